@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.22)
+project(brainyard VERSION 0.1.0 LANGUAGES CXX)
+
+include(cmake/options.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+
+add_subdirectory(core)
+add_subdirectory(proto)
+add_subdirectory(server)
+
+if(BRAINYARD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

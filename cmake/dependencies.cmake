@@ -1,0 +1,15 @@
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(Boost 1.81 REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(fmt REQUIRED)
+find_package(OpenSSL REQUIRED)
+pkg_check_modules(LUAJIT REQUIRED IMPORTED_TARGET luajit)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+
+# Header-only libraries.
+foreach(header rapidjson/reader.h protozero/pbf_reader.hpp fast_float/fast_float.h toml++/toml.h)
+  string(MAKE_C_IDENTIFIER "${header}" name)
+  find_path(INCLUDE_OF_${name} ${header} REQUIRED)
+  include_directories(SYSTEM ${INCLUDE_OF_${name}})
+endforeach()

@@ -1,0 +1,31 @@
+// Turns a project's files into a version that worlds can run, all or nothing.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/load/diagnostic.hpp"
+#include "core/load/node_spec.hpp"
+#include "core/load/project.hpp"
+
+namespace brainyard {
+
+struct Library;
+
+struct LoadResult {
+  std::shared_ptr<const Library> library;  // Null if any diagnostic is an error.
+  Diagnostics diagnostics;
+  std::string version;          // The files' content hash, whether or not they loaded.
+  std::vector<NodeSpec> nodes;  // Every node that a tree may name, scripted ones included.
+};
+
+LoadResult load_library(const ProjectFiles& files, const LoadOptions& options);
+
+// The hash that load_library would give, without loading. The order of the files does not matter.
+std::string version_hash(const ProjectFiles& files, const LoadOptions& options);
+
+const std::string& version_of(const Library& library);
+std::vector<std::string> tree_names(const Library& library);  // Sorted.
+
+}  // namespace brainyard

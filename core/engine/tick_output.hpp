@@ -1,0 +1,125 @@
+// What a world gives back from one tick. Passing the same object to every tick reuses its memory.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/value/ids.hpp"
+#include "core/value/name_table.hpp"
+#include "core/value/value.hpp"
+
+namespace brainyard {
+
+// An action's or argument's name: an index into the version's words, or past them, into a batch's own.
+using Word = std::uint32_t;
+constexpr Word kCancel = UINT32_MAX;
+
+struct Argument {
+  Word name = 0;
+  Value value;  // Always sendable.
+};
+
+struct Command {
+  AgentId agent;
+  Word action;           // kCancel for the cancellation of the detail's id.
+  std::uint32_t detail;  // 0 when there is neither id nor argument; else 1 + an index into `details`.
+};
+
+struct CommandDetail {
+  CommandId id = 0;
+  std::uint32_t first_argument = 0;
+  std::uint32_t argument_count = 0;  // Arguments are in the order of map keys.
+};
+
+// Leaves new elements uninitialised, so that a hot loop can resize a vector and then fill it.
+template <class T>
+struct UninitialisedAllocator : std::allocator<T> {
+  template <class U>
+  struct rebind {
+    using other = UninitialisedAllocator<U>;
+  };
+  void construct(T*) {}
+  void construct(T* at, const T& value) { *at = value; }
+};
+
+// The commands of some of a world's agents. How a tick is cut into batches is no part of its result.
+struct CommandBatch {
+  std::vector<Command, UninitialisedAllocator<Command>> commands;
+  std::vector<CommandDetail> details;
+  std::vector<Argument> arguments;
+  NameTable own_words;  // Names that scripts made up while running.
+
+  CommandId id_of(const Command& command) const {
+    return command.detail ? details[command.detail - 1].id : 0;
+  }
+  std::span<const Argument> arguments_of(const Command& command) const {
+    if (!command.detail) return {};
+    const CommandDetail& detail = details[command.detail - 1];
+    return std::span(arguments).subspan(detail.first_argument, detail.argument_count);
+  }
+  void clear() {
+    commands.clear();
+    details.clear();
+    arguments.clear();
+    own_words.clear();
+  }
+};
+
+enum class ErrorCode : std::uint8_t {
+  kUnknownAgent,
+  kDuplicateAgent,
+  kUnknownTree,
+  kLimit,
+  kScriptError,
+  kBudgetExceeded,
+};
+
+// As on the wire: "unknown_agent".
+std::string_view name_of(ErrorCode code);
+
+struct TickError {
+  ErrorCode code = ErrorCode::kScriptError;
+  std::optional<AgentId> agent;
+  std::string message;
+};
+
+enum class LogLevel : std::uint8_t { kDebug, kInfo, kWarn, kError };
+
+struct LogLine {
+  LogLevel level = LogLevel::kInfo;
+  AgentId agent = 0;
+  std::string text;
+};
+
+// Errors and log lines, each cut off at its limit, and counts for metrics.
+struct TickReport {
+  std::vector<TickError> errors;
+  std::uint64_t errors_left_out = 0;
+  std::vector<LogLine> log;
+  std::uint64_t log_lines_left_out = 0;
+  std::uint64_t agents_run = 0;  // The rest slept, or were disabled, paused or not due.
+  std::uint64_t faults = 0;      // script_error and budget_exceeded, whether listed or left out.
+  std::uint64_t events_dropped = 0;
+};
+
+struct TickOutput {
+  TickNumber tick = 0;
+  Micros time = 0;
+  std::string version;
+  std::shared_ptr<const NameTable> words;  // The same object for as long as the version is the same.
+  std::vector<CommandBatch> batches;       // In order; some may be empty.
+  TickReport report;
+
+  const std::string& text_of(const CommandBatch& batch, Word word) const {
+    return word < words->size() ? (*words)[word] : batch.own_words[word - words->size()];
+  }
+  std::size_t command_count() const {
+    std::size_t count = 0;
+    for (const CommandBatch& batch : batches) count += batch.commands.size();
+    return count;
+  }
+};
+
+}  // namespace brainyard

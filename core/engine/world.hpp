@@ -1,0 +1,91 @@
+// A world: agents, their clock and their shared facts. State, version and input decide every result.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/engine/tick_input.hpp"
+#include "core/engine/tick_output.hpp"
+
+namespace brainyard {
+
+struct Library;
+struct WorkerState;
+struct WorldState;
+
+// One thread's scratch memory. `index` picks its Lua VM: it is below LoadOptions::workers, and no two
+// threads use one index at once.
+class Worker {
+ public:
+  explicit Worker(std::size_t index = 0);
+  Worker(Worker&&) noexcept;
+  ~Worker();
+
+  WorkerState& state() { return *state_; }
+
+ private:
+  std::unique_ptr<WorkerState> state_;
+};
+
+struct AwaitedCommand {
+  CommandId id = 0;
+  std::string action;
+  Value args;  // A map, or null when there are none.
+};
+
+struct AgentSummary {
+  AgentId id = 0;
+  std::string tree;
+  std::vector<AwaitedCommand> awaiting;
+};
+
+struct AgentDetails : AgentSummary {
+  bool enabled = true;
+  bool paused = false;
+  bool asleep = false;
+  std::uint32_t every = 1;
+  std::string group;
+  Value vars;                  // A map.
+  std::vector<Value> running;  // Node ids as their files give them, root first.
+};
+
+// One thread uses a world at a time, but for run_job.
+class World {
+ public:
+  World(std::shared_ptr<const Library> library, std::uint64_t seed);
+  explicit World(std::unique_ptr<WorldState> state);
+  World(World&&) noexcept;
+  World& operator=(World&&) noexcept;
+  ~World();
+
+  // A whole tick on the calling thread.
+  void tick(const TickInput& input, TickOutput& output, Worker& worker);
+
+  // The same in parts. begin_tick applies the changes and returns a number of jobs, each of which must be
+  // run once, in any order and on any threads, before finish_tick. `input` and `output` must last till then.
+  std::size_t begin_tick(const TickInput& input, TickOutput& output, Worker& worker);
+  void run_job(std::size_t job, Worker& worker);
+  void finish_tick();
+
+  // Moves to another version as the next tick begins. False, and no change, if it lacks a tree in use.
+  bool adopt(std::shared_ptr<const Library> library);
+  // The version that the world's state belongs to: that of the last tick.
+  const std::shared_ptr<const Library>& library() const;
+  std::vector<std::string> trees_in_use() const;
+
+  TickNumber tick_number() const;
+  Micros time() const;
+  std::size_t agent_count() const;
+  bool has_agent(AgentId agent) const;
+  std::optional<AgentDetails> inspect(AgentId agent) const;
+  std::vector<AgentSummary> list() const;  // By id.
+
+  const WorldState& state() const { return *state_; }
+
+ private:
+  std::unique_ptr<WorldState> state_;
+};
+
+}  // namespace brainyard

@@ -1,0 +1,91 @@
+// An expression from a tree file, compiled once and evaluated for any agent.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "core/value/value.hpp"
+
+namespace brainyard {
+
+// The host's number for a variable, given out at compile time.
+using VariableHandle = std::uint32_t;
+
+class VariableBinder {
+ public:
+  // `a.b.c` binds "a.b.c", "a.b" and "a", since any of them may be the stored key.
+  virtual VariableHandle bind(std::string_view key) = 0;
+
+ protected:
+  ~VariableBinder() = default;
+};
+
+// What one agent sees. References stay valid while an expression is evaluated.
+class Environment {
+ public:
+  virtual const Value& variable(VariableHandle handle) = 0;
+  virtual const Value& entity(std::uint64_t id, std::string_view key) = 0;
+  virtual bool has_event(std::string_view name) = 0;
+  virtual double random() = 0;  // Uniform in [0, 1).
+
+ protected:
+  ~Environment() = default;
+};
+
+// The blackboards of many agents at once.
+class ColumnEnvironment {
+ public:
+  // Indexed by row. A row that holds no number (a null may yet fall back on a shared variable) is left
+  // undecided. Null when the variable has no column, which leaves every row undecided.
+  virtual const Value* column(VariableHandle handle) = 0;
+
+ protected:
+  ~ColumnEnvironment() = default;
+};
+
+// Rows sorted by a condition. Each array has room for all the rows; the counts are advanced.
+struct RowPartition {
+  std::uint16_t* yes;
+  std::uint16_t* no;
+  std::uint16_t* undecided;
+  std::size_t yes_count = 0;
+  std::size_t no_count = 0;
+  std::size_t undecided_count = 0;
+};
+
+class Expression {
+ public:
+  static constexpr std::size_t kMostRows = 1024;
+
+  // On a syntax error, returns nothing and sets `error`, which names the place within the text.
+  static std::optional<Expression> compile(std::string_view text, VariableBinder& binder, std::string& error);
+
+  // False on a fault, with the cause in `fault`.
+  bool evaluate(Environment& environment, Value& result, std::string& fault) const;
+
+  // Decides as many rows as it can, keeping their order, and without a branch on their data. It never
+  // disagrees with evaluate(), which the caller then uses for the rest.
+  void partition(ColumnEnvironment& environment, std::span<const std::uint16_t> rows,
+                 RowPartition& out) const;
+  // Whether partition() can ever decide a row.
+  bool partitions() const;
+
+  bool draws_random() const;
+  bool reads_entities() const;
+  // The value, if it is the same for every agent and tick.
+  const Value* constant() const;
+  const std::string& text() const;
+
+  struct Code;
+
+ private:
+  explicit Expression(std::shared_ptr<const Code> code) : code_(std::move(code)) {}
+
+  std::shared_ptr<const Code> code_;
+};
+
+}  // namespace brainyard

@@ -1,0 +1,33 @@
+// A problem in a user's file, with its place.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace brainyard {
+
+struct Position {
+  std::string file;        // As the user knows it: "trees/monsters/wolf.json".
+  std::uint32_t line = 1;  // Both from 1; columns count characters.
+  std::uint32_t column = 1;
+};
+
+enum class Severity : std::uint8_t { kWarning, kError };
+
+struct Diagnostic {
+  Severity severity = Severity::kError;
+  Position position;
+  std::string node_id;  // Both empty when the problem is not in a node.
+  std::string node_name;
+  std::string message;
+};
+
+using Diagnostics = std::vector<Diagnostic>;
+
+// "file:line:column: error: node ID (Name): message"
+std::string to_string(const Diagnostic& diagnostic);
+
+bool has_errors(const Diagnostics& diagnostics);
+
+}  // namespace brainyard

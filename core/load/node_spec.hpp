@@ -1,0 +1,52 @@
+// The one declaration of a kind of node, from which its checks, docs, editor entry and schema all come.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/value/value.hpp"
+
+namespace brainyard {
+
+enum class Category : std::uint8_t { kAction, kCondition, kDecorator, kComposite };
+
+// What an argument is by the time that a node's kind sees it.
+enum class ArgType : std::uint8_t {
+  kBool,
+  kInt,  // These two: a number, or for a built-in node a string holding an expression.
+  kFloat,
+  kString,
+  kExpression,  // A string; a number or boolean in the file has become its text.
+  kJson,        // Any value.
+};
+
+struct ArgSpec {
+  std::string name;
+  ArgType type = ArgType::kJson;
+  std::string doc;
+  bool required = false;
+  bool list = false;                 // A list of `type`.
+  Value fallback;                    // Filled in when the file gives none.
+  std::vector<std::string> options;  // If not empty, the only strings allowed.
+  int stand_in = -1;                 // An input that may be named in place of a required argument.
+};
+
+constexpr int kAnyNumber = -1;
+
+struct NodeSpec {
+  std::string name;
+  Category category = Category::kAction;
+  std::string doc;
+  std::vector<std::string> aliases;
+  std::vector<ArgSpec> args;
+  // Labels. A final "?" makes one optional, and a final "..." lets it repeat, from no times up.
+  std::vector<std::string> input;
+  std::vector<std::string> output;
+  int min_children = 0;    // Fewer is an error.
+  int max_children = 0;    // More is a warning, and the rest are dropped.
+  bool open_args = false;  // Takes arguments that it does not declare, as a bare Lua function does.
+  bool scripted = false;
+  bool hidden = false;  // Made by the loader only: no file may name it, and no listing shows it.
+};
+
+}  // namespace brainyard

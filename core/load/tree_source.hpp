@@ -1,0 +1,36 @@
+// A tree as the loader hands it to the compiler: one form for all dialects, with subtrees in place.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/load/diagnostic.hpp"
+#include "core/load/node_spec.hpp"
+#include "core/value/value.hpp"
+
+namespace brainyard {
+
+struct NodeSource {
+  const NodeSpec* spec = nullptr;  // What the node is, once its name is resolved.
+  std::string name;                // As written.
+  Value id;                        // As written, a number or a string; else its place, counted depth first.
+  std::string uuid;                // Empty if the file has none.
+  std::string desc;
+  Value args;                      // A map without nulls, checked against `spec`, with defaults filled in.
+  std::vector<std::string> input;  // "" is an unused slot.
+  std::vector<std::string> output;
+  std::vector<NodeSource> children;  // Without disabled ones. A Subtree's only child is the callee's root.
+  bool debug = false;
+  Position position;
+
+  // A Subtree's callee: the names of its parameters and results.
+  std::vector<std::string> callee_input;
+  std::vector<std::string> callee_output;
+};
+
+struct TreeSource {
+  std::string name;  // "monsters/wolf"
+  NodeSource root;
+};
+
+}  // namespace brainyard

@@ -1,0 +1,36 @@
+// Values to and from text: numbers, UTF-8 and JSON output.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "core/value/value.hpp"
+
+namespace brainyard {
+
+bool is_valid_utf8(std::string_view text);
+
+// Accepts only the way that an integer is printed: no "+", leading zero or "-0"; -2^63 to 2^64 - 1.
+std::optional<Value> parse_plain_integer(std::string_view text);
+
+// A finite decimal number, whole text: exact if it is a 64-bit integer, else the nearest double.
+std::optional<Value> parse_number(std::string_view text);
+
+// Every digit of an integer, else the shortest text that reads back the same; "inf", "-inf" or "nan".
+void append_number(std::string& out, const Value& number);
+
+// Always valid JSON: invalid UTF-8 becomes U+FFFD, and infinity and NaN become strings.
+void append_json_string(std::string& out, std::string_view text);
+void append_json(std::string& out, const Value& value);
+std::string to_json(const Value& value);
+
+// A string as it is, anything else as JSON.
+std::string to_text(const Value& value);
+
+// The candidate that `name` is most likely a slip for, or nothing if none is close.
+std::optional<std::string_view> nearest_name(std::string_view name,
+                                             std::span<const std::string_view> candidates);
+
+}  // namespace brainyard

@@ -1,0 +1,171 @@
+#include "core/value/value.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <memory>
+#include <new>
+
+#include "core/value/text.hpp"
+
+namespace brainyard {
+namespace {
+
+constexpr std::uint64_t kMostCountedBytes = 1ULL << 48;
+const Value kNullValue;
+
+}  // namespace
+
+const Value& Value::null() { return kNullValue; }
+
+Value Value::allocate(std::uint64_t tag, std::uint64_t count, std::size_t payload_bytes) {
+  void* memory = ::operator new(sizeof(Box) + payload_bytes);
+  auto* box = new (memory) Box{{1}, 0, true, false, count, payload_bytes};
+  return Value(tag << 48 | reinterpret_cast<std::uint64_t>(box));
+}
+
+void Value::release() noexcept {
+  if (box()->references.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
+  if (is_list()) std::destroy_n(payload<Value>(), box()->count);
+  if (is_map()) std::destroy_n(payload<MapEntry>(), box()->count);
+  ::operator delete(box());
+}
+
+void Value::account_for(const Value& part) const {
+  Box& whole = *box();
+  whole.depth =
+      static_cast<std::uint16_t>(std::clamp<std::uint32_t>(part.depth() + 1, whole.depth, UINT16_MAX));
+  whole.sendable = whole.sendable && part.is_sendable();
+  whole.bytes = std::min(whole.bytes + part.bytes(), kMostCountedBytes);
+}
+
+Value Value::big_integer(__int128 integer) {
+  Value result = allocate(kBigIntTag, static_cast<std::uint64_t>(integer < 0 ? -integer : integer), 0);
+  result.box()->negative = integer < 0;
+  return result;
+}
+
+Value Value::string(std::string_view text) {
+  Value result = allocate(kStringTag, text.size(), text.size());
+  std::copy(text.begin(), text.end(), result.payload<char>());
+  result.box()->sendable = is_valid_utf8(text);
+  return result;
+}
+
+Value Value::list(std::vector<Value> items) {
+  Value result = allocate(kListTag, items.size(), items.size() * sizeof(Value));
+  result.box()->depth = 1;
+  for (const Value& item : items) result.account_for(item);
+  std::uninitialized_move(items.begin(), items.end(), result.payload<Value>());
+  return result;
+}
+
+Value Value::map(std::vector<MapEntry> entries) {
+  for (MapEntry& entry : entries) entry.key = entry.key.as_key();
+  const auto ascending = [](const MapEntry& a, const MapEntry& b) { return key_less(a.key, b.key); };
+  if (!std::is_sorted(entries.begin(), entries.end(), ascending)) {
+    std::stable_sort(entries.begin(), entries.end(), ascending);
+  }
+  const auto same_key = [](const MapEntry& a, const MapEntry& b) { return a.key == b.key; };
+  entries.erase(entries.begin(), std::unique(entries.rbegin(), entries.rend(), same_key).base());
+
+  Value result = allocate(kMapTag, entries.size(), entries.size() * sizeof(MapEntry));
+  result.box()->depth = 1;
+  for (const MapEntry& entry : entries) {
+    result.account_for(entry.key);
+    result.account_for(entry.value);
+  }
+  std::uninitialized_move(entries.begin(), entries.end(), result.payload<MapEntry>());
+  return result;
+}
+
+Value::Type Value::type() const {
+  if (is_number()) return Type::kNumber;
+  if (is_null()) return Type::kNull;
+  if (is_bool()) return Type::kBool;
+  if (is_string()) return Type::kString;
+  if (is_list()) return Type::kList;
+  return is_map() ? Type::kMap : Type::kBigInt;
+}
+
+bool Value::is_integer() const {
+  const double number = as_number();
+  if (!(std::fabs(number) <= static_cast<double>(kMaxExactInteger))) return is_big_int();
+  return std::bit_cast<std::uint64_t>(static_cast<double>(static_cast<std::int64_t>(number))) == bits_;
+}
+
+__int128 Value::as_integer() const {
+  if (!is_big_int()) return static_cast<std::int64_t>(as_number());
+  const __int128 magnitude = box()->count;
+  return box()->negative ? -magnitude : magnitude;
+}
+
+std::optional<std::uint64_t> Value::to_unsigned() const {
+  if (!is_integer() || as_integer() < 0) return std::nullopt;
+  return static_cast<std::uint64_t>(as_integer());
+}
+
+Value Value::as_key() const {
+  if (!is_string()) return *this;
+  std::optional<Value> integer = parse_plain_integer(as_string());
+  return integer ? std::move(*integer) : *this;
+}
+
+const Value& Value::field(std::string_view key) const {
+  if (const std::optional<Value> integer = parse_plain_integer(key)) return field(*integer);
+  const auto entries = as_map();
+  const auto found = std::partition_point(entries.begin(), entries.end(), [key](const MapEntry& entry) {
+    return !entry.key.is_string() || entry.key.as_string() < key;
+  });
+  return found != entries.end() && found->key.as_string() == key ? found->value : kNullValue;
+}
+
+const Value& Value::field(const Value& key) const {
+  if (key.is_string()) return field(key.as_string());
+  if (!key.is_integer()) return kNullValue;
+  const auto entries = as_map();
+  const auto found = std::partition_point(entries.begin(), entries.end(),
+                                          [&key](const MapEntry& entry) { return key_less(entry.key, key); });
+  return found != entries.end() && found->key == key ? found->value : kNullValue;
+}
+
+Value Value::with_field(const Value& key, Value value) const {
+  const Value normal = key.as_key();
+  std::vector<MapEntry> entries;
+  entries.reserve(as_map().size() + 1);
+  for (const MapEntry& entry : as_map()) {
+    if (entry.key != normal) entries.push_back(entry);
+  }
+  if (!value.is_null()) entries.push_back({normal, std::move(value)});
+  return map(std::move(entries));
+}
+
+bool Value::same_content(const Value& a, const Value& b) {
+  if (a.type() != b.type()) {
+    // A double beyond 2^53 can be the very number that a big integer is; long double holds both exactly.
+    if (a.is_big_int() && b.is_number()) return static_cast<long double>(a.as_integer()) == b.as_number();
+    return a.is_number() && b.is_big_int() && same_content(b, a);
+  }
+  if (a.box()->count != b.box()->count) return false;
+  if (a.is_big_int()) return a.box()->negative == b.box()->negative;
+  if (a.is_string()) return a.as_string() == b.as_string();
+  if (a.is_list()) return std::equal(a.as_list().begin(), a.as_list().end(), b.as_list().begin());
+  return std::equal(
+      a.as_map().begin(), a.as_map().end(), b.as_map().begin(),
+      [](const MapEntry& x, const MapEntry& y) { return x.key == y.key && x.value == y.value; });
+}
+
+bool key_less(const Value& a, const Value& b) {
+  if (a.is_string() != b.is_string()) return b.is_string();
+  return a.is_string() ? a.as_string() < b.as_string() : a.as_integer() < b.as_integer();
+}
+
+std::string_view describe_type(const Value& value) {
+  if (value.is_null()) return "null";
+  if (value.is_bool()) return "a boolean";
+  if (value.is_string()) return "a string";
+  if (value.is_list()) return "a list";
+  return value.is_map() ? "a map" : "a number";
+}
+
+}  // namespace brainyard

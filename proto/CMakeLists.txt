@@ -1,0 +1,2 @@
+add_library(brainyard_proto INTERFACE)
+target_link_libraries(brainyard_proto INTERFACE brainyard_core)

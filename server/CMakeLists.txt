@@ -1,0 +1,2 @@
+add_library(brainyard_server INTERFACE)
+target_link_libraries(brainyard_server INTERFACE brainyard_proto)

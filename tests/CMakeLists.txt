@@ -1,0 +1,32 @@
+find_package(GTest REQUIRED)
+
+# One program for each folder of tests/unit: tests/unit/value is build/test_value.
+function(brainyard_test_program name folder)
+  add_executable(test_${name})
+  brainyard_add_sources(test_${name} ${folder})
+  target_link_libraries(test_${name} PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
+  if(CMAKE_BUILD_TYPE STREQUAL "Release")
+    # Optimising test code takes longer than running it.
+    target_compile_options(test_${name} PRIVATE -O0)
+  endif()
+  add_test(NAME ${name} COMMAND test_${name} --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*)
+foreach(suite ${suites})
+  if(suite MATCHES "^server")
+    brainyard_test_program(${suite} unit/${suite} brainyard_server)
+  elseif(suite MATCHES "^proto")
+    brainyard_test_program(${suite} unit/${suite} brainyard_proto)
+  else()
+    brainyard_test_program(${suite} unit/${suite} brainyard_core)
+  endif()
+endforeach()
+
+# Each of these folders declares its own programs.
+foreach(folder sim e2e bench fuzz)
+  file(GLOB declared CONFIGURE_DEPENDS ${folder}/CMakeLists.txt)
+  if(declared)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
