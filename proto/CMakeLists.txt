@@ -1,2 +1,3 @@
-add_library(brainyard_proto INTERFACE)
-target_link_libraries(brainyard_proto INTERFACE brainyard_core)
+add_library(brainyard_proto STATIC)
+brainyard_add_sources(brainyard_proto .)
+target_link_libraries(brainyard_proto PUBLIC brainyard_core)
