@@ -1,10 +1,17 @@
 find_package(GTest REQUIRED)
 
+add_library(brainyard_test_support STATIC)
+brainyard_add_sources(brainyard_test_support support)
+target_link_libraries(brainyard_test_support PUBLIC brainyard_core)
+if(CMAKE_BUILD_TYPE STREQUAL "Release")
+  target_compile_options(brainyard_test_support PRIVATE -O0)
+endif()
+
 # One program for each folder of tests/unit: tests/unit/value is build/test_value.
 function(brainyard_test_program name folder)
   add_executable(test_${name})
   brainyard_add_sources(test_${name} ${folder})
-  target_link_libraries(test_${name} PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
+  target_link_libraries(test_${name} PRIVATE brainyard_test_support ${ARGN} GTest::gmock GTest::gtest_main)
   if(CMAKE_BUILD_TYPE STREQUAL "Release")
     # Optimising test code takes longer than running it.
     target_compile_options(test_${name} PRIVATE -O0)
