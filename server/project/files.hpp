@@ -1,0 +1,39 @@
+// Whole files in and out, with errors as words for the user.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace brainyard {
+
+struct FileContent {
+  std::string bytes;
+  std::string error;  // Empty on success. It does not repeat the path.
+};
+
+FileContent read_file(const std::string& path, std::uint64_t most_bytes);
+
+// Makes missing folders, and replaces the file in one step once its bytes are on disk. Throws on failure.
+void write_file_atomically(const std::string& path, std::string_view bytes);
+
+// Closes its descriptor when it goes.
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() { reset(); }
+
+  void reset(int number = -1);
+  int get() const { return number_; }
+  explicit operator bool() const { return number_ >= 0; }
+
+ private:
+  int number_;
+};
+
+// The system's words for `errno`.
+std::string last_system_error();
+
+}  // namespace brainyard

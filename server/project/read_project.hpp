@@ -1,0 +1,38 @@
+// Finds and reads a project's trees and scripts on disk.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/load/diagnostic.hpp"
+#include "core/load/project.hpp"
+
+namespace brainyard {
+
+struct ProjectFolders {
+  std::string trees = "trees";
+  std::string scripts = "scripts";
+  bool scripts_required = false;
+  std::uint64_t most_entries = 100000;  // Links between folders can multiply the paths without any loop.
+};
+
+struct ProjectListing {
+  std::vector<std::string> trees;  // Paths as in ProjectFiles, sorted.
+  std::vector<std::string> scripts;
+  std::vector<std::string> folders;  // Every folder in which a change could matter.
+  // Changes when any listed file is added, removed, replaced or written, as far as timestamps can tell.
+  std::uint64_t fingerprint = 0;
+  Diagnostics diagnostics;
+};
+
+// Skips names that start with a dot, and follows symbolic links, but not in circles.
+ProjectListing list_project(const ProjectFolders& folders);
+
+struct ProjectOnDisk {
+  ProjectFiles files;
+  Diagnostics diagnostics;  // With any error among them, `files` is incomplete.
+};
+
+ProjectOnDisk read_project(const ProjectFolders& folders, const Limits& limits);
+
+}  // namespace brainyard

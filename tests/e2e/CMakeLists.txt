@@ -1,0 +1,11 @@
+# Debian's own Python, which sees the modules that apt installed.
+find_program(E2E_PYTHON python3 HINTS /usr/bin REQUIRED)
+
+# One test for each file: tests/e2e/test_reload.py is e2e_reload.
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
+foreach(module ${modules})
+  string(REGEX REPLACE "^test_(.*)\\.py$" "\\1" name ${module})
+  add_test(NAME e2e_${name} COMMAND ${E2E_PYTHON} -B -m unittest test_${name}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(e2e_${name} PROPERTIES ENVIRONMENT BRAINYARD=$<TARGET_FILE:brainyard> TIMEOUT 300 LABELS e2e)
+endforeach()
