@@ -1,0 +1,38 @@
+// What a version needs from its scripts. core/lua implements it.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "core/compile/node_builder.hpp"
+#include "core/load/load_trees.hpp"
+#include "core/value/name_table.hpp"
+
+namespace brainyard {
+
+struct Library;
+
+class ScriptHost {
+ public:
+  virtual ~ScriptHost() = default;
+
+  virtual std::span<const NodeKind> kinds() const = 0;
+  virtual std::span<const ScriptTree> trees() const = 0;
+  // Nodes of Flow::kBackground, without children, to add to every tree. Their specs are among kinds().
+  virtual std::span<const NodeSource> watchers() const = 0;
+  // Whether any script could add a key to a scope.
+  virtual bool sets_locals() const = 0;
+  // Adds the keys, and the action and argument names, that the scripts' text holds.
+  virtual void declare_names(NameTable& keys, NameTable& words) const = 0;
+  // Called once, when every tree is compiled and the names are final.
+  virtual void bind(const Library& library) = 0;
+  // Bytes in all VMs. Any thread may ask.
+  virtual std::uint64_t memory_bytes() const = 0;
+};
+
+// Runs the scripts in one VM for each worker. Null if there are no scripts.
+std::shared_ptr<ScriptHost> load_scripts(const ProjectFiles& files, const LoadOptions& options,
+                                         Diagnostics& diagnostics);
+
+}  // namespace brainyard

@@ -1,0 +1,101 @@
+// What the engine needs from a kind of node. One Behavior serves every agent that runs its node.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+namespace brainyard {
+
+class ChunkRun;
+class NodeBuilder;
+struct Node;
+struct Point;
+
+using Row = std::uint16_t;  // An agent's place in its chunk.
+using NodeIndex = std::uint32_t;
+using PointIndex = std::uint32_t;
+using Next = PointIndex;  // Where an agent goes from a step.
+
+enum class Signal : std::uint8_t {
+  kEnter,
+  kResume,  // The node suspended in an earlier tick.
+  kAbort,   // Its children have been aborted already. The step ends with Agent::aborted().
+  kChildSucceeded,
+  kChildFailed,
+  kChildRunning,  // Only for a node whose children have strands.
+  kChildAborted,  // The abort that the node asked for is over.
+  kHook,
+};
+
+// A strand is a stack of running nodes with one cursor, which names its top. A tick resumes the top of the
+// root's strand, so a node that must act before its running child gives that child a strand of its own.
+enum class Flow : std::uint8_t {
+  kJumps,       // Has no state: compiled into jumps between its children, by route().
+  kInline,      // Children run on the node's own strand, and it hears only when they end.
+  kOneStrand,   // One child at a time, on a new strand.
+  kStrandEach,  // Children side by side.
+  kBackground,  // The child runs from a hook, outside the stack, and must not be left running.
+};
+
+// Moments at which a background node can ask to run.
+enum class Hook : std::uint8_t {
+  kTickStart,
+  kBeforeRoot,
+  kEndedInSuccess,  // Comes before kSucceeded, as kEndedInFailure does before kFailed.
+  kSucceeded,
+  kEndedInFailure,
+  kFailed,
+  kInterrupted,
+};
+constexpr std::size_t kHookCount = 7;
+
+struct Route {
+  enum class To : std::uint8_t {
+    kChild,
+    kSuccess,
+    kFailure,
+    kNextSibling,  // Or with none left, the parent's failure.
+  };
+
+  static Route child(std::size_t index) { return {To::kChild, index}; }
+  static Route result(bool success) { return {success ? To::kSuccess : To::kFailure}; }
+
+  To to = To::kFailure;
+  std::size_t index = 0;
+};
+
+class Behavior {
+ public:
+  struct Traits {
+    Flow flow = Flow::kInline;
+    // Running it again, on the same variables and events, has no effect and gives the same result. An agent
+    // may sleep while a reactive node has only such nodes to check.
+    bool repeatable = false;
+    // Entering it has no effect, and where it leads depends only on variables and events.
+    bool test = false;
+    bool reactive = false;
+    bool takes_steps = false;        // Calls Agent::take_step.
+    bool reorders_commands = false;  // Calls Agent::move_commands_ahead.
+    bool writes_outputs = false;     // If not, the engine unsets the node's outputs when it ends.
+    // Its memory means nothing once its children change, so a reload that changes them starts it again.
+    bool tied_to_children = false;
+    std::uint8_t hooks = 0;  // A bit for each Hook.
+  };
+
+  virtual ~Behavior() = default;
+
+  // Moves each row on to exactly one next point. Steps<> does this one agent at a time.
+  virtual void run(const Point& point, std::span<const Row> rows, ChunkRun& run) const = 0;
+  // Whether it wants kAbort. Its value cells are cleared in any case.
+  virtual bool cleans_up() const { return false; }
+  // Called once the node's children are built.
+  virtual void link(NodeBuilder& /*builder*/) {}
+
+  // For Flow::kJumps.
+  virtual Route first_route() const { return {}; }
+  virtual Route route(std::size_t /*child*/, bool /*succeeded*/) const { return {}; }
+
+  Traits traits;
+};
+
+}  // namespace brainyard

@@ -1,0 +1,172 @@
+#include "core/engine/chunk.hpp"
+
+#include <algorithm>
+
+namespace brainyard {
+
+ValueColumns::~ValueColumns() {
+  for (const std::uint32_t index : allocated_) delete[] columns_[index];
+}
+
+const Value* ValueColumns::nulls() {
+  static const Value kColumn[kChunkRows];
+  return kColumn;
+}
+
+Value* ValueColumns::allocate(std::uint32_t index) {
+  allocated_.push_back(index);
+  return columns_[index] = new Value[rows_];
+}
+
+void ValueColumns::set_count(std::size_t count) { columns_.resize(count, const_cast<Value*>(nulls_)); }
+
+void ValueColumns::set_rows(std::size_t rows) {
+  for (const std::uint32_t index : allocated_) {
+    auto* longer = new Value[rows];
+    std::move(columns_[index], columns_[index] + rows_, longer);
+    delete[] std::exchange(columns_[index], longer);
+  }
+  rows_ = rows;
+}
+
+void ValueColumns::clear_row(Row row) {
+  for (const std::uint32_t index : allocated_) columns_[index][row] = {};
+}
+
+void ValueColumns::renumber(std::span<const std::uint32_t> moves, std::size_t count) {
+  const std::vector<Value*> before = std::exchange(columns_, {});
+  set_count(count);
+  for (const std::uint32_t index : std::exchange(allocated_, {})) {
+    if (moves[index] == kNoSlot) {
+      delete[] before[index];
+    } else {
+      columns_[moves[index]] = before[index];
+      allocated_.push_back(moves[index]);
+    }
+  }
+}
+
+Chunk::Chunk(const Program& program, std::size_t slots) : program_(&program) {
+  vars.set_count(slots);
+  cells.set_count(program.value_cells);
+  block_wake_.fill(kNever);
+}
+
+Row Chunk::free_row() const {
+  std::size_t block = 0;
+  while (occupied.blocks[block] == UINT64_MAX) ++block;
+  return static_cast<Row>(block * 64 + std::countr_one(occupied.blocks[block]));
+}
+
+Chunk::Memory Chunk::lay_out_words(std::size_t rows) {
+  Memory old{std::move(storage_), words_, stride_};
+  // Long columns are padded, or one agent's words would all compete for one cache set.
+  stride_ = static_cast<std::ptrdiff_t>(rows < 256 ? rows : rows + 8);
+  storage_.assign((program_->lasting_words + program_->passing_words) * stride_, 0);
+  words_ = storage_.data() + program_->lasting_words * stride_;
+  return old;
+}
+
+void Chunk::grow(std::size_t rows) {
+  const Memory old = lay_out_words(rows);
+  for (WordCell cell{-program_->lasting_words}; cell.index < program_->passing_words; ++cell.index) {
+    std::copy_n(old.words(cell), capacity(), words(cell));
+  }
+  std::fill(words(kWakeTime) + capacity(), words(kWakeTime) + rows, kNever);
+  ids.resize(rows);
+  vars.set_rows(rows);
+  cells.set_rows(rows);
+  if (has_extras()) extras_.resize(rows);
+}
+
+Chunk::Memory Chunk::change_program(const Program& program) {
+  program_ = &program;
+  Memory old = lay_out_words(capacity());
+  for (std::int32_t word = 0; word < program.lasting_words; ++word) {
+    std::fill_n(words({-1 - word}), capacity(), program.initial_words[word]);
+  }
+  for (const WordCell cell : {kWakeTime, kRandomStream, kLastCommandId}) {
+    std::copy_n(old.words(cell), capacity(), words(cell));
+  }
+  return old;
+}
+
+void Chunk::occupy(Row row, AgentId id) {
+  if (row >= capacity()) grow(std::max<std::size_t>(std::bit_ceil(row + 1U), 4));
+  ids[row] = id;
+  occupied.add(row);
+  ++size_;
+  words(kRootCursor)[row] = cursor::kIdle;
+  for (std::int32_t word = 0; word < program_->lasting_words; ++word) {
+    words({-1 - word})[row] = program_->initial_words[word];
+  }
+  wake(row);
+}
+
+void Chunk::vacate(Row row) {
+  for (RowSet* set : {&occupied, &awake, &held, &staggered}) set->remove(row);
+  --size_;
+  words(kWakeTime)[row] = kNever;
+  vars.clear_row(row);
+  cells.clear_row(row);
+  if (has_extras()) extras_[row].reset();
+}
+
+AgentExtras& Chunk::add_extras(Row row) {
+  extras_.resize(capacity());
+  extras_[row] = std::make_unique<AgentExtras>();
+  return *extras_[row];
+}
+
+void Chunk::apply_settings(Row row) {
+  const AgentExtras* settings = find_extras(row);
+  held.assign(row, settings && (!settings->enabled || settings->paused));
+  staggered.assign(row, settings && settings->every > 1);
+  wake(row);
+}
+
+void Chunk::move_extras(Row row, Chunk& to, Row to_row) {
+  if (!find_extras(row)) return;
+  to.extras_.resize(to.capacity());
+  to.extras_[to_row] = std::move(extras_[row]);
+  to.apply_settings(to_row);
+}
+
+void Chunk::wake_all() {
+  awake = occupied;
+  any_awake = true;
+  std::fill_n(words(kWakeTime), capacity(), kNever);
+  block_wake_.fill(kNever);
+}
+
+void Chunk::wake_due(Micros now) {
+  if (earliest_wake_ > now) return;
+  std::int64_t* wake_times = words(kWakeTime);
+  for (std::size_t block = 0; block * 64 < capacity(); ++block) {
+    if (block_wake_[block] > now) continue;
+    Micros earliest = kNever;
+    std::uint64_t due = 0;
+    for (std::uint64_t asleep = occupied.blocks[block] & ~awake.blocks[block]; asleep; asleep &= asleep - 1) {
+      const int bit = std::countr_zero(asleep);
+      Micros& time = wake_times[block * 64 + bit];
+      // Masks, not branches: which sleepers are due is as good as random.
+      const Micros is_due = -static_cast<Micros>(time <= now);
+      due |= is_due & 1ULL << bit;
+      time = (time & ~is_due) | (kNever & is_due);
+      earliest = std::min(earliest, time);
+    }
+    awake.blocks[block] |= due;
+    block_wake_[block] = earliest;
+  }
+}
+
+void Chunk::note_earliest_wake() {
+  earliest_wake_ = kNever;
+  any_awake = false;
+  for (std::size_t block = 0; block * 64 < capacity(); ++block) {
+    earliest_wake_ = std::min(earliest_wake_, block_wake_[block]);
+    any_awake |= (awake.blocks[block] & ~held.blocks[block]) != 0;
+  }
+}
+
+}  // namespace brainyard

@@ -1,0 +1,197 @@
+// Up to 1,024 agents of one tree, stored column by column.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/engine/program.hpp"
+#include "core/engine/tick_output.hpp"
+#include "core/engine/variables.hpp"
+
+namespace brainyard {
+
+struct Group;
+
+constexpr std::size_t kChunkRows = 1024;
+
+struct RowSet {
+  static constexpr std::size_t kBlocks = kChunkRows / 64;
+
+  bool has(Row row) const { return blocks[row / 64] >> (row % 64) & 1; }
+  void add(Row row) { blocks[row / 64] |= 1ULL << (row % 64); }
+  void remove(Row row) { blocks[row / 64] &= ~(1ULL << (row % 64)); }
+  void assign(Row row, bool member) { member ? add(row) : remove(row); }
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (std::size_t block = 0; block < kBlocks; ++block) {
+      for (std::uint64_t bits = blocks[block]; bits; bits &= bits - 1) {
+        visit(static_cast<Row>(block * 64 + std::countr_zero(bits)));
+      }
+    }
+  }
+
+  std::array<std::uint64_t, kBlocks> blocks{};
+};
+
+// Columns of values, each allocated by its first write. Until then it is one shared column of nulls, so a
+// read needs no check.
+class ValueColumns {
+ public:
+  ValueColumns() = default;
+  ValueColumns(const ValueColumns&) = delete;
+  ValueColumns& operator=(const ValueColumns&) = delete;
+  ~ValueColumns();
+
+  static const Value* nulls();
+
+  const Value* operator[](std::uint32_t index) const { return columns_[index]; }
+  Value* writable(std::uint32_t index) {
+    return columns_[index] != nulls_ ? columns_[index] : allocate(index);
+  }
+  // Stays the same through a tick's run, though an entry changes with its column's first write.
+  const Value* const* table() const { return columns_.data(); }
+  const std::vector<std::uint32_t>& allocated() const { return allocated_; }
+
+  void set_count(std::size_t count);  // Never fewer.
+  void set_rows(std::size_t rows);    // Never fewer.
+  void clear_row(Row row);
+  // Column i becomes column moves[i] of `count`, or is dropped for kNoSlot.
+  void renumber(std::span<const std::uint32_t> moves, std::size_t count);
+
+ private:
+  Value* allocate(std::uint32_t index);
+
+  std::vector<Value*> columns_;
+  std::vector<std::uint32_t> allocated_;
+  const Value* nulls_ = nulls();
+  std::size_t rows_ = 0;
+};
+
+// An awaited command, from when it is sent until its node has no more use for the result.
+struct Request {
+  enum class Status : std::uint8_t { kWaiting, kSucceeded, kFailed };
+
+  CommandId id = 0;  // 0 marks a spare entry, kept for its memory.
+  NodeIndex node = 0;
+  Status status = Status::kWaiting;
+  Value values;  // The game's: a list, or null.
+  Word action = 0;
+  std::vector<Argument> arguments;
+  std::vector<std::string> own_words;  // For names past the version's words.
+};
+
+struct QueuedEvent {
+  static constexpr NodeIndex kUnheard = UINT32_MAX;
+
+  Value name;
+  Value data;
+  Micros time = 0;
+  std::int64_t tick = 0;  // The first tick that can see it.
+  // The last listener to hear it. Heard events are dropped once the listeners have run.
+  NodeIndex heard_by = kUnheard;
+};
+
+// What most agents never need.
+struct AgentExtras {
+  std::vector<Request> requests;
+  std::vector<QueuedEvent> events;
+  Group* group = nullptr;
+  std::uint64_t boxed_bytes = 0;  // Held by the values in its blackboard columns.
+  Variables unslotted;
+  std::uint32_t every = 1;
+  bool enabled = true;
+  bool paused = false;
+};
+
+// Rows of a `columns` block that lie side by side here too. They are written by the chunk's own job.
+struct ColumnWrite {
+  std::uint32_t block;
+  std::uint32_t first;
+  Row row;
+  std::uint16_t count;
+};
+
+class Chunk {
+ public:
+  Chunk(const Program& program, std::size_t slots);
+
+  const Program& program() const { return *program_; }
+  std::size_t size() const { return size_; }
+  std::size_t capacity() const { return ids.size(); }
+  bool full() const { return size_ == kChunkRows; }
+
+  // The lowest free row, so that where an agent goes depends only on which rows are taken.
+  Row free_row() const;
+  // Starts an agent with a clear blackboard and fresh memory, awake.
+  void occupy(Row row, AgentId id);
+  void vacate(Row row);
+
+  std::int64_t* words(WordCell cell) { return words_ + cell.index * stride_; }
+  const std::int64_t* words(WordCell cell) const { return words_ + cell.index * stride_; }
+  // Changes program, with fresh memory laid out for it, and returns the old memory.
+  struct Memory {
+    const std::int64_t* words(WordCell cell) const { return origin + cell.index * stride; }
+
+    std::vector<std::int64_t> storage;
+    const std::int64_t* origin = nullptr;
+    std::ptrdiff_t stride = 0;
+  };
+  Memory change_program(const Program& program);
+  // For a program with the same layout.
+  void keep_memory_for(const Program& program) { program_ = &program; }
+
+  AgentExtras* find_extras(Row row) const { return extras_.empty() ? nullptr : extras_[row].get(); }
+  AgentExtras& extras(Row row) {
+    AgentExtras* found = find_extras(row);
+    return found ? *found : add_extras(row);
+  }
+  bool has_extras() const { return !extras_.empty(); }
+  // Brings `held` and `staggered` into line with the agent's extras.
+  void apply_settings(Row row);
+  void move_extras(Row row, Chunk& to, Row to_row);
+
+  // An awake agent's wake time is kNever between ticks.
+  void wake(Row row) {
+    awake.add(row);
+    words(kWakeTime)[row] = kNever;
+    any_awake = true;
+  }
+  void wake_all();
+  void wake_due(Micros now);
+  void put_to_sleep(Row row, Micros until) {
+    awake.remove(row);
+    Micros& earliest = block_wake_[row / 64];
+    earliest = until < earliest ? until : earliest;
+  }
+  void note_earliest_wake();
+  bool has_work(Micros now) const { return any_awake || earliest_wake_ <= now || !writes.empty(); }
+
+  std::vector<AgentId> ids;
+  ValueColumns vars;   // By slot.
+  ValueColumns cells;  // By ValueCell.
+  std::vector<ColumnWrite> writes;
+  bool any_awake = false;
+  RowSet occupied;
+  RowSet awake;
+  RowSet held;  // Disabled or paused.
+  RowSet staggered;
+
+ private:
+  void grow(std::size_t rows);
+  Memory lay_out_words(std::size_t rows);
+  AgentExtras& add_extras(Row row);
+
+  const Program* program_;
+  std::size_t size_ = 0;
+  std::vector<std::int64_t> storage_;
+  std::int64_t* words_ = nullptr;
+  std::ptrdiff_t stride_ = 0;
+  std::vector<std::unique_ptr<AgentExtras>> extras_;
+  Micros earliest_wake_ = kNever;
+  std::array<Micros, RowSet::kBlocks> block_wake_;  // No sleeper of the block wakes before this.
+};
+
+}  // namespace brainyard

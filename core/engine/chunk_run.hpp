@@ -1,0 +1,115 @@
+// One pass over a chunk: drains the queue at each point of its program until no agent has more to do.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <string>
+#include <vector>
+
+#include "core/engine/chunk.hpp"
+#include "core/engine/queues.hpp"
+#include "core/engine/tick_input.hpp"
+#include "core/engine/world_facts.hpp"
+
+namespace brainyard {
+
+// What agents do to each other waits here until the tick ends.
+struct Outbox {
+  struct GroupWrite {
+    AgentId from;
+    std::string group;
+    std::string key;
+    Value value;
+  };
+  struct Letter {
+    AgentId from;
+    EventInput::To to;
+    AgentId agent;
+    std::string group;
+    Value name;
+    Value data;
+  };
+
+  std::vector<GroupWrite> group_writes;
+  std::vector<Letter> letters;
+};
+
+// All that one job produces but its commands.
+struct JobOutput {
+  TickReport report;
+  Outbox outbox;
+};
+
+struct WorkerState {
+  std::size_t index = 0;
+  Queues queues;
+  // By row, for the programs that need them.
+  std::array<std::uint64_t, kChunkRows> steps_left{};
+  std::array<std::uint32_t, kChunkRows> commands_sent{};
+  std::array<std::uint32_t, kChunkRows> last_command{};
+  RowSet halted;
+  std::vector<std::uint32_t> earlier_command;  // For each command of the run, its agent's one before.
+  // Scratch for a single step.
+  std::array<Row, Queues::kBufferRows> spare_rows{};
+  std::vector<Argument> arguments;
+  std::vector<std::uint32_t> positions;
+  std::vector<double> numbers;
+  std::string fault;
+};
+
+class ChunkRun {
+ public:
+  ChunkRun(const WorldFacts& world, Chunk& chunk, WorkerState& worker, CommandBatch& batch,
+           JobOutput& output);
+
+  // Ticks every agent that is awake and due.
+  void tick();
+  // Aborts whatever one agent is running.
+  void interrupt(Row row);
+  // Aborts one running node for each row, and leaves it to be entered again.
+  void restart_nodes(std::span<const Row> rows, const NodeIndex* node_by_row);
+
+  // Goes on with an abort at `node`, which is `done` or is yet to be aborted, until some node's code is
+  // needed.
+  Next unwind(Row row, const Node* node, bool done);
+  Next unwind_from_cursor(Row row, std::int64_t at) {
+    return unwind(row, &program.nodes[cursor::node_of(at)], cursor::is_restart(at));
+  }
+
+  void append_command(Row row, Word action, std::uint32_t detail) {
+    if (program.tracks_commands) link_command(row);
+    batch.commands.push_back({chunk.ids[row], action, detail});
+  }
+  // Lists the agent's commands from `middle` on ahead of those from `first` to `middle`.
+  void rotate_commands(Row row, std::size_t first, std::size_t middle);
+  // The version's number for a name, or one of this batch's own.
+  Word word_for(std::string_view name);
+  void drop_heard_events(Row row);
+
+  const WorldFacts& world;
+  const Limits& limits;
+  const Program& program;
+  Chunk& chunk;
+  WorkerState& worker;
+  Queues& queues;
+  CommandBatch& batch;
+  TickReport& report;
+  Outbox& outbox;
+  const Micros now;
+
+ private:
+  std::span<const Row> rows_to_tick();
+  void reset_counters(std::span<const Row> rows);
+  void start_afresh_or_resume(std::span<const Row> rows);
+  void run_opening_tests();
+  void drain();
+  void drain(PointIndex index);
+  void link_command(Row row);
+
+  const std::size_t first_command_;
+  const NodeIndex* restart_at_ = nullptr;
+};
+
+void add_error(TickReport& report, const Limits& limits, TickError error);
+
+}  // namespace brainyard

@@ -1,0 +1,29 @@
+// One version of the trees and scripts, compiled. It never changes once it is loaded.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/engine/program.hpp"
+#include "core/limits.hpp"
+#include "core/value/name_table.hpp"
+
+namespace brainyard {
+
+class ScriptHost;
+
+struct Library {
+  const Program* find(std::string_view tree) const;
+
+  std::string version;
+  Limits limits;
+  NameTable keys;  // By slot: every key that a tree or a script's text names.
+  std::shared_ptr<const NameTable> words;
+  std::shared_ptr<ScriptHost> scripts;                   // Outlives the programs, whose nodes point into it.
+  std::vector<std::unique_ptr<const Program>> programs;  // By name.
+};
+
+inline bool is_group_key(std::string_view key) { return key.starts_with("group."); }
+
+}  // namespace brainyard

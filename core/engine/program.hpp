@@ -1,0 +1,169 @@
+// A compiled tree, shared by every agent that runs it.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/engine/behavior.hpp"
+#include "core/value/value.hpp"
+
+namespace brainyard {
+
+using Slot = std::uint32_t;  // A blackboard key's number within a version.
+constexpr Slot kNoSlot = UINT32_MAX;
+constexpr PointIndex kNoPoint = UINT32_MAX;
+constexpr std::uint32_t kNoScope = UINT32_MAX;
+
+// Node memory. Words hold raw 64-bit integers. A node's passing words overlay those of nodes that cannot run
+// with it, so they hold anything on entry; lasting words have negative indexes and are never shared.
+struct WordCell {
+  std::int32_t index = 0;
+};
+struct ValueCell {
+  std::uint32_t index = 0;
+};
+
+// The engine's own words.
+constexpr WordCell kRootCursor{0};
+constexpr WordCell kWakeTime{1};
+constexpr WordCell kRandomStream{2};
+constexpr WordCell kLastCommandId{3};
+constexpr std::int32_t kEngineWords = 4;
+
+// What a cell's number means, so that it can be carried to another version or another world's clock.
+enum class Unit : std::uint8_t {
+  kPlain,
+  kTime,   // INT64_MIN and kNever stay as they are. In a value cell: the first item of each list in a list.
+  kTick,   // INT64_MIN and INT64_MAX stay as they are.
+  kChild,  // A child's index; negative for none.
+};
+
+struct CellInfo {
+  std::string name;
+  Unit unit = Unit::kPlain;
+  bool lasting = false;  // Outlives the node's run.
+  bool holds_value = false;
+  std::int32_t index = 0;
+  std::int64_t initial = 0;  // For a lasting word.
+};
+
+// A strand's cursor: positive while it runs, else one of these.
+namespace cursor {
+constexpr std::int64_t kIdle = 0;
+constexpr std::int64_t kSucceeded = -1;
+constexpr std::int64_t kFailed = -2;
+constexpr std::int64_t kAbortAsked = -3;
+
+constexpr std::int64_t resuming(NodeIndex node) { return 2 * std::int64_t{node} + 2; }
+// After a reload: the node's ancestors are running, and it is yet to be entered.
+constexpr std::int64_t restarting(NodeIndex node) { return resuming(node) + 1; }
+constexpr NodeIndex node_of(std::int64_t cursor) { return static_cast<NodeIndex>(cursor / 2 - 1); }
+constexpr bool is_restart(std::int64_t cursor) { return cursor % 2 == 1; }
+}  // namespace cursor
+
+// A name, resolved as far as it can be from one place in a tree.
+struct Variable {
+  enum class Place : std::uint8_t {
+    kUnused,  // Reads as null, and takes no write.
+    kAgent,
+    kLocal,
+    kGroup,
+    kSearched,  // Under a scope to which scripts can add keys.
+  };
+
+  bool used() const { return place != Place::kUnused; }
+
+  Place place = Place::kUnused;
+  Slot slot = kNoSlot;
+  std::uint32_t index = 0;  // kLocal: a value cell. kSearched: the innermost scope.
+};
+
+struct Scope {
+  struct Local {
+    Slot slot;
+    ValueCell cell;
+  };
+
+  std::uint32_t parent = kNoScope;
+  std::vector<Local> locals;
+  std::optional<ValueCell> added;  // A map of the keys that scripts added.
+};
+
+struct Node {
+  bool has_strands() const { return flow >= Flow::kOneStrand; }
+  bool contains(NodeIndex other) const { return other >= index && other < end; }
+
+  PointIndex enter = kNoPoint;
+  PointIndex abort = kNoPoint;
+  PointIndex on_success = kNoPoint;
+  PointIndex on_failure = kNoPoint;
+  PointIndex on_running = kNoPoint;
+  PointIndex on_aborted = kNoPoint;  // Only where the parent has strands.
+  WordCell strand;
+  NodeIndex index = 0;  // Depth first.
+  NodeIndex end = 0;    // Past its last descendant.
+  std::uint32_t place = 0;
+  std::uint32_t scope = kNoScope;
+  Flow flow = Flow::kInline;
+  const Node* parent = nullptr;
+  std::vector<const Node*> children;
+  std::vector<Variable> inputs;
+  std::vector<Variable> outputs;
+  std::vector<ValueCell> passing_values;  // Cleared when it ends or is aborted.
+  std::array<PointIndex, kHookCount> after_hook{};
+
+  std::unique_ptr<Behavior> behavior;
+  std::vector<CellInfo> cells;
+  std::string name;
+  Value id;
+  std::string uuid;
+  bool debug = false;
+  std::uint64_t kind_hash = 0;     // Of its name and kind.
+  std::uint64_t own_hash = 0;      // With its arguments, inputs and outputs.
+  std::uint64_t subtree_hash = 0;  // With all its descendants'.
+};
+
+// A place where agents queue: one signal to one node.
+struct Point {
+  const Behavior* behavior = nullptr;
+  const Node* node = nullptr;
+  Signal signal = Signal::kEnter;
+  std::uint32_t child = 0;  // Or for kHook, the Hook.
+};
+
+struct Program {
+  const Node& root() const { return nodes.front(); }
+  bool watches(Slot slot) const { return slot < watched.size() && watched[slot]; }
+
+  std::string name;
+  std::vector<Node> nodes;  // The tree, then any background nodes that scripts add to every tree.
+  // Numbered so that most steps lead to a higher point: taking the lowest first gathers the longest queues.
+  std::vector<Point> points;
+  std::vector<PointIndex> cursor_points;  // Where each cursor resumes; for kIdle, the start of the tree.
+  PointIndex tick_start = kNoPoint;       // Only with hooks; without, agents start at their cursors.
+  PointIndex finished = kNoPoint;         // The agent starts afresh next tick.
+  PointIndex interrupted = kNoPoint;
+  PointIndex stopped = kNoPoint;  // Like `finished`, but leaves the root's cursor as it is.
+  // The tests that a fresh start meets first. An agent that finishes after only these can sleep.
+  std::vector<PointIndex> opening_tests;
+
+  std::vector<Variable> variables;  // By VariableHandle.
+  std::vector<Scope> scopes;
+  std::vector<CellInfo> shared_cells;  // Lasting, and named by key, not by node.
+  std::int32_t lasting_words = 0;
+  std::int32_t passing_words = kEngineWords;
+  std::uint32_t value_cells = 0;
+  std::vector<std::int64_t> initial_words;  // The lasting ones, from index -1 down.
+
+  // A change to one of these wakes a sleeping agent.
+  std::vector<std::uint8_t> watched;  // By slot.
+  bool watches_entities = false;
+
+  bool counts_steps = false;
+  bool tracks_commands = false;  // An agent could pass its limit, or need its commands reordered.
+};
+
+}  // namespace brainyard

@@ -1,0 +1,73 @@
+// The queue of agents at each point of a program. An agent is in one queue at most.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "core/engine/chunk.hpp"
+
+namespace brainyard {
+
+class Queues {
+ public:
+  // Room for every row, and for the one that a loop without branches writes before it knows not to count it.
+  static constexpr std::size_t kBufferRows = kChunkRows + 32;
+
+  void prepare(std::size_t points) {
+    if (points <= tails_.size()) return;
+    heads_.resize(points);
+    tails_.resize(points);
+    ready_.resize(points / 64 + 1);
+  }
+
+  void push(PointIndex point, Row row) {
+    Row* at = tail(point);
+    *at = row;
+    tails_[point] = at + 1;
+  }
+  void push(PointIndex point, std::span<const Row> rows) {
+    if (!rows.empty()) tails_[point] = std::copy(rows.begin(), rows.end(), tail(point));
+  }
+  // To write rows in place, then advance() past those that count.
+  Row* tail(PointIndex point) { return tails_[point] ? tails_[point] : open(point); }
+  void advance(PointIndex point, std::size_t count) { tails_[point] += count; }
+
+  bool is_open(PointIndex point) const { return tails_[point] != nullptr; }
+  // kNoPoint when all are empty.
+  PointIndex lowest() {
+    if (open_count_ == 0) return kNoPoint;
+    while (ready_[lowest_block_] == 0) ++lowest_block_;
+    return static_cast<PointIndex>(lowest_block_ * 64 + std::countr_zero(ready_[lowest_block_]));
+  }
+  // Empties an open queue. Its rows are valid until they are given back.
+  std::span<Row> take(PointIndex point) {
+    ready_[point / 64] &= ~(1ULL << (point % 64));
+    --open_count_;
+    return {heads_[point], std::exchange(tails_[point], nullptr)};
+  }
+  void give_back(std::span<Row> rows) { spare_.push_back(rows.data()); }
+
+ private:
+  Row* open(PointIndex point) {
+    if (spare_.empty()) add_buffer();
+    Row* buffer = heads_[point] = tails_[point] = spare_.back();
+    spare_.pop_back();
+    ready_[point / 64] |= 1ULL << (point % 64);
+    lowest_block_ = open_count_++ ? std::min<std::size_t>(lowest_block_, point / 64) : point / 64;
+    return buffer;
+  }
+  void add_buffer();
+
+  std::vector<Row*> heads_;
+  std::vector<Row*> tails_;
+  std::vector<std::uint64_t> ready_;
+  std::size_t lowest_block_ = 0;
+  std::size_t open_count_ = 0;
+  std::vector<Row*> spare_;
+  std::vector<std::unique_ptr<Row[]>> buffers_;
+};
+
+}  // namespace brainyard

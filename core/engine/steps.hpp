@@ -1,0 +1,74 @@
+// The loop that turns a node's steps for one agent into a Behavior for a queue of them.
+#pragma once
+
+#include "core/engine/agent.hpp"
+
+namespace brainyard {
+
+template <class Step>
+void for_each_agent(const Point& point, std::span<const Row> rows, ChunkRun& run, Step step) {
+  const Node& node = *point.node;
+  for (const Row row : rows) run.queues.push(step(Agent(run, node, row)), row);
+}
+
+// `Self` defines enter(), and whichever of these it needs:
+//   resume(agent), abort(agent), hook(agent, Hook),
+//   child_ended(agent, child, succeeded), child_running(agent, child), child_aborted(agent, child).
+// Without child_running(), a node with strands waits for as long as its child does.
+template <class Self>
+class Steps : public Behavior {
+ public:
+  void run(const Point& point, std::span<const Row> rows, ChunkRun& run) const override {
+    const Self& self = static_cast<const Self&>(*this);
+    const std::size_t child = point.child;
+    const auto each = [&](auto step) { for_each_agent(point, rows, run, step); };
+    switch (point.signal) {
+      case Signal::kEnter:
+        return each([&](Agent agent) { return self.enter(agent); });
+      case Signal::kResume:
+        if constexpr (requires { &Self::resume; }) each([&](Agent agent) { return self.resume(agent); });
+        return;
+      case Signal::kAbort:
+        if constexpr (requires { &Self::abort; }) each([&](Agent agent) { return self.abort(agent); });
+        return;
+      case Signal::kChildSucceeded:
+      case Signal::kChildFailed:
+        if constexpr (requires { &Self::child_ended; }) {
+          each([&](Agent agent) {
+            return self.child_ended(agent, child, point.signal == Signal::kChildSucceeded);
+          });
+        }
+        return;
+      case Signal::kChildRunning:
+        if constexpr (requires { &Self::child_running; }) {
+          return each([&](Agent agent) { return self.child_running(agent, child); });
+        } else {
+          return suspend_all(*point.node, rows, run);
+        }
+      case Signal::kChildAborted:
+        if constexpr (requires { &Self::child_aborted; }) {
+          each([&](Agent agent) { return self.child_aborted(agent, child); });
+        }
+        return;
+      case Signal::kHook:
+        if constexpr (requires { &Self::hook; }) {
+          each([&](Agent agent) { return self.hook(agent, static_cast<Hook>(child)); });
+        }
+    }
+  }
+
+  bool cleans_up() const override {
+    return requires { &Self::abort; };
+  }
+
+ protected:
+  // Agent::waiting() for a whole queue.
+  static void suspend_all(const Node& node, std::span<const Row> rows, ChunkRun& run) {
+    std::int64_t* cursors = run.chunk.words(node.strand);
+    const std::int64_t here = cursor::resuming(node.index);
+    for (const Row row : rows) cursors[row] = here;
+    run.queues.push(node.on_running, rows);
+  }
+};
+
+}  // namespace brainyard

@@ -1,0 +1,33 @@
+#include "core/engine/variables.hpp"
+
+namespace brainyard {
+
+const Value& Variables::get(std::string_view key) const {
+  const auto found = entries_.find(key);
+  return found == entries_.end() ? Value::null() : found->second;
+}
+
+Variables::Outcome Variables::set(std::string_view key, const Value& value, std::uint64_t most_bytes) {
+  const auto at = entries_.lower_bound(key);
+  const bool present = at != entries_.end() && at->first == key;
+  const Value& old = present ? at->second : Value::null();
+  if (old.bits() == value.bits()) return Outcome::kUnchanged;
+
+  const auto cost = [key](const Value& held) {
+    return held.is_null() ? 0 : key.size() + sizeof(Value) + held.bytes();
+  };
+  const std::uint64_t bytes = bytes_ - cost(old) + cost(value);
+  if (bytes > most_bytes && bytes > bytes_) return Outcome::kTooLarge;
+  bytes_ = bytes;
+  const Outcome outcome = old.is_boxed() && old == value ? Outcome::kUnchanged : Outcome::kChanged;
+  if (value.is_null()) {
+    entries_.erase(at);
+  } else if (present) {
+    at->second = value;
+  } else {
+    entries_.emplace_hint(at, key, value);
+  }
+  return outcome;
+}
+
+}  // namespace brainyard

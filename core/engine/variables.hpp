@@ -1,0 +1,31 @@
+// Variables kept by name: a world's, a group's, an entity's, and an agent's that have no slot.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "core/value/value.hpp"
+
+namespace brainyard {
+
+class Variables {
+ public:
+  enum class Outcome : std::uint8_t { kUnchanged, kChanged, kTooLarge };
+
+  const Value& get(std::string_view key) const;
+  // Null removes the key. A write that would take bytes() up past `most_bytes` changes nothing.
+  Outcome set(std::string_view key, const Value& value, std::uint64_t most_bytes = UINT64_MAX);
+
+  std::uint64_t bytes() const { return bytes_; }
+  bool empty() const { return entries_.empty(); }
+  std::size_t size() const { return entries_.size(); }
+  auto begin() const { return entries_.begin(); }
+  auto end() const { return entries_.end(); }
+
+ private:
+  std::map<std::string, Value, std::less<>> entries_;
+  std::uint64_t bytes_ = 0;
+};
+
+}  // namespace brainyard

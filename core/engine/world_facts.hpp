@@ -1,0 +1,48 @@
+// What agents can see of their world. It stays the same while chunks run side by side.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "core/engine/library.hpp"
+#include "core/engine/variables.hpp"
+#include "core/value/ids.hpp"
+
+namespace brainyard {
+
+// Lasts while it has members.
+struct Group {
+  std::string name;
+  Variables vars;
+  std::set<AgentId> members;
+};
+
+struct WorldFacts {
+  // Keys that the version does not name get slots too when they come in bulk, so that perception which
+  // no brain reads stays cheap. The bound keeps names that come and go from adding columns for ever.
+  static constexpr std::size_t kMostExtraKeys = 64;
+
+  std::size_t slot_count() const { return library->keys.size() + extra_keys.size(); }
+  Slot find_slot(std::string_view key) const;
+  const std::string& key_of(Slot slot) const {
+    return slot < library->keys.size() ? library->keys[slot] : extra_keys[slot - library->keys.size()];
+  }
+  const Value& shared_at(Slot slot) const {
+    return slot < shared_slots.size() ? shared_slots[slot] : Value::null();
+  }
+  const Value& entity(EntityId id, std::string_view key) const;
+
+  std::shared_ptr<const Library> library;
+  TickNumber tick = 0;
+  Micros now = 0;
+  NameTable extra_keys;
+  Variables shared;
+  std::vector<Value> shared_slots;  // A copy of `shared` by the version's slots; empty while there are none.
+  std::unordered_map<EntityId, Variables> entities;
+};
+
+}  // namespace brainyard
