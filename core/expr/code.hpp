@@ -1,0 +1,99 @@
+// The compiled form of an expression: instructions for one agent, and steps for a queue of agents.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/expr/operation.hpp"
+
+namespace brainyard {
+namespace expr {
+
+struct Term;
+
+// Each puts its result in the register `target`. Its operands lie in that register and the following ones.
+enum class Opcode : std::uint8_t {
+  kConstant,  // constants[argument]
+  kVariable,  // The variable with the handle `argument`.
+  kDotted,    // names[argument], among the variables.
+  kEntity,    // names[argument], among an entity's facts.
+  kEvent,     // Whether the event constants[argument] waits.
+  kIndex,     // A list's element or a map's field.
+  kQuick,     // `quick` of two plain numbers; otherwise as kApply.
+  kApply,     // The operation of `site`.
+  kNot,
+  kJump,        // To the instruction `argument`.
+  kJumpIfTrue,  // These two test `target` and leave it as it is.
+  kJumpIfFalse,
+  kReturn,
+};
+
+struct Instruction {
+  Opcode opcode;
+  Quick quick;
+  std::uint16_t target;
+  std::uint32_t argument;
+  std::uint32_t site;  // For an instruction that can fault.
+};
+
+// An operation as it stands in the text, for applying it and for naming what it refused.
+struct Site {
+  const Operation* operation;
+  std::vector<std::string_view> operands;
+};
+
+// The ways to read `a.b.c`, longest stored key first.
+struct DottedName {
+  struct Key {
+    std::string text;
+    VariableHandle handle;
+  };
+
+  std::vector<Key> keys;      // "a.b.c", "a.b", "a"
+  std::vector<Value> fields;  // "b", "c": the n-th key is followed by the last n of these.
+};
+
+// `variable <op> number`, the commonest condition, which needs no registers.
+struct SimpleComparison {
+  VariableHandle variable;
+  Quick op;
+  double number;
+};
+
+// Works on whole registers of rows, as an Instruction does on one value. Both sides of `and`, `or` and
+// `?:` are worked out, which is safe because no step has an effect.
+struct ColumnStep {
+  enum class Kind : std::uint8_t { kConstant, kVariable, kQuick, kNot, kAnd, kOr, kChoice };
+  static constexpr std::size_t kRegisters = 16;
+
+  Kind kind;
+  Quick quick;
+  std::uint16_t target;
+  std::uint64_t argument;  // A constant's bits, or a variable's handle.
+};
+
+// Empty if the term needs more than numbers and booleans.
+std::vector<ColumnStep> plan_columns(const Term& term, VariableBinder& binder);
+
+bool run_instructions(const Expression::Code& code, Environment& environment, Value& result,
+                      std::string& fault);
+
+}  // namespace expr
+
+struct Expression::Code {
+  std::optional<expr::SimpleComparison> comparison;
+  std::uint32_t registers = 0;
+  std::vector<expr::Instruction> instructions;
+  std::vector<Value> constants;
+  std::vector<expr::DottedName> names;
+  std::vector<expr::Site> sites;
+  std::vector<expr::ColumnStep> column_steps;
+  bool draws_random = false;
+  bool reads_entities = false;
+  std::string text;  // The sites hold views of it.
+};
+
+}  // namespace brainyard

@@ -1,0 +1,231 @@
+#include "core/expr/expression.hpp"
+
+#include <algorithm>
+
+#include "core/expr/code.hpp"
+#include "core/expr/lexer.hpp"
+#include "core/expr/parser.hpp"
+#include "core/value/text.hpp"
+
+namespace brainyard {
+namespace expr {
+namespace {
+
+class Generator {
+ public:
+  Generator(Expression::Code& code, VariableBinder& binder) : code_(code), binder_(binder) {}
+
+  void generate(const Term& term) {
+    place(term, 0);
+    emit(Opcode::kReturn, 0);
+  }
+
+ private:
+  std::size_t emit(Opcode opcode, std::uint32_t target, std::size_t argument = 0) {
+    code_.instructions.push_back(
+        {opcode, Quick::kNone, static_cast<std::uint16_t>(target), static_cast<std::uint32_t>(argument), 0});
+    return code_.instructions.size() - 1;
+  }
+
+  void land(std::size_t jump) {
+    code_.instructions[jump].argument = static_cast<std::uint32_t>(code_.instructions.size());
+  }
+
+  void emit_with_operands(Opcode opcode, const Term& term, std::uint32_t target, std::size_t argument = 0) {
+    Site site{term.operation, {}};
+    for (const Term& operand : term.operands) {
+      place(operand, target + static_cast<std::uint32_t>(site.operands.size()));
+      site.operands.push_back(operand.source);
+    }
+    Instruction& instruction = code_.instructions[emit(opcode, target, argument)];
+    instruction.quick = term.operation ? term.operation->quick : Quick::kNone;
+    instruction.site = static_cast<std::uint32_t>(code_.sites.size());
+    code_.sites.push_back(std::move(site));
+  }
+
+  std::size_t add_constant(const Value& value) {
+    code_.constants.push_back(value);
+    return code_.constants.size() - 1;
+  }
+
+  std::size_t add_name(const Term& term) {
+    DottedName& name = code_.names.emplace_back();
+    for (std::size_t parts = term.path.size(); parts > 0; --parts) {
+      std::string key = join_path(term.path, parts);
+      const VariableHandle handle = term.kind == Term::Kind::kVariable ? binder_.bind(key) : 0;
+      name.keys.push_back({std::move(key), handle});
+    }
+    for (std::size_t at = 1; at < term.path.size(); ++at) {
+      name.fields.push_back(Value::string(term.path[at]).as_key());
+    }
+    return code_.names.size() - 1;
+  }
+
+  void place(const Term& term, std::uint32_t target) {
+    code_.registers = std::max(code_.registers, target + 1);
+    switch (term.kind) {
+      case Term::Kind::kConstant:
+        emit(Opcode::kConstant, target, add_constant(term.value));
+        break;
+      case Term::Kind::kVariable:
+        if (term.path.size() == 1) {
+          emit(Opcode::kVariable, target, binder_.bind(term.path[0]));
+        } else {
+          emit(Opcode::kDotted, target, add_name(term));
+        }
+        break;
+      case Term::Kind::kEntity:
+        code_.reads_entities = true;
+        emit_with_operands(Opcode::kEntity, term, target, add_name(term));
+        break;
+      case Term::Kind::kEvent:
+        emit(Opcode::kEvent, target, add_constant(term.value));
+        break;
+      case Term::Kind::kIndex:
+        emit_with_operands(Opcode::kIndex, term, target);
+        break;
+      case Term::Kind::kApply:
+        code_.draws_random |= term.operation->draws_random;
+        emit_with_operands(term.operation->quick == Quick::kNone ? Opcode::kApply : Opcode::kQuick, term,
+                           target);
+        break;
+      case Term::Kind::kNot:
+        place(term.operands[0], target);
+        emit(Opcode::kNot, target);
+        break;
+      case Term::Kind::kAnd:
+      case Term::Kind::kOr: {
+        place(term.operands[0], target);
+        const auto skip =
+            emit(term.kind == Term::Kind::kAnd ? Opcode::kJumpIfFalse : Opcode::kJumpIfTrue, target);
+        place(term.operands[1], target);
+        land(skip);
+        break;
+      }
+      case Term::Kind::kChoice: {
+        place(term.operands[0], target);
+        const std::size_t to_second = emit(Opcode::kJumpIfFalse, target);
+        place(term.operands[1], target);
+        const std::size_t to_end = emit(Opcode::kJump, target);
+        land(to_second);
+        place(term.operands[2], target);
+        land(to_end);
+        break;
+      }
+    }
+  }
+
+  Expression::Code& code_;
+  VariableBinder& binder_;
+};
+
+// Stands in for the host while constants are folded, which ask it nothing.
+struct EmptyHost final : Environment, VariableBinder {
+  VariableHandle bind(std::string_view /*key*/) override { return 0; }
+  const Value& variable(VariableHandle /*handle*/) override { return Value::null(); }
+  const Value& entity(std::uint64_t /*id*/, std::string_view /*key*/) override { return Value::null(); }
+  bool has_event(std::string_view /*name*/) override { return false; }
+  double random() override { return 0; }
+};
+
+bool is_constant(const Term& term) { return term.kind == Term::Kind::kConstant; }
+
+void replace_with_operand(Term& term, std::size_t index) {
+  Term chosen = std::move(term.operands[index]);
+  term = std::move(chosen);
+}
+
+// A constant part that faults is left as it is, to fault its node if it is ever reached.
+void fold_constants(Term& term) {
+  for (Term& operand : term.operands) fold_constants(operand);
+  if (!term.operands.empty() && !is_constant(term.operands[0])) return;
+  switch (term.kind) {
+    case Term::Kind::kAnd:
+    case Term::Kind::kOr:
+      return replace_with_operand(term, term.operands[0].value.is_true() == (term.kind == Term::Kind::kAnd));
+    case Term::Kind::kChoice:
+      return replace_with_operand(term, term.operands[0].value.is_true() ? 1 : 2);
+    case Term::Kind::kApply:
+    case Term::Kind::kIndex:
+    case Term::Kind::kNot:
+      break;
+    default:
+      return;
+  }
+  if (!std::all_of(term.operands.begin(), term.operands.end(), is_constant)) return;
+  Expression::Code code;
+  EmptyHost host;
+  Generator(code, host).generate(term);
+  Term folded{Term::Kind::kConstant, term.source};
+  std::string fault;
+  if (!code.draws_random && run_instructions(code, host, folded.value, fault)) term = std::move(folded);
+}
+
+Quick mirrored(Quick op) {
+  if (op == Quick::kLess) return Quick::kGreater;
+  if (op == Quick::kGreater) return Quick::kLess;
+  if (op == Quick::kLessOrEqual) return Quick::kGreaterOrEqual;
+  return op == Quick::kGreaterOrEqual ? Quick::kLessOrEqual : op;
+}
+
+std::optional<SimpleComparison> as_simple_comparison(const Term& term, VariableBinder& binder) {
+  if (term.kind != Term::Kind::kApply || !is_comparison(term.operation->quick)) return std::nullopt;
+  const bool number_first = is_constant(term.operands[0]);
+  const Term &variable = term.operands[number_first], &number = term.operands[!number_first];
+  if (variable.kind != Term::Kind::kVariable || !is_constant(number) ||
+      __builtin_isnan(number.value.as_number())) {
+    return std::nullopt;
+  }
+  const Quick op = term.operation->quick;
+  return SimpleComparison{binder.bind(join_path(variable.path, variable.path.size())),
+                          number_first ? mirrored(op) : op, number.value.as_number()};
+}
+
+std::string describe_syntax_error(std::string_view text, const SyntaxError& error) {
+  const std::string_view before = text.substr(0, static_cast<std::size_t>(error.place.data() - text.data()));
+  if (before.size() == text.size()) return "at the end of " + quote_source(text) + ": " + error.message;
+  const auto characters =
+      std::count_if(before.begin(), before.end(), [](char c) { return (c & 0xC0) != 0x80; });
+  return "at character " + std::to_string(characters + 1) + " of " + quote_source(text) + ": " +
+         error.message;
+}
+
+}  // namespace
+}  // namespace expr
+
+std::optional<Expression> Expression::compile(std::string_view text, VariableBinder& binder,
+                                              std::string& error) {
+  if (!is_valid_utf8(text)) {
+    error = "the expression is not valid UTF-8";
+    return std::nullopt;
+  }
+  auto code = std::make_shared<Code>();
+  code->text = text;
+  try {
+    expr::Term term = expr::parse_expression(code->text);
+    expr::fold_constants(term);
+    expr::Generator(*code, binder).generate(term);
+    code->comparison = expr::as_simple_comparison(term, binder);
+    code->column_steps = expr::plan_columns(term, binder);
+  } catch (const expr::SyntaxError& syntax_error) {
+    error = expr::describe_syntax_error(code->text, syntax_error);
+    return std::nullopt;
+  }
+  return Expression(std::move(code));
+}
+
+bool Expression::partitions() const { return !code_->column_steps.empty(); }
+
+bool Expression::draws_random() const { return code_->draws_random; }
+
+bool Expression::reads_entities() const { return code_->reads_entities; }
+
+const Value* Expression::constant() const {
+  const bool only_a_constant =
+      code_->instructions.size() == 2 && code_->instructions[0].opcode == expr::Opcode::kConstant;
+  return only_a_constant ? code_->constants.data() : nullptr;
+}
+
+const std::string& Expression::text() const { return code_->text; }
+
+}  // namespace brainyard
