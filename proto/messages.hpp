@@ -60,6 +60,7 @@ struct Request {
 };
 
 constexpr std::size_t kLongestWorldName = 256;
+constexpr std::size_t kLongestRef = 1024;
 constexpr double kLowestHz = 0.001;
 constexpr double kHighestHz = 1000;
 

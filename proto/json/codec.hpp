@@ -1,0 +1,19 @@
+// The JSON-lines side of proto/codec.hpp.
+#pragma once
+
+#include "proto/codec.hpp"
+
+namespace brainyard::json {
+
+std::optional<Route> peek_route(std::string_view frame);
+
+// Throws DecodeError.
+void decode_request(std::string_view frame, std::uint64_t value_depth, Request& request);
+
+// Sets request.ref and request.world from a frame that was refused, as far as they can be read.
+void salvage_address(std::string_view frame, Request& request);
+
+void encode_reply(const Reply& reply, std::uint64_t frame_bytes, std::string& out);
+void encode_commands(const CommandsReply& reply, std::uint64_t frame_bytes, std::string& out);
+
+}  // namespace brainyard::json

@@ -1,0 +1,89 @@
+#include "proto/protobuf/writer.hpp"
+
+#include "core/value/text.hpp"
+
+namespace brainyard::protobuf {
+namespace {
+
+constexpr std::size_t kFrameLengthBytes = 4;
+
+std::string repair_utf8(std::string_view text) {
+  constexpr std::size_t kLongestSequence = 4;
+  std::string repaired;
+  while (!text.empty()) {
+    std::size_t length = 1;
+    while (length <= kLongestSequence && !is_valid_utf8(text.substr(0, length))) ++length;
+    repaired += length <= kLongestSequence ? text.substr(0, length) : "\xEF\xBF\xBD";
+    text.remove_prefix(length <= kLongestSequence ? length : 1);
+  }
+  return repaired;
+}
+
+void write_value(std::string& out, const Value& value) {
+  using enum ValueField;
+  if (value.is_integer()) {
+    const __int128 integer = value.as_integer();
+    if (integer > INT64_MAX) return put_uint64(out, kUnsignedInteger, static_cast<std::uint64_t>(integer));
+    put_uint64(out, kInteger, protozero::encode_zigzag64(static_cast<std::int64_t>(integer)));
+  } else if (value.is_number()) {
+    put_double(out, kNumber, value.as_number());
+  } else if (value.is_bool()) {
+    put_uint64(out, kBoolean, value.is_true());
+  } else if (value.is_string()) {
+    value.is_sendable() ? put_bytes(out, kText, value.as_string()) : put_text(out, kText, value.as_string());
+  } else if (value.is_list()) {
+    put_nested(out, kList, [&] {
+      for (const Value& item : value.as_list()) put_value(out, ValueListField::kItems, item);
+    });
+  } else if (value.is_map()) {
+    put_map(out, kMap, value);
+  }
+}
+
+}  // namespace
+
+void put_text(std::string& out, Tag tag, std::string_view text) {
+  is_valid_utf8(text) ? put_bytes(out, tag, text) : put_bytes(out, tag, repair_utf8(text));
+}
+
+void put_value(std::string& out, Tag tag, const Value& value) {
+  put_nested(out, tag, [&] { write_value(out, value); });
+}
+
+void put_map(std::string& out, Tag tag, const Value& map) {
+  put_nested(out, tag, [&] {
+    for (const MapEntry& entry : map.as_map()) put_value(out, ValueMapField::kKeys, entry.key);
+    for (const MapEntry& entry : map.as_map()) put_value(out, ValueMapField::kValues, entry.value);
+  });
+}
+
+// One byte is kept for the length, which is enough for most; a longer message is moved along.
+std::size_t begin_nested(std::string& out, Tag tag) {
+  const auto wire = static_cast<std::uint32_t>(protozero::pbf_wire_type::length_delimited);
+  protozero::add_varint_to_buffer(&out, tag.number << 3 | wire);
+  out += '\0';
+  return out.size();
+}
+
+void end_nested(std::string& out, std::size_t start) {
+  char length[protozero::max_varint_length];
+  const int bytes = protozero::add_varint_to_buffer(length, out.size() - start);
+  out[start - 1] = length[0];
+  if (bytes > 1) out.insert(start, length + 1, bytes - 1);
+}
+
+std::size_t begin_frame(std::string& out, const Value& ref, std::string_view world) {
+  const std::size_t start = out.append(kFrameLengthBytes, '\0').size();
+  if (!ref.is_null()) put_value(out, ReplyField::kRef, ref);
+  put_nonempty(out, ReplyField::kWorld, world);
+  return start;
+}
+
+void end_frame(std::string& out, std::size_t start) {
+  const std::size_t length = out.size() - start;
+  for (std::size_t byte = 0; byte < kFrameLengthBytes; ++byte) {
+    out[start - 1 - byte] = static_cast<char>(length >> (8 * byte));
+  }
+}
+
+}  // namespace brainyard::protobuf

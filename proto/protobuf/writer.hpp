@@ -1,0 +1,60 @@
+// Appends Protobuf fields and frames to a string, through protozero.
+#pragma once
+
+#include <protozero/pbf_writer.hpp>
+#include <string>
+#include <string_view>
+
+#include "core/value/value.hpp"
+#include "proto/protobuf/fields.hpp"
+
+namespace brainyard::protobuf {
+
+// The number of a field of any message.
+struct Tag {
+  template <class Field>
+  Tag(Field field) : number(static_cast<std::uint32_t>(field)) {}
+
+  std::uint32_t number;
+};
+
+// These always write their field.
+inline void put_uint64(std::string& out, Tag tag, std::uint64_t number) {
+  protozero::pbf_writer(out).add_uint64(tag.number, number);
+}
+inline void put_double(std::string& out, Tag tag, double number) {
+  protozero::pbf_writer(out).add_double(tag.number, number);
+}
+inline void put_bytes(std::string& out, Tag tag, std::string_view bytes) {
+  protozero::pbf_writer(out).add_bytes(tag.number, bytes.data(), bytes.size());
+}
+// Invalid UTF-8, at which stock parsers refuse a whole message, becomes U+FFFD.
+void put_text(std::string& out, Tag tag, std::string_view text);
+void put_value(std::string& out, Tag tag, const Value& value);
+void put_map(std::string& out, Tag tag, const Value& map);
+
+// These leave out a default, as stock encoders do.
+inline void put_nonzero(std::string& out, Tag tag, std::uint64_t number) {
+  if (number != 0) put_uint64(out, tag, number);
+}
+inline void put_nonempty(std::string& out, Tag tag, std::string_view text) {
+  if (!text.empty()) put_text(out, tag, text);
+}
+
+// A message or packed list is whatever is appended between these two. Unlike protozero's nested writers, they
+// keep an empty message: that is how null, an empty list and a ping are written.
+std::size_t begin_nested(std::string& out, Tag tag);
+void end_nested(std::string& out, std::size_t start);
+
+template <class Write>
+void put_nested(std::string& out, Tag tag, Write&& write) {
+  const std::size_t start = begin_nested(out, tag);
+  write();
+  end_nested(out, start);
+}
+
+// Likewise for a frame. Requests and replies both start with a ref and a world.
+std::size_t begin_frame(std::string& out, const Value& ref, std::string_view world);
+void end_frame(std::string& out, std::size_t start);
+
+}  // namespace brainyard::protobuf
