@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 
 namespace brainyard {
 
@@ -19,6 +20,27 @@ std::string to_string(const Diagnostic& diagnostic) {
 bool has_errors(const Diagnostics& diagnostics) {
   return std::any_of(diagnostics.begin(), diagnostics.end(),
                      [](const Diagnostic& diagnostic) { return diagnostic.severity == Severity::kError; });
+}
+
+void sort_and_deduplicate(Diagnostics& diagnostics) {
+  const auto key = [](const Diagnostic& each) {
+    return std::tie(each.position.file, each.position.line, each.position.column, each.severity, each.node_id,
+                    each.node_name, each.message);
+  };
+  std::sort(diagnostics.begin(), diagnostics.end(),
+            [&](const Diagnostic& a, const Diagnostic& b) { return key(a) < key(b); });
+  const auto same = [&](const Diagnostic& a, const Diagnostic& b) { return key(a) == key(b); };
+  diagnostics.erase(std::unique(diagnostics.begin(), diagnostics.end(), same), diagnostics.end());
+}
+
+std::string shown_path(std::string_view folder, std::string_view path) {
+  if (folder.empty() || folder == "." || folder == "./") return std::string(path);
+  if (folder.ends_with('/')) folder.remove_suffix(1);
+  const std::string_view last = folder.substr(folder.rfind('/') + 1);
+  if (path.starts_with("../") && !last.empty() && last != "." && last != "..") {
+    return fmt::format("{}{}", folder.substr(0, folder.size() - last.size()), path.substr(3));
+  }
+  return fmt::format("{}/{}", folder, path);
 }
 
 }  // namespace brainyard

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace brainyard {
@@ -29,5 +30,11 @@ using Diagnostics = std::vector<Diagnostic>;
 std::string to_string(const Diagnostic& diagnostic);
 
 bool has_errors(const Diagnostics& diagnostics);
+
+// By file and place. A subtree is checked wherever it is used, and its problems must show only once.
+void sort_and_deduplicate(Diagnostics& diagnostics);
+
+// A file's path as the user would type it: "trees" and "a.json" give "trees/a.json".
+std::string shown_path(std::string_view folder, std::string_view path);
 
 }  // namespace brainyard

@@ -1,0 +1,29 @@
+// Checks a node's arguments, inputs and outputs against its declaration.
+#pragma once
+
+#include "core/limits.hpp"
+#include "core/load/reporter.hpp"
+#include "core/load/tree_source.hpp"
+#include "core/load/written_tree.hpp"
+
+namespace brainyard {
+
+// Who reads the arguments, which decides how strict the check can be.
+enum class Reader : std::uint8_t {
+  kBuiltIn,  // Takes an expression for a number. What it does not know is dropped.
+  kScript,   // Gets what it does not declare as well.
+  kGame,     // The same, for a leaf declared as a command.
+  kUnknown,  // The declaration is only the editor's, and may be out of date: nothing is an error.
+};
+
+struct Signature {
+  const NodeSpec& spec;
+  Reader reader;
+  const NodeSpec* editor_entry = nullptr;  // Its defaults come before those of `spec`.
+};
+
+// Fills in the node's args, input and output.
+void bind_fields(NodeFields fields, const Signature& signature, const Limits& limits,
+                 const NodeReporter& report, NodeSource& node);
+
+}  // namespace brainyard

@@ -1,0 +1,45 @@
+// Every name that a tree's node may have: built in, scripted, or declared by the game.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "core/load/load_trees.hpp"
+#include "core/load/settings.hpp"
+
+namespace brainyard {
+
+class Catalog {
+ public:
+  explicit Catalog(const KnownNodes& nodes);
+
+  void declare(Declaration declaration);
+
+  // These give null for an unknown name. Only the last finds a hidden node.
+  const NodeSpec* scripted(std::string_view name) const;
+  const NodeSpec* built_in(std::string_view name) const;
+  const NodeSpec* hidden(std::string_view name) const;
+  // Of several: one in a folder above `tree_file`, then one that makes it a command, then the closest.
+  const Declaration* declaration(std::string_view name, std::string_view tree_file) const;
+
+  // Whether the name's meaning comes from the game's scripts or settings, whatever is built in.
+  bool is_replaced(std::string_view name) const;
+  // The declared leaves that the game carries out, by name.
+  std::vector<NodeSpec> game_nodes(UnknownLeaves unknown_leaves) const;
+  // Those that work without --unknown-leaves, for suggestions.
+  const std::vector<std::string_view>& names() const { return names_; }
+
+ private:
+  using SpecsByName = std::unordered_map<std::string_view, const NodeSpec*>;
+
+  SpecsByName scripted_;
+  SpecsByName built_in_;
+  SpecsByName hidden_;
+  std::map<std::string, std::vector<Declaration>, std::less<>> declarations_;
+  std::vector<std::string_view> names_;
+};
+
+}  // namespace brainyard

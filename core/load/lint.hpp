@@ -1,0 +1,16 @@
+// Warnings about trees that load, but cannot be what their designer meant.
+#pragma once
+
+#include "core/load/reporter.hpp"
+#include "core/load/tree_source.hpp"
+#include "core/load/written_tree.hpp"
+
+namespace brainyard {
+
+// Within one file: subtrees number their nodes afresh.
+void warn_of_duplicate_ids(const WrittenTree& tree, Reporter& reporter);
+
+// Branches that nothing can reach, and loops that can never end.
+void warn_of_dead_ends(const NodeSource& root, Reporter& reporter);
+
+}  // namespace brainyard

@@ -1,0 +1,165 @@
+#include "core/load/load_trees.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/load/dialects.hpp"
+#include "core/load/expand.hpp"
+#include "core/load/fields.hpp"
+#include "core/load/lint.hpp"
+
+namespace brainyard {
+namespace {
+
+// Scenarios, Policy networks and schemas lie among trees, and have readers of their own.
+bool is_companion_file(std::string_view path) {
+  return path.ends_with(".test.json") || path.ends_with(".model.json") || path.ends_with(".schema.json");
+}
+
+class ProjectReader {
+ public:
+  ProjectReader(const ProjectFiles& files, Catalog& catalog, const Limits& limits, Reporter& reporter)
+      : files_(files), catalog_(catalog), limits_(limits), reporter_(reporter) {}
+
+  // By name.
+  std::vector<WrittenTree> read(std::span<const ScriptTree> script_trees) {
+    std::vector<const SourceFile*> sorted;
+    for (const SourceFile& file : files_.trees) sorted.push_back(&file);
+    std::sort(sorted.begin(), sorted.end(),
+              [](const SourceFile* a, const SourceFile* b) { return a->path < b->path; });
+
+    // What a tree's names mean depends on every declaration, so trees wait until all are known.
+    std::vector<std::pair<const SourceFile*, Json>> waiting;
+    for (const SourceFile* file : sorted) {
+      if (std::optional<Json> document = read_unless_tree(*file))
+        waiting.emplace_back(file, std::move(*document));
+    }
+    for (auto& [file, document] : waiting) read_tree_file(*file, std::exchange(document, {}));
+    for (const ScriptTree& tree : script_trees) read_script_tree(tree);
+    return sorted_trees();
+  }
+
+  const std::vector<std::string>& workspaces() const { return workspaces_; }
+
+ private:
+  // Gives the document if it may be a tree.
+  std::optional<Json> read_unless_tree(const SourceFile& file) {
+    if (is_companion_file(file.path)) return std::nullopt;
+    if (file.path.ends_with(".b3-workspace")) {
+      workspaces_.emplace_back(folder_of(file.path));
+      return std::nullopt;
+    }
+    const bool beside = file.path.starts_with("../");
+    const bool setting = beside || file.path.ends_with(".b3-setting");
+    const std::string shown = shown_path(files_.trees_folder, file.path);
+    std::optional<Json> document = parse_within_limits(file, shown);
+    if (!document) {
+      if (!setting) add_unreadable(std::string(without_tree_extension(file.path)), {shown});
+      return std::nullopt;
+    }
+    if (!setting && !is_node_list(*document)) return document;
+    for (Declaration& declaration : read_declarations(*document, shown, reporter_)) {
+      declaration.folder = beside ? "" : folder_of(file.path);
+      catalog_.declare(std::move(declaration));
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Json> parse_within_limits(const SourceFile& file, const std::string& shown) {
+    if (file.bytes.size() > limits_.file_bytes) {
+      reporter_.error({shown},
+                      fmt::format("the file is larger than the limit of {} bytes", limits_.file_bytes));
+      return std::nullopt;
+    }
+    Diagnostics problems;
+    std::optional<Json> document = parse_json(file.bytes, shown, problems, json_depth_limit(limits_));
+    for (Diagnostic& problem : problems) reporter_.add(std::move(problem));
+    return document;
+  }
+
+  void read_tree_file(const SourceFile& file, const Json& document) {
+    const ReadContext context{std::string(without_tree_extension(file.path)),
+                              shown_path(files_.trees_folder, file.path), catalog_, limits_, reporter_};
+    const std::optional<Dialect> dialect = detect_dialect(document, catalog_);
+    if (!dialect) {
+      return reporter_.warning(document.position(context.file),
+                               "skipped: this is no tree, as it has no \"root\" node");
+    }
+    for (WrittenTree& tree : read_trees(document, *dialect, context)) {
+      tree.file = file.path;
+      trees_.push_back(std::move(tree));
+    }
+  }
+
+  void read_script_tree(const ScriptTree& script) {
+    const auto refuse = [&](const std::string& why) {
+      reporter_.error(script.position, fmt::format("the tree \"{}\" {}", script.name, why));
+      add_unreadable(script.name, script.position);
+    };
+    if (script.document.depth() > json_depth_limit(limits_)) {
+      return refuse(fmt::format("goes past the limit of {} levels", level_limit(limits_)));
+    }
+    Json document = Json::from_value(script.document, script.position.line, script.position.column);
+    // A table is known to be a tree, so it may be a bare node in either dialect.
+    std::optional<Dialect> dialect = detect_dialect(document, catalog_);
+    if (!dialect && !document["type"].is_null()) dialect = Dialect::kTask;
+    if (!dialect && !document["name"].is_null() && document["root"].is_null()) dialect = Dialect::kNested;
+    if (!dialect)
+      return refuse("needs a \"root\" node, or must itself be a node with a \"name\" or \"type\"");
+    for (WrittenTree& tree :
+         read_trees(document, *dialect, {script.name, script.position.file, catalog_, limits_, reporter_})) {
+      trees_.push_back(std::move(tree));
+    }
+  }
+
+  // Keeps its name known, so that the trees that use it add no errors of their own.
+  void add_unreadable(std::string name, Position position) {
+    trees_.push_back({.name = std::move(name), .root = {.position = std::move(position)}, .faulty = true});
+  }
+
+  std::vector<WrittenTree> sorted_trees() {
+    std::stable_sort(trees_.begin(), trees_.end(),
+                     [](const WrittenTree& a, const WrittenTree& b) { return a.name < b.name; });
+    std::vector<WrittenTree> distinct;
+    for (WrittenTree& tree : trees_) {
+      if (distinct.empty() || distinct.back().name != tree.name) {
+        distinct.push_back(std::move(tree));
+      } else {
+        reporter_.error(tree.root.position, fmt::format("{} also has a tree named \"{}\"; rename one of them",
+                                                        distinct.back().root.position.file, tree.name));
+      }
+    }
+    return distinct;
+  }
+
+  const ProjectFiles& files_;
+  Catalog& catalog_;
+  const Limits& limits_;
+  Reporter& reporter_;
+  std::vector<WrittenTree> trees_;
+  std::vector<std::string> workspaces_;
+};
+
+}  // namespace
+
+LoadedTrees load_trees(const ProjectFiles& files, std::span<const ScriptTree> script_trees,
+                       const KnownNodes& nodes, const LoadOptions& options, Diagnostics& diagnostics) {
+  Diagnostics found;
+  Reporter reporter(found);
+  Catalog catalog(nodes);
+  ProjectReader reader(files, catalog, options.limits, reporter);
+  const std::vector<WrittenTree> written = reader.read(script_trees);
+  const TreeIndex index(written, reader.workspaces(), files.trees_folder_name);
+  LoadedTrees loaded{expand_trees(written, index, {catalog, options, reporter}),
+                     catalog.game_nodes(options.unknown_leaves)};
+
+  for (const WrittenTree& tree : written) warn_of_duplicate_ids(tree, reporter);
+  for (const TreeSource& tree : loaded.trees) warn_of_dead_ends(tree.root, reporter);
+  sort_and_deduplicate(found);
+  diagnostics.insert(diagnostics.end(), std::make_move_iterator(found.begin()),
+                     std::make_move_iterator(found.end()));
+  return loaded;
+}
+
+}  // namespace brainyard

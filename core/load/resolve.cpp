@@ -1,0 +1,94 @@
+#include "core/load/resolve.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/load/arguments.hpp"
+#include "core/load/fields.hpp"
+
+namespace brainyard {
+namespace {
+
+// Whether a node that nothing defines would run children in its own game.
+bool runs_children(const WrittenNode& written, const Declaration* declared, const Catalog& catalog) {
+  if (!declared) {
+    return written.category ? written.category >= Category::kDecorator : !written.children.empty();
+  }
+  if (declared->spec.max_children != 0) return true;
+  // Old lists call a loop an action and give no count: a game's own "Foreach" is still no leaf.
+  return !written.children.empty() &&
+         std::any_of(catalog.names().begin(), catalog.names().end(),
+                     [&](std::string_view name) { return equal_ignoring_case(name, written.meaning); });
+}
+
+std::string_view game_leaf_kind(const WrittenNode& written, const NodeFields& fields,
+                                const Declaration* declared) {
+  if (declared && declared->command)
+    return declared->command == CommandMode::kSend ? "GameSend" : "GameCommand";
+  const bool condition = written.category == Category::kCondition ||
+                         (declared && declared->spec.category == Category::kCondition);
+  const bool has_outputs = (declared && !declared->spec.output.empty()) ||
+                           std::any_of(fields.output.begin(), fields.output.end(),
+                                       [](const std::string& name) { return !name.empty(); });
+  return condition && !has_outputs ? "GameCondition" : "GameCommand";
+}
+
+std::string explain_unknown(const WrittenNode& written, bool is_leaf, bool is_declared,
+                            const Catalog& catalog) {
+  const std::string& name = written.meaning;
+  std::string hint = written.games_own ? "" : did_you_mean(name, catalog.names());
+  if (!is_leaf) {
+    return fmt::format(
+        "unknown node \"{}\": it has children to run, so it cannot be a command; define it in Lua{}", name,
+        hint);
+  }
+  if (is_declared) {
+    hint = "; write it in Lua, give its definition a \"command\", or pass --unknown-leaves command" + hint;
+  } else if (hint.empty()) {
+    hint = "; write it in Lua, declare it in a .b3-setting file, or pass --unknown-leaves command";
+  }
+  return fmt::format("unknown node \"{}\"{}", name, hint);
+}
+
+}  // namespace
+
+void resolve_node(const WrittenNode& written, NodeFields fields, const WrittenTree& tree,
+                  const ResolveContext& context, NodeSource& node) {
+  node.name = written.name;
+  node.id = written.id;
+  node.uuid = written.uuid;
+  node.desc = fields.desc;
+  node.debug = fields.debug;
+  node.position = written.position;
+  if (written.meaning.empty()) return;
+
+  const Catalog& catalog = context.catalog;
+  const NodeReporter report = about(written, context.reporter);
+  const Declaration* declared = catalog.declaration(written.meaning, tree.file);
+  const auto bind = [&](const Signature& signature) {
+    bind_fields(std::move(fields), signature, context.options.limits, report, node);
+  };
+  // Only the nested dialect's editor fills in defaults.
+  const NodeSpec* editor_entry = declared && tree.dialect == Dialect::kNested ? &declared->spec : nullptr;
+
+  node.spec = catalog.scripted(written.meaning);
+  if (node.spec) return bind({*node.spec, Reader::kScript, editor_entry});
+
+  if (!declared || !declared->command) {
+    node.spec = written.games_own ? nullptr : catalog.built_in(written.meaning);
+    if (node.spec) return bind({*node.spec, Reader::kBuiltIn, editor_entry});
+    const bool is_leaf = !runs_children(written, declared, catalog);
+    if (!is_leaf || context.options.unknown_leaves == UnknownLeaves::kError) {
+      return report.error(explain_unknown(written, is_leaf, declared || written.category, catalog));
+    }
+  }
+
+  node.spec = catalog.hidden(game_leaf_kind(written, fields, declared));
+  if (!node.spec) return report.error("this build has no nodes for the game's own leaves");
+  static const NodeSpec undeclared{.open_args = true};
+  bind({declared ? declared->spec : undeclared,
+        declared && declared->command ? Reader::kGame : Reader::kUnknown});
+}
+
+}  // namespace brainyard

@@ -1,0 +1,110 @@
+#include "core/load/tree_index.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/load/fields.hpp"
+#include "core/load/reporter.hpp"
+
+namespace brainyard {
+namespace {
+
+// With "/" between parts, and without "." or any ".." that can be worked out.
+std::string normal_path(std::string_view path) {
+  std::vector<std::string_view> parts;
+  while (!path.empty()) {
+    const std::string_view part = path.substr(0, path.find_first_of("/\\"));
+    path.remove_prefix(std::min(part.size() + 1, path.size()));
+    if (part == ".." && !parts.empty() && parts.back() != "..") {
+      parts.pop_back();
+    } else if (!part.empty() && part != ".") {
+      parts.push_back(part);
+    }
+  }
+  std::string normal;
+  for (const std::string_view part : parts) normal.append(normal.empty() ? "" : "/").append(part);
+  return normal;
+}
+
+}  // namespace
+
+std::string_view without_tree_extension(std::string_view path) {
+  const std::string_view extension = path.substr(std::min(path.rfind('.'), path.size()));
+  const bool known = equal_ignoring_case(extension, ".json") || equal_ignoring_case(extension, ".b3");
+  return known ? path.substr(0, path.size() - extension.size()) : path;
+}
+
+std::string_view folder_of(std::string_view path) { return path.substr(0, path.rfind('/') + 1); }
+
+TreeIndex::TreeIndex(std::span<const WrittenTree> trees, std::vector<std::string> workspaces,
+                     std::string trees_folder_name)
+    : workspaces_(std::move(workspaces)), trees_folder_name_(std::move(trees_folder_name)) {
+  for (std::size_t at = 0; at < trees.size(); ++at) {
+    by_name_.emplace(trees[at].name, at);
+    names_.push_back(trees[at].name);
+    if (!trees[at].id.empty()) by_id_.emplace(trees[at].id, at);
+  }
+}
+
+std::optional<std::size_t> TreeIndex::find_path(std::string_view path, const WrittenTree& from) const {
+  // The classic reader gives a tree's very name, and a title may hold anything.
+  if (from.dialect == Dialect::kClassic) {
+    const auto found = by_name_.find(path);
+    return found == by_name_.end() ? std::nullopt : std::optional(found->second);
+  }
+  const std::string_view workspace = workspace_of(from);
+  std::optional<std::size_t> found = find_from(workspace, path);
+  if (!found) found = find_from("", path);
+  if (found || workspace != "../") return found;
+  // The trees folder was renamed or mounted elsewhere, and the path still starts with its old name.
+  const std::string normal = normal_path(path);
+  const std::size_t slash = normal.find('/');
+  const std::string_view first = std::string_view(normal).substr(0, slash + 1);
+  const bool is_subfolder = std::any_of(names_.begin(), names_.end(),
+                                        [&](std::string_view name) { return name.starts_with(first); });
+  return is_subfolder ? std::nullopt : find_from("", normal.substr(slash + 1));
+}
+
+std::optional<std::size_t> TreeIndex::find_id(std::string_view id) const {
+  const auto found = by_id_.find(id);
+  return found == by_id_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::string TreeIndex::explain_missing(std::string_view path, const WrittenTree& from) const {
+  if (from.dialect == Dialect::kClassic) return fmt::format("the subtree \"{}\" is empty", path);
+  const std::string_view workspace = workspace_of(from);
+  const std::string start = workspace.empty() ? "the trees folder" : "the workspace's folder";
+  const std::string prefix = workspace == "../" ? trees_folder_name_ + "/" : "";
+  const std::size_t hidden = workspace == "../" ? 0 : workspace.size();
+  const std::optional<std::size_t> sibling = find_from(folder_of(from.file), path);
+  std::vector<std::string> paths;
+  for (const std::string_view name : sibling ? std::span(&names_[*sibling], 1) : std::span(names_)) {
+    if (name.starts_with(workspace.substr(0, hidden)))
+      paths.push_back(fmt::format("{}{}.json", prefix, name.substr(hidden)));
+  }
+  const std::vector<std::string_view> candidates(paths.begin(), paths.end());
+  const std::string written = fmt::format("{}.json", without_tree_extension(normal_path(path)));
+  return fmt::format("no tree lies at \"{}\", counted from {}{}", path, start,
+                     did_you_mean(sibling && !paths.empty() ? paths.front() : written, candidates));
+}
+
+std::optional<std::size_t> TreeIndex::find_from(std::string_view folder, std::string_view path) const {
+  const std::string normal = normal_path(fmt::format("{}{}", folder, path));
+  const std::string back_inside = "../" + trees_folder_name_ + "/";
+  const std::string_view inside =
+      std::string_view(normal).substr(normal.starts_with(back_inside) ? back_inside.size() : 0);
+  const auto found = by_name_.find(without_tree_extension(inside));
+  return found == by_name_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::string_view TreeIndex::workspace_of(const WrittenTree& tree) const {
+  std::optional<std::string_view> closest;
+  for (const std::string& folder : workspaces_) {
+    if (tree.file.starts_with(folder) && (!closest || folder.size() > closest->size())) closest = folder;
+  }
+  if (closest) return *closest;
+  return std::find(workspaces_.begin(), workspaces_.end(), "../") == workspaces_.end() ? "" : "../";
+}
+
+}  // namespace brainyard

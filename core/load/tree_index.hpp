@@ -1,0 +1,42 @@
+// Finds the tree that a subtree reference means.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "core/load/written_tree.hpp"
+
+namespace brainyard {
+
+// "a/b.json" gives "a/b". Only the extensions of tree files are removed.
+std::string_view without_tree_extension(std::string_view path);
+// "a/b.json" gives "a/", and "b.json" nothing.
+std::string_view folder_of(std::string_view path);
+
+class TreeIndex {
+ public:
+  // `workspaces` are the folders that hold a *.b3-workspace, as folder_of gives them.
+  TreeIndex(std::span<const WrittenTree> trees, std::vector<std::string> workspaces,
+            std::string trees_folder_name);
+
+  // These give a place in `trees`.
+  std::optional<std::size_t> find_path(std::string_view path, const WrittenTree& from) const;
+  std::optional<std::size_t> find_id(std::string_view id) const;
+
+  std::string explain_missing(std::string_view path, const WrittenTree& from) const;
+
+ private:
+  std::optional<std::size_t> find_from(std::string_view folder, std::string_view path) const;
+  std::string_view workspace_of(const WrittenTree& tree) const;
+
+  std::unordered_map<std::string_view, std::size_t> by_name_;
+  std::unordered_map<std::string_view, std::size_t> by_id_;
+  std::vector<std::string_view> names_;
+  std::vector<std::string> workspaces_;
+  std::string trees_folder_name_;
+};
+
+}  // namespace brainyard
