@@ -16,14 +16,15 @@ struct Term;
 
 // Each puts its result in the register `target`. Its operands lie in that register and the following ones.
 enum class Opcode : std::uint8_t {
-  kConstant,  // constants[argument]
-  kVariable,  // The variable with the handle `argument`.
-  kDotted,    // names[argument], among the variables.
-  kEntity,    // names[argument], among an entity's facts.
-  kEvent,     // Whether the event constants[argument] waits.
-  kIndex,     // A list's element or a map's field.
-  kQuick,     // `quick` of two plain numbers; otherwise as kApply.
-  kApply,     // The operation of `site`.
+  kConstant,       // constants[argument]
+  kVariable,       // The variable with the handle `argument`.
+  kDotted,         // names[argument], among the variables.
+  kEntity,         // names[argument], among an entity's facts.
+  kEvent,          // Whether the event constants[argument] waits.
+  kIndex,          // A list's element or a map's field.
+  kQuick,          // `quick` of two plain numbers; otherwise as kApply.
+  kQuickConstant,  // The same, with constants[argument] as the second operand.
+  kApply,          // The operation of `site`.
   kNot,
   kJump,        // To the instruction `argument`.
   kJumpIfTrue,  // These two test `target` and leave it as it is.
@@ -63,17 +64,35 @@ struct SimpleComparison {
   double number;
 };
 
-// Works on whole registers of rows, as an Instruction does on one value. Both sides of `and`, `or` and
-// `?:` are worked out, which is safe because no step has an effect.
+// Works on a block of rows, as an Instruction does on one agent. Both sides of `and`, `or` and `?:` are
+// worked out, which is safe because no step has an effect.
 struct ColumnStep {
-  enum class Kind : std::uint8_t { kConstant, kVariable, kQuick, kNot, kAnd, kOr, kChoice };
+  enum class Kind : std::uint8_t {
+    // These give a number for each row.
+    kNumber,
+    kVariable,
+    kArithmetic,
+    // These give a verdict on each row.
+    kCompare,
+    kCompareVariable,  // With the constant.
+    kVariableIs,       // The constant: nil, true or false.
+    kVariableIsTrue,
+    kConstantIsTrue,
+    kNot,
+    kAnd,
+    kOr,
+    kChoice,
+  };
   static constexpr std::size_t kRegisters = 16;
 
   Kind kind;
-  Quick quick;
-  std::uint16_t target;
-  std::uint64_t argument;  // A constant's bits, or a variable's handle.
+  std::size_t target;
+  Quick quick = Quick::kNone;
+  VariableHandle variable = 0;
+  Value constant;
 };
+
+std::optional<SimpleComparison> as_simple_comparison(const Term& term, VariableBinder& binder);
 
 // Empty if the term needs more than numbers and booleans.
 std::vector<ColumnStep> plan_columns(const Term& term, VariableBinder& binder);

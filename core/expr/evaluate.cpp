@@ -122,6 +122,9 @@ bool execute(const Expression::Code& code, Registers registers, Environment& env
           return refuse_operand(code.sites[step.site], "[]", operands, misuse, fault);
         }
         break;
+      case Opcode::kQuickConstant:
+        operands[1] = &code.constants[step.argument];
+        [[fallthrough]];
       case Opcode::kQuick:
         if (try_quick(step.quick, operands[0]->as_number(), operands[1]->as_number(),
                       registers.made[step.target])) {
@@ -183,6 +186,11 @@ bool Expression::evaluate(Environment& environment, Value& result, std::string& 
   if (const auto& simple = code_->comparison) {
     const double number = environment.variable(simple->variable).as_number();
     if (expr::try_quick(simple->op, number, simple->number, result)) return true;
+  }
+  const expr::Instruction* const first = code_->instructions.data();
+  if (first[0].opcode == expr::Opcode::kVariable && first[1].opcode == expr::Opcode::kReturn) {
+    result = environment.variable(first->argument);
+    return true;
   }
   return expr::run_instructions(*code_, environment, result, fault);
 }

@@ -34,7 +34,9 @@ class Generator {
   void emit_with_operands(Opcode opcode, const Term& term, std::uint32_t target, std::size_t argument = 0) {
     Site site{term.operation, {}};
     for (const Term& operand : term.operands) {
-      place(operand, target + static_cast<std::uint32_t>(site.operands.size()));
+      const std::uint32_t at = target + static_cast<std::uint32_t>(site.operands.size());
+      code_.registers = std::max(code_.registers, at + 1);
+      if (opcode != Opcode::kQuickConstant || at == target) place(operand, at);
       site.operands.push_back(operand.source);
     }
     Instruction& instruction = code_.instructions[emit(opcode, target, argument)];
@@ -86,8 +88,13 @@ class Generator {
         break;
       case Term::Kind::kApply:
         code_.draws_random |= term.operation->draws_random;
-        emit_with_operands(term.operation->quick == Quick::kNone ? Opcode::kApply : Opcode::kQuick, term,
-                           target);
+        if (term.operation->quick == Quick::kNone) {
+          emit_with_operands(Opcode::kApply, term, target);
+        } else if (term.operands[1].kind == Term::Kind::kConstant) {
+          emit_with_operands(Opcode::kQuickConstant, term, target, add_constant(term.operands[1].value));
+        } else {
+          emit_with_operands(Opcode::kQuick, term, target);
+        }
         break;
       case Term::Kind::kNot:
         place(term.operands[0], target);
@@ -159,26 +166,6 @@ void fold_constants(Term& term) {
   Term folded{Term::Kind::kConstant, term.source};
   std::string fault;
   if (!code.draws_random && run_instructions(code, host, folded.value, fault)) term = std::move(folded);
-}
-
-Quick mirrored(Quick op) {
-  if (op == Quick::kLess) return Quick::kGreater;
-  if (op == Quick::kGreater) return Quick::kLess;
-  if (op == Quick::kLessOrEqual) return Quick::kGreaterOrEqual;
-  return op == Quick::kGreaterOrEqual ? Quick::kLessOrEqual : op;
-}
-
-std::optional<SimpleComparison> as_simple_comparison(const Term& term, VariableBinder& binder) {
-  if (term.kind != Term::Kind::kApply || !is_comparison(term.operation->quick)) return std::nullopt;
-  const bool number_first = is_constant(term.operands[0]);
-  const Term &variable = term.operands[number_first], &number = term.operands[!number_first];
-  if (variable.kind != Term::Kind::kVariable || !is_constant(number) ||
-      __builtin_isnan(number.value.as_number())) {
-    return std::nullopt;
-  }
-  const Quick op = term.operation->quick;
-  return SimpleComparison{binder.bind(join_path(variable.path, variable.path.size())),
-                          number_first ? mirrored(op) : op, number.value.as_number()};
 }
 
 std::string describe_syntax_error(std::string_view text, const SyntaxError& error) {

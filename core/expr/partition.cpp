@@ -1,175 +1,219 @@
 #include <algorithm>
+#include <array>
 
 #include "core/expr/code.hpp"
-#include "core/expr/parser.hpp"
+
+#ifdef __x86_64__
+#include <tmmintrin.h>
+#endif
 
 namespace brainyard {
 namespace expr {
 namespace {
 
-// A lane is one row's value, as the bits of a Value. A boxed one is never opened: it is true, and no number.
-using Lane = std::uint64_t;
-constexpr Lane kUndecided = Value::kNanBits;
-constexpr std::size_t kLanes = 128;  // All the registers then fit the first-level cache.
+// Rows are judged a block at a time, into a bit each, and only then moved. Moving each row as it is judged
+// is slower: where the processor may not guess that loads pass stores, each load waits on the last verdict.
+using RowBits = std::uint64_t;
+using Block = std::span<const std::uint16_t>;
+constexpr std::size_t kBlockRows = 64;
 
-double lane_number(Lane lane) { return std::bit_cast<double>(lane); }
-Lane boolean_lane(bool truth) { return select_bits(truth, Value::kTrueBits, Value::kFalseBits); }
-bool is_false_lane(Lane lane) { return (lane == Value::kNullBits) | (lane == Value::kFalseBits); }
-// Null, false and true are neighbours, and each equals only itself.
-unsigned is_singleton_lane(Lane lane) {
-  return lane - Value::kNullBits <= Value::kTrueBits - Value::kNullBits;
-}
-Lane unless_undecided(Lane operand, Lane result) {
-  return select_bits(operand == kUndecided, kUndecided, result);
-}
+// No row is in both. Bits beyond the block's end mean nothing.
+struct Verdicts {
+  RowBits yes;
+  RowBits undecided;
 
-template <Quick kOp>
-Lane combine_lanes(Lane a, Lane b) {
-  const double x = lane_number(a), y = lane_number(b);
-  if constexpr (is_comparison(kOp)) {
-    const Lane by_number =
-        select_bits(__builtin_isunordered(x, y), kUndecided, boolean_lane(quick_comparison<kOp>(x, y)));
-    if constexpr (kOp != Quick::kEqual && kOp != Quick::kNotEqual) return by_number;
-    const Lane by_bits =
-        unless_undecided(a, unless_undecided(b, boolean_lane((a == b) == (kOp == Quick::kEqual))));
-    return select_bits(is_singleton_lane(a) | is_singleton_lane(b), by_bits, by_number);
-  } else {
-    const double result = quick_arithmetic<kOp>(x, y);
-    return select_bits(is_settled(result), std::bit_cast<Lane>(result), kUndecided);
-  }
-}
-
-// Writes every row to all three lists and advances just one, so nothing waits on a prediction.
-class RowSorter {
- public:
-  explicit RowSorter(const RowPartition& out) : out_(out) {}
-
-  void add(std::uint16_t row, bool yes, bool undecided) {
-    out_.yes[out_.yes_count] = row;
-    out_.no[out_.no_count] = row;
-    out_.undecided[out_.undecided_count] = row;
-    out_.yes_count += yes;
-    out_.undecided_count += undecided;
-    out_.no_count += std::size_t{1} - yes - undecided;
-  }
-  const RowPartition& sorted() const { return out_; }
-
- private:
-  RowPartition out_;  // A copy, which the compiler can keep in registers.
+  RowBits no() const { return ~(yes | undecided); }
 };
+
+constexpr Verdicts kAllYes{~RowBits{0}, 0}, kAllNo{0, 0}, kAllUndecided{0, ~RowBits{0}};
+
+Verdicts choose(Verdicts condition, Verdicts if_yes, Verdicts if_no) {
+  return {(condition.yes & if_yes.yes) | (condition.no() & if_no.yes),
+          condition.undecided | (condition.yes & if_yes.undecided) | (condition.no() & if_no.undecided)};
+}
+
+// `left` and `right` give a row's numbers by its place in the block.
+template <Quick kOp, class Left, class Right>
+Verdicts compare_block(std::size_t count, const Left& left, const Right& right) {
+  Verdicts verdicts = kAllNo;
+  std::size_t at = 0;
+#ifdef __x86_64__
+  for (; at + 4 <= count; at += 4) {
+    const __m128d a = _mm_setr_pd(left(at), left(at + 1)), b = _mm_setr_pd(right(at), right(at + 1));
+    const __m128d c = _mm_setr_pd(left(at + 2), left(at + 3)), d = _mm_setr_pd(right(at + 2), right(at + 3));
+    const auto four_bits = [](auto low, auto high) -> RowBits {
+      return _mm_movemask_ps(_mm_shuffle_ps(std::bit_cast<__m128>(low), std::bit_cast<__m128>(high), 0x88));
+    };
+    verdicts.yes |= four_bits(quick_comparison<kOp>(a, b), quick_comparison<kOp>(c, d)) << at;
+    verdicts.undecided |= four_bits(_mm_cmpunord_pd(a, b), _mm_cmpunord_pd(c, d)) << at;
+  }
+#endif
+  for (; at < count; ++at) {
+    verdicts.yes |= static_cast<RowBits>(quick_comparison<kOp>(left(at), right(at))) << at;
+    verdicts.undecided |= static_cast<RowBits>(__builtin_isunordered(left(at), right(at)) != 0) << at;
+  }
+  return verdicts;
+}
+
+template <class Left, class Right>
+Verdicts compare_rows(Quick op, std::size_t count, const Left& left, const Right& right) {
+  return with_operator(op, [&]<Quick kOp>() {
+    if constexpr (is_comparison(kOp)) return compare_block<kOp>(count, left, right);
+    return kAllUndecided;
+  });
+}
+
+Verdicts rows_that_hold(std::uint64_t bits, const Value* column, Block rows) {
+  if (!column) return kAllUndecided;
+  RowBits same = 0, unset = 0;
+  for (std::size_t at = rows.size(); at-- > 0;) {
+    same = same * 2 + (column[rows[at]].bits() == bits);
+    unset = unset * 2 + column[rows[at]].is_null();
+  }
+  return {same & ~unset, unset};
+}
+
+// A row's number is NaN from the moment that it needs more than doubles.
+void calculate_rows(Quick op, std::size_t count, double* left, const double* right) {
+  with_operator(op, [&]<Quick kOp>() {
+    if constexpr (!is_comparison(kOp)) {
+      for (std::size_t at = 0; at < count; ++at) {
+        const double result = quick_arithmetic<kOp>(left[at], right[at]);
+        left[at] = std::bit_cast<double>(
+            select_bits(is_settled(result), std::bit_cast<std::uint64_t>(result), Value::kNanBits));
+      }
+    }
+  });
+}
+
+Verdicts judge_block(std::span<const ColumnStep> steps, ColumnEnvironment& environment, Block rows) {
+  double number_registers[ColumnStep::kRegisters][kBlockRows];
+  Verdicts verdict_registers[ColumnStep::kRegisters];
+  verdict_registers[0] = kAllUndecided;
+  for (const ColumnStep& step : steps) {
+    auto* const numbers = number_registers + step.target;
+    Verdicts* const verdicts = verdict_registers + step.target;
+    switch (step.kind) {
+      case ColumnStep::Kind::kNumber:
+        std::fill_n(numbers[0], kBlockRows, step.constant.as_number());
+        break;
+      case ColumnStep::Kind::kVariable: {
+        const Value* column = environment.column(step.variable);
+        for (std::size_t at = 0; at < rows.size(); ++at) {
+          numbers[0][at] = column ? column[rows[at]].as_number() : std::bit_cast<double>(Value::kNanBits);
+        }
+        break;
+      }
+      case ColumnStep::Kind::kArithmetic:
+        calculate_rows(step.quick, rows.size(), numbers[0], numbers[1]);
+        break;
+      case ColumnStep::Kind::kCompare:
+        *verdicts = compare_rows(
+            step.quick, rows.size(), [numbers](std::size_t at) { return numbers[0][at]; },
+            [numbers](std::size_t at) { return numbers[1][at]; });
+        break;
+      case ColumnStep::Kind::kCompareVariable: {
+        const Value* column = environment.column(step.variable);
+        const auto variable = [column, rows](std::size_t at) { return column[rows[at]].as_number(); };
+        const auto constant = [number = step.constant.as_number()](std::size_t /*at*/) { return number; };
+        *verdicts = column ? compare_rows(step.quick, rows.size(), variable, constant) : kAllUndecided;
+        break;
+      }
+      case ColumnStep::Kind::kVariableIs:
+        *verdicts = rows_that_hold(step.constant.bits(), environment.column(step.variable), rows);
+        break;
+      case ColumnStep::Kind::kVariableIsTrue:
+        *verdicts = choose(rows_that_hold(Value::kFalseBits, environment.column(step.variable), rows), kAllNo,
+                           kAllYes);
+        break;
+      case ColumnStep::Kind::kConstantIsTrue:
+        *verdicts = step.constant.is_true() ? kAllYes : kAllNo;
+        break;
+      case ColumnStep::Kind::kNot:
+        *verdicts = choose(verdicts[0], kAllNo, kAllYes);
+        break;
+      case ColumnStep::Kind::kAnd:
+        *verdicts = choose(verdicts[0], verdicts[1], kAllNo);
+        break;
+      case ColumnStep::Kind::kOr:
+        *verdicts = choose(verdicts[0], kAllYes, verdicts[1]);
+        break;
+      case ColumnStep::Kind::kChoice:
+        *verdicts = choose(verdicts[0], verdicts[1], verdicts[2]);
+        break;
+    }
+  }
+  return verdict_registers[0];
+}
+
+#ifdef __x86_64__
+// For each choice among eight rows, the byte shuffle that packs the chosen ones at the front.
+struct Packings {
+  alignas(16) std::uint8_t shuffles[256][16] = {};
+  std::uint8_t counts[256] = {};
+
+  constexpr Packings() {
+    for (unsigned chosen = 0; chosen < 256; ++chosen) {
+      for (std::uint8_t byte = 0, packed = 0; byte < 16; ++byte) {
+        if (chosen >> (byte / 2) & 1) shuffles[chosen][packed++] = byte;
+      }
+      counts[chosen] = static_cast<std::uint8_t>(std::popcount(chosen));
+    }
+  }
+};
+constexpr Packings kPackings;
+
+[[gnu::target("ssse3")]] std::uint16_t* append_by_eights(Block rows, RowBits chosen, std::uint16_t* out) {
+  for (std::size_t at = 0; at < rows.size(); at += 8, chosen >>= 8) {
+    const __m128i eight = _mm_loadu_si128(reinterpret_cast<const __m128i*>(&rows[at]));
+    const __m128i shuffle =
+        _mm_load_si128(reinterpret_cast<const __m128i*>(kPackings.shuffles[chosen & 0xFF]));
+    _mm_storeu_si128(reinterpret_cast<__m128i*>(out), _mm_shuffle_epi8(eight, shuffle));
+    out += kPackings.counts[chosen & 0xFF];
+  }
+  return out;
+}
+#endif
+
+// Writes rows that are not chosen too, and then over them, so `list` needs room for the whole block.
+void append_chosen(Block rows, RowBits chosen, std::uint16_t* list, std::size_t& count) {
+  std::uint16_t* out = list + count;
+  std::size_t at = 0;
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("ssse3")) {
+    at = rows.size() / 8 * 8;
+    out = append_by_eights(rows.first(at), chosen, out);
+  }
+#endif
+  for (; at < rows.size(); ++at) {
+    *out = rows[at];
+    out += chosen >> at & 1;
+  }
+  count = static_cast<std::size_t>(out - list);
+}
+
+template <class Judge>
+void sort_rows(std::span<const std::uint16_t> rows, RowPartition& out, const Judge& judge) {
+  for (std::size_t first = 0; first < rows.size(); first += kBlockRows) {
+    const Block block = rows.subspan(first, std::min(kBlockRows, rows.size() - first));
+    const Verdicts verdicts = judge(block);
+    append_chosen(block, verdicts.yes, out.yes, out.yes_count);
+    append_chosen(block, verdicts.no(), out.no, out.no_count);
+    if (verdicts.undecided != 0) append_chosen(block, verdicts.undecided, out.undecided, out.undecided_count);
+  }
+}
 
 template <Quick kOp>
 void sort_by_comparison(const Value* column, double number, std::span<const std::uint16_t> rows,
                         RowPartition& out) {
-  RowSorter sorter(out);
-  for (const std::uint16_t row : rows) {
-    const double value = column[row].as_number();
-    sorter.add(row, quick_comparison<kOp>(value, number), __builtin_isnan(value));
-  }
-  out = sorter.sorted();
-}
-
-void load_lanes(const Value* column, std::span<const std::uint16_t> rows, Lane* lanes) {
-  if (!column) {
-    std::fill_n(lanes, rows.size(), kUndecided);
-    return;
-  }
-  for (const std::uint16_t row : rows) {
-    const Lane lane = column[row].bits();
-    *lanes++ = select_bits(lane == Value::kNullBits, kUndecided, lane);
-  }
-}
-
-void sort_by_steps(std::span<const ColumnStep> steps, ColumnEnvironment& environment,
-                   std::span<const std::uint16_t> rows, RowPartition& out) {
-  Lane registers[ColumnStep::kRegisters * kLanes];
-  const std::size_t count = rows.size();
-  for (const ColumnStep& step : steps) {
-    Lane* const a = registers + step.target * kLanes;
-    const auto each = [a, count](const auto& compute) {
-      for (std::size_t at = 0; at < count; ++at) a[at] = compute(a + at);
-    };
-    const auto choose = [](Lane condition, Lane if_true, Lane if_false) {
-      return unless_undecided(condition, select_bits(is_false_lane(condition), if_false, if_true));
-    };
-    switch (step.kind) {
-      case ColumnStep::Kind::kConstant:
-        std::fill_n(a, count, step.argument);
-        break;
-      case ColumnStep::Kind::kVariable:
-        load_lanes(environment.column(static_cast<VariableHandle>(step.argument)), rows, a);
-        break;
-      case ColumnStep::Kind::kQuick:
-        with_operator(step.quick, [&]<Quick kOp>() {
-          each([](const Lane* lane) { return combine_lanes<kOp>(*lane, lane[kLanes]); });
-        });
-        break;
-      case ColumnStep::Kind::kNot:
-        each([&](const Lane* lane) { return choose(*lane, Value::kFalseBits, Value::kTrueBits); });
-        break;
-      case ColumnStep::Kind::kAnd:
-        each([&](const Lane* lane) { return choose(*lane, lane[kLanes], *lane); });
-        break;
-      case ColumnStep::Kind::kOr:
-        each([&](const Lane* lane) { return choose(*lane, *lane, lane[kLanes]); });
-        break;
-      case ColumnStep::Kind::kChoice:
-        each([&](const Lane* lane) { return choose(*lane, lane[kLanes], lane[2 * kLanes]); });
-        break;
-    }
-  }
-  RowSorter sorter(out);
-  for (std::size_t at = 0; at < count; ++at) {
-    const bool undecided = registers[at] == kUndecided;
-    sorter.add(rows[at], undecided == is_false_lane(registers[at]), undecided);
-  }
-  out = sorter.sorted();
-}
-
-bool add_column_steps(const Term& term, std::size_t target, VariableBinder& binder,
-                      std::vector<ColumnStep>& steps) {
-  if (target >= ColumnStep::kRegisters) return false;
-  const auto add = [&](ColumnStep::Kind kind, std::uint64_t argument = 0, Quick quick = Quick::kNone) {
-    steps.push_back({kind, quick, static_cast<std::uint16_t>(target), argument});
-    return true;
-  };
-  // -x is 0 - x.
-  if (term.operation == find_operator("-", 1)) {
-    return add(ColumnStep::Kind::kConstant, Value::number(0).bits()) &&
-           add_column_steps(term.operands[0], target + 1, binder, steps) &&
-           add(ColumnStep::Kind::kQuick, 0, Quick::kSubtract);
-  }
-  for (std::size_t at = 0; at < term.operands.size(); ++at) {
-    if (!add_column_steps(term.operands[at], target + at, binder, steps)) return false;
-  }
-  switch (term.kind) {
-    case Term::Kind::kConstant:
-      return !term.value.is_boxed() && add(ColumnStep::Kind::kConstant, term.value.bits());
-    case Term::Kind::kVariable:
-      return add(ColumnStep::Kind::kVariable, binder.bind(join_path(term.path, term.path.size())));
-    case Term::Kind::kApply:
-      return term.operation->quick != Quick::kNone && add(ColumnStep::Kind::kQuick, 0, term.operation->quick);
-    case Term::Kind::kNot:
-      return add(ColumnStep::Kind::kNot);
-    case Term::Kind::kAnd:
-      return add(ColumnStep::Kind::kAnd);
-    case Term::Kind::kOr:
-      return add(ColumnStep::Kind::kOr);
-    case Term::Kind::kChoice:
-      return add(ColumnStep::Kind::kChoice);
-    default:
-      return false;
-  }
+  sort_rows(rows, out, [column, number](Block block) {
+    return compare_block<kOp>(
+        block.size(), [column, block](std::size_t at) { return column[block[at]].as_number(); },
+        [number](std::size_t /*at*/) { return number; });
+  });
 }
 
 }  // namespace
-
-std::vector<ColumnStep> plan_columns(const Term& term, VariableBinder& binder) {
-  std::vector<ColumnStep> steps;
-  if (!add_column_steps(term, 0, binder, steps)) steps.clear();
-  return steps;
-}
-
 }  // namespace expr
 
 void Expression::partition(ColumnEnvironment& environment, std::span<const std::uint16_t> rows,
@@ -180,14 +224,11 @@ void Expression::partition(ColumnEnvironment& environment, std::span<const std::
       if constexpr (expr::is_comparison(kOp))
         expr::sort_by_comparison<kOp>(column, simple->number, rows, out);
     });
-  } else if (simple || !partitions()) {
-    for (const std::uint16_t row : rows) out.undecided[out.undecided_count++] = row;
-  } else {
-    for (std::size_t first = 0; first < rows.size(); first += expr::kLanes) {
-      const auto block = rows.subspan(first, std::min(expr::kLanes, rows.size() - first));
-      expr::sort_by_steps(code_->column_steps, environment, block, out);
-    }
+    return;
   }
+  expr::sort_rows(rows, out, [&](expr::Block block) {
+    return expr::judge_block(code_->column_steps, environment, block);
+  });
 }
 
 }  // namespace brainyard

@@ -58,9 +58,9 @@ double quick_arithmetic(double a, double b) {
   return std::bit_cast<double>(select_bits(exact, std::bit_cast<std::uint64_t>(result), Value::kNanBits));
 }
 
-// False, even for kNotEqual, unless both are plain numbers.
+// False, even for kNotEqual, unless both are plain numbers. Vectors of numbers give a mask.
 template <Quick kOp, class Number>
-bool quick_comparison(Number a, Number b) {
+auto quick_comparison(Number a, Number b) -> decltype(a < b) {
   if constexpr (kOp == Quick::kLess) return a < b;
   if constexpr (kOp == Quick::kLessOrEqual) return a <= b;
   if constexpr (kOp == Quick::kGreater) return a > b;
