@@ -1,0 +1,95 @@
+// A designer's test of a tree: what the game says, step by step, and what the agents should do about it.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/engine/tick_input.hpp"
+#include "core/limits.hpp"
+#include "core/load/diagnostic.hpp"
+
+namespace brainyard::scenario {
+
+constexpr std::string_view kFileSuffix = ".test.json";
+constexpr std::uint64_t kMostStepTicks = 100000;
+
+// How the game ends an awaited command.
+struct Answer {
+  bool success = true;
+  Value values;      // A list, or null.
+  Value set;         // Variables that change as it ends: a map, or null.
+  Micros after = 0;  // From the tick that sent the command; kNever leaves it to the steps.
+};
+
+using Answers = std::map<std::string, Answer>;  // By action; "*" stands for the others.
+
+// Ends the agent's oldest awaited command of that action.
+struct Result {
+  Position position;
+  AgentId agent = 0;
+  std::string action;
+  Answer answer;
+};
+
+struct CommandPattern {
+  Position position;
+  std::optional<AgentId> agent;  // Nothing matches any.
+  bool cancels = false;
+  std::string action;
+  Value args;  // Those that matter: a map, or null.
+};
+
+// All of one agent's commands in a step.
+struct ExpectedCommands {
+  Position position;
+  std::vector<CommandPattern> commands;
+};
+
+struct ExpectedVariable {
+  Position position;
+  AgentId agent = 0;
+  std::string key;
+  Value value;
+};
+
+struct ExpectedError {
+  Position position;
+  std::string text;
+};
+
+struct Step {
+  Position position;
+  std::string note;
+  std::uint64_t ticks = 1;
+
+  // For the first of its ticks.
+  TickInput changes;
+  std::vector<Result> results;
+  Answers answers;  // From this step on.
+
+  // Over all of them.
+  std::map<AgentId, ExpectedCommands> expected;
+  std::optional<Position> expects_no_others;  // Agents that `expected` leaves out must be silent.
+  std::vector<CommandPattern> included;
+  std::vector<CommandPattern> excluded;
+  std::vector<ExpectedVariable> variables;
+  std::vector<ExpectedError> errors;
+};
+
+struct Scenario {
+  std::string name;
+  std::uint64_t seed = 0;
+  Micros tick_length = 1000000;
+  Answers answers;
+  std::vector<std::string> ignored;  // Actions that `expected` need not list.
+  std::vector<Step> steps;           // The first one spawns the agents.
+};
+
+// `tree` is the one that the file lies beside. A file with an error gives no scenario.
+std::vector<Scenario> read_scenarios(std::string_view bytes, const std::string& file, const std::string& tree,
+                                     const Limits& limits, Diagnostics& diagnostics);
+
+}  // namespace brainyard::scenario
