@@ -167,6 +167,8 @@ class FieldBinder {
   Value bind_missing(const ArgSpec& arg) const {
     const ArgSpec* in_editor =
         signature_.editor_entry ? declared_arg(*signature_.editor_entry, arg.name) : nullptr;
+    // A script knows its own defaults better than an editor's list that was made from it earlier.
+    if (!is_built_in() && !arg.fallback.is_null()) in_editor = nullptr;
     for (const ArgSpec* source : {in_editor, &arg}) {
       if (!source || is_blank(source->fallback, arg) || source->fallback.depth() > limits_.value_depth)
         continue;

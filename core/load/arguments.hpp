@@ -19,7 +19,7 @@ enum class Reader : std::uint8_t {
 struct Signature {
   const NodeSpec& spec;
   Reader reader;
-  const NodeSpec* editor_entry = nullptr;  // Its defaults come before those of `spec`.
+  const NodeSpec* editor_entry = nullptr;  // For its defaults.
 };
 
 // Fills in the node's args, input and output.

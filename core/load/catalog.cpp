@@ -43,7 +43,7 @@ const Declaration* Catalog::declaration(std::string_view name, std::string_view 
     const bool above = tree_file.starts_with(each.folder);
     return std::tuple(above, each.command.has_value(), above ? each.folder.size() : 0);
   };
-  return &*std::max_element(found->second.begin(), found->second.end(),
+  return &*std::max_element(found->second.rbegin(), found->second.rend(),
                             [&](const Declaration& a, const Declaration& b) { return rank(a) < rank(b); });
 }
 
@@ -52,15 +52,15 @@ bool Catalog::is_replaced(std::string_view name) const {
   return scripted(name) || (declared && declared->command);
 }
 
-std::vector<NodeSpec> Catalog::game_nodes(UnknownLeaves unknown_leaves) const {
-  std::vector<NodeSpec> specs;
+std::vector<Declaration> Catalog::game_nodes(UnknownLeaves unknown_leaves) const {
+  std::vector<Declaration> leaves;
   for (const auto& entry : declarations_) {
     const Declaration& declared = *declaration(entry.first, "");
     const bool by_default = unknown_leaves == UnknownLeaves::kCommand && declared.spec.max_children == 0 &&
                             !built_in(entry.first);
-    if (!scripted(entry.first) && (declared.command || by_default)) specs.push_back(declared.spec);
+    if (!scripted(entry.first) && (declared.command || by_default)) leaves.push_back(declared);
   }
-  return specs;
+  return leaves;
 }
 
 }  // namespace brainyard

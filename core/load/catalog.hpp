@@ -22,13 +22,14 @@ class Catalog {
   const NodeSpec* scripted(std::string_view name) const;
   const NodeSpec* built_in(std::string_view name) const;
   const NodeSpec* hidden(std::string_view name) const;
-  // Of several: one in a folder above `tree_file`, then one that makes it a command, then the closest.
+  // Of several: one in a folder above `tree_file`, then one that makes it a command, then the closest, then
+  // the last.
   const Declaration* declaration(std::string_view name, std::string_view tree_file) const;
 
   // Whether the name's meaning comes from the game's scripts or settings, whatever is built in.
   bool is_replaced(std::string_view name) const;
   // The declared leaves that the game carries out, by name.
-  std::vector<NodeSpec> game_nodes(UnknownLeaves unknown_leaves) const;
+  std::vector<Declaration> game_nodes(UnknownLeaves unknown_leaves) const;
   // Those that work without --unknown-leaves, for suggestions.
   const std::vector<std::string_view>& names() const { return names_; }
 

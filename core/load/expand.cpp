@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/load/dialects.hpp"
 #include "core/load/fields.hpp"
@@ -12,13 +13,6 @@ namespace {
 
 // A few small files can each take in one huge subtree, so a version's total is bounded too.
 constexpr std::uint64_t kFullTreesInAVersion = 32;
-
-bool is_subtree_call(const WrittenNode& node) { return node.meaning == "Subtree" && node.path.empty(); }
-
-std::string_view called_path(const std::vector<WrittenArg>& args) {
-  const WrittenArg* path = find_arg(args, "path");
-  return path ? trim_spaces(path->value.as_string()) : "";
-}
 
 void apply_patch(const NodePatch& patch, NodeFields& fields) {
   fields.args.insert(fields.args.end(), patch.fields.args.begin(), patch.fields.args.end());
@@ -48,7 +42,9 @@ class Expander {
     const std::uint64_t most_nodes =
         kFullTreesInAVersion * std::clamp<std::uint64_t>(limits_.tree_nodes, Limits().tree_nodes, UINT32_MAX);
     std::uint64_t all_nodes = 0;
-    for (const std::size_t tree : subtrees_first()) {
+    std::vector<std::size_t> all(trees_.size());
+    std::iota(all.begin(), all.end(), 0);
+    for (const std::size_t tree : index_.subtrees_first(all)) {
       build_tree(tree);
       all_nodes += built_[tree].nodes;
       if (all_nodes > most_nodes) {
@@ -80,49 +76,6 @@ class Expander {
     std::size_t tree;
     const WrittenNode* reference = nullptr;  // Its node that leads to the next tree in the chain.
   };
-
-  std::optional<std::size_t> find_target(const WrittenNode& node, const WrittenTree& from) const {
-    if (!node.tree_id.empty()) return index_.find_id(node.tree_id);
-    const std::string_view path = is_subtree_call(node) ? called_path(node.fields.args) : node.path;
-    return path.empty() ? std::nullopt : index_.find_path(path, from);
-  }
-
-  std::vector<std::size_t> subtrees_of(std::size_t tree) const {
-    std::vector<std::size_t> targets;
-    for (std::vector<const WrittenNode*> left{&trees_[tree].root}; !left.empty();) {
-      const WrittenNode& node = *left.back();
-      left.pop_back();
-      if (const std::optional<std::size_t> target = find_target(node, trees_[tree]))
-        targets.push_back(*target);
-      for (const WrittenNode& child : node.children) left.push_back(&child);
-    }
-    return targets;
-  }
-
-  // Without recursion, since a chain of files may be any length.
-  std::vector<std::size_t> subtrees_first() const {
-    std::vector<std::size_t> order;
-    std::vector<bool> seen(trees_.size());
-    std::vector<std::pair<std::size_t, std::vector<std::size_t>>> open;
-    const auto visit = [&](std::size_t tree) {
-      if (!seen[tree]) open.emplace_back(tree, subtrees_of(tree));
-      seen[tree] = true;
-    };
-    for (std::size_t first = 0; first < trees_.size(); ++first) {
-      for (visit(first); !open.empty();) {
-        std::vector<std::size_t>& targets = open.back().second;
-        if (targets.empty()) {
-          order.push_back(open.back().first);
-          open.pop_back();
-        } else {
-          const std::size_t target = targets.back();
-          targets.pop_back();
-          visit(target);
-        }
-      }
-    }
-    return order;
-  }
 
   void build_tree(std::size_t tree) {
     const std::size_t errors = context_.reporter.errors();
@@ -221,10 +174,9 @@ class Expander {
                                count_children(spec->min_children), count,
                                children.size() < written.children.size() ? " enabled" : ""));
     } else if (spec->max_children != kAnyNumber && count > spec->max_children) {
-      report.warning(spec->max_children == 0
-                         ? "it is a leaf, so the nodes under it never run"
-                         : fmt::format("it takes {}, so the other {} never run",
-                                       count_children(spec->max_children), count - spec->max_children));
+      report.warning(spec->max_children == 0 ? "it is a leaf, so the nodes under it never run"
+                                             : fmt::format("it takes {}, so the rest never run",
+                                                           count_children(spec->max_children)));
       children.resize(spec->max_children);
     }
     return children;
@@ -232,14 +184,15 @@ class Expander {
 
   // False if the node must stand for itself: an editor's build keeps `path` beside the subtree's nodes.
   bool build_reference(const WrittenNode& written, std::uint64_t level, NodeSource& node) {
-    const std::optional<std::size_t> target = find_target(written, current_tree());
-    if (!target && !written.children.empty()) return false;
+    const std::optional<std::size_t> target = index_.find_target(written, current_tree());
+    const bool is_root = &written == &current_tree().root;
+    if ((!target || is_root) && !written.children.empty()) return false;
     if (!target) {
       report_missing(written, written.path);
       return true;
     }
     // A file that is only a reference still counts as a level, or a chain of them would have no bound.
-    place_subtree(written, *target, level + (&written == &current_tree().root), node);
+    place_subtree(written, *target, level + is_root, node);
     node.debug = node.debug || patched_fields(written).debug;
     return true;
   }

@@ -139,8 +139,7 @@ void warn_of_duplicate_ids(const WrittenTree& tree, Reporter& reporter) {
       const WrittenNode& first = *seen.emplace(std::move(key), &node).first->second;
       if (&first == &node) return;
       about(node, reporter)
-          .warning(fmt::format("duplicate {}: the {} at line {} has it too", what, first.name,
-                               first.position.line));
+          .warning(fmt::format("duplicate {}: the node at line {} has it too", what, first.position.line));
     };
     if (node.has_id) note(by_id, to_text(node.id), "id");
     if (!node.uuid.empty()) note(by_uuid, node.uuid, "uuid");

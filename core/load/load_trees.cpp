@@ -8,14 +8,10 @@
 #include "core/load/expand.hpp"
 #include "core/load/fields.hpp"
 #include "core/load/lint.hpp"
+#include "core/load/survey.hpp"
 
 namespace brainyard {
 namespace {
-
-// Scenarios, Policy networks and schemas lie among trees, and have readers of their own.
-bool is_companion_file(std::string_view path) {
-  return path.ends_with(".test.json") || path.ends_with(".model.json") || path.ends_with(".schema.json");
-}
 
 class ProjectReader {
  public:
@@ -53,9 +49,11 @@ class ProjectReader {
     const bool beside = file.path.starts_with("../");
     const bool setting = beside || file.path.ends_with(".b3-setting");
     const std::string shown = shown_path(files_.trees_folder, file.path);
+    // `brainyard nodes > node-config.b3-setting` empties the file before it is read.
+    if (setting && file.bytes.empty()) return std::nullopt;
     std::optional<Json> document = parse_within_limits(file, shown);
     if (!document) {
-      if (!setting) add_unreadable(std::string(without_tree_extension(file.path)), {shown});
+      if (!setting) add_unreadable(std::string(without_tree_extension(file.path)), file.path, {shown});
       return std::nullopt;
     }
     if (!setting && !is_node_list(*document)) return document;
@@ -95,7 +93,7 @@ class ProjectReader {
   void read_script_tree(const ScriptTree& script) {
     const auto refuse = [&](const std::string& why) {
       reporter_.error(script.position, fmt::format("the tree \"{}\" {}", script.name, why));
-      add_unreadable(script.name, script.position);
+      add_unreadable(script.name, "", script.position);
     };
     if (script.document.depth() > json_depth_limit(limits_)) {
       return refuse(fmt::format("goes past the limit of {} levels", level_limit(limits_)));
@@ -114,8 +112,11 @@ class ProjectReader {
   }
 
   // Keeps its name known, so that the trees that use it add no errors of their own.
-  void add_unreadable(std::string name, Position position) {
-    trees_.push_back({.name = std::move(name), .root = {.position = std::move(position)}, .faulty = true});
+  void add_unreadable(std::string name, std::string file, Position position) {
+    trees_.push_back({.name = std::move(name),
+                      .file = std::move(file),
+                      .root = {.position = std::move(position)},
+                      .faulty = true});
   }
 
   std::vector<WrittenTree> sorted_trees() {
@@ -151,8 +152,9 @@ LoadedTrees load_trees(const ProjectFiles& files, std::span<const ScriptTree> sc
   ProjectReader reader(files, catalog, options.limits, reporter);
   const std::vector<WrittenTree> written = reader.read(script_trees);
   const TreeIndex index(written, reader.workspaces(), files.trees_folder_name);
-  LoadedTrees loaded{expand_trees(written, index, {catalog, options, reporter}),
-                     catalog.game_nodes(options.unknown_leaves)};
+  LoadedTrees loaded{expand_trees(written, index, {catalog, options, reporter})};
+  for (Declaration& leaf : catalog.game_nodes(options.unknown_leaves))
+    loaded.game_nodes.push_back(std::move(leaf.spec));
 
   for (const WrittenTree& tree : written) warn_of_duplicate_ids(tree, reporter);
   for (const TreeSource& tree : loaded.trees) warn_of_dead_ends(tree.root, reporter);
@@ -160,6 +162,31 @@ LoadedTrees load_trees(const ProjectFiles& files, std::span<const ScriptTree> sc
   diagnostics.insert(diagnostics.end(), std::make_move_iterator(found.begin()),
                      std::make_move_iterator(found.end()));
   return loaded;
+}
+
+std::vector<Declaration> declared_commands(const ProjectFiles& files, const Limits& limits) {
+  Diagnostics ignored;
+  Reporter reporter(ignored);
+  Catalog catalog({});
+  ProjectReader(files, catalog, limits, reporter).read({});
+  return catalog.game_nodes(UnknownLeaves::kError);
+}
+
+std::vector<std::string> files_used_by(std::span<const std::string> paths, const ProjectFiles& files,
+                                       const Limits& limits) {
+  Diagnostics ignored;
+  Reporter reporter(ignored);
+  Catalog catalog({});
+  ProjectReader reader(files, catalog, limits, reporter);
+  const std::vector<WrittenTree> trees = reader.read({});
+  const TreeIndex index(trees, reader.workspaces(), files.trees_folder_name);
+  std::vector<std::size_t> starts;
+  for (std::size_t tree = 0; tree < trees.size(); ++tree) {
+    if (std::find(paths.begin(), paths.end(), trees[tree].file) != paths.end()) starts.push_back(tree);
+  }
+  std::vector<std::string> used(paths.begin(), paths.end());
+  for (const std::size_t tree : index.subtrees_first(starts)) used.push_back(trees[tree].file);
+  return used;
 }
 
 }  // namespace brainyard

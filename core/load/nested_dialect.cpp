@@ -49,6 +49,9 @@ class NestedReader {
     node.uuid = loose_text(json[json["uuid"].is_null() ? "$id" : "uuid"]);
     node.fields = read_nested_fields(json, fields);
     node.path = fields.text(json["path"]);
+    if (node.name == "Subtree" && !node.path.empty() && !find_arg(node.fields.args, "path")) {
+      node.fields.args.push_back({"path", Value::string(std::exchange(node.path, "")), node.position});
+    }
     if (node.name.empty() && node.path.empty() && (level == 1 || !node.fields.disabled)) {
       report.error("the node has no \"name\"");
     }

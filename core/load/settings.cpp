@@ -110,6 +110,18 @@ Declaration read_declaration(const Json& entry, const FieldReader& fields) {
 
 }  // namespace
 
+std::string_view category_word(Category category) {
+  constexpr std::string_view kWords[] = {"Action", "Condition", "Decorator", "Composite"};
+  return kWords[static_cast<int>(category)];
+}
+
+std::string_view type_word(ArgType type) {
+  constexpr std::string_view kWords[] = {"bool", "int", "float", "string", "expr", "json"};
+  return kWords[static_cast<int>(type)];
+}
+
+std::string_view command_word(CommandMode mode) { return mode == CommandMode::kSend ? "send" : "await"; }
+
 bool is_node_list(const Json& document) {
   if (document["type"].text() == "node_config") return true;
   return document.is_list() && !document.items.empty() &&

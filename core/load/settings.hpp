@@ -19,6 +19,11 @@ struct Declaration {
   std::string folder;  // Of its file, with a final "/"; empty at the top of the trees folder, or beside it.
 };
 
+// The words that such a file uses: "Action", "float", "await".
+std::string_view category_word(Category category);
+std::string_view type_word(ArgType type);
+std::string_view command_word(CommandMode mode);
+
 // Whether a *.json file's content is such a list.
 bool is_node_list(const Json& document);
 

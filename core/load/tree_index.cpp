@@ -35,11 +35,15 @@ std::string_view without_tree_extension(std::string_view path) {
   return known ? path.substr(0, path.size() - extension.size()) : path;
 }
 
+bool is_companion_file(std::string_view path) {
+  return path.ends_with(".test.json") || path.ends_with(".model.json") || path.ends_with(".schema.json");
+}
+
 std::string_view folder_of(std::string_view path) { return path.substr(0, path.rfind('/') + 1); }
 
 TreeIndex::TreeIndex(std::span<const WrittenTree> trees, std::vector<std::string> workspaces,
                      std::string trees_folder_name)
-    : workspaces_(std::move(workspaces)), trees_folder_name_(std::move(trees_folder_name)) {
+    : trees_(trees), workspaces_(std::move(workspaces)), trees_folder_name_(std::move(trees_folder_name)) {
   for (std::size_t at = 0; at < trees.size(); ++at) {
     by_name_.emplace(trees[at].name, at);
     names_.push_back(trees[at].name);
@@ -50,8 +54,7 @@ TreeIndex::TreeIndex(std::span<const WrittenTree> trees, std::vector<std::string
 std::optional<std::size_t> TreeIndex::find_path(std::string_view path, const WrittenTree& from) const {
   // The classic reader gives a tree's very name, and a title may hold anything.
   if (from.dialect == Dialect::kClassic) {
-    const auto found = by_name_.find(path);
-    return found == by_name_.end() ? std::nullopt : std::optional(found->second);
+    if (const auto found = by_name_.find(path); found != by_name_.end()) return found->second;
   }
   const std::string_view workspace = workspace_of(from);
   std::optional<std::size_t> found = find_from(workspace, path);
@@ -66,13 +69,53 @@ std::optional<std::size_t> TreeIndex::find_path(std::string_view path, const Wri
   return is_subfolder ? std::nullopt : find_from("", normal.substr(slash + 1));
 }
 
-std::optional<std::size_t> TreeIndex::find_id(std::string_view id) const {
-  const auto found = by_id_.find(id);
-  return found == by_id_.end() ? std::nullopt : std::optional(found->second);
+std::optional<std::size_t> TreeIndex::find_target(const WrittenNode& node, const WrittenTree& from) const {
+  if (!node.tree_id.empty()) {
+    const auto found = by_id_.find(node.tree_id);
+    return found == by_id_.end() ? std::nullopt : std::optional(found->second);
+  }
+  if (!node.path.empty()) return find_path(node.path, from);
+  const WrittenArg* called = node.meaning == "Subtree" ? find_arg(node.fields.args, "path") : nullptr;
+  return called ? find_path(trim_spaces(called->value.as_string()), from) : std::nullopt;
+}
+
+// Without recursion, since a chain of files may be any length.
+std::vector<std::size_t> TreeIndex::subtrees_first(std::span<const std::size_t> starts) const {
+  std::vector<std::size_t> order;
+  std::vector<bool> seen(trees_.size());
+  std::vector<std::pair<std::size_t, std::vector<std::size_t>>> open;
+  const auto visit = [&](std::size_t tree) {
+    if (!seen[tree]) open.emplace_back(tree, subtrees_of(tree));
+    seen[tree] = true;
+  };
+  for (const std::size_t start : starts) {
+    for (visit(start); !open.empty();) {
+      std::vector<std::size_t>& targets = open.back().second;
+      if (targets.empty()) {
+        order.push_back(open.back().first);
+        open.pop_back();
+      } else {
+        const std::size_t target = targets.back();
+        targets.pop_back();
+        visit(target);
+      }
+    }
+  }
+  return order;
+}
+
+std::vector<std::size_t> TreeIndex::subtrees_of(std::size_t tree) const {
+  std::vector<std::size_t> targets;
+  for (std::vector<const WrittenNode*> left{&trees_[tree].root}; !left.empty();) {
+    const WrittenNode& node = *left.back();
+    left.pop_back();
+    if (const std::optional<std::size_t> target = find_target(node, trees_[tree])) targets.push_back(*target);
+    for (const WrittenNode& child : node.children) left.push_back(&child);
+  }
+  return targets;
 }
 
 std::string TreeIndex::explain_missing(std::string_view path, const WrittenTree& from) const {
-  if (from.dialect == Dialect::kClassic) return fmt::format("the subtree \"{}\" is empty", path);
   const std::string_view workspace = workspace_of(from);
   const std::string start = workspace.empty() ? "the trees folder" : "the workspace's folder";
   const std::string prefix = workspace == "../" ? trees_folder_name_ + "/" : "";

@@ -13,6 +13,8 @@ namespace brainyard {
 
 // "a/b.json" gives "a/b". Only the extensions of tree files are removed.
 std::string_view without_tree_extension(std::string_view path);
+// Scenarios, Policy networks and schemas lie among trees, and have readers of their own.
+bool is_companion_file(std::string_view path);
 // "a/b.json" gives "a/", and "b.json" nothing.
 std::string_view folder_of(std::string_view path);
 
@@ -24,14 +26,18 @@ class TreeIndex {
 
   // These give a place in `trees`.
   std::optional<std::size_t> find_path(std::string_view path, const WrittenTree& from) const;
-  std::optional<std::size_t> find_id(std::string_view id) const;
+  std::optional<std::size_t> find_target(const WrittenNode& node, const WrittenTree& from) const;
+  // `starts` and all the trees that they use, each after its own subtrees unless they make a cycle.
+  std::vector<std::size_t> subtrees_first(std::span<const std::size_t> starts) const;
 
   std::string explain_missing(std::string_view path, const WrittenTree& from) const;
 
  private:
+  std::vector<std::size_t> subtrees_of(std::size_t tree) const;
   std::optional<std::size_t> find_from(std::string_view folder, std::string_view path) const;
   std::string_view workspace_of(const WrittenTree& tree) const;
 
+  std::span<const WrittenTree> trees_;
   std::unordered_map<std::string_view, std::size_t> by_name_;
   std::unordered_map<std::string_view, std::size_t> by_id_;
   std::vector<std::string_view> names_;
