@@ -7,6 +7,7 @@ include(cmake/targets.cmake)
 
 add_subdirectory(core)
 add_subdirectory(proto)
+add_subdirectory(clients/cpp)
 add_subdirectory(server)
 
 if(BRAINYARD_TESTS)

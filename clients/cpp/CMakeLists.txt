@@ -1,0 +1,3 @@
+add_library(brainyard_client STATIC)
+brainyard_add_sources(brainyard_client .)
+target_link_libraries(brainyard_client PUBLIC brainyard_proto)

@@ -1,0 +1,1 @@
+target_link_libraries(brainyard_server PUBLIC brainyard_client)
