@@ -64,7 +64,7 @@ std::string command_help(const CommandSpec& spec, const Settings& settings) {
 
 bool is_help_flag(const std::string& word) { return word == "--help" || word == "-h"; }
 
-int run_command(const Commands& commands, const CommandSpec& spec, const std::vector<std::string>& words) {
+int invoke_command(const Commands& commands, const CommandSpec& spec, const std::vector<std::string>& words) {
   Invocation call(spec);
   if (std::any_of(words.begin(), std::find(words.begin(), words.end(), "--"), is_help_flag)) {
     print(command_help(spec, call.settings));
@@ -119,7 +119,7 @@ int run_program(Commands commands, std::vector<std::string> words) {
     }
     const CommandSpec& spec = find_command(commands, words[0]);
     called += " " + words[0];
-    return run_command(commands, spec, {words.begin() + 1, words.end()});
+    return invoke_command(commands, spec, {words.begin() + 1, words.end()});
   } catch (const UsageError& error) {
     print_problem(fmt::format("{}: {}\nSee '{} --help'.\n", called, error.what(), called));
     return kExitUsage;

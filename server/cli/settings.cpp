@@ -202,6 +202,12 @@ bool Settings::given(Text name) const {
                      [name](const Setting& setting) { return setting.name == name && setting.given; });
 }
 
+bool Settings::given_as_flag(Text name) const {
+  return std::any_of(settings_.begin(), settings_.end(), [name](const Setting& setting) {
+    return setting.name == name && setting.given_as_flag;
+  });
+}
+
 Setting* Settings::find(Text name) {
   for (Setting& setting : settings_) {
     if (setting.name == name) return &setting;
@@ -246,6 +252,7 @@ void Settings::read_flags(const std::vector<std::string>& words) {
     const std::string name = flag.substr(flag.starts_with("--") ? 2 : 1);
     Setting* setting = flag.starts_with("--") ? find(name) : nullptr;
     if (!setting) throw UsageError(fmt::format("unknown option '{}'.{}", flag, suggest(name, names(), "--")));
+    setting->given_as_flag = true;
     if (equals != std::string::npos) {
       assign(*setting, {word.substr(equals + 1)}, flag);
     } else if (setting->placeholder.empty()) {

@@ -38,6 +38,7 @@ struct Setting {
   std::function<void(std::string_view)> assign;  // Throws UsageError, saying what it expects.
   bool repeats = false;
   bool given = false;
+  bool given_as_flag = false;
 };
 
 // A target's value at the time of declaring is its default. Targets must outlast the Settings.
@@ -67,6 +68,8 @@ class Settings {
 
   // Whether any source named the setting.
   bool given(Text name) const;
+  // Whether the command line did: the other sources may be meant for other calls too.
+  bool given_as_flag(Text name) const;
 
   // The rest is for the program's own start-up.
   Setting* find(Text name);

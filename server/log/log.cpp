@@ -42,19 +42,6 @@ LogState& log_state() {
 
 std::string_view clipped(std::string_view text) { return text.substr(0, kLongestLogText); }
 
-void append_printable(std::string& out, std::string_view text) {
-  for (const char letter : text) {
-    const auto code = static_cast<unsigned char>(letter);
-    if (letter == '\n') {
-      out += "\\n";
-    } else if (code < 0x20 || code == 0x7F) {
-      out += fmt::format("\\x{:02x}", code);
-    } else {
-      out += letter;
-    }
-  }
-}
-
 bool needs_quotes(std::string_view text) {
   return text.empty() || std::any_of(text.begin(), text.end(), [](unsigned char code) {
            return code <= ' ' || code == '"' || code == '=' || code == 0x7F;
@@ -63,8 +50,7 @@ bool needs_quotes(std::string_view text) {
 
 std::string text_log_line(std::string_view level, std::string_view message,
                           std::initializer_list<LogField> fields) {
-  std::string line = fmt::format("{:<5} ", level);
-  append_printable(line, clipped(message));
+  std::string line = fmt::format("{:<5} {}", level, printable(clipped(message)));
   for (const LogField& field : fields) {
     line += fmt::format(" {}=", field.name);
     if (needs_quotes(field.value)) {
@@ -88,6 +74,21 @@ std::string json_log_line(std::string_view level, std::string_view message,
 }
 
 }  // namespace
+
+std::string printable(std::string_view text) {
+  std::string out;
+  for (const char letter : text) {
+    const auto code = static_cast<unsigned char>(letter);
+    if (letter == '\n') {
+      out += "\\n";
+    } else if (code < 0x20 || code == 0x7F) {
+      out += fmt::format("\\x{:02x}", code);
+    } else {
+      out += letter;
+    }
+  }
+  return out;
+}
 
 void configure_log(LogFormat format, LogLevel least) {
   log_state().use(format);

@@ -29,6 +29,9 @@ class BackgroundLog {
   BackgroundLog(const BackgroundLog&) = delete;
 };
 
+// With control characters escaped, so that a user's text can neither add a line nor steer a terminal.
+std::string printable(std::string_view text);
+
 struct LogField {
   std::string_view name;
   std::string value;

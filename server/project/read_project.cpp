@@ -149,6 +149,7 @@ class ProjectLister {
   void add_file(const std::string& path, std::string relative, const struct stat& status,
                 std::vector<std::string>& found) {
     found.push_back(std::move(relative));
+    if (status.st_size > 0) ++listing.files_with_content;
     mix(fmt::format("{} {} {} {}.{} {}.{}", path, status.st_ino, status.st_size, status.st_mtim.tv_sec,
                     status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec));
     struct stat link {};

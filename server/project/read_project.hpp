@@ -22,6 +22,7 @@ struct ProjectListing {
   std::vector<std::string> folders;  // Every folder in which a change could matter.
   // Changes when any listed file is added, removed, replaced or written, as far as timestamps can tell.
   std::uint64_t fingerprint = 0;
+  std::size_t files_with_content = 0;
   Diagnostics diagnostics;
 };
 

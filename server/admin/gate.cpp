@@ -1,0 +1,67 @@
+#include "server/admin/gate.hpp"
+
+#include <arpa/inet.h>
+#include <fmt/core.h>
+#include <strings.h>
+
+#include <algorithm>
+
+namespace brainyard {
+namespace {
+
+bool same_but_for_case(std::string_view a, std::string_view b) {
+  return a.size() == b.size() && (a.empty() || strncasecmp(a.data(), b.data(), a.size()) == 0);
+}
+
+// A page's author can point a DNS name of their own at this server, but not an address or "localhost".
+bool is_own_host(std::string_view host, const std::vector<std::string>& own_names) {
+  const bool bracketed = host.starts_with('[');
+  const std::string name(bracketed ? host.substr(1, host.find(']') - 1) : host.substr(0, host.find(':')));
+  in6_addr address{};
+  return host.empty() || inet_pton(bracketed ? AF_INET6 : AF_INET, name.c_str(), &address) == 1 ||
+         same_but_for_case(name, "localhost") ||
+         std::any_of(own_names.begin(), own_names.end(),
+                     [&name](const auto& own) { return same_but_for_case(name, own); });
+}
+
+bool is_cross_origin(const HttpRequest& request) {
+  const std::string_view site = request.header("sec-fetch-site");
+  if (!site.empty() && site != "same-origin" && site != "none") return true;
+  if (!request.headers.contains("origin")) return false;
+  const std::string_view origin = request.header("origin");
+  const std::size_t scheme_end = origin.find("://");
+  return scheme_end == std::string_view::npos ||
+         !same_but_for_case(origin.substr(scheme_end + 3), request.header("host"));
+}
+
+Right right_of_token(std::string_view authorization, const Credentials& credentials) {
+  constexpr std::string_view kScheme = "Bearer ";
+  if (!same_but_for_case(authorization.substr(0, kScheme.size()), kScheme)) return Right::kNone;
+  const std::string_view token = authorization.substr(kScheme.size());
+  if (credentials.accepts(TokenKind::kAdmin, token)) return Right::kWrite;
+  return credentials.accepts(TokenKind::kAdminReader, token) ? Right::kRead : Right::kNone;
+}
+
+}  // namespace
+
+std::optional<HttpResponse> refuse_entry(const HttpRequest& request, Right needed,
+                                         const Credentials& credentials,
+                                         const std::vector<std::string>& own_names) {
+  if (is_cross_origin(request)) return error_response(403, "requests from another origin are refused");
+  const bool has_tokens = credentials.has(TokenKind::kAdmin) || credentials.has(TokenKind::kAdminReader);
+  const Right shown = right_of_token(request.header("authorization"), credentials);
+  if (has_tokens && shown == Right::kNone && needed != Right::kNone) {
+    HttpResponse response =
+        error_response(401, "the token is missing or wrong; send 'Authorization: Bearer TOKEN'");
+    response.extra_headers = "WWW-Authenticate: Bearer\r\n";
+    return response;
+  }
+  if (has_tokens && shown < needed) return error_response(403, "this token may only read");
+  if (shown == Right::kNone && !is_own_host(request.header("host"), own_names)) {
+    return error_response(403, fmt::format("the host '{}' is not known here; name it with --admin-host",
+                                           request.header("host")));
+  }
+  return std::nullopt;
+}
+
+}  // namespace brainyard

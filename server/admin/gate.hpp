@@ -1,0 +1,18 @@
+// Who may do what on the admin port.
+#pragma once
+
+#include <optional>
+
+#include "server/access/credentials.hpp"
+#include "server/admin/http.hpp"
+
+namespace brainyard {
+
+enum class Right : std::uint8_t { kNone, kRead, kWrite };
+
+// The refusal, if the request lacks the right, or may come from a web page of another origin.
+std::optional<HttpResponse> refuse_entry(const HttpRequest& request, Right needed,
+                                         const Credentials& credentials,
+                                         const std::vector<std::string>& own_names);
+
+}  // namespace brainyard

@@ -1,0 +1,47 @@
+// HTTP requests and responses, as far as the admin port needs them.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "core/value/value.hpp"
+#include "server/net/conversation.hpp"
+
+namespace brainyard {
+
+struct HttpRequest {
+  std::string method;
+  std::string path;
+  std::multimap<std::string, std::string, std::less<>> query;  // Decoded.
+  std::map<std::string, std::string, std::less<>> headers;     // By name in lower case.
+  std::string body;
+
+  // Empty if it is absent.
+  std::string_view header(std::string_view name) const;
+  std::string_view parameter(std::string_view name) const;
+};
+
+struct HttpResponse {
+  int status = 200;
+  std::string content_type = "text/plain; charset=utf-8";
+  std::string body;
+  std::string extra_headers;  // Whole lines.
+};
+
+HttpResponse json_response(int status, const Value& json);
+// {"error": message}
+HttpResponse error_response(int status, std::string_view message);
+
+std::string percent_encoded(std::string_view text);
+
+// The handler must call `respond` once, at any time and on any thread.
+using HttpResponder = std::function<void(const HttpResponse&)>;
+using HttpHandler = std::function<void(HttpRequest, HttpResponder respond)>;
+
+// Answers one request and ends, so that no idle peer can sit on one of the few admin connections.
+std::shared_ptr<Conversation> make_http_conversation(HttpHandler handler);
+
+}  // namespace brainyard

@@ -1,0 +1,160 @@
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "server/admin/routes.hpp"
+#include "server/cli/command.hpp"
+#include "server/host/world_host.hpp"
+#include "server/net/port.hpp"
+#include "server/project/files.hpp"
+#include "server/reload/releases.hpp"
+
+namespace brainyard {
+namespace {
+
+// No label holds a user's text: world and tree names have no bound, and series must.
+class MetricsPage {
+ public:
+  void family(std::string_view name, std::string_view type, std::string_view help) {
+    name_ = name;
+    text += fmt::format("# HELP brainyard_{0} {1}\n# TYPE brainyard_{0} {2}\n", name, help, type);
+  }
+  // `ending` is a suffix of the name, labels, or both.
+  void sample(std::string_view ending, double value) {
+    text += fmt::format("brainyard_{}{} {}\n", name_, ending, value);
+  }
+  void sample(std::string_view label, std::string_view key, double value) {
+    sample(fmt::format("{{{}=\"{}\"}}", label, key), value);
+  }
+  void counter(std::string_view name, std::string_view help, double value) {
+    family(name, "counter", help);
+    sample("", value);
+  }
+  void gauge(std::string_view name, std::string_view help, double value) {
+    family(name, "gauge", help);
+    sample("", value);
+  }
+
+  std::string text;
+
+ private:
+  std::string_view name_;
+};
+
+void add_tick_metrics(MetricsPage& page, const CountTotals& totals) {
+  page.family("tick_seconds", "histogram", "The time to run one world's tick and encode its reply.");
+  double ticks = 0;
+  for (std::size_t bucket = 0; bucket < totals.ticks_by_time.size(); ++bucket) {
+    ticks += totals.ticks_by_time[bucket];
+    const std::string bound =
+        bucket < std::size(kTickBuckets) ? fmt::format("{}", kTickBuckets[bucket]) : "+Inf";
+    page.sample(fmt::format("_bucket{{le=\"{}\"}}", bound), ticks);
+  }
+  page.sample("_sum", totals[Count::kTickNanoseconds] / 1e9);
+  page.sample("_count", ticks);
+  page.counter("ticks_total", "Ticks run.", totals[Count::kTicks]);
+  page.counter("repeated_ticks_total", "Ticks answered from a kept reply.", totals[Count::kRepeatedTicks]);
+  page.counter("missed_ticks_total", "Free-running ticks left out for being late.",
+               totals[Count::kLateTicks]);
+  page.counter("agent_runs_total", "Times that an agent ran.", totals[Count::kAgentsRun]);
+  page.counter("commands_total", "Commands and cancellations.", totals[Count::kCommands]);
+  page.counter("faults_total", "Script errors and spent budgets.", totals[Count::kFaults]);
+  page.counter("events_dropped_total", "Events dropped from full queues.", totals[Count::kEventsDropped]);
+  page.family("refused_requests_total", "counter", "Requests answered with an error.");
+  for (std::size_t code = 0; code < totals.refusals.size(); ++code) {
+    page.sample("code", kRefusalNames[code], totals.refusals[code]);
+  }
+}
+
+void add_world_metrics(MetricsPage& page, WorldHost& host, const CountTotals& totals) {
+  const auto agents = static_cast<std::int64_t>(host.agent_places().taken());
+  const std::int64_t awake = std::clamp<std::int64_t>(totals[Count::kAgentsAwake], 0, agents);
+  page.gauge("worlds", "Worlds in memory.", host.world_places().taken());
+  page.gauge("worlds_limit", "The value of --max-worlds.", host.options().worlds);
+  page.counter("worlds_lost_total", "Worlds dropped after a failure in mid-tick.",
+               totals[Count::kWorldsLost]);
+  page.family("agents", "gauge", "Agents, by whether they ran in their world's last tick.");
+  page.sample("state", "awake", awake);
+  page.sample("state", "asleep", agents - awake);
+  page.gauge("agents_limit", "The value of --max-agents.", host.options().agents);
+  page.gauge("workers", "Worker threads.", host.pool().size());
+  page.gauge("queued_requests", "Requests that wait for their world or are running on a worker.",
+             std::max<std::int64_t>(totals[Count::kRequestsQueued], 0));
+  page.gauge("queued_tasks", "Worlds and large frames that wait for a worker.", host.pool().waiting_tasks());
+  page.gauge("draining", "1 while no new world may start.", host.draining());
+}
+
+void add_release_metrics(MetricsPage& page, const ReleaseStatus& status) {
+  page.family("version_info", "gauge", "The versions of the trees and scripts that worlds are given.");
+  page.sample(fmt::format(R"({{role="live",version="{}"}})", status.version()), 1);
+  if (!status.history.canary.empty()) {
+    page.sample(fmt::format(R"({{role="canary",version="{}"}})", status.history.canary), 1);
+  }
+  page.family("reloads_total", "counter", "Reloads that changed the version, and those that were refused.");
+  page.sample("result", "loaded", status.reloads);
+  page.sample("result", "refused", status.refused_reloads);
+  page.family("rollbacks_total", "counter", "Rollbacks.");
+  page.sample("cause", "request", status.rollbacks - status.automatic_rollbacks);
+  page.sample("cause", "faults", status.automatic_rollbacks);
+  page.gauge("reload_errors", "Problems that keep the files on disk from running.", status.errors.size());
+  page.gauge("load_seconds", "How long the last version took to load.", status.load_seconds);
+  page.counter("state_write_errors_total", "Failed writes to the state folder.", status.failed_writes);
+}
+
+void add_network_metrics(MetricsPage& page, const AdminView& view, const CountTotals& totals) {
+  const PortCounts game = view.game_port.counts();
+  const PortCounts admin = view.admin_port.counts();
+  const auto by_port = [&](std::string_view name, std::string_view help, std::uint64_t PortCounts::*count) {
+    page.family(name, name.ends_with("_total") ? "counter" : "gauge", help);
+    page.sample("port", "game", game.*count);
+    page.sample("port", "admin", admin.*count);
+  };
+  by_port("connections", "Open connections.", &PortCounts::open);
+  by_port("connections_accepted_total", "Connections accepted.", &PortCounts::accepted);
+  by_port("connections_refused_total", "Connections turned away at the limit.", &PortCounts::turned_away);
+  by_port("connections_timed_out_total", "Connections closed at a deadline.", &PortCounts::timed_out);
+  by_port("tls_handshake_errors_total", "Failed TLS handshakes.", &PortCounts::failed_handshakes);
+  by_port("accept_errors_total", "Failures to accept, as for want of descriptors.",
+          &PortCounts::failed_accepts);
+  page.counter("received_bytes_total", "Bytes from games.", totals[Count::kBytesReceived]);
+  page.counter("sent_bytes_total", "Bytes to games.", totals[Count::kBytesSent]);
+  page.gauge("credential_errors", "Token and certificate files that cannot be used.",
+             view.credentials.problems());
+  if (const TlsContext tls = view.credentials.tls()) {
+    page.gauge("tls_expiry_timestamp_seconds", "When the certificate in force expires.", tls_expiry(tls));
+  }
+}
+
+void add_process_metrics(MetricsPage& page, const AdminView& view) {
+  page.family("build_info", "gauge", "The server's own version.");
+  page.sample("version", program_version(), 1);
+  page.gauge("uptime_seconds", "Time since the server started.",
+             seconds_in(SteadyClock::now() - view.started));
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  page.counter("cpu_seconds_total", "Processor time of the whole process.",
+               usage.ru_utime.tv_sec + usage.ru_stime.tv_sec +
+                   (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6);
+  const std::string pages = read_file("/proc/self/statm", 4096).bytes;  // "SIZE RESIDENT ..."
+  if (const std::size_t blank = pages.find(' '); blank != std::string::npos) {
+    page.gauge("resident_bytes", "Resident memory of the whole process.",
+               std::strtod(pages.c_str() + blank, nullptr) * sysconf(_SC_PAGESIZE));
+  }
+}
+
+}  // namespace
+
+std::string metrics_text(const AdminView& view) {
+  MetricsPage page;
+  const CountTotals totals = view.host.totals();
+  add_tick_metrics(page, totals);
+  add_world_metrics(page, view.host, totals);
+  add_release_metrics(page, view.releases.status());
+  add_network_metrics(page, view, totals);
+  add_process_metrics(page, view);
+  return std::move(page.text);
+}
+
+}  // namespace brainyard

@@ -1,0 +1,199 @@
+#include "server/admin/routes.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "core/value/text.hpp"
+#include "server/cli/command.hpp"
+#include "server/host/session.hpp"
+#include "server/host/world_host.hpp"
+#include "server/net/port.hpp"
+#include "server/project/json_fields.hpp"
+#include "server/reload/releases.hpp"
+
+namespace brainyard {
+namespace {
+
+constexpr std::size_t kMostListedProblems = 200;
+
+bool switch_parameter(const HttpRequest& request, std::string_view name) {
+  const std::string_view text = request.parameter(name);
+  if (!request.query.contains(name) || text == "false") return false;
+  if (text.empty() || text == "true") return true;
+  throw UsageError(fmt::format("'{}' must be true or false", name));
+}
+
+std::string text_parameter(const HttpRequest& request, std::string_view name) {
+  if (request.parameter(name).empty()) throw UsageError(fmt::format("the parameter '{}' is needed", name));
+  return std::string(request.parameter(name));
+}
+
+std::uint64_t count_parameter(const HttpRequest& request, std::string_view name) {
+  const std::optional<Value> number = parse_plain_integer(text_parameter(request, name));
+  if (!number || !number->to_unsigned()) throw UsageError(fmt::format("'{}' must be a whole number", name));
+  return *number->to_unsigned();
+}
+
+Value text_or_null(const std::string& text) { return text.empty() ? Value() : Value::string(text); }
+
+std::vector<std::string> problem_lines(const Diagnostics& problems, Severity severity) {
+  std::vector<std::string> lines;
+  std::size_t count = 0;
+  for (const Diagnostic& problem : problems) {
+    if (problem.severity == severity && ++count <= kMostListedProblems) lines.push_back(to_string(problem));
+  }
+  if (count > lines.size()) lines.push_back(fmt::format("and {} more", count - lines.size()));
+  return lines;
+}
+
+HttpResponse answer_index(const AdminView& /*view*/, const HttpRequest& /*request*/) {
+  std::string text = fmt::format("brainyard {}\n\n", program_version());
+  for (const AdminRoute& route : admin_routes()) text += fmt::format("{:<5}{}\n", route.method, route.path);
+  return {.body = text};
+}
+
+HttpResponse answer_health(const AdminView& view, const HttpRequest& /*request*/) {
+  return view.host.draining() ? HttpResponse{.status = 503, .body = "draining\n"}
+                              : HttpResponse{.body = "ok\n"};
+}
+
+HttpResponse answer_metrics(const AdminView& view, const HttpRequest& /*request*/) {
+  return {200, "text/plain; version=0.0.4; charset=utf-8", metrics_text(view)};
+}
+
+HttpResponse answer_status(const AdminView& view, const HttpRequest& /*request*/) {
+  const ReleaseStatus status = view.releases.status();
+  return json_response(200, json_object({{"server", program_version()},
+                                         {"uptime", seconds_in(SteadyClock::now() - view.started)},
+                                         {"version", status.version()},
+                                         {"files_version", status.files_version},
+                                         {"canary", text_or_null(status.history.canary)},
+                                         {"canary_worlds", status.history.canary_worlds},
+                                         {"reload", view.reload_mode},
+                                         {"reload_errors", problem_lines(status.errors, Severity::kError)},
+                                         {"worlds", view.host.world_places().taken()},
+                                         {"agents", view.host.agent_places().taken()},
+                                         {"connections", view.game_port.counts().open},
+                                         {"draining", view.host.draining()}}));
+}
+
+HttpResponse answer_versions(const AdminView& view, const HttpRequest& /*request*/) {
+  const ReleaseStatus status = view.releases.status();
+  std::vector<Value> versions;
+  if (!status.history.canary.empty()) {
+    versions.push_back(
+        json_object({{"version", status.history.canary}, {"state", "canary"}, {"live_since", Value()}}));
+  }
+  for (auto past = status.history.versions.rbegin(); past != status.history.versions.rend(); ++past) {
+    const char* state = past->hash == status.version() ? "live"
+                        : past->rolled_back            ? "rolled_back"
+                                                       : "earlier";
+    versions.push_back(
+        json_object({{"version", past->hash}, {"state", state}, {"live_since", past->live_since}}));
+  }
+  return json_response(200, json_object({{"versions", versions}}));
+}
+
+HttpResponse answer_worlds(const AdminView& view, const HttpRequest& request) {
+  const std::string_view pattern = request.query.contains("match") ? request.parameter("match") : "*";
+  std::map<std::string, Value> by_name;
+  view.host.visit_all([&](HostedWorld& hosted) {
+    if (!matches_pattern(hosted.name(), pattern)) return;
+    by_name[hosted.name()] =
+        json_object({{"world", hosted.name()},
+                     {"tick", hosted.world().tick_number()},
+                     {"time", seconds_from_micros(hosted.world().time())},
+                     {"agents", hosted.world().agent_count()},
+                     {"awake", hosted.agents_awake()},
+                     {"epoch", hosted.epoch()},
+                     {"hz", hosted.hz() > 0 ? Value::number(hosted.hz()) : Value()},
+                     {"version", hosted.version().hash},
+                     {"tick_seconds", seconds_in(hosted.tick_cost())},
+                     {"peer", text_or_null(hosted.holder() ? hosted.holder()->peer() : "")}});
+  });
+  std::vector<Value> worlds;
+  worlds.reserve(by_name.size());
+  for (const auto& entry : by_name) worlds.push_back(entry.second);
+  return json_response(200, json_object({{"worlds", worlds}}));
+}
+
+HttpResponse no_such_world(const std::string& world) {
+  return error_response(404, fmt::format("there is no world '{}'", world));
+}
+
+HttpResponse no_such_agent(const std::string& world, AgentId agent) {
+  return error_response(404, fmt::format("world '{}' has no agent {}", world, agent));
+}
+
+HttpResponse answer_inspect(const AdminView& view, const HttpRequest& request) {
+  const std::string world = text_parameter(request, "world");
+  const AgentId agent = count_parameter(request, "agent");
+  std::optional<AgentDetails> details;
+  if (!view.host.visit(world, [&](HostedWorld& hosted) { details = hosted.world().inspect(agent); })) {
+    return no_such_world(world);
+  }
+  if (!details) return no_such_agent(world, agent);
+  HttpResponse response{200, "application/json"};
+  encode_reply(Encoding::kJson, {{}, world, std::move(*details)}, view.host.wire_limits(), response.body);
+  return response;
+}
+
+HttpResponse release_response(const AdminView& view, const ReleaseResult& result) {
+  constexpr std::array<std::string_view, 5> kOutcomes = {"unchanged", "live", "canary", "rolled_back",
+                                                         "refused"};
+  const ReleaseStatus status = view.releases.status();
+  return json_response(result.outcome == ReleaseOutcome::kRefused ? 422 : 200,
+                       json_object({{"outcome", kOutcomes[static_cast<std::size_t>(result.outcome)]},
+                                    {"version", status.version()},
+                                    {"canary", text_or_null(status.history.canary)},
+                                    {"errors", problem_lines(result.problems, Severity::kError)},
+                                    {"warnings", problem_lines(result.problems, Severity::kWarning)}}));
+}
+
+HttpResponse answer_reload(const AdminView& view, const HttpRequest& request) {
+  ReloadRequest reload{.force = switch_parameter(request, "force"),
+                       .expected = std::string(request.parameter("expect"))};
+  for (const auto& [name, value] : request.query) {
+    if (name == "canary") reload.canary_worlds.push_back(value);
+  }
+  return release_response(view, view.releases.reload(reload));
+}
+
+HttpResponse answer_promote(const AdminView& view, const HttpRequest& /*request*/) {
+  return release_response(view, view.releases.promote());
+}
+
+HttpResponse answer_rollback(const AdminView& view, const HttpRequest& request) {
+  return release_response(view, view.releases.roll_back(request.parameter("to")));
+}
+
+HttpResponse answer_drain(const AdminView& view, const HttpRequest& request) {
+  const bool draining = !switch_parameter(request, "cancel");
+  view.host.set_draining(draining);
+  write_log(LogLevel::kInfo, draining ? "draining: no new world will start here" : "no longer draining");
+  return json_response(200,
+                       json_object({{"draining", draining}, {"worlds", view.host.world_places().taken()}}));
+}
+
+}  // namespace
+
+std::span<const AdminRoute> admin_routes() {
+  static const std::vector<AdminRoute> routes = {
+      {"GET", "/", Right::kNone, false, {}, answer_index},
+      {"GET", "/healthz", Right::kNone, false, {}, answer_health},
+      {"GET", "/readyz", Right::kNone, false, {}, answer_health},
+      {"GET", "/metrics", Right::kRead, false, {}, answer_metrics},
+      {"GET", "/api/status", Right::kRead, false, {}, answer_status},
+      {"GET", "/api/versions", Right::kRead, false, {}, answer_versions},
+      {"GET", "/api/worlds", Right::kRead, true, {"match"}, answer_worlds},
+      {"GET", "/api/inspect", Right::kRead, true, {"world", "agent"}, answer_inspect},
+      {"POST", "/api/reload", Right::kWrite, true, {"canary", "force", "expect"}, answer_reload},
+      {"POST", "/api/promote", Right::kWrite, true, {}, answer_promote},
+      {"POST", "/api/rollback", Right::kWrite, true, {"to"}, answer_rollback},
+      {"POST", "/api/drain", Right::kWrite, false, {"cancel"}, answer_drain},
+  };
+  return routes;
+}
+
+}  // namespace brainyard

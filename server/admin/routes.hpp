@@ -1,0 +1,41 @@
+// What the admin port can be asked.
+#pragma once
+
+#include <span>
+
+#include "server/admin/gate.hpp"
+#include "server/host/clock.hpp"
+
+namespace brainyard {
+
+class Port;
+class Releases;
+class WorldHost;
+
+// The parts of a running server that the routes look at and steer.
+struct AdminView {
+  WorldHost& host;
+  Releases& releases;
+  Credentials& credentials;
+  const Port& game_port;
+  const Port& admin_port;
+  std::string reload_mode;
+  Instant started = SteadyClock::now();
+};
+
+struct AdminRoute {
+  std::string_view method;
+  std::string_view path;
+  Right right;
+  bool waits;  // For a load or for a world, so it needs a thread of its own.
+  std::vector<std::string_view> parameters;
+  // A UsageError is a 400.
+  HttpResponse (*answer)(const AdminView&, const HttpRequest&);
+};
+
+std::span<const AdminRoute> admin_routes();
+
+// In the Prometheus text format.
+std::string metrics_text(const AdminView& view);
+
+}  // namespace brainyard

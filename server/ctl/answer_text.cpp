@@ -1,0 +1,125 @@
+#include "server/ctl/answer_text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <ctime>
+
+#include "core/value/text.hpp"
+
+namespace brainyard {
+namespace {
+
+using TableRow = std::vector<std::string>;
+
+std::string cell(const Value& map, std::string_view key) {
+  return map.field(key).is_null() ? "-" : to_text(map.field(key));
+}
+
+std::string joined(const Value& list, std::string_view between) {
+  std::string text;
+  for (const Value& item : list.as_list()) text.append(text.empty() ? "" : between).append(to_text(item));
+  return text;
+}
+
+void add_indented(TextLines& lines, const Value& list) {
+  for (const Value& item : list.as_list()) lines.push_back("  " + to_text(item));
+}
+
+TextLines table(const std::vector<TableRow>& rows) {
+  std::vector<std::size_t> widths(rows.front().size());
+  for (const TableRow& row : rows) {
+    for (std::size_t at = 0; at < row.size(); ++at) widths[at] = std::max(widths[at], row[at].size());
+  }
+  TextLines lines;
+  for (const TableRow& row : rows) {
+    std::string& line = lines.emplace_back();
+    for (std::size_t at = 0; at + 1 < row.size(); ++at) line += fmt::format("{:<{}}  ", row[at], widths[at]);
+    line += row.back();
+  }
+  return lines;
+}
+
+std::string utc_text(const Value& unix_time) {
+  if (!unix_time.to_unsigned()) return "-";
+  const auto seconds = static_cast<std::time_t>(*unix_time.to_unsigned());
+  std::tm parts{};
+  if (!gmtime_r(&seconds, &parts)) return "-";
+  std::array<char, 32> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", &parts)};
+}
+
+}  // namespace
+
+TextLines status_text(const Value& answer) {
+  TextLines lines = {fmt::format("version {}, {} worlds, {} agents, {} connections{}",
+                                 cell(answer, "version"), cell(answer, "worlds"), cell(answer, "agents"),
+                                 cell(answer, "connections"),
+                                 answer.field("draining").is_true() ? ", draining" : "")};
+  if (answer.field("canary").is_true()) {
+    lines.push_back(
+        fmt::format("canary {} on {}", cell(answer, "canary"), joined(answer.field("canary_worlds"), ", ")));
+  }
+  const Value& files = answer.field("files_version");
+  if (!answer.field("reload_errors").as_list().empty()) {
+    lines.emplace_back("the files on disk are refused:");
+    add_indented(lines, answer.field("reload_errors"));
+  } else if (files != answer.field("version") && files != answer.field("canary")) {
+    lines.push_back(fmt::format("the files on disk are version {}, and wait for a reload", to_text(files)));
+  }
+  return lines;
+}
+
+TextLines release_text(const Value& answer) {
+  std::string outcome = cell(answer, "outcome");
+  std::replace(outcome.begin(), outcome.end(), '_', ' ');
+  const std::string canary =
+      answer.field("canary").is_true() ? ", and " + cell(answer, "canary") + " is the canary" : "";
+  TextLines lines = {fmt::format("{}: version {} is live{}", outcome, cell(answer, "version"), canary)};
+  add_indented(lines, answer.field("errors"));
+  add_indented(lines, answer.field("warnings"));
+  return lines;
+}
+
+TextLines versions_text(const Value& answer) {
+  std::vector<TableRow> rows = {{"VERSION", "STATE", "WENT LIVE"}};
+  for (const Value& version : answer.field("versions").as_list()) {
+    rows.push_back({cell(version, "version"), cell(version, "state"), utc_text(version.field("live_since"))});
+  }
+  return table(rows);
+}
+
+TextLines worlds_text(const Value& answer) {
+  std::vector<TableRow> rows = {
+      {"WORLD", "TICK", "AGENTS", "AWAKE", "MS/TICK", "HZ", "EPOCH", "VERSION", "PEER"}};
+  for (const Value& world : answer.field("worlds").as_list()) {
+    rows.push_back({cell(world, "world"), cell(world, "tick"), cell(world, "agents"), cell(world, "awake"),
+                    fmt::format("{:.3f}", world.field("tick_seconds").to_double() * 1000), cell(world, "hz"),
+                    cell(world, "epoch"), cell(world, "version"), cell(world, "peer")});
+  }
+  return table(rows);
+}
+
+TextLines agent_text(const Value& answer) {
+  std::string heading = fmt::format("agent {} in world {} runs {}", cell(answer, "agent"),
+                                    cell(answer, "world"), cell(answer, "tree"));
+  if (!answer.field("enabled").is_true()) heading += ", disabled";
+  for (const char* state : {"paused", "asleep"}) {
+    if (answer.field(state).is_true()) heading += fmt::format(", {}", state);
+  }
+  TextLines lines = {heading, "running nodes: " + joined(answer.field("running"), " > ")};
+  for (const Value& command : answer.field("awaiting").as_list())
+    lines.push_back("awaiting " + to_json(command));
+  for (const MapEntry& variable : answer.field("vars").as_map()) {
+    lines.push_back(fmt::format("{} = {}", to_text(variable.key), to_json(variable.value)));
+  }
+  return lines;
+}
+
+TextLines drain_text(const Value& answer) {
+  return {fmt::format("{}, with {} worlds", answer.field("draining").is_true() ? "draining" : "not draining",
+                      cell(answer, "worlds"))};
+}
+
+}  // namespace brainyard

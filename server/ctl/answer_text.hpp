@@ -1,0 +1,20 @@
+// The admin port's answers as lines for a person to read.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/value/value.hpp"
+
+namespace brainyard {
+
+using TextLines = std::vector<std::string>;
+
+TextLines status_text(const Value& answer);
+TextLines release_text(const Value& answer);
+TextLines versions_text(const Value& answer);
+TextLines worlds_text(const Value& answer);
+TextLines agent_text(const Value& answer);
+TextLines drain_text(const Value& answer);
+
+}  // namespace brainyard

@@ -1,0 +1,18 @@
+// The server's own clock, for deadlines and costs. No brain ever sees it.
+#pragma once
+
+#include <chrono>
+
+namespace brainyard {
+
+using SteadyClock = std::chrono::steady_clock;
+using Instant = SteadyClock::time_point;
+using Duration = SteadyClock::duration;
+
+inline Duration duration_of(double seconds) {
+  return std::chrono::duration_cast<Duration>(std::chrono::duration<double>(seconds));
+}
+
+inline double seconds_in(Duration duration) { return std::chrono::duration<double>(duration).count(); }
+
+}  // namespace brainyard

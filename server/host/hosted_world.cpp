@@ -1,0 +1,197 @@
+#include "server/host/hosted_world.hpp"
+
+#include <fmt/core.h>
+
+#include "server/host/session.hpp"
+#include "server/host/world_host.hpp"
+
+namespace brainyard {
+namespace {
+
+// Sleeping agents cost nothing until they all wake, so a world's size counts as well as its last ticks.
+constexpr std::size_t kLightAgents = 4096;
+constexpr std::size_t kMediumAgents = 32768;
+constexpr Duration kLightTick = std::chrono::microseconds(300);
+constexpr Duration kMediumTick = std::chrono::milliseconds(2);
+
+}  // namespace
+
+Refusal unknown_world(std::string_view name) {
+  return {RefusalCode::kUnknownWorld, fmt::format("there is no world '{}'; send open first", name)};
+}
+
+HostedWorld::HostedWorld(WorldHost& host, std::string name) : host_(host), name_(std::move(name)) {}
+
+HostedWorld::~HostedWorld() = default;
+
+WorldWeight HostedWorld::weight() const {
+  if (!state_) return WorldWeight::kLight;
+  if (state_->agent_places <= kLightAgents && state_->tick_cost <= kLightTick) return WorldWeight::kLight;
+  if (state_->agent_places <= kMediumAgents && state_->tick_cost <= kMediumTick) return WorldWeight::kMedium;
+  return WorldWeight::kHeavy;
+}
+
+void HostedWorld::answer(Session& from, Request& request, std::size_t bytes, ThreadContext& context) {
+  if (std::optional<ReplyBody> body = dispatch(from, request, bytes, context)) {
+    from.reply({request.ref, name_, std::move(*body)}, context);
+  }
+}
+
+// Gives the reply, unless it has been sent.
+std::optional<ReplyBody> HostedWorld::dispatch(Session& from, Request& request, std::size_t bytes,
+                                               ThreadContext& context) {
+  if (request.op == Op::kOpen) {
+    if (std::optional<Refusal> refusal = check_open(request)) return std::move(*refusal);
+    if (!state_ && !host_.world_places().take(1)) {
+      return Refusal{
+          RefusalCode::kLimit,
+          fmt::format("the server is at its limit of {} worlds (--max-worlds)", host_.options().worlds)};
+    }
+    open(from, request, context);
+    return std::nullopt;
+  }
+  if (!state_) return unknown_world(name_);
+  if (holder() != &from) {
+    return Refusal{
+        RefusalCode::kNotOwner,
+        fmt::format("this connection does not hold world '{}', which is in epoch {}", name_, epoch())};
+  }
+  switch (request.op) {
+    case Op::kTick:
+      if (std::optional<Refusal> refusal = tick(from, request, context)) return std::move(*refusal);
+      return std::nullopt;
+    case Op::kUpdate:
+      return update(request, bytes);
+    case Op::kInspect:
+      return inspect(request.agent);
+    case Op::kList:
+      return AgentList{world().list()};
+    case Op::kClose:
+      discard(context);
+      return Closed{};
+    default:
+      return Refusal{RefusalCode::kBadMessage, fmt::format("{} is not for a world", name_of(request.op))};
+  }
+}
+
+std::optional<Refusal> HostedWorld::check_open(const Request& request) const {
+  const auto lost = [this](const std::string& why) {
+    return Refusal{RefusalCode::kStateLost, fmt::format("world '{}' {}", name_, why)};
+  };
+  if (request.epoch) {
+    if (!state_) return lost("is gone");
+    if (*request.epoch > epoch()) return lost(fmt::format("has no state of epoch {}", *request.epoch));
+    if (*request.epoch < epoch()) {
+      return Refusal{RefusalCode::kNotOwner, fmt::format("epoch {} of world '{}' was superseded by {}",
+                                                         *request.epoch, name_, epoch())};
+    }
+  }
+  const TickNumber tick = state_ ? state_->world.tick_number() : 0;
+  if (!request.fresh && tick < request.min_tick) {
+    return lost(fmt::format("is at tick {}, before min_tick {}", tick, request.min_tick));
+  }
+  if (host_.draining() && !state_) {
+    return Refusal{RefusalCode::kDraining, "this server is draining, and starts no new world"};
+  }
+  return std::nullopt;
+}
+
+void HostedWorld::open(Session& from, const Request& request, ThreadContext& context) {
+  const bool resumed = state_ && !request.fresh;
+  if (state_ && request.fresh) {
+    host_.world_places().take_anyway(1);  // The new world has the old one's place.
+    discard(context);
+  }
+  if (!resumed) {
+    create(request.seed, host_.first_epoch(name_));
+  } else if (!request.epoch) {
+    ++state_->epoch;
+    state_->kept.acknowledge(world().tick_number());
+  }
+  cancel_alarm();
+  set_pace(request);
+  hand_to(from);
+  const Opened opened{world().tick_number(), world().time(), world().agent_count(), resumed, epoch()};
+  log_debug("world '{}' opened by {} at tick {}, in epoch {}", name_, from.peer(), opened.tick, opened.epoch);
+  from.reply({request.ref, name_, opened}, context);
+  if (!state_->free_run) return;
+  for (const KeptReplies::Kept& kept : state_->kept.all()) {
+    from.reply(CommandsReply{{}, name_, *kept.output, std::nullopt, true}, context);
+  }
+}
+
+void HostedWorld::create(std::uint64_t seed, std::uint64_t epoch) {
+  const std::uint64_t deployment = host_.deployment_number();
+  const std::shared_ptr<Version> version = host_.deployment()->version_for(name_);
+  const HostOptions& options = host_.options();
+  try {
+    state_ = std::make_unique<State>(State{.world = World(version->library, seed),
+                                           .version = version,
+                                           .kept = KeptReplies(options.kept_replies, options.kept_bytes),
+                                           .epoch = epoch,
+                                           .deployment = deployment});
+  } catch (...) {
+    host_.world_places().give_back(1);
+    throw;
+  }
+  ++version->worlds;
+}
+
+void HostedWorld::hand_to(Session& session) {
+  if (state_->holder) state_->holder->let_go(name_);
+  state_->holder = session.shared_from_this();
+  // If it has closed already, the news queues behind the requests that it sent first.
+  if (!session.hold(name_)) host_.holder_left(name_, state_->holder);
+}
+
+void HostedWorld::holder_left(const Session& session) {
+  if (holder() != &session) return;
+  state_->holder.reset();
+  set_alarm(SteadyClock::now() + duration_of(host_.options().linger), &HostedWorld::expire);
+}
+
+void HostedWorld::expire(ThreadContext& context) {
+  log_debug("world '{}' dropped, as nobody came back for it", name_);
+  discard(context);
+}
+
+void HostedWorld::lose(std::string_view cause, ThreadContext& context) {
+  if (!state_) return;
+  discard(context);
+  context.counters.add(Count::kWorldsLost);
+  host_.fault_log().write(LogLevel::kError, fmt::format("a world was lost: {}", cause), {{"world", name_}});
+}
+
+void HostedWorld::discard(ThreadContext& context) {
+  cancel_alarm();
+  if (state_->holder) state_->holder->let_go(name_);
+  host_.retire_epoch(name_, epoch());
+  host_.agent_places().give_back(state_->agent_places);
+  host_.world_places().give_back(1);
+  context.counters.add(Count::kAgentsAwake, -static_cast<std::int64_t>(state_->agents_awake));
+  --state_->version->worlds;
+  state_.reset();
+}
+
+ReplyBody HostedWorld::inspect(AgentId agent) const {
+  if (std::optional<AgentDetails> details = state_->world.inspect(agent)) return std::move(*details);
+  return Refusal{RefusalCode::kUnknownAgent, fmt::format("world '{}' has no agent {}", name_, agent)};
+}
+
+void HostedWorld::set_alarm(Instant when, void (HostedWorld::*ring)(ThreadContext&)) {
+  cancel_alarm();
+  state_->alarm = host_.alarms().set(when, [&host = host_, name = name_, ring](Alarm alarm) {
+    host.send_errand(name, [alarm, ring](HostedWorld& world, ThreadContext& context) {
+      // It may have been replaced while the errand was queued.
+      if (world.state_->alarm != alarm) return;
+      world.state_->alarm = {};
+      (world.*ring)(context);
+    });
+  });
+}
+
+void HostedWorld::cancel_alarm() {
+  if (state_->alarm != Alarm()) host_.alarms().cancel(std::exchange(state_->alarm, {}));
+}
+
+}  // namespace brainyard

@@ -1,0 +1,116 @@
+// A world as the protocol sees it: who holds it, in which epoch, what it may be asked again, and its clock.
+// One thread uses it at a time; its Mailbox sees to that.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "proto/messages.hpp"
+#include "server/host/alarm_clock.hpp"
+#include "server/host/deployment.hpp"
+#include "server/host/kept_replies.hpp"
+#include "server/host/pending_changes.hpp"
+#include "server/host/worker_pool.hpp"
+
+namespace brainyard {
+
+class HostedWorld;
+class Session;
+class WorldHost;
+
+// Work that the server does on a world between two of its ticks.
+using Errand = std::function<void(HostedWorld&, ThreadContext&)>;
+
+// Where a world's ticks should run, by what they have cost lately.
+enum class WorldWeight : std::uint8_t {
+  kLight,   // On the network thread that read the request.
+  kMedium,  // On a worker, ahead of long tasks and between their jobs.
+  kHeavy,   // On all idle workers.
+};
+
+Refusal unknown_world(std::string_view name);
+
+class HostedWorld {
+ public:
+  HostedWorld(WorldHost& host, std::string name);
+  ~HostedWorld();
+
+  // Sends exactly one reply, unless it throws.
+  void answer(Session& from, Request& request, std::size_t bytes, ThreadContext& context);
+  void holder_left(const Session& session);
+  // Throws the world away after a failure that may have left it half changed.
+  void lose(std::string_view cause, ThreadContext& context);
+
+  const std::string& name() const { return name_; }
+  bool exists() const { return state_ != nullptr; }
+  WorldWeight weight() const;
+
+  // These need exists().
+  World& world() { return state_->world; }
+  const Version& version() const { return *state_->version; }
+  const Session* holder() const { return state_->holder.get(); }
+  std::uint64_t epoch() const { return state_->epoch; }
+  double hz() const { return state_->free_run ? state_->free_run->hz : 0; }
+  std::uint64_t agents_awake() const { return state_->agents_awake; }
+  Duration tick_cost() const { return state_->tick_cost; }
+
+ private:
+  struct FreeRun {
+    double hz = 0;
+    Micros first_time = 0;  // Game time is this and a whole number of periods, so it does not drift.
+    std::uint64_t periods = 0;
+    Instant due;
+    PendingChanges pending;
+    std::optional<std::uint64_t> last_seq;
+    bool acknowledges = false;  // Pushes are kept only for a client that says which it has.
+  };
+
+  struct State {
+    World world;
+    std::shared_ptr<Version> version;
+    KeptReplies kept;
+    std::uint64_t epoch = 0;
+    std::shared_ptr<Session> holder;
+    std::optional<FreeRun> free_run;
+    Alarm alarm;                     // The next free-running tick; without a holder, the end of lingering.
+    std::uint64_t deployment = 0;    // The last one that it followed.
+    std::uint64_t agent_places = 0;  // Its part of the server's limit: its agents, and those about to spawn.
+    std::uint64_t agents_awake = 0;
+    Duration tick_cost{};  // A moving average.
+  };
+
+  // hosted_world.cpp: the life of a world, and requests that only look.
+  std::optional<ReplyBody> dispatch(Session& from, Request& request, std::size_t bytes,
+                                    ThreadContext& context);
+  std::optional<Refusal> check_open(const Request& request) const;
+  void open(Session& from, const Request& request, ThreadContext& context);
+  void create(std::uint64_t seed, std::uint64_t epoch);
+  void hand_to(Session& session);
+  void discard(ThreadContext& context);
+  ReplyBody inspect(AgentId agent) const;
+  void set_alarm(Instant when, void (HostedWorld::*ring)(ThreadContext&));
+  void cancel_alarm();
+  void expire(ThreadContext& context);
+
+  // hosted_ticks.cpp: ticks, asked for or free-running.
+  std::optional<Refusal> tick(Session& from, const Request& request, ThreadContext& context);
+  std::optional<Refusal> check_tick(const Request& request) const;
+  ReplyBody update(Request& request, std::size_t bytes);
+  void set_pace(const Request& open);
+  void tick_freely(ThreadContext& context);
+  std::optional<Refusal> reserve_agents(const TickInput& changes, bool despawns_count);
+  void settle_agents();
+  bool move_to(const std::shared_ptr<Version>& version);
+  void follow_deployment();
+  std::unique_ptr<TickOutput> run_tick(const TickInput& changes, ThreadContext& context);
+  void account_for(const TickOutput& output, Instant began, ThreadContext& context);
+  void log_report(const TickOutput& output) const;
+
+  WorldHost& host_;
+  const std::string name_;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace brainyard

@@ -1,0 +1,59 @@
+// The outputs of ticks that a client has not acknowledged, so that it may ask for them again.
+#pragma once
+
+#include <deque>
+#include <memory>
+
+#include "core/engine/tick_output.hpp"
+
+namespace brainyard {
+
+class KeptReplies {
+ public:
+  struct Kept {
+    std::unique_ptr<TickOutput> output;
+    std::uint64_t bytes = 0;  // As encoded.
+  };
+
+  KeptReplies(std::uint64_t most_replies, std::uint64_t most_bytes)
+      : most_replies_(most_replies), most_bytes_(most_bytes) {}
+
+  // An output for the next tick to fill: one that was let go, if there is one, so that its memory is reused.
+  std::unique_ptr<TickOutput> blank() { return spare_ ? std::move(spare_) : std::make_unique<TickOutput>(); }
+  void recycle(std::unique_ptr<TickOutput> output) { spare_ = std::move(output); }
+
+  // Past a limit the oldest go, but never the newest.
+  void keep(std::unique_ptr<TickOutput> output, std::uint64_t bytes) {
+    kept_.push_back({std::move(output), bytes});
+    bytes_ += bytes;
+    while (kept_.size() > 1 && (kept_.size() > most_replies_ || bytes_ > most_bytes_)) drop_oldest();
+  }
+
+  void acknowledge(TickNumber tick) {
+    while (!kept_.empty() && kept_.front().output->tick <= tick) drop_oldest();
+  }
+
+  const TickOutput* find(TickNumber tick) const {
+    for (const Kept& kept : kept_) {
+      if (kept.output->tick == tick) return kept.output.get();
+    }
+    return nullptr;
+  }
+
+  const std::deque<Kept>& all() const { return kept_; }
+
+ private:
+  void drop_oldest() {
+    bytes_ -= kept_.front().bytes;
+    recycle(std::move(kept_.front().output));
+    kept_.pop_front();
+  }
+
+  std::uint64_t most_replies_;
+  std::uint64_t most_bytes_;
+  std::uint64_t bytes_ = 0;
+  std::deque<Kept> kept_;
+  std::unique_ptr<TickOutput> spare_;
+};
+
+}  // namespace brainyard

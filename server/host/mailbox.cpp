@@ -1,0 +1,115 @@
+#include "server/host/mailbox.hpp"
+
+#include <algorithm>
+
+#include "server/host/session.hpp"
+#include "server/host/world_host.hpp"
+
+namespace brainyard {
+
+bool Mailbox::answer_here(Session& from, Request& request, std::size_t bytes, ThreadContext& context) {
+  Lock lock(mutex_);
+  if (busy_ || retired_ || !letters_.empty() || weight_ != WorldWeight::kLight) return false;
+  busy_ = true;
+  lock.unlock();
+  answer(from, request, bytes, context);
+  lock.lock();
+  end_turn(lock);
+  return true;
+}
+
+bool Mailbox::post(Letter& letter) {
+  Lock lock(mutex_);
+  if (retired_) return false;
+  letters_.push_back(std::move(letter));
+  if (!busy_) schedule(lock);
+  return true;
+}
+
+void Mailbox::resume() {
+  Lock lock(mutex_);
+  if (!busy_ && !letters_.empty()) schedule(lock);
+}
+
+// One letter a turn, so that a world with a backlog takes its place in the queue like any other.
+void Mailbox::run(ThreadContext& context) noexcept {
+  Lock lock(mutex_);
+  const auto ready = first_ready();
+  if (ready == letters_.end()) {
+    busy_ = false;
+    return;
+  }
+  {
+    Letter letter = std::move(*ready);
+    letters_.erase(ready);
+    lock.unlock();
+    try {
+      open_letter(letter, context);
+    } catch (const std::exception& error) {
+      world_.lose(error.what(), context);
+    }
+    if (letter.from) letter.from->letter_done(letter, context);
+  }
+  lock.lock();
+  end_turn(lock);
+}
+
+// A session that is not reading holds up its own letters only: another must be able to take the world over.
+std::list<Letter>::iterator Mailbox::first_ready() {
+  std::vector<const Session*> stalled;
+  for (auto letter = letters_.begin(); letter != letters_.end(); ++letter) {
+    if (!letter->from) return letter;
+    if (std::find(stalled.begin(), stalled.end(), letter->from.get()) != stalled.end()) continue;
+    if (!letter->from->stalls(name())) return letter;
+    stalled.push_back(letter->from.get());
+  }
+  return letters_.end();
+}
+
+void Mailbox::open_letter(Letter& letter, ThreadContext& context) {
+  if (letter.errand) {
+    if (world_.exists()) letter.errand(world_, context);
+    return;
+  }
+  const bool decoded = letter.request != nullptr;
+  if (!decoded) {
+    letter.request = context.spare_request ? std::move(context.spare_request) : std::make_unique<Request>();
+    letter.refusal = letter.from->decode(letter.frame, *letter.request);
+  }
+  if (letter.refusal) {
+    letter.from->reply({letter.request->ref, name(), *letter.refusal}, context);
+  } else {
+    answer(*letter.from, *letter.request, letter.bytes, context);
+  }
+  if (!decoded) context.spare_request = std::move(letter.request);
+}
+
+void Mailbox::answer(Session& from, Request& request, std::size_t bytes, ThreadContext& context) {
+  try {
+    world_.answer(from, request, bytes, context);
+  } catch (const std::exception& error) {
+    // In practice, memory ran out. Half a tick cannot be undone, but the other worlds can go on.
+    world_.lose(error.what(), context);
+    const Refusal refusal{RefusalCode::kStateLost, std::string("the world was lost: ") + error.what()};
+    from.reply({request.ref, name(), refusal}, context);
+  }
+}
+
+void Mailbox::end_turn(Lock& lock) {
+  weight_ = world_.weight();
+  if (!letters_.empty()) return schedule(lock);
+  busy_ = false;
+  if (world_.exists()) return;
+  retired_ = true;
+  lock.unlock();
+  host_.forget(*this);
+}
+
+void Mailbox::schedule(Lock& lock) {
+  busy_ = true;
+  const bool brief = weight_ != WorldWeight::kHeavy && letters_.front().bytes <= kSmallFrameBytes;
+  lock.unlock();
+  host_.pool().submit(shared_from_this(), brief ? TaskLength::kBrief : TaskLength::kLong);
+}
+
+}  // namespace brainyard

@@ -1,0 +1,76 @@
+// The threads that do long work. They share the jobs of a large tick, and brief tasks slip in between jobs.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "proto/messages.hpp"
+#include "server/host/counters.hpp"
+
+namespace brainyard {
+
+// What a thread needs to run worlds. Each worker has one, and so has each network thread.
+struct alignas(64) ThreadContext {
+  explicit ThreadContext(std::size_t index) : worker(index) {}
+
+  Worker worker;
+  Counters counters;
+  std::unique_ptr<Request> spare_request;
+  bool may_share = false;  // True on a worker, unless it is already in the middle of a shared tick.
+};
+
+class Task {
+ public:
+  virtual ~Task() = default;
+  virtual void run(ThreadContext& context) noexcept = 0;
+};
+
+enum class TaskLength : std::uint8_t { kBrief, kLong };
+
+class WorkerPool {
+ public:
+  using Job = std::function<void(std::size_t, Worker&)>;
+
+  // One thread for each context.
+  explicit WorkerPool(const std::vector<ThreadContext*>& contexts);
+  ~WorkerPool() { stop(); }
+
+  void submit(std::shared_ptr<Task> task, TaskLength length);
+  // Runs job(0) to job(count - 1), here and on idle workers. Returns when all have ended, and then throws
+  // what any of them threw.
+  void share(std::size_t count, const Job& job, ThreadContext& own);
+  // Returns once no task is left.
+  void stop();
+
+  std::size_t size() const { return size_; }
+  std::size_t waiting_tasks() const { return waiting_.load(std::memory_order_relaxed); }
+
+ private:
+  struct SharedJobs;
+  using Lock = std::unique_lock<std::mutex>;
+  using Queue = std::deque<std::shared_ptr<Task>>;
+
+  void work(ThreadContext& context);
+  void run_first(Queue& queue, Lock& lock, ThreadContext& context);
+  void help(SharedJobs& jobs, Lock& lock, ThreadContext& context);
+  void run_brief_tasks(Duration& credit, ThreadContext& context);
+
+  const std::size_t size_;
+  std::mutex mutex_;
+  std::condition_variable work_came_;
+  std::condition_variable helper_left_;
+  Queue brief_;
+  Queue long_;
+  std::vector<SharedJobs*> shared_;
+  std::atomic<std::size_t> waiting_ = 0;
+  bool stopping_ = false;
+  std::vector<std::thread> threads_;
+};
+
+}  // namespace brainyard

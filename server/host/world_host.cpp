@@ -1,0 +1,194 @@
+#include "server/host/world_host.hpp"
+
+#include <fmt/core.h>
+
+#include <future>
+
+#include "server/cli/command.hpp"
+#include "server/host/mailbox.hpp"
+
+namespace brainyard {
+namespace {
+
+constexpr std::size_t kShards = 64;
+constexpr double kBrainLogBurstSeconds = 5;
+
+std::vector<std::unique_ptr<ThreadContext>> make_contexts(std::size_t count) {
+  std::vector<std::unique_ptr<ThreadContext>> contexts(count);
+  for (std::size_t index = 0; index < count; ++index)
+    contexts[index] = std::make_unique<ThreadContext>(index);
+  return contexts;
+}
+
+std::vector<ThreadContext*> first_contexts(const std::vector<std::unique_ptr<ThreadContext>>& all,
+                                           std::size_t count) {
+  std::vector<ThreadContext*> first(count);
+  for (std::size_t index = 0; index < count; ++index) first[index] = all[index].get();
+  return first;
+}
+
+// Every errand of one visit holds this, so it goes when the last of them has run or been dropped.
+struct Visit {
+  ~Visit() { over.set_value(failure); }
+
+  std::mutex mutex;
+  std::exception_ptr failure;
+  std::promise<std::exception_ptr> over;
+};
+
+}  // namespace
+
+WorldHost::WorldHost(const HostSetup& setup)
+    : setup_(setup),
+      wire_limits_{setup.options.frame_bytes, setup.limits.value_depth},
+      world_places_(setup.options.worlds),
+      agent_places_(setup.options.agents),
+      brain_log_(setup.options.brain_log_rate, setup.options.brain_log_rate * kBrainLogBurstSeconds),
+      contexts_(make_contexts(setup.threads())),
+      shards_(kShards),
+      pool_(first_contexts(contexts_, setup.workers)) {}
+
+WorldHost::~WorldHost() {
+  alarms_.stop();
+  pool_.stop();
+}
+
+void WorldHost::deploy(Deployment deployment) {
+  auto next = std::make_shared<const Deployment>(std::move(deployment));
+  const std::lock_guard lock(deployment_mutex_);
+  deployment_.swap(next);
+  ++deployment_number_;
+}
+
+std::shared_ptr<const Deployment> WorldHost::deployment() const {
+  const std::lock_guard lock(deployment_mutex_);
+  return deployment_;
+}
+
+std::shared_ptr<Version> WorldHost::find_version(std::string_view hash) const {
+  const std::shared_ptr<const Deployment> now = deployment();
+  if (now->live->hash == hash) return now->live;
+  return now->canary && now->canary->hash == hash ? now->canary : nullptr;
+}
+
+CountTotals WorldHost::totals() const {
+  CountTotals totals;
+  for (const auto& context : contexts_) context->counters.add_to(totals);
+  return totals;
+}
+
+Welcome WorldHost::welcome() const {
+  const HostOptions& own = options();
+  const Limits& engine = setup_.limits;
+  return {kProtocolVersion,
+          fmt::format("brainyard {}", program_version()),
+          {{"frame_bytes", own.frame_bytes},
+           {"value_depth", engine.value_depth},
+           {"blackboard_bytes", engine.blackboard_bytes},
+           {"agent_commands", engine.agent_commands},
+           {"agent_events", engine.agent_events},
+           {"agent_steps", engine.agent_steps},
+           {"reply_errors", engine.reply_errors},
+           {"agents", own.agents},
+           {"worlds", own.worlds},
+           {"connections", setup_.connections},
+           {"kept_replies", own.kept_replies},
+           {"kept_bytes", own.kept_bytes},
+           {"update_bytes", own.update_bytes}}};
+}
+
+WorldHost::Shard& WorldHost::shard_of(const std::string& name) {
+  return shards_[std::hash<std::string>()(name) % kShards];
+}
+
+std::shared_ptr<Mailbox> WorldHost::find(const std::string& name, bool create) {
+  Shard& shard = shard_of(name);
+  const std::lock_guard lock(shard.mutex);
+  if (const auto found = shard.mailboxes.find(name); found != shard.mailboxes.end()) return found->second;
+  return create ? shard.mailboxes.emplace(name, std::make_shared<Mailbox>(*this, name)).first->second
+                : nullptr;
+}
+
+bool WorldHost::post(const std::string& name, Letter& letter, bool create) {
+  while (const std::shared_ptr<Mailbox> mailbox = find(name, create)) {
+    if (mailbox->post(letter)) return true;
+    forget(*mailbox);
+  }
+  return false;
+}
+
+void WorldHost::forget(const Mailbox& mailbox) {
+  Shard& shard = shard_of(mailbox.name());
+  const std::lock_guard lock(shard.mutex);
+  const auto found = shard.mailboxes.find(mailbox.name());
+  if (found != shard.mailboxes.end() && found->second.get() == &mailbox) shard.mailboxes.erase(found);
+}
+
+void WorldHost::resume(const std::string& name) {
+  if (const std::shared_ptr<Mailbox> mailbox = find(name)) mailbox->resume();
+}
+
+void WorldHost::send_errand(const std::string& name, Errand errand) {
+  Letter letter{.errand = std::move(errand)};
+  post(name, letter);
+}
+
+void WorldHost::holder_left(const std::string& name, std::shared_ptr<const Session> holder) {
+  send_errand(
+      name, [holder = std::move(holder)](HostedWorld& world, ThreadContext&) { world.holder_left(*holder); });
+}
+
+void WorldHost::visit_all(const std::function<void(HostedWorld&)>& visit) {
+  std::vector<std::string> names;
+  for (Shard& shard : shards_) {
+    const std::lock_guard lock(shard.mutex);
+    for (const auto& entry : shard.mailboxes) names.push_back(entry.first);
+  }
+  visit_each(names, visit);
+}
+
+bool WorldHost::visit(const std::string& name, const std::function<void(HostedWorld&)>& visit) {
+  bool found = false;
+  visit_each({name}, [&](HostedWorld& world) {
+    found = true;
+    visit(world);
+  });
+  return found;
+}
+
+void WorldHost::visit_each(const std::vector<std::string>& names,
+                           const std::function<void(HostedWorld&)>& visit) {
+  auto shared = std::make_shared<Visit>();
+  std::future<std::exception_ptr> over = shared->over.get_future();
+  for (const std::string& name : names) {
+    send_errand(name, [shared, &visit](HostedWorld& world, ThreadContext&) {
+      const std::lock_guard lock(shared->mutex);
+      try {
+        visit(world);
+      } catch (...) {
+        shared->failure = std::current_exception();  // The visitor's failure, and not the world's.
+      }
+    });
+  }
+  shared.reset();
+  if (const std::exception_ptr failure = over.get()) std::rethrow_exception(failure);
+}
+
+std::uint64_t& WorldHost::retired_epoch(Shard& shard, const std::string& name) {
+  return shard.retired_epochs[std::hash<std::string>()(name) / kShards % shard.retired_epochs.size()];
+}
+
+std::uint64_t WorldHost::first_epoch(const std::string& name) {
+  Shard& shard = shard_of(name);
+  const std::lock_guard lock(shard.mutex);
+  return retired_epoch(shard, name) + 1;
+}
+
+void WorldHost::retire_epoch(const std::string& name, std::uint64_t epoch) {
+  Shard& shard = shard_of(name);
+  const std::lock_guard lock(shard.mutex);
+  std::uint64_t& highest = retired_epoch(shard, name);
+  highest = std::max(highest, epoch);
+}
+
+}  // namespace brainyard

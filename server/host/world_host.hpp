@@ -1,0 +1,133 @@
+// All of a server's worlds, the threads that run them, and what they share. It knows nothing of sockets.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <unordered_map>
+
+#include "proto/codec.hpp"
+#include "server/host/hosted_world.hpp"
+#include "server/log/log.hpp"
+#include "server/serve/server_options.hpp"
+
+namespace brainyard {
+
+class Mailbox;
+struct Letter;
+
+// A server-wide limit on a count.
+class Places {
+ public:
+  explicit Places(std::uint64_t most) : most_(most) {}
+
+  // All or none.
+  bool take(std::uint64_t count) {
+    for (std::uint64_t before = taken_; count > 0;) {
+      if (before + count > most_) return false;
+      if (taken_.compare_exchange_weak(before, before + count)) break;
+    }
+    return true;
+  }
+  void take_anyway(std::uint64_t count) { taken_ += count; }
+  void give_back(std::uint64_t count) { taken_ -= count; }
+  std::uint64_t taken() const { return taken_; }
+
+ private:
+  const std::uint64_t most_;
+  std::atomic<std::uint64_t> taken_ = 0;
+};
+
+struct HostSetup {
+  HostOptions options;
+  Limits limits;
+  std::size_t workers = 1;
+  std::size_t drivers = 1;        // The threads that drive sessions. They tick light worlds themselves.
+  std::uint64_t connections = 1;  // Only to report it.
+
+  // What LoadOptions::workers must be for this host's versions.
+  std::size_t threads() const { return workers + drivers; }
+};
+
+class WorldHost {
+ public:
+  // Deploy a version before the first session starts.
+  explicit WorldHost(const HostSetup& setup);
+  // Every session must have been closed.
+  ~WorldHost();
+
+  // For the server around it.
+  ThreadContext& driver_context(std::size_t driver) { return *contexts_[setup_.workers + driver]; }
+  // Each world moves to its new version as its next tick begins.
+  void deploy(Deployment deployment);
+  void set_draining(bool draining) { draining_ = draining; }
+  CountTotals totals() const;
+  // These call `visit` between two ticks of a world, on a worker, and return when it has. The calls for
+  // different worlds take turns. Never call them from a worker.
+  void visit_all(const std::function<void(HostedWorld&)>& visit);
+  // False if there is no such world.
+  bool visit(const std::string& name, const std::function<void(HostedWorld&)>& visit);
+
+  // For sessions. A mailbox is made only for `open`, and goes when it has neither world nor letters.
+  std::shared_ptr<Mailbox> find(const std::string& name, bool create = false);
+  // False, with the letter untouched, if there is no mailbox.
+  bool post(const std::string& name, Letter& letter, bool create = false);
+  void resume(const std::string& name);
+  void holder_left(const std::string& name, std::shared_ptr<const Session> holder);
+  Welcome welcome() const;
+
+  // For worlds.
+  void send_errand(const std::string& name, Errand errand);
+  void forget(const Mailbox& mailbox);
+  std::shared_ptr<const Deployment> deployment() const;
+  std::uint64_t deployment_number() const { return deployment_number_; }
+  // The version that a resent tick names, or null.
+  std::shared_ptr<Version> find_version(std::string_view hash) const;
+  // A new world starts above every epoch that an earlier one of its name had.
+  std::uint64_t first_epoch(const std::string& name);
+  void retire_epoch(const std::string& name, std::uint64_t epoch);
+
+  const HostOptions& options() const { return setup_.options; }
+  const WireLimits& wire_limits() const { return wire_limits_; }
+  bool draining() const { return draining_; }
+  Places& world_places() { return world_places_; }
+  Places& agent_places() { return agent_places_; }
+  WorkerPool& pool() { return pool_; }
+  AlarmClock& alarms() { return alarms_; }
+  LimitedLog& brain_log() { return brain_log_; }
+  LimitedLog& fault_log() { return fault_log_; }
+  LimitedLog& connection_log() { return connection_log_; }
+
+ private:
+  struct alignas(64) Shard {
+    std::mutex mutex;
+    std::unordered_map<std::string, std::shared_ptr<Mailbox>> mailboxes;
+    // By a hash of the name, so that names that come and go take no memory. A clash only skips numbers.
+    std::array<std::uint64_t, 256> retired_epochs{};
+  };
+
+  Shard& shard_of(const std::string& name);
+  static std::uint64_t& retired_epoch(Shard& shard, const std::string& name);
+  void visit_each(const std::vector<std::string>& names, const std::function<void(HostedWorld&)>& visit);
+
+  const HostSetup setup_;
+  const WireLimits wire_limits_;
+  Places world_places_;
+  Places agent_places_;
+  std::atomic<bool> draining_ = false;
+  LimitedLog brain_log_;
+  LimitedLog fault_log_{2, 20};
+  LimitedLog connection_log_{1, 10};
+
+  mutable std::mutex deployment_mutex_;
+  std::shared_ptr<const Deployment> deployment_;
+  std::atomic<std::uint64_t> deployment_number_ = 0;
+
+  std::vector<std::unique_ptr<ThreadContext>> contexts_;
+  std::vector<Shard> shards_;
+  AlarmClock alarms_;
+  WorkerPool pool_;
+};
+
+}  // namespace brainyard

@@ -1,0 +1,43 @@
+// A short way to build the JSON that the admin port and the state folder hold.
+#pragma once
+
+#include <concepts>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/value/value.hpp"
+
+namespace brainyard {
+
+struct JsonField {
+  JsonField(std::string_view name, Value content) : entry{Value::string(name), std::move(content)} {}
+  JsonField(std::string_view name, std::string_view text) : JsonField(name, Value::string(text)) {}
+  JsonField(std::string_view name, std::vector<Value> items)
+      : JsonField(name, Value::list(std::move(items))) {}
+  JsonField(std::string_view name, const std::vector<std::string>& texts) : JsonField(name, list_of(texts)) {}
+  JsonField(std::string_view name, std::same_as<bool> auto truth) : JsonField(name, Value::boolean(truth)) {}
+  JsonField(std::string_view name, std::same_as<double> auto number)
+      : JsonField(name, Value::number(number)) {}
+  JsonField(std::string_view name, std::same_as<std::uint64_t> auto count)
+      : JsonField(name, Value::unsigned_integer(count)) {}
+
+  static std::vector<Value> list_of(const std::vector<std::string>& texts) {
+    std::vector<Value> items;
+    items.reserve(texts.size());
+    for (const std::string& text : texts) items.push_back(Value::string(text));
+    return items;
+  }
+
+  MapEntry entry;
+};
+
+inline Value json_object(std::initializer_list<JsonField> fields) {
+  std::vector<MapEntry> entries;
+  entries.reserve(fields.size());
+  for (const JsonField& field : fields) entries.push_back(field.entry);
+  return Value::map(std::move(entries));
+}
+
+}  // namespace brainyard

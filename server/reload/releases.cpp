@@ -1,0 +1,341 @@
+#include "server/reload/releases.hpp"
+
+#include <algorithm>
+#include <ctime>
+#include <map>
+
+#include "server/host/world_host.hpp"
+#include "server/project/load_project.hpp"
+
+namespace brainyard {
+namespace {
+
+double fault_rate(const Version& version) {
+  const std::uint64_t runs = version.agents_run;
+  return runs == 0 ? 0 : static_cast<double>(version.faults) / static_cast<double>(runs);
+}
+
+Diagnostics only_errors(Diagnostics problems) {
+  std::erase_if(problems, [](const Diagnostic& one) { return one.severity != Severity::kError; });
+  return problems;
+}
+
+bool same_problems(const Diagnostics& a, const Diagnostics& b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(),
+                    [](const Diagnostic& x, const Diagnostic& y) { return to_string(x) == to_string(y); });
+}
+
+}  // namespace
+
+Releases::Releases(WorldHost& host, BrainOptions brains, ReloadOptions options, std::string state_folder)
+    : host_(host), brains_(std::move(brains)), options_(std::move(options)), store_(std::move(state_folder)) {
+  state_.history = store_.load_history();
+  const VersionHistory before = state_.history;
+  const ProjectOnDisk project = read_files();
+  const std::string files = state_.files_version = version_hash(project.files, brains_.load);
+
+  // A restart must not let in files that the running server would have kept out.
+  const bool is_new = !before.versions.empty() && files != before.versions.back().hash;
+  if (is_new && files == before.held && start_from_store("the files on disk were rolled back")) {
+    state_.errors = {held_problem()};
+  } else if (is_new &&
+             (files == before.canary || options_.mode == "manual" || !options_.canary_worlds.empty()) &&
+             start_from_store("the files on disk have not gone live")) {
+    Diagnostics problems;
+    const auto canary = before.canary.empty() ? nullptr : load_stored(before.canary, problems);
+    if (canary) deploy({deployment_.live, canary, before.canary_worlds});
+    if (options_.mode != "manual") take_files(project, {before.canary_worlds});
+  } else {
+    Diagnostics problems;
+    if (const std::shared_ptr<Version> version = load(project, problems)) {
+      log_diagnostics(problems);
+      store_.put(version->hash, project.files);
+      state_.history.held.clear();
+      deploy({version});
+    } else {
+      log_diagnostics(problems);
+      if (!start_from_store("the files on disk have errors"))
+        throw std::runtime_error("the files have errors");
+      state_.errors = only_errors(problems);
+      may_pass_later_ = has_errors(project.diagnostics);
+    }
+  }
+  publish();
+}
+
+bool Releases::start_from_store(const std::string& reason) {
+  const std::vector<PastVersion> versions = state_.history.versions;
+  for (auto past = versions.rbegin(); past != versions.rend(); ++past) {
+    if (past->rolled_back) continue;
+    Diagnostics problems;
+    if (const std::shared_ptr<Version> version = load_stored(past->hash, problems)) {
+      log_warn("starting on the stored version {}, as {}", version->hash, reason);
+      deploy({version});
+      return true;
+    }
+    log_diagnostics(only_errors(problems));
+  }
+  return false;
+}
+
+ProjectOnDisk Releases::read_files() const { return read_project(brains_.folders, brains_.load.limits); }
+
+bool Releases::offer(const ProjectOnDisk& project) {
+  const std::lock_guard lock(turn_);
+  const std::string files = version_hash(project.files, brains_.load);
+  if (files == state_.files_version && !may_pass_later_ && !has_errors(project.diagnostics)) return true;
+  if (options_.mode != "manual") {
+    // New files must not reach every world just because the last ones were only meant for a few.
+    take_files(project, {deployment_.canary_worlds});
+  } else {
+    may_pass_later_ = false;
+    state_.files_version = files;
+    if (files == deployment_.live->hash && !has_errors(project.diagnostics)) state_.errors.clear();
+  }
+  publish();
+  return !may_pass_later_;
+}
+
+ReleaseResult Releases::reload(const ReloadRequest& request) {
+  const std::lock_guard lock(turn_);
+  ReleaseResult result = take_files(read_files(), request);
+  publish();
+  return result;
+}
+
+ReleaseResult Releases::take_files(const ProjectOnDisk& project, const ReloadRequest& request) {
+  const std::string files = version_hash(project.files, brains_.load);
+  if (!files.starts_with(request.expected) && !has_errors(project.diagnostics)) {
+    return {ReleaseOutcome::kRefused,
+            {problem(fmt::format("the files here are version {}, not {}", files, request.expected))}};
+  }
+  state_.files_version = files;
+  may_pass_later_ = has_errors(project.diagnostics);
+  if (may_pass_later_) return refuse_files(project.diagnostics);
+  if (files == state_.history.held && !request.force) return refuse_files({held_problem()});
+
+  Diagnostics problems;
+  std::shared_ptr<Version> version = host_.find_version(files);
+  if (!version) version = load(project, problems);
+  if (!version) return refuse_files(problems);
+  const std::vector<std::string>& worlds =
+      request.canary_worlds.empty() ? options_.canary_worlds : request.canary_worlds;
+  const Deployment next = worlds.empty() || version == deployment_.live
+                              ? Deployment{version}
+                              : Deployment{deployment_.live, version, worlds};
+  if (!keeps_trees_in_use(next, problems)) {
+    may_pass_later_ = true;
+    return refuse_files(problems);
+  }
+
+  state_.errors.clear();
+  const bool was_held = !std::exchange(state_.history.held, "").empty();
+  if (next.live == deployment_.live && next.canary == deployment_.canary &&
+      next.canary_worlds == deployment_.canary_worlds) {
+    if (was_held) store_.save_history(state_.history);
+    return {ReleaseOutcome::kUnchanged};
+  }
+  log_diagnostics(problems);
+  store_.put(version->hash, project.files);
+  put_on_probation(version);
+  deploy(next);
+  ++state_.reloads;
+  log_info("version {} is {}", version->hash, next.canary ? "the canary" : "live");
+  return {next.canary ? ReleaseOutcome::kCanary : ReleaseOutcome::kLive, problems};
+}
+
+ReleaseResult Releases::refuse_files(Diagnostics problems) {
+  const Diagnostics errors = only_errors(problems);
+  if (!same_problems(errors, state_.errors)) {
+    log_diagnostics(errors);
+    log_error("the files were refused; version {} stays live", deployment_.live->hash);
+    ++state_.refused_reloads;
+    state_.errors = errors;
+  }
+  return {ReleaseOutcome::kRefused, std::move(problems)};
+}
+
+ReleaseResult Releases::promote() {
+  const std::lock_guard lock(turn_);
+  if (!deployment_.canary) return {ReleaseOutcome::kRefused, {problem("there is no canary to promote")}};
+  const Deployment next{deployment_.canary};
+  Diagnostics problems;
+  if (!keeps_trees_in_use(next, problems)) return {ReleaseOutcome::kRefused, problems};
+  put_on_probation(next.live);
+  deploy(next);
+  log_info("version {} is live", next.live->hash);
+  publish();
+  return {ReleaseOutcome::kLive};
+}
+
+ReleaseResult Releases::roll_back(std::string_view to) {
+  const std::lock_guard lock(turn_);
+  ReleaseResult result = go_back(to);
+  publish();
+  return result;
+}
+
+ReleaseResult Releases::go_back(std::string_view to) {
+  Diagnostics problems;
+  const std::optional<std::string> target = rollback_target(to, problems);
+  if (!target) return {ReleaseOutcome::kRefused, problems};
+  const bool stays_live = *target == deployment_.live->hash;
+  if (stays_live && !deployment_.canary) return {ReleaseOutcome::kUnchanged};
+  const Deployment next{stays_live ? deployment_.live : load_stored(*target, problems)};
+  if (!next.live || !keeps_trees_in_use(next, problems))
+    return {ReleaseOutcome::kRefused, only_errors(problems)};
+
+  // The watcher may not have seen the latest files, and they must not undo this a moment later.
+  state_.files_version = version_hash(read_files().files, brains_.load);
+  const bool files_run = state_.files_version == next.live->hash;
+  state_.history.held = files_run ? "" : state_.files_version;
+  state_.errors = files_run ? Diagnostics() : Diagnostics{held_problem()};
+  state_.history.versions.back().rolled_back = !stays_live;
+  probation_.reset();
+  deploy(next);
+  ++state_.rollbacks;
+  log_warn("rolled back to version {}", next.live->hash);
+  return {ReleaseOutcome::kRolledBack};
+}
+
+std::optional<std::string> Releases::rollback_target(std::string_view to, Diagnostics& problems) const {
+  if (to.empty() && deployment_.canary) return deployment_.live->hash;
+  std::vector<std::string> fitting;
+  for (const PastVersion& past : state_.history.versions) {
+    const bool fits =
+        to.empty() ? !past.rolled_back && past.hash != deployment_.live->hash : past.hash.starts_with(to);
+    if (fits) fitting.push_back(past.hash);
+  }
+  if (fitting.size() == 1 || (to.empty() && !fitting.empty())) return fitting.back();
+  problems.push_back(
+      problem(to.empty() ? "there is no earlier version to go back to"
+                         : fmt::format("{} versions in the history start with '{}'", fitting.size(), to)));
+  return std::nullopt;
+}
+
+void Releases::tend() {
+  const std::lock_guard lock(turn_);
+  std::erase_if(loaded_, [](const auto& version) {
+    return version.use_count() == 1 && version->library.use_count() == 1;
+  });
+  if (!probation_) return;
+  const std::shared_ptr<Version> version = probation_->version;
+  const double rate = fault_rate(*version);
+  const double former = probation_->former_fault_rate;
+  const bool jumped =
+      version->faults >= options_.rollback_faults && rate > 2 * former + options_.rollback_rate;
+  if (jumped || SteadyClock::now() > probation_->ends) probation_.reset();
+  if (!jumped) return;
+
+  log_error("version {} has {:.3g} faults for each agent run, against {:.3g} before it", version->hash, rate,
+            former);
+  const ReleaseResult result = go_back("");
+  if (result.outcome == ReleaseOutcome::kRolledBack) {
+    ++state_.automatic_rollbacks;
+  } else {
+    log_diagnostics(result.problems);
+    log_error("it cannot be rolled back");
+  }
+  publish();
+}
+
+void Releases::put_on_probation(const std::shared_ptr<Version>& version) {
+  // A version that is itself still on trial is no standard to judge by.
+  const double former = probation_ ? probation_->former_fault_rate : fault_rate(*deployment_.live);
+  probation_.reset();
+  if (options_.rollback_window == 0 || version == deployment_.live) return;
+  probation_ = Probation{version, former, SteadyClock::now() + duration_of(options_.rollback_window)};
+}
+
+std::shared_ptr<Version> Releases::load(const ProjectOnDisk& project, Diagnostics& problems) {
+  const Instant began = SteadyClock::now();
+  LoadResult result = load_project(project, brains_.load);
+  problems.insert(problems.end(), result.diagnostics.begin(), result.diagnostics.end());
+  if (!result.library) return nullptr;
+  state_.load_seconds = seconds_in(SteadyClock::now() - began);
+  return loaded_.emplace_back(std::make_shared<Version>(std::move(result.library)));
+}
+
+std::shared_ptr<Version> Releases::load_stored(const std::string& hash, Diagnostics& problems) {
+  std::optional<ProjectFiles> files = store_.get(hash);
+  if (!files) {
+    problems.push_back(problem(fmt::format("the stored version {} is missing or damaged", hash)));
+    return nullptr;
+  }
+  files->trees_folder = hash + "/trees";
+  files->scripts_folder = hash + "/scripts";
+  std::shared_ptr<Version> version = load({*files}, problems);
+  // Under other settings the same files have another hash.
+  if (version && version->hash != hash) store_.put(version->hash, *files);
+  return version;
+}
+
+bool Releases::keeps_trees_in_use(const Deployment& next, Diagnostics& problems) {
+  const Version& arriving = next.canary ? *next.canary : *next.live;
+  const std::vector<std::string> trees = tree_names(*arriving.library);
+  const bool drops_a_tree = std::any_of(loaded_.begin(), loaded_.end(), [&trees](const auto& version) {
+    if (version->worlds == 0) return false;
+    const std::vector<std::string> old = tree_names(*version->library);
+    return !std::includes(trees.begin(), trees.end(), old.begin(), old.end());
+  });
+  if (!drops_a_tree) return true;
+
+  std::map<std::string, std::string> users;  // For each missing tree, the first world by name that uses it.
+  host_.visit_all([&](HostedWorld& hosted) {
+    if (next.version_for(hosted.name()).get() != &arriving) return;
+    for (const std::string& tree : hosted.world().trees_in_use()) {
+      if (std::binary_search(trees.begin(), trees.end(), tree)) continue;
+      std::string& user = users[tree];
+      if (user.empty() || hosted.name() < user) user = hosted.name();
+    }
+  });
+  for (const auto& [tree, world] : users) {
+    problems.push_back(
+        problem(fmt::format("version {} lacks the tree '{}', which agents in world '{}' are running",
+                            arriving.hash, tree, world)));
+  }
+  return users.empty();
+}
+
+// The store is written first, so that no tick runs under a version that a restart would not know.
+void Releases::deploy(Deployment next) {
+  std::vector<PastVersion>& versions = state_.history.versions;
+  if (versions.empty() || versions.back().hash != next.live->hash) {
+    std::erase_if(versions, [&next](const PastVersion& past) { return past.hash == next.live->hash; });
+    versions.push_back({next.live->hash, static_cast<std::uint64_t>(std::time(nullptr))});
+  }
+  while (versions.size() > options_.kept_versions) {
+    // A run of bad pushes must not push the good versions out.
+    const auto bad =
+        std::find_if(versions.begin(), versions.end(), [](const auto& past) { return past.rolled_back; });
+    versions.erase(bad == versions.end() ? versions.begin() : bad);
+  }
+  state_.history.canary = next.canary ? next.canary->hash : "";
+  state_.history.canary_worlds = next.canary_worlds;
+  store_.save_history(state_.history);
+  deployment_ = std::move(next);
+  host_.deploy(deployment_);
+}
+
+Diagnostic Releases::problem(std::string message) const {
+  return {Severity::kError, {brains_.folders.trees}, "", "", std::move(message)};
+}
+
+Diagnostic Releases::held_problem() const {
+  return problem(
+      fmt::format("these files (version {}) were rolled back; change them, or use 'ctl reload --force'",
+                  state_.history.held));
+}
+
+void Releases::publish() {
+  state_.failed_writes = store_.failed_writes();
+  const std::lock_guard lock(published_mutex_);
+  published_ = state_;
+}
+
+ReleaseStatus Releases::status() const {
+  const std::lock_guard lock(published_mutex_);
+  return published_;
+}
+
+}  // namespace brainyard

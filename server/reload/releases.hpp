@@ -1,0 +1,101 @@
+// Decides which versions are live: reload, canary, promotion and rollback, by request or on faults.
+// Any thread but a worker may call it. Calls take turns, and those that load block while they do.
+#pragma once
+
+#include <mutex>
+#include <optional>
+
+#include "server/host/clock.hpp"
+#include "server/host/deployment.hpp"
+#include "server/reload/version_store.hpp"
+#include "server/serve/server_options.hpp"
+
+namespace brainyard {
+
+class WorldHost;
+
+enum class ReleaseOutcome : std::uint8_t { kUnchanged, kLive, kCanary, kRolledBack, kRefused };
+
+struct ReleaseResult {
+  ReleaseOutcome outcome = ReleaseOutcome::kUnchanged;
+  Diagnostics problems;
+};
+
+struct ReloadRequest {
+  std::vector<std::string> canary_worlds;  // Empty for what --canary says.
+  bool force = false;                      // Load files that were rolled back, too.
+  std::string expected;                    // If set, files whose hash does not start so are not loaded.
+};
+
+struct ReleaseStatus {
+  VersionHistory history;
+  std::string files_version;  // The hash of the files on disk when they were last read.
+  Diagnostics errors;         // Why those are not running.
+  std::uint64_t reloads = 0;
+  std::uint64_t refused_reloads = 0;
+  std::uint64_t rollbacks = 0;
+  std::uint64_t automatic_rollbacks = 0;
+  std::uint64_t failed_writes = 0;
+  double load_seconds = 0;  // Of the last version.
+
+  const std::string& version() const { return history.versions.back().hash; }
+};
+
+class Releases {
+ public:
+  // Deploys the first version, from the files or from the store. Throws if there is none.
+  // `brains.load.workers` must be the host's number of threads.
+  Releases(WorldHost& host, BrainOptions brains, ReloadOptions options, std::string state_folder);
+
+  ProjectOnDisk read_files() const;
+  // The files have settled after a change. False if it is worth offering the same files again later.
+  bool offer(const ProjectOnDisk& project);
+  ReleaseResult reload(const ReloadRequest& request);
+  ReleaseResult promote();
+  // To a version named by the start of its hash. With none: ends a canary, or else goes to the last version
+  // that was not itself rolled back.
+  ReleaseResult roll_back(std::string_view to);
+  // Call often: it rolls back a new version whose faults have jumped, and frees those that no world runs.
+  void tend();
+
+  // Never waits for a load.
+  ReleaseStatus status() const;
+
+ private:
+  struct Probation {
+    std::shared_ptr<Version> version;
+    double former_fault_rate = 0;
+    Instant ends;
+  };
+
+  bool start_from_store(const std::string& reason);
+  ReleaseResult take_files(const ProjectOnDisk& project, const ReloadRequest& request);
+  ReleaseResult refuse_files(Diagnostics problems);
+  ReleaseResult go_back(std::string_view to);
+  std::optional<std::string> rollback_target(std::string_view to, Diagnostics& problems) const;
+  std::shared_ptr<Version> load(const ProjectOnDisk& project, Diagnostics& problems);
+  std::shared_ptr<Version> load_stored(const std::string& hash, Diagnostics& problems);
+  bool keeps_trees_in_use(const Deployment& next, Diagnostics& problems);
+  void put_on_probation(const std::shared_ptr<Version>& version);
+  void deploy(Deployment next);
+  Diagnostic problem(std::string message) const;
+  Diagnostic held_problem() const;
+  void publish();
+
+  WorldHost& host_;
+  const BrainOptions brains_;
+  const ReloadOptions options_;
+
+  std::mutex turn_;
+  VersionStore store_;
+  ReleaseStatus state_;
+  Deployment deployment_;
+  std::optional<Probation> probation_;
+  std::vector<std::shared_ptr<Version>> loaded_;  // So that no tick pays for destroying one.
+  bool may_pass_later_ = false;                   // The files were refused for a cause outside them.
+
+  mutable std::mutex published_mutex_;
+  ReleaseStatus published_;
+};
+
+}  // namespace brainyard

@@ -1,0 +1,40 @@
+#include "server/reload/reload_thread.hpp"
+
+#include "server/host/threads.hpp"
+#include "server/log/log.hpp"
+
+namespace brainyard {
+namespace {
+
+// The longest that a faulty version runs before its faults are counted.
+constexpr Duration kTendingInterval = std::chrono::milliseconds(100);
+
+}  // namespace
+
+ReloadThread::ReloadThread(FileWatcher& watcher, Releases& releases)
+    : watcher_(watcher), releases_(releases), thread_([this] { run(); }) {}
+
+ReloadThread::~ReloadThread() {
+  stopping_ = true;
+  watcher_.interrupt();
+  thread_.join();
+}
+
+void ReloadThread::run() {
+  set_thread_role("reload", ThreadRole::kBulk);
+  LimitedLog failures(0.1, 3);
+  while (!stopping_) {
+    try {
+      if (watcher_.wait(kTendingInterval)) {
+        const ProjectOnDisk project = releases_.read_files();
+        if (watcher_.still_unchanged() && !releases_.offer(project)) watcher_.ask_again();
+      }
+      releases_.tend();
+    } catch (const std::exception& error) {
+      failures.write(LogLevel::kError, std::string("a reload failed: ") + error.what());
+      watcher_.ask_again();
+    }
+  }
+}
+
+}  // namespace brainyard

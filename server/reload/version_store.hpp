@@ -1,0 +1,58 @@
+// The files of past versions by hash, and which of them is live. Kept in the state folder, if there is one.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/load/project.hpp"
+
+namespace brainyard {
+
+struct PastVersion {
+  std::string hash;
+  std::uint64_t live_since = 0;  // Unix time, of the last time that it went live.
+  bool rolled_back = false;
+};
+
+struct VersionHistory {
+  std::vector<PastVersion> versions;  // Oldest first; the last is live.
+  std::string canary;
+  std::vector<std::string> canary_worlds;
+  std::string held;  // The hash of files that were rolled back, and must not be loaded again by themselves.
+};
+
+// A version's files as one checksummed string, and back.
+std::string pack_version(const ProjectFiles& files);
+std::optional<ProjectFiles> unpack_version(std::string_view bytes);
+
+// A disk that fails is logged and counted. It stops nothing, and what it missed is written with the next
+// save.
+class VersionStore {
+ public:
+  // With no folder, all is kept in memory.
+  explicit VersionStore(std::string state_folder) : folder_(std::move(state_folder)) {}
+
+  // Empty if none is stored. Throws if it was written in a newer format.
+  VersionHistory load_history() const;
+  // Also drops the files of every version that it does not name.
+  void save_history(const VersionHistory& history);
+
+  void put(const std::string& hash, const ProjectFiles& files);
+  // Nothing if the version is missing or damaged.
+  std::optional<ProjectFiles> get(const std::string& hash) const;
+
+  std::uint64_t failed_writes() const { return failed_writes_; }
+
+ private:
+  std::string history_path() const { return folder_ + "/versions.json"; }
+  std::string versions_folder() const { return folder_ + "/versions"; }
+  bool write(const std::string& path, std::string_view bytes);
+
+  const std::string folder_;
+  std::map<std::string, std::string> unwritten_;
+  std::uint64_t failed_writes_ = 0;
+};
+
+}  // namespace brainyard

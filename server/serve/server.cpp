@@ -1,0 +1,186 @@
+#include "server/serve/server.hpp"
+
+#include <sys/resource.h>
+
+#include <algorithm>
+
+#include "server/admin/admin_desk.hpp"
+#include "server/host/session.hpp"
+#include "server/host/world_host.hpp"
+#include "server/net/port.hpp"
+#include "server/reload/reload_thread.hpp"
+
+namespace brainyard {
+namespace {
+
+// How the process's file descriptors are shared out, so that games can never take those that the admin port
+// and reloads need.
+struct DescriptorPlan {
+  explicit DescriptorPlan(const ServerOptions& options) {
+    constexpr std::uint64_t kForTurningAway = 64;
+    rlimit limit{};
+    const std::uint64_t all = getrlimit(RLIMIT_NOFILE, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
+    const std::uint64_t fixed = 24 + 3 * options.brains.load.workers;  // Files, and each thread's event loop.
+    const std::uint64_t spare = std::max(all, fixed + 8) - fixed;
+    admin_open = std::min(options.network.admin_connections + kForTurningAway, spare / 4);
+    admin_served = std::min(options.network.admin_connections, admin_open - 1);
+    game_open = std::min(options.network.connections + kForTurningAway, spare - admin_open);
+    game_served = std::min(options.network.connections, game_open - std::min(kForTurningAway, game_open / 4));
+    if (game_served < options.network.connections) {
+      log_warn("only {} connections fit in the limit of {} file descriptors", game_served, all);
+    }
+  }
+
+  std::uint64_t game_served = 0;
+  std::uint64_t game_open = 0;
+  std::uint64_t admin_served = 0;
+  std::uint64_t admin_open = 0;
+};
+
+std::string state_folder(const std::string& state) {
+  if (state.empty() || state.find("://") != std::string::npos)
+    throw UsageError("--state takes a folder, or 'none'");
+  return state == "none" ? "" : state;
+}
+
+std::vector<std::string> admin_names(const ServerOptions& options) {
+  std::vector<std::string> names = options.access.admin_hosts;
+  names.push_back(options.admin.host);
+  return names;
+}
+
+}  // namespace
+
+// Members are in the order in which they depend on each other.
+struct Server::Parts {
+  explicit Parts(const ServerOptions& given)
+      : options(given),
+        state(state_folder(options.state)),
+        descriptors(options),
+        credentials(options.access),
+        setup{options.host, options.brains.load.limits, options.brains.load.workers,
+              options.brains.load.workers, descriptors.game_served},
+        host(setup),
+        game_port(game_port_setup()),
+        admin_port(admin_port_setup()),
+        desk(std::in_place, credentials, admin_names(options)) {}
+
+  // Ports stop first, and then whatever they may have set going.
+  ~Parts() {
+    host.set_draining(true);
+    game_port.stop();
+    admin_port.stop();
+    desk.reset();
+  }
+
+  void start() {
+    admin_port.start();
+    const ReloadOptions& reload = options.reload;
+    watcher.emplace(options.brains.folders, duration_of(reload.quiet), duration_of(reload.poll),
+                    reload.mode != "poll");
+    BrainOptions brains = options.brains;
+    brains.load.workers = setup.threads();
+    releases.emplace(host, brains, reload, state);
+    reload_thread.emplace(*watcher, *releases);
+    watch_credentials();
+    game_port.start();
+    desk->open(view.emplace(AdminView{host, *releases, credentials, game_port, admin_port, reload.mode}));
+    log_info("serving version {} on {}, with {} workers", releases->status().version(),
+             to_string(game_port.address()), setup.workers);
+  }
+
+  void watch_credentials() {
+    credentials_clock.set(SteadyClock::now() + duration_of(options.reload.poll), [this](Alarm) {
+      credentials.refresh();
+      watch_credentials();
+    });
+  }
+
+  PortSetup port_setup(const char* name, const Address& address, bool has_token,
+                       std::string_view token_flag) {
+    PortSetup port{.name = name,
+                   .address = address,
+                   .handshake_timeout = options.network.handshake_timeout,
+                   .idle_timeout = options.network.idle_timeout,
+                   .shutdown_timeout = options.network.shutdown_timeout,
+                   .tls = [this] { return credentials.tls(); }};
+    if (!has_token && !options.access.insecure) {
+      port.loopback_only =
+          fmt::format("listening on {} needs {}, or --insecure", to_string(address), token_flag);
+    }
+    return port;
+  }
+
+  PortSetup game_port_setup() {
+    PortSetup port = port_setup("game", options.listen, credentials.has(TokenKind::kGame), "--token-file");
+    port.threads = setup.drivers;
+    port.most_served = descriptors.game_served;
+    port.most_open = descriptors.game_open;
+    port.converse = [this](const Arrival& arrival) {
+      SessionOptions session{arrival.peer};
+      if (credentials.has(TokenKind::kGame)) {
+        session.accepts_token = [this](std::string_view token) {
+          return credentials.accepts(TokenKind::kGame, token);
+        };
+      }
+      if (!arrival.has_room) {
+        session.turned_away =
+            Refusal{RefusalCode::kLimit,
+                    fmt::format("the server is at its limit of {} connections (--max-connections)",
+                                descriptors.game_served)};
+      }
+      return std::make_shared<Session>(host, host.driver_context(arrival.thread), std::move(session));
+    };
+    return port;
+  }
+
+  PortSetup admin_port_setup() {
+    const bool has_token = credentials.has(TokenKind::kAdmin) || credentials.has(TokenKind::kAdminReader);
+    PortSetup port = port_setup("admin", options.admin, has_token, "--admin-token-file");
+    port.most_served = descriptors.admin_served;
+    port.most_open = descriptors.admin_open;
+    port.converse = [this](const Arrival& arrival) {
+      return make_http_conversation(
+          [this, has_room = arrival.has_room](HttpRequest request, const HttpResponder& respond) {
+            if (has_room) return desk->handle(std::move(request), respond);
+            respond(error_response(
+                503, "the admin port is at its limit of connections (--max-admin-connections)"));
+          });
+    };
+    return port;
+  }
+
+  const ServerOptions options;
+  const std::string state;
+  const DescriptorPlan descriptors;
+  Credentials credentials;
+  const HostSetup setup;
+  WorldHost host;
+  Port game_port;
+  Port admin_port;
+  std::optional<FileWatcher> watcher;
+  std::optional<Releases> releases;
+  std::optional<ReloadThread> reload_thread;
+  std::optional<AdminView> view;
+  std::optional<AdminDesk> desk;
+  AlarmClock credentials_clock;
+};
+
+Server::Server(const ServerOptions& options) : parts_(std::make_unique<Parts>(options)) { parts_->start(); }
+
+Server::~Server() = default;
+
+Address Server::listen_address() const { return parts_->game_port.address(); }
+
+Address Server::admin_address() const { return parts_->admin_port.address(); }
+
+std::string Server::version() const { return parts_->releases->status().version(); }
+
+Diagnostics Server::reload_errors() const { return parts_->releases->status().errors; }
+
+void Server::reload() {
+  parts_->credentials.refresh();
+  parts_->releases->reload({parts_->releases->status().history.canary_worlds});
+}
+
+}  // namespace brainyard
