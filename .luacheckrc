@@ -1,0 +1,21 @@
+std = "luajit"
+max_line_length = 120
+include_files = { "core/**/*.lua", "scripts/**/*.lua", "scripts/.types/*.lua", "tests/**/*.lua", "trees/**/*.lua" }
+
+-- What the sandbox gives to scripts.
+stds.brainyard = {
+  read_globals = {
+    "TaskRegistry",
+    "brainyard",
+    "rawlen",
+    "utf8",
+    math = { fields = { "maxinteger", "mininteger", "tointeger", "type", "ult" } },
+    table = { fields = { "move", "pack", "unpack" } },
+  },
+}
+for _, folder in ipairs { "scripts", "tests", "trees" } do
+  files[folder] = { std = "luajit+brainyard" }
+end
+
+-- Type stubs have parameters and no bodies.
+files["scripts/.types"] = { globals = { "TaskRegistry", "brainyard" }, unused = false, unused_args = false }

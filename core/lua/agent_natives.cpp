@@ -1,0 +1,224 @@
+// The C++ half of runtime/blackboard.lua: what a call can do to its agent. Those that can be refused return
+// 0.
+#include <algorithm>
+
+#include "core/engine/agent.hpp"
+#include "core/engine/random.hpp"
+#include "core/lua/context.hpp"
+#include "core/lua/native.hpp"
+#include "core/value/text.hpp"
+
+namespace brainyard::lua {
+namespace {
+
+// A task that runs for ever may ask for ever, and cannot say which answers it still needs.
+constexpr std::size_t kAnswersKept = 64;
+constexpr std::size_t kLinesPrintedAtLoad = 20;
+
+Agent agent() { return {*current->run, *current->node, static_cast<Row>(current->frame.row)}; }
+
+std::string_view view(const char* bytes, std::int32_t size) {
+  return {bytes, static_cast<std::size_t>(size)};
+}
+
+// The engine has reported why it refused, so all that is left is to end the call.
+std::int32_t accepted(bool done) {
+  if (done) return 1;
+  current->stop_for(Stop::kRefused);
+  current->refusal_is_listed = current->run->report.errors_left_out == 0;
+  return 0;
+}
+
+// Nothing for a number that is too large to be an id.
+std::optional<std::uint64_t> take_id(Raw raw) { return current->take(raw).to_unsigned(); }
+
+Raw get_variable(const char* key, std::int32_t size) noexcept { return raw_of(agent().get(view(key, size))); }
+
+std::int32_t set_slot(std::int32_t slot, Raw value) noexcept {
+  return accepted(
+      agent().set(Variable{Variable::Place::kAgent, static_cast<Slot>(slot)}, current->take(value)));
+}
+
+std::int32_t set_variable(const char* key, std::int32_t size, Raw value) noexcept {
+  return accepted(agent().set(view(key, size), current->take(value)));
+}
+
+std::int32_t set_local(const char* key, std::int32_t size, Raw value) noexcept {
+  return accepted(agent().set_local(view(key, size), current->take(value)));
+}
+
+void notify(const char* key, std::int32_t size) noexcept {
+  for (const NodeCells::Notice& notice : current->cells->notices) {
+    if (notice.key != view(key, size)) continue;
+    agent()[notice.word] = 1;
+    agent().stay_awake();
+  }
+}
+
+Raw entity(Raw id, const char* key, std::int32_t size) noexcept {
+  const std::optional<EntityId> known = take_id(id);
+  return raw_of(known ? current->run->world.entity(*known, view(key, size)) : Value::null());
+}
+
+Raw input(std::int32_t index) noexcept { return raw_of(agent().input(index)); }
+
+void add_output(Raw value) noexcept { current->outputs.push_back(current->take(value)); }
+
+std::int32_t write_outputs() noexcept {
+  const bool written = agent().write_outputs(current->outputs);
+  current->outputs.clear();
+  return accepted(written);
+}
+
+// An event without data becomes an empty table, since nil would end the list.
+Raw take_events(const char* name, std::int32_t size) noexcept {
+  std::vector<Value> taken;
+  while (QueuedEvent* event = agent().find_event(view(name, size))) {
+    Value data = agent().consume(*event);
+    taken.push_back(data.is_null() ? Value::list({}) : std::move(data));
+  }
+  return current->give(Value::list(std::move(taken)));
+}
+
+std::int32_t send_event(Raw address, const char* name, std::int32_t size, Raw data) noexcept {
+  const Value to = *Borrowed(address);
+  const Value payload = current->take(data);
+  const EventInput::To kind = !to.is_string()             ? EventInput::To::kAgent
+                              : to.as_string() == "group" ? EventInput::To::kGroup
+                                                          : EventInput::To::kWorld;
+  const std::optional<AgentId> id = to.to_unsigned();
+  if (kind == EventInput::To::kAgent && !id) return 1;
+  return accepted(agent().send_event(kind, id.value_or(0), Value::string(view(name, size)), payload));
+}
+
+std::int32_t word(const char* name, std::int32_t size) noexcept {
+  return static_cast<std::int32_t>(current->run->word_for(view(name, size)));
+}
+
+// For one of the version's words that is no integer, in any order.
+void add_argument(std::int32_t name, Raw value) noexcept {
+  std::vector<Argument>& arguments = current->arguments;
+  const NameTable& words = *current->run->world.library->words;
+  arguments.push_back({static_cast<Word>(name), current->take(value)});
+  for (auto at = arguments.end() - 1; at != arguments.begin() && words[name] < words[at[-1].name]; --at) {
+    std::swap(at[-1], *at);
+  }
+}
+
+void set_arguments(Raw raw) noexcept {
+  const Value table = current->take(raw);
+  std::vector<Argument>& arguments = current->arguments;
+  arguments.clear();
+  for (const Value& item : table.as_list()) {
+    arguments.push_back({current->run->word_for(std::to_string(arguments.size() + 1)), item});
+  }
+  for (const MapEntry& entry : table.as_map()) {
+    arguments.push_back({current->run->word_for(to_text(entry.key)), entry.value});
+  }
+}
+
+void forget_oldest_answer(const Agent& asker) {
+  AgentExtras* extras = current->run->chunk.find_extras(asker.row());
+  if (!extras || extras->requests.size() < kAnswersKept) return;
+  Request* oldest = nullptr;
+  std::size_t answers = 0;
+  for (Request& request : extras->requests) {
+    if (request.id == 0 || request.node != asker.node().index || request.status == Request::Status::kWaiting)
+      continue;
+    ++answers;
+    if (!oldest || request.id < oldest->id) oldest = &request;
+  }
+  if (answers >= kAnswersKept) asker.release(*oldest);
+}
+
+// An awaited command's id, or 1 for another.
+double send_command(std::int32_t action, std::int32_t awaited) noexcept {
+  CommandId sent = 0;
+  if (awaited) {
+    current->made_request = true;
+    forget_oldest_answer(agent());
+    sent = agent().request(action, current->arguments);
+  } else {
+    sent = agent().emit(action, current->arguments);
+  }
+  current->arguments.clear();
+  accepted(sent != 0);
+  return static_cast<double>(sent);
+}
+
+void cancel(Raw id) noexcept {
+  if (Request* request = agent().find_request(take_id(id).value_or(0))) agent().release(*request);
+}
+
+// A Request::Status, with the game's values in Context::returned. A command that is gone has failed.
+std::int32_t request_status(Raw id) noexcept {
+  const Request* request = agent().find_request(take_id(id).value_or(0));
+  current->give(request ? request->values : Value());
+  return static_cast<std::int32_t>(request ? request->status : Request::Status::kFailed);
+}
+
+Raw node_memory() noexcept { return raw_of(agent()[current->cells->memory]); }
+
+std::int32_t set_memory(Raw value) noexcept {
+  return accepted(agent().store(current->cells->memory, current->take(value)));
+}
+
+Raw kept() noexcept {
+  const NodeCells& cells = *current->cells;
+  const bool forgotten =
+      cells.interrupts && agent()[cells.interrupts->count] != agent()[cells.interrupts->when_kept];
+  return raw_of(cells.kept && !forgotten ? agent()[*cells.kept] : Value::null());
+}
+
+std::int32_t keep(Raw value) noexcept {
+  const NodeCells& cells = *current->cells;
+  if (cells.interrupts) agent()[cells.interrupts->when_kept] = agent()[cells.interrupts->count];
+  return accepted(agent().store(*cells.kept, current->take(value)));
+}
+
+std::int32_t child_count() noexcept { return static_cast<std::int32_t>(current->node->children.size()); }
+std::int32_t child() noexcept { return static_cast<std::int32_t>(agent()[current->cells->child]); }
+void choose_child(std::int32_t index) noexcept { agent()[current->cells->chosen_child] = index; }
+
+Raw agent_id() noexcept { return current->give(Value::unsigned_integer(agent().id())); }
+
+double draw() noexcept { return current->run ? agent().random() : next_random(current->load_random); }
+
+void log_line(const char* text, std::int32_t size) noexcept {
+  if (current->run) return agent().log(LogLevel::kInfo, view(text, size));
+  if (current->printed.size() < kLinesPrintedAtLoad) current->printed.emplace_back(view(text, size));
+}
+
+}  // namespace
+
+std::vector<Native> agent_natives() {
+  return {native("get", get_variable),
+          native("set", set_variable),
+          native("set_slot", set_slot),
+          native("set_local", set_local),
+          native("notify", notify),
+          native("entity", entity),
+          native("input", input),
+          native("add_output", add_output),
+          native("write_outputs", write_outputs),
+          native("take_events", take_events),
+          native("send_event", send_event),
+          native("word", word),
+          native("add_argument", add_argument),
+          native("set_arguments", set_arguments),
+          native("send_command", send_command),
+          native("cancel", cancel),
+          native("request_status", request_status),
+          native("memory", node_memory),
+          native("set_memory", set_memory),
+          native("kept", kept),
+          native("keep", keep),
+          native("child_count", child_count),
+          native("child", child),
+          native("choose_child", choose_child),
+          native("agent_id", agent_id),
+          native("random", draw),
+          native("log", log_line)};
+}
+
+}  // namespace brainyard::lua

@@ -1,0 +1,135 @@
+// All of one VM that its native functions can reach.
+#pragma once
+
+#include <array>
+#include <cstring>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/engine/chunk.hpp"
+#include "core/limits.hpp"
+
+namespace brainyard::lua {
+
+// What a call asks of the engine. runtime/outcomes.lua has the same numbers.
+enum class Outcome : std::uint8_t {
+  kFailure,
+  kSuccess,
+  kRunning,
+  kWaiting,
+  kChild,
+  kCarryOn,  // With the child that is running.
+  kReset,    // Abort the whole tree.
+  kFaulted,
+};
+
+// Which of a node's functions to call.
+enum class Phase : std::uint8_t { kRun, kAfter, kRecheck, kAbort };
+
+// Why a call must end, whatever pcall does.
+enum class Stop : std::uint8_t { kNone, kSteps, kStack, kMemory, kRefused };
+
+// What compiled Lua reads and writes directly. runtime/host.lua declares the same layout.
+struct Frame {
+  const Value* const* vars;
+  const Value* shared;
+  const Row* rows;
+  double shared_count;
+  double now;
+  double tick;
+  double length;  // A second result of some natives.
+  std::int32_t row;
+  std::int32_t child_outcome;
+  Outcome outcomes[kChunkRows];
+};
+
+// A scripted node's memory. Which cells exist depends on the kind of node.
+struct NodeCells {
+  struct Notice {
+    std::string key;
+    WordCell word;  // Set to make one watcher run although its key has not changed.
+  };
+  struct Interrupts {
+    WordCell count;
+    WordCell when_kept;
+  };
+
+  ValueCell memory;
+  std::optional<ValueCell>
+      kept;  // Lasting: the value that a watcher last saw, or a module's inner variables.
+  std::optional<Interrupts> interrupts;  // An interrupt of the tree forgets what is kept.
+  WordCell child;
+  WordCell chosen_child;
+  std::vector<Notice> notices;
+};
+
+// A Value crosses the FFI as the double with the same bits. It holds no reference.
+using Raw = double;
+
+inline Raw raw_of(const Value& value) { return std::bit_cast<Raw>(value.bits()); }
+
+// Looks at a Raw as a Value, without counting a reference.
+class Borrowed {
+ public:
+  explicit Borrowed(Raw raw) { std::memcpy(static_cast<void*>(&value_), &raw, sizeof raw); }
+  Borrowed(const Borrowed&) = delete;
+  Borrowed& operator=(const Borrowed&) = delete;
+  ~Borrowed() { std::memcpy(static_cast<void*>(&value_), &Value::kNullBits, sizeof value_); }
+
+  const Value& operator*() const { return value_; }
+  const Value* operator->() const { return &value_; }
+
+ private:
+  Value value_;
+};
+
+struct Context {
+  // Keeps a value alive until Lua hands it back.
+  Raw hold(Value value) { return raw_of(made.emplace_back(std::move(value))); }
+  // The last use of whatever Lua has made.
+  Value take(Raw raw) {
+    Value value = *Borrowed(raw);
+    made.clear();
+    return value;
+  }
+  Raw give(Value value) { return raw_of(returned = std::move(value)); }
+  void drop_values() {
+    made.clear();
+    entries.clear();
+    arguments.clear();
+    outputs.clear();
+  }
+  void stop_for(Stop reason) { stop = stop == Stop::kNone ? reason : stop; }
+
+  Frame frame{};
+  Limits limits;
+  Stop stop = Stop::kNone;
+
+  // Values on their way in or out.
+  const Value* given = &Value::null();
+  Value returned;
+  std::vector<Value> made;
+  std::vector<MapEntry> entries;
+  std::vector<Argument> arguments;
+  std::vector<Value> outputs;
+  std::array<Value, 256> recent_strings;
+  std::string digits;
+
+  // The batch that is running; `run` is null while scripts load.
+  ChunkRun* run = nullptr;
+  const Node* node = nullptr;
+  const NodeCells* cells = nullptr;
+  bool made_request = false;
+  bool refusal_is_listed = false;  // For Stop::kRefused: the report's last error is its cause.
+
+  // What loading leaves behind.
+  std::vector<Value> declarations;
+  std::vector<std::string> printed;
+  std::uint64_t load_random = 0;
+};
+
+// The context of the VM that this thread is in.
+inline constinit thread_local Context* current = nullptr;
+
+}  // namespace brainyard::lua

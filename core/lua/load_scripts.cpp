@@ -1,0 +1,228 @@
+// Loads a version's scripts into one VM for each worker, and turns what they define into kinds of node.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+
+#include "core/compile/script_host.hpp"
+#include "core/engine/library.hpp"
+#include "core/load/decode_text.hpp"
+#include "core/load/reporter.hpp"
+#include "core/lua/rewrite.hpp"
+#include "core/lua/script_nodes.hpp"
+#include "core/value/text.hpp"
+
+namespace brainyard::lua {
+namespace {
+
+struct Script {
+  std::string source;
+  Rewritten rewritten;
+};
+
+using ScriptsByPath = std::map<std::string, Script, std::less<>>;
+
+Value pair_of(std::string_view name, Value first, std::string_view other_name, Value second) {
+  return Value::map(
+      {{Value::string(name), std::move(first)}, {Value::string(other_name), std::move(second)}});
+}
+
+// The names that the runtime may take a short cut for, each with its number.
+template <class Wanted>
+Value numbered(const NameTable& names, Wanted wanted) {
+  std::vector<Value> pairs;
+  for (std::uint32_t number = 0; number < names.size(); ++number) {
+    if (wanted(names[number]))
+      pairs.push_back(Value::list({Value::string(names[number]), Value::integer(number)}));
+  }
+  return Value::list(std::move(pairs));
+}
+
+class LuaHost final : public ScriptHost {
+ public:
+  LuaHost(const ProjectFiles& files, const LoadOptions& options, Diagnostics& diagnostics)
+      : folder_(files.scripts_folder) {
+    const std::size_t known_before = diagnostics.size();
+    const auto failed = [&] {
+      return has_errors({diagnostics.begin() + static_cast<std::ptrdiff_t>(known_before), diagnostics.end()});
+    };
+    for (const SourceFile& file : files.scripts) read(file, options.limits, diagnostics);
+    // Even after an error, so that trees are not blamed for the tasks of files that are sound.
+    Vm& first = start_vm(options.limits, diagnostics, true);
+    for (const Value& declaration : first.declarations) take(declaration, diagnostics);
+    make_kinds();
+    while (!failed() && scripts_.vms.size() < options.workers) start_vm(options.limits, diagnostics, false);
+    for (const std::unique_ptr<Vm>& vm : scripts_.vms) vm->declarations.clear();
+  }
+
+  std::span<const NodeKind> kinds() const override { return kinds_; }
+  std::span<const ScriptTree> trees() const override { return trees_; }
+  std::span<const NodeSource> watchers() const override { return watchers_; }
+  bool sets_locals() const override { return mentions("setLocal"); }
+
+  void declare_names(NameTable& keys, NameTable& words) const override {
+    for (const auto& [path, script] : files_) {
+      for (const std::string& key : script.rewritten.keys) keys.intern(key);
+      for (const std::string& word : script.rewritten.words) words.intern(word);
+    }
+  }
+
+  void bind(const Library& library) override {
+    const Value names = pair_of(
+        "keys", numbered(library.keys, [](std::string_view key) { return !is_group_key(key); }), "words",
+        numbered(*library.words, [](std::string_view word) { return !parse_plain_integer(word); }));
+    for (const std::unique_ptr<Vm>& vm : scripts_.vms) vm->call(Entry::kBind, names);
+    files_.clear();
+  }
+
+  std::uint64_t memory_bytes() const override {
+    std::uint64_t bytes = 0;
+    for (const std::unique_ptr<Vm>& vm : scripts_.vms) bytes += vm->memory_bytes();
+    return bytes;
+  }
+
+ private:
+  bool mentions(std::string_view word) const {
+    return std::any_of(files_.begin(), files_.end(), [word](const auto& file) {
+      return file.second.source.find(word) != std::string::npos;
+    });
+  }
+
+  void read(const SourceFile& file, const Limits& limits, Diagnostics& diagnostics) {
+    if (file.path.starts_with('.') || file.path.find("/.") != std::string::npos) return;
+    const std::string shown = shown_path(folder_, file.path);
+    if (file.bytes.size() > limits.file_bytes) {
+      diagnostics.push_back(
+          {Severity::kError,
+           {shown},
+           {},
+           {},
+           fmt::format("the file is larger than the limit file_bytes ({})", limits.file_bytes)});
+      return;
+    }
+    if (file.bytes.starts_with('\x1b')) {
+      diagnostics.push_back(
+          {Severity::kError, {shown}, {}, {}, "this is Lua bytecode; only source text can be loaded"});
+      return;
+    }
+    std::optional<std::string> source = decode_text(file.bytes, shown, diagnostics);
+    if (!source) return;
+    Rewritten rewritten = rewrite(*source);
+    for (Diagnostic& diagnostic : rewritten.diagnostics) {
+      diagnostic.position.file = shown;
+      diagnostics.push_back(diagnostic);
+    }
+    if (!rewritten.code.empty()) files_[file.path] = {std::move(*source), std::move(rewritten)};
+  }
+
+  // `place` is "file:line", or empty to blame the file at `path`.
+  Position position_of(std::string_view place, std::string_view path) const {
+    const std::size_t colon = place.rfind(':');
+    if (colon == std::string_view::npos) return {shown_path(folder_, path)};
+    // Lua's compiler keeps only the end of a long path.
+    const std::string_view file = place.starts_with("...") ? path : place.substr(0, colon);
+    Position position{shown_path(folder_, file)};
+    std::from_chars(place.data() + colon + 1, place.data() + place.size(), position.line);
+    return position;
+  }
+
+  Vm& start_vm(const Limits& limits, Diagnostics& diagnostics, bool report_prints) {
+    Vm& vm = *scripts_.vms.emplace_back(std::make_unique<Vm>(limits));
+    const auto succeeds = [&](Entry entry, const Value& argument, const std::string& path) {
+      const std::optional<Failure> failure = vm.call(entry, argument);
+      for (const std::string& line : std::exchange(vm.printed, {})) {
+        const std::string message = "printed while loading: " + show_value(Value::string(line));
+        if (report_prints)
+          diagnostics.push_back({Severity::kWarning, position_of({}, path), {}, {}, message});
+      }
+      if (!failure) return true;
+      const std::string code = failure->stop == Stop::kNone ? "" : "budget_exceeded: ";
+      diagnostics.push_back(
+          {Severity::kError, position_of(failure->place, path), {}, {}, code + failure->cause});
+      return false;
+    };
+    std::vector<const std::string*> to_run;
+    for (const auto& [path, script] : files_) {
+      const Value file = pair_of("path", Value::string(path), "code", Value::string(script.rewritten.code));
+      if (succeeds(Entry::kAddFile, file, path) && !path.starts_with("lib/")) to_run.push_back(&path);
+    }
+    for (const std::string* path : to_run) succeeds(Entry::kRunFile, Value::string(*path), *path);
+    for (const auto& [path, script] : files_) {
+      for (const std::string& name : script.rewritten.late_modules)
+        succeeds(Entry::kPreload, Value::string(name), path);
+    }
+    return vm;
+  }
+
+  void take(const Value& declaration, Diagnostics& diagnostics) {
+    const std::string_view path = declaration.field("file").as_string();
+    const auto line = static_cast<std::uint32_t>(declaration.field("line").to_unsigned().value_or(1));
+    const Position position{shown_path(folder_, path), line};
+    const auto refuse = [&](std::string message) {
+      diagnostics.push_back({Severity::kError, position, {}, {}, std::move(message)});
+    };
+    if (!declaration.field("name").is_sendable()) refuse("this name is not valid UTF-8");
+    if (declaration.field("kind").as_string() == "tree") {
+      trees_.push_back(
+          {std::string(declaration.field("name").as_string()), declaration.field("document"), position});
+      return;
+    }
+    const auto file = files_.find(path);
+    const auto number = static_cast<std::uint32_t>(scripts_.definitions.size());
+    Definition& definition = scripts_.definitions.emplace_back(
+        read_definition(declaration, number, file == files_.end() ? std::string_view() : file->second.source,
+                        position, diagnostics));
+    if (definition.form == Definition::Form::kWatcher) {
+      // Its name is what carries its memory to the next version.
+      const int earlier = watcher_counts_[definition.watched_key]++;
+      definition.spec.name =
+          "watch " + definition.watched_key + (earlier ? fmt::format(" #{}", earlier + 1) : "");
+    } else if (const auto [other, is_new] = places_.emplace(definition.spec.name, position); !is_new) {
+      refuse(fmt::format("'{}' is already defined at {}:{}", other->first, other->second.file,
+                         other->second.line));
+    }
+  }
+
+  void make_kinds() {
+    for (const Definition& definition : scripts_.definitions) {
+      kinds_.push_back({definition.spec, [this, &definition](NodeBuilder& builder) {
+                          return make_script_node(scripts_, definition, builder);
+                        }});
+    }
+    scripts_.has_inner_variables = mentions("_inner_var");
+    if (scripts_.has_inner_variables) kinds_.push_back(interrupt_counter_kind());
+    for (std::size_t i = 0; i < kinds_.size(); ++i) {
+      const NodeSpec& spec = kinds_[i].spec;
+      if (!spec.hidden) continue;
+      NodeSource& source = watchers_.emplace_back(NodeSource{.spec = &spec,
+                                                             .name = spec.name,
+                                                             .id = Value::integer(0),
+                                                             .uuid = spec.name,
+                                                             .args = Value::map({})});
+      if (i < scripts_.definitions.size()) source.input = {scripts_.definitions[i].watched_key};
+    }
+  }
+
+  std::string folder_;
+  ScriptsByPath files_;  // Until bind().
+  Scripts scripts_;
+  std::map<std::string, Position> places_;
+  std::map<std::string, int> watcher_counts_;
+  std::vector<NodeKind> kinds_;
+  std::vector<ScriptTree> trees_;
+  std::vector<NodeSource> watchers_;
+};
+
+}  // namespace
+}  // namespace brainyard::lua
+
+namespace brainyard {
+
+std::shared_ptr<ScriptHost> load_scripts(const ProjectFiles& files, const LoadOptions& options,
+                                         Diagnostics& diagnostics) {
+  if (files.scripts.empty()) return nullptr;
+  return std::make_shared<lua::LuaHost>(files, options, diagnostics);
+}
+
+}  // namespace brainyard

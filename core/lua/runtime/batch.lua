@@ -1,0 +1,58 @@
+-- Calls one function for each agent of a batch.
+--
+-- boot.lua loads this file afresh for each function. LuaJIT keeps traces by bytecode, so a copy's traces are its
+-- own, and all that is fixed here becomes a constant in them.
+local blackboard = require "blackboard"
+local budget = require "budget"
+local host = require "host"
+local outcomes = require "outcomes"
+local values = require "values"
+
+local select, unpack = select, unpack
+local bb, put_memory_away, begin, stop = blackboard.bb, blackboard.put_memory_away, budget.begin, budget.stop
+local frame, input, add_output, write_outputs = host.frame, host.input, host.add_output, host.write_outputs
+local decode, encode = values.decode, values.encode
+local SUCCESS, FAILURE = outcomes.SUCCESS, outcomes.FAILURE
+
+---@type function, fun(status: any): integer, integer, integer
+local callee, outcome_of, input_count, output_count = ...
+
+local function call(args)
+  if input_count == 0 then return callee(bb, args) end
+  local first = decode(input(0))
+  if input_count == 1 then return callee(bb, args, first) end
+  local second = decode(input(1))
+  if input_count == 2 then return callee(bb, args, first, second) end
+  local third = decode(input(2))
+  if input_count == 3 then return callee(bb, args, first, second, third) end
+  local rest = {}
+  for i = 4, input_count do rest[i] = decode(input(i - 1)) end
+  return callee(bb, args, first, second, third, unpack(rest, 4, input_count))
+end
+
+local function give_outputs(first, second, ...)
+  add_output(encode(first, "output 1"))
+  if output_count >= 2 then add_output(encode(second, "output 2")) end
+  for i = 3, output_count do add_output(encode(select(i - 2, ...), "output " .. i)) end
+  if write_outputs() == 0 then stop() end
+end
+
+local function conclude(status, ...)
+  local outcome = status == true and SUCCESS or status == false and FAILURE or outcome_of(status)
+  local ended = outcome <= SUCCESS
+  put_memory_away(not ended)
+  if output_count > 0 and ended then give_outputs(...) end
+  return outcome
+end
+
+local function visit(args, index)
+  frame.row = frame.rows[index]
+  begin()
+  frame.outcomes[index] = conclude(call(args))
+end
+
+return function(args, first, last)
+  -- A loop that keeps ending after one turn would be barred from the JIT for good.
+  if first == last then return visit(args, first) end
+  for index = first, last do visit(args, index) end
+end

@@ -1,0 +1,77 @@
+-- The functions that C++ calls (Entry in vm.hpp), in its order.
+local jit = require "jit"
+
+-- Hundreds of tasks need more than the defaults, and passing either limit throws every trace away.
+jit.opt.start("maxtrace=30000", "maxmcode=65536", "sizemcode=256")
+
+local behavior3 = require "behavior3"
+local blackboard = require "blackboard"
+local budget = require "budget"
+local frozen = require "frozen"
+local registry = require "registry"
+local sandbox = require "sandbox"
+local values = require "values"
+
+local PHASES = { [0] = "run", "after", "recheck", "abort" } -- Phase in context.hpp.
+local BATCH_CODE = string.dump(package.preload.batch)
+
+local function add_file()
+  local file = values.given()
+  sandbox.add_file(file.path, file.code)
+end
+
+local function run_file()
+  local path = values.given()
+  budget.begin()
+  behavior3.adopt(sandbox.run_file(path), path)
+end
+
+local function preload()
+  local name = values.given()
+  budget.begin()
+  sandbox.preload(name)
+end
+
+local function by_name(names)
+  local numbers = {}
+  for _, pair in ipairs(names) do numbers[pair[1]] = pair[2] end
+  return numbers
+end
+
+local function bind()
+  local names = values.given()
+  blackboard.bind(by_name(names.keys), by_name(names.words))
+  frozen.loading = false
+end
+
+--- Nodes that use one function in the same way share its loop.
+local function loop_for(phase, input_count, output_count)
+  if phase.bare then output_count = 0 end
+  local shape = input_count .. " " .. output_count
+  phase[shape] = phase[shape] or loadstring(BATCH_CODE)(phase.callee, phase.outcome_of, input_count, output_count)
+  return phase[shape]
+end
+
+local sites = {} -- One for each scripted node of each tree, made when an agent first gets there.
+
+local function make_site()
+  local description = values.given()
+  local definition = registry.definitions[description.definition + 1]
+  local site = { args = description.args }
+  if definition.args_for then site.args = definition.args_for(description) end
+  for number, name in pairs(PHASES) do
+    local phase = definition.phases[name]
+    site[number] = phase and loop_for(phase, #description.input, #description.output)
+  end
+  return site
+end
+
+local function run_batch(number, phase, first, last, scoped)
+  local site = sites[number] or make_site()
+  sites[number] = site
+  blackboard.begin_batch(scoped == 1)
+  site[phase](site.args, first, last)
+end
+jit.off(run_batch) -- It calls every task, so a trace of it would only branch and branch.
+
+return add_file, run_file, preload, bind, run_batch, budget.collect

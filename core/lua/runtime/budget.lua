@@ -1,0 +1,102 @@
+-- Counts the steps of one call, and keeps the errors that end a call from being caught.
+local host = require "host"
+
+local type, error, xpcall, collectgarbage, min = type, error, xpcall, collectgarbage, math.min
+local locate = require("handlers").locate
+local has_stopped, run_out_of_steps = host.has_stopped, host.run_out_of_steps
+local wants_collection, note_collection = host.wants_collection, host.note_collection
+
+local LIMIT = host.step_limit()
+local SLICE = min(LIMIT, 4096) -- Steps between two looks at memory.
+local RESERVE = LIMIT - SLICE
+local BYTES_A_STEP = 64
+local STEPS_AN_ERROR = 100 -- Unwinding is slow.
+
+local left, reserve = SLICE, RESERVE
+
+local budget = { LIMIT = LIMIT, BYTES_A_STEP = BYTES_A_STEP }
+
+--- Ends the call for a reason that C++ knows already.
+local function stop()
+  error("stopped")
+end
+budget.stop = stop
+
+function budget.collect()
+  collectgarbage()
+  note_collection()
+end
+
+local function take_slice()
+  local total = left + reserve
+  if total < 0 then
+    run_out_of_steps()
+    stop()
+  end
+  if wants_collection() ~= 0 then
+    budget.collect()
+    if has_stopped() ~= 0 then stop() end
+  end
+  left = min(total, SLICE)
+  reserve = total - left
+end
+
+function budget.begin()
+  left, reserve = SLICE, RESERVE
+end
+
+--- For the runtime's own set-up, whose cost depends on what this VM has done before.
+function budget.lift()
+  left = math.huge
+end
+
+function budget.step()
+  left = left - 1
+  if left < 0 then take_slice() end
+end
+
+---@param steps number Nothing is charged for NaN or less than 0.
+local function charge(steps)
+  if steps > 0 then
+    left = left - steps
+    if left < 0 then take_slice() end
+  end
+end
+budget.charge = charge
+
+---@param bytes number
+function budget.charge_bytes(bytes)
+  charge(bytes / BYTES_A_STEP)
+end
+
+---@return number
+function budget.remaining()
+  return left + reserve
+end
+
+local function after_protected_call(ok, ...)
+  if not ok then
+    local problem = ...
+    if type(problem) == "string" then host.note_error(problem, #problem) end
+    if has_stopped() ~= 0 then stop() end
+    charge(STEPS_AN_ERROR)
+  end
+  return ok, ...
+end
+
+function budget.pcall(callee, ...)
+  return after_protected_call(xpcall(callee, locate, ...))
+end
+
+local function handled(handler, ok, ...)
+  if ok then return true, ... end
+  local _, outcome = budget.pcall(handler, (...))
+  return false, outcome
+end
+
+--- The handler runs after the stack has unwound, which a script without the debug library cannot tell.
+function budget.xpcall(callee, handler, ...)
+  return handled(handler, budget.pcall(callee, ...))
+end
+
+return budget

@@ -1,0 +1,45 @@
+-- The helpers that rewritten scripts call (see rewrite.hpp). Compiled, most of them come to nothing.
+local budget = require "budget"
+local in_full = require("ids").in_full
+local numbers = require "numbers"
+local order = require "order"
+
+local type, tonumber, loadstring, setfenv = type, tonumber, loadstring, setfenv
+local charge_bytes, pow, SHORT = budget.charge_bytes, numbers.pow, budget.BYTES_A_STEP
+
+local function power(base, exponent)
+  if tonumber(base) and tonumber(exponent) then return pow(base, exponent) end
+  return base ^ exponent -- A metamethod, or the usual error.
+end
+
+--- An operand of `<`, which takes time for a long string.
+local function weigh(value)
+  if type(value) == "string" and #value > SHORT then charge_bytes(#value) end
+  return value
+end
+
+--- An operand of `..`.
+local function as_text(value)
+  if type(value) == "number" then return in_full(value) end
+  return weigh(value)
+end
+
+local function pass(...)
+  return ...
+end
+
+local hooks = {}
+
+---@param code string From rewrite().
+---@param chunk_name string
+---@param readable table Where the script finds globals.
+---@param writable table Where it stores them.
+---@return function? script
+---@return string? problem
+function hooks.compile(code, chunk_name, readable, writable)
+  local chunk, problem = loadstring(code, chunk_name, "t")
+  if not chunk then return nil, problem end
+  return setfenv(chunk, readable)(budget.step, power, as_text, weigh, order.stamp, pass, writable)
+end
+
+return hooks

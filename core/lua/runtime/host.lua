@@ -1,0 +1,27 @@
+-- The C++ side, as FFI functions, and the memory that both sides share.
+--
+-- C++ is only ever called through the FFI, which the JIT compiles, and never raises an error: so traces are not
+-- cut short, and no Lua error unwinds through a C++ frame.
+local ffi = require "ffi"
+local natives = require "natives"
+
+-- The layout of Frame in context.hpp.
+ffi.cdef [[
+struct frame {
+  const double* const* vars;
+  const double* shared;
+  const uint16_t* rows;
+  double shared_count, now, tick, length;
+  int32_t row, child_outcome;
+  uint8_t outcomes[1024];
+};
+]]
+
+---@type table<string, any>
+local host = {}
+for name, native in pairs(natives) do
+  host[name] = ffi.cast(native.signature, native.address)
+end
+host.frame = ffi.cast("struct frame*", host.frame_address())
+
+return host

@@ -1,0 +1,83 @@
+-- Integers beyond 2^53, as opaque ids. There is one object for each, so that ids work as table keys. They are
+-- cdata because only cdata can be ordered against a number.
+local ffi = require "ffi"
+
+local type, error, tonumber, rawequal = type, error, tonumber, rawequal
+local format, byte, floor = string.format, string.byte, math.floor
+
+local by_digits = setmetatable({}, { __mode = "v" })
+local digits_of = setmetatable({}, { __mode = "k" })
+
+local ids = { digits_of = digits_of }
+
+--- Every digit of a 64-bit integer, where Lua would print 14. Anything else comes back as it is.
+---@param number number
+---@return number|string
+local function in_full(number)
+  if (number >= 1e14 or number <= -1e14) and number >= -2 ^ 63 and number <= 2 ^ 64 and floor(number) == number then
+    return format("%.0f", number)
+  end
+  return number
+end
+ids.in_full = in_full
+
+local function digits(value)
+  return digits_of[value] or type(value) == "number" and format("%.0f", value)
+    or error("attempt to compare an id with a " .. type(value) .. " value")
+end
+
+--- Two numbers or strings that are ordered as `a` and `b` are.
+local function comparable(a, b)
+  local a_digits, b_digits = digits(a), digits(b)
+  local a_near, b_near = tonumber(a_digits), tonumber(b_digits)
+  if a_near ~= b_near then return a_near, b_near end
+  if #a_digits ~= #b_digits then a_digits, b_digits = #a_digits, #b_digits end
+  if byte(digits(a)) == byte("-") then return b_digits, a_digits end
+  return a_digits, b_digits
+end
+
+local function as_text(value)
+  local kind = type(value)
+  if kind == "string" or kind == "number" then return value end
+  return digits_of[value] or error("attempt to concatenate a " .. kind .. " value")
+end
+
+local metatable = {
+  __eq = function(a, b) return rawequal(a, b) end,
+  __concat = function(a, b) return as_text(a) .. as_text(b) end,
+  __tostring = function(id) return digits_of[id] end,
+}
+
+function metatable.__lt(a, b)
+  a, b = comparable(a, b)
+  return a < b
+end
+
+function metatable.__le(a, b)
+  a, b = comparable(a, b)
+  return a <= b
+end
+
+local function refuse()
+  error("an id beyond 2^53 is opaque: it can be compared, used as a key and turned into text, but no more")
+end
+for _, event in ipairs { "add", "sub", "mul", "div", "mod", "pow", "unm", "len", "call", "index", "newindex" } do
+  metatable["__" .. event] = refuse
+end
+
+ffi.cdef "struct id {};"
+local new_id = ffi.metatype("struct id", metatable)
+
+---@param text string The digits of an integer beyond 2^53.
+---@return ffi.cdata*
+function ids.intern(text)
+  local id = by_digits[text]
+  if not id then
+    id = new_id()
+    digits_of[id] = text
+    by_digits[text] = id
+  end
+  return id
+end
+
+return ids

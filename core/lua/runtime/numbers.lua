@@ -1,0 +1,68 @@
+-- The math library that scripts see. What LuaJIT's compiler and interpreter work out differently goes
+-- through one C function instead.
+local host = require "host"
+local digits_of = require("ids").digits_of
+
+local type, error, tonumber, floor, ceil, huge = type, error, tonumber, math.floor, math.ceil, math.huge
+local pow, fmod, random = host.pow, host.fmod, host.random
+
+local LARGEST_EXACT = 2 ^ 53
+
+local numbers = { maxinteger = LARGEST_EXACT, mininteger = -LARGEST_EXACT }
+for name, value in pairs(math) do numbers[name] = value end
+
+local function number(value, position, name)
+  return tonumber(value)
+    or error("bad argument #" .. position .. " to '" .. name .. "' (number expected, got " .. type(value) .. ")")
+end
+
+function numbers.pow(base, exponent)
+  base, exponent = number(base, 1, "pow"), number(exponent, 2, "pow")
+  if exponent == 2 then return base * base end
+  return (pow(base, exponent))
+end
+
+function numbers.fmod(dividend, divisor)
+  return (fmod(number(dividend, 1, "fmod"), number(divisor, 2, "fmod")))
+end
+
+function numbers.modf(value)
+  value = number(value, 1, "modf")
+  local whole = value < 0 and ceil(value) or floor(value)
+  return whole, whole == value and 0 or value - whole
+end
+
+function numbers.atan(y, x)
+  return x == nil and math.atan(y) or math.atan2(y, x)
+end
+
+function numbers.random(low, high)
+  if low == nil then return (random()) end
+  if high == nil then low, high = 1, low end
+  low, high = floor(number(low, 1, "random")), floor(number(high, 2, "random"))
+  if low > high then error("bad argument to 'random' (interval is empty)") end
+  return low + floor(random() * (high - low + 1))
+end
+
+--- Scripts often call it; the world's seed stays in charge.
+function numbers.randomseed() end
+
+local function is_whole(value)
+  return floor(value) == value and value ~= huge and value ~= -huge
+end
+
+function numbers.type(value)
+  if type(value) == "number" then return is_whole(value) and "integer" or "float" end
+  return digits_of[value] and "integer"
+end
+
+function numbers.tointeger(value)
+  return numbers.type(value) == "integer" and value or nil
+end
+
+function numbers.ult(a, b)
+  if (a < 0) ~= (b < 0) then return b < 0 end
+  return a < b
+end
+
+return numbers

@@ -1,0 +1,259 @@
+#include "core/lua/script_nodes.hpp"
+
+#include <algorithm>
+
+#include "core/engine/steps.hpp"
+#include "core/lua/site.hpp"
+
+namespace brainyard::lua {
+namespace {
+
+constexpr std::int64_t kNotWaiting = INT64_MIN;
+
+constexpr std::uint8_t bit_of(Hook hook) { return 1U << static_cast<unsigned>(hook); }
+
+// The agents of a queue that go into Lua together.
+class Batch {
+ public:
+  void add(Row row) { rows_[size_++] = row; }
+  std::span<const Row> rows() const { return {rows_.data(), size_}; }
+
+ private:
+  std::array<Row, kChunkRows> rows_;
+  std::size_t size_ = 0;
+};
+
+std::int64_t answer_count(const Agent& agent) {
+  const AgentExtras* extras = agent.run().chunk.find_extras(agent.row());
+  if (!extras) return 0;
+  return std::count_if(extras->requests.begin(), extras->requests.end(), [&](const Request& request) {
+    return request.id != 0 && request.node == agent.node().index &&
+           request.status != Request::Status::kWaiting;
+  });
+}
+
+// A task, a composite or a module: a task is just one without children.
+class ScriptNode final : public Behavior {
+ public:
+  ScriptNode(Scripts& scripts, const Definition& definition, NodeBuilder& builder)
+      : site_(scripts, definition, builder),
+        is_module_(definition.form == Definition::Form::kModule),
+        waiting_since_(builder.word("waiting since", Unit::kTick)),
+        answers_seen_(builder.word("answers seen")) {
+    if (!builder.source().children.empty() && (is_module_ || definition.has_recheck)) {
+      traits.flow = Flow::kOneStrand;
+      pending_ = builder.word("pending");
+    }
+    traits.takes_steps = true;
+    traits.writes_outputs = true;
+    // A module remembers its place as a number, which the engine cannot tell from any other.
+    traits.tied_to_children = is_module_;
+  }
+
+  bool cleans_up() const override { return true; }
+
+  void run(const Point& point, std::span<const Row> rows, ChunkRun& run) const override {
+    switch (point.signal) {
+      case Signal::kEnter:
+        return call(point, Phase::kRun, rows, run);
+      case Signal::kResume:
+        return resume(point, rows, run);
+      case Signal::kChildSucceeded:
+        return call(point, Phase::kAfter, rows, run, Outcome::kSuccess);
+      case Signal::kChildFailed:
+        return call(point, Phase::kAfter, rows, run, Outcome::kFailure);
+      case Signal::kChildRunning:
+        return child_running(point, rows, run);
+      case Signal::kChildAborted:
+        return for_each_agent(point, rows, run, [&](Agent agent) {
+          return proceed(agent, static_cast<Outcome>(agent[pending_]));
+        });
+      case Signal::kAbort:
+        return abort(point, rows, run);
+      case Signal::kHook:
+        return;
+    }
+  }
+
+ private:
+  bool has_running_child(const Agent& agent) const {
+    return traits.flow == Flow::kOneStrand && agent.child_running(0);
+  }
+
+  void call(const Point& point, Phase phase, std::span<const Row> queued, ChunkRun& run,
+            Outcome child_outcome = Outcome::kCarryOn) const {
+    const Node& node = *point.node;
+    const bool entering = point.signal == Signal::kEnter;
+    Batch batch;
+    for (const Row row : queued) {
+      const Agent agent(run, node, row);
+      if (agent.take_step()) {
+        batch.add(row);
+      } else {
+        run.queues.push(agent.halt(!entering), row);
+      }
+    }
+    const std::span<const Row> rows = batch.rows();
+    const Site::Results results = site_.call(phase, rows, run, child_outcome);
+    // A node that ends as it is entered has stored nothing, so most tasks have nothing to clear.
+    const bool clean = entering && !results.made_request;
+    const Next ends[] = {node.on_failure, node.on_success};
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const Outcome outcome = results.outcomes[i];
+      const bool plain = clean && outcome <= Outcome::kSuccess;
+      run.queues.push(plain ? ends[static_cast<int>(outcome)] : decide(Agent(run, node, rows[i]), outcome),
+                      rows[i]);
+    }
+  }
+
+  // A child that is running is aborted before the node does anything but go on with it.
+  Next decide(const Agent& agent, Outcome outcome) const {
+    if (traits.flow != Flow::kOneStrand) return proceed(agent, outcome);
+    agent[pending_] = static_cast<std::int64_t>(outcome);
+    if (!has_running_child(agent) || outcome == Outcome::kReset) return proceed(agent, outcome);
+    if (is_module_ && outcome == Outcome::kRunning) return agent.waiting();
+    const NodeCells& cells = site_.cells();
+    const bool same_child =
+        !is_module_ && outcome == Outcome::kChild && agent[cells.chosen_child] == agent[cells.child];
+    return outcome == Outcome::kCarryOn || same_child ? agent.enter_or_resume_child(0) : agent.abort_child(0);
+  }
+
+  Next proceed(const Agent& agent, Outcome outcome) const {
+    switch (outcome) {
+      case Outcome::kRunning:
+        agent[waiting_since_] = kNotWaiting;
+        return agent.running();
+      case Outcome::kWaiting:
+        agent[waiting_since_] = agent.tick();
+        agent[answers_seen_] = answer_count(agent);
+        return agent.waiting();
+      case Outcome::kChild:
+        return agent.enter_child(agent[site_.cells().child] = agent[site_.cells().chosen_child]);
+      case Outcome::kReset:
+        agent.stay_awake();
+        return agent.run().unwind(agent.row(), &agent.node(), false);
+      default:
+        agent.release_requests();
+        return outcome == Outcome::kFaulted ? agent.give_up() : agent.end(outcome == Outcome::kSuccess);
+    }
+  }
+
+  // The engine may resume a node for no reason of its own. A script could tell, so it is not called then.
+  bool is_due(const Agent& agent) const {
+    const std::int64_t since = agent[waiting_since_];
+    if (since == kNotWaiting || answer_count(agent) != agent[answers_seen_]) return true;
+    const std::span<QueuedEvent> events = agent.events();
+    return std::any_of(events.begin(), events.end(),
+                       [since](const QueuedEvent& event) { return event.tick > since; });
+  }
+
+  void resume(const Point& point, std::span<const Row> rows, ChunkRun& run) const {
+    Batch due;
+    Batch to_recheck;
+    for (const Row row : rows) {
+      const Agent agent(run, *point.node, row);
+      if (has_running_child(agent)) {
+        is_module_ ? run.queues.push(agent.enter_or_resume_child(0), row) : to_recheck.add(row);
+      } else {
+        is_due(agent) ? due.add(row) : run.queues.push(agent.waiting(), row);
+      }
+    }
+    call(point, Phase::kRun, due.rows(), run, Outcome::kRunning);
+    call(point, Phase::kRecheck, to_recheck.rows(), run);
+  }
+
+  void child_running(const Point& point, std::span<const Row> rows, ChunkRun& run) const {
+    Batch suspended;  // Modules that are still inside their call to the child.
+    for (const Row row : rows) {
+      const Agent agent(run, *point.node, row);
+      if (is_module_ && static_cast<Outcome>(agent[pending_]) == Outcome::kChild) {
+        suspended.add(row);
+      } else {
+        run.queues.push(is_module_ ? agent.waiting() : agent.running(), row);
+      }
+    }
+    call(point, Phase::kAfter, suspended.rows(), run, Outcome::kRunning);
+  }
+
+  // This takes no step, so that it also runs when the agent has none left.
+  void abort(const Point& point, std::span<const Row> rows, ChunkRun& run) const {
+    if (site_.definition().has_abort) {
+      for (const Row row : rows) Agent(run, *point.node, row).release_requests();
+      site_.call(Phase::kAbort, rows, run);
+    }
+    for_each_agent(point, rows, run, [](Agent agent) {
+      agent.release_requests();
+      return agent.aborted();
+    });
+  }
+
+  Site site_;
+  bool is_module_;
+  WordCell waiting_since_;
+  WordCell answers_seen_;
+  WordCell pending_;  // The last Outcome. Only with a strand.
+};
+
+// Its one input is the key that it watches.
+class Watcher final : public Behavior {
+ public:
+  Watcher(Scripts& scripts, const Definition& definition, NodeBuilder& builder)
+      : site_(scripts, definition, builder), notice_(builder.shared_word(definition.spec.name)) {
+    traits.flow = Flow::kBackground;
+    traits.hooks = bit_of(Hook::kTickStart);
+    traits.takes_steps = true;
+  }
+
+  void link(NodeBuilder& builder) override { builder.watch_reads(builder.node(), false); }
+
+  void run(const Point& point, std::span<const Row> rows, ChunkRun& run) const override {
+    const Node& node = *point.node;
+    Batch changed;
+    for (const Row row : rows) {
+      const Agent agent(run, node, row);
+      const bool told = std::exchange(agent[notice_], 0) != 0;
+      if (told || !(agent.input(0) == agent[*site_.cells().kept])) changed.add(row);
+    }
+    site_.call(Phase::kRun, changed.rows(), run);
+    for (const Row row : changed.rows()) Agent(run, node, row).release_requests();
+    run.queues.push(node.after_hook[static_cast<std::size_t>(Hook::kTickStart)], rows);
+  }
+
+ private:
+  Site site_;
+  WordCell notice_;
+};
+
+class InterruptCounter final : public Behavior {
+ public:
+  explicit InterruptCounter(NodeBuilder& builder) : count_(interrupt_count(builder)) {
+    traits.flow = Flow::kBackground;
+    traits.hooks = bit_of(Hook::kInterrupted);
+  }
+
+  void run(const Point& point, std::span<const Row> rows, ChunkRun& run) const override {
+    for_each_agent(point, rows, run, [this](Agent agent) {
+      ++agent[count_];
+      return agent.hook_done(Hook::kInterrupted);
+    });
+  }
+
+ private:
+  WordCell count_;
+};
+
+}  // namespace
+
+std::unique_ptr<Behavior> make_script_node(Scripts& scripts, const Definition& definition,
+                                           NodeBuilder& builder) {
+  if (definition.form == Definition::Form::kWatcher)
+    return std::make_unique<Watcher>(scripts, definition, builder);
+  return std::make_unique<ScriptNode>(scripts, definition, builder);
+}
+
+NodeKind interrupt_counter_kind() {
+  return {{.name = "count interrupts", .hidden = true},
+          [](NodeBuilder& builder) { return std::make_unique<InterruptCounter>(builder); }};
+}
+
+}  // namespace brainyard::lua

@@ -1,0 +1,114 @@
+#include "core/lua/site.hpp"
+
+#include <algorithm>
+
+#include "core/engine/agent.hpp"
+
+namespace brainyard::lua {
+namespace {
+
+constexpr std::size_t kLongestLikelyAction = 64;
+
+Value list_of_names(const std::vector<std::string>& names) {
+  std::vector<Value> items;
+  items.reserve(names.size());
+  for (const std::string& name : names) items.push_back(Value::string(name));
+  return Value::list(std::move(items));
+}
+
+std::vector<MapEntry> description_of(const NodeSource& source) {
+  return {{Value::string("name"), Value::string(source.name)},
+          {Value::string("id"), source.id},
+          {Value::string("args"), source.args.is_null() ? Value::map({}) : source.args},
+          {Value::string("input"), list_of_names(source.input)},
+          {Value::string("output"), list_of_names(source.output)}};
+}
+
+NodeCells claim_cells(const Scripts& scripts, const Definition& definition, NodeBuilder& builder) {
+  NodeCells cells;
+  cells.memory = builder.value("memory");
+  if (!builder.source().children.empty()) {
+    cells.child = builder.word("child", Unit::kChild);
+    cells.chosen_child = builder.word("chosen child");
+  }
+  if (definition.form == Definition::Form::kWatcher) cells.kept = builder.lasting_value("last seen");
+  if (definition.form == Definition::Form::kModule && scripts.has_inner_variables) {
+    cells.kept = builder.lasting_value("inner variables");
+    cells.interrupts = {interrupt_count(builder), builder.lasting_word("interrupts when kept")};
+  }
+  for (const Definition& other : scripts.definitions) {
+    if (other.form != Definition::Form::kWatcher) continue;
+    cells.notices.push_back({other.watched_key, builder.shared_word(other.spec.name)});
+  }
+  return cells;
+}
+
+}  // namespace
+
+WordCell interrupt_count(NodeBuilder& builder) { return builder.shared_word("interrupts seen by scripts"); }
+
+Site::Site(Scripts& scripts, const Definition& definition, NodeBuilder& builder)
+    : scripts_(scripts),
+      definition_(definition),
+      node_(builder.node()),
+      number_(++scripts.site_count),
+      cells_(claim_cells(scripts, definition, builder)) {
+  const NodeSource& source = builder.source();
+  std::vector<MapEntry> description = description_of(source);
+  std::vector<Value> children;
+  children.reserve(source.children.size());
+  for (const NodeSource& child : source.children) children.push_back(Value::map(description_of(child)));
+  description.push_back({Value::string("children"), Value::list(std::move(children))});
+  description.push_back({Value::string("tree"), Value::string(builder.program().name)});
+  description.push_back({Value::string("definition"), Value::integer(definition.number)});
+  description_ = Value::map(std::move(description));
+
+  // As in bb:emit(args.action).
+  for (const MapEntry& arg : source.args.as_map()) {
+    const std::string_view text = arg.value.as_string();
+    if (!text.empty() && text.size() <= kLongestLikelyAction && arg.value.is_sendable())
+      builder.word_for(text);
+  }
+}
+
+Site::Results Site::call(Phase phase, std::span<const Row> rows, ChunkRun& run, Outcome child_outcome) const {
+  Vm& vm = *scripts_.vms.at(run.worker.index);
+  Frame& frame = vm.frame;
+  frame.vars = run.chunk.vars.table();
+  frame.shared = run.world.shared_slots.data();
+  frame.shared_count = static_cast<double>(run.world.shared_slots.size());
+  frame.rows = rows.data();
+  frame.now = seconds_from_micros(run.now);
+  frame.tick = static_cast<double>(run.world.tick);
+  frame.child_outcome = static_cast<std::int32_t>(child_outcome);
+  vm.run = &run;
+  vm.node = &node_;
+  vm.cells = &cells_;
+  vm.made_request = false;
+
+  // An error ends the loop in Lua, which is then entered again at the next agent.
+  for (std::size_t first = 0; first < rows.size(); ++first) {
+    frame.row = rows[first];
+    const std::optional<Failure> failure =
+        vm.call(Entry::kRunBatch, description_,
+                {static_cast<double>(number_), static_cast<double>(phase), static_cast<double>(first),
+                 static_cast<double>(rows.size() - 1), node_.scope == kNoScope ? 0.0 : 1.0});
+    if (!failure) break;
+    while (rows[first] != frame.row) ++first;
+    frame.outcomes[first] = Outcome::kFaulted;
+    report(*failure, rows[first], run, vm);
+  }
+  return {frame.outcomes, vm.made_request};
+}
+
+void Site::report(const Failure& failure, Row row, ChunkRun& run, const Vm& vm) const {
+  const std::string& place = failure.place.empty() ? definition_.place : failure.place;
+  if (failure.stop != Stop::kRefused) {
+    const ErrorCode code = failure.stop == Stop::kNone ? ErrorCode::kScriptError : ErrorCode::kBudgetExceeded;
+    Agent(run, node_, row).report(code, place + ": " + failure.cause);
+  } else if (vm.refusal_is_listed) {
+    run.report.errors.back().message += ", at " + place;
+  }
+}
+
+}  // namespace brainyard::lua

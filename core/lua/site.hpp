@@ -1,0 +1,40 @@
+// One use of a definition in a tree, and the way into Lua for a batch of agents that have reached it.
+#pragma once
+
+#include <span>
+
+#include "core/lua/script_nodes.hpp"
+
+namespace brainyard::lua {
+
+class Site {
+ public:
+  Site(Scripts& scripts, const Definition& definition, NodeBuilder& builder);
+
+  struct Results {
+    const Outcome*
+        outcomes;  // By place in the batch, until this worker's next call. Faults have been reported.
+    bool made_request;
+  };
+  // `child_outcome` is kCarryOn unless a child has just returned.
+  Results call(Phase phase, std::span<const Row> rows, ChunkRun& run,
+               Outcome child_outcome = Outcome::kCarryOn) const;
+
+  const Definition& definition() const { return definition_; }
+  const NodeCells& cells() const { return cells_; }
+
+ private:
+  void report(const Failure& failure, Row row, ChunkRun& run, const Vm& vm) const;
+
+  const Scripts& scripts_;
+  const Definition& definition_;
+  const Node& node_;
+  std::uint32_t number_;
+  Value description_;  // For runtime/boot.lua.
+  NodeCells cells_;
+};
+
+// The lasting word in which interrupt_counter_kind() counts.
+WordCell interrupt_count(NodeBuilder& builder);
+
+}  // namespace brainyard::lua

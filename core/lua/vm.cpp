@@ -1,0 +1,294 @@
+#include "core/lua/vm.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <lua.hpp>
+#include <new>
+#include <stdexcept>
+
+#include "core/embedded_file.hpp"
+#include "core/lua/native.hpp"
+#include "core/value/text.hpp"
+
+namespace brainyard {
+std::span<const EmbeddedFile> lua_runtime_files();
+}
+
+namespace brainyard::lua {
+namespace {
+
+// The bottom of the Lua stack holds the error handler, then the entries.
+constexpr int kHandlerIndex = 1;
+constexpr int kFirstEntryIndex = 2;
+
+constexpr std::size_t kSmallAllocation = 4096;
+constexpr std::size_t kLongestCause = 1000;
+constexpr int kFramesSearched = 5000;
+
+// Scripts' chunks are named "@path". The runtime's own places mean nothing to a script's author.
+constexpr std::string_view kRuntimeMark = "[brainyard] ";
+
+struct ScriptFrame {
+  std::string place;
+  std::string short_name;  // As it is in Lua's own messages, which cut long paths.
+  std::string file;
+};
+
+std::optional<ScriptFrame> innermost_script(lua_State* state) {
+  lua_Debug frame;
+  for (int level = 1; level < kFramesSearched && lua_getstack(state, level, &frame); ++level) {
+    lua_getinfo(state, "Sl", &frame);
+    if (frame.source[0] != '@') continue;
+    const int line = frame.currentline > 0 ? frame.currentline : frame.linedefined;
+    return ScriptFrame{fmt::format("{}:{}", frame.source + 1, line), frame.short_src, frame.source + 1};
+  }
+  return std::nullopt;
+}
+
+// The length of a leading "file.lua:12", or 0.
+std::size_t place_length(std::string_view message) {
+  const std::size_t name_end = message.substr(0, message.find('\n')).find(".lua:");
+  if (name_end == std::string_view::npos) return 0;
+  const std::size_t end = message.find_first_not_of("0123456789", name_end + 5);
+  const bool is_place =
+      end != name_end + 5 && end != std::string_view::npos && message.substr(end).starts_with(": ");
+  return is_place && message.substr(0, name_end).find(": ") == std::string_view::npos ? end : 0;
+}
+
+std::string_view string_at(lua_State* state, int index) {
+  std::size_t size = 0;
+  const char* bytes = lua_tolstring(state, index, &size);
+  return {bytes, size};
+}
+
+// Runs no script code, not even __tostring.
+std::string error_as_text(lua_State* state) {
+  if (lua_isstring(state, 1)) return std::string(string_at(state, 1).substr(0, 4 * kLongestCause));
+  if (lua_istable(state, 1)) {
+    lua_pushliteral(state, "message");
+    lua_rawget(state, 1);
+    if (lua_isstring(state, -1)) return std::string(string_at(state, -1).substr(0, 4 * kLongestCause));
+  }
+  return fmt::format("raised an error that is a {} value", luaL_typename(state, 1));
+}
+
+std::string fit_to_send(std::string_view text) {
+  std::size_t size = std::min(text.size(), kLongestCause);
+  while (size > 0 && size < text.size() && (text[size] & 0xC0) == 0x80) --size;
+  std::string fitted(text.substr(0, size));
+  if (!is_valid_utf8(fitted))
+    std::replace_if(
+        fitted.begin(), fitted.end(), [](char c) { return c & 0x80; }, '?');
+  return fitted;
+}
+
+// LuaJIT speaks of the blackboard as the C type that it is.
+std::string reworded(std::string message) {
+  constexpr std::string_view kNoMember = "'struct bb' has no member named";
+  if (const std::size_t at = message.find(kNoMember); at != std::string::npos) {
+    message.replace(at, kNoMember.size(), "bb has no method");
+    message += "; to read a variable, write bb:get(key)";
+  }
+  return message;
+}
+
+}  // namespace
+
+struct VmCallbacks {
+  static Vm& vm() { return static_cast<Vm&>(*current); }
+
+  // LuaJIT recovers best from being refused a large block. Small ones get some slack, in which the call's
+  // next look at its budget finds the cap passed.
+  static void* allocate(void* self, void* block, std::size_t old_size, std::size_t size) {
+    Vm& vm = *static_cast<Vm*>(self);
+    const std::uint64_t cap = vm.limits.script_bytes;
+    const std::uint64_t after = vm.bytes_ - old_size + size;
+    if (after > cap && size > old_size && vm.capped_ && (size > kSmallAllocation || after - cap > cap / 4)) {
+      vm.stop_for(Stop::kMemory);
+      return nullptr;
+    }
+    void* moved = vm.allocator_(vm.allocator_state_, block, old_size, size);
+    if (moved || size == 0) vm.bytes_ = after;
+    return moved;
+  }
+
+  static std::int32_t has_stopped() noexcept { return current->stop != Stop::kNone; }
+  static void run_out_of_steps() noexcept { current->stop_for(Stop::kSteps); }
+  static std::int32_t wants_collection() noexcept { return vm().wants_collection(); }
+  static void note_collection() noexcept {
+    vm().bytes_after_collection_ = vm().bytes_;
+    if (vm().bytes_ > vm().limits.script_bytes) vm().stop_for(Stop::kMemory);
+  }
+
+  // The handler may get no room to run in, so this is called again once the stack has unwound.
+  static void note_error(const char* bytes, std::int32_t size) noexcept {
+    const std::string_view message(bytes, size);
+    if (message.ends_with("stack overflow") || message == "error in error handling")
+      current->stop_for(Stop::kStack);
+  }
+
+  // An error handler. It moves the blame for an error in the runtime to the script line that led there. With
+  // `always`, it makes any other error a message with a place too.
+  template <bool always>
+  static int place_error(lua_State* state) {
+    const bool is_text = lua_type(state, 1) == LUA_TSTRING;
+    std::string message = error_as_text(state);
+    note_error(message.data(), static_cast<std::int32_t>(message.size()));
+    const bool from_runtime = is_text && message.starts_with(kRuntimeMark);
+    lua_settop(state, 1);
+    if (!always && !from_runtime && current->stop == Stop::kNone) return 1;
+
+    const std::optional<ScriptFrame> frame = innermost_script(state);
+    if (current->stop != Stop::kNone) {
+      if (frame && vm().stop_place_.empty()) vm().stop_place_ = frame->place;
+      return 1;
+    }
+    if (from_runtime) message.erase(0, std::min(message.find(": "), message.size() - 2) + 2);
+    if (frame && !from_runtime && message.starts_with(frame->short_name + ":")) {
+      message.replace(0, frame->short_name.size(), frame->file);
+    } else if (frame && (from_runtime || place_length(message) == 0)) {
+      message = frame->place + ": " + message;
+    }
+    lua_pushlstring(state, message.data(), message.size());
+    return 1;
+  }
+
+  static void export_natives(lua_State* state) {
+    lua_newtable(state);
+    const std::vector<Native> own{
+        native("has_stopped", has_stopped), native("run_out_of_steps", run_out_of_steps),
+        native("wants_collection", wants_collection), native("note_collection", note_collection),
+        native("note_error", note_error)};
+    for (const std::vector<Native>& group : {own, value_natives(), library_natives(), agent_natives()}) {
+      for (const Native& each : group) {
+        lua_newtable(state);
+        lua_pushstring(state, each.signature.c_str());
+        lua_setfield(state, -2, "signature");
+        lua_pushlightuserdata(state, each.address);
+        lua_setfield(state, -2, "address");
+        lua_setfield(state, -2, each.name);
+      }
+    }
+  }
+
+  // Returns the entries.
+  static int boot(lua_State* state) {
+    luaL_openlibs(state);
+    lua_getglobal(state, "package");
+    lua_getfield(state, -1, "loaded");
+    export_natives(state);
+    lua_setfield(state, -2, "natives");
+    lua_newtable(state);
+    lua_pushcfunction(state, place_error<false>);
+    lua_setfield(state, -2, "locate");
+    lua_pushcfunction(state, place_error<true>);
+    lua_setfield(state, -2, "blame");
+    lua_setfield(state, -2, "handlers");
+
+    lua_getfield(state, -2, "preload");
+    for (const EmbeddedFile& file : lua_runtime_files()) {
+      const std::string name(file.path.substr(0, file.path.rfind('.')));
+      const std::string chunk_name = fmt::format("={}{}", kRuntimeMark, name);
+      if (luaL_loadbuffer(state, file.content.data(), file.content.size(), chunk_name.c_str()) != 0)
+        lua_error(state);
+      lua_setfield(state, -2, name.c_str());
+    }
+    lua_getfield(state, -1, "boot");
+    lua_call(state, 0, LUA_MULTRET);
+    return static_cast<int>(Entry::kCollect) + 1;
+  }
+};
+
+Vm::Vm(const Limits& vm_limits) : state_(luaL_newstate()) {
+  if (!state_) throw std::bad_alloc();
+  limits = vm_limits;
+  // LuaJIT's own allocator is faster than malloc, so it is only counted, not replaced.
+  bytes_ = 1024ULL * lua_gc(state_, LUA_GCCOUNT, 0) + lua_gc(state_, LUA_GCCOUNTB, 0);
+  allocator_ = lua_getallocf(state_, &allocator_state_);
+  lua_setallocf(state_, VmCallbacks::allocate, this);
+
+  current = this;
+  lua_pushcfunction(state_, VmCallbacks::place_error<true>);
+  lua_pushcfunction(state_, VmCallbacks::boot);
+  if (lua_pcall(state_, 0, LUA_MULTRET, 0) != 0) {
+    const std::string problem(string_at(state_, -1));
+    close();
+    throw std::runtime_error("the Lua runtime cannot start: " + problem);
+  }
+}
+
+Vm::~Vm() { close(); }
+
+void Vm::close() {
+  lua_setallocf(state_, allocator_, allocator_state_);  // Or lua_close would not free that allocator's arena.
+  lua_close(state_);
+}
+
+// LuaJIT's collector knows nothing of the cap, and does not run when memory is refused.
+bool Vm::wants_collection() const {
+  return bytes_ > limits.script_bytes / 2 && bytes_ > bytes_after_collection_ + limits.script_bytes / 16;
+}
+
+std::optional<Failure> Vm::call(Entry entry, const Value& argument, std::initializer_list<double> numbers) {
+  current = this;
+  given = &argument;
+  floor_bytes_ = std::min(floor_bytes_, bytes_);
+  bytes_after_collection_ = std::min(bytes_after_collection_, bytes_);
+  if (wants_collection()) collect();
+  stop = Stop::kNone;
+  capped_ = entry != Entry::kBind;  // That one must not fail, and no script runs in it.
+  const int status = call_protected(entry, numbers);
+  capped_ = false;
+  std::optional<Failure> failure;
+  if (status != 0) {
+    failure = take_failure(status);
+    drop_values();
+    if (failure->stop == Stop::kMemory) collect();
+  }
+  published_bytes_.store(bytes_, std::memory_order_relaxed);
+  return failure;
+}
+
+// Skipped when there is little to gain, since a VM that stays full would otherwise collect for every agent.
+void Vm::collect() {
+  if (bytes_ <= floor_bytes_ + limits.script_bytes / 16) return;
+  if (call_protected(Entry::kCollect, {}) != 0) lua_pop(state_, 1);
+  floor_bytes_ = bytes_;
+}
+
+int Vm::call_protected(Entry entry, std::initializer_list<double> numbers) {
+  lua_pushvalue(state_, kFirstEntryIndex + static_cast<int>(entry));
+  for (const double number : numbers) lua_pushnumber(state_, number);
+  return lua_pcall(state_, static_cast<int>(numbers.size()), 0, kHandlerIndex);
+}
+
+Failure Vm::take_failure(int status) {
+  const std::string message(lua_type(state_, -1) == LUA_TSTRING ? string_at(state_, -1) : "unknown error");
+  lua_pop(state_, 1);
+  if (status == LUA_ERRMEM) stop_for(Stop::kMemory);
+  VmCallbacks::note_error(message.data(), static_cast<std::int32_t>(message.size()));
+  Failure failure{stop, std::exchange(stop_place_, {}), {}};
+  switch (stop) {
+    case Stop::kNone: {
+      const std::size_t length = place_length(message);
+      failure.place = fit_to_send(message.substr(0, length));
+      failure.cause = reworded(fit_to_send(message.substr(length == 0 ? 0 : length + 2)));
+      break;
+    }
+    case Stop::kSteps:
+      failure.cause = fmt::format("passed the limit script_steps ({}) in one call", limits.script_steps);
+      break;
+    case Stop::kStack:
+      failure.cause = "recursed until Lua's stack overflowed";
+      break;
+    case Stop::kMemory:
+      failure.cause = fmt::format("passed the limit script_bytes ({})", limits.script_bytes);
+      break;
+    case Stop::kRefused:
+      break;
+  }
+  return failure;
+}
+
+}  // namespace brainyard::lua

@@ -1,0 +1,59 @@
+// One LuaJIT state with the runtime loaded, a cap on its memory, and calls into it that cannot throw.
+#pragma once
+
+#include <atomic>
+#include <initializer_list>
+#include <optional>
+#include <string>
+
+#include "core/lua/context.hpp"
+
+struct lua_State;
+
+namespace brainyard::lua {
+
+// The functions of runtime/boot.lua.
+enum class Entry : std::uint8_t { kAddFile, kRunFile, kPreload, kBind, kRunBatch, kCollect };
+
+struct Failure {
+  Stop stop = Stop::kNone;  // kNone for an ordinary error.
+  std::string place;        // "file:line", if a script was running.
+  std::string cause;        // Empty for kRefused.
+};
+
+// Only one thread may use it at a time.
+class Vm : public Context {
+ public:
+  explicit Vm(const Limits& vm_limits);
+  Vm(const Vm&) = delete;
+  Vm& operator=(const Vm&) = delete;
+  ~Vm();
+
+  std::optional<Failure> call(Entry entry, const Value& argument, std::initializer_list<double> numbers = {});
+
+  // As of the end of the last call. Any thread may ask.
+  std::uint64_t memory_bytes() const { return published_bytes_.load(std::memory_order_relaxed); }
+
+ private:
+  friend struct VmCallbacks;
+
+  using Allocator = void* (*)(void*, void*, std::size_t, std::size_t);
+
+  void close();
+  bool wants_collection() const;
+  void collect();
+  int call_protected(Entry entry, std::initializer_list<double> numbers);
+  Failure take_failure(int status);
+
+  lua_State* state_;
+  Allocator allocator_ = nullptr;
+  void* allocator_state_ = nullptr;
+  std::uint64_t bytes_ = 0;
+  std::uint64_t bytes_after_collection_ = 0;
+  std::atomic<std::uint64_t> published_bytes_{0};
+  std::uint64_t floor_bytes_ = 0;  // After the last collection between calls.
+  bool capped_ = false;
+  std::string stop_place_;
+};
+
+}  // namespace brainyard::lua
