@@ -28,6 +28,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   # GCC 12 reports these inside std::string's own operator+ (GCC bug 105329).
   add_compile_options(-Wno-restrict)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # At -O2, GCC otherwise vectorises only loops whose length it knows.
+  add_compile_options($<$<CONFIG:Release>:-fvect-cost-model=dynamic>)
+endif()
 if(BRAINYARD_SANITIZE)
   add_compile_options(-fsanitize=${BRAINYARD_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${BRAINYARD_SANITIZE})

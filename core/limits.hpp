@@ -18,6 +18,10 @@ struct Limits {
   std::uint64_t blackboard_bytes = 1 << 20;
   std::uint64_t value_depth = 32;  // Values are walked recursively.
 
+  // One world: what its agents share.
+  std::uint64_t shared_bytes = 64 << 20;  // Its shared variables, and each group's.
+  std::uint64_t entities = 4000000;       // Each holds as much as a blackboard.
+
   // Lua.
   std::uint64_t script_steps = 1000000;    // Loop turns, calls and metered library work in one call.
   std::uint64_t script_bytes = 256 << 20;  // For each VM.

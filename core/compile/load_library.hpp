@@ -27,5 +27,6 @@ std::string version_hash(const ProjectFiles& files, const LoadOptions& options);
 
 const std::string& version_of(const Library& library);
 std::vector<std::string> tree_names(const Library& library);  // Sorted.
+std::uint64_t script_memory_bytes(const Library& library);    // In all its VMs. Any thread may ask.
 
 }  // namespace brainyard

@@ -55,9 +55,10 @@ class NodeBuilder {
   // Wakes a sleeping agent when something that `from` reads changes; with `deep`, its descendants too.
   // False if that is not enough to sleep on, since one of those nodes draws random numbers.
   virtual bool watch_reads(const Node& from, bool deep) = 0;
+  // Says that a built child is entered afresh on each tick while a later one runs.
+  virtual void reenters(const Node& child) = 0;
   // What a built node and its descendants read.
   virtual std::vector<std::string> keys_read(const Node& from) const = 0;
-  virtual bool reads_beyond_variables(const Node& from) const = 0;
 
  protected:
   ~NodeBuilder() = default;

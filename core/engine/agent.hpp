@@ -70,6 +70,10 @@ class Agent {
     return run_.unwind_from_cursor(
         row_, std::exchange((*this)[node_.children[child]->strand], cursor::kAbortAsked));
   }
+  template <class Otherwise>
+  Next abort_child_or(std::size_t child, Otherwise otherwise) const {
+    return child_running(child) ? abort_child(child) : otherwise();
+  }
   Next aborted() const { return run_.unwind(row_, &node_, true); }
   Next hook_done(Hook hook) const { return node_.after_hook[static_cast<std::size_t>(hook)]; }
 
@@ -152,6 +156,7 @@ class Agent {
   bool set_in_scope(ValueCell cell, Slot slot, Value value) const;
   bool add_to_scope(const Scope& scope, std::string_view key, Slot slot, Value value) const;
   bool fits(const Value& value) const;
+  bool count_send() const;
   bool may_send(Word action, std::span<const Argument> arguments) const;
   std::uint32_t add_detail(CommandId id, std::span<const Argument> arguments) const;
 

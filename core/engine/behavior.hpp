@@ -68,12 +68,10 @@ class Behavior {
  public:
   struct Traits {
     Flow flow = Flow::kInline;
-    // Running it again, on the same variables and events, has no effect and gives the same result. An agent
-    // may sleep while a reactive node has only such nodes to check.
+    // Entering it again, on the same variables and events, would change nothing and lead the same way; or
+    // else it says when it would, by stay_awake() or wake_at(). An agent can sleep while it would meet only
+    // such nodes.
     bool repeatable = false;
-    // Entering it has no effect, and where it leads depends only on variables and events.
-    bool test = false;
-    bool reactive = false;
     bool takes_steps = false;        // Calls Agent::take_step.
     bool reorders_commands = false;  // Calls Agent::move_commands_ahead.
     bool writes_outputs = false;     // If not, the engine unsets the node's outputs when it ends.

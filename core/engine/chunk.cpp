@@ -46,6 +46,13 @@ void ValueColumns::renumber(std::span<const std::uint32_t> moves, std::size_t co
   }
 }
 
+// Long columns are padded, or one agent's words would all compete for one cache set.
+WordColumns::WordColumns(std::int32_t lasting, std::int32_t passing, std::size_t rows)
+    : stride_(static_cast<std::ptrdiff_t>(rows < 256 ? rows : rows + 8)) {
+  storage_ = std::make_unique<std::int64_t[]>((lasting + passing) * stride_);
+  origin_ = storage_.get() + lasting * stride_;
+}
+
 Chunk::Chunk(const Program& program, std::size_t slots) : program_(&program) {
   vars.set_count(slots);
   cells.set_count(program.value_cells);
@@ -58,19 +65,12 @@ Row Chunk::free_row() const {
   return static_cast<Row>(block * 64 + std::countr_one(occupied.blocks[block]));
 }
 
-Chunk::Memory Chunk::lay_out_words(std::size_t rows) {
-  Memory old{std::move(storage_), words_, stride_};
-  // Long columns are padded, or one agent's words would all compete for one cache set.
-  stride_ = static_cast<std::ptrdiff_t>(rows < 256 ? rows : rows + 8);
-  storage_.assign((program_->lasting_words + program_->passing_words) * stride_, 0);
-  words_ = storage_.data() + program_->lasting_words * stride_;
-  return old;
-}
-
-void Chunk::grow(std::size_t rows) {
-  const Memory old = lay_out_words(rows);
+void Chunk::reserve(std::size_t rows) {
+  if (rows <= capacity()) return;
+  rows = std::max<std::size_t>(std::bit_ceil(rows), 4);
+  const WordColumns old = std::exchange(words_, {program_->lasting_words, program_->passing_words, rows});
   for (WordCell cell{-program_->lasting_words}; cell.index < program_->passing_words; ++cell.index) {
-    std::copy_n(old.words(cell), capacity(), words(cell));
+    std::copy_n(old[cell], capacity(), words(cell));
   }
   std::fill(words(kWakeTime) + capacity(), words(kWakeTime) + rows, kNever);
   ids.resize(rows);
@@ -79,20 +79,20 @@ void Chunk::grow(std::size_t rows) {
   if (has_extras()) extras_.resize(rows);
 }
 
-Chunk::Memory Chunk::change_program(const Program& program) {
+WordColumns Chunk::change_program(const Program& program) {
   program_ = &program;
-  Memory old = lay_out_words(capacity());
+  WordColumns old = std::exchange(words_, {program.lasting_words, program.passing_words, capacity()});
   for (std::int32_t word = 0; word < program.lasting_words; ++word) {
     std::fill_n(words({-1 - word}), capacity(), program.initial_words[word]);
   }
   for (const WordCell cell : {kWakeTime, kRandomStream, kLastCommandId}) {
-    std::copy_n(old.words(cell), capacity(), words(cell));
+    std::copy_n(old[cell], capacity(), words(cell));
   }
   return old;
 }
 
 void Chunk::occupy(Row row, AgentId id) {
-  if (row >= capacity()) grow(std::max<std::size_t>(std::bit_ceil(row + 1U), 4));
+  reserve(row + 1U);
   ids[row] = id;
   occupied.add(row);
   ++size_;
@@ -110,6 +110,23 @@ void Chunk::vacate(Row row) {
   vars.clear_row(row);
   cells.clear_row(row);
   if (has_extras()) extras_[row].reset();
+}
+
+std::size_t Chunk::matching_rows(Row row, std::span<const AgentId> wanted) const {
+  const std::size_t most = std::min(wanted.size(), capacity() - row);
+  if (most < 2 || ids[row + 1] != wanted[1]) return 1;
+  // A vacant row still holds its last id, so the run must stop there.
+  std::size_t taken = 0;
+  while (taken < most) {
+    const std::size_t at = row + taken;
+    const auto run = static_cast<std::size_t>(std::countr_one(occupied.blocks[at / 64] >> at % 64));
+    taken += run;
+    if (run < 64 - at % 64) break;
+  }
+  wanted = wanted.first(std::min(taken, most));
+  const auto held = ids.begin() + row;
+  if (std::equal(wanted.begin(), wanted.end(), held)) return wanted.size();
+  return std::mismatch(wanted.begin(), wanted.end(), held).first - wanted.begin();
 }
 
 AgentExtras& Chunk::add_extras(Row row) {

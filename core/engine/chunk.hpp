@@ -70,6 +70,19 @@ class ValueColumns {
   std::size_t rows_ = 0;
 };
 
+class WordColumns {
+ public:
+  WordColumns() = default;
+  WordColumns(std::int32_t lasting, std::int32_t passing, std::size_t rows);
+
+  std::int64_t* operator[](WordCell cell) const { return origin_ + cell.index * stride_; }
+
+ private:
+  std::unique_ptr<std::int64_t[]> storage_;
+  std::int64_t* origin_ = nullptr;
+  std::ptrdiff_t stride_ = 0;
+};
+
 // An awaited command, from when it is sent until its node has no more use for the result.
 struct Request {
   enum class Status : std::uint8_t { kWaiting, kSucceeded, kFailed };
@@ -123,23 +136,20 @@ class Chunk {
   std::size_t capacity() const { return ids.size(); }
   bool full() const { return size_ == kChunkRows; }
 
+  void reserve(std::size_t rows);
   // The lowest free row, so that where an agent goes depends only on which rows are taken.
   Row free_row() const;
   // Starts an agent with a clear blackboard and fresh memory, awake.
   void occupy(Row row, AgentId id);
   void vacate(Row row);
+  // How many of `wanted`, from its first, are the agents from `row` on.
+  std::size_t matching_rows(Row row, std::span<const AgentId> wanted) const;
 
-  std::int64_t* words(WordCell cell) { return words_ + cell.index * stride_; }
-  const std::int64_t* words(WordCell cell) const { return words_ + cell.index * stride_; }
-  // Changes program, with fresh memory laid out for it, and returns the old memory.
-  struct Memory {
-    const std::int64_t* words(WordCell cell) const { return origin + cell.index * stride; }
-
-    std::vector<std::int64_t> storage;
-    const std::int64_t* origin = nullptr;
-    std::ptrdiff_t stride = 0;
-  };
-  Memory change_program(const Program& program);
+  std::int64_t* words(WordCell cell) { return words_[cell]; }
+  const std::int64_t* words(WordCell cell) const { return words_[cell]; }
+  const WordColumns& all_words() const { return words_; }
+  // Changes program, with fresh words laid out for it, and returns the old ones.
+  WordColumns change_program(const Program& program);
   // For a program with the same layout.
   void keep_memory_for(const Program& program) { program_ = &program; }
 
@@ -180,15 +190,11 @@ class Chunk {
   RowSet staggered;
 
  private:
-  void grow(std::size_t rows);
-  Memory lay_out_words(std::size_t rows);
   AgentExtras& add_extras(Row row);
 
   const Program* program_;
   std::size_t size_ = 0;
-  std::vector<std::int64_t> storage_;
-  std::int64_t* words_ = nullptr;
-  std::ptrdiff_t stride_ = 0;
+  WordColumns words_;
   std::vector<std::unique_ptr<AgentExtras>> extras_;
   Micros earliest_wake_ = kNever;
   std::array<Micros, RowSet::kBlocks> block_wake_;  // No sleeper of the block wakes before this.

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <atomic>
 #include <string>
 #include <vector>
 
@@ -40,8 +39,11 @@ struct JobOutput {
   Outbox outbox;
 };
 
+struct ReloadPlans;
+
 struct WorkerState {
   std::size_t index = 0;
+  std::shared_ptr<ReloadPlans> reload_plans;
   Queues queues;
   // By row, for the programs that need them.
   std::array<std::uint64_t, kChunkRows> steps_left{};
@@ -104,6 +106,7 @@ class ChunkRun {
   void run_opening_tests();
   void drain();
   void drain(PointIndex index);
+  void update_strands(const Point& point, std::span<const Row> rows);
   void link_command(Row row);
 
   const std::size_t first_command_;

@@ -36,8 +36,9 @@ constexpr std::int32_t kEngineWords = 4;
 // What a cell's number means, so that it can be carried to another version or another world's clock.
 enum class Unit : std::uint8_t {
   kPlain,
-  kTime,   // INT64_MIN and kNever stay as they are. In a value cell: the first item of each list in a list.
-  kTick,   // INT64_MIN and INT64_MAX stay as they are.
+  // In these two, a lasting word's initial value, unless it is 0, means "none" and is never shifted.
+  kTime,  // In a value cell: the first item of each list in a list.
+  kTick,
   kChild,  // A child's index; negative for none.
 };
 
@@ -126,12 +127,20 @@ struct Node {
   std::uint64_t subtree_hash = 0;  // With all its descendants'.
 };
 
+// One child for each of the node's strands.
+inline std::span<const Node* const> strand_heads(const Node& node) {
+  const std::span<const Node* const> children = node.children;
+  if (node.flow == Flow::kStrandEach) return children;
+  return children.first(node.has_strands() && !children.empty());
+}
+
 // A place where agents queue: one signal to one node.
 struct Point {
   const Behavior* behavior = nullptr;
   const Node* node = nullptr;
   Signal signal = Signal::kEnter;
   std::uint32_t child = 0;  // Or for kHook, the Hook.
+  bool rouses = false;      // The node may be entered again next tick, to some effect.
 };
 
 struct Program {
@@ -147,7 +156,7 @@ struct Program {
   PointIndex finished = kNoPoint;         // The agent starts afresh next tick.
   PointIndex interrupted = kNoPoint;
   PointIndex stopped = kNoPoint;  // Like `finished`, but leaves the root's cursor as it is.
-  // The tests that a fresh start meets first. An agent that finishes after only these can sleep.
+  // The repeatable nodes that a fresh start meets first. An agent that finishes after only these can sleep.
   std::vector<PointIndex> opening_tests;
 
   std::vector<Variable> variables;  // By VariableHandle.
@@ -161,6 +170,7 @@ struct Program {
   // A change to one of these wakes a sleeping agent.
   std::vector<std::uint8_t> watched;  // By slot.
   bool watches_entities = false;
+  bool watches_group = false;
 
   bool counts_steps = false;
   bool tracks_commands = false;  // An agent could pass its limit, or need its commands reordered.

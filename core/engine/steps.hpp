@@ -11,8 +11,8 @@ void for_each_agent(const Point& point, std::span<const Row> rows, ChunkRun& run
   for (const Row row : rows) run.queues.push(step(Agent(run, node, row)), row);
 }
 
-// `Self` defines enter(), and whichever of these it needs:
-//   resume(agent), abort(agent), hook(agent, Hook),
+// `Self` defines whichever of these it needs, and overrides run() for any that it takes a queue at a time:
+//   enter(agent), resume(agent), abort(agent), hook(agent, Hook),
 //   child_ended(agent, child, succeeded), child_running(agent, child), child_aborted(agent, child).
 // Without child_running(), a node with strands waits for as long as its child does.
 template <class Self>
@@ -24,7 +24,8 @@ class Steps : public Behavior {
     const auto each = [&](auto step) { for_each_agent(point, rows, run, step); };
     switch (point.signal) {
       case Signal::kEnter:
-        return each([&](Agent agent) { return self.enter(agent); });
+        if constexpr (requires { &Self::enter; }) each([&](Agent agent) { return self.enter(agent); });
+        return;
       case Signal::kResume:
         if constexpr (requires { &Self::resume; }) each([&](Agent agent) { return self.resume(agent); });
         return;

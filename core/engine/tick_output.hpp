@@ -74,6 +74,7 @@ enum class ErrorCode : std::uint8_t {
   kLimit,
   kScriptError,
   kBudgetExceeded,
+  kBadBrain,
 };
 
 // As on the wire: "unknown_agent".

@@ -82,6 +82,9 @@ class World {
   std::optional<AgentDetails> inspect(AgentId agent) const;
   std::vector<AgentSummary> list() const;  // By id.
 
+  // The agent's whole state as opaque text, for Spawn::brain. Nothing if there is no such agent.
+  std::optional<std::string> export_brain(AgentId agent) const;
+
   const WorldState& state() const { return *state_; }
 
  private:

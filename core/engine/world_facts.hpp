@@ -19,6 +19,7 @@ struct Group {
   std::string name;
   Variables vars;
   std::set<AgentId> members;
+  bool changed = false;  // Since its members were last woken.
 };
 
 struct WorldFacts {

@@ -1,0 +1,327 @@
+#include "core/compile/compile_tree.hpp"
+
+#include <fmt/core.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/compile/wiring.hpp"
+#include "core/engine/library.hpp"
+#include "core/value/text.hpp"
+
+namespace brainyard {
+namespace {
+
+std::size_t count_nodes(const NodeSource& source) {
+  std::size_t count = 1;
+  for (const NodeSource& child : source.children) count += count_nodes(child);
+  return count;
+}
+
+bool holds_script(const NodeSource& source) {
+  return source.spec->scripted || std::any_of(source.children.begin(), source.children.end(), holds_script);
+}
+
+// Reloads and stored brains match nodes by these hashes, so they must stay the same from release to release.
+std::uint64_t hash_on(std::uint64_t seed, std::string_view text) {
+  return XXH64(text.data(), text.size(), seed);
+}
+
+void hash_node(Node& node, const NodeSource& source) {
+  // The game's own leaves share their kinds, and differ by name.
+  node.kind_hash = hash_on(source.spec->scripted, source.spec->hidden ? source.name : source.spec->name);
+  std::string content = to_json(source.args);
+  for (const auto* names : {&source.input, &source.output, &source.callee_input, &source.callee_output}) {
+    // Editors add and drop unused slots at the end.
+    const auto end =
+        std::find_if(names->rbegin(), names->rend(), [](const auto& name) { return !name.empty(); }).base();
+    std::for_each(names->begin(), end, [&](const std::string& name) { append_json_string(content, name); });
+    content += ';';
+  }
+  node.subtree_hash = node.own_hash = hash_on(node.kind_hash, content);
+  for (const Node* child : node.children)
+    node.subtree_hash = hash_on(node.subtree_hash, std::to_string(child->subtree_hash));
+}
+
+class TreeCompiler final : NodeBuilder, VariableBinder {
+ public:
+  explicit TreeCompiler(CompileContext& context) : context_(context) {}
+
+  std::unique_ptr<Program> compile(const TreeSource& tree) {
+    program_->name = tree.name;
+    program_->nodes.resize(count_nodes(tree.root) + context_.watchers.size());
+    reads_.resize(program_->nodes.size());
+    rouses_.resize(program_->nodes.size());
+    build(tree.root, {.first_word = kEngineWords});
+    for (const NodeSource& watcher : context_.watchers) build(watcher, {.first_word = kEngineWords});
+    if (!failed_) finish();
+    return std::move(program_);
+  }
+
+ private:
+  struct Reads {
+    std::vector<Slot> slots;
+    bool random = false;
+    bool entities = false;
+  };
+  // What a node takes from those above it.
+  struct Surroundings {
+    const Node* parent = nullptr;
+    const NodeSource* parent_source = nullptr;
+    WordCell strand = kRootCursor;
+    std::uint32_t scope = kNoScope;
+    std::int32_t first_word = 0;
+    bool in_background = false;
+  };
+  // The node being made or linked.
+  struct Current {
+    Node* node = nullptr;
+    const NodeSource* source = nullptr;
+    Surroundings around;
+    std::uint32_t inner_scope = kNoScope;
+    std::int32_t next_word = 0;
+  };
+
+  // Returns the first word that the node and its descendants leave free.
+  std::int32_t build(const NodeSource& source, const Surroundings& around) {
+    Node& node = program_->nodes[next_node_];
+    node.index = next_node_++;
+    node.parent = around.parent;
+    node.place = around.parent ? static_cast<std::uint32_t>(around.parent->children.size()) : 0;
+    node.strand = around.strand;
+    node.scope = around.scope;
+    node.name = source.name;
+    node.id = source.id;
+    node.uuid = source.uuid;
+    node.debug = source.debug;
+
+    current_ = {&node, &source, around, around.scope, around.first_word};
+    for (const std::string& key : source.input) node.inputs.push_back(variable(key));
+    for (const std::string& key : source.output) node.outputs.push_back(resolve(key));
+    node.behavior = context_.kinds.at(source.spec)->make(*this);
+    node.flow = node.behavior->traits.flow;
+
+    const std::int32_t free_word = build_children(node, source);
+    node.end = next_node_;
+    node.behavior->link(*this);
+    hash_node(node, source);
+    program_->passing_words = std::max(program_->passing_words, free_word);
+    return free_word;
+  }
+
+  std::int32_t build_children(Node& node, const NodeSource& source) {
+    current_.around.in_background |= node.flow == Flow::kBackground;
+    std::vector<WordCell> strands;
+    const std::size_t strand_count =
+        node.flow == Flow::kStrandEach ? source.children.size() : node.has_strands();
+    for (std::size_t index = 0; index < strand_count; ++index) strands.push_back(claim_word());
+
+    const Current own = current_;
+    Surroundings inner{&node, &source, node.strand, own.inner_scope, own.next_word, own.around.in_background};
+    std::int32_t free_word = own.next_word;
+    for (const NodeSource& child : source.children) {
+      if (node.has_strands()) inner.strand = strands[std::min(node.children.size(), strands.size() - 1)];
+      // Only children that run side by side need words apart.
+      if (node.flow == Flow::kStrandEach) inner.first_word = free_word;
+      const Node* built = &program_->nodes[next_node_];
+      free_word = std::max(free_word, build(child, inner));
+      node.children.push_back(built);
+    }
+    current_ = own;
+    return free_word;
+  }
+
+  void finish() {
+    wire_points(*program_, rouses_);
+    std::vector<bool> repeatable;
+    for (const Node& node : program_->nodes) {
+      repeatable.push_back(is_repeatable(node));
+      program_->counts_steps |= node.behavior->traits.takes_steps;
+      program_->tracks_commands |= node.behavior->traits.reorders_commands;
+    }
+    // Without a step, a node runs at most twice in a tick: once to end, and once more in an exit handler.
+    program_->tracks_commands |=
+        program_->counts_steps || 2 * program_->nodes.size() > context_.limits.agent_commands;
+    program_->opening_tests = find_opening_tests(*program_, repeatable);
+    for (const PointIndex test : program_->opening_tests) watch_repeated(*program_->points[test].node);
+  }
+
+  bool is_repeatable(const Node& node) const {
+    const auto is_shared = [&](const Variable& output) {
+      return output.used() && is_group_key(context_.keys[output.slot]);
+    };
+    return node.behavior->traits.repeatable && !reads_[node.index].random &&
+           std::none_of(node.outputs.begin(), node.outputs.end(), is_shared);
+  }
+
+  void watch(Slot slot) {
+    if (program_->watched.size() <= slot) program_->watched.resize(slot + 1);
+    program_->watched[slot] = 1;
+    program_->watches_group |= is_group_key(context_.keys[slot]);
+  }
+
+  // It would write its outputs again, so a change to those matters too.
+  void watch_repeated(const Node& node) {
+    watch_reads(node, false);
+    for (const Variable& output : node.outputs) {
+      if (output.used()) watch(output.slot);
+    }
+  }
+
+  Variable resolve(std::string_view key) {
+    if (key.empty()) return {};
+    const Slot slot = context_.keys.intern(key);
+    for (std::uint32_t at = current_.around.scope; at != kNoScope; at = program_->scopes[at].parent) {
+      const Scope& scope = program_->scopes[at];
+      for (const Scope::Local& local : scope.locals) {
+        if (local.slot == slot) return {Variable::Place::kLocal, slot, local.cell.index};
+      }
+      if (scope.added) return {Variable::Place::kSearched, slot, at};
+    }
+    return {is_group_key(key) ? Variable::Place::kGroup : Variable::Place::kAgent, slot};
+  }
+
+  WordCell claim_lasting_word(std::int64_t initial) {
+    program_->initial_words.push_back(initial);
+    return {-++program_->lasting_words};
+  }
+  // A background node's child can run while any other node is running, so it overlays nothing.
+  WordCell claim_word() {
+    return current_.around.in_background ? claim_lasting_word(0) : WordCell{current_.next_word++};
+  }
+
+  ValueCell claim_value(std::string name, Unit unit, bool lasting) {
+    const ValueCell cell{program_->value_cells++};
+    current_.node->cells.push_back(
+        {std::move(name), unit, lasting, true, static_cast<std::int32_t>(cell.index)});
+    if (!lasting) current_.node->passing_values.push_back(cell);
+    return cell;
+  }
+
+  void report(Severity severity, std::string message) {
+    const NodeSource& at = *current_.source;
+    context_.diagnostics.push_back({severity, at.position, to_text(at.id), at.name, std::move(message)});
+    failed_ |= severity == Severity::kError;
+  }
+
+  const NodeSource& source() const override { return *current_.source; }
+  const Node& node() const override { return *current_.node; }
+  const Program& program() const override { return *program_; }
+  const ProjectFiles& files() const override { return context_.files; }
+  const NodeSource* parent_source() const override { return current_.around.parent_source; }
+  void error(std::string message) override { report(Severity::kError, std::move(message)); }
+  void warn(std::string message) override { report(Severity::kWarning, std::move(message)); }
+
+  WordCell word(std::string name, Unit unit) override {
+    const WordCell cell = claim_word();
+    current_.node->cells.push_back({std::move(name), unit, false, false, cell.index});
+    return cell;
+  }
+  ValueCell value(std::string name) override { return claim_value(std::move(name), Unit::kPlain, false); }
+  ValueCell lasting_value(std::string name, Unit unit) override {
+    return claim_value(std::move(name), unit, true);
+  }
+
+  WordCell lasting_word(std::string name, Unit unit, std::int64_t initial) override {
+    const WordCell cell = claim_lasting_word(initial);
+    current_.node->cells.push_back({std::move(name), unit, true, false, cell.index, initial});
+    return cell;
+  }
+
+  WordCell shared_word(std::string name, Unit unit, std::int64_t initial) override {
+    const std::uint32_t known = shared_names_.intern(name);
+    if (known == program_->shared_cells.size()) {
+      program_->shared_cells.push_back(
+          {std::move(name), unit, true, false, claim_lasting_word(initial).index, initial});
+    }
+    return {program_->shared_cells[known].index};
+  }
+
+  std::vector<ValueCell> open_scope(const std::vector<std::string>& keys) override {
+    Scope scope{current_.around.scope};
+    NameTable declared;
+    std::vector<ValueCell> cells;
+    for (const std::string& key : keys) {
+      const std::uint32_t index = declared.intern(key);
+      if (index == scope.locals.size())
+        scope.locals.push_back({context_.keys.intern(key), value("var " + key)});
+      cells.push_back(scope.locals[index].cell);
+    }
+    if (context_.scripts_set_locals && holds_script(source())) scope.added = value("added");
+    current_.inner_scope = static_cast<std::uint32_t>(program_->scopes.size());
+    program_->scopes.push_back(std::move(scope));
+    return cells;
+  }
+
+  Variable variable(std::string_view key) override {
+    const Variable found = resolve(key);
+    if (found.used()) reads_[current_.node->index].slots.push_back(found.slot);
+    return found;
+  }
+
+  VariableHandle bind(std::string_view key) override {
+    program_->variables.push_back(variable(key));
+    return static_cast<VariableHandle>(program_->variables.size() - 1);
+  }
+
+  std::optional<Expression> expression(std::string_view text) override {
+    std::string problem;
+    std::optional<Expression> compiled = Expression::compile(text, *this, problem);
+    if (!compiled) {
+      error(fmt::format("in '{:.200}': {}", text, problem));
+      return compiled;
+    }
+    reads_[current_.node->index].random |= compiled->draws_random();
+    reads_[current_.node->index].entities |= compiled->reads_entities();
+    return compiled;
+  }
+
+  Word word_for(std::string_view name) override { return context_.words.intern(name); }
+
+  bool watch_reads(const Node& from, bool deep) override {
+    bool enough = true;
+    for (NodeIndex index = from.index; index < (deep ? from.end : from.index + 1); ++index) {
+      for (const Slot slot : reads_[index].slots) watch(slot);
+      program_->watches_entities |= reads_[index].entities;
+      enough &= !reads_[index].random;
+    }
+    return enough;
+  }
+
+  void reenters(const Node& child) override {
+    for (NodeIndex index = child.index; index < child.end; ++index) {
+      const Node& node = program_->nodes[index];
+      if (is_repeatable(node) || node.flow == Flow::kJumps) {
+        watch_repeated(node);
+      } else {
+        rouses_[index] = true;
+      }
+    }
+  }
+
+  std::vector<std::string> keys_read(const Node& from) const override {
+    std::set<std::string> keys;
+    for (NodeIndex index = from.index; index < from.end; ++index) {
+      for (const Slot slot : reads_[index].slots) keys.insert(context_.keys[slot]);
+    }
+    return {keys.begin(), keys.end()};
+  }
+
+  CompileContext& context_;
+  std::unique_ptr<Program> program_ = std::make_unique<Program>();
+  Current current_;
+  NodeIndex next_node_ = 0;
+  std::vector<Reads> reads_;
+  std::vector<bool> rouses_;
+  NameTable shared_names_;
+  bool failed_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Program> compile_tree(const TreeSource& tree, CompileContext& context) {
+  return TreeCompiler(context).compile(tree);
+}
+
+}  // namespace brainyard

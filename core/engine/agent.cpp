@@ -1,0 +1,101 @@
+// An agent's faults, logs, step budget, random stream and events.
+#include "core/engine/agent.hpp"
+
+#include <fmt/core.h>
+
+#include "core/engine/random.hpp"
+#include "core/value/text.hpp"
+
+namespace brainyard {
+namespace {
+
+std::string placed(const Program& program, const Node& node, std::string_view text) {
+  return fmt::format("tree {}, node {} ({}): {:.2000}", program.name, to_text(node.id), node.name, text);
+}
+
+}  // namespace
+
+double Agent::random() const {
+  auto stream = static_cast<std::uint64_t>((*this)[kRandomStream]);
+  const double drawn = next_random(stream);
+  (*this)[kRandomStream] = static_cast<std::int64_t>(stream);
+  return drawn;
+}
+
+void Agent::report(ErrorCode code, std::string_view cause) const {
+  // It would be reported again on every tick that the agent slept through.
+  stay_awake();
+  TickReport& report = run_.report;
+  report.faults += code == ErrorCode::kScriptError || code == ErrorCode::kBudgetExceeded;
+  const bool listed = report.errors.size() < run_.limits.reply_errors;
+  add_error(report, run_.limits, {code, id(), listed ? placed(run_.program, node_, cause) : std::string()});
+}
+
+Next Agent::fault(std::string_view cause) const {
+  report(ErrorCode::kScriptError, cause);
+  return give_up();
+}
+
+bool Agent::may_log() const {
+  if (run_.report.log.size() < run_.limits.tick_log_lines) return true;
+  ++run_.report.log_lines_left_out;
+  return false;
+}
+
+void Agent::log(LogLevel level, std::string_view text) const {
+  if (may_log()) run_.report.log.push_back({level, id(), placed(run_.program, node_, text)});
+}
+
+Next Agent::halt(bool clean_up) const {
+  if (!run_.worker.halted.has(row_)) {
+    run_.worker.halted.add(row_);
+    run_.worker.steps_left[row_] = run_.limits.agent_steps;  // For the exit handlers.
+    report(ErrorCode::kBudgetExceeded,
+           fmt::format("passed the limit agent_steps ({}) in one tick", run_.limits.agent_steps));
+  }
+  // An abort that some ancestor asked for must no longer stop there.
+  for (const Node* node = &node_; node && node->flow != Flow::kBackground; node = node->parent) {
+    std::int64_t& strand = (*this)[node->strand];
+    if (strand == cursor::kAbortAsked) strand = cursor::kIdle;
+  }
+  return run_.unwind(row_, &node_, !clean_up);
+}
+
+Group* Agent::group() const {
+  const AgentExtras* extras = run_.chunk.find_extras(row_);
+  return extras ? extras->group : nullptr;
+}
+
+std::span<QueuedEvent> Agent::events() const {
+  AgentExtras* extras = run_.chunk.find_extras(row_);
+  return extras ? std::span(extras->events) : std::span<QueuedEvent>();
+}
+
+QueuedEvent* Agent::find_event(std::string_view name, std::int64_t after_tick) const {
+  for (QueuedEvent& event : events()) {
+    if (event.tick > after_tick && event.name.as_string() == name) return &event;
+  }
+  return nullptr;
+}
+
+Value Agent::consume(QueuedEvent& event) const {
+  stay_awake();  // A guard that has been checked may read `event.NAME`.
+  Value data = std::move(event.data);
+  std::vector<QueuedEvent>& queue = run_.chunk.extras(row_).events;
+  queue.erase(queue.begin() + (&event - queue.data()));
+  return data;
+}
+
+bool Agent::send_event(EventInput::To to, AgentId agent, const Value& name, const Value& data) const {
+  if (!fits(data) || !count_send()) return false;
+  const Group* own = group();
+  if (to == EventInput::To::kGroup && !own) {
+    // An agent in no group is a group of one.
+    to = EventInput::To::kAgent;
+    agent = id();
+  }
+  run_.outbox.letters.push_back({id(), to, agent, to == EventInput::To::kGroup ? own->name : "", name, data});
+  return true;
+}
+
+}  // namespace brainyard

@@ -1,0 +1,125 @@
+// An agent's commands, and the requests that await their results.
+#include <fmt/core.h>
+
+#include "core/engine/agent.hpp"
+#include "core/value/text.hpp"
+
+namespace brainyard {
+namespace {
+
+const std::string& text_of(const ChunkRun& run, Word word) {
+  const NameTable& words = *run.world.library->words;
+  return word < words.size() ? words[word] : run.batch.own_words[word - words.size()];
+}
+
+}  // namespace
+
+bool Agent::count_send() const {
+  if (!run_.program.tracks_commands) return true;
+  if (run_.worker.commands_sent[row_] >= run_.limits.agent_commands) {
+    report(ErrorCode::kLimit,
+           fmt::format("passed the limit agent_commands ({}) in one tick", run_.limits.agent_commands));
+    return false;
+  }
+  ++run_.worker.commands_sent[row_];
+  return true;
+}
+
+bool Agent::may_send(Word action, std::span<const Argument> arguments) const {
+  const Word known = run_.world.library->words->size();
+  const auto is_text = [&](Word word) { return word < known || is_valid_utf8(text_of(run_, word)); };
+  bool names_are_text = is_text(action);
+  for (const Argument& argument : arguments) {
+    names_are_text = names_are_text && is_text(argument.name);
+    if (argument.value.is_boxed() && !fits(argument.value)) return false;
+    if (!argument.value.is_sendable()) {
+      report(ErrorCode::kScriptError,
+             fmt::format("the argument '{}' of '{}' holds infinity, NaN or invalid UTF-8",
+                         text_of(run_, argument.name), text_of(run_, action)));
+      return false;
+    }
+  }
+  if (!names_are_text)
+    report(ErrorCode::kScriptError, "the name of a command or argument is not valid UTF-8");
+  return names_are_text && count_send();
+}
+
+std::uint32_t Agent::add_detail(CommandId id, std::span<const Argument> arguments) const {
+  if (id == 0 && arguments.empty()) return 0;
+  CommandBatch& batch = run_.batch;
+  batch.details.push_back(
+      {id, static_cast<std::uint32_t>(batch.arguments.size()), static_cast<std::uint32_t>(arguments.size())});
+  for (const Argument& argument : arguments) batch.arguments.push_back(argument);
+  return static_cast<std::uint32_t>(batch.details.size());
+}
+
+bool Agent::emit(Word action, std::span<const Argument> arguments) const {
+  if (!may_send(action, arguments)) return false;
+  run_.append_command(row_, action, add_detail(0, arguments));
+  return true;
+}
+
+CommandId Agent::request(Word action, std::span<const Argument> arguments) const {
+  std::vector<Request>& requests = run_.chunk.extras(row_).requests;
+  const auto spare =
+      std::find_if(requests.begin(), requests.end(), [](const Request& entry) { return entry.id == 0; });
+  // One tick's worth for each node is the most that a tree can await; a script could go on for ever.
+  if (spare == requests.end() && requests.size() >= run_.limits.agent_commands + run_.program.nodes.size()) {
+    report(ErrorCode::kLimit, fmt::format("awaits more commands than the limit agent_commands ({}) allows",
+                                          run_.limits.agent_commands));
+    return 0;
+  }
+  if (!may_send(action, arguments)) return 0;
+  const auto id = static_cast<CommandId>(++(*this)[kLastCommandId]);
+  run_.append_command(row_, action, add_detail(id, arguments));
+
+  Request& request = spare == requests.end() ? requests.emplace_back() : *spare;
+  const Word known = run_.world.library->words->size();
+  const auto keep = [&](Word word) {
+    if (word < known) return word;
+    request.own_words.push_back(text_of(run_, word));
+    return static_cast<Word>(known + request.own_words.size() - 1);
+  };
+  request.id = id;
+  request.node = node_.index;
+  request.status = Request::Status::kWaiting;
+  request.action = keep(action);
+  for (const Argument& argument : arguments)
+    request.arguments.push_back({keep(argument.name), argument.value});
+  return id;
+}
+
+Request* Agent::find_request(CommandId id) const {
+  AgentExtras* extras = run_.chunk.find_extras(row_);
+  if (!extras || id == 0) return nullptr;
+  for (Request& request : extras->requests) {
+    if (request.id == id && request.node == node_.index) return &request;
+  }
+  return nullptr;
+}
+
+Request* Agent::find_request() const {
+  AgentExtras* extras = run_.chunk.find_extras(row_);
+  if (!extras) return nullptr;
+  Request* oldest = nullptr;
+  for (Request& request : extras->requests) {
+    if (request.id != 0 && request.node == node_.index && (!oldest || request.id < oldest->id))
+      oldest = &request;
+  }
+  return oldest;
+}
+
+void Agent::release(Request& request) const {
+  if (request.status == Request::Status::kWaiting)
+    run_.append_command(row_, kCancel, add_detail(request.id, {}));
+  request.id = 0;
+  request.values = {};
+  request.arguments.clear();
+  request.own_words.clear();
+}
+
+void Agent::release_requests() const {
+  while (Request* request = find_request()) release(*request);
+}
+
+}  // namespace brainyard

@@ -1,0 +1,149 @@
+// An agent's reads and writes: scopes, then its group or its own blackboard, then the world.
+#include <fmt/core.h>
+
+#include "core/engine/agent.hpp"
+#include "core/engine/blackboard.hpp"
+
+namespace brainyard {
+namespace {
+
+const Scope::Local* find_local(const Scope& scope, Slot slot) {
+  for (const Scope::Local& local : scope.locals) {
+    if (local.slot == slot) return &local;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+bool Agent::fits(const Value& value) const {
+  const Limits& limits = run_.limits;
+  if (value.depth() > limits.value_depth) {
+    report(ErrorCode::kLimit,
+           fmt::format("a value is nested past the limit value_depth ({})", limits.value_depth));
+    return false;
+  }
+  if (value.bytes() > limits.blackboard_bytes) {
+    report(ErrorCode::kLimit,
+           fmt::format("a value is larger than the limit blackboard_bytes ({})", limits.blackboard_bytes));
+    return false;
+  }
+  return true;
+}
+
+bool Agent::store(ValueCell cell, Value value) const {
+  if (value.is_boxed() && !fits(value)) return false;
+  if (value.bits() != (*this)[cell].bits()) run_.chunk.cells.writable(cell.index)[row_] = std::move(value);
+  return true;
+}
+
+void Agent::clear_passing_values() const {
+  for (const ValueCell cell : node_.passing_values) store(cell, {});
+}
+
+const Value& Agent::get_elsewhere(const Variable& variable) const {
+  switch (variable.place) {
+    case Variable::Place::kLocal:
+      return (*this)[ValueCell{variable.index}];
+    case Variable::Place::kGroup:
+      return get_unscoped(run_.world.key_of(variable.slot), variable.slot);
+    case Variable::Place::kSearched:
+      return search(variable.index, run_.world.key_of(variable.slot));
+    default:
+      return Value::null();
+  }
+}
+
+const Value& Agent::search(std::uint32_t scope, std::string_view key) const {
+  const Slot slot = run_.world.find_slot(key);
+  for (; scope != kNoScope; scope = run_.program.scopes[scope].parent) {
+    const Scope& here = run_.program.scopes[scope];
+    if (const Scope::Local* local = find_local(here, slot)) return (*this)[local->cell];
+    if (!here.added) continue;
+    if (const Value& added = (*this)[*here.added].field(key); !added.is_null()) return added;
+  }
+  return get_unscoped(key, slot);
+}
+
+const Value& Agent::get_unscoped(std::string_view key, Slot slot) const {
+  const AgentExtras* extras = run_.chunk.find_extras(row_);
+  const Value* own = &Value::null();
+  if (extras && extras->group && is_group_key(key)) {
+    own = &extras->group->vars.get(key);
+  } else if (slot != kNoSlot) {
+    own = &run_.chunk.vars[slot][row_];
+  } else if (extras) {
+    own = &extras->unslotted.get(key);
+  }
+  return own->is_null() ? run_.world.shared.get(key) : *own;
+}
+
+bool Agent::set(const Variable& variable, Value value) const {
+  switch (variable.place) {
+    case Variable::Place::kUnused:
+      return true;
+    case Variable::Place::kLocal:
+      return set_in_scope({variable.index}, variable.slot, std::move(value));
+    case Variable::Place::kSearched:
+      return assign(variable.index, run_.world.key_of(variable.slot), std::move(value));
+    default:
+      return set_unscoped(run_.world.key_of(variable.slot), variable.slot, std::move(value));
+  }
+}
+
+bool Agent::write_outputs(std::span<const Value> values) const {
+  bool written = true;
+  for (std::size_t index = 0; index < node_.outputs.size(); ++index) {
+    written &= set(node_.outputs[index], index < values.size() ? values[index] : Value());
+  }
+  return written;
+}
+
+bool Agent::assign(std::uint32_t scope, std::string_view key, Value value) const {
+  const Slot slot = run_.world.find_slot(key);
+  for (; scope != kNoScope; scope = run_.program.scopes[scope].parent) {
+    const Scope& here = run_.program.scopes[scope];
+    if (const Scope::Local* local = find_local(here, slot))
+      return set_in_scope(local->cell, slot, std::move(value));
+    if (here.added && !(*this)[*here.added].field(key).is_null())
+      return add_to_scope(here, key, slot, std::move(value));
+  }
+  return set_unscoped(key, slot, std::move(value));
+}
+
+bool Agent::set_local(std::string_view key, Value value) const {
+  if (node_.scope == kNoScope) return set(key, std::move(value));
+  const Scope& scope = run_.program.scopes[node_.scope];
+  const Slot slot = run_.world.find_slot(key);
+  if (const Scope::Local* local = find_local(scope, slot))
+    return set_in_scope(local->cell, slot, std::move(value));
+  if (scope.added) return add_to_scope(scope, key, slot, std::move(value));
+  report(ErrorCode::kScriptError,
+         fmt::format("the scope has no variable '{}': add it to the Scope's vars", key));
+  return false;
+}
+
+bool Agent::set_in_scope(ValueCell cell, Slot slot, Value value) const {
+  if (run_.program.watches(slot) && value.bits() != (*this)[cell].bits()) stay_awake();
+  return store(cell, std::move(value));
+}
+
+bool Agent::add_to_scope(const Scope& scope, std::string_view key, Slot slot, Value value) const {
+  return set_in_scope(*scope.added, slot,
+                      (*this)[*scope.added].with_field(Value::string(key), std::move(value)));
+}
+
+bool Agent::set_unscoped(std::string_view key, Slot slot, Value value) const {
+  if (value.is_boxed() && !fits(value)) return false;
+  if (const Group* own = is_group_key(key) ? group() : nullptr) {
+    run_.outbox.group_writes.push_back({id(), own->name, std::string(key), std::move(value)});
+    return true;
+  }
+  const Variables::Outcome outcome = write_variable(run_.chunk, row_, slot, key, value, run_.limits);
+  if (outcome == Variables::Outcome::kChanged && run_.program.watches(slot)) stay_awake();
+  if (outcome == Variables::Outcome::kTooLarge)
+    report(ErrorCode::kLimit, blackboard_too_large(key, run_.limits));
+  return outcome != Variables::Outcome::kTooLarge;
+}
+
+}  // namespace brainyard

@@ -1,0 +1,311 @@
+// Applies a tick's input to a world, and afterwards what its agents sent each other.
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "core/engine/blackboard.hpp"
+#include "core/engine/world_state.hpp"
+#include "core/snapshot/brain.hpp"
+#include "core/value/text.hpp"
+
+namespace brainyard {
+namespace {
+
+std::string group_too_large(std::string_view key, const Limits& limits) {
+  return too_large(key, "the group's variables", "shared_bytes", limits.shared_bytes);
+}
+
+void deliver(WorldState& world, EventInput::To to, Location agent, std::string_view group,
+             const QueuedEvent& event, TickReport& report) {
+  if (to == EventInput::To::kWorld) {
+    world.for_each_agent([&](Location at) { world.queue_event(at, event, report); });
+  } else if (to == EventInput::To::kAgent) {
+    if (agent) world.queue_event(agent, event, report);
+  } else if (const auto found = world.groups.find(group); found != world.groups.end()) {
+    for (const AgentId member : found->second.members)
+      world.queue_event(world.index.find(member), event, report);
+  }
+}
+
+class Changes {
+ public:
+  Changes(WorldState& world, WorkerState& worker)
+      : world_(world),
+        worker_(worker),
+        input_(*world.progress.input),
+        limits_(world.library->limits),
+        batch_(world.progress.output->batches.front()),
+        output_(world.progress.outputs.front()) {}
+
+  void apply() {
+    find_slots();
+    for (const AgentId id : input_.despawn) {
+      if (const Location at = locate(id, "despawn")) world_.remove_agent(at);
+    }
+    for (const Spawn& item : input_.spawn) spawn(item);
+    for (const Control& item : input_.control) control(item);
+    world_.drop_empty_chunks();
+    share();
+    update_entities();
+    for (const AgentVars& item : input_.set) {
+      if (const Location at = locate(item.agent, "set")) set_all(at, item.vars);
+    }
+    for (std::uint32_t block = 0; block < input_.columns.size(); ++block) plan_columns(block);
+    world_.wake_changed_groups();
+    for (const CommandResult& item : input_.results) answer(item);
+    send_events();
+  }
+
+ private:
+  void error(ErrorCode code, std::optional<AgentId> agent, std::string message) {
+    add_error(output_.report, limits_, {code, agent, std::move(message)});
+  }
+
+  Location locate(AgentId id, std::string_view field) {
+    const Location at = world_.index.find(id);
+    if (!at) error(ErrorCode::kUnknownAgent, id, fmt::format("{}: there is no agent {}", field, id));
+    return at;
+  }
+
+  const Program* find_tree(InputName name, AgentId agent) {
+    const std::string& tree = input_.names[name];
+    if (const Program* program = world_.library->find(tree)) return program;
+    std::string message = fmt::format("there is no tree '{:.200}'", tree);
+    if (output_.report.errors.size() < limits_.reply_errors) {
+      std::vector<std::string_view> known;
+      for (const auto& program : world_.library->programs) known.push_back(program->name);
+      if (const auto nearest = nearest_name(tree, known))
+        message += fmt::format("; did you mean '{}'?", *nearest);
+    }
+    error(ErrorCode::kUnknownTree, agent, std::move(message));
+    return nullptr;
+  }
+
+  void find_slots() {
+    std::vector<Slot>& slots = world_.progress.slots;
+    slots.clear();
+    for (const std::string& name : input_.names.names()) slots.push_back(world_.find_slot(name));
+    for (const ColumnBlock& block : input_.columns) {
+      for (const Column& column : block.columns) {
+        if (slots[column.key] != kNoSlot || world_.extra_keys.size() >= WorldFacts::kMostExtraKeys) continue;
+        world_.add_extra_key(input_.names[column.key]);
+        slots[column.key] = static_cast<Slot>(world_.slot_count() - 1);
+      }
+    }
+  }
+
+  void spawn(const Spawn& item) {
+    if (world_.index.find(item.agent)) {
+      return error(ErrorCode::kDuplicateAgent, item.agent,
+                   fmt::format("spawn: agent {} exists already", item.agent));
+    }
+    Location at;
+    if (!item.brain.is_null()) {
+      at = import_brain(world_, item.agent, item.brain.as_string(), batch_, output_.report);
+    } else if (const Program* program = find_tree(item.tree, item.agent)) {
+      at = world_.add_agent(*program, item.agent);
+    }
+    if (!at) return;
+    if (item.group) world_.join_group(at, input_.names[*item.group]);
+    if (item.every) {
+      at.chunk->extras(at.row).every = *item.every;
+      at.chunk->apply_settings(at.row);
+    }
+    set_all(at, item.vars);
+  }
+
+  void control(const Control& item) {
+    Location at = locate(item.agent, "control");
+    if (!at) return;
+    const Program* program = item.tree ? find_tree(*item.tree, item.agent) : nullptr;
+    if (item.tree && !program) return;
+    if (program || item.reset || item.enabled == false) {
+      ChunkRun(world_, *at.chunk, worker_, batch_, output_).interrupt(at.row);
+    }
+    if (program) at = world_.change_tree(at, *program);
+    if (item.group) world_.join_group(at, input_.names[*item.group]);
+    if (item.enabled) at.chunk->extras(at.row).enabled = *item.enabled;
+    if (item.paused) at.chunk->extras(at.row).paused = *item.paused;
+    if (item.every) at.chunk->extras(at.row).every = *item.every;
+    at.chunk->apply_settings(at.row);
+  }
+
+  void share() {
+    std::vector<std::uint32_t>& changed = worker_.positions;
+    changed.clear();
+    for (const Assignment& item : input_.vars(input_.shared)) {
+      const std::string& key = input_.names[item.key];
+      const Variables::Outcome outcome = world_.shared.set(key, item.value, limits_.shared_bytes);
+      const Slot slot = world_.progress.slots[item.key];
+      if (outcome == Variables::Outcome::kTooLarge) {
+        error(ErrorCode::kLimit, {},
+              too_large(key, "the shared variables", "shared_bytes", limits_.shared_bytes));
+      } else if (outcome == Variables::Outcome::kChanged && slot < world_.library->keys.size()) {
+        world_.shared_slots.resize(world_.library->keys.size());
+        world_.shared_slots[slot] = item.value;
+        changed.push_back(slot);
+      }
+    }
+    if (changed.empty()) return;
+    wake_herds([&](const Program& program) {
+      return std::any_of(changed.begin(), changed.end(), [&](Slot slot) { return program.watches(slot); });
+    });
+  }
+
+  void update_entities() {
+    bool changed = false;
+    for (const EntityId id : input_.forget) changed |= world_.entities.erase(id) != 0;
+    for (const ColumnBlock& block : input_.entities) {
+      for (std::size_t index = 0; index < block.ids.size(); ++index) changed |= update_entity(block, index);
+    }
+    if (changed) wake_herds([](const Program& program) { return program.watches_entities; });
+  }
+
+  bool update_entity(const ColumnBlock& block, std::size_t index) {
+    const EntityId id = block.ids[index];
+    if (world_.entities.size() >= limits_.entities && !world_.entities.contains(id)) {
+      error(ErrorCode::kLimit, {},
+            fmt::format("entity {} would pass the limit entities ({})", id, limits_.entities));
+      return false;
+    }
+    Variables& entity = world_.entities[id];
+    bool changed = false;
+    for (const Column& column : block.columns) {
+      const std::string& key = input_.names[column.key];
+      const Variables::Outcome outcome = entity.set(key, column.values[index], limits_.blackboard_bytes);
+      changed |= outcome == Variables::Outcome::kChanged;
+      if (outcome != Variables::Outcome::kTooLarge) continue;
+      error(ErrorCode::kLimit, {},
+            too_large(key, fmt::format("entity {}", id), "blackboard_bytes", limits_.blackboard_bytes));
+    }
+    return changed;
+  }
+
+  template <class Affected>
+  void wake_herds(Affected affected) {
+    for (auto& entry : world_.herds) {
+      if (!affected(entry.second.chunks.front()->program())) continue;
+      for (const auto& chunk : entry.second.chunks) chunk->wake_all();
+    }
+  }
+
+  void set_all(Location at, AssignmentRange vars) {
+    for (const Assignment& item : input_.vars(vars)) set(at, item.key, item.value);
+  }
+
+  void set(Location at, InputName name, const Value& value) {
+    const std::string& key = input_.names[name];
+    const AgentExtras* extras = is_group_key(key) ? at.chunk->find_extras(at.row) : nullptr;
+    if (!extras || !extras->group) {
+      perceive(*at.chunk, at.row, world_.progress.slots[name], key, value, limits_, output_.report);
+    } else if (!world_.write_group_variable(*extras->group, key, value)) {
+      error(ErrorCode::kLimit, at.chunk->ids[at.row], group_too_large(key, limits_));
+    }
+  }
+
+  // Games list their agents in much the order that they spawned them, so most need no look-up.
+  void plan_columns(std::uint32_t block_index) {
+    const ColumnBlock& block = input_.columns[block_index];
+    for (std::size_t first = 0; first < block.ids.size();) {
+      const Location at = locate(block.ids[first], "columns");
+      if (!at) {
+        ++first;
+        continue;
+      }
+      const std::size_t count = at.chunk->matching_rows(at.row, std::span(block.ids).subspan(first));
+      at.chunk->writes.push_back(
+          {block_index, static_cast<std::uint32_t>(first), at.row, static_cast<std::uint16_t>(count)});
+      first += count;
+    }
+    // A group's variables are shared between chunks, so they cannot wait for the chunks' jobs.
+    for (const Column& column : block.columns) {
+      if (!is_group_key(input_.names[column.key])) continue;
+      for (std::size_t index = 0; index < block.ids.size(); ++index) {
+        if (const Location at = world_.index.find(block.ids[index]))
+          set(at, column.key, column.values[index]);
+      }
+    }
+  }
+
+  void answer(const CommandResult& item) {
+    const Location at = locate(item.agent, "results");
+    AgentExtras* extras = at ? at.chunk->find_extras(at.row) : nullptr;
+    if (!extras || item.id == 0) return;
+    for (Request& request : extras->requests) {
+      if (request.id != item.id || request.status != Request::Status::kWaiting) continue;
+      request.status = item.success ? Request::Status::kSucceeded : Request::Status::kFailed;
+      request.values = item.values;
+      at.chunk->wake(at.row);
+    }
+  }
+
+  void send_events() {
+    if (input_.events.empty()) return;
+    std::vector<Value>& names = world_.progress.event_names;
+    names.resize(std::max<std::size_t>(names.size(), input_.names.size()));
+    for (const EventInput& item : input_.events) {
+      const bool to_one = item.to == EventInput::To::kAgent;
+      const std::string& name = input_.names[item.name];
+      if (item.data.bytes() > limits_.blackboard_bytes) {
+        error(ErrorCode::kLimit, to_one ? std::optional(item.agent) : std::nullopt,
+              too_large(name, "an event", "blackboard_bytes", limits_.blackboard_bytes));
+        continue;
+      }
+      Value& shared_name = names[item.name];
+      if (!shared_name.is_string() || shared_name.as_string() != name) shared_name = Value::string(name);
+      deliver(world_, item.to, to_one ? locate(item.agent, "events") : Location(),
+              item.to == EventInput::To::kGroup ? input_.names[item.group] : std::string_view(),
+              {shared_name, item.data, world_.now, static_cast<std::int64_t>(world_.tick)}, output_.report);
+    }
+  }
+
+  WorldState& world_;
+  WorkerState& worker_;
+  const TickInput& input_;
+  const Limits& limits_;
+  CommandBatch& batch_;
+  JobOutput& output_;
+};
+
+// In order of sender, and for one sender in the order sent.
+template <class Item, class Visit>
+void in_sender_order(std::vector<JobOutput>& outputs, std::vector<Item> Outbox::*box,
+                     std::vector<std::uint32_t>& order, Visit visit) {
+  std::vector<Item>& all = outputs.front().outbox.*box;
+  for (JobOutput& output : std::span(outputs).subspan(1)) {
+    std::vector<Item>& items = output.outbox.*box;
+    std::move(items.begin(), items.end(), std::back_inserter(all));
+    items.clear();
+  }
+  order.resize(all.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end(), [&](std::uint32_t a, std::uint32_t b) {
+    return std::pair(all[a].from, a) < std::pair(all[b].from, b);
+  });
+  for (const std::uint32_t index : order) visit(all[index]);
+  all.clear();
+}
+
+}  // namespace
+
+void apply_changes(WorldState& world, WorkerState& worker) { Changes(world, worker).apply(); }
+
+void deliver_outboxes(WorldState& world, TickReport& report) {
+  TickInProgress& progress = world.progress;
+  const Limits& limits = world.library->limits;
+  in_sender_order(
+      progress.outputs, &Outbox::group_writes, progress.order, [&](const Outbox::GroupWrite& write) {
+        const auto group = world.groups.find(write.group);
+        if (group != world.groups.end() &&
+            !world.write_group_variable(group->second, write.key, write.value)) {
+          add_error(report, limits, {ErrorCode::kLimit, write.from, group_too_large(write.key, limits)});
+        }
+      });
+  world.wake_changed_groups();
+  in_sender_order(progress.outputs, &Outbox::letters, progress.order, [&](const Outbox::Letter& letter) {
+    deliver(world, letter.to, world.index.find(letter.agent), letter.group,
+            {letter.name, letter.data, world.now, static_cast<std::int64_t>(world.tick + 1)}, report);
+  });
+}
+
+}  // namespace brainyard

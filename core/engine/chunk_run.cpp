@@ -1,0 +1,284 @@
+#include "core/engine/chunk_run.hpp"
+
+#include "core/engine/agent.hpp"
+
+namespace brainyard {
+namespace {
+
+constexpr std::uint32_t kNoCommand = UINT32_MAX;
+
+// For each byte, the places of its set bits: turns a set of rows into a list eight at a time.
+constexpr auto kBitPlaces = [] {
+  std::array<std::array<Row, 8>, 256> places{};
+  for (unsigned byte = 0; byte < 256; ++byte) {
+    unsigned count = 0;
+    for (Row bit = 0; bit < 8; ++bit) {
+      if (byte >> bit & 1) places[byte][count++] = bit;
+    }
+  }
+  return places;
+}();
+constexpr auto kBitCounts = [] {
+  std::array<std::uint8_t, 256> counts{};
+  for (unsigned byte = 0; byte < 256; ++byte) counts[byte] = static_cast<std::uint8_t>(std::popcount(byte));
+  return counts;
+}();
+
+Row* list_rows(std::uint64_t bits, std::size_t first, Row* out) {
+  for (auto base = static_cast<Row>(first); bits; bits >>= 8, base += 8) {
+    std::array<Row, 8> places = kBitPlaces[bits & 255];
+    for (Row& place : places) place += base;
+    std::copy(places.begin(), places.end(), out);
+    out += kBitCounts[bits & 255];
+  }
+  return out;
+}
+
+}  // namespace
+
+void Queues::add_buffer() {
+  buffers_.push_back(std::make_unique<Row[]>(kBufferRows));
+  spare_.reserve(buffers_.capacity());
+  spare_.push_back(buffers_.back().get());
+}
+
+void add_error(TickReport& report, const Limits& limits, TickError error) {
+  if (report.errors.size() < limits.reply_errors) {
+    report.errors.push_back(std::move(error));
+  } else {
+    ++report.errors_left_out;
+  }
+}
+
+ChunkRun::ChunkRun(const WorldFacts& world, Chunk& chunk, WorkerState& worker, CommandBatch& batch,
+                   JobOutput& output)
+    : world(world),
+      limits(world.library->limits),
+      program(chunk.program()),
+      chunk(chunk),
+      worker(worker),
+      queues(worker.queues),
+      batch(batch),
+      report(output.report),
+      outbox(output.outbox),
+      now(world.now),
+      first_command_(batch.commands.size()) {
+  queues.prepare(program.points.size());
+  worker.earlier_command.clear();
+}
+
+void ChunkRun::tick() {
+  chunk.wake_due(now);
+  const std::span<const Row> rows = rows_to_tick();
+  report.agents_run += rows.size();
+  reset_counters(rows);
+  if (program.tick_start != kNoPoint) {
+    queues.push(program.tick_start, rows);
+  } else if (!rows.empty()) {
+    start_afresh_or_resume(rows);
+    run_opening_tests();
+  }
+  drain();
+  chunk.note_earliest_wake();
+}
+
+void ChunkRun::interrupt(Row row) {
+  const std::int64_t at = chunk.words(kRootCursor)[row];
+  if (at <= 0) return;
+  reset_counters({&row, 1});
+  queues.push(unwind_from_cursor(row, at), row);
+  drain();
+}
+
+void ChunkRun::restart_nodes(std::span<const Row> rows, const NodeIndex* node_by_row) {
+  restart_at_ = node_by_row;
+  reset_counters(rows);
+  for (const Row row : rows) {
+    queues.push(unwind_from_cursor(row, chunk.words(program.nodes[node_by_row[row]].strand)[row]), row);
+  }
+  drain();
+  restart_at_ = nullptr;
+}
+
+std::span<const Row> ChunkRun::rows_to_tick() {
+  Row* end = worker.spare_rows.data();
+  for (std::size_t block = 0; block * 64 < chunk.capacity(); ++block) {
+    std::uint64_t bits = chunk.awake.blocks[block] & ~chunk.held.blocks[block];
+    for (std::uint64_t staggered = bits & chunk.staggered.blocks[block]; staggered;
+         staggered &= staggered - 1) {
+      const int bit = std::countr_zero(staggered);
+      const auto row = static_cast<Row>(block * 64 + bit);
+      const std::uint64_t every = chunk.extras(row).every;
+      if ((world.tick % every + chunk.ids[row] % every) % every != 0) bits &= ~(1ULL << bit);
+    }
+    end = list_rows(bits, block * 64, end);
+  }
+  return {worker.spare_rows.data(), end};
+}
+
+void ChunkRun::reset_counters(std::span<const Row> rows) {
+  if (program.counts_steps) {
+    worker.halted = {};
+    for (const Row row : rows) worker.steps_left[row] = limits.agent_steps;
+  }
+  if (program.tracks_commands) {
+    for (const Row row : rows) {
+      worker.commands_sent[row] = 0;
+      worker.last_command[row] = kNoCommand;
+    }
+  }
+}
+
+void ChunkRun::start_afresh_or_resume(std::span<const Row> rows) {
+  const std::int64_t* cursors = chunk.words(kRootCursor);
+  const PointIndex start = program.cursor_points[cursor::kIdle];
+  Row* fresh = queues.tail(start);
+  Row* resumed = worker.spare_rows.data();  // Overwrites `rows`, but never ahead of the loop.
+  std::size_t fresh_count = 0;
+  std::size_t resumed_count = 0;
+  for (const Row row : rows) {
+    const bool is_fresh = cursors[row] == cursor::kIdle;
+    fresh[fresh_count] = row;
+    resumed[resumed_count] = row;
+    fresh_count += is_fresh;
+    resumed_count += !is_fresh;
+  }
+  queues.advance(start, fresh_count);
+  for (const Row row : std::span(resumed, resumed_count))
+    queues.push(program.cursor_points[cursors[row]], row);
+}
+
+void ChunkRun::run_opening_tests() {
+  if (program.opening_tests.empty()) return;
+  for (const PointIndex test : program.opening_tests) {
+    if (queues.is_open(test)) drain(test);
+  }
+  if (!queues.is_open(program.finished)) return;
+  // An agent that has got here from a fresh start would do just the same next tick.
+  const std::span<Row> rows = queues.take(program.finished);
+  for (const Row row : rows) {
+    const Micros wake = chunk.words(kWakeTime)[row];
+    if (chunk.words(kRootCursor)[row] == cursor::kIdle && wake > now) {
+      chunk.put_to_sleep(row, wake);
+    } else {
+      queues.push(program.finished, row);
+    }
+  }
+  queues.give_back(rows);
+}
+
+void ChunkRun::drain() {
+  for (PointIndex index = queues.lowest(); index != kNoPoint; index = queues.lowest()) drain(index);
+}
+
+void ChunkRun::drain(PointIndex index) {
+  const Point& point = program.points[index];
+  const std::span<Row> rows = queues.take(index);
+  if (!rows.empty()) {
+    if (point.node && point.behavior == point.node->behavior.get() && point.node->has_strands()) {
+      update_strands(point, rows);
+    }
+    if (point.rouses) {
+      for (const Row row : rows) chunk.words(kWakeTime)[row] = INT64_MIN;
+    }
+    point.behavior->run(point, rows, *this);
+  }
+  queues.give_back(rows);
+}
+
+void ChunkRun::update_strands(const Point& point, std::span<const Row> rows) {
+  const auto set_cursors = [&](const Node* child, std::int64_t state) {
+    std::int64_t* cursors = chunk.words(child->strand);
+    for (const Row row : rows) cursors[row] = state;
+  };
+  const auto& children = point.node->children;
+  if (point.signal == Signal::kEnter) {
+    for (const Node* child : strand_heads(*point.node)) set_cursors(child, cursor::kIdle);
+  } else if (point.signal == Signal::kChildSucceeded) {
+    set_cursors(children[point.child], cursor::kSucceeded);
+  } else if (point.signal == Signal::kChildFailed) {
+    set_cursors(children[point.child], cursor::kFailed);
+  }
+}
+
+Next ChunkRun::unwind(Row row, const Node* node, bool done) {
+  const auto descend = [&](std::int64_t at) {
+    node = &program.nodes[cursor::node_of(at)];
+    done = cursor::is_restart(at);
+  };
+  while (true) {
+    if (!done) {
+      const auto heads = strand_heads(*node);
+      const auto running = std::find_if(heads.begin(), heads.end(),
+                                        [&](const Node* head) { return chunk.words(head->strand)[row] > 0; });
+      if (running != heads.end()) {
+        descend(chunk.words((*running)->strand)[row]);
+        continue;
+      }
+      if (node->abort != kNoPoint) return node->abort;
+    }
+    Agent(*this, *node, row).clear_passing_values();
+    std::int64_t& strand = chunk.words(node->strand)[row];
+    if (restart_at_ && restart_at_[row] == node->index) {
+      strand = cursor::restarting(node->index);
+      return program.stopped;
+    }
+    if (node->flow == Flow::kBackground) {
+      // Its ancestors are not running. Only a spent budget gets here, and that aborts the tree as well.
+      const std::int64_t root = chunk.words(kRootCursor)[row];
+      if (root <= 0) return program.stopped;
+      descend(root);
+      continue;
+    }
+    if (!node->parent) {
+      strand = cursor::kIdle;
+      return program.interrupted;
+    }
+    if (node->parent->has_strands() && std::exchange(strand, cursor::kIdle) == cursor::kAbortAsked) {
+      return node->on_aborted;
+    }
+    node = node->parent;
+    done = false;
+  }
+}
+
+void ChunkRun::link_command(Row row) {
+  const auto position = static_cast<std::uint32_t>(worker.earlier_command.size());
+  worker.earlier_command.push_back(std::exchange(worker.last_command[row], position));
+}
+
+void ChunkRun::rotate_commands(Row row, std::size_t first, std::size_t middle) {
+  std::vector<std::uint32_t>& positions = worker.positions;
+  positions.clear();
+  std::size_t moving = 0;
+  for (auto at = worker.last_command[row]; at != kNoCommand && first_command_ + at >= first;
+       at = worker.earlier_command[at]) {
+    positions.push_back(at);
+    moving += first_command_ + at >= middle;
+  }
+  // A rotation is three reversals.
+  const auto reverse = [&](std::size_t from, std::size_t to) {
+    for (; from + 1 < to; ++from, --to) {
+      std::swap(batch.commands[first_command_ + positions[from]],
+                batch.commands[first_command_ + positions[to - 1]]);
+    }
+  };
+  reverse(0, moving);
+  reverse(moving, positions.size());
+  reverse(0, positions.size());
+}
+
+Word ChunkRun::word_for(std::string_view name) {
+  const NameTable& words = *world.library->words;
+  const auto known = words.find(name);
+  return known ? *known : words.size() + batch.own_words.intern(name);
+}
+
+void ChunkRun::drop_heard_events(Row row) {
+  if (AgentExtras* extras = chunk.find_extras(row)) {
+    std::erase_if(extras->events,
+                  [](const QueuedEvent& event) { return event.heard_by != QueuedEvent::kUnheard; });
+  }
+}
+
+}  // namespace brainyard

@@ -1,0 +1,90 @@
+#include "core/engine/control_points.hpp"
+
+#include <fmt/core.h>
+
+#include "core/engine/agent.hpp"
+#include "core/engine/inspect.hpp"
+#include "core/value/text.hpp"
+
+namespace brainyard::control {
+namespace {
+
+using Rows = std::span<const Row>;
+
+template <void (*Run)(const Point&, Rows, ChunkRun&)>
+const Behavior* behavior_of() {
+  struct Adapter final : Behavior {
+    void run(const Point& point, Rows rows, ChunkRun& run) const override { Run(point, rows, run); }
+  };
+  static const Adapter kAdapter;
+  return &kAdapter;
+}
+
+void run_finish(const Point&, Rows rows, ChunkRun& run) {
+  std::int64_t* cursors = run.chunk.words(kRootCursor);
+  std::int64_t* wake_times = run.chunk.words(kWakeTime);
+  for (const Row row : rows) {
+    cursors[row] = cursor::kIdle;
+    wake_times[row] = kNever;
+  }
+}
+
+void run_stop(const Point&, Rows rows, ChunkRun& run) {
+  for (const Row row : rows) {
+    run.drop_heard_events(row);
+    run.chunk.wake(row);
+  }
+}
+
+void run_suspend(const Point&, Rows rows, ChunkRun& run) {
+  std::int64_t* wake_times = run.chunk.words(kWakeTime);
+  for (const Row row : rows) {
+    if (wake_times[row] > run.now) {
+      run.chunk.put_to_sleep(row, wake_times[row]);
+    } else {
+      wake_times[row] = kNever;
+    }
+  }
+}
+
+void run_dispatch(const Point&, Rows rows, ChunkRun& run) {
+  const std::int64_t* cursors = run.chunk.words(kRootCursor);
+  for (const Row row : rows) {
+    run.drop_heard_events(row);
+    run.queues.push(run.program.cursor_points[cursors[row]], row);
+  }
+}
+
+void run_clear_root_cursor(const Point& point, Rows rows, ChunkRun& run) {
+  for (const Row row : rows) run.chunk.words(kRootCursor)[row] = cursor::kIdle;
+  run.queues.push(point.child, rows);
+}
+
+void run_unset_outputs(const Point& point, Rows rows, ChunkRun& run) {
+  for (const Row row : rows) Agent(run, *point.node, row).write_outputs({});
+  run.queues.push(point.child, rows);
+}
+
+void run_log_result(const Point& point, Rows rows, ChunkRun& run) {
+  for (const Row row : rows) {
+    const Agent agent(run, *point.node, row);
+    if (!agent.may_log()) continue;
+    agent.log(LogLevel::kInfo,
+              fmt::format("tick {} time {} {} {:.2000}", agent.tick(), seconds_from_micros(run.now),
+                          point.signal == Signal::kChildSucceeded ? "success" : "failure",
+                          to_json(own_variables(run.world, run.chunk, row))));
+  }
+  run.queues.push(point.child, rows);
+}
+
+}  // namespace
+
+const Behavior* finish() { return behavior_of<run_finish>(); }
+const Behavior* stop() { return behavior_of<run_stop>(); }
+const Behavior* suspend() { return behavior_of<run_suspend>(); }
+const Behavior* dispatch() { return behavior_of<run_dispatch>(); }
+const Behavior* clear_root_cursor() { return behavior_of<run_clear_root_cursor>(); }
+const Behavior* unset_outputs() { return behavior_of<run_unset_outputs>(); }
+const Behavior* log_result() { return behavior_of<run_log_result>(); }
+
+}  // namespace brainyard::control

@@ -1,0 +1,22 @@
+// Reads an agent's state out of its chunk, between ticks.
+#pragma once
+
+#include "core/engine/chunk.hpp"
+#include "core/engine/world.hpp"
+#include "core/engine/world_facts.hpp"
+
+namespace brainyard {
+
+// The blackboard, as a map.
+Value own_variables(const WorldFacts& world, const Chunk& chunk, Row row);
+
+// Root first, then depth first.
+std::vector<const Node*> running_nodes(const Chunk& chunk, Row row);
+
+const std::string& text_of(const NameTable& words, const Request& request, Word word);
+Value arguments_of(const NameTable& words, const Request& request);
+
+AgentSummary summarise_agent(const WorldFacts& world, const Chunk& chunk, Row row);
+AgentDetails describe_agent(const WorldFacts& world, const Chunk& chunk, Row row);
+
+}  // namespace brainyard

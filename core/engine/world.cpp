@@ -1,0 +1,175 @@
+#include "core/engine/world.hpp"
+
+#include "core/engine/inspect.hpp"
+#include "core/engine/world_state.hpp"
+#include "core/reload/migrate.hpp"
+#include "core/snapshot/brain.hpp"
+
+namespace brainyard {
+namespace {
+
+// Enough work to be worth a hand-over between threads, and little enough not to hold up other worlds.
+constexpr std::size_t kNodesInAJob = 1 << 17;
+constexpr std::size_t kNodesInAChunkAtLeast = 16;
+
+void reset_report(TickReport& report) {
+  report.errors.clear();
+  report.log.clear();
+  report.errors_left_out = report.log_lines_left_out = report.agents_run = report.faults =
+      report.events_dropped = 0;
+}
+
+template <class Item>
+void append_within(std::vector<Item>& all, std::vector<Item>& more, std::uint64_t most,
+                   std::uint64_t& left_out) {
+  const std::size_t room = std::min<std::uint64_t>(more.size(), most - all.size());
+  std::move(more.begin(), more.begin() + room, std::back_inserter(all));
+  left_out += more.size() - room;
+}
+
+void merge_report(TickReport& all, TickReport& part, const Limits& limits) {
+  append_within(all.errors, part.errors, limits.reply_errors, all.errors_left_out);
+  append_within(all.log, part.log, limits.tick_log_lines, all.log_lines_left_out);
+  all.errors_left_out += part.errors_left_out;
+  all.log_lines_left_out += part.log_lines_left_out;
+  all.agents_run += part.agents_run;
+  all.faults += part.faults;
+  all.events_dropped += part.events_dropped;
+  reset_report(part);
+}
+
+std::size_t plan_jobs(WorldState& world) {
+  TickInProgress& progress = world.progress;
+  progress.chunks.clear();
+  progress.job_starts.clear();
+  std::size_t work = kNodesInAJob;
+  world.for_each_chunk([&](Chunk& chunk) {
+    if (!chunk.has_work(world.now)) return;
+    if (work >= kNodesInAJob) {
+      progress.job_starts.push_back(progress.chunks.size());
+      work = 0;
+    }
+    progress.chunks.push_back(&chunk);
+    work += chunk.size() * std::max(chunk.program().nodes.size(), kNodesInAChunkAtLeast);
+  });
+  progress.job_starts.push_back(progress.chunks.size());
+  return progress.job_starts.size() - 1;
+}
+
+template <class Item>
+void grow_to(std::vector<Item>& items, std::size_t count) {
+  if (items.size() < count) items.resize(count);
+}
+
+}  // namespace
+
+std::string_view name_of(ErrorCode code) {
+  constexpr std::string_view kNames[] = {"unknown_agent", "duplicate_agent", "unknown_tree", "limit",
+                                         "script_error",  "budget_exceeded", "bad_brain"};
+  return kNames[static_cast<std::size_t>(code)];
+}
+
+Worker::Worker(std::size_t index) : state_(std::make_unique<WorkerState>()) { state_->index = index; }
+Worker::Worker(Worker&&) noexcept = default;
+Worker::~Worker() = default;
+
+World::World(std::shared_ptr<const Library> library, std::uint64_t seed)
+    : state_(std::make_unique<WorldState>()) {
+  state_->library = std::move(library);
+  state_->seed = seed;
+}
+World::World(std::unique_ptr<WorldState> state) : state_(std::move(state)) {}
+World::World(World&&) noexcept = default;
+World& World::operator=(World&&) noexcept = default;
+World::~World() = default;
+
+void World::tick(const TickInput& input, TickOutput& output, Worker& worker) {
+  const std::size_t jobs = begin_tick(input, output, worker);
+  for (std::size_t job = 0; job < jobs; ++job) run_job(job, worker);
+  finish_tick();
+}
+
+std::size_t World::begin_tick(const TickInput& input, TickOutput& output, Worker& worker) {
+  WorldState& world = *state_;
+  TickInProgress& progress = world.progress;
+  progress.input = &input;
+  progress.output = &output;
+  grow_to(progress.outputs, 1);
+  grow_to(output.batches, 1);
+  for (CommandBatch& batch : output.batches) batch.clear();
+  reset_report(output.report);
+  output.tick = ++world.tick;
+  output.time = world.now = input.time;
+
+  if (world.next_library) migrate(world, std::exchange(world.next_library, nullptr), worker.state());
+  output.version = world.library->version;
+  if (output.words != world.library->words) output.words = world.library->words;
+  apply_changes(world, worker.state());
+
+  const std::size_t jobs = plan_jobs(world);
+  grow_to(progress.outputs, 1 + jobs);
+  grow_to(output.batches, 1 + jobs);
+  return jobs;
+}
+
+void World::run_job(std::size_t job, Worker& worker) {
+  TickInProgress& progress = state_->progress;
+  JobOutput& output = progress.outputs[1 + job];
+  for (std::size_t index = progress.job_starts[job]; index < progress.job_starts[job + 1]; ++index) {
+    Chunk& chunk = *progress.chunks[index];
+    write_columns(*state_, chunk, output.report);
+    ChunkRun(*state_, chunk, worker.state(), progress.output->batches[1 + job], output).tick();
+  }
+}
+
+void World::finish_tick() {
+  TickInProgress& progress = state_->progress;
+  TickReport& report = progress.output->report;
+  for (JobOutput& output : progress.outputs) merge_report(report, output.report, state_->library->limits);
+  deliver_outboxes(*state_, report);
+  progress.input = nullptr;
+  progress.output = nullptr;
+}
+
+bool World::adopt(std::shared_ptr<const Library> library) {
+  for (const auto& herd : state_->herds) {
+    if (!library->find(herd.first)) return false;
+  }
+  state_->next_library = library == state_->library ? nullptr : std::move(library);
+  return true;
+}
+
+const std::shared_ptr<const Library>& World::library() const { return state_->library; }
+
+std::vector<std::string> World::trees_in_use() const {
+  std::vector<std::string> trees;
+  trees.reserve(state_->herds.size());
+  for (const auto& herd : state_->herds) trees.push_back(herd.first);
+  return trees;
+}
+
+TickNumber World::tick_number() const { return state_->tick; }
+Micros World::time() const { return state_->now; }
+std::size_t World::agent_count() const { return state_->index.size(); }
+bool World::has_agent(AgentId agent) const { return static_cast<bool>(state_->index.find(agent)); }
+
+std::optional<AgentDetails> World::inspect(AgentId agent) const {
+  const Location at = state_->index.find(agent);
+  return at ? std::optional(describe_agent(*state_, *at.chunk, at.row)) : std::nullopt;
+}
+
+std::optional<std::string> World::export_brain(AgentId agent) const {
+  const Location at = state_->index.find(agent);
+  return at ? std::optional(brainyard::export_brain(*state_, at)) : std::nullopt;
+}
+
+std::vector<AgentSummary> World::list() const {
+  std::vector<AgentSummary> agents;
+  agents.reserve(agent_count());
+  state_->for_each_agent([&](Location at) { agents.push_back(summarise_agent(*state_, *at.chunk, at.row)); });
+  std::sort(agents.begin(), agents.end(),
+            [](const AgentSummary& a, const AgentSummary& b) { return a.id < b.id; });
+  return agents;
+}
+
+}  // namespace brainyard

@@ -1,0 +1,153 @@
+#include "core/engine/world_state.hpp"
+
+#include "core/engine/blackboard.hpp"
+#include "core/engine/random.hpp"
+
+namespace brainyard {
+
+const Program* Library::find(std::string_view tree) const {
+  const auto found = std::partition_point(programs.begin(), programs.end(),
+                                          [tree](const auto& program) { return program->name < tree; });
+  return found != programs.end() && (*found)->name == tree ? found->get() : nullptr;
+}
+
+Slot WorldFacts::find_slot(std::string_view key) const {
+  if (const auto slot = library->keys.find(key)) return *slot;
+  const auto extra = extra_keys.find(key);
+  return extra ? library->keys.size() + *extra : kNoSlot;
+}
+
+const Value& WorldFacts::entity(EntityId id, std::string_view key) const {
+  const auto found = entities.find(id);
+  return found == entities.end() ? Value::null() : found->second.get(key);
+}
+
+Location WorldState::claim_row(const Program& program, AgentId id) {
+  Herd& herd = herds.try_emplace(program.name).first->second;
+  while (herd.first_with_room < herd.chunks.size() && herd.chunks[herd.first_with_room]->full()) {
+    ++herd.first_with_room;
+  }
+  if (herd.first_with_room == herd.chunks.size())
+    herd.chunks.push_back(std::make_unique<Chunk>(program, slot_count()));
+  Chunk& chunk = *herd.chunks[herd.first_with_room];
+  const Location at{&chunk, chunk.free_row()};
+  chunk.occupy(at.row, id);
+  index.place(id, at);
+  return at;
+}
+
+void WorldState::free_row(Location at) {
+  if (at.chunk->full() || at.chunk->size() == 1) {
+    Herd& herd = herds.find(at.chunk->program().name)->second;
+    herd.first_with_room = 0;
+    herd.lost_agents = true;
+  }
+  at.chunk->vacate(at.row);
+}
+
+Location WorldState::add_agent(const Program& program, AgentId id) {
+  const Location at = claim_row(program, id);
+  at.chunk->words(kRandomStream)[at.row] = static_cast<std::int64_t>(random_stream(seed, id, tick));
+  at.chunk->words(kLastCommandId)[at.row] = static_cast<std::int64_t>(highest_departed_id);
+  return at;
+}
+
+void WorldState::remove_agent(Location at) {
+  highest_departed_id = std::max<CommandId>(highest_departed_id, at.chunk->words(kLastCommandId)[at.row]);
+  join_group(at, "");
+  index.remove(at.chunk->ids[at.row]);
+  free_row(at);
+}
+
+Location WorldState::change_tree(Location from, const Program& program) {
+  const Location to = claim_row(program, from.chunk->ids[from.row]);
+  for (const WordCell cell : {kRandomStream, kLastCommandId}) {
+    to.chunk->words(cell)[to.row] = from.chunk->words(cell)[from.row];
+  }
+  for (const Slot slot : from.chunk->vars.allocated()) {
+    const Value& value = from.chunk->vars[slot][from.row];
+    if (!value.is_null()) to.chunk->vars.writable(slot)[to.row] = value;
+  }
+  from.chunk->move_extras(from.row, *to.chunk, to.row);
+  free_row(from);
+  return to;
+}
+
+void WorldState::drop_empty_chunks() {
+  for (auto at = herds.begin(); at != herds.end();) {
+    Herd& herd = at->second;
+    if (std::exchange(herd.lost_agents, false)) {
+      while (!herd.chunks.empty() && herd.chunks.back()->size() == 0) herd.chunks.pop_back();
+      herd.first_with_room = 0;
+      // One in the middle keeps its place, which decides the order of commands, but gives up its memory.
+      for (auto& chunk : herd.chunks) {
+        if (chunk->size() == 0 && chunk->capacity() != 0)
+          chunk = std::make_unique<Chunk>(chunk->program(), slot_count());
+      }
+    }
+    at = herd.chunks.empty() ? herds.erase(at) : std::next(at);
+  }
+}
+
+void WorldState::join_group(Location at, std::string_view name) {
+  if (name.empty() && !at.chunk->find_extras(at.row)) return;
+  Group*& group = at.chunk->extras(at.row).group;
+  if (group && group->name == name) return;
+  const AgentId id = at.chunk->ids[at.row];
+  if (group) {
+    group->members.erase(id);
+    if (group->members.empty()) {
+      if (group->changed) std::erase(changed_groups_, group);
+      groups.erase(groups.find(group->name));
+    }
+  }
+  group =
+      name.empty() ? nullptr : &groups.try_emplace(std::string(name), Group{std::string(name)}).first->second;
+  if (group) group->members.insert(id);
+  at.chunk->wake(at.row);
+}
+
+void WorldState::queue_event(Location at, const QueuedEvent& event, TickReport& report) {
+  std::vector<QueuedEvent>& queue = at.chunk->extras(at.row).events;
+  queue.push_back(event);
+  if (queue.size() > library->limits.agent_events) {
+    queue.erase(queue.begin());
+    ++report.events_dropped;
+  }
+  at.chunk->wake(at.row);
+}
+
+void WorldState::add_extra_key(std::string_view key) {
+  extra_keys.intern(key);
+  for_each_chunk([&](Chunk& chunk) {
+    chunk.vars.set_count(slot_count());
+    move_into_slots(chunk, *this);
+  });
+}
+
+void WorldState::copy_shared_to_slots() {
+  shared_slots.assign(shared.empty() ? 0 : library->keys.size(), {});
+  for (const auto& entry : shared) {
+    if (const auto slot = library->keys.find(entry.first)) shared_slots[*slot] = entry.second;
+  }
+}
+
+bool WorldState::write_group_variable(Group& group, std::string_view key, const Value& value) {
+  const Variables::Outcome outcome = group.vars.set(key, value, library->limits.shared_bytes);
+  if (outcome == Variables::Outcome::kChanged && !std::exchange(group.changed, true))
+    changed_groups_.push_back(&group);
+  return outcome != Variables::Outcome::kTooLarge;
+}
+
+void WorldState::wake_changed_groups() {
+  for (Group* group : changed_groups_) {
+    group->changed = false;
+    for (const AgentId member : group->members) {
+      const Location at = index.find(member);
+      if (at.chunk->program().watches_group) at.chunk->wake(at.row);
+    }
+  }
+  changed_groups_.clear();
+}
+
+}  // namespace brainyard

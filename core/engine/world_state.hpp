@@ -1,0 +1,109 @@
+// Everything that a world holds, and the bookkeeping of where its agents are.
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/engine/chunk_run.hpp"
+#include "core/engine/world.hpp"
+
+namespace brainyard {
+
+struct Location {
+  Chunk* chunk = nullptr;
+  Row row = 0;
+
+  explicit operator bool() const { return chunk != nullptr; }
+};
+
+class AgentIndex {
+ public:
+  Location find(AgentId id) const {
+    const auto found = packed_.find(id);
+    if (found == packed_.end()) return {};
+    return {reinterpret_cast<Chunk*>(found->second >> 16), static_cast<Row>(found->second)};
+  }
+  void place(AgentId id, Location at) {
+    packed_[id] = reinterpret_cast<std::uint64_t>(at.chunk) << 16 | at.row;
+  }
+  void remove(AgentId id) { packed_.erase(id); }
+  std::size_t size() const { return packed_.size(); }
+
+ private:
+  boost::unordered_flat_map<AgentId, std::uint64_t> packed_;
+};
+
+// The agents of one tree. Only the last chunk is sure not to be empty.
+struct Herd {
+  std::vector<std::unique_ptr<Chunk>> chunks;
+  std::size_t first_with_room = 0;  // No chunk before it has any.
+  bool lost_agents = false;
+};
+
+// What the parts of one tick hand to each other.
+struct TickInProgress {
+  const TickInput* input = nullptr;
+  TickOutput* output = nullptr;
+  std::vector<Slot> slots;  // By input name.
+  std::vector<Chunk*> chunks;
+  std::vector<std::size_t> job_starts;  // Into `chunks`, with the end last.
+  std::vector<JobOutput> outputs;       // By batch: first that of the changes, then one for each job.
+  std::vector<Value> event_names;       // By input name, kept so that the same names need no new strings.
+  std::vector<std::uint32_t> order;
+};
+
+struct WorldState : WorldFacts {
+  Location add_agent(const Program& program, AgentId id);
+  void remove_agent(Location at);
+  // To a new row with fresh node memory. Its stack must be empty.
+  Location change_tree(Location from, const Program& program);
+  void drop_empty_chunks();
+  void join_group(Location at, std::string_view name);  // The empty name only leaves.
+  void queue_event(Location at, const QueuedEvent& event, TickReport& report);
+  void add_extra_key(std::string_view key);
+  void copy_shared_to_slots();
+  // False if it is past the limit.
+  bool write_group_variable(Group& group, std::string_view key, const Value& value);
+  void wake_changed_groups();
+
+  template <class Visit>
+  void for_each_chunk(Visit visit) const {
+    for (const auto& herd : herds) {
+      for (const auto& chunk : herd.second.chunks) visit(*chunk);
+    }
+  }
+  template <class Visit>
+  void for_each_agent(Visit visit) const {
+    for_each_chunk([&](Chunk& chunk) {
+      chunk.occupied.for_each([&](Row row) { visit(Location{&chunk, row}); });
+    });
+  }
+
+  std::uint64_t seed = 0;
+  CommandId highest_departed_id = 0;
+  std::map<std::string, Herd, std::less<>> herds;  // By tree.
+  AgentIndex index;
+  std::map<std::string, Group, std::less<>> groups;
+  std::shared_ptr<const Library> next_library;
+  TickInProgress progress;
+
+ private:
+  Location claim_row(const Program& program, AgentId id);
+  void free_row(Location at);
+
+  std::vector<Group*> changed_groups_;
+};
+
+// One of the game's writes to an agent's own variable.
+void perceive(Chunk& chunk, Row row, Slot slot, std::string_view key, const Value& value,
+              const Limits& limits, TickReport& report);
+
+// The parts of a tick, in order.
+void apply_changes(WorldState& world, WorkerState& worker);
+void write_columns(const WorldState& world, Chunk& chunk, TickReport& report);
+void deliver_outboxes(WorldState& world, TickReport& report);
+
+}  // namespace brainyard

@@ -1,0 +1,193 @@
+// Decorators that succeed at once and give their child one step later on, outside the stack.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/nodes/kit.hpp"
+
+namespace brainyard {
+namespace {
+
+constexpr std::uint8_t hook_bit(Hook hook) { return 1U << static_cast<unsigned>(hook); }
+
+// The events that a tree raises itself, by behavior3lua's names and npm behavior3's.
+std::uint8_t hooks_for(std::string_view event) {
+  if (event == "beforeRunTree" || event == "treeBeforeTicked") return hook_bit(Hook::kBeforeRoot);
+  if (event == "afterRunTree" || event == "treeAfterTicked") {
+    return hook_bit(Hook::kEndedInSuccess) | hook_bit(Hook::kEndedInFailure);
+  }
+  if (event == "afterRunTreeSuccess" || event == "treeTickedSuccess") return hook_bit(Hook::kSucceeded);
+  if (event == "afterRunTreeFailure" || event == "treeTickedFailure") return hook_bit(Hook::kFailed);
+  return hook_bit(event == "treeInterrupted" ? Hook::kInterrupted : Hook::kTickStart);
+}
+
+class Listen : public Steps<Listen> {
+ public:
+  explicit Listen(NodeBuilder& builder)
+      : name_(builder.arg("event").as_string()),
+        // Named after the event, so that a reload which changes the event does not start out listening for
+        // it.
+        armed_(builder.lasting_word("armed for " + name_, Unit::kTick, kUnarmed)),
+        hook_(builder.lasting_word("hook")),
+        target_(builder.lasting_value("target")) {
+    traits = {
+        .flow = Flow::kBackground, .takes_steps = true, .writes_outputs = true, .hooks = hooks_for(name_)};
+  }
+
+  Next enter(Agent agent) const {
+    agent[armed_] = std::min(agent[armed_], agent.tick());
+    return agent.end(agent.store(target_, agent.input(0)));
+  }
+
+  Next hook(Agent agent, Hook hook) const {
+    if (agent[armed_] == kUnarmed) return agent.hook_done(hook);
+    agent[hook_] = static_cast<std::int64_t>(hook);
+    return hook == Hook::kTickStart ? hear_next(agent) : step_child(agent, {});
+  }
+  Next child_ended(Agent agent, std::size_t child, bool) const { return child_aborted(agent, child); }
+  Next child_running(Agent agent, std::size_t child) const { return agent.abort_child(child); }
+  Next child_aborted(Agent agent, std::size_t) const {
+    const auto hook = static_cast<Hook>(agent[hook_]);
+    return hook == Hook::kTickStart ? hear_next(agent) : agent.hook_done(hook);
+  }
+
+ private:
+  static constexpr std::int64_t kUnarmed = INT64_MAX;
+
+  Next hear_next(Agent agent) const {
+    for (QueuedEvent& event : agent.events()) {
+      if (event.tick <= agent[armed_] || event.heard_by == agent.node().index ||
+          event.name.as_string() != name_)
+        continue;
+      event.heard_by = agent.node().index;
+      return step_child(agent, event.data);
+    }
+    return agent.hook_done(Hook::kTickStart);
+  }
+
+  Next step_child(Agent agent, const Value& data) const {
+    if (!agent.take_step()) return agent.halt();
+    const std::span<const Value> arguments = data.is_list() ? data.as_list() : std::span(&data, 1);
+    const std::vector<Variable>& outputs = agent.node().outputs;
+    for (std::size_t index = 0; index < outputs.size(); ++index) {
+      agent.set(outputs[index], index == 0                  ? agent[target_]
+                                : index <= arguments.size() ? arguments[index - 1]
+                                                            : Value());
+    }
+    return agent.enter_child(0);
+  }
+
+  std::string name_;
+  WordCell armed_;
+  WordCell hook_;
+  ValueCell target_;
+};
+
+// Each entry starts a timer of its own: a list of its deadline and the cached values, kept soonest first.
+class Delay : public Steps<Delay> {
+ public:
+  explicit Delay(NodeBuilder& builder)
+      : delay_(builder, "delay", 0), timers_(builder.lasting_value("timers", Unit::kTime)) {
+    traits = {.flow = Flow::kBackground, .takes_steps = true, .hooks = hook_bit(Hook::kTickStart)};
+    for (const Value& key : builder.arg("cacheVars").as_list()) {
+      cached_.push_back(
+          {builder.variable(key.as_string()), builder.value(fmt::format("displaced {}", cached_.size()))});
+    }
+  }
+
+  Next enter(Agent agent) const {
+    const std::optional<Micros> span = delay_.span(agent);
+    if (!span) return agent.give_up();
+    const std::span<const Value> pending = agent[timers_].as_list();
+    if (pending.size() >= agent.run().limits.agent_events) {
+      agent.report(ErrorCode::kLimit,
+                   fmt::format("its timers are at the limit agent_events ({})", pending.size()));
+      return agent.give_up();
+    }
+    const Micros deadline = agent.now() + *span;
+    std::vector<Value> timer{Value::number(static_cast<double>(deadline))};
+    for (const Cache& cache : cached_) timer.push_back(agent.get(cache.variable));
+    std::vector<Value> timers(pending.begin(), pending.end());
+    const auto later = std::find_if(timers.begin(), timers.end(),
+                                    [&](const Value& other) { return deadline_of(other) > deadline; });
+    timers.insert(later, Value::list(std::move(timer)));
+    agent.wake_at(deadline);
+    return agent.end(agent.store(timers_, Value::list(std::move(timers))));
+  }
+
+  Next hook(Agent agent, Hook hook) const {
+    const std::span<const Value> pending = agent[timers_].as_list();
+    if (pending.empty()) return agent.hook_done(hook);
+    const Value timer = pending.front();
+    if (agent.now() < deadline_of(timer)) {
+      agent.wake_at(deadline_of(timer));
+      return agent.hook_done(hook);
+    }
+    if (!agent.take_step()) return agent.halt();
+    agent.store(timers_, pending.size() == 1 ? Value() : Value::list({pending.begin() + 1, pending.end()}));
+    for (const Cache& cache : cached_) agent.store(cache.displaced, agent.get(cache.variable));
+    for (std::size_t index = 0; index < cached_.size() && index + 1 < timer.as_list().size(); ++index) {
+      agent.set(cached_[index].variable, timer.as_list()[index + 1]);
+    }
+    return agent.enter_child(0);
+  }
+
+  Next child_ended(Agent agent, std::size_t child, bool) const { return child_aborted(agent, child); }
+  Next child_running(Agent agent, std::size_t child) const { return agent.abort_child(child); }
+  Next child_aborted(Agent agent, std::size_t) const {
+    put_back(agent);
+    return hook(agent, Hook::kTickStart);
+  }
+  Next abort(Agent agent) const {
+    put_back(agent);
+    return agent.aborted();
+  }
+
+ private:
+  struct Cache {
+    Variable variable;
+    ValueCell displaced;
+  };
+
+  static Micros deadline_of(const Value& timer) {
+    const double deadline = timer.as_list().empty() ? 0 : timer.as_list().front().as_number();
+    return deadline > -0x1p62 && deadline < 0x1p62 ? static_cast<Micros>(deadline) : kNever;
+  }
+
+  void put_back(Agent agent) const {
+    for (const Cache& cache : cached_) agent.set(cache.variable, agent[cache.displaced]);
+    agent.clear_passing_values();
+  }
+
+  NumberArg delay_;
+  ValueCell timers_;
+  std::vector<Cache> cached_;
+};
+
+}  // namespace
+
+void add_background_nodes(std::vector<NodeKind>& kinds) {
+  declare<Listen>(
+      kinds, Category::kDecorator, "Listen",
+      "Succeeds at once. From then on, each such event is taken before the tree runs, fills the outputs, "
+      "and gives the child one step; a child left running is aborted. An event's data that is a list is "
+      "spread over the outputs after the first.")
+      .arg("event", ArgType::kString,
+           "A name from the game, or one that the tree raises: beforeRunTree, afterRunTree, "
+           "afterRunTreeSuccess, "
+           "afterRunTreeFailure or treeInterrupted.")
+      .required()
+      .input({"target?"})
+      .output({"target?", "data..."});
+  declare<Delay>(
+      kinds, Category::kDecorator, "Delay",
+      "Succeeds at once. When the delay has passed, its child gets one step before the tree runs; a child "
+      "left running is aborted.")
+      .arg("delay", ArgType::kFloat, "Seconds; 0, the next tick, if not given.")
+      .or_input(0)
+      .arg("cacheVars", ArgType::kString, "Variables that the child sees as they were when the delay began.")
+      .list()
+      .input({"delay?"});
+}
+
+}  // namespace brainyard

@@ -1,0 +1,222 @@
+// Nodes that tell the game to do something.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/nodes/kit.hpp"
+#include "core/nodes/reactive.hpp"
+#include "core/value/text.hpp"
+
+namespace brainyard {
+namespace {
+
+// Where a command's arguments come from: constants, then inputs, then expressions, each over the one before.
+class ArgumentSources {
+ public:
+  ArgumentSources(NodeBuilder& builder, const Value& params, const Value& bind) {
+    for (const MapEntry& entry : entries_of(builder, "params", params))
+      add(builder, entry.key).constant = entry.value;
+    const std::vector<std::string>& inputs = builder.source().input;
+    for (std::size_t index = 0; index < inputs.size(); ++index) {
+      if (!inputs[index].empty())
+        add(builder, Value::string(inputs[index]).as_key()).input = builder.node().inputs[index];
+    }
+    for (const MapEntry& entry : entries_of(builder, "bind", bind)) {
+      add(builder, entry.key).expression = builder.expression(to_text(entry.value));
+    }
+    std::stable_sort(sources_.begin(), sources_.end(),
+                     [](const Source& a, const Source& b) { return key_less(a.key, b.key); });
+  }
+
+  bool are_constant() const {
+    return std::none_of(sources_.begin(), sources_.end(),
+                        [](const Source& from) { return from.input.used() || from.expression; });
+  }
+
+  // Null after a fault. They last until the next call on this thread.
+  const std::vector<Argument>* gather(Agent agent) const {
+    std::vector<Argument>& arguments = agent.run().worker.arguments;
+    arguments.clear();
+    for (const Source& from : sources_) {
+      std::optional<Value> value = from.expression     ? agent.evaluate(*from.expression)
+                                   : from.input.used() ? agent.get(from.input)
+                                                       : from.constant;
+      if (!value) return nullptr;
+      if (value->is_null()) continue;
+      if (!arguments.empty() && arguments.back().name == from.name) arguments.pop_back();
+      arguments.push_back({from.name, std::move(*value)});
+    }
+    return &arguments;
+  }
+
+ private:
+  struct Source {
+    Value key;
+    Word name = 0;
+    Value constant;
+    Variable input;
+    std::optional<Expression> expression;
+  };
+
+  static std::span<const MapEntry> entries_of(NodeBuilder& builder, std::string_view name,
+                                              const Value& given) {
+    if (!given.is_map() && !given.is_null() && given != Value::list({})) {
+      builder.error(fmt::format("'{}' must be a map, but is {}", name, describe_type(given)));
+    }
+    return given.as_map();
+  }
+  Source& add(NodeBuilder& builder, const Value& key) {
+    return sources_.emplace_back(Source{key, builder.word_for(to_text(key))});
+  }
+
+  std::vector<Source> sources_;
+};
+
+enum class Origin : std::uint8_t { kCommandNode, kGameSend, kGameCommand };
+
+class SendCommand : public Steps<SendCommand> {
+ public:
+  SendCommand(NodeBuilder& builder, Origin origin)
+      : SendCommand(builder, origin, origin == Origin::kCommandNode ? builder.source().args : Value()) {}
+
+  void run(const Point& point, std::span<const Row> rows, ChunkRun& run) const override {
+    if (point.signal == Signal::kEnter && same_for_all_ && !run.program.tracks_commands) {
+      return send_to_all(*point.node, rows, run);
+    }
+    Steps::run(point, rows, run);
+  }
+  bool cleans_up() const override { return awaits_; }
+
+  Next enter(Agent agent) const {
+    if (kept_) {
+      if (agent[*kept_] != 0) return agent.end(agent[*kept_] > 0);
+      agent.stay_awake();
+    }
+    const std::vector<Argument>* arguments = arguments_.gather(agent);
+    if (!arguments) return conclude(agent, false);
+    return awaits_ ? ask(agent, *arguments) : conclude(agent, agent.emit(action_, *arguments));
+  }
+
+  Next resume(Agent agent) const {
+    Request* request = agent.find_request();
+    if (!request) return conclude(agent, false);
+    const bool answered = request->status != Request::Status::kWaiting;
+    if (answered || (deadline_ && agent.now() >= agent[*deadline_])) {
+      const bool succeeded = request->status == Request::Status::kSucceeded;
+      const Value values = std::move(request->values);
+      agent.release(*request);
+      return conclude(agent, succeeded, values.as_list());
+    }
+    if (!restarts_) return wait(agent);
+    const std::vector<Argument>* arguments = arguments_.gather(agent);
+    const auto same = [](const Argument& a, const Argument& b) {
+      return a.name == b.name && a.value == b.value;
+    };
+    if (arguments && std::equal(arguments->begin(), arguments->end(), request->arguments.begin(),
+                                request->arguments.end(), same)) {
+      return wait(agent);
+    }
+    agent.release(*request);
+    return arguments ? ask(agent, *arguments) : conclude(agent, false);
+  }
+
+  Next abort(Agent agent) const {
+    agent.release_requests();
+    return agent.aborted();
+  }
+
+ private:
+  SendCommand(NodeBuilder& builder, Origin origin, const Value& settings)
+      : action_(builder.word_for(origin == Origin::kCommandNode ? settings.field("action").as_string()
+                                                                : std::string_view(builder.source().name))),
+        arguments_(builder, origin == Origin::kCommandNode ? settings.field("params") : builder.source().args,
+                   settings.field("bind")),
+        timeout_(builder, "timeout", settings.field("timeout")),
+        awaits_(origin == Origin::kGameCommand || settings.field("await").is_true()),
+        restarts_(awaits_ && settings.field("restartOnChange").is_true()),
+        can_sleep_(!restarts_ || builder.watch_reads(builder.node(), false)) {
+    if (origin != Origin::kCommandNode) kept_ = claim_kept_result(builder);
+    if (awaits_ && timeout_.given()) deadline_ = builder.word("deadline", Unit::kTime);
+    if (!awaits_ && (timeout_.given() || settings.field("restartOnChange").is_true())) {
+      builder.warn("'timeout' and 'restartOnChange' do nothing without 'await'");
+    }
+    same_for_all_ = !awaits_ && !kept_ && builder.node().outputs.empty() && arguments_.are_constant();
+    traits = {.repeatable = kept_.has_value(), .writes_outputs = true};
+  }
+
+  // The first agent's command is checked, and the others share its arguments.
+  void send_to_all(const Node& node, std::span<const Row> rows, ChunkRun& run) const {
+    auto& commands = run.batch.commands;
+    const std::size_t first = commands.size();
+    for (; !rows.empty() && commands.size() == first; rows = rows.subspan(1)) {
+      run.queues.push(enter(Agent(run, node, rows.front())), rows.front());
+    }
+    if (rows.empty()) return;
+    commands.resize(first + 1 + rows.size());
+    const Command model = commands[first];
+    const AgentId* ids = run.chunk.ids.data();
+    Command* out = &commands[first + 1];
+    for (const Row row : rows) *out++ = {ids[row], model.action, model.detail};
+    run.queues.push(node.on_success, rows);
+  }
+
+  Next ask(Agent agent, std::span<const Argument> arguments) const {
+    if (deadline_) {
+      const std::optional<Micros> span = timeout_.span(agent);
+      if (!span) return conclude(agent, false);
+      agent[*deadline_] = agent.now() + *span;
+    }
+    return agent.request(action_, arguments) ? wait(agent) : conclude(agent, false);
+  }
+
+  Next wait(Agent agent) const {
+    if (deadline_) agent.wake_at(agent[*deadline_]);
+    return can_sleep_ ? agent.waiting() : agent.running();
+  }
+
+  Next conclude(Agent agent, bool succeeded, std::span<const Value> outputs = {}) const {
+    succeeded &= agent.write_outputs(outputs);
+    if (kept_) agent[*kept_] = succeeded ? 1 : -1;
+    return agent.end(succeeded);
+  }
+
+  Word action_;
+  ArgumentSources arguments_;
+  NumberArg timeout_;
+  bool awaits_;
+  bool restarts_;
+  bool can_sleep_;
+  bool same_for_all_ = false;
+  std::optional<WordCell> deadline_;
+  std::optional<WordCell> kept_;
+};
+
+}  // namespace
+
+void add_command_nodes(std::vector<NodeKind>& kinds) {
+  using enum ArgType;
+  declare<SendCommand>(
+      kinds, Category::kAction, "Command",
+      "Sends the game a command, and succeeds at once. With `await` it runs until the game's result "
+      "comes, and ends as that says. Each input that is set is an argument, under its variable's name.",
+      Origin::kCommandNode)
+      .arg("action", kString, "The command's name.")
+      .required()
+      .arg("params", kJson, "Constant arguments, by name.")
+      .arg("bind", kJson, "More arguments: each name, and the expression that gives its value.")
+      .arg("await", kBool, "Wait for the result. An abort cancels the command.")
+      .arg("timeout", kFloat, "Seconds after which an unanswered command is cancelled, and the node fails.")
+      .arg("restartOnChange", kBool, "Cancel and send again when the arguments change.")
+      .input({"arguments..."})
+      .output({"values..."});
+  declare<SendCommand>(kinds, Category::kAction, "GameCommand", "", Origin::kGameCommand)
+      .hidden()
+      .input({"arguments..."})
+      .output({"values..."});
+  declare<SendCommand>(kinds, Category::kAction, "GameSend", "", Origin::kGameSend)
+      .hidden()
+      .input({"arguments..."})
+      .output({"values..."});
+}
+
+}  // namespace brainyard

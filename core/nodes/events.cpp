@@ -1,0 +1,110 @@
+// Nodes that take events from an agent's queue, and send them to others.
+#include "core/nodes/kit.hpp"
+
+namespace brainyard {
+namespace {
+
+class TakeEvent : public Steps<TakeEvent> {
+ public:
+  explicit TakeEvent(NodeBuilder& builder)
+      : name_(builder.arg("name").as_string()),
+        within_(builder, "within"),
+        takes_all_(builder.arg("all").is_true()) {
+    traits = {.repeatable = true, .writes_outputs = true};
+  }
+
+  Next enter(Agent agent) const {
+    const std::optional<Micros> within = within_.span(agent);
+    if (!within) return agent.give_up();
+    std::optional<Value> data;
+    while (QueuedEvent* event = data && !takes_all_ ? nullptr : agent.find_event(name_)) {
+      const bool stale = within_.given() && agent.now() - event->time > *within;
+      Value taken = agent.consume(*event);
+      if (!stale && !data) data = std::move(taken);
+    }
+    return agent.end(data.has_value(), data.value_or(Value()));
+  }
+
+ private:
+  std::string name_;
+  NumberArg within_;
+  bool takes_all_;
+};
+
+class WaitForEvent : public Steps<WaitForEvent> {
+ public:
+  explicit WaitForEvent(NodeBuilder& builder)
+      : name_(builder.arg("event").as_string()), entered_(builder.word("entered", Unit::kTick)) {
+    traits.writes_outputs = true;
+  }
+
+  Next enter(Agent agent) const {
+    agent[entered_] = agent.tick();
+    return agent.waiting();
+  }
+  Next resume(Agent agent) const {
+    QueuedEvent* event = agent.find_event(name_, agent[entered_]);
+    return event ? agent.end(true, agent.consume(*event)) : agent.waiting();
+  }
+
+ private:
+  std::string name_;
+  WordCell entered_;
+};
+
+class SendEvent : public Steps<SendEvent> {
+ public:
+  explicit SendEvent(NodeBuilder& builder) : name_(builder.arg("name")) {
+    const std::string_view to = builder.arg("to").as_string();
+    to_ = to == "world"   ? EventInput::To::kWorld
+          : to == "group" ? EventInput::To::kGroup
+                          : EventInput::To::kAgent;
+    const std::vector<Variable>& inputs = builder.node().inputs;
+    addressed_ = to_ == EventInput::To::kAgent && !inputs.empty() && inputs.front().used();
+  }
+
+  Next enter(Agent agent) const {
+    const std::optional<AgentId> receiver = addressed_ ? agent.input(0).to_unsigned() : agent.id();
+    if (!receiver)
+      return agent.fault("its first input is " + std::string(describe_type(agent.input(0))) +
+                         ", which is no agent's id");
+    return agent.end(agent.send_event(to_, *receiver, name_, agent.input(1)));
+  }
+
+ private:
+  Value name_;
+  EventInput::To to_;
+  bool addressed_;
+};
+
+}  // namespace
+
+void add_event_nodes(std::vector<NodeKind>& kinds) {
+  using enum ArgType;
+  declare<TakeEvent>(kinds, Category::kCondition, "Event",
+                     "Takes the oldest queued event of a name and outputs its data. Fails if there is none.")
+      .arg("name", kString, "The event's name.")
+      .required()
+      .arg("within", kFloat, "Drop such events that are older than this many seconds.")
+      .arg("all", kBool, "Take every event of the name.")
+      .output({"data?"});
+  declare<WaitForEvent>(
+      kinds, Category::kAction, "WaitForEvent",
+      "Runs until an event of that name arrives, then takes it and succeeds. Events from before it "
+      "started stay in the queue.")
+      .arg("event", kString, "The event's name.")
+      .required()
+      .output({"data?"});
+  declare<SendEvent>(kinds, Category::kAction, "SendEvent",
+                     "Sends an event, which arrives on the next tick, and succeeds.")
+      .arg("name", kString, "The event's name.")
+      .required()
+      .arg("to", kString,
+           "The agent in the first input (with none named, the sender), or all of the sender's group or "
+           "world.")
+      .options({"agent", "group", "world"})
+      .fallback(Value::string("agent"))
+      .input({"agent?", "data?"});
+}
+
+}  // namespace brainyard

@@ -1,0 +1,40 @@
+// Nodes with no state of their own, which compile into jumps and cost nothing to run.
+#pragma once
+
+#include "core/compile/node_builder.hpp"
+
+namespace brainyard {
+
+class Jumps : public Behavior {
+ public:
+  explicit Jumps(const NodeBuilder& builder) : count_(builder.source().children.size()) {
+    traits.flow = Flow::kJumps;
+  }
+
+  void run(const Point&, std::span<const Row>, ChunkRun&) const final {}
+  Route first_route() const override { return Route::child(0); }
+
+ protected:
+  Route child_or(std::size_t index, bool result) const {
+    return index < count_ ? Route::child(index) : Route::result(result);
+  }
+
+ private:
+  std::size_t count_;
+};
+
+// Runs its children in turn for as long as they give the result `go_on`.
+class InOrder : public Jumps {
+ public:
+  InOrder(const NodeBuilder& builder, bool go_on) : Jumps(builder), go_on_(go_on) {}
+
+  Route first_route() const override { return child_or(0, go_on_); }
+  Route route(std::size_t child, bool succeeded) const override {
+    return succeeded == go_on_ ? child_or(child + 1, go_on_) : Route::result(succeeded);
+  }
+
+ private:
+  bool go_on_;
+};
+
+}  // namespace brainyard

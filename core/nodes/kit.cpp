@@ -1,0 +1,114 @@
+#include "core/nodes/kit.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace brainyard {
+
+Declaration::Declaration(std::vector<NodeKind>& kinds, Category category, const char* name, const char* doc,
+                         std::function<std::unique_ptr<Behavior>(NodeBuilder&)> make)
+    : spec_(kinds.emplace_back(NodeKind{{name, category, doc}, std::move(make)}).spec) {
+  if (category == Category::kComposite) children(0, kAnyNumber);
+  if (category == Category::kDecorator) children(1, 1);
+}
+
+Declaration& Declaration::aliases(Names names) {
+  spec_.aliases.assign(names.begin(), names.end());
+  return *this;
+}
+
+Declaration& Declaration::input(Names labels) {
+  spec_.input.assign(labels.begin(), labels.end());
+  return *this;
+}
+
+Declaration& Declaration::output(Names labels) {
+  spec_.output.assign(labels.begin(), labels.end());
+  return *this;
+}
+
+Declaration& Declaration::children(int fewest, int most) {
+  spec_.min_children = fewest;
+  spec_.max_children = most;
+  return *this;
+}
+
+Declaration& Declaration::hidden() {
+  spec_.hidden = spec_.open_args = true;
+  return *this;
+}
+
+Declaration& Declaration::arg(const char* name, ArgType type, const char* doc) {
+  spec_.args.push_back({name, type, doc});
+  return *this;
+}
+
+Declaration& Declaration::required() {
+  spec_.args.back().required = true;
+  return *this;
+}
+
+Declaration& Declaration::list() {
+  spec_.args.back().list = true;
+  return *this;
+}
+
+Declaration& Declaration::fallback(Value value) {
+  spec_.args.back().fallback = std::move(value);
+  return *this;
+}
+
+Declaration& Declaration::options(Names names) {
+  spec_.args.back().options.assign(names.begin(), names.end());
+  return *this;
+}
+
+Declaration& Declaration::or_input(int index) {
+  spec_.args.back().stand_in = index;
+  return *this;
+}
+
+NumberArg::NumberArg(NodeBuilder& builder, std::string_view name, const Value& written, int input)
+    : name_(name) {
+  const std::vector<Variable>& inputs = builder.node().inputs;
+  if (input >= 0 && static_cast<std::size_t>(input) < inputs.size()) input_ = inputs[input];
+  if (written.is_string()) {
+    expression_ = builder.expression(written.as_string());
+  } else if (!written.is_null()) {
+    constant_ = written.to_double();
+    constant_span_ = span_of(*constant_);
+  }
+}
+
+Micros NumberArg::span_of(double seconds) {
+  return micros_from_seconds(seconds).value_or(seconds > 0 ? 4 * kLatestTime : 0);
+}
+
+std::optional<double> NumberArg::work_out(Agent agent, std::optional<double> otherwise) const {
+  std::optional<Value> value = agent.get(input_);
+  if (value->is_null() && constant_) return constant_;
+  if (value->is_null() && expression_) {
+    value = agent.evaluate(*expression_);
+    if (!value) return std::nullopt;
+  } else if (value->is_null() && otherwise) {
+    return otherwise;
+  }
+  const double number = value->to_double();
+  if (!std::isnan(number)) return number;
+  agent.report(ErrorCode::kScriptError, fmt::format("'{}' must be a number, but is {}", name_,
+                                                    value->is_number() ? "NaN" : describe_type(*value)));
+  return std::nullopt;
+}
+
+std::int64_t to_count(double number) {
+  constexpr double kMost = 0x1p60;
+  return number > 0 ? static_cast<std::int64_t>(std::ceil(std::min(number, kMost))) : 0;
+}
+
+bool parent_is(const NodeBuilder& builder, std::string_view name) {
+  const NodeSource* parent = builder.parent_source();
+  return parent && !parent->spec->scripted && parent->spec->name == name;
+}
+
+}  // namespace brainyard

@@ -1,0 +1,97 @@
+// What a file of nodes is written with: a way to declare each kind, and readers for its arguments.
+#pragma once
+
+#include <initializer_list>
+#include <optional>
+
+#include "core/compile/node_builder.hpp"
+#include "core/engine/steps.hpp"
+
+namespace brainyard {
+
+// Fills in the spec of a kind just added. A modifier applies to the argument declared last.
+class Declaration {
+ public:
+  using Names = std::initializer_list<const char*>;
+
+  Declaration(std::vector<NodeKind>& kinds, Category category, const char* name, const char* doc,
+              std::function<std::unique_ptr<Behavior>(NodeBuilder&)> make);
+
+  Declaration& aliases(Names names);
+  Declaration& input(Names labels);
+  Declaration& output(Names labels);
+  Declaration& children(int fewest, int most);
+  Declaration& hidden();
+  Declaration& arg(const char* name, ArgType type, const char* doc);
+  Declaration& required();
+  Declaration& list();
+  Declaration& fallback(Value value);
+  Declaration& options(Names names);
+  Declaration& or_input(int index);
+
+ private:
+  NodeSpec& spec_;
+};
+
+// A composite takes any number of children, a decorator one, and the others none. `settings` follow the
+// builder in the call to Kind's constructor.
+template <class Kind, class... Settings>
+Declaration declare(std::vector<NodeKind>& kinds, Category category, const char* name, const char* doc,
+                    Settings... settings) {
+  return {kinds, category, name, doc,
+          [=](NodeBuilder& builder) { return std::unique_ptr<Behavior>(new Kind(builder, settings...)); }};
+}
+
+// A numeric argument: a constant or an expression, in whose place an input may stand.
+class NumberArg {
+ public:
+  NumberArg(NodeBuilder& builder, std::string_view name, int input = -1)
+      : NumberArg(builder, name, builder.arg(name), input) {}
+  NumberArg(NodeBuilder& builder, std::string_view name, const Value& written, int input = -1);
+
+  bool given() const { return constant_ || expression_ || input_.used(); }
+  bool has_input() const { return input_.used(); }
+  bool is_constant() const { return !expression_ && !input_.used(); }
+
+  // Nothing after a fault, which has been reported. Having no value is a fault if there is no `otherwise`.
+  std::optional<double> get(Agent agent, std::optional<double> otherwise = {}) const {
+    return is_constant() && constant_ ? constant_ : work_out(agent, otherwise);
+  }
+  // As a span of seconds; 0 if it has no value.
+  std::optional<Micros> span(Agent agent) const {
+    if (is_constant()) return constant_span_;
+    const std::optional<double> seconds = work_out(agent, 0);
+    return seconds ? std::optional(span_of(*seconds)) : std::nullopt;
+  }
+
+  // Cut off so that adding it to a time cannot overflow.
+  static Micros span_of(double seconds);
+
+ private:
+  std::optional<double> work_out(Agent agent, std::optional<double> otherwise) const;
+
+  std::string name_;
+  std::optional<double> constant_;
+  Micros constant_span_ = 0;
+  std::optional<Expression> expression_;
+  Variable input_;
+};
+
+// The input if it is set, else the argument.
+inline const Value& input_or(Agent agent, std::size_t input, const Value& argument) {
+  const Value& value = agent.input(input);
+  return value.is_null() ? argument : value;
+}
+
+inline std::optional<Expression> optional_expression(NodeBuilder& builder, std::string_view name) {
+  const Value& text = builder.arg(name);
+  return text.is_null() ? std::nullopt : builder.expression(text.as_string());
+}
+
+// Numbers that count turns or ticks: NaN and negatives become 0, and fractions round up.
+std::int64_t to_count(double number);
+
+// Whether the node's parent is the built-in one of that name.
+bool parent_is(const NodeBuilder& builder, std::string_view name);
+
+}  // namespace brainyard

@@ -1,0 +1,76 @@
+// Nodes that give their descendants variables of their own.
+#include <fmt/core.h>
+
+#include "core/nodes/kit.hpp"
+#include "core/value/text.hpp"
+
+namespace brainyard {
+namespace {
+
+// A Scope is a Subtree with no parameters.
+class LocalScope : public Steps<LocalScope> {
+ public:
+  explicit LocalScope(NodeBuilder& builder) {
+    traits.writes_outputs = true;
+    const NodeSource& source = builder.source();
+    const Value& vars = builder.arg("vars");
+    if (!vars.is_map() && !vars.is_null() && vars != Value::list({})) {
+      builder.error(fmt::format("'vars' must map names to values, but is {}", describe_type(vars)));
+    }
+    std::vector<std::string> keys;
+    for (const MapEntry& entry : vars.as_map()) {
+      keys.push_back(to_text(entry.key));
+      constants_.push_back(entry.value);
+    }
+    keys.insert(keys.end(), source.callee_input.begin(), source.callee_input.end());
+    keys.insert(keys.end(), source.callee_output.begin(), source.callee_output.end());
+    cells_ = builder.open_scope(keys);
+    parameters_ = source.callee_input.size();
+  }
+
+  Next enter(Agent agent) const {
+    agent.clear_passing_values();  // A listener below may have written to them since.
+    bool stored = true;
+    for (std::size_t index = 0; index < constants_.size(); ++index)
+      stored &= agent.store(cells_[index], constants_[index]);
+    for (std::size_t index = 0; index < parameters_; ++index) {
+      const Value& given = agent.input(index);
+      if (!given.is_null()) stored &= agent.store(cells_[constants_.size() + index], given);
+    }
+    return stored ? agent.enter_child(0) : agent.give_up();
+  }
+
+  Next child_ended(Agent agent, std::size_t, bool succeeded) const {
+    const std::span<const ValueCell> results = std::span(cells_).subspan(constants_.size() + parameters_);
+    const std::vector<Variable>& outputs = agent.node().outputs;
+    for (std::size_t index = 0; index < outputs.size(); ++index) {
+      succeeded &= agent.set(outputs[index], index < results.size() ? agent[results[index]] : Value());
+    }
+    return agent.end(succeeded);
+  }
+
+ private:
+  std::vector<Value> constants_;
+  std::size_t parameters_ = 0;
+  std::vector<ValueCell> cells_;  // Constants, parameters, results.
+};
+
+}  // namespace
+
+void add_scope_nodes(std::vector<NodeKind>& kinds) {
+  declare<LocalScope>(kinds, Category::kDecorator, "Scope",
+                      "Gives its descendants variables that hide the agent's, and are gone when it ends.")
+      .arg("vars", ArgType::kJson, "Each variable's name and first value.");
+  declare<LocalScope>(
+      kinds, Category::kAction, "Subtree",
+      "Calls another tree. The `input` and `output` at the top of that file name its parameters and "
+      "results, which are local to the call; this node's own fill them in order.")
+      .arg("path", ArgType::kString, "The tree's file.")
+      .required()
+      .arg("vars", ArgType::kJson,
+           "More local variables, or the values of parameters whose inputs are unset.")
+      .input({"arguments..."})
+      .output({"results..."});
+}
+
+}  // namespace brainyard

@@ -1,0 +1,72 @@
+// The encoding that snapshots and exported brains share: varints, strings, values, and a checked envelope.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/engine/variables.hpp"
+#include "core/value/value.hpp"
+
+namespace brainyard {
+
+struct StoredFormat {
+  std::string_view magic;
+  std::string_view name;  // For messages.
+  std::uint64_t version;
+};
+
+class ByteWriter {
+ public:
+  explicit ByteWriter(const StoredFormat& format);
+
+  void number(std::uint64_t number) {
+    for (; number >= 0x80; number >>= 7) bytes_ += static_cast<char>(number | 0x80);
+    bytes_ += static_cast<char>(number);
+  }
+  void signed_number(std::int64_t value) {
+    number(static_cast<std::uint64_t>(value) << 1 ^ static_cast<std::uint64_t>(value >> 63));
+  }
+  void fixed(std::uint64_t bits);
+  void text(std::string_view text);
+  void value(const Value& value);
+  void variables(const Variables& variables);
+
+  // Adds the checksum.
+  std::string finish();
+
+ private:
+  std::string bytes_;
+};
+
+// After the first problem every read gives zeros, so a caller need check only before it relies on one.
+class ByteReader {
+ public:
+  ByteReader(std::string_view bytes, const StoredFormat& format);
+
+  std::uint64_t number();
+  std::int64_t signed_number();
+  std::uint64_t number_below(std::uint64_t bound);
+  // A count of things that each take at least `least_bytes`, so that it cannot ask for more than is there.
+  std::size_t count(std::size_t least_bytes = 1);
+  std::uint64_t fixed();
+  std::string_view text();
+  Value value() { return value(0); }
+  Variables variables();
+
+  std::size_t bytes_left() const { return rest_.size(); }
+  // Returns `holds`.
+  bool require(bool holds);
+  void fail(std::string problem);
+  bool ok() const { return problem_.empty(); }
+  const std::string& problem() const { return problem_; }
+
+ private:
+  std::string_view take(std::size_t count);
+  Value value(unsigned depth);
+
+  std::string_view rest_;
+  std::string_view format_name_;
+  std::string problem_;
+};
+
+}  // namespace brainyard

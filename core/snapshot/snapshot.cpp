@@ -1,0 +1,132 @@
+#include "core/snapshot/snapshot.hpp"
+
+#include <fmt/core.h>
+
+#include "core/snapshot/agents.hpp"
+
+namespace brainyard {
+namespace {
+
+constexpr StoredFormat kSnapshotFormat{"BRNYWRLD", "world snapshot", 1};
+
+// Rows are stored too, since they decide the order of commands.
+void write_chunk(ByteWriter& out, const WorldState& world, const Chunk& chunk) {
+  std::vector<Row> rows;
+  chunk.occupied.for_each([&](Row row) { rows.push_back(row); });
+  out.number(rows.size());
+  if (rows.empty()) return;
+  Row next = 0;
+  for (const Row row : rows) {
+    out.number(row - std::exchange(next, row + 1));
+    out.number(chunk.ids[row]);
+  }
+  write_agents(out, world, chunk, rows);
+}
+
+void read_chunk(ByteReader& in, WorldState& world, Chunk& chunk, const Transfer& transfer) {
+  const std::size_t count = in.number_below(kChunkRows + 1);
+  std::vector<std::pair<Row, AgentId>> agents;
+  for (std::size_t next = 0; agents.size() < count && in.ok(); ++next) {
+    next += in.number_below(kChunkRows - next);
+    agents.emplace_back(next, in.number());
+  }
+  StoredAgents stored(in, transfer.before(), agents.size());
+  if (agents.empty() || !in.ok()) return;
+  chunk.reserve(agents.back().first + 1U);
+  for (std::size_t index = 0; index < agents.size(); ++index) {
+    const auto [row, id] = agents[index];
+    if (!in.require(!world.index.find(id))) return;
+    chunk.occupy(row, id);
+    world.index.place(id, {&chunk, row});
+    in.require(stored.place(index, world, {&chunk, row}, transfer, {}).empty());
+    stored.restore_sleep(index, {&chunk, row});
+  }
+  chunk.note_earliest_wake();
+}
+
+void read_herd(ByteReader& in, WorldState& world) {
+  const std::string_view tree = in.text();
+  const Program* program = world.library->find(tree);
+  Outline outline = read_outline(in);
+  if (!in.require(in.ok() && program && !world.herds.contains(tree))) return;
+  const Transfer transfer(std::move(outline), *program, true);
+  Herd& herd = world.herds[program->name];
+  for (std::size_t left = in.count(); left > 0 && in.ok(); --left) {
+    read_chunk(in, world, *herd.chunks.emplace_back(std::make_unique<Chunk>(*program, world.slot_count())),
+               transfer);
+  }
+  in.require(!herd.chunks.empty() && herd.chunks.back()->size() > 0);
+}
+
+}  // namespace
+
+std::string save_world(const World& saved) {
+  const WorldState& world = saved.state();
+  ByteWriter out(kSnapshotFormat);
+  out.text(world.library->version);
+  out.number(world.seed);
+  out.number(world.tick);
+  out.signed_number(world.now);
+  out.number(world.highest_departed_id);
+  out.number(world.extra_keys.size());
+  for (const std::string& key : world.extra_keys.names()) out.text(key);
+  out.variables(world.shared);
+
+  std::vector<std::pair<EntityId, const Variables*>> entities;
+  entities.reserve(world.entities.size());
+  for (const auto& entity : world.entities) entities.emplace_back(entity.first, &entity.second);
+  std::sort(entities.begin(), entities.end());
+  out.number(entities.size());
+  for (const auto& entity : entities) {
+    out.number(entity.first);
+    out.variables(*entity.second);
+  }
+
+  out.number(world.herds.size());
+  for (const auto& herd : world.herds) {
+    out.text(herd.first);
+    write_outline(out, outline_of(herd.second.chunks.front()->program()));
+    out.number(herd.second.chunks.size());
+    for (const auto& chunk : herd.second.chunks) write_chunk(out, world, *chunk);
+  }
+  out.number(world.groups.size());
+  for (const auto& group : world.groups) {
+    out.text(group.first);
+    out.variables(group.second.vars);
+  }
+  return out.finish();
+}
+
+RestoredWorld restore_world(std::string_view bytes, std::shared_ptr<const Library> library) {
+  ByteReader in(bytes, kSnapshotFormat);
+  auto state = std::make_unique<WorldState>();
+  WorldState& world = *state;
+  world.library = std::move(library);
+  if (const std::string_view version = in.text(); version != world.library->version) {
+    in.fail(fmt::format("the world was saved under version {:.64}, not {}", version, world.library->version));
+  }
+  world.seed = in.number();
+  world.tick = in.number_below(Value::kMaxExactInteger);
+  world.now = in.signed_number();
+  in.require(world.now >= -kLatestTime && world.now <= kLatestTime);
+  world.highest_departed_id = in.number_below(Value::kMaxExactInteger + 1);
+  for (std::size_t left = in.number_below(WorldFacts::kMostExtraKeys + 1); left > 0; --left) {
+    if (const std::string_view key = in.text(); world.find_slot(key) == kNoSlot) world.extra_keys.intern(key);
+  }
+  world.shared = in.variables();
+  world.copy_shared_to_slots();
+  for (std::size_t left = in.count(2); left > 0 && in.ok(); --left) {
+    const EntityId id = in.number();
+    world.entities[id] = in.variables();
+  }
+  for (std::size_t left = in.count(); left > 0 && in.ok(); --left) read_herd(in, world);
+  for (std::size_t left = in.count(2); left > 0 && in.ok(); --left) {
+    const auto group = world.groups.find(in.text());
+    if (in.require(group != world.groups.end())) group->second.vars = in.variables();
+  }
+  in.require(in.bytes_left() == 0);
+  if (!in.ok()) return {std::nullopt, in.problem()};
+  return {World(std::move(state))};
+}
+
+}  // namespace brainyard
