@@ -47,7 +47,8 @@ struct ReceivedCommands {
 // A code from a newer server reads as script_error.
 inline ErrorCode error_code_named(std::string_view name) {
   using enum ErrorCode;
-  for (const ErrorCode code : {kUnknownAgent, kDuplicateAgent, kUnknownTree, kLimit, kBudgetExceeded}) {
+  for (const ErrorCode code :
+       {kUnknownAgent, kDuplicateAgent, kUnknownTree, kLimit, kBudgetExceeded, kBadBrain}) {
     if (name_of(code) == name) return code;
   }
   return kScriptError;

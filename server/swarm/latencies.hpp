@@ -19,8 +19,6 @@ class Latencies {
     longest_ = std::max(longest_, nanos);
   }
 
-  std::uint64_t count() const { return count_; }
-
   // The wait that this many waits in a thousand did not pass: never too low, and under 1% too high.
   double milliseconds_at(std::uint64_t per_mille) const {
     const std::uint64_t rank = (count_ * per_mille + 999) / 1000;

@@ -1,22 +1,9 @@
-#include <fmt/core.h>
-
+#include "server/access/credentials.hpp"
 #include "server/cli/command.hpp"
-#include "server/project/files.hpp"
 #include "server/swarm/swarm.hpp"
 
 namespace brainyard {
 namespace {
-
-// The first line of the file, as the server reads it.
-std::string read_swarm_token(const std::string& path) {
-  const FileContent file = read_file(path, 64 << 10);
-  if (!file.error.empty()) throw std::runtime_error(fmt::format("{}: {}", path, file.error));
-  std::string_view text = file.bytes;
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
-  text = text.substr(0, text.find('\n'));
-  return std::string(text.substr(0, text.find_last_not_of(" \t\r") + 1));
-}
 
 class SwarmCommand : public CliCommand {
  public:
@@ -45,7 +32,7 @@ class SwarmCommand : public CliCommand {
       throw UsageError("--connections cannot be more than --worlds");
     if (options_.hz > 0 && options_.hz < kSlowestPace) throw UsageError("--hz must be 0, or at least 0.001");
     if (options_.tree.empty()) options_.tree = "bench/" + options_.workload;
-    if (!token_file_.empty()) options_.token = read_swarm_token(token_file_);
+    if (!token_file_.empty()) options_.token = read_tokens(token_file_).front();
 
     const swarm::SwarmResult result = swarm::run_swarm(options_);
     print((json_ ? swarm::json_report : swarm::text_report)(options_, result));

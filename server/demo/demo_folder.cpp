@@ -1,0 +1,43 @@
+#include "server/demo/demo_folder.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+
+#include "core/embedded_file.hpp"
+#include "server/project/files.hpp"
+
+namespace brainyard {
+
+std::span<const EmbeddedFile> demo_files();
+
+namespace demo {
+
+DemoFolder::DemoFolder() : path_(std::filesystem::temp_directory_path() / "brainyard-demo-XXXXXX") {
+  if (!mkdtemp(path_.data())) throw std::runtime_error("cannot make " + path_ + ": " + last_system_error());
+  for (const EmbeddedFile& file : demo_files())
+    write_file_atomically(std::filesystem::path(path_) / file.path, file.content);
+}
+
+DemoFolder::~DemoFolder() {
+  std::error_code ignored;
+  if (!edited()) std::filesystem::remove_all(path_, ignored);
+}
+
+bool DemoFolder::edited() const {
+  const std::span<const EmbeddedFile> files = demo_files();
+  std::error_code error;
+  std::size_t found = 0;
+  for (std::filesystem::recursive_directory_iterator entry(path_, error), end; !error && entry != end;
+       entry.increment(error)) {
+    found += !entry->is_directory(error);
+  }
+  return error || found != files.size() ||
+         std::any_of(files.begin(), files.end(), [this](const EmbeddedFile& file) {
+           return read_file(std::filesystem::path(path_) / file.path, file.content.size()).bytes !=
+                  file.content;
+         });
+}
+
+}  // namespace demo
+}  // namespace brainyard

@@ -1,0 +1,42 @@
+#include "server/swarm/swarm.hpp"
+
+#include <gtest/gtest.h>
+
+#include "proto/received_commands.hpp"
+
+namespace brainyard::swarm {
+namespace {
+
+TEST(Skirmish, WorksOutTheKnownAnswerFor10000AgentsAnd300Ticks) {
+  Skirmish skirmish(10000);
+  TickInput changes;
+  for (TickNumber tick = 1; tick <= 300; ++tick) skirmish.perceive(tick, 0, 10000, changes);
+  EXPECT_EQ(skirmish.counts().expected, (std::array<std::uint64_t, 4>{117885, 77534, 1063828, 1235144}));
+}
+
+TEST(Skirmish, CatchesTheRightCommandFromTheWrongAgent) {
+  for (const AgentId sender : {0, 1}) {
+    Skirmish skirmish(2);
+    TickInput changes;
+    skirmish.perceive(1, 0, 1, changes);
+    ReceivedCommands reply;
+    reply.add(sender, reply.batch().own_words.intern("flee"), 0, 0);
+    skirmish.check(reply.output);
+    EXPECT_EQ(skirmish.counts().received, skirmish.counts().expected);
+    EXPECT_EQ(skirmish.counts().right(), sender == 0);
+  }
+}
+
+TEST(Latencies, GivePercentilesThatAreNeverLowAndUnderOnePercentHigh) {
+  Latencies latencies;
+  EXPECT_EQ(latencies.milliseconds_at(500), 0);
+  for (int wait = 1; wait <= 1000; ++wait) latencies.add(std::chrono::milliseconds(wait));
+  for (int per_mille = 1; per_mille < 1000; ++per_mille) {
+    EXPECT_GE(latencies.milliseconds_at(per_mille), per_mille);
+    EXPECT_LT(latencies.milliseconds_at(per_mille), per_mille * 1.01);
+  }
+  EXPECT_EQ(latencies.milliseconds_at(1000), 1000);
+}
+
+}  // namespace
+}  // namespace brainyard::swarm
