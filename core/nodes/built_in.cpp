@@ -8,6 +8,7 @@
   X(reactive)                   \
   X(parallel)                   \
   X(choice)                     \
+  X(policy)                     \
   X(state_machine)              \
   X(loop)                       \
   X(gate)                       \
