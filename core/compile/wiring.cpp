@@ -127,17 +127,17 @@ class Wiring {
     return next;
   }
 
-  static PointIndex follow(const Node& node, Route route) {
-    switch (route.to) {
-      case Route::To::kChild:
-        return node.children[route.index]->enter;
-      case Route::To::kSuccess:
+  static PointIndex follow(const Node& node, Jump jump) {
+    switch (jump.to) {
+      case Jump::To::kChild:
+        return node.children[jump.index]->enter;
+      case Jump::To::kSuccess:
         return node.on_success;
-      case Route::To::kNextSibling:
+      case Jump::To::kNextSibling:
         if (!node.parent) break;
         if (node.place + 1 == node.parent->children.size()) return node.parent->on_failure;
         return node.parent->children[node.place + 1]->enter;
-      case Route::To::kFailure:
+      case Jump::To::kFailure:
         break;
     }
     return node.on_failure;
@@ -152,13 +152,13 @@ class Wiring {
       Node& child = changeable(node.children[place]);
       const OwnPoints& edges = own_[child.index];
       if (node.flow == Flow::kJumps) {
-        connect(child, follow(node, node.behavior->route(place, true)),
-                follow(node, node.behavior->route(place, false)), running);
+        connect(child, follow(node, node.behavior->jump(place, true)),
+                follow(node, node.behavior->jump(place, false)), running);
       } else {
         connect(child, edges.succeeded, edges.failed, node.has_strands() ? edges.running : running);
       }
     }
-    if (node.flow == Flow::kJumps) node.enter = follow(node, node.behavior->first_route());
+    if (node.flow == Flow::kJumps) node.enter = follow(node, node.behavior->first_jump());
   }
 
   Program& program_;

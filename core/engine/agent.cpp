@@ -94,7 +94,7 @@ bool Agent::send_event(EventInput::To to, AgentId agent, const Value& name, cons
     to = EventInput::To::kAgent;
     agent = id();
   }
-  run_.outbox.letters.push_back({id(), to, agent, to == EventInput::To::kGroup ? own->name : "", name, data});
+  run_.mail.letters.push_back({id(), to, agent, to == EventInput::To::kGroup ? own->name : "", name, data});
   return true;
 }
 

@@ -122,10 +122,10 @@ class Agent {
   // 0 if it was not sent. The request belongs to this node.
   CommandId request(Word action, std::span<const Argument> arguments) const;
   // This node's request of that id, or its only one.
-  Request* find_request(CommandId id) const;
-  Request* find_request() const;
+  PendingCommand* find_request(CommandId id) const;
+  PendingCommand* find_request() const;
   // Forgets a request, and cancels it if the game has not answered.
-  void release(Request& request) const;
+  void release(PendingCommand& request) const;
   void release_requests() const;
   std::size_t command_mark() const { return run_.batch.commands.size(); }
   void move_commands_ahead(std::size_t first, std::size_t middle) const {

@@ -60,9 +60,9 @@ bool Agent::emit(Word action, std::span<const Argument> arguments) const {
 }
 
 CommandId Agent::request(Word action, std::span<const Argument> arguments) const {
-  std::vector<Request>& requests = run_.chunk.extras(row_).requests;
-  const auto spare =
-      std::find_if(requests.begin(), requests.end(), [](const Request& entry) { return entry.id == 0; });
+  std::vector<PendingCommand>& requests = run_.chunk.extras(row_).requests;
+  const auto spare = std::find_if(requests.begin(), requests.end(),
+                                  [](const PendingCommand& entry) { return entry.id == 0; });
   // One tick's worth for each node is the most that a tree can await; a script could go on for ever.
   if (spare == requests.end() && requests.size() >= run_.limits.agent_commands + run_.program.nodes.size()) {
     report(ErrorCode::kLimit, fmt::format("awaits more commands than the limit agent_commands ({}) allows",
@@ -73,7 +73,7 @@ CommandId Agent::request(Word action, std::span<const Argument> arguments) const
   const auto id = static_cast<CommandId>(++(*this)[kLastCommandId]);
   run_.append_command(row_, action, add_detail(id, arguments));
 
-  Request& request = spare == requests.end() ? requests.emplace_back() : *spare;
+  PendingCommand& request = spare == requests.end() ? requests.emplace_back() : *spare;
   const Word known = run_.world.library->words->size();
   const auto keep = [&](Word word) {
     if (word < known) return word;
@@ -82,35 +82,35 @@ CommandId Agent::request(Word action, std::span<const Argument> arguments) const
   };
   request.id = id;
   request.node = node_.index;
-  request.status = Request::Status::kWaiting;
+  request.status = PendingCommand::Status::kWaiting;
   request.action = keep(action);
   for (const Argument& argument : arguments)
     request.arguments.push_back({keep(argument.name), argument.value});
   return id;
 }
 
-Request* Agent::find_request(CommandId id) const {
+PendingCommand* Agent::find_request(CommandId id) const {
   AgentExtras* extras = run_.chunk.find_extras(row_);
   if (!extras || id == 0) return nullptr;
-  for (Request& request : extras->requests) {
+  for (PendingCommand& request : extras->requests) {
     if (request.id == id && request.node == node_.index) return &request;
   }
   return nullptr;
 }
 
-Request* Agent::find_request() const {
+PendingCommand* Agent::find_request() const {
   AgentExtras* extras = run_.chunk.find_extras(row_);
   if (!extras) return nullptr;
-  Request* oldest = nullptr;
-  for (Request& request : extras->requests) {
+  PendingCommand* oldest = nullptr;
+  for (PendingCommand& request : extras->requests) {
     if (request.id != 0 && request.node == node_.index && (!oldest || request.id < oldest->id))
       oldest = &request;
   }
   return oldest;
 }
 
-void Agent::release(Request& request) const {
-  if (request.status == Request::Status::kWaiting)
+void Agent::release(PendingCommand& request) const {
+  if (request.status == PendingCommand::Status::kWaiting)
     run_.append_command(row_, kCancel, add_detail(request.id, {}));
   request.id = 0;
   request.values = {};
@@ -119,7 +119,7 @@ void Agent::release(Request& request) const {
 }
 
 void Agent::release_requests() const {
-  while (Request* request = find_request()) release(*request);
+  while (PendingCommand* request = find_request()) release(*request);
 }
 
 }  // namespace brainyard

@@ -136,7 +136,7 @@ bool Agent::add_to_scope(const Scope& scope, std::string_view key, Slot slot, Va
 bool Agent::set_unscoped(std::string_view key, Slot slot, Value value) const {
   if (value.is_boxed() && !fits(value)) return false;
   if (const Group* own = is_group_key(key) ? group() : nullptr) {
-    run_.outbox.group_writes.push_back({id(), own->name, std::string(key), std::move(value)});
+    run_.mail.group_writes.push_back({id(), own->name, std::string(key), std::move(value)});
     return true;
   }
   const Variables::Outcome outcome = write_variable(run_.chunk, row_, slot, key, value, run_.limits);

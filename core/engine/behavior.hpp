@@ -30,7 +30,7 @@ enum class Signal : std::uint8_t {
 // A strand is a stack of running nodes with one cursor, which names its top. A tick resumes the top of the
 // root's strand, so a node that must act before its running child gives that child a strand of its own.
 enum class Flow : std::uint8_t {
-  kJumps,       // Has no state: compiled into jumps between its children, by route().
+  kJumps,       // Has no state: compiled into jumps between its children, by jump().
   kInline,      // Children run on the node's own strand, and it hears only when they end.
   kOneStrand,   // One child at a time, on a new strand.
   kStrandEach,  // Children side by side.
@@ -49,7 +49,7 @@ enum class Hook : std::uint8_t {
 };
 constexpr std::size_t kHookCount = 7;
 
-struct Route {
+struct Jump {
   enum class To : std::uint8_t {
     kChild,
     kSuccess,
@@ -57,8 +57,8 @@ struct Route {
     kNextSibling,  // Or with none left, the parent's failure.
   };
 
-  static Route child(std::size_t index) { return {To::kChild, index}; }
-  static Route result(bool success) { return {success ? To::kSuccess : To::kFailure}; }
+  static Jump child(std::size_t index) { return {To::kChild, index}; }
+  static Jump result(bool success) { return {success ? To::kSuccess : To::kFailure}; }
 
   To to = To::kFailure;
   std::size_t index = 0;
@@ -90,8 +90,8 @@ class Behavior {
   virtual void link(NodeBuilder& /*builder*/) {}
 
   // For Flow::kJumps.
-  virtual Route first_route() const { return {}; }
-  virtual Route route(std::size_t /*child*/, bool /*succeeded*/) const { return {}; }
+  virtual Jump first_jump() const { return {}; }
+  virtual Jump jump(std::size_t /*child*/, bool /*succeeded*/) const { return {}; }
 
   Traits traits;
 };

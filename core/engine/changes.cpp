@@ -231,9 +231,9 @@ class Changes {
     const Location at = locate(item.agent, "results");
     AgentExtras* extras = at ? at.chunk->find_extras(at.row) : nullptr;
     if (!extras || item.id == 0) return;
-    for (Request& request : extras->requests) {
-      if (request.id != item.id || request.status != Request::Status::kWaiting) continue;
-      request.status = item.success ? Request::Status::kSucceeded : Request::Status::kFailed;
+    for (PendingCommand& request : extras->requests) {
+      if (request.id != item.id || request.status != PendingCommand::Status::kWaiting) continue;
+      request.status = item.success ? PendingCommand::Status::kSucceeded : PendingCommand::Status::kFailed;
       request.values = item.values;
       at.chunk->wake(at.row);
     }
@@ -269,11 +269,11 @@ class Changes {
 
 // In order of sender, and for one sender in the order sent.
 template <class Item, class Visit>
-void in_sender_order(std::vector<JobOutput>& outputs, std::vector<Item> Outbox::*box,
+void in_sender_order(std::vector<JobOutput>& outputs, std::vector<Item> Mail::*box,
                      std::vector<std::uint32_t>& order, Visit visit) {
-  std::vector<Item>& all = outputs.front().outbox.*box;
+  std::vector<Item>& all = outputs.front().mail.*box;
   for (JobOutput& output : std::span(outputs).subspan(1)) {
-    std::vector<Item>& items = output.outbox.*box;
+    std::vector<Item>& items = output.mail.*box;
     std::move(items.begin(), items.end(), std::back_inserter(all));
     items.clear();
   }
@@ -290,19 +290,17 @@ void in_sender_order(std::vector<JobOutput>& outputs, std::vector<Item> Outbox::
 
 void apply_changes(WorldState& world, WorkerState& worker) { Changes(world, worker).apply(); }
 
-void deliver_outboxes(WorldState& world, TickReport& report) {
+void deliver_mail(WorldState& world, TickReport& report) {
   TickInProgress& progress = world.progress;
   const Limits& limits = world.library->limits;
-  in_sender_order(
-      progress.outputs, &Outbox::group_writes, progress.order, [&](const Outbox::GroupWrite& write) {
-        const auto group = world.groups.find(write.group);
-        if (group != world.groups.end() &&
-            !world.write_group_variable(group->second, write.key, write.value)) {
-          add_error(report, limits, {ErrorCode::kLimit, write.from, group_too_large(write.key, limits)});
-        }
-      });
+  in_sender_order(progress.outputs, &Mail::group_writes, progress.order, [&](const Mail::GroupWrite& write) {
+    const auto group = world.groups.find(write.group);
+    if (group != world.groups.end() && !world.write_group_variable(group->second, write.key, write.value)) {
+      add_error(report, limits, {ErrorCode::kLimit, write.from, group_too_large(write.key, limits)});
+    }
+  });
   world.wake_changed_groups();
-  in_sender_order(progress.outputs, &Outbox::letters, progress.order, [&](const Outbox::Letter& letter) {
+  in_sender_order(progress.outputs, &Mail::letters, progress.order, [&](const Mail::Letter& letter) {
     deliver(world, letter.to, world.index.find(letter.agent), letter.group,
             {letter.name, letter.data, world.now, static_cast<std::int64_t>(world.tick + 1)}, report);
   });

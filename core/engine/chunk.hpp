@@ -84,7 +84,7 @@ class WordColumns {
 };
 
 // An awaited command, from when it is sent until its node has no more use for the result.
-struct Request {
+struct PendingCommand {
   enum class Status : std::uint8_t { kWaiting, kSucceeded, kFailed };
 
   CommandId id = 0;  // 0 marks a spare entry, kept for its memory.
@@ -109,7 +109,7 @@ struct QueuedEvent {
 
 // What most agents never need.
 struct AgentExtras {
-  std::vector<Request> requests;
+  std::vector<PendingCommand> requests;
   std::vector<QueuedEvent> events;
   Group* group = nullptr;
   std::uint64_t boxed_bytes = 0;  // Held by the values in its blackboard columns.

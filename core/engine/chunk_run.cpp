@@ -60,11 +60,17 @@ ChunkRun::ChunkRun(const WorldFacts& world, Chunk& chunk, WorkerState& worker, C
       queues(worker.queues),
       batch(batch),
       report(output.report),
-      outbox(output.outbox),
+      mail(output.mail),
       now(world.now),
       first_command_(batch.commands.size()) {
   queues.prepare(program.points.size());
   worker.earlier_command.clear();
+  // A request from before now fell on other work.
+  worker.sample_wanted.store(false, std::memory_order_relaxed);
+  if (!world.traced) return;
+  chunk.occupied.for_each([&](Row row) {
+    if (chunk.ids[row] == *world.traced) traced_ = row;
+  });
 }
 
 void ChunkRun::tick() {
@@ -182,8 +188,28 @@ void ChunkRun::drain(PointIndex index) {
       for (const Row row : rows) chunk.words(kWakeTime)[row] = INT64_MIN;
     }
     point.behavior->run(point, rows, *this);
+    if (traced_ || worker.sample_wanted.load(std::memory_order_relaxed)) observe(point, rows);
   }
   queues.give_back(rows);
+}
+
+void ChunkRun::observe(const Point& point, std::span<const Row> rows) {
+  const Node& node = point.node ? *point.node : program.root();
+  NodeVisit visit{program.name, node.index, node.id, node.name};
+  if (worker.sample_wanted.exchange(false, std::memory_order_relaxed)) report.samples.push_back(visit);
+  if (!traced_ || point.behavior != node.behavior.get() || report.trace.size() >= limits.tick_log_lines ||
+      std::find(rows.begin(), rows.end(), *traced_) == rows.end()) {
+    return;
+  }
+  constexpr std::string_view kSignals[] = {"enter",           "resume",       "abort",
+                                           "child succeeded", "child failed", "child running",
+                                           "child aborted",   "hook"};
+  visit.signal = kSignals[static_cast<std::size_t>(point.signal)];
+  const bool succeeded = queues.holds(node.on_success, *traced_);
+  const bool failed = queues.holds(node.on_failure, *traced_);
+  if (succeeded || failed) visit.result = succeeded == failed ? "ended" : succeeded ? "success" : "failure";
+  if (queues.holds(node.on_running, *traced_)) visit.result = "running";
+  report.trace.push_back(std::move(visit));
 }
 
 void ChunkRun::update_strands(const Point& point, std::span<const Row> rows) {

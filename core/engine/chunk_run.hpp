@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <string>
 #include <vector>
 
@@ -13,7 +14,7 @@
 namespace brainyard {
 
 // What agents do to each other waits here until the tick ends.
-struct Outbox {
+struct Mail {
   struct GroupWrite {
     AgentId from;
     std::string group;
@@ -36,7 +37,7 @@ struct Outbox {
 // All that one job produces but its commands.
 struct JobOutput {
   TickReport report;
-  Outbox outbox;
+  Mail mail;
 };
 
 struct ReloadPlans;
@@ -45,6 +46,7 @@ struct WorkerState {
   std::size_t index = 0;
   std::shared_ptr<ReloadPlans> reload_plans;
   Queues queues;
+  std::atomic<bool> sample_wanted = false;
   // By row, for the programs that need them.
   std::array<std::uint64_t, kChunkRows> steps_left{};
   std::array<std::uint32_t, kChunkRows> commands_sent{};
@@ -96,7 +98,7 @@ class ChunkRun {
   Queues& queues;
   CommandBatch& batch;
   TickReport& report;
-  Outbox& outbox;
+  Mail& mail;
   const Micros now;
 
  private:
@@ -108,9 +110,11 @@ class ChunkRun {
   void drain(PointIndex index);
   void update_strands(const Point& point, std::span<const Row> rows);
   void link_command(Row row);
+  void observe(const Point& point, std::span<const Row> rows);
 
   const std::size_t first_command_;
   const NodeIndex* restart_at_ = nullptr;
+  std::optional<Row> traced_;
 };
 
 void add_error(TickReport& report, const Limits& limits, TickError error);

@@ -39,11 +39,11 @@ std::vector<const Node*> running_nodes(const Chunk& chunk, Row row) {
   return running;
 }
 
-const std::string& text_of(const NameTable& words, const Request& request, Word word) {
+const std::string& text_of(const NameTable& words, const PendingCommand& request, Word word) {
   return word < words.size() ? words[word] : request.own_words[word - words.size()];
 }
 
-Value arguments_of(const NameTable& words, const Request& request) {
+Value arguments_of(const NameTable& words, const PendingCommand& request) {
   if (request.arguments.empty()) return {};
   std::vector<MapEntry> entries;
   entries.reserve(request.arguments.size());
@@ -58,8 +58,8 @@ AgentSummary summarise_agent(const WorldFacts& world, const Chunk& chunk, Row ro
   const AgentExtras* extras = chunk.find_extras(row);
   if (!extras) return summary;
   const NameTable& words = *world.library->words;
-  for (const Request& request : extras->requests) {
-    if (request.id == 0 || request.status != Request::Status::kWaiting) continue;
+  for (const PendingCommand& request : extras->requests) {
+    if (request.id == 0 || request.status != PendingCommand::Status::kWaiting) continue;
     summary.awaiting.push_back(
         {request.id, text_of(words, request, request.action), arguments_of(words, request)});
   }

@@ -13,8 +13,8 @@ Value own_variables(const WorldFacts& world, const Chunk& chunk, Row row);
 // Root first, then depth first.
 std::vector<const Node*> running_nodes(const Chunk& chunk, Row row);
 
-const std::string& text_of(const NameTable& words, const Request& request, Word word);
-Value arguments_of(const NameTable& words, const Request& request);
+const std::string& text_of(const NameTable& words, const PendingCommand& request, Word word);
+Value arguments_of(const NameTable& words, const PendingCommand& request);
 
 AgentSummary summarise_agent(const WorldFacts& world, const Chunk& chunk, Row row);
 AgentDetails describe_agent(const WorldFacts& world, const Chunk& chunk, Row row);

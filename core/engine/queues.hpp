@@ -36,6 +36,9 @@ class Queues {
   void advance(PointIndex point, std::size_t count) { tails_[point] += count; }
 
   bool is_open(PointIndex point) const { return tails_[point] != nullptr; }
+  bool holds(PointIndex point, Row row) const {
+    return is_open(point) && std::find(heads_[point], tails_[point], row) != tails_[point];
+  }
   // kNoPoint when all are empty.
   PointIndex lowest() {
     if (open_count_ == 0) return kNoPoint;

@@ -94,6 +94,17 @@ struct LogLine {
   std::string text;
 };
 
+// A node at work: a step of a traced agent, or where a sample of a worker's time fell.
+struct NodeVisit {
+  std::string tree;
+  std::uint32_t node = 0;  // Its place in the tree, depth first, with subtrees in place.
+  Value id;
+  std::string name;
+  // For a trace. Stateless composites, such as Sequence, are compiled away and take no steps.
+  std::string_view signal;  // "enter", "resume", "abort", "child succeeded", "child failed", ...
+  std::string_view result;  // "success", "failure", "running", "ended" where both lead one way, or empty.
+};
+
 // Errors and log lines, each cut off at its limit, and counts for metrics.
 struct TickReport {
   std::vector<TickError> errors;
@@ -103,6 +114,8 @@ struct TickReport {
   std::uint64_t agents_run = 0;  // The rest slept, or were disabled, paused or not due.
   std::uint64_t faults = 0;      // script_error and budget_exceeded, whether listed or left out.
   std::uint64_t events_dropped = 0;
+  std::vector<NodeVisit> trace;  // Cut off at tick_log_lines.
+  std::vector<NodeVisit> samples;
 };
 
 struct TickOutput {

@@ -15,6 +15,8 @@ constexpr std::size_t kNodesInAChunkAtLeast = 16;
 void reset_report(TickReport& report) {
   report.errors.clear();
   report.log.clear();
+  report.trace.clear();
+  report.samples.clear();
   report.errors_left_out = report.log_lines_left_out = report.agents_run = report.faults =
       report.events_dropped = 0;
 }
@@ -30,6 +32,8 @@ void append_within(std::vector<Item>& all, std::vector<Item>& more, std::uint64_
 void merge_report(TickReport& all, TickReport& part, const Limits& limits) {
   append_within(all.errors, part.errors, limits.reply_errors, all.errors_left_out);
   append_within(all.log, part.log, limits.tick_log_lines, all.log_lines_left_out);
+  std::move(part.trace.begin(), part.trace.end(), std::back_inserter(all.trace));
+  std::move(part.samples.begin(), part.samples.end(), std::back_inserter(all.samples));
   all.errors_left_out += part.errors_left_out;
   all.log_lines_left_out += part.log_lines_left_out;
   all.agents_run += part.agents_run;
@@ -72,6 +76,7 @@ std::string_view name_of(ErrorCode code) {
 Worker::Worker(std::size_t index) : state_(std::make_unique<WorkerState>()) { state_->index = index; }
 Worker::Worker(Worker&&) noexcept = default;
 Worker::~Worker() = default;
+void Worker::request_sample() { state_->sample_wanted.store(true, std::memory_order_relaxed); }
 
 World::World(std::shared_ptr<const Library> library, std::uint64_t seed)
     : state_(std::make_unique<WorldState>()) {
@@ -126,7 +131,7 @@ void World::finish_tick() {
   TickInProgress& progress = state_->progress;
   TickReport& report = progress.output->report;
   for (JobOutput& output : progress.outputs) merge_report(report, output.report, state_->library->limits);
-  deliver_outboxes(*state_, report);
+  deliver_mail(*state_, report);
   progress.input = nullptr;
   progress.output = nullptr;
 }
@@ -147,6 +152,8 @@ std::vector<std::string> World::trees_in_use() const {
   for (const auto& herd : state_->herds) trees.push_back(herd.first);
   return trees;
 }
+
+void World::trace(std::optional<AgentId> agent) { state_->traced = agent; }
 
 TickNumber World::tick_number() const { return state_->tick; }
 Micros World::time() const { return state_->now; }

@@ -23,6 +23,9 @@ class Worker {
   Worker(Worker&&) noexcept;
   ~Worker();
 
+  // Any thread may ask. If the worker is running a node, that tick's report gains a sample of it.
+  void request_sample();
+
   WorkerState& state() { return *state_; }
 
  private:
@@ -74,6 +77,9 @@ class World {
   // The version that the world's state belongs to: that of the last tick.
   const std::shared_ptr<const Library>& library() const;
   std::vector<std::string> trees_in_use() const;
+
+  // Each tick's report then lists the steps of this agent. It changes no result.
+  void trace(std::optional<AgentId> agent);
 
   TickNumber tick_number() const;
   Micros time() const;

@@ -40,6 +40,7 @@ struct WorldFacts {
   std::shared_ptr<const Library> library;
   TickNumber tick = 0;
   Micros now = 0;
+  std::optional<AgentId> traced;
   NameTable extra_keys;
   Variables shared;
   std::vector<Value> shared_slots;  // A copy of `shared` by the version's slots; empty while there are none.

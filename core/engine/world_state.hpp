@@ -104,6 +104,6 @@ void perceive(Chunk& chunk, Row row, Slot slot, std::string_view key, const Valu
 // The parts of a tick, in order.
 void apply_changes(WorldState& world, WorkerState& worker);
 void write_columns(const WorldState& world, Chunk& chunk, TickReport& report);
-void deliver_outboxes(WorldState& world, TickReport& report);
+void deliver_mail(WorldState& world, TickReport& report);
 
 }  // namespace brainyard

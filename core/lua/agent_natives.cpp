@@ -120,10 +120,11 @@ void set_arguments(Raw raw) noexcept {
 void forget_oldest_answer(const Agent& asker) {
   AgentExtras* extras = current->run->chunk.find_extras(asker.row());
   if (!extras || extras->requests.size() < kAnswersKept) return;
-  Request* oldest = nullptr;
+  PendingCommand* oldest = nullptr;
   std::size_t answers = 0;
-  for (Request& request : extras->requests) {
-    if (request.id == 0 || request.node != asker.node().index || request.status == Request::Status::kWaiting)
+  for (PendingCommand& request : extras->requests) {
+    if (request.id == 0 || request.node != asker.node().index ||
+        request.status == PendingCommand::Status::kWaiting)
       continue;
     ++answers;
     if (!oldest || request.id < oldest->id) oldest = &request;
@@ -147,14 +148,14 @@ double send_command(std::int32_t action, std::int32_t awaited) noexcept {
 }
 
 void cancel(Raw id) noexcept {
-  if (Request* request = agent().find_request(take_id(id).value_or(0))) agent().release(*request);
+  if (PendingCommand* request = agent().find_request(take_id(id).value_or(0))) agent().release(*request);
 }
 
-// A Request::Status, with the game's values in Context::returned. A command that is gone has failed.
+// A PendingCommand::Status, with the game's values in Context::returned. A command that is gone has failed.
 std::int32_t request_status(Raw id) noexcept {
-  const Request* request = agent().find_request(take_id(id).value_or(0));
+  const PendingCommand* request = agent().find_request(take_id(id).value_or(0));
   current->give(request ? request->values : Value());
-  return static_cast<std::int32_t>(request ? request->status : Request::Status::kFailed);
+  return static_cast<std::int32_t>(request ? request->status : PendingCommand::Status::kFailed);
 }
 
 Raw node_memory() noexcept { return raw_of(agent()[current->cells->memory]); }

@@ -26,9 +26,9 @@ class Batch {
 std::int64_t answer_count(const Agent& agent) {
   const AgentExtras* extras = agent.run().chunk.find_extras(agent.row());
   if (!extras) return 0;
-  return std::count_if(extras->requests.begin(), extras->requests.end(), [&](const Request& request) {
+  return std::count_if(extras->requests.begin(), extras->requests.end(), [&](const PendingCommand& request) {
     return request.id != 0 && request.node == agent.node().index &&
-           request.status != Request::Status::kWaiting;
+           request.status != PendingCommand::Status::kWaiting;
   });
 }
 

@@ -98,11 +98,11 @@ class SendCommand : public Steps<SendCommand> {
   }
 
   Next resume(Agent agent) const {
-    Request* request = agent.find_request();
+    PendingCommand* request = agent.find_request();
     if (!request) return conclude(agent, false);
-    const bool answered = request->status != Request::Status::kWaiting;
+    const bool answered = request->status != PendingCommand::Status::kWaiting;
     if (answered || (deadline_ && agent.now() >= agent[*deadline_])) {
-      const bool succeeded = request->status == Request::Status::kSucceeded;
+      const bool succeeded = request->status == PendingCommand::Status::kSucceeded;
       const Value values = std::move(request->values);
       agent.release(*request);
       return conclude(agent, succeeded, values.as_list());

@@ -7,21 +7,21 @@ namespace {
 
 struct Not : Jumps {
   using Jumps::Jumps;
-  Route route(std::size_t, bool succeeded) const override { return Route::result(!succeeded); }
+  Jump jump(std::size_t, bool succeeded) const override { return Jump::result(!succeeded); }
 };
 
 struct FixedResult : Jumps {
   FixedResult(const NodeBuilder& builder, bool success) : Jumps(builder), success(success) {}
-  Route first_route() const override { return child_or(0, success); }
-  Route route(std::size_t, bool) const override { return Route::result(success); }
+  Jump first_jump() const override { return child_or(0, success); }
+  Jump jump(std::size_t, bool) const override { return Jump::result(success); }
 
   bool success;
 };
 
 struct IfElse : Jumps {
   using Jumps::Jumps;
-  Route route(std::size_t child, bool succeeded) const override {
-    return child == 0 ? child_or(succeeded ? 1 : 2, false) : Route::result(succeeded);
+  Jump jump(std::size_t child, bool succeeded) const override {
+    return child == 0 ? child_or(succeeded ? 1 : 2, false) : Jump::result(succeeded);
   }
 };
 
@@ -31,17 +31,17 @@ struct Switch : Jumps {
       if (child.spec->name != "Case") builder.error("it may hold only Case nodes, but holds " + child.name);
     }
   }
-  Route first_route() const override { return child_or(0, false); }
-  Route route(std::size_t, bool succeeded) const override { return Route::result(succeeded); }
+  Jump first_jump() const override { return child_or(0, false); }
+  Jump jump(std::size_t, bool succeeded) const override { return Jump::result(succeeded); }
 };
 
 struct Case : Jumps {
   explicit Case(NodeBuilder& builder) : Jumps(builder) {
     if (!parent_is(builder, "Switch")) builder.error("it must be directly under a Switch");
   }
-  Route route(std::size_t child, bool succeeded) const override {
-    if (child != 0) return Route::result(succeeded);
-    return succeeded ? Route::child(1) : Route{Route::To::kNextSibling};
+  Jump jump(std::size_t child, bool succeeded) const override {
+    if (child != 0) return Jump::result(succeeded);
+    return succeeded ? Jump::child(1) : Jump{Jump::To::kNextSibling};
   }
 };
 

@@ -12,11 +12,11 @@ class Jumps : public Behavior {
   }
 
   void run(const Point&, std::span<const Row>, ChunkRun&) const final {}
-  Route first_route() const override { return Route::child(0); }
+  Jump first_jump() const override { return Jump::child(0); }
 
  protected:
-  Route child_or(std::size_t index, bool result) const {
-    return index < count_ ? Route::child(index) : Route::result(result);
+  Jump child_or(std::size_t index, bool result) const {
+    return index < count_ ? Jump::child(index) : Jump::result(result);
   }
 
  private:
@@ -28,9 +28,9 @@ class InOrder : public Jumps {
  public:
   InOrder(const NodeBuilder& builder, bool go_on) : Jumps(builder), go_on_(go_on) {}
 
-  Route first_route() const override { return child_or(0, go_on_); }
-  Route route(std::size_t child, bool succeeded) const override {
-    return succeeded == go_on_ ? child_or(child + 1, go_on_) : Route::result(succeeded);
+  Jump first_jump() const override { return child_or(0, go_on_); }
+  Jump jump(std::size_t child, bool succeeded) const override {
+    return succeeded == go_on_ ? child_or(child + 1, go_on_) : Jump::result(succeeded);
   }
 
  private:

@@ -6,65 +6,65 @@
 
 namespace brainyard {
 
-Declaration::Declaration(std::vector<NodeKind>& kinds, Category category, const char* name, const char* doc,
-                         std::function<std::unique_ptr<Behavior>(NodeBuilder&)> make)
+KindDeclaration::KindDeclaration(std::vector<NodeKind>& kinds, Category category, const char* name,
+                                 const char* doc, std::function<std::unique_ptr<Behavior>(NodeBuilder&)> make)
     : spec_(kinds.emplace_back(NodeKind{{name, category, doc}, std::move(make)}).spec) {
   if (category == Category::kComposite) children(0, kAnyNumber);
   if (category == Category::kDecorator) children(1, 1);
 }
 
-Declaration& Declaration::aliases(Names names) {
+KindDeclaration& KindDeclaration::aliases(Names names) {
   spec_.aliases.assign(names.begin(), names.end());
   return *this;
 }
 
-Declaration& Declaration::input(Names labels) {
+KindDeclaration& KindDeclaration::input(Names labels) {
   spec_.input.assign(labels.begin(), labels.end());
   return *this;
 }
 
-Declaration& Declaration::output(Names labels) {
+KindDeclaration& KindDeclaration::output(Names labels) {
   spec_.output.assign(labels.begin(), labels.end());
   return *this;
 }
 
-Declaration& Declaration::children(int fewest, int most) {
+KindDeclaration& KindDeclaration::children(int fewest, int most) {
   spec_.min_children = fewest;
   spec_.max_children = most;
   return *this;
 }
 
-Declaration& Declaration::hidden() {
+KindDeclaration& KindDeclaration::hidden() {
   spec_.hidden = spec_.open_args = true;
   return *this;
 }
 
-Declaration& Declaration::arg(const char* name, ArgType type, const char* doc) {
+KindDeclaration& KindDeclaration::arg(const char* name, ArgType type, const char* doc) {
   spec_.args.push_back({name, type, doc});
   return *this;
 }
 
-Declaration& Declaration::required() {
+KindDeclaration& KindDeclaration::required() {
   spec_.args.back().required = true;
   return *this;
 }
 
-Declaration& Declaration::list() {
+KindDeclaration& KindDeclaration::list() {
   spec_.args.back().list = true;
   return *this;
 }
 
-Declaration& Declaration::fallback(Value value) {
+KindDeclaration& KindDeclaration::fallback(Value value) {
   spec_.args.back().fallback = std::move(value);
   return *this;
 }
 
-Declaration& Declaration::options(Names names) {
+KindDeclaration& KindDeclaration::options(Names names) {
   spec_.args.back().options.assign(names.begin(), names.end());
   return *this;
 }
 
-Declaration& Declaration::or_input(int index) {
+KindDeclaration& KindDeclaration::or_input(int index) {
   spec_.args.back().stand_in = index;
   return *this;
 }

@@ -10,24 +10,24 @@
 namespace brainyard {
 
 // Fills in the spec of a kind just added. A modifier applies to the argument declared last.
-class Declaration {
+class KindDeclaration {
  public:
   using Names = std::initializer_list<const char*>;
 
-  Declaration(std::vector<NodeKind>& kinds, Category category, const char* name, const char* doc,
-              std::function<std::unique_ptr<Behavior>(NodeBuilder&)> make);
+  KindDeclaration(std::vector<NodeKind>& kinds, Category category, const char* name, const char* doc,
+                  std::function<std::unique_ptr<Behavior>(NodeBuilder&)> make);
 
-  Declaration& aliases(Names names);
-  Declaration& input(Names labels);
-  Declaration& output(Names labels);
-  Declaration& children(int fewest, int most);
-  Declaration& hidden();
-  Declaration& arg(const char* name, ArgType type, const char* doc);
-  Declaration& required();
-  Declaration& list();
-  Declaration& fallback(Value value);
-  Declaration& options(Names names);
-  Declaration& or_input(int index);
+  KindDeclaration& aliases(Names names);
+  KindDeclaration& input(Names labels);
+  KindDeclaration& output(Names labels);
+  KindDeclaration& children(int fewest, int most);
+  KindDeclaration& hidden();
+  KindDeclaration& arg(const char* name, ArgType type, const char* doc);
+  KindDeclaration& required();
+  KindDeclaration& list();
+  KindDeclaration& fallback(Value value);
+  KindDeclaration& options(Names names);
+  KindDeclaration& or_input(int index);
 
  private:
   NodeSpec& spec_;
@@ -36,8 +36,8 @@ class Declaration {
 // A composite takes any number of children, a decorator one, and the others none. `settings` follow the
 // builder in the call to Kind's constructor.
 template <class Kind, class... Settings>
-Declaration declare(std::vector<NodeKind>& kinds, Category category, const char* name, const char* doc,
-                    Settings... settings) {
+KindDeclaration declare(std::vector<NodeKind>& kinds, Category category, const char* name, const char* doc,
+                        Settings... settings) {
   return {kinds, category, name, doc,
           [=](NodeBuilder& builder) { return std::unique_ptr<Behavior>(new Kind(builder, settings...)); }};
 }

@@ -62,7 +62,7 @@ void abort_changed_nodes(WorldState& world, Chunk& chunk, const Transfer& transf
   }
 }
 
-void renumber_words(Request& request, const NameTable& before, const NameTable& after,
+void renumber_words(PendingCommand& request, const NameTable& before, const NameTable& after,
                     const std::vector<Word>& moves) {
   std::vector<std::string> own_words;
   const auto renumber = [&](Word& word) {
@@ -83,7 +83,7 @@ void carry_requests(Chunk& chunk, const Transfer& transfer, const ReloadPlans& p
   chunk.occupied.for_each([&](Row row) {
     AgentExtras* extras = chunk.find_extras(row);
     if (!extras) return;
-    for (Request& request : extras->requests) {
+    for (PendingCommand& request : extras->requests) {
       if (request.id == 0) continue;
       request.node = request.node == kNoNode ? kNoNode : transfer.match(request.node);
       if (!plans.same_words) renumber_words(request, *before.words, *after.words, plans.words);

@@ -36,9 +36,11 @@ void write_extras(ByteWriter& out, const NameTable& words, const AgentExtras& ex
     out.signed_number(event.time);
     out.signed_number(event.tick);
   }
-  const auto is_live = [](const Request& request) { return request.id != 0 && request.node != kNoNode; };
+  const auto is_live = [](const PendingCommand& request) {
+    return request.id != 0 && request.node != kNoNode;
+  };
   out.number(std::count_if(extras.requests.begin(), extras.requests.end(), is_live));
-  for (const Request& request : extras.requests) {
+  for (const PendingCommand& request : extras.requests) {
     if (!is_live(request)) continue;
     out.number(request.id);
     out.number(request.node);
@@ -130,7 +132,7 @@ std::unique_ptr<StoredAgents::StoredExtras> StoredAgents::read_extras(ByteReader
   }
   for (std::size_t left = in.count(6); left > 0 && in.ok(); --left) {
     StoredRequest request{in.number(), static_cast<NodeIndex>(in.number_below(outline.nodes.size())),
-                          static_cast<Request::Status>(in.number_below(3)), in.value(), in.text()};
+                          static_cast<PendingCommand::Status>(in.number_below(3)), in.value(), in.text()};
     for (std::size_t arguments = in.count(2); arguments > 0 && in.ok(); --arguments) {
       const std::string_view name = in.text();
       in.require(request.arguments.emplace_back(name, in.value()).second.is_sendable());
@@ -189,7 +191,7 @@ std::vector<CommandId> StoredAgents::drop_changed_nodes(std::size_t index, const
     if (!extras_[index]) continue;
     std::erase_if(extras_[index]->requests, [&](const StoredRequest& request) {
       const bool dropped = request.node >= top && request.node < nodes[top].end;
-      if (dropped && request.status == Request::Status::kWaiting) cancelled.push_back(request.id);
+      if (dropped && request.status == PendingCommand::Status::kWaiting) cancelled.push_back(request.id);
       return dropped;
     });
   }
@@ -248,8 +250,8 @@ void StoredAgents::place_extras(StoredExtras& stored, WorldState& world, Locatio
   }
   const NameTable& words = *world.library->words;
   for (StoredRequest& from : stored.requests) {
-    Request& request = extras.requests.emplace_back(
-        Request{from.id, transfer.match(from.node), from.status, std::move(from.values)});
+    PendingCommand& request = extras.requests.emplace_back(
+        PendingCommand{from.id, transfer.match(from.node), from.status, std::move(from.values)});
     const auto word_for = [&](std::string_view text) {
       if (const auto known = words.find(text)) return *known;
       request.own_words.emplace_back(text);

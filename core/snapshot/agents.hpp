@@ -30,7 +30,7 @@ class StoredAgents {
   struct StoredRequest {
     CommandId id;
     NodeIndex node;
-    Request::Status status;
+    PendingCommand::Status status;
     Value values;
     std::string_view action;
     std::vector<std::pair<std::string_view, Value>> arguments;
