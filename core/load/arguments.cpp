@@ -159,8 +159,9 @@ class FieldBinder {
     // A behavior3lua module may work out such text itself.
     if (spec_.open_args && written->value.is_string() && arg.options.empty()) return written->value;
     report_.add(severity(), written->position,
-                fmt::format("the argument \"{}\" must be {}, not {}", arg.name, describe_wanted(arg),
-                            show_value(written->value)));
+                fmt::format("the argument \"{}\" must be {}, not {}",
+                            written->written_as.empty() ? arg.name : written->written_as,
+                            describe_wanted(arg), show_value(written->value)));
     return written->value;
   }
 

@@ -7,6 +7,7 @@
 
 #include "core/load/dialects.hpp"
 #include "core/load/fields.hpp"
+#include "core/load/lint.hpp"
 
 namespace brainyard {
 namespace {
@@ -89,7 +90,7 @@ class Expander {
     built.state = good ? State::kGood : State::kFaulty;
     built.nodes = nodes_;
     built.levels = levels_;
-    if (!good) built.root = {};
+    if (!good) report_bad_expressions(std::exchange(built.root, {}), context_.reporter);
   }
 
   const WrittenTree& current_tree() const { return trees_[chain_.back().tree]; }

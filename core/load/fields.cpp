@@ -140,7 +140,7 @@ void rename_arg(std::vector<WrittenArg>& args, std::string_view from, std::strin
   if (find_arg(args, to)) return;
   std::erase_if(args, [&](const WrittenArg& arg) { return arg.name == to; });
   for (WrittenArg& arg : args) {
-    if (arg.name == from) arg.name = to;
+    if (arg.name == from) arg.written_as = std::exchange(arg.name, to);
   }
 }
 

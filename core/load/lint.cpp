@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/expr/expression.hpp"
 #include "core/load/fields.hpp"
 #include "core/value/text.hpp"
 
@@ -29,6 +30,25 @@ bool has_no_count(const NodeSource& loop) {
          (loop.input.empty() || loop.input.front().empty());
 }
 
+struct UnusedBinder final : VariableBinder {
+  VariableHandle bind(std::string_view) override { return 0; }
+};
+
+void check_own_expressions(const NodeSource& node, Reporter& reporter) {
+  for (const ArgSpec& arg : node.spec->args) {
+    if (arg.type != ArgType::kExpression && arg.type != ArgType::kInt && arg.type != ArgType::kFloat)
+      continue;
+    const Value& value = node.args.field(arg.name);
+    for (const Value& text : value.is_list() ? value.as_list() : std::span(&value, 1)) {
+      UnusedBinder binder;
+      std::string problem;
+      if (!text.is_string() || Expression::compile(text.as_string(), binder, problem)) continue;
+      // In the compiler's own words, so that one in a subtree that it does see shows once.
+      about(node, reporter).error(fmt::format("in '{:.200}': {}", text.as_string(), problem));
+    }
+  }
+}
+
 class DeadEndFinder {
  public:
   explicit DeadEndFinder(Reporter& reporter) : reporter_(reporter) {}
@@ -44,11 +64,11 @@ class DeadEndFinder {
  private:
   static Outcomes of_leaf(const NodeSource& node) {
     const std::string& name = node.spec->name;
-    if (is_one_of(name, {"Log", "Let", "Clear", "Now", "Calculate", "Succeeder", "JustSuccess",
-                         "AlwaysSuccess", "GameSend"})) {
+    if (is_one_of(name,
+                  {"Log", "Let", "Clear", "Now", "Calculate", "JustSuccess", "AlwaysSuccess", "GameSend"})) {
       return {true, false, false};
     }
-    if (is_one_of(name, {"Failer", "JustFailure", "AlwaysFail"})) return {false, true, false};
+    if (is_one_of(name, {"JustFailure", "AlwaysFail"})) return {false, true, false};
     if (is_one_of(name, {"Runner", "AlwaysRunning"})) return {false, false, true};
     if (is_one_of(name, {"Wait", "WaitMilliseconds", "WaitForCount", "WaitForEvent"}))
       return {true, false, true};
@@ -67,7 +87,7 @@ class DeadEndFinder {
     const bool ends = first.succeeds || first.fails;
     if (is_one_of(name, {"Sequence", "ReactiveSequence"})) return of_chain(node, children, true);
     if (is_one_of(name, {"Selector", "ReactiveSelector"})) return of_chain(node, children, false);
-    if (is_one_of(name, {"Not", "Invert"})) return first.inverted();
+    if (name == "Not") return first.inverted();
     if (is_one_of(name, {"Scope", "Subtree"})) return first;
     if (name == "AlwaysSuccess") return {ends, false, first.runs};
     if (name == "AlwaysFail") return {false, ends, first.runs};
@@ -145,6 +165,15 @@ void warn_of_duplicate_ids(const WrittenTree& tree, Reporter& reporter) {
     if (!node.uuid.empty()) note(by_uuid, node.uuid, "uuid");
     if (!node.path.empty()) continue;
     for (auto child = node.children.rbegin(); child != node.children.rend(); ++child) left.push_back(&*child);
+  }
+}
+
+void report_bad_expressions(const NodeSource& root, Reporter& reporter) {
+  for (std::vector<const NodeSource*> left{&root}; !left.empty();) {
+    const NodeSource& node = *left.back();
+    left.pop_back();
+    if (node.spec && !node.spec->scripted && !node.spec->hidden) check_own_expressions(node, reporter);
+    for (const NodeSource& child : node.children) left.push_back(&child);
   }
 }
 

@@ -1,4 +1,4 @@
-// Warnings about trees that load, but cannot be what their designer meant.
+// Checks that look at a whole tree, for what cannot be what its designer meant.
 #pragma once
 
 #include "core/load/reporter.hpp"
@@ -12,5 +12,8 @@ void warn_of_duplicate_ids(const WrittenTree& tree, Reporter& reporter);
 
 // Branches that nothing can reach, and loops that can never end.
 void warn_of_dead_ends(const NodeSource& root, Reporter& reporter);
+
+// For a tree that has other errors, so that the compiler will never see its expressions.
+void report_bad_expressions(const NodeSource& root, Reporter& reporter);
 
 }  // namespace brainyard

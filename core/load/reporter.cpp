@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/load/fields.hpp"
 #include "core/value/text.hpp"
 
 namespace brainyard {
@@ -24,7 +25,17 @@ void NodeReporter::add(Severity severity, const Position& at, std::string messag
 }
 
 std::string did_you_mean(std::string_view name, std::span<const std::string_view> candidates) {
-  const std::optional<std::string_view> nearest = nearest_name(name, candidates);
+  // A slip seldom changes both the first letter and a later one: "negate" is no slip for "State".
+  std::vector<std::string_view> likely;
+  for (const std::string_view candidate : candidates) {
+    if (name.empty() || candidate.empty()) continue;
+    if (equal_ignoring_case(name.substr(0, 1), candidate.substr(0, 1)) ||
+        name.ends_with(candidate.substr(1)) || candidate.ends_with(name.substr(1)) ||
+        name.starts_with(std::string{candidate[candidate.size() > 1], candidate[0]})) {
+      likely.push_back(candidate);
+    }
+  }
+  const std::optional<std::string_view> nearest = nearest_name(name, likely);
   return nearest ? fmt::format("; did you mean \"{}\"?", *nearest) : "";
 }
 

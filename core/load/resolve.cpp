@@ -37,7 +37,13 @@ std::string_view game_leaf_kind(const WrittenNode& written, const NodeFields& fi
 std::string explain_unknown(const WrittenNode& written, bool is_leaf, bool is_declared,
                             const Catalog& catalog) {
   const std::string& name = written.meaning;
-  std::string hint = written.games_own ? "" : did_you_mean(name, catalog.names());
+  std::vector<std::string_view> candidates = catalog.names();
+  std::erase_if(candidates, [&](std::string_view candidate) {
+    const NodeSpec* spec =
+        catalog.scripted(candidate) ? catalog.scripted(candidate) : catalog.built_in(candidate);
+    return written.games_own || (!is_leaf && (!spec || spec->max_children == 0));
+  });
+  std::string hint = did_you_mean(name, candidates);
   if (!is_leaf) {
     return fmt::format(
         "unknown node \"{}\": it has children to run, so it cannot be a command; define it in Lua{}", name,

@@ -15,6 +15,7 @@ struct TaskType {
   std::string_view meaning;
   std::string_view written_arg;  // An argument that the nested dialect names otherwise.
   std::string_view nested_arg;
+  bool needs_arg = false;
 };
 
 constexpr TaskType kTaskTypes[] = {{"selector", "Selector"},
@@ -22,10 +23,10 @@ constexpr TaskType kTaskTypes[] = {{"selector", "Selector"},
                                    {"parallel", "Parallel"},
                                    {"condition"},
                                    {"action"},
-                                   {"decorator_repeat", "Repeat", "times", "count"},
+                                   {"decorator_repeat", "Repeat", "times", "count", true},
                                    {"decorator_cooldown", "Cooldown", "cooldownKey", "key"},
                                    {"decorator_inverter", "Not"},
-                                   {"event_condition", "Event", "eventType", "name"},
+                                   {"event_condition", "Event", "eventType", "name", true},
                                    {"subtree", "Subtree"}};
 
 // Any other field of a node is one of its arguments.
@@ -120,7 +121,11 @@ class TaskReader {
 
     node.meaning = type->meaning;
     if (!type->written_arg.empty()) rename_arg(args, type->written_arg, type->nested_arg);
-    if (node.name == "parallel" && !find_arg(args, "policy")) {
+    if (type->needs_arg && !find_arg(args, type->nested_arg) && node.fields.input.empty() &&
+        !node.fields.disabled) {
+      about(node, context_.reporter).error(fmt::format("the node needs \"{}\"", type->written_arg));
+      node.meaning.clear();
+    } else if (node.name == "parallel" && !find_arg(args, "policy")) {
       args.push_back({"policy", Value::string("requireAll"), node.position});
     } else if (node.name == "event_condition") {
       args.push_back({"all", Value::boolean(true), node.position});

@@ -17,6 +17,7 @@ struct WrittenArg {
   std::string name;
   Value value;  // Null is unset.
   Position position;
+  std::string written_as;  // For messages, if the file has another name for it.
 };
 
 // All that an entry of `overrides` can change.
