@@ -37,7 +37,7 @@ class EachItem : public Steps<EachItem> {
   }
 
   Next enter(Agent agent) const {
-    if (!read(agent) || (kept_ && agent[list_].as_list().empty())) return agent.give_up();
+    if (!read(agent)) return agent.give_up();
     agent[index_] = 0;
     return visit(agent);
   }
@@ -66,7 +66,8 @@ class EachItem : public Steps<EachItem> {
 
   bool read(Agent agent) const {
     agent[read_tick_] = agent.tick();
-    return agent.input(0).is_list() && agent.store(list_, agent.input(0));
+    const Value& list = agent.input(0);
+    return (kept_ ? !list.as_list().empty() : list.is_list()) && agent.store(list_, list);
   }
 
   Next visit(Agent agent) const {

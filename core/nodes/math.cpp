@@ -39,7 +39,7 @@ struct MathOperation {
   const char* name;
   int operands;
   double (*apply)(Operands, Agent);
-  bool takes_range = false;
+  bool (*is_empty_range)(Operands) = nullptr;
 };
 
 double sum_of(Operands x) { return std::accumulate(x.begin(), x.end(), 0.0); }
@@ -60,12 +60,13 @@ const MathOperation kMathOperations[] = {
     {"log", 1, [](Operands x, Agent) { return std::log(x[0]); }},
     {"pow", 2, [](Operands x, Agent) { return std::pow(x[0], x[1]); }},
     {"atan2", 2, [](Operands x, Agent) { return std::atan2(x[0], x[1]); }},
-    {"randFloat", 2, [](Operands x, Agent agent) { return x[0] + agent.random() * (x[1] - x[0]); }, true},
+    {"randFloat", 2, [](Operands x, Agent agent) { return x[0] + agent.random() * (x[1] - x[0]); },
+     [](Operands x) { return x[0] > x[1]; }},
     {"randInt", 2,
      [](Operands x, Agent agent) {
        return std::ceil(x[0]) + std::floor(agent.random() * (std::floor(x[1]) - std::ceil(x[0]) + 1));
      },
-     true},
+     [](Operands x) { return std::ceil(x[0]) > std::floor(x[1]); }},
     {"min", MathOperation::kOneOrMore,
      [](Operands x, Agent) { return *std::min_element(x.begin(), x.end()); }},
     {"max", MathOperation::kOneOrMore,
@@ -104,7 +105,8 @@ class MathNode : public Steps<MathNode> {
     const bool right_count =
         wanted == MathOperation::kIgnored ||
         (wanted == MathOperation::kOneOrMore ? !operands.empty() : std::ssize(operands) == wanted);
-    if (!right_count || (operation_->takes_range && operands[0] > operands[1])) return agent.give_up();
+    if (!right_count || (operation_->is_empty_range && operation_->is_empty_range(operands)))
+      return agent.give_up();
     const bool numbers =
         wanted == MathOperation::kIgnored ||
         std::none_of(operands.begin(), operands.end(), [](double x) { return std::isnan(x); });
