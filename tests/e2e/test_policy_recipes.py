@@ -25,7 +25,8 @@ class RecipesTest(ProjectTest):
     def assert_chooses(self, expected, count):
         children = [command(str(number)) for number in range(count)]
         self.write("trees/t.json", tree(node("Policy", *children, model="net", inputs=["x", "y"])))
-        spawn = [{"agent": agent, "tree": "t", "vars": {"x": x, "y": y}} for agent, (x, y) in enumerate(POINTS)]
+        spawn = [{"agent": agent, "tree": "t", "vars": {"x": x, "y": y}}
+                 for agent, (x, y) in enumerate(POINTS)]
         reply = self.replies([{"op": "open", "world": "w"},
                               {"op": "tick", "world": "w", "tick": 1, "time": 1, "spawn": spawn}])[1]
         chosen = [int(one["action"]) for one in sorted(reply["commands"], key=lambda one: one["agent"])]

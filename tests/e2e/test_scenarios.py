@@ -23,7 +23,8 @@ class ScenarioTest(ProjectTest):
         return self.brainyard("test", *flags, status=status).stdout
 
     def passes(self, *steps, **fields):
-        self.assertEqual(self.outcome(0, *steps, **fields), "ok    trees/wolf.test.json\n1 passed, 0 failed\n")
+        shown = self.outcome(0, *steps, **fields)
+        self.assertEqual(shown, "ok    trees/wolf.test.json\n1 passed, 0 failed\n")
 
     def fails(self, message, *steps, **fields):
         self.assertIn(message, self.outcome(1, *steps, **fields))
@@ -33,7 +34,7 @@ class ScenarioTest(ProjectTest):
         example = re.search(r"```json\n(.*?)```", manual, re.S)[1]
         self.write("trees/wolf.test.json", example)
         self.brainyard("test")
-        self.write("trees/wolf.test.json", example.replace('"target": 9}, "expect"', '"target": 8}, "expect"'))
+        self.write("trees/wolf.test.json", example.replace('"target": 9', '"target": 8', 1))
         failure = re.search(r"```\n(FAIL.*?)```", manual, re.S)[1]
         self.assertEqual(self.brainyard("test", status=1).stdout, failure + "0 passed, 1 failed\n")
 
@@ -42,7 +43,8 @@ class ScenarioTest(ProjectTest):
                 ("agent 1 sent wander instead of attack, at 1 s", {"expect": ["attack"]}),
                 ("agent 1 did not send attack", {"expect": ["wander", "attack"]}),
                 ("agent 1 sent an unexpected wander, at 2 s", {"ticks": 2, "expect": ["wander"]}),
-                ("sent wander with 'speed' unset instead of 2", {"expect": {"action": "wander", "args": {"speed": 2}}}),
+                ("sent wander with 'speed' unset instead of 2",
+                 {"expect": {"action": "wander", "args": {"speed": 2}}}),
                 ("no agent sent attack", {"expect_some": "attack"}),
                 ("step 1 (calm): agent 1 sent wander, at 1 s", {"note": "calm", "expect_never": ["wander"]}),
                 ("agent 1 has 'dist' 20 instead of 21", {"expect_vars": {"dist": 21}}),
@@ -87,7 +89,8 @@ class ScenarioTest(ProjectTest):
                     {"agent": 8, "control": {"enabled": False}, "expect": []}, **cast)
 
     def test_a_named_event_goes_to_the_steps_agent_and_an_object_to_all(self):
-        self.write("trees/wolf.json", tree(node("Sequence", {"name": "Event", "args": {"name": "hit"}}, command("yelp"))))
+        hit = {"name": "Event", "args": {"name": "hit"}}
+        self.write("trees/wolf.json", tree(node("Sequence", hit, command("yelp"))))
         self.passes({"events": ["hit"], "expect": ["yelp"]},
                     {"events": [{"name": "hit"}], "expect": {"1": ["yelp"], "2": ["yelp"]}},
                     agents=[{"agent": 1}, {"agent": 2}])
@@ -95,7 +98,8 @@ class ScenarioTest(ProjectTest):
     def test_scenarios_inherit_from_the_file_and_all_run_after_one_fails(self):
         self.write("trees/wolf.test.json", {"vars": NEAR, "scenarios": [
             {"name": "wrong\nok", "steps": [{"expect": []}]},
-            {"name": "近", "vars": {"dist": 1}, "steps": [{"expect": ["attack"], "expect_vars": {"target": 9}}]}]})
+            {"name": "近", "vars": {"dist": 1},
+             "steps": [{"expect": ["attack"], "expect_vars": {"target": 9}}]}]})
         lines = self.brainyard("test", status=1).stdout.splitlines()
         self.assertEqual([lines[0], *lines[-2:]], ["FAIL  trees/wolf.test.json: wrong ok",
                                                    "ok    trees/wolf.test.json: 近", "1 passed, 1 failed"])
@@ -129,7 +133,8 @@ class ScenarioTest(ProjectTest):
         self.write("elsewhere/wolf.test.json", {"steps": [{"expect": ["wander"]}]})
         for word in ("trees/森/cub.test.json", self.folder / "trees/森/cub.json", "./trees/森/", "elsewhere"):
             self.assertIn("1 passed, 0 failed", self.brainyard("test", word).stdout)
-        self.assertIn("trees/fox.test.json:1:1: error", self.brainyard("test", "trees/fox.json", status=1).stdout)
+        missing = self.brainyard("test", "trees/fox.json", status=1)
+        self.assertIn("trees/fox.test.json:1:1: error", missing.stdout)
 
     def test_having_nothing_to_run_is_a_failure(self):
         self.assertIn("No scenario was found", self.brainyard("test", status=1).stdout)
@@ -146,7 +151,8 @@ class ScenarioTest(ProjectTest):
         self.write("trees/wolf.test.json", {"steps": [{"expect": ["howl"]}]})
         output = self.folder / "output"
         with output.open("w") as file:
-            watcher = subprocess.Popen([BRAINYARD, "test", "--watch"], cwd=self.folder, env=environment(), stdout=file)
+            watcher = subprocess.Popen([BRAINYARD, "test", "--watch"], cwd=self.folder, env=environment(),
+                                       stdout=file)
         self.addCleanup(watcher.wait)
         self.addCleanup(watcher.terminate)
         wait_for(lambda: "0 passed, 1 failed" in output.read_text())
