@@ -1,15 +1,17 @@
 -- A threat table: the variable `threat` maps each enemy's entity id to the harm that it has done.
 
---- Adds this tick's `damaged` events ({from, amount}) and `help` events (an enemy's id).
+--- The table, with the queued `damaged` events ({from, amount}) and `help` events (an enemy's id) added.
 ---@param bb Blackboard
----@param threat table<Id, number>
-local function add_events(bb, threat)
+---@return table<Id, number>
+local function threat_after_events(bb)
+  local threat = bb:get("threat", {})
   for _, blow in ipairs(bb:events("damaged")) do
     threat[blow.from] = (threat[blow.from] or 0) + blow.amount
   end
   for _, enemy in ipairs(bb:events("help")) do
     threat[enemy] = threat[enemy] or 0
   end
+  return threat
 end
 
 brainyard.task("PickByThreat", {
@@ -24,10 +26,8 @@ brainyard.task("PickByThreat", {
   ---@param current Id?
   ---@return boolean, Id?
   run = function(bb, args, current)
-    local threat = bb:get("threat", {})
-    add_events(bb, threat)
     local present, greatest = {}, nil
-    for enemy, harm in pairs(threat) do
+    for enemy, harm in pairs(threat_after_events(bb)) do
       if bb:entity(enemy, "pos") then
         present[enemy] = harm
         if not greatest or harm > present[greatest] then greatest = enemy end
