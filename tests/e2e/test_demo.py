@@ -98,6 +98,7 @@ class Demo(ProjectTest):
         drawn = bytearray()
 
         def shows(pattern):
+            self.assertIn(self.demo.poll(), (None, 0), (self.folder / "log").read_text())
             try:
                 drawn.extend(os.read(screen, 1 << 16))
             except BlockingIOError:

@@ -126,6 +126,14 @@ class BothEncodings(ProjectTest):
             ],
         )
 
+    def test_a_brain_exported_in_one_encoding_spawns_in_the_other(self):
+        export = {"op": "export", "world": "w", "agents": [1, 2]}
+        spawn = [{"agent": 1, "tree": "echo", "vars": {"v": BIGGEST}}]
+        brain, unknown = self.replies_in_both([*ticks({"spawn": spawn}), export])[1]["brains"]
+        self.assertIsNone(unknown)
+        reply = self.replies_in_both(ticks({"spawn": [{"agent": 9, "brain": brain}]}))[0]
+        self.assertEqual(reply["commands"], [{"agent": 9, "action": "echo", "args": {"v": BIGGEST}}])
+
     def test_values_come_back_exactly(self):
         values = [
             2**53 + 1,
@@ -180,6 +188,26 @@ class BothEncodings(ProjectTest):
         reply = self.replies_in_both(ticks({"spawn": spawn}))[0]
         self.assertEqual(reply["commands"], [{"agent": 3, "action": "echo"}])
         self.assertEqual([error["code"] for error in reply["errors"]], ["script_error"] * 2)
+
+    def test_frames_are_the_same_bytes_for_any_number_of_threads(self):
+        self.write(
+            "scripts/chatter.lua",
+            """brainyard.task("Chatter", function(bb)
+              for key in pairs({ a = 1, b = 1, c = 1 }) do
+                bb:emit(key .. bb:id() % 97, { [key] = { x = bb:random(), y = tostring({}) } })
+              end
+              return true
+            end)""",
+        )
+        self.write("trees/chatter.json", tree(node("Chatter")))
+        frames = set()
+        for threads in (1, 2, 4):
+            client = speak_protobuf(self.serve("--threads", threads).connect())
+            client.open(seed=5)
+            client.send(ticks({"spawn": [{"agent": agent, "tree": "chatter"} for agent in range(5000)]})[0])
+            frames.add(client.reader.read(int.from_bytes(client.reader.read(4), "big")))
+        self.assertEqual(len(frames), 1)
+        self.assertEqual(len(schema().Reply.FromString(frames.pop()).commands.agents), 15000)
 
     def test_a_tick_asked_for_again_gets_the_same_reply(self):
         first, second = ticks(
