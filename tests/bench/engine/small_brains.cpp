@@ -1,0 +1,178 @@
+// Small brains in large numbers: skirmish on one thread and two, its memory, and a world of sleepers.
+#include <atomic>
+#include <barrier>
+#include <thread>
+
+#include "tests/bench/common/skirmish.hpp"
+#include "tests/bench/engine/workloads.hpp"
+
+namespace brainyard::bench {
+namespace {
+
+std::shared_ptr<const Library> skirmish_library(const std::string& tree, std::size_t workers = 1) {
+  return load({.trees = {{tree + ".json", read_checkout_file("trees/bench/" + tree + ".json")}},
+               .scripts = {{"skirmish.lua", read_checkout_file("scripts/skirmish.lua")}}},
+              workers);
+}
+
+Figures beside_hand_written(const Options& options, const std::string& tree) {
+  const Skirmish skirmish = Skirmish::standard(options);
+  const std::shared_ptr<const Library> library = skirmish_library(tree);
+  Figures figures = median_of_rounds(options, [&] {
+    const double hand_written = skirmish.time_hand_written();
+    Match match(library);
+    match.spawn(skirmish_spawn_input(skirmish.agents(), tree));
+    double engine = 0;
+    for (const TickInput& input : skirmish.inputs()) engine += match.tick(input);
+    expect_counts("the engine", match.counts, skirmish.right_answer());
+    return Figures{{"hand_written_ns", hand_written}, {"engine_ns", engine / skirmish.agent_ticks()}};
+  });
+  figures["ratio"] = figures["engine_ns"] / figures["hand_written_ns"];
+  return figures;
+}
+
+// Shares each tick's jobs between the calling thread and one more.
+class TwoThreads {
+ public:
+  explicit TwoThreads(Match& match) : match_(match), helper_([this] { help(); }) {}
+  ~TwoThreads() {
+    stopping_ = true;
+    meeting_.arrive_and_wait();
+    helper_.join();
+  }
+
+  void tick(const TickInput& input) {
+    jobs_ = match_.world.begin_tick(input, match_.output, match_.worker);
+    next_job_ = 0;
+    meeting_.arrive_and_wait();
+    run_jobs(match_.worker);
+    match_.world.finish_tick();
+  }
+
+ private:
+  void help() {
+    Worker worker(1);
+    for (meeting_.arrive_and_wait(); !stopping_; meeting_.arrive_and_wait()) run_jobs(worker);
+  }
+
+  void run_jobs(Worker& worker) {
+    for (std::size_t job = next_job_++; job < jobs_; job = next_job_++) match_.world.run_job(job, worker);
+    meeting_.arrive_and_wait();
+  }
+
+  Match& match_;
+  std::barrier<> meeting_{2};
+  std::size_t jobs_ = 0;
+  std::atomic<std::size_t> next_job_ = 0;
+  bool stopping_ = false;
+  std::thread helper_;
+};
+
+template <class Tick>
+double wall_time_of(const Skirmish& skirmish, Match& match, Tick&& tick) {
+  match.spawn(skirmish_spawn_input(skirmish.agents(), "skirmish"));
+  double nanoseconds = 0;
+  for (const TickInput& input : skirmish.inputs()) {
+    nanoseconds += nanoseconds_of([&] { tick(input); }, CLOCK_MONOTONIC);
+    count_commands(match.output, match.counts);
+  }
+  expect_counts("the engine", match.counts, skirmish.right_answer());
+  return nanoseconds / skirmish.agent_ticks();
+}
+
+constexpr const char* kSentryTree = R"({"root": {"id": 1, "name": "Selector", "children": [
+  {"id": 2, "name": "Guard", "args": {"value": "noise < 90"}, "children": [
+    {"id": 3, "name": "Wait", "args": {"time": 86400}}]},
+  {"id": 4, "name": "Sequence", "children": [
+    {"id": 5, "name": "Command", "args": {"action": "alert"}},
+    {"id": 6, "name": "Calculate", "args": {"value": "0"}, "output": ["noise"]}]}]}})";
+
+// Each tick changes one agent in a hundred, spread over the whole world. Every id it names ends in 0.
+struct Noises {
+  Noises(std::size_t agents, std::size_t ticks) {
+    for (TickNumber tick = 1; tick <= ticks; ++tick) {
+      TickInput& input = inputs.emplace_back();
+      input.time = static_cast<Micros>(tick) * kSecond;
+      ColumnBlock& block = input.columns.emplace_back();
+      Column& column = block.columns.emplace_back(Column{input.names.intern("noise"), {}});
+      for (AgentId hundred = 0; hundred < agents; hundred += 100) {
+        const std::uint64_t x = (hundred * 7919 + tick * 104729) % 1000003;
+        const std::uint64_t hash = x * x % 1000003;
+        const std::uint64_t noise = hash % 100;
+        block.ids.push_back(hundred + hash / 100 % 10 * 10);
+        column.values.push_back(Value::unsigned_integer(noise));
+        right_answer["alert"] += noise >= 90;
+      }
+    }
+  }
+
+  std::vector<TickInput> inputs;
+  Counts right_answer;
+};
+
+double time_sentries(const Noises& noises, std::size_t agents, std::size_t id_step) {
+  TickInput spawning = spawn_input(agents, "sentry");
+  spawning.assignments.push_back({spawning.names.intern("noise"), Value::number(0)});
+  for (Spawn& spawn : spawning.spawn) {
+    spawn.agent *= id_step;
+    spawn.vars = {0, 1};
+  }
+  Match match(load({.trees = {{"sentry.json", kSentryTree}}}));
+  match.spawn(spawning);
+  double nanoseconds = 0;
+  for (const TickInput& input : noises.inputs) nanoseconds += match.tick(input);
+  expect_counts("the engine", match.counts, noises.right_answer);
+  return nanoseconds / static_cast<double>(noises.inputs.size());
+}
+
+}  // namespace
+
+Figures skirmish_workload(const Options& options) { return beside_hand_written(options, "skirmish"); }
+
+Figures skirmish_lua_workload(const Options& options) { return beside_hand_written(options, "skirmish-lua"); }
+
+Figures threads_workload(const Options& options) {
+  const Skirmish skirmish(options.size(1000000, 5000), options.size(16, 4));
+  const std::shared_ptr<const Library> library = skirmish_library("skirmish", 2);
+  Figures figures = median_of_rounds(options, [&] {
+    Match alone(library), shared(library);
+    const double one = wall_time_of(skirmish, alone, [&](const TickInput& input) {
+      alone.world.tick(input, alone.output, alone.worker);
+    });
+    TwoThreads threads(shared);
+    const double two = wall_time_of(skirmish, shared, [&](const TickInput& input) { threads.tick(input); });
+    return Figures{{"one_thread_ns", one}, {"two_threads_ns", two}};
+  });
+  figures["speed_up"] = figures["one_thread_ns"] / figures["two_threads_ns"];
+  return figures;
+}
+
+Figures memory_workload(const Options& options) {
+  const Skirmish skirmish(options.size(1000000, 1000), 5);
+  const std::shared_ptr<const Library> library = skirmish_library("skirmish");
+  return median_of_rounds(options, [&] {
+    const double before = resident_bytes();
+    Match match(library);
+    match.spawn(skirmish_spawn_input(skirmish.agents(), "skirmish"));
+    for (const TickInput& input : skirmish.inputs()) match.tick(input);
+    expect_counts("the engine", match.counts, skirmish.right_answer());
+    return Figures{{"bytes_an_agent", (resident_bytes() - before) / static_cast<double>(skirmish.agents())}};
+  });
+}
+
+Figures idle_workload(const Options& options) {
+  const Skirmish baseline = Skirmish::standard(options);
+  const std::size_t agents = options.size(1000000, 2000);
+  const Noises noises(agents, options.size(100, 10));
+  Figures figures = median_of_rounds(options, [&] {
+    return Figures{{"hand_written_ns", baseline.time_hand_written()},
+                   {"tick_ns", time_sentries(noises, agents, 1)},
+                   {"tenth_tick_ns", time_sentries(noises, agents / 10, 10)}};
+  });
+  figures["engine_ns"] = figures["tick_ns"] / static_cast<double>(agents);
+  figures["ratio"] = figures["engine_ns"] / figures["hand_written_ns"];
+  figures["sleepers_ratio"] = figures["tick_ns"] / figures["tenth_tick_ns"];
+  return figures;
+}
+
+}  // namespace brainyard::bench

@@ -1,0 +1,37 @@
+// The workloads that run the engine with no network, and what they share.
+#pragma once
+
+#include "core/engine/world.hpp"
+#include "core/load/project.hpp"
+#include "tests/bench/common/measure.hpp"
+
+namespace brainyard::bench {
+
+Figures skirmish_workload(const Options& options);
+Figures skirmish_lua_workload(const Options& options);
+Figures idle_workload(const Options& options);
+Figures threads_workload(const Options& options);
+Figures memory_workload(const Options& options);
+
+std::string read_checkout_file(const std::string& path);
+// Throws std::runtime_error if the files have errors.
+std::shared_ptr<const Library> load(const ProjectFiles& files, std::size_t workers = 1);
+// What is allocated and touched, once free memory has been given back.
+double resident_bytes();
+
+// A world on one thread, with the count of its commands.
+struct Match {
+  explicit Match(std::shared_ptr<const Library> library) : world(std::move(library), 1) {}
+
+  // Returns the tick's CPU time in nanoseconds. Counting is no part of that.
+  double tick(const TickInput& input);
+  // Spawns agents at time 0. What they do in that tick, before any perception, is not counted.
+  double spawn(const TickInput& input);
+
+  World world;
+  Worker worker;
+  TickOutput output;
+  Counts counts;
+};
+
+}  // namespace brainyard::bench
