@@ -20,9 +20,6 @@ configure_file(main.cpp.in main.cpp @ONLY)
 
 add_executable(brainyard ${CMAKE_CURRENT_BINARY_DIR}/main.cpp)
 target_link_libraries(brainyard PRIVATE brainyard_server)
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/core/compile/load_library.cpp)
-  target_link_options(brainyard PRIVATE -Wl,--unresolved-symbols=ignore-all -Wl,-z,lazy)
-endif()
 
 # A folder may hold a folder.cmake, for what its sources need beyond being compiled, such as embedded files.
 file(GLOB extras CONFIGURE_DEPENDS */folder.cmake)

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "server/host/threads.hpp"
-
 namespace brainyard {
 namespace {
 
@@ -69,7 +67,6 @@ void AdminDesk::handle(HttpRequest request, const HttpResponder& respond) {
     return respond(error_response(503, fmt::format("{} requests are in hand already", kMostWaitingRequests)));
   }
   in_hand_.push_back(std::async(std::launch::async, [route, view, respond, request = std::move(request)] {
-    set_thread_role("admin-request", ThreadRole::kBulk);
     respond(answer_route(*route, *view, request));
   }));
 }

@@ -99,6 +99,9 @@ void add_release_metrics(MetricsPage& page, const ReleaseStatus& status) {
   page.sample("cause", "request", status.rollbacks - status.automatic_rollbacks);
   page.sample("cause", "faults", status.automatic_rollbacks);
   page.gauge("reload_errors", "Problems that keep the files on disk from running.", status.errors.size());
+  page.gauge("loaded_versions", "Versions in memory, old ones that idle worlds still have among them.",
+             status.loaded_versions);
+  page.gauge("lua_memory_bytes", "The memory of all their Lua VMs.", status.script_bytes);
   page.gauge("load_seconds", "How long the last version took to load.", status.load_seconds);
   page.counter("state_write_errors_total", "Failed writes to the state folder.", status.failed_writes);
 }

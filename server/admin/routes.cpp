@@ -1,12 +1,11 @@
 #include "server/admin/routes.hpp"
 
-#include <algorithm>
 #include <array>
-#include <map>
 
-#include "core/value/text.hpp"
+#include "server/admin/observe.hpp"
+#include "server/admin/parameters.hpp"
 #include "server/cli/command.hpp"
-#include "server/host/session.hpp"
+#include "server/host/threads.hpp"
 #include "server/host/world_host.hpp"
 #include "server/net/port.hpp"
 #include "server/project/json_fields.hpp"
@@ -16,26 +15,6 @@ namespace brainyard {
 namespace {
 
 constexpr std::size_t kMostListedProblems = 200;
-
-bool switch_parameter(const HttpRequest& request, std::string_view name) {
-  const std::string_view text = request.parameter(name);
-  if (!request.query.contains(name) || text == "false") return false;
-  if (text.empty() || text == "true") return true;
-  throw UsageError(fmt::format("'{}' must be true or false", name));
-}
-
-std::string text_parameter(const HttpRequest& request, std::string_view name) {
-  if (request.parameter(name).empty()) throw UsageError(fmt::format("the parameter '{}' is needed", name));
-  return std::string(request.parameter(name));
-}
-
-std::uint64_t count_parameter(const HttpRequest& request, std::string_view name) {
-  const std::optional<Value> number = parse_plain_integer(text_parameter(request, name));
-  if (!number || !number->to_unsigned()) throw UsageError(fmt::format("'{}' must be a whole number", name));
-  return *number->to_unsigned();
-}
-
-Value text_or_null(const std::string& text) { return text.empty() ? Value() : Value::string(text); }
 
 std::vector<std::string> problem_lines(const Diagnostics& problems, Severity severity) {
   std::vector<std::string> lines;
@@ -95,50 +74,6 @@ HttpResponse answer_versions(const AdminView& view, const HttpRequest& /*request
   return json_response(200, json_object({{"versions", versions}}));
 }
 
-HttpResponse answer_worlds(const AdminView& view, const HttpRequest& request) {
-  const std::string_view pattern = request.query.contains("match") ? request.parameter("match") : "*";
-  std::map<std::string, Value> by_name;
-  view.host.visit_all([&](HostedWorld& hosted) {
-    if (!matches_pattern(hosted.name(), pattern)) return;
-    by_name[hosted.name()] =
-        json_object({{"world", hosted.name()},
-                     {"tick", hosted.world().tick_number()},
-                     {"time", seconds_from_micros(hosted.world().time())},
-                     {"agents", hosted.world().agent_count()},
-                     {"awake", hosted.agents_awake()},
-                     {"epoch", hosted.epoch()},
-                     {"hz", hosted.hz() > 0 ? Value::number(hosted.hz()) : Value()},
-                     {"version", hosted.version().hash},
-                     {"tick_seconds", seconds_in(hosted.tick_cost())},
-                     {"peer", text_or_null(hosted.holder() ? hosted.holder()->peer() : "")}});
-  });
-  std::vector<Value> worlds;
-  worlds.reserve(by_name.size());
-  for (const auto& entry : by_name) worlds.push_back(entry.second);
-  return json_response(200, json_object({{"worlds", worlds}}));
-}
-
-HttpResponse no_such_world(const std::string& world) {
-  return error_response(404, fmt::format("there is no world '{}'", world));
-}
-
-HttpResponse no_such_agent(const std::string& world, AgentId agent) {
-  return error_response(404, fmt::format("world '{}' has no agent {}", world, agent));
-}
-
-HttpResponse answer_inspect(const AdminView& view, const HttpRequest& request) {
-  const std::string world = text_parameter(request, "world");
-  const AgentId agent = count_parameter(request, "agent");
-  std::optional<AgentDetails> details;
-  if (!view.host.visit(world, [&](HostedWorld& hosted) { details = hosted.world().inspect(agent); })) {
-    return no_such_world(world);
-  }
-  if (!details) return no_such_agent(world, agent);
-  HttpResponse response{200, "application/json"};
-  encode_reply(Encoding::kJson, {{}, world, std::move(*details)}, view.host.wire_limits(), response.body);
-  return response;
-}
-
 HttpResponse release_response(const AdminView& view, const ReleaseResult& result) {
   constexpr std::array<std::string_view, 5> kOutcomes = {"unchanged", "live", "canary", "rolled_back",
                                                          "refused"};
@@ -157,6 +92,7 @@ HttpResponse answer_reload(const AdminView& view, const HttpRequest& request) {
   for (const auto& [name, value] : request.query) {
     if (name == "canary") reload.canary_worlds.push_back(value);
   }
+  set_thread_role("reload", ThreadRole::kBulk);
   return release_response(view, view.releases.reload(reload));
 }
 
@@ -188,6 +124,8 @@ std::span<const AdminRoute> admin_routes() {
       {"GET", "/api/versions", Right::kRead, false, {}, answer_versions},
       {"GET", "/api/worlds", Right::kRead, true, {"match"}, answer_worlds},
       {"GET", "/api/inspect", Right::kRead, true, {"world", "agent"}, answer_inspect},
+      {"GET", "/api/trace", Right::kRead, true, {"world", "agent", "ticks", "seconds"}, answer_trace},
+      {"GET", "/api/profile", Right::kRead, true, {"seconds"}, answer_profile},
       {"POST", "/api/reload", Right::kWrite, true, {"canary", "force", "expect"}, answer_reload},
       {"POST", "/api/promote", Right::kWrite, true, {}, answer_promote},
       {"POST", "/api/rollback", Right::kWrite, true, {"to"}, answer_rollback},

@@ -1,6 +1,7 @@
 // What the admin port can be asked.
 #pragma once
 
+#include <atomic>
 #include <span>
 
 #include "server/admin/gate.hpp"
@@ -19,6 +20,7 @@ struct AdminView {
   Credentials& credentials;
   const Port& game_port;
   const Port& admin_port;
+  const std::atomic<bool>& stopping;
   std::string reload_mode;
   Instant started = SteadyClock::now();
 };

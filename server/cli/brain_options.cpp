@@ -26,6 +26,9 @@ void declare_engine_limits(Settings& settings, Limits& limits) {
   settings.count("max-agent-commands", "One agent's commands in a tick", limits.agent_commands, 1, INT32_MAX);
   settings.count("max-agent-events", "One agent's queued events", limits.agent_events, 1, INT32_MAX);
   settings.bytes("max-blackboard-bytes", "One agent's blackboard", limits.blackboard_bytes, 1, INT32_MAX);
+  settings.bytes("max-shared-bytes", "One world's shared variables, and each group's", limits.shared_bytes, 1,
+                 1ULL << 40);
+  settings.count("max-entities", "One world's entities", limits.entities, 1, INT32_MAX);
   settings.count("max-value-depth", "The nesting of one value", limits.value_depth, 1, kMostValueDepth);
   settings.count("max-script-steps", "Loop turns, calls and library work in one Lua call",
                  limits.script_steps, 1, INT32_MAX);

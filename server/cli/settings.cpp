@@ -289,11 +289,13 @@ void Settings::finish() {
 
 std::string Settings::help() const {
   constexpr std::size_t kIndent = 34;
-  std::vector<Text> sections = {"Options"};
+  std::vector<Text> sections;
   for (const Setting& setting : settings_) {
     if (std::count(sections.begin(), sections.end(), setting.section) == 0)
       sections.emplace_back(setting.section);
   }
+  const auto rank = [](Text section) { return section == "Options" ? 0 : section == "Limits" ? 2 : 1; };
+  std::stable_sort(sections.begin(), sections.end(), [&rank](Text a, Text b) { return rank(a) < rank(b); });
   std::string out;
   for (const Text section : sections) {
     out += fmt::format("\n{}:\n", section);

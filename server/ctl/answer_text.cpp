@@ -50,6 +50,28 @@ std::string utc_text(const Value& unix_time) {
   return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", &parts)};
 }
 
+std::string node_text(const Value& node) {
+  return fmt::format("node {} ({})", cell(node, "id"), cell(node, "name"));
+}
+
+void add_traced_tick(TextLines& lines, const Value& tick) {
+  lines.push_back(fmt::format("tick {} at {} s", cell(tick, "tick"), cell(tick, "time")));
+  for (const MapEntry& variable : tick.field("changed").as_map()) {
+    lines.push_back(fmt::format("  {} = {}", to_text(variable.key), to_json(variable.value)));
+  }
+  for (const Value& step : tick.field("steps").as_list()) {
+    const std::string_view result = step.field("result").as_string();
+    lines.push_back(fmt::format("  {}: {}{}{}", node_text(step), cell(step, "signal"),
+                                result.empty() ? "" : " -> ", result));
+  }
+  for (const Value& command : tick.field("commands").as_list()) lines.push_back("  sent " + to_json(command));
+  for (const Value& error : tick.field("errors").as_list()) {
+    lines.push_back(fmt::format("  {}: {}", cell(error, "code"), cell(error, "message")));
+  }
+  if (!tick.field("running").as_list().empty())
+    lines.push_back("  running " + joined(tick.field("running"), " > "));
+}
+
 }  // namespace
 
 TextLines status_text(const Value& answer) {
@@ -115,6 +137,33 @@ TextLines agent_text(const Value& answer) {
     lines.push_back(fmt::format("{} = {}", to_text(variable.key), to_json(variable.value)));
   }
   return lines;
+}
+
+TextLines trace_text(const Value& answer) {
+  TextLines lines;
+  for (const Value& tick : answer.field("ticks").as_list()) add_traced_tick(lines, tick);
+  return lines.empty() ? TextLines{"the world did not tick"} : lines;
+}
+
+TextLines profile_text(const Value& answer) {
+  constexpr std::size_t kNodesOfATree = 10;
+  const double samples = answer.field("samples").as_number();
+  if (!(samples > 0)) return {"no sample fell in a brain"};
+  const auto row = [&](const Value& item, const std::string& what) {
+    const double own = item.field("samples").as_number();
+    return TableRow{fmt::format("{:.1f}%", 100 * own / samples),
+                    fmt::format("{:.3f}", own / answer.field("rounds").as_number()), what};
+  };
+  std::vector<TableRow> rows = {{"SHARE", "CORES", fmt::format("TREE AND NODE ({} samples)", samples)}};
+  for (const Value& tree : answer.field("trees").as_list()) {
+    rows.push_back(row(tree, cell(tree, "tree")));
+    std::size_t listed = 0;
+    for (const Value& node : answer.field("nodes").as_list()) {
+      if (node.field("tree") == tree.field("tree") && ++listed <= kNodesOfATree)
+        rows.push_back(row(node, "  " + node_text(node)));
+    }
+  }
+  return table(rows);
 }
 
 TextLines drain_text(const Value& answer) {

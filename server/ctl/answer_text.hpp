@@ -15,6 +15,8 @@ TextLines release_text(const Value& answer);
 TextLines versions_text(const Value& answer);
 TextLines worlds_text(const Value& answer);
 TextLines agent_text(const Value& answer);
+TextLines trace_text(const Value& answer);
+TextLines profile_text(const Value& answer);
 TextLines drain_text(const Value& answer);
 
 }  // namespace brainyard

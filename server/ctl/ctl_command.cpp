@@ -38,6 +38,8 @@ const std::vector<CtlAction>& ctl_actions() {
       {"versions", "GET", "", {}, 0, {}, versions_text},
       {"worlds", "GET", "[PATTERN]", {"match"}, 0, {}, worlds_text},
       {"inspect", "GET", "WORLD AGENT", {"world", "agent"}, 2, {}, agent_text},
+      {"trace", "GET", "WORLD AGENT", {"world", "agent"}, 2, {"ticks", "seconds"}, trace_text},
+      {"profile", "GET", "", {}, 0, {"seconds"}, profile_text},
       {"drain", "POST", "", {}, 0, {"cancel"}, drain_text},
   };
   return actions;
@@ -72,6 +74,8 @@ class CtlCommand : public CliCommand {
                    canary_);
     settings.flag("force", "reload: load the files even if they were rolled back", force_);
     settings.flag("cancel", "drain: stop draining", cancel_);
+    settings.count("ticks", "trace: end after this many ticks", ticks_, 1);
+    settings.number("seconds", "SECONDS", "trace, profile: end after this long", seconds_, 0.001);
     settings.number("timeout", "SECONDS", "How long to wait for a server", call_.timeout, 0.01, 86400);
     settings.section("Access");
     settings.text("admin-token-file", "FILE", "Its first token is shown to the servers", token_file_);
@@ -130,6 +134,11 @@ class CtlCommand : public CliCommand {
       if (!expect_.empty()) add("expect", expect_);
     }
     if (cancel_ && takes("cancel")) add("cancel", "true");
+    if (takes("ticks")) add("ticks", std::to_string(ticks_));
+    if (takes("seconds")) {
+      add("seconds", fmt::format("{}", seconds_));
+      call_.timeout += seconds_;
+    }
     call_.method = action_->method;
     call_.target = fmt::format("/api/{}{}", action_->name, query);
     if (!token_file_.empty()) call_.token = read_tokens(token_file_).front();
@@ -178,6 +187,8 @@ class CtlCommand : public CliCommand {
   std::string ca_;
   std::string cert_;
   std::string key_;
+  std::uint64_t ticks_ = 20;
+  double seconds_ = 5;
   bool json_ = false;
   bool force_ = false;
   bool cancel_ = false;
@@ -192,7 +203,7 @@ class CtlCommand : public CliCommand {
 
 CommandSpec ctl_command() {
   return command_spec<CtlCommand>(
-      "ctl", "Looks at and steers running servers, through their admin ports",
+      "ctl", "Look at and steer running servers, through their admin ports",
       "brainyard ctl status\n"
       "brainyard ctl inspect forest 7\n"
       "brainyard ctl reload --admin ai-1:7401 --admin ai-2:7401 --expect 3f9c2a71");

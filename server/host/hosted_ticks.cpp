@@ -4,6 +4,7 @@
 #include <cmath>
 #include <unordered_set>
 
+#include "server/host/agent_trace.hpp"
 #include "server/host/hosted_world.hpp"
 #include "server/host/session.hpp"
 #include "server/host/world_host.hpp"
@@ -234,6 +235,8 @@ void HostedWorld::account_for(const TickOutput& output, Instant began, ThreadCon
   if (report.agents_run > 0) version.agents_run.fetch_add(report.agents_run, std::memory_order_relaxed);
   if (report.faults > 0) version.faults.fetch_add(report.faults, std::memory_order_relaxed);
   if (report.faults > 0 || !report.log.empty()) log_report(output);
+  if (!report.samples.empty()) host_.profile().add(report.samples);
+  if (state_->trace && !state_->trace->record(world(), output)) end_trace(*state_->trace);
 
   const Duration cost = SteadyClock::now() - began;
   state_->tick_cost += (cost - state_->tick_cost) / 4;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "server/host/agent_trace.hpp"
 #include "server/host/session.hpp"
 #include "server/host/world_host.hpp"
 
@@ -66,6 +67,8 @@ std::optional<ReplyBody> HostedWorld::dispatch(Session& from, Request& request, 
       return inspect(request.agent);
     case Op::kList:
       return AgentList{world().list()};
+    case Op::kExport:
+      return export_brains(request.agents);
     case Op::kClose:
       discard(context);
       return Closed{};
@@ -165,6 +168,7 @@ void HostedWorld::lose(std::string_view cause, ThreadContext& context) {
 void HostedWorld::discard(ThreadContext& context) {
   cancel_alarm();
   if (state_->holder) state_->holder->let_go(name_);
+  if (state_->trace) state_->trace->end();
   host_.retire_epoch(name_, epoch());
   host_.agent_places().give_back(state_->agent_places);
   host_.world_places().give_back(1);
@@ -176,6 +180,32 @@ void HostedWorld::discard(ThreadContext& context) {
 ReplyBody HostedWorld::inspect(AgentId agent) const {
   if (std::optional<AgentDetails> details = state_->world.inspect(agent)) return std::move(*details);
   return Refusal{RefusalCode::kUnknownAgent, fmt::format("world '{}' has no agent {}", name_, agent)};
+}
+
+ReplyBody HostedWorld::export_brains(const std::vector<AgentId>& agents) const {
+  Exported exported{state_->world.tick_number()};
+  std::uint64_t bytes = 0;
+  for (const AgentId agent : agents) {
+    bytes += exported.brains.emplace_back(state_->world.export_brain(agent).value_or("")).size();
+    if (bytes <= host_.options().export_bytes) continue;
+    return Refusal{RefusalCode::kLimit,
+                   fmt::format("these brains take more than {} bytes (--max-export-bytes)",
+                               host_.options().export_bytes)};
+  }
+  return exported;
+}
+
+bool HostedWorld::begin_trace(const std::shared_ptr<AgentTrace>& trace) {
+  if (state_->trace) return false;
+  state_->trace = trace;
+  world().trace(trace->agent());
+  return true;
+}
+
+void HostedWorld::end_trace(const AgentTrace& trace) {
+  if (state_->trace.get() != &trace) return;
+  world().trace(std::nullopt);
+  std::exchange(state_->trace, nullptr)->end();
 }
 
 void HostedWorld::set_alarm(Instant when, void (HostedWorld::*ring)(ThreadContext&)) {

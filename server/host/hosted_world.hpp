@@ -16,6 +16,7 @@
 
 namespace brainyard {
 
+class AgentTrace;
 class HostedWorld;
 class Session;
 class WorldHost;
@@ -55,6 +56,9 @@ class HostedWorld {
   double hz() const { return state_->free_run ? state_->free_run->hz : 0; }
   std::uint64_t agents_awake() const { return state_->agents_awake; }
   Duration tick_cost() const { return state_->tick_cost; }
+  // False if another trace is under way.
+  bool begin_trace(const std::shared_ptr<AgentTrace>& trace);
+  void end_trace(const AgentTrace& trace);
 
  private:
   struct FreeRun {
@@ -74,6 +78,7 @@ class HostedWorld {
     std::uint64_t epoch = 0;
     std::shared_ptr<Session> holder;
     std::optional<FreeRun> free_run;
+    std::shared_ptr<AgentTrace> trace;
     Alarm alarm;                     // The next free-running tick; without a holder, the end of lingering.
     std::uint64_t deployment = 0;    // The last one that it followed.
     std::uint64_t agent_places = 0;  // Its part of the server's limit: its agents, and those about to spawn.
@@ -90,6 +95,7 @@ class HostedWorld {
   void hand_to(Session& session);
   void discard(ThreadContext& context);
   ReplyBody inspect(AgentId agent) const;
+  ReplyBody export_brains(const std::vector<AgentId>& agents) const;
   void set_alarm(Instant when, void (HostedWorld::*ring)(ThreadContext&));
   void cancel_alarm();
   void expire(ThreadContext& context);

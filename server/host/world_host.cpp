@@ -77,6 +77,10 @@ CountTotals WorldHost::totals() const {
   return totals;
 }
 
+void WorldHost::request_samples() {
+  for (const auto& context : contexts_) context->worker.request_sample();
+}
+
 Welcome WorldHost::welcome() const {
   const HostOptions& own = options();
   const Limits& engine = setup_.limits;
@@ -89,11 +93,14 @@ Welcome WorldHost::welcome() const {
            {"agent_events", engine.agent_events},
            {"agent_steps", engine.agent_steps},
            {"reply_errors", engine.reply_errors},
+           {"shared_bytes", engine.shared_bytes},
+           {"entities", engine.entities},
            {"agents", own.agents},
            {"worlds", own.worlds},
            {"connections", setup_.connections},
            {"kept_replies", own.kept_replies},
            {"kept_bytes", own.kept_bytes},
+           {"export_bytes", own.export_bytes},
            {"update_bytes", own.update_bytes}}};
 }
 

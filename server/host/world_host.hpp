@@ -9,6 +9,7 @@
 
 #include "proto/codec.hpp"
 #include "server/host/hosted_world.hpp"
+#include "server/host/node_profile.hpp"
 #include "server/log/log.hpp"
 #include "server/serve/server_options.hpp"
 
@@ -63,6 +64,8 @@ class WorldHost {
   void deploy(Deployment deployment);
   void set_draining(bool draining) { draining_ = draining; }
   CountTotals totals() const;
+  // Each thread that is running a node adds it to the profile.
+  void request_samples();
   // These call `visit` between two ticks of a world, on a worker, and return when it has. The calls for
   // different worlds take turns. Never call them from a worker.
   void visit_all(const std::function<void(HostedWorld&)>& visit);
@@ -95,6 +98,7 @@ class WorldHost {
   Places& agent_places() { return agent_places_; }
   WorkerPool& pool() { return pool_; }
   AlarmClock& alarms() { return alarms_; }
+  NodeProfile& profile() { return profile_; }
   LimitedLog& brain_log() { return brain_log_; }
   LimitedLog& fault_log() { return fault_log_; }
   LimitedLog& connection_log() { return connection_log_; }
@@ -116,6 +120,7 @@ class WorldHost {
   Places world_places_;
   Places agent_places_;
   std::atomic<bool> draining_ = false;
+  NodeProfile profile_;
   LimitedLog brain_log_;
   LimitedLog fault_log_{2, 20};
   LimitedLog connection_log_{1, 10};

@@ -40,4 +40,6 @@ inline Value json_object(std::initializer_list<JsonField> fields) {
   return Value::map(std::move(entries));
 }
 
+inline Value text_or_null(std::string_view text) { return text.empty() ? Value() : Value::string(text); }
+
 }  // namespace brainyard

@@ -218,6 +218,7 @@ void Releases::tend() {
   std::erase_if(loaded_, [](const auto& version) {
     return version.use_count() == 1 && version->library.use_count() == 1;
   });
+  measure_memory();
   if (!probation_) return;
   const std::shared_ptr<Version> version = probation_->version;
   const double rate = fault_rate(*version);
@@ -327,7 +328,17 @@ Diagnostic Releases::held_problem() const {
                   state_.history.held));
 }
 
+void Releases::measure_memory() {
+  state_.loaded_versions = loaded_.size();
+  state_.script_bytes = 0;
+  for (const auto& version : loaded_) state_.script_bytes += script_memory_bytes(*version->library);
+  const std::lock_guard lock(published_mutex_);
+  published_.loaded_versions = state_.loaded_versions;
+  published_.script_bytes = state_.script_bytes;
+}
+
 void Releases::publish() {
+  measure_memory();
   state_.failed_writes = store_.failed_writes();
   const std::lock_guard lock(published_mutex_);
   published_ = state_;

@@ -36,7 +36,9 @@ struct ReleaseStatus {
   std::uint64_t rollbacks = 0;
   std::uint64_t automatic_rollbacks = 0;
   std::uint64_t failed_writes = 0;
-  double load_seconds = 0;  // Of the last version.
+  std::uint64_t loaded_versions = 0;  // In memory: an idle world keeps its version until its next tick.
+  std::uint64_t script_bytes = 0;     // Of all those.
+  double load_seconds = 0;            // Of the last version.
 
   const std::string& version() const { return history.versions.back().hash; }
 };
@@ -80,6 +82,7 @@ class Releases {
   void deploy(Deployment next);
   Diagnostic problem(std::string message) const;
   Diagnostic held_problem() const;
+  void measure_memory();
   void publish();
 
   WorldHost& host_;

@@ -112,10 +112,10 @@ class RunCommand : public CliCommand {
 }  // namespace
 
 CommandSpec run_command() {
-  return command_spec<RunCommand>(
-      "run", "Answers JSON-lines requests from a file or standard input, with no sockets",
-      "brainyard run --trees trees requests.jsonl\n"
-      R"(echo '{"op":"open","world":"forest"}' | brainyard run)");
+  return command_spec<RunCommand>("run",
+                                  "Answer JSON-lines requests from a file or standard input, with no sockets",
+                                  "brainyard run --trees trees requests.jsonl\n"
+                                  R"(echo '{"op":"open","world":"forest"}' | brainyard run)");
 }
 
 }  // namespace brainyard

@@ -51,8 +51,7 @@ class ServeCommand : public CliCommand {
 }  // namespace
 
 CommandSpec serve_command() {
-  return command_spec<ServeCommand>("serve",
-                                    "Runs brains for games over TCP, and reloads them as files change",
+  return command_spec<ServeCommand>("serve", "Run brains for games over TCP, and reload them as files change",
                                     "brainyard serve --trees trees --scripts scripts\n"
                                     "brainyard serve --listen 0.0.0.0:7400 --token-file game.token");
 }

@@ -67,6 +67,7 @@ struct Server::Parts {
 
   // Ports stop first, and then whatever they may have set going.
   ~Parts() {
+    stopping = true;
     host.set_draining(true);
     game_port.stop();
     admin_port.stop();
@@ -84,7 +85,8 @@ struct Server::Parts {
     reload_thread.emplace(*watcher, *releases);
     watch_credentials();
     game_port.start();
-    desk->open(view.emplace(AdminView{host, *releases, credentials, game_port, admin_port, reload.mode}));
+    desk->open(
+        view.emplace(AdminView{host, *releases, credentials, game_port, admin_port, stopping, reload.mode}));
     log_info("serving version {} on {}, with {} workers", releases->status().version(),
              to_string(game_port.address()), setup.workers);
   }
@@ -151,6 +153,7 @@ struct Server::Parts {
   }
 
   const ServerOptions options;
+  std::atomic<bool> stopping = false;
   const std::string state;
   const DescriptorPlan descriptors;
   Credentials credentials;

@@ -64,6 +64,7 @@ void HostOptions::declare(Settings& settings) {
   settings.count("max-worlds", "Worlds", worlds, 1, kVast);
   settings.count("max-kept-replies", "One world's unacknowledged replies", kept_replies, 1, kVast);
   settings.bytes("max-kept-bytes", "Their size", kept_bytes, 1, kVast);
+  settings.bytes("max-export-bytes", "The brains in one export", export_bytes, 1, kVast);
   settings.bytes("max-update-bytes", "The updates that wait for one free-running tick", update_bytes, 1,
                  1 << 30);
   settings.count("max-queued-requests", "One connection's requests in hand; then it is not read",

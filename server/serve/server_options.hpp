@@ -19,6 +19,8 @@ struct HostOptions {
   // One world: the replies that it keeps for a client that may ask again.
   std::uint64_t kept_replies = 1024;
   std::uint64_t kept_bytes = 256 << 20;
+  // One `export`: its brains are all in memory at once.
+  std::uint64_t export_bytes = 256 << 20;
   // One free-running world: the updates that wait for its next tick.
   std::uint64_t update_bytes = 128 << 20;
 

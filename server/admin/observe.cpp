@@ -1,0 +1,144 @@
+#include "server/admin/observe.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <thread>
+
+#include "server/admin/parameters.hpp"
+#include "server/host/agent_trace.hpp"
+#include "server/host/session.hpp"
+#include "server/host/world_host.hpp"
+#include "server/project/json_fields.hpp"
+
+namespace brainyard {
+namespace {
+
+constexpr double kUsualWatchSeconds = 5;
+constexpr double kMostWatchSeconds = 600;
+constexpr double kUsualTraceTicks = 20;
+constexpr double kMostTraceTicks = 10000;
+// A prime, so that the samples do not fall in step with a game's ticks.
+constexpr Duration kSampleInterval = std::chrono::microseconds(997);
+// How soon a trace notices that the server is stopping.
+constexpr Duration kStopCheckInterval = std::chrono::milliseconds(50);
+
+HttpResponse no_such_world(const std::string& world) {
+  return error_response(404, fmt::format("there is no world '{}'", world));
+}
+
+HttpResponse no_such_agent(const std::string& world, AgentId agent) {
+  return error_response(404, fmt::format("world '{}' has no agent {}", world, agent));
+}
+
+Duration watch_time(const HttpRequest& request) {
+  return duration_of(amount_parameter(request, "seconds", kUsualWatchSeconds, kMostWatchSeconds));
+}
+
+std::vector<Value> most_sampled_first(std::vector<Value> items) {
+  std::stable_sort(items.begin(), items.end(), [](const Value& a, const Value& b) {
+    return a.field("samples").as_number() > b.field("samples").as_number();
+  });
+  return items;
+}
+
+Value profile_json(const NodeProfile::HitsByNode& profile, std::uint64_t rounds, Duration time) {
+  std::vector<Value> nodes;
+  std::map<std::string, std::uint64_t> by_tree;
+  std::uint64_t samples = 0;
+  for (const auto& [key, hits] : profile) {
+    nodes.push_back(json_object({{"tree", hits.node.tree},
+                                 {"id", hits.node.id},
+                                 {"name", hits.node.name},
+                                 {"samples", hits.samples}}));
+    by_tree[hits.node.tree] += hits.samples;
+    samples += hits.samples;
+  }
+  std::vector<Value> trees;
+  trees.reserve(by_tree.size());
+  for (const auto& [tree, count] : by_tree)
+    trees.push_back(json_object({{"tree", tree}, {"samples", count}}));
+  return json_object({{"seconds", seconds_in(time)},
+                      {"rounds", rounds},
+                      {"samples", samples},
+                      {"trees", most_sampled_first(std::move(trees))},
+                      {"nodes", most_sampled_first(std::move(nodes))}});
+}
+
+}  // namespace
+
+HttpResponse answer_worlds(const AdminView& view, const HttpRequest& request) {
+  const std::string_view pattern = request.query.contains("match") ? request.parameter("match") : "*";
+  std::map<std::string, Value> by_name;
+  view.host.visit_all([&](HostedWorld& hosted) {
+    if (!matches_pattern(hosted.name(), pattern)) return;
+    by_name[hosted.name()] =
+        json_object({{"world", hosted.name()},
+                     {"tick", hosted.world().tick_number()},
+                     {"time", seconds_from_micros(hosted.world().time())},
+                     {"agents", hosted.world().agent_count()},
+                     {"awake", hosted.agents_awake()},
+                     {"epoch", hosted.epoch()},
+                     {"hz", hosted.hz() > 0 ? Value::number(hosted.hz()) : Value()},
+                     {"version", hosted.version().hash},
+                     {"tick_seconds", seconds_in(hosted.tick_cost())},
+                     {"peer", text_or_null(hosted.holder() ? hosted.holder()->peer() : "")}});
+  });
+  std::vector<Value> worlds;
+  worlds.reserve(by_name.size());
+  for (const auto& entry : by_name) worlds.push_back(entry.second);
+  return json_response(200, json_object({{"worlds", worlds}}));
+}
+
+HttpResponse answer_inspect(const AdminView& view, const HttpRequest& request) {
+  const std::string world = text_parameter(request, "world");
+  const AgentId agent = count_parameter(request, "agent");
+  std::optional<AgentDetails> details;
+  if (!view.host.visit(world, [&](HostedWorld& hosted) { details = hosted.world().inspect(agent); })) {
+    return no_such_world(world);
+  }
+  if (!details) return no_such_agent(world, agent);
+  HttpResponse response{200, "application/json"};
+  encode_reply(Encoding::kJson, {{}, world, std::move(*details)}, view.host.wire_limits(), response.body);
+  return response;
+}
+
+HttpResponse answer_trace(const AdminView& view, const HttpRequest& request) {
+  const std::string world = text_parameter(request, "world");
+  const AgentId agent = count_parameter(request, "agent");
+  const Instant ends = SteadyClock::now() + watch_time(request);
+  const auto trace = std::make_shared<AgentTrace>(
+      agent, std::llround(amount_parameter(request, "ticks", kUsualTraceTicks, kMostTraceTicks)));
+  std::optional<HttpResponse> refusal = no_such_world(world);
+  view.host.visit(world, [&](HostedWorld& hosted) {
+    if (!hosted.world().has_agent(agent)) {
+      refusal = no_such_agent(world, agent);
+    } else if (!hosted.begin_trace(trace)) {
+      refusal = error_response(409, fmt::format("an agent of world '{}' is being traced already", world));
+    } else {
+      refusal.reset();
+    }
+  });
+  if (refusal) return *refusal;
+  while (!view.stopping && SteadyClock::now() < ends && !trace->wait(kStopCheckInterval)) {
+  }
+  view.host.visit(world, [&trace](HostedWorld& hosted) { hosted.end_trace(*trace); });
+  return json_response(200, json_object({{"world", world}, {"agent", agent}, {"ticks", trace->ticks()}}));
+}
+
+HttpResponse answer_profile(const AdminView& view, const HttpRequest& request) {
+  const Duration time = watch_time(request);
+  if (!view.host.profile().begin()) return error_response(409, "a profile is being taken already");
+  const Instant began = SteadyClock::now();
+  std::uint64_t rounds = 0;
+  for (; !view.stopping && SteadyClock::now() < began + time; ++rounds) {
+    std::this_thread::sleep_for(kSampleInterval);
+    view.host.request_samples();
+  }
+  const Duration sampled = SteadyClock::now() - began;
+  // Samples come in as ticks end, and the slowest tick is the one that matters most.
+  view.host.visit_all([](HostedWorld&) {});
+  return json_response(200, profile_json(view.host.profile().end(), rounds, sampled));
+}
+
+}  // namespace brainyard
