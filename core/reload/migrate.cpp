@@ -77,6 +77,20 @@ void renumber_words(PendingCommand& request, const NameTable& before, const Name
   request.own_words = std::move(own_words);
 }
 
+// What the aborts sent goes out in a reply that has the new version's words.
+void renumber_words(CommandBatch& batch, const NameTable& before, const NameTable& after) {
+  const NameTable old_own = std::exchange(batch.own_words, {});
+  const auto renumber = [&](Word& word) {
+    const std::string& text = word < before.size() ? before[word] : old_own[word - before.size()];
+    const auto known = after.find(text);
+    word = known ? *known : after.size() + batch.own_words.intern(text);
+  };
+  for (Command& command : batch.commands) {
+    if (command.action != kCancel) renumber(command.action);
+  }
+  for (Argument& argument : batch.arguments) renumber(argument.name);
+}
+
 void carry_requests(Chunk& chunk, const Transfer& transfer, const ReloadPlans& plans, const Library& before,
                     const Library& after) {
   if (!chunk.has_extras() || (plans.same_words && !transfer.renumbers_nodes())) return;
@@ -158,6 +172,8 @@ void migrate(WorldState& world, std::shared_ptr<const Library> library, WorkerSt
       carry_memory(*chunk, program, transfer);
     }
   }
+  if (!plans.same_words)
+    renumber_words(world.progress.output->batches.front(), *before->words, *library->words);
   carry_blackboards(world, std::move(library), plans);
 }
 

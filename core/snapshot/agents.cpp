@@ -85,7 +85,7 @@ void write_agents(ByteWriter& out, const WorldFacts& world, const Chunk& chunk, 
       [&](Slot slot) { out.text(world.key_of(slot)); });
   for (const Row row : rows) {
     const AgentExtras* extras = chunk.find_extras(row);
-    out.number(!chunk.awake.has(row) | (extras != nullptr) << 1);
+    out.number((chunk.awake.has(row) ? 0 : 1) | (extras ? 2 : 0));
     if (extras) write_extras(out, *world.library->words, *extras);
   }
 }
