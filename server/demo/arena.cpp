@@ -10,11 +10,11 @@ constexpr double kStepSeconds = static_cast<double>(kTickSpan) / 1e6;
 constexpr EntityId kFirstHero = 1000000;
 constexpr std::size_t kHeroes = 2;
 constexpr double kHeroHp = 300;
-constexpr double kHeroSpeed = 1.5;
-constexpr double kHeroDamage = 20;
+constexpr double kHeroSpeed = 2.5;
+constexpr double kHeroMostDamage = 45;
 constexpr Micros kHeroSwing = 1000000;
 constexpr double kMonsterHp = 100;
-constexpr double kHealingASecond = 2;
+constexpr double kHealingASecond = 10;  // While it wanders.
 constexpr double kArmsLength = 1.2;
 constexpr double kWeaponReach = 2;
 constexpr double kWanderReach = 12;
@@ -84,16 +84,16 @@ TickInput Arena::advance() {
   return std::exchange(news_, {});
 }
 
-// A hero fights the nearest monster in reach, or else roams.
+// A hero fights the nearest monster in reach, or else goes looking for one.
 void Arena::play_hero(Body& hero) {
   const auto closer = [&hero](const Monster& a, const Monster& b) {
     return distance_between(hero.at, a.at) < distance_between(hero.at, b.at);
   };
   const auto foe = std::min_element(monsters_.begin(), monsters_.end(), closer);
-  if (foe != monsters_.end() && distance_between(hero.at, foe->at) <= kWeaponReach) {
-    if (time_ % kHeroSwing == 0) foe->hp -= kHeroDamage;
+  if (distance_between(hero.at, foe->at) <= kWeaponReach) {
+    if (time_ % kHeroSwing == 0) foe->hp -= std::uniform_real_distribution(0.0, kHeroMostDamage)(random_);
   } else if (walk(hero.at, hero.goal, kHeroSpeed)) {
-    hero.goal = anywhere();
+    hero.goal = monsters_[random_() % monsters_.size()].at;
   }
 }
 
@@ -103,9 +103,11 @@ void Arena::play_monster(Monster& monster) {
     news_.despawn.push_back(monster.id);
     return spawn(monster);
   }
-  monster.hp = std::min(kMonsterHp, monster.hp + kHealingASecond * kStepSeconds);
   bool done = time_ >= monster.until;
-  if (monster.doing == Doing::kWandering) done = walk(monster.at, monster.goal, monster.speed);
+  if (monster.doing == Doing::kWandering) {
+    monster.hp = std::min(kMonsterHp, monster.hp + kHealingASecond * kStepSeconds);
+    done = walk(monster.at, monster.goal, monster.speed);
+  }
   if (monster.doing == Doing::kChasing)
     done = walk(monster.at, target_of(monster).at, monster.speed, kArmsLength);
   if (monster.doing == Doing::kFleeing) walk(monster.at, target_of(monster).at, -monster.speed);

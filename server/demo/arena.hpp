@@ -47,6 +47,7 @@ struct Tally {
 
 class Arena {
  public:
+  // Needs at least one monster.
   Arena(std::size_t monsters, std::uint64_t seed);
 
   // Plays one tick's span of time, and gives what the brains should hear of it.

@@ -24,7 +24,7 @@ struct CommandCounts {
 // Agents are numbered from 0, and ticks from 1.
 class Skirmish {
  public:
-  explicit Skirmish(std::size_t agents) : next_turn_(agents), due_(agents) {}
+  explicit Skirmish(std::size_t agents) : next_turn_(agents), due_(agents, kNothing) {}
 
   // Writes a tick's time and perception for a stretch of agents, and notes which commands are due from them.
   void perceive(TickNumber tick, AgentId first, std::size_t count, TickInput& changes);
