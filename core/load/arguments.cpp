@@ -175,6 +175,10 @@ class FieldBinder {
         continue;
       if (std::optional<Value> value = coerce_arg(source->fallback, arg, is_built_in()))
         return std::move(*value);
+      report_.add(source == &arg ? severity() : Severity::kWarning, report_.position,
+                  fmt::format("the declared default of \"{}\" must be {}, not {}", arg.name,
+                              describe_wanted(arg), show_value(source->fallback)));
+      if (source == &arg) return {};
     }
     const bool has_stand_in = arg.stand_in >= 0;
     if (arg.required && !(has_stand_in && names_slot(fields_.input, arg.stand_in))) {
@@ -184,7 +188,7 @@ class FieldBinder {
                                                          arg.stand_in + 1)
                                            : ""));
     }
-    return arg.fallback;
+    return {};
   }
 
   void drop_spare_slots(std::vector<std::string>& names, const std::vector<std::string>& labels,

@@ -14,7 +14,13 @@ std::string to_string(const Diagnostic& diagnostic) {
   if (!diagnostic.node_id.empty() || !diagnostic.node_name.empty()) {
     text += fmt::format("node {} ({}): ", diagnostic.node_id, diagnostic.node_name);
   }
-  return text + diagnostic.message;
+  // A name may hold anything, and a problem must stay one line that does nothing to a terminal.
+  std::string line;
+  for (const char c : text + diagnostic.message) {
+    line += static_cast<unsigned char>(c) < ' ' || c == 0x7F ? fmt::format("\\x{:02x}", static_cast<int>(c))
+                                                             : std::string(1, c);
+  }
+  return line;
 }
 
 bool has_errors(const Diagnostics& diagnostics) {

@@ -104,6 +104,8 @@ class JsonBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonB
 
 std::string_view explain_syntax_error(rapidjson::ParseErrorCode code, std::string_view rest) {
   if (rest.empty() && code != rapidjson::kParseErrorDocumentEmpty) return "the file ends too soon";
+  if (rest.starts_with("```")) return "remove this Markdown fence";
+  if (rest.starts_with("NaN") || rest.starts_with("Infinity")) return "a number must be finite";
   if (rest.starts_with("<<<<<<<")) return "the file holds an unresolved merge conflict";
   if (rest.starts_with('\'') || rest.starts_with("“") || rest.starts_with("”")) {
     return "text needs straight double quotes";

@@ -24,10 +24,15 @@ bool is_one_of(std::string_view name, std::initializer_list<std::string_view> na
   return std::find(names.begin(), names.end(), name) != names.end();
 }
 
+bool names_first_input(const NodeSource& node) { return !node.input.empty() && !node.input.front().empty(); }
+
 bool has_no_count(const NodeSource& loop) {
-  const auto endless = [](const Value& count) { return count.is_null() || count.as_number() < 0; };
-  return endless(loop.args.field("count")) && endless(loop.args.field("maxLoop")) &&
-         (loop.input.empty() || loop.input.front().empty());
+  // Only the classic loops read a negative count as "for ever".
+  const bool classic = !loop.spec->name.starts_with("RepeatUntil");
+  const auto endless = [&](const Value& count) {
+    return count.is_null() || (classic && count.as_number() < 0);
+  };
+  return endless(loop.args.field("count")) && endless(loop.args.field("maxLoop")) && !names_first_input(loop);
 }
 
 struct UnusedBinder final : VariableBinder {
@@ -100,6 +105,10 @@ class DeadEndFinder {
       if (!first.fails && children.size() > 2)
         report_unreachable(node.children[2], node.children[0], "fails");
     }
+    if (name == "Repeat" && node.args.field("count").as_number() <= 0 && !names_first_input(node)) {
+      about(node.children[0], reporter_)
+          .warning("unreachable: the Repeat above it has a count below 1; Repeater is the loop without end");
+    }
     return has_no_count(node) ? of_endless_loop(node, first) : Outcomes{};
   }
 
@@ -120,14 +129,13 @@ class DeadEndFinder {
   Outcomes of_endless_loop(const NodeSource& node, const Outcomes& child) const {
     const std::string& name = node.spec->name;
     const NodeReporter report = about(node, reporter_);
-    if (is_one_of(name, {"Repeat", "Repeater"})) {
-      const bool can_end = name == "Repeat" && child.fails;
-      if (!can_end && !child.runs) {
+    if (name == "Repeater") {
+      if (!child.runs) {
         report.warning(
             "this loop can never end, and its child never waits, so it will spend the step budget every "
             "tick");
       }
-      return {false, can_end, true};
+      return {false, false, true};
     }
     const bool until_success = is_one_of(name, {"RepeatUntilSuccess", "LoopUntilSuccess"});
     if (!until_success && !is_one_of(name, {"RepeatUntilFailure", "LoopUntilFailure"})) return {};

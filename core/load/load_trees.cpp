@@ -50,7 +50,10 @@ class ProjectReader {
     const bool setting = beside || file.path.ends_with(".b3-setting");
     const std::string shown = shown_path(files_.trees_folder, file.path);
     // `brainyard nodes > node-config.b3-setting` empties the file before it is read.
-    if (setting && file.bytes.empty()) return std::nullopt;
+    if (setting && file.bytes.empty()) {
+      reporter_.warning({shown}, "skipped: the file is empty");
+      return std::nullopt;
+    }
     std::optional<Json> document = parse_within_limits(file, shown);
     if (!document) {
       if (!setting) add_unreadable(std::string(without_tree_extension(file.path)), file.path, {shown});

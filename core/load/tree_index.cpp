@@ -47,6 +47,7 @@ TreeIndex::TreeIndex(std::span<const WrittenTree> trees, std::vector<std::string
   for (std::size_t at = 0; at < trees.size(); ++at) {
     by_name_.emplace(trees[at].name, at);
     names_.push_back(trees[at].name);
+    top_folders_.insert(names_.back().substr(0, names_.back().find('/') + 1));
     if (!trees[at].id.empty()) by_id_.emplace(trees[at].id, at);
   }
 }
@@ -63,9 +64,7 @@ std::optional<std::size_t> TreeIndex::find_path(std::string_view path, const Wri
   // The trees folder was renamed or mounted elsewhere, and the path still starts with its old name.
   const std::string normal = normal_path(path);
   const std::size_t slash = normal.find('/');
-  const std::string_view first = std::string_view(normal).substr(0, slash + 1);
-  const bool is_subfolder = std::any_of(names_.begin(), names_.end(),
-                                        [&](std::string_view name) { return name.starts_with(first); });
+  const bool is_subfolder = top_folders_.contains(std::string_view(normal).substr(0, slash + 1));
   return is_subfolder ? std::nullopt : find_from("", normal.substr(slash + 1));
 }
 

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "core/load/written_tree.hpp"
@@ -41,6 +42,7 @@ class TreeIndex {
   std::unordered_map<std::string_view, std::size_t> by_name_;
   std::unordered_map<std::string_view, std::size_t> by_id_;
   std::vector<std::string_view> names_;
+  std::unordered_set<std::string_view> top_folders_;
   std::vector<std::string> workspaces_;
   std::string trees_folder_name_;
 };

@@ -36,11 +36,11 @@ class FileSelection {
   // A file from outside the project's folders joins it, in place of any of its name.
   FileSelection(const std::vector<std::string>& names, const Limits& limits, ProjectOnDisk& project)
       : project_(project), limits_(limits) {
+    if (names.empty()) return;
+    locate(project.files.trees_folder, project.files.trees);
+    locate(project.files.scripts_folder, project.files.scripts);
     for (const std::string& name : names) {
-      const bool found = select(name, project.files.trees_folder, project.files.trees) +
-                             select(name, project.files.scripts_folder, project.files.scripts) >
-                         0;
-      if (!found) add_outsider(name);
+      if (!select(place_of(name))) add_outsider(name);
     }
   }
 
@@ -66,19 +66,27 @@ class FileSelection {
   }
 
  private:
-  std::size_t select(const std::string& name, const std::string& folder,
-                     const std::vector<SourceFile>& files) {
-    const std::string wanted = place_of(name);
-    std::size_t selected = 0;
+  struct Member {
+    std::string path;
+    std::string shown;
+  };
+
+  void locate(const std::string& folder, const std::vector<SourceFile>& files) {
     for (const SourceFile& file : files) {
       const std::string shown = shown_path(folder, file.path);
-      const std::string place = place_of(shown);
-      if (place != wanted && !(wanted.ends_with('/') && place.starts_with(wanted))) continue;
-      ++selected;
-      shown_[shown] = shown;
-      paths_.push_back(file.path);
+      members_.emplace(place_of(shown), Member{file.path, shown});
     }
-    return selected;
+  }
+
+  // The file at `place`, or all under it if it is a folder. False if there is none.
+  bool select(const std::string& place) {
+    const std::size_t before = paths_.size();
+    for (auto at = members_.lower_bound(place); at != members_.end(); ++at) {
+      if (place.ends_with('/') ? !at->first.starts_with(place) : at->first != place) break;
+      shown_[at->second.shown] = at->second.shown;
+      paths_.push_back(at->second.path);
+    }
+    return paths_.size() > before;
   }
 
   void add_outsider(const std::string& name) {
@@ -104,6 +112,7 @@ class FileSelection {
 
   ProjectOnDisk& project_;
   const Limits& limits_;
+  std::multimap<std::string, Member> members_;  // By place.
   std::vector<std::string> paths_;
   std::map<std::string, std::string> shown_;  // From a file's name in diagnostics to the user's name for it.
 };

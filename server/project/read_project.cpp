@@ -20,7 +20,7 @@ namespace {
 using NameFilter = bool (*)(std::string_view);
 
 bool is_editor_file(std::string_view name) {
-  return name.ends_with(".b3-setting") || name.ends_with(".b3-workspace");
+  return name.ends_with(".b3-setting") || name.ends_with(".b3-workspace") || name == "node-config.json";
 }
 bool is_tree_file(std::string_view name) {
   return name.ends_with(".json") || name.ends_with(".b3") || is_editor_file(name);

@@ -35,6 +35,16 @@ TEST(GameLeaves, ADeclaredCommandIsCheckedAgainstItsEntry) {
   EXPECT_EQ(load(with_setting(setting, "Hti")).messages(), "error: unknown node 'Hti'; did you mean 'Hit'?");
 }
 
+TEST(GameLeaves, ADeclaredDefaultMustFitItsType) {
+  const auto with_default = [](const std::string& value) {
+    return load(with_setting(
+        "[{'name':'Go','command':'send','args':[{'name':'v','type':'int','default':" + value + "}]}]", "Go"));
+  };
+  EXPECT_EQ(with_default("'3'").shape(), "GameSend:Go{v:3}");
+  EXPECT_EQ(with_default("'n/a'").messages(),
+            "error: the declared default of 'v' must be a whole number, not 'n/a'");
+}
+
 TEST(GameLeaves, AWrongCommandEntryIsAnError) {
   EXPECT_EQ(
       load(with_setting("[{'name':'A','command':'wait'},\n{'name':'B','type':'Decorator','command':'send'}]",

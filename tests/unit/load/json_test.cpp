@@ -70,6 +70,7 @@ TEST(Json, SyntaxErrorsNameTheirPlaceAndCause) {
   EXPECT_EQ(json_error("{\"a\": 1\n \"b\": 2}"),
             "f:2:2: error: invalid JSON: expected ',' or '}' before this");
   EXPECT_EQ(json_error("{\"a\": [1"), "f:1:9: error: invalid JSON: the file ends too soon");
+  EXPECT_EQ(json_error("[NaN]"), "f:1:2: error: invalid JSON: a number must be finite");
   EXPECT_EQ(json_error(" "), "f:1:2: error: invalid JSON: the file is empty");
   EXPECT_EQ(json_error("{'a': 1}"), "f:1:2: error: invalid JSON: text needs straight double quotes");
   EXPECT_EQ(json_error("[1，2]"),

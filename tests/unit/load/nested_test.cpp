@@ -91,6 +91,13 @@ TEST(Nested, OnlyALikelyNameIsSuggested) {
   }
 }
 
+TEST(Nested, AProblemStaysOnOneLineWhateverTheNameHolds) {
+  const std::string line = load({rooted(R"({'name':'a\n\u001b[2Jb'})")}).problems();
+  EXPECT_TRUE(
+      line.starts_with(R"(trees/t.json:1:9: error: node 1 (a\x0a\x1b[2Jb): unknown node 'a\x0a\x1b[2Jb';)"))
+      << line;
+}
+
 TEST(Nested, AnInputMayStandInForAnArgument) { EXPECT_EQ(load_notation("Wait(pause)").problems(), ""); }
 
 TEST(Nested, AMissingInputIsAnErrorAndASpareOneAWarning) {
@@ -185,8 +192,10 @@ TEST(Lint, ABranchAfterANodeThatNeverGivesWayIsUnreachable) {
             "warning: unreachable: node 2 (Sequence) before it never fails");
   EXPECT_EQ(load_notation("Sequence[Not[a], b]").messages(),
             "warning: unreachable: node 2 (Not) before it never succeeds");
-  EXPECT_EQ(load_notation("Sequence[Repeat{count: -1}[a!], b]").messages(),
-            "warning: unreachable: node 2 (Repeat) before it never succeeds");
+  EXPECT_EQ(load_notation("Sequence[Repeater[a!], b]").messages(),
+            "warning: unreachable: node 2 (Repeater) before it never succeeds");
+  EXPECT_TRUE(
+      load_notation("Repeat{count: -1}[a]").messages().starts_with("warning: unreachable: the Repeat"));
   EXPECT_EQ(load_notation("IfElse[Check{value: true}, a, b]").messages(),
             "warning: unreachable: node 2 (Check) before it never fails");
 }
@@ -201,7 +210,7 @@ TEST(Lint, SoundTreesGetNoWarning) {
 }
 
 TEST(Lint, ALoopThatCanNeverEndIsAWarning) {
-  for (const char* tree : {"Repeat{count: -1}[a]", "Repeater[Check{value: 'x'}]",
+  for (const char* tree : {"Repeater{maxLoop: -1}[a]", "Repeater[Check{value: 'x'}]",
                            "RetryUntilSuccess[AlwaysFail[a!]]", "LoopUntilFailure[a]"}) {
     EXPECT_TRUE(load_notation(tree).messages().starts_with("warning: this loop can never end")) << tree;
   }
