@@ -1,6 +1,6 @@
 std = "luajit"
 max_line_length = 120
-include_files = { "core/**/*.lua", "scripts/**/*.lua", "scripts/.types/*.lua", "tests/**/*.lua", "trees/**/*.lua" }
+include_files = { "core/**/*.lua", "scripts/**/*.lua", "scripts/.types/*.lua", "server/**/*.lua", "tests/**/*.lua", "trees/**/*.lua" }
 
 -- What the sandbox gives to scripts.
 stds.brainyard = {
