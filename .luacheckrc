@@ -1,6 +1,8 @@
 std = "luajit"
 max_line_length = 120
-include_files = { "core/**/*.lua", "scripts/**/*.lua", "scripts/.types/*.lua", "server/**/*.lua", "tests/**/*.lua", "trees/**/*.lua" }
+include_files = {
+  "core/**/*.lua", "scripts/**/*.lua", "scripts/.types/*.lua", "server/**/*.lua", "tests/**/*.lua", "trees/**/*.lua",
+}
 
 -- What the sandbox gives to scripts.
 stds.brainyard = {
@@ -13,7 +15,7 @@ stds.brainyard = {
     table = { fields = { "move", "pack", "unpack" } },
   },
 }
-for _, folder in ipairs { "scripts", "tests", "trees" } do
+for _, folder in ipairs { "scripts", "server", "tests", "trees" } do
   files[folder] = { std = "luajit+brainyard" }
 end
 
