@@ -8,7 +8,8 @@
 namespace brainyard::lua {
 namespace {
 
-constexpr std::int64_t kNotWaiting = INT64_MIN;
+// As a count of answers seen, it equals no real one. A tick could not hold it: reloads shift those.
+constexpr std::int64_t kNotWaiting = -1;
 
 constexpr std::uint8_t bit_of(Hook hook) { return 1U << static_cast<unsigned>(hook); }
 
@@ -121,7 +122,7 @@ class ScriptNode final : public Behavior {
   Next proceed(const Agent& agent, Outcome outcome) const {
     switch (outcome) {
       case Outcome::kRunning:
-        agent[waiting_since_] = kNotWaiting;
+        agent[answers_seen_] = kNotWaiting;
         return agent.running();
       case Outcome::kWaiting:
         agent[waiting_since_] = agent.tick();
@@ -141,7 +142,7 @@ class ScriptNode final : public Behavior {
   // The engine may resume a node for no reason of its own. A script could tell, so it is not called then.
   bool is_due(const Agent& agent) const {
     const std::int64_t since = agent[waiting_since_];
-    if (since == kNotWaiting || answer_count(agent) != agent[answers_seen_]) return true;
+    if (answer_count(agent) != agent[answers_seen_]) return true;
     const std::span<QueuedEvent> events = agent.events();
     return std::any_of(events.begin(), events.end(),
                        [since](const QueuedEvent& event) { return event.tick > since; });
