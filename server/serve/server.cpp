@@ -13,6 +13,20 @@
 namespace brainyard {
 namespace {
 
+std::string state_folder(const std::string& state) {
+  if (state.empty() || state.find("://") != std::string::npos)
+    throw UsageError("--state takes a folder, or 'none'");
+  return state == "none" ? "" : state;
+}
+
+std::vector<std::string> admin_names(const ServerOptions& options) {
+  std::vector<std::string> names = options.access.admin_hosts;
+  names.push_back(options.admin.host);
+  return names;
+}
+
+}  // namespace
+
 // How the process's file descriptors are shared out, so that games can never take those that the admin port
 // and reloads need.
 struct DescriptorPlan {
@@ -36,20 +50,6 @@ struct DescriptorPlan {
   std::uint64_t admin_served = 0;
   std::uint64_t admin_open = 0;
 };
-
-std::string state_folder(const std::string& state) {
-  if (state.empty() || state.find("://") != std::string::npos)
-    throw UsageError("--state takes a folder, or 'none'");
-  return state == "none" ? "" : state;
-}
-
-std::vector<std::string> admin_names(const ServerOptions& options) {
-  std::vector<std::string> names = options.access.admin_hosts;
-  names.push_back(options.admin.host);
-  return names;
-}
-
-}  // namespace
 
 // Members are in the order in which they depend on each other.
 struct Server::Parts {
