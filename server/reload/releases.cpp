@@ -30,52 +30,54 @@ bool same_problems(const Diagnostics& a, const Diagnostics& b) {
 Releases::Releases(WorldHost& host, BrainOptions brains, ReloadOptions options, std::string state_folder)
     : host_(host), brains_(std::move(brains)), options_(std::move(options)), store_(std::move(state_folder)) {
   state_.history = store_.load_history();
-  const VersionHistory before = state_.history;
   const ProjectOnDisk project = read_files();
-  const std::string files = state_.files_version = version_hash(project.files, brains_.load);
-
-  // A restart must not let in files that the running server would have kept out.
-  const bool is_new = !before.versions.empty() && files != before.versions.back().hash;
-  if (is_new && files == before.held && start_from_store("the files on disk were rolled back")) {
-    state_.errors = {held_problem()};
-  } else if (is_new &&
-             (files == before.canary || options_.mode == "manual" || !options_.canary_worlds.empty()) &&
-             start_from_store("the files on disk have not gone live")) {
-    Diagnostics problems;
-    const auto canary = before.canary.empty() ? nullptr : load_stored(before.canary, problems);
-    if (canary) deploy({deployment_.live, canary, before.canary_worlds});
-    if (options_.mode != "manual") take_files(project, {before.canary_worlds});
-  } else {
-    Diagnostics problems;
-    if (const std::shared_ptr<Version> version = load(project, problems)) {
-      log_diagnostics(problems);
-      store_.put(version->hash, project.files);
-      state_.history.held.clear();
-      deploy({version});
-    } else {
-      log_diagnostics(problems);
-      if (!start_from_store("the files on disk have errors"))
-        throw std::runtime_error("the files have errors");
-      state_.errors = only_errors(problems);
-      may_pass_later_ = has_errors(project.diagnostics);
-    }
-  }
+  state_.files_version = version_hash(project.files, brains_.load);
+  if (!start_as_before(project)) start_from_files(project);
   publish();
 }
 
-bool Releases::start_from_store(const std::string& reason) {
-  const std::vector<PastVersion> versions = state_.history.versions;
-  for (auto past = versions.rbegin(); past != versions.rend(); ++past) {
-    if (past->rolled_back) continue;
-    Diagnostics problems;
-    if (const std::shared_ptr<Version> version = load_stored(past->hash, problems)) {
-      log_warn("starting on the stored version {}, as {}", version->hash, reason);
-      deploy({version});
-      return true;
-    }
-    log_diagnostics(only_errors(problems));
+// A restart must not let in files that the running server would have kept out.
+bool Releases::start_as_before(const ProjectOnDisk& project) {
+  const VersionHistory before = state_.history;
+  const std::string files = state_.files_version;
+  if (before.versions.empty() || files == before.versions.back().hash) return false;
+  const bool manual = options_.mode == "manual";
+  const bool held = files == before.held;
+  if (!held && !manual && before.canary.empty() && options_.canary_worlds.empty()) return false;
+  if (!start_from_store(held ? "the files on disk were rolled back" : "the files on disk have not gone live"))
+    return false;
+  if (held || !manual) take_files(project, {before.canary_worlds});
+  return true;
+}
+
+void Releases::start_from_files(const ProjectOnDisk& project) {
+  Diagnostics problems;
+  const std::shared_ptr<Version> version = load(project, problems);
+  log_diagnostics(problems);
+  if (version) {
+    store_.put(version->hash, project.files);
+    state_.history.held.clear();
+    return deploy({version});
   }
-  return false;
+  if (!start_from_store("the files on disk have errors")) throw std::runtime_error("the files have errors");
+  state_.errors = only_errors(problems);
+  may_pass_later_ = has_errors(project.diagnostics);
+}
+
+bool Releases::start_from_store(const std::string& reason) {
+  const VersionHistory before = state_.history;
+  Deployment stored;
+  Diagnostics problems;
+  for (auto past = before.versions.rbegin(); past != before.versions.rend() && !stored.live; ++past) {
+    if (!past->rolled_back) stored.live = load_stored(past->hash, problems);
+  }
+  if (stored.live && !before.canary.empty()) stored.canary = load_stored(before.canary, problems);
+  if (stored.canary) stored.canary_worlds = before.canary_worlds;
+  log_diagnostics(only_errors(problems));
+  if (!stored.live) return false;
+  log_warn("starting on the stored version {}, as {}", stored.live->hash, reason);
+  deploy(stored);
+  return true;
 }
 
 ProjectOnDisk Releases::read_files() const { return read_project(brains_.folders, brains_.load.limits); }
@@ -170,12 +172,15 @@ ReleaseResult Releases::promote() {
 
 ReleaseResult Releases::roll_back(std::string_view to) {
   const std::lock_guard lock(turn_);
-  ReleaseResult result = go_back(to);
+  // The watcher may not have seen the latest files, and they must not undo this a moment later.
+  const std::string files = version_hash(read_files().files, brains_.load);
+  ReleaseResult result = go_back(to, files);
+  if (result.outcome == ReleaseOutcome::kRolledBack) note_files_after_rollback(files);
   publish();
   return result;
 }
 
-ReleaseResult Releases::go_back(std::string_view to) {
+ReleaseResult Releases::go_back(std::string_view to, const std::string& held) {
   Diagnostics problems;
   const std::optional<std::string> target = rollback_target(to, problems);
   if (!target) return {ReleaseOutcome::kRefused, problems};
@@ -185,17 +190,19 @@ ReleaseResult Releases::go_back(std::string_view to) {
   if (!next.live || !keeps_trees_in_use(next, problems))
     return {ReleaseOutcome::kRefused, only_errors(problems)};
 
-  // The watcher may not have seen the latest files, and they must not undo this a moment later.
-  state_.files_version = version_hash(read_files().files, brains_.load);
-  const bool files_run = state_.files_version == next.live->hash;
-  state_.history.held = files_run ? "" : state_.files_version;
-  state_.errors = files_run ? Diagnostics() : Diagnostics{held_problem()};
+  state_.history.held = held == next.live->hash ? "" : held;
   state_.history.versions.back().rolled_back = !stays_live;
   probation_.reset();
   deploy(next);
   ++state_.rollbacks;
   log_warn("rolled back to version {}", next.live->hash);
   return {ReleaseOutcome::kRolledBack};
+}
+
+void Releases::note_files_after_rollback(const std::string& files) {
+  state_.files_version = files;
+  if (files == deployment_.live->hash) state_.errors.clear();
+  if (files == state_.history.held) state_.errors = {held_problem()};
 }
 
 std::optional<std::string> Releases::rollback_target(std::string_view to, Diagnostics& problems) const {
@@ -230,8 +237,10 @@ void Releases::tend() {
 
   log_error("version {} has {:.3g} faults for each agent run, against {:.3g} before it", version->hash, rate,
             former);
-  const ReleaseResult result = go_back("");
+  // Only that version is held, since the files on disk may be its fix already.
+  const ReleaseResult result = go_back("", version->hash);
   if (result.outcome == ReleaseOutcome::kRolledBack) {
+    note_files_after_rollback(state_.files_version);
     ++state_.automatic_rollbacks;
   } else {
     log_diagnostics(result.problems);

@@ -70,10 +70,13 @@ class Releases {
     Instant ends;
   };
 
+  bool start_as_before(const ProjectOnDisk& project);
+  void start_from_files(const ProjectOnDisk& project);
   bool start_from_store(const std::string& reason);
   ReleaseResult take_files(const ProjectOnDisk& project, const ReloadRequest& request);
   ReleaseResult refuse_files(Diagnostics problems);
-  ReleaseResult go_back(std::string_view to);
+  ReleaseResult go_back(std::string_view to, const std::string& held);
+  void note_files_after_rollback(const std::string& files);
   std::optional<std::string> rollback_target(std::string_view to, Diagnostics& problems) const;
   std::shared_ptr<Version> load(const ProjectOnDisk& project, Diagnostics& problems);
   std::shared_ptr<Version> load_stored(const std::string& hash, Diagnostics& problems);

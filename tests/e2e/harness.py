@@ -19,6 +19,12 @@ BRAINYARD = str(Path(os.environ.get("BRAINYARD", REPOSITORY / "build" / "brainya
 PATIENCE = 60  # Seconds. Only a failing test waits this long.
 
 
+def built_with(sanitizer):
+    cache = Path(BRAINYARD).with_name("CMakeCache.txt")
+    lines = cache.read_text().splitlines() if cache.exists() else []
+    return any(line.startswith("BRAINYARD_SANITIZE:") and sanitizer in line for line in lines)
+
+
 def wait_for(condition, what="the condition"):
     """Calls `condition` until it gives something true, and returns that."""
     deadline = time.monotonic() + PATIENCE
@@ -31,7 +37,7 @@ def wait_for(condition, what="the condition"):
     return result
 
 
-def node(name, *children, input=None, output=None, **args):
+def node(name, /, *children, input=None, output=None, **args):
     """A node of the nested dialect. Other keywords are its args."""
     fields = {"name": name, "args": args, "input": input, "output": output, "children": list(children)}
     return {key: value for key, value in fields.items() if value}
@@ -114,8 +120,14 @@ class Server:
         self.log_file = tempfile.NamedTemporaryFile(prefix="brainyard-log-")
         self.clients = []
         words = [BRAINYARD, "serve", "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0", "--threads", "2"]
-        self.process = subprocess.Popen(words + [str(flag) for flag in flags], cwd=folder, env=environment(env),
-                                        stdout=subprocess.PIPE, stderr=self.log_file, **popen)
+        self.process = subprocess.Popen(
+            words + [str(flag) for flag in flags],
+            cwd=folder,
+            env=environment(env),
+            stdout=subprocess.PIPE,
+            stderr=self.log_file,
+            **popen,
+        )
         printed = select.select([self.process.stdout], [], [], PATIENCE)[0]
         ready = self.process.stdout.readline().decode().split() if printed else []
         if ready[:1] != ["ready"]:
@@ -143,7 +155,10 @@ class Server:
             link.request(method, path, body, headers or {})
             response = link.getresponse()
             text = response.read().decode()
-            return response.status, json.loads(text) if "json" in response.getheader("Content-Type", "") else text
+            return (
+                response.status,
+                json.loads(text) if "json" in response.getheader("Content-Type", "") else text,
+            )
         finally:
             link.close()
 
@@ -205,16 +220,25 @@ class ProjectTest(unittest.TestCase):
 
     def brainyard(self, *words, stdin="", env=None, status=0):
         """Runs the program to its end and checks its exit status, unless `status` is None."""
-        done = subprocess.run([BRAINYARD, *map(str, words)], cwd=self.folder, input=stdin, env=environment(env),
-                              capture_output=True, encoding="utf-8", errors="replace", timeout=PATIENCE)
+        done = subprocess.run(
+            [BRAINYARD, *map(str, words)],
+            cwd=self.folder,
+            input=stdin,
+            env=environment(env),
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=PATIENCE,
+        )
         if status is not None:
             self.assertEqual(done.returncode, status, done.stdout[-2000:] + done.stderr[-6000:])
         return done
 
     def replies(self, requests, *flags, status=0):
         """Sends requests through `brainyard run` and gives the replies."""
-        done = self.brainyard("run", *flags, stdin="".join(json.dumps(one) + "\n" for one in requests),
-                              status=status)
+        done = self.brainyard(
+            "run", *flags, stdin="".join(json.dumps(one) + "\n" for one in requests), status=status
+        )
         return [json.loads(line) for line in done.stdout.split("\n")[:-1]]
 
     def serve(self, *flags, **options):

@@ -23,15 +23,24 @@ class Tokens(AccessTest):
     def test_a_game_must_show_a_token_before_anything_else(self):
         self.write("token", "\ufeff# games\r\n  one  \r\ntwo\r\n")
         server = self.serve("--token-file", "token")
-        for request in ({"op": "ping"}, {"op": "open", "world": "w"}, {"op": "hello"}, {"op": "hello", "token": "on"},
-                        {"op": "hello", "token": "# games"}, b"{oops\n", b"{" + b" " * 20000):
+        for request in (
+            {"op": "ping"},
+            {"op": "open", "world": "w"},
+            {"op": "hello"},
+            {"op": "hello", "token": "on"},
+            {"op": "hello", "token": "# games"},
+            b"{oops\n",
+            b"{" + b" " * 20000,
+        ):
             client = server.connect()
             client.send(request)
             self.assertEqual([client.receive()["code"], client.receive()], ["unauthorized", None])
         for token in ("one", "two"):
             client = server.connect()
             client.send({"op": "hello", "token": token})
-            self.assertEqual([client.ask("open", world="w")["op"], client.receive()["op"]], ["welcome", "opened"])
+            self.assertEqual(
+                [client.ask("open", world="w")["op"], client.receive()["op"]], ["welcome", "opened"]
+            )
 
     def test_a_peer_that_shows_no_token_is_dropped_at_the_deadline(self):
         self.write("token", "one")
@@ -58,11 +67,21 @@ class Tokens(AccessTest):
     def test_the_admin_port_has_separate_rights_to_read_and_to_change(self):
         for name in ("game", "writer", "reader"):
             self.write(name, f"{name}-secret\n")
-        server = self.serve("--token-file", "game", "--admin-token-file", "writer", "--admin-read-token-file", "reader")
-        for headers, statuses in [({}, [200, 401, 401, 401]), (bearer("game-secret"), [200, 401, 401, 401]),
-                                  (bearer("reader-secret"), [200, 200, 200, 403]),
-                                  ({**bearer("writer-secret"), "Host": "ai.internal"}, [200, 200, 200, 200])]:
-            routes = [("GET", "/readyz"), ("GET", "/metrics"), ("GET", "/api/worlds"), ("POST", "/api/reload")]
+        server = self.serve(
+            "--token-file", "game", "--admin-token-file", "writer", "--admin-read-token-file", "reader"
+        )
+        for headers, statuses in [
+            ({}, [200, 401, 401, 401]),
+            (bearer("game-secret"), [200, 401, 401, 401]),
+            (bearer("reader-secret"), [200, 200, 200, 403]),
+            ({**bearer("writer-secret"), "Host": "ai.internal"}, [200, 200, 200, 200]),
+        ]:
+            routes = [
+                ("GET", "/readyz"),
+                ("GET", "/metrics"),
+                ("GET", "/api/worlds"),
+                ("POST", "/api/reload"),
+            ]
             self.assertEqual([server.http(*route, headers)[0] for route in routes], statuses)
         ctl = ["ctl", "reload", "--admin", server.admin_address, "--admin-token-file"]
         self.assertIn("may only read", self.brainyard(*ctl, "reader", status=1).stderr)
@@ -71,14 +90,20 @@ class Tokens(AccessTest):
 
     def test_listening_beyond_loopback_needs_a_token_for_that_port(self):
         self.write("token", "one")
-        for flags, needed in [(["--listen", "0.0.0.0:0", "--admin-token-file", "token"], "--token-file"),
-                              (["--admin", "0.0.0.0:0", "--token-file", "token"], "--admin-token-file")]:
-            done = self.brainyard("serve", "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0", *flags, status=2)
+        for flags, needed in [
+            (["--listen", "0.0.0.0:0", "--admin-token-file", "token"], "--token-file"),
+            (["--admin", "0.0.0.0:0", "--token-file", "token"], "--admin-token-file"),
+        ]:
+            done = self.brainyard(
+                "serve", "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0", *flags, status=2
+            )
             self.assertIn(f"needs {needed}, or --insecure", done.stderr)
 
     def test_a_token_file_without_a_token_is_refused_at_the_start(self):
         self.write("token", "# none yet\n")
-        self.assertIn("token holds no token", self.brainyard("serve", "--token-file", "token", status=1).stderr)
+        self.assertIn(
+            "token holds no token", self.brainyard("serve", "--token-file", "token", status=1).stderr
+        )
 
 
 @unittest.skipUnless(shutil.which("openssl"), "needs the openssl program")
@@ -89,10 +114,29 @@ class Tls(AccessTest):
         cls.addClassCleanup(folder.cleanup)
         cls.keys = Path(folder.name)
         for name in ("old", "new", "client", "stranger"):
-            subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
-                            "-subj", f"/CN={name}", "-addext", "subjectAltName=DNS:localhost,IP:127.0.0.1",
-                            "-keyout", f"{name}.key", "-out", f"{name}.pem"],
-                           cwd=cls.keys, check=True, capture_output=True)
+            subprocess.run(
+                [
+                    "openssl",
+                    "req",
+                    "-x509",
+                    "-newkey",
+                    "ec",
+                    "-pkeyopt",
+                    "ec_paramgen_curve:P-256",
+                    "-nodes",
+                    "-subj",
+                    f"/CN={name}",
+                    "-addext",
+                    "subjectAltName=DNS:localhost,IP:127.0.0.1",
+                    "-keyout",
+                    f"{name}.key",
+                    "-out",
+                    f"{name}.pem",
+                ],
+                cwd=cls.keys,
+                check=True,
+                capture_output=True,
+            )
 
     def install(self, name, parts=("pem", "key")):
         for part in parts:
@@ -100,7 +144,9 @@ class Tls(AccessTest):
 
     def start(self, *flags):
         self.install("old")
-        self.server = self.serve("--tls-cert", "server.pem", "--tls-key", "server.key", "--reload-poll", 0.05, *flags)
+        self.server = self.serve(
+            "--tls-cert", "server.pem", "--tls-key", "server.key", "--reload-poll", 0.05, *flags
+        )
 
     def trusting(self, name, showing=None):
         context = ssl.create_default_context(cafile=self.keys / f"{name}.pem")
@@ -110,13 +156,17 @@ class Tls(AccessTest):
 
     def answering(self, context):
         """Whether the game port and the admin port answer such a client."""
+
         def answers(ask):
             try:
                 return bool(ask())
             except OSError:
                 return False
-        return [answers(lambda: self.server.connect(context).ask("ping")),
-                answers(lambda: self.server.http("GET", "/healthz", tls=context))]
+
+        return [
+            answers(lambda: self.server.connect(context).ask("ping")),
+            answers(lambda: self.server.http("GET", "/healthz", tls=context)),
+        ]
 
     def ctl(self, *flags, status=0):
         return self.brainyard("ctl", "status", "--admin", self.server.admin_address, *flags, status=status)
@@ -125,7 +175,9 @@ class Tls(AccessTest):
         self.start()
         client = self.server.connect(self.trusting("old"))
         client.open()
-        self.assertEqual(len(client.actions(spawn=[{"agent": agent, "tree": "t"} for agent in range(8000)])), 8000)
+        self.assertEqual(
+            len(client.actions(spawn=[{"agent": agent, "tree": "t"} for agent in range(8000)])), 8000
+        )
         self.assertEqual(self.answering(None), [False, False])
         self.assertIn("8000 agents", self.ctl("--tls-ca", self.keys / "old.pem").stdout)
         self.assertIn("TLS failed", self.ctl("--tls-ca", self.keys / "new.pem", status=1).stderr)
@@ -148,8 +200,14 @@ class Tls(AccessTest):
         for showing, admitted in [("client", True), ("stranger", False), (None, False)]:
             self.assertEqual(self.answering(self.trusting("old", showing)), [admitted] * 2)
         self.ctl("--tls-ca", self.keys / "old.pem", status=1)
-        self.ctl("--tls-ca", self.keys / "old.pem", "--client-cert", self.keys / "client.pem",
-                 "--client-key", self.keys / "client.key")
+        self.ctl(
+            "--tls-ca",
+            self.keys / "old.pem",
+            "--client-cert",
+            self.keys / "client.pem",
+            "--client-key",
+            self.keys / "client.key",
+        )
         shutil.copy(self.keys / "stranger.pem", authority)
         wait_for(lambda: self.answering(self.trusting("old", "stranger")) == [True, True])
         self.assertEqual(self.answering(self.trusting("old", "client")), [False, False])
@@ -159,5 +217,7 @@ class Tls(AccessTest):
         self.assertIsNone(self.server.connect().receive())
 
     def test_a_key_that_does_not_fit_is_refused_at_the_start(self):
-        done = self.brainyard("serve", "--tls-cert", self.keys / "old.pem", "--tls-key", self.keys / "new.key", status=1)
+        done = self.brainyard(
+            "serve", "--tls-cert", self.keys / "old.pem", "--tls-key", self.keys / "new.key", status=1
+        )
         self.assertIn("new.key: cannot use it as the key of", done.stderr)

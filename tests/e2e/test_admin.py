@@ -1,6 +1,9 @@
 """The admin port's routes and metrics, and `ctl`'s view of them."""
+import json
 import re
 import socket
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from urllib.parse import quote
 
 from harness import PATIENCE, ProjectTest, command, node, tree, wait_for
 
@@ -14,8 +17,14 @@ class AdminTest(ProjectTest):
         self.server = self.serve(*flags)
         self.client = self.server.connect()
         self.client.open(ODD_NAME)
-        self.client.tick(ODD_NAME, spawn=[{"agent": 2**64 - 1, "tree": "busy", "vars": {"hp": 5}},
-                                          {"agent": 1, "tree": "sleepy"}, {"agent": 2, "tree": "sleepy"}])
+        self.client.tick(
+            ODD_NAME,
+            spawn=[
+                {"agent": 2**64 - 1, "tree": "busy", "vars": {"hp": 5}},
+                {"agent": 1, "tree": "sleepy"},
+                {"agent": 2, "tree": "sleepy"},
+            ],
+        )
         self.client.tick(ODD_NAME)
 
     def ctl(self, *words, status=0):
@@ -39,13 +48,24 @@ class Routes(AdminTest):
     def test_metrics_count_what_happened(self):
         self.start()
         self.client.ask("list", world="nowhere")
-        wanted = {"ticks_total": 2, "tick_seconds_count": 2, 'tick_seconds_bucket{le="+Inf"}': 2, "commands_total": 4,
-                  'agents{state="awake"}': 1, 'agents{state="asleep"}': 2, "worlds": 1, "queued_requests": 0,
-                  'refused_requests_total{code="unknown_world"}': 1, 'connections{port="game"}': 1}
+        wanted = {
+            "ticks_total": 2,
+            "tick_seconds_count": 2,
+            'tick_seconds_bucket{le="+Inf"}': 2,
+            "commands_total": 4,
+            'agents{state="awake"}': 1,
+            'agents{state="asleep"}': 2,
+            "worlds": 1,
+            "queued_requests": 0,
+            'refused_requests_total{code="unknown_world"}': 1,
+            'connections{port="game"}': 1,
+        }
         for name, value in wanted.items():
             wait_for(lambda: self.server.metric("brainyard_" + name) == value, f"{name} to be {value}")
         for line in self.server.http("GET", "/metrics")[1].splitlines():
-            self.assertRegex(line, r'^(# (HELP|TYPE) brainyard_\w+ .+|brainyard_\w+(\{[\w=",.+-]+\})? [\d.e+-]+)$')
+            self.assertRegex(
+                line, r'^(# (HELP|TYPE) brainyard_\w+ .+|brainyard_\w+(\{[\w=",.+-]+\})? [\d.e+-]+)$'
+            )
         self.client.ask("close", world=ODD_NAME)
         self.assertEqual(self.server.metric('brainyard_agents{state="awake"}'), 0)
 
@@ -97,15 +117,93 @@ class Routes(AdminTest):
         def refused_beside_another():
             with socket.create_connection(("127.0.0.1", self.server.admin_port), PATIENCE):
                 return b"--max-admin-connections" in self.raw(b"GET /healthz HTTP/1.0\r\n\r\n")
+
         wait_for(refused_beside_another)
         wait_for(lambda: b" 200 " in self.raw(b"GET /healthz HTTP/1.0\r\n\r\n"))
+
+
+class Watching(AdminTest):
+    def ctl_while_ticking(self, tick, *words):
+        with ThreadPoolExecutor() as threads:
+            call = threads.submit(self.ctl, *words)
+            while not call.done():
+                tick()
+            return call.result().stdout
+
+    def test_a_trace_shows_one_agents_steps_commands_and_changes(self):
+        self.write(
+            "trees/wolf.json",
+            tree(
+                node(
+                    "Selector",
+                    node("Sequence", node("Check", value="hp < 0"), command("die")),
+                    command("hunt", input=["hp"]),
+                )
+            ),
+        )
+        self.start()
+        self.client.open()
+        self.client.tick(
+            spawn=[{"agent": agent, "tree": "wolf", "vars": {"hp": 1, "pack": 2}} for agent in (7, 8)]
+        )
+
+        def tick():
+            self.client.tick(set=[{"agent": 7, "vars": {"hp": self.client.ticks["w"] + 1}}])
+
+        words = ["trace", "w", 7, "--ticks", 3, "--seconds", 50]
+        ticks = json.loads(self.ctl_while_ticking(tick, *words, "--json"))["ticks"]
+        first = ticks[0]["tick"]
+        self.assertEqual(
+            [one["changed"] for one in ticks],
+            [{"hp": first, "pack": 2}, {"hp": first + 1}, {"hp": first + 2}],
+        )
+        self.assertEqual(ticks[0]["commands"], [{"action": "hunt", "args": {"hp": first}}])
+        self.assertEqual(
+            [(step["id"], step["name"]) for step in ticks[0]["steps"]], [(3, "Check"), (5, "Command")]
+        )
+        self.assertIn("node 3 (Check): enter -> failure", self.ctl_while_ticking(tick, *words))
+
+    def test_a_trace_ends_at_its_time_and_does_not_keep_the_server_from_stopping(self):
+        self.start()
+        self.assertIn("did not tick", self.ctl("trace", ODD_NAME, 1, "--seconds", 0.01).stdout)
+        self.assertIn("has no agent", self.ctl("trace", ODD_NAME, 9, status=1).stderr)
+        path = f"/api/trace?world={quote(ODD_NAME, safe='')}&agent=1&seconds=600"
+        with ThreadPoolExecutor() as threads:
+            calls = as_completed([threads.submit(self.server.http, "GET", path) for _ in range(2)])
+            self.assertEqual(next(calls).result()[0], 409)
+            self.assertEqual(self.server.stop(), 0)
+            self.assertEqual(next(calls).result()[0], 200)
+
+    def test_the_profile_names_the_node_that_eats_the_processor(self):
+        self.write(
+            "scripts/think.lua",
+            """brainyard.task("Think", function(bb)
+            local sum = 0
+            for i = 1, 200000 do sum = sum + math.sin(i) end
+            return sum ~= 0
+        end)""",
+        )
+        self.write("trees/thinker.json", tree(node("Sequence", node("Think"), command("a"))))
+        self.start()
+        self.client.open()
+        self.client.tick(
+            spawn=[{"agent": agent, "tree": "thinker" if agent < 5 else "busy"} for agent in range(50)]
+        )
+        lines = self.ctl_while_ticking(self.client.tick, "profile", "--seconds", 0.5).splitlines()
+        self.assertRegex(lines[1], r"% .* thinker$")
+        self.assertRegex(lines[2], r"% .* node 2 \(Think\)$")
 
 
 class WebPages(AdminTest):
     def test_another_origin_can_neither_read_nor_change_anything(self):
         self.start()
-        for headers in ({"Origin": "http://site.example"}, {"Origin": "null"}, {"Origin": "http://127.0.0.1:1"},
-                        {"Sec-Fetch-Site": "cross-site"}, {"Sec-Fetch-Site": "same-site"}):
+        for headers in (
+            {"Origin": "http://site.example"},
+            {"Origin": "null"},
+            {"Origin": "http://127.0.0.1:1"},
+            {"Sec-Fetch-Site": "cross-site"},
+            {"Sec-Fetch-Site": "same-site"},
+        ):
             for method, path in (("GET", "/api/status"), ("POST", "/api/drain"), ("OPTIONS", "/api/drain")):
                 self.assertEqual(self.server.http(method, path, headers)[0], 403)
         own = {"Origin": f"http://{self.server.admin_address}", "Sec-Fetch-Site": "same-origin"}
@@ -113,7 +211,12 @@ class WebPages(AdminTest):
 
     def test_a_dns_name_that_was_pointed_at_the_server_is_refused(self):
         self.start("--admin-host", "ai.internal")
-        for host, status in [("site.example:7401", 403), ("127.0.0.1.site.example", 403), ("localhost:7401", 200),
-                             ("[::1]:7401", 200), ("AI.internal:7401", 200)]:
+        for host, status in [
+            ("site.example:7401", 403),
+            ("127.0.0.1.site.example", 403),
+            ("localhost:7401", 200),
+            ("[::1]:7401", 200),
+            ("AI.internal:7401", 200),
+        ]:
             headers = {"Host": host, "Origin": f"http://{host}"}
             self.assertEqual(self.server.http("GET", "/api/status", headers)[0], status, host)

@@ -8,13 +8,17 @@ HELLO = '{"op":"hello"}\n'
 
 
 def spawning(name):
-    return [{"op": "open", "world": "w"},
-            {"op": "tick", "world": "w", "tick": 1, "time": 1, "spawn": [{"agent": 1, "tree": name}]}]
+    return [
+        {"op": "open", "world": "w"},
+        {"op": "tick", "world": "w", "tick": 1, "time": 1, "spawn": [{"agent": 1, "tree": name}]},
+    ]
 
 
 class Usage(ProjectTest):
     def test_every_command_has_help_with_an_example(self):
-        listed = [line.split()[0] for line in self.brainyard("--help").stdout.splitlines() if line[:2] == "  "]
+        listed = [
+            line.split()[0] for line in self.brainyard("--help").stdout.splitlines() if line[:2] == "  "
+        ]
         self.assertLessEqual({"serve", "run", "ctl"}, set(listed))
         for name in listed:
             self.assertRegex(self.brainyard(name, "--help").stdout, rf"Example:\n.*brainyard {name}")
@@ -50,13 +54,20 @@ class Settings(ProjectTest):
 
     def test_a_flag_beats_a_variable_which_beats_the_config_file(self):
         self.write("b.toml", 'max-agents = 1\nmax_worlds = 1\nmax-frame-bytes = "1MiB"\n')
-        limits = self.limits("--config", "b.toml", "--max-agents=3",
-                             env={"BRAINYARD_MAX_AGENTS": "2", "BRAINYARD_MAX_WORLDS": "2"})
+        limits = self.limits(
+            "--config",
+            "b.toml",
+            "--max-agents=3",
+            env={"BRAINYARD_MAX_AGENTS": "2", "BRAINYARD_MAX_WORLDS": "2"},
+        )
         self.assertEqual([limits["agents"], limits["worlds"], limits["frame_bytes"]], [3, 2, 1 << 20])
 
     def test_commands_share_a_config_file_and_a_section_beats_the_top(self):
-        self.write("b.toml", '\ufefflinger = 5\r\nmax-agents = 1\r\n[run]\r\nmax-agents = "7"\r\n'
-                             '[serve]\r\nmax-worlds = 9\r\n')
+        self.write(
+            "b.toml",
+            '\ufefflinger = 5\r\nmax-agents = 1\r\n[run]\r\nmax-agents = "7"\r\n'
+            "[serve]\r\nmax-worlds = 9\r\n",
+        )
         limits = self.limits(env={"BRAINYARD_CONFIG": "b.toml"})
         self.assertEqual([limits["agents"], limits["worlds"]], [7, 65536])
 
@@ -99,8 +110,10 @@ class Run(ProjectTest):
         crowd = [{"agent": agent, "tree": "t"} for agent in range(5000)]
         requests = [{"op": "open", "world": "big"}, {"op": "open", "world": "small"}]
         for tick in (1, 2, 3):
-            requests += [{"op": "tick", "world": "big", "tick": tick, "time": tick, "spawn": crowd * (tick == 1)},
-                         {"op": "tick", "world": "small", "tick": tick, "time": tick}]
+            requests += [
+                {"op": "tick", "world": "big", "tick": tick, "time": tick, "spawn": crowd * (tick == 1)},
+                {"op": "tick", "world": "small", "tick": tick, "time": tick},
+            ]
         replies = self.replies(requests, "--threads", "2")
         self.assertEqual([reply["world"] for reply in replies], ["big", "small"] * 4)
         self.assertEqual(replies, self.replies(requests, "--threads", "1"))
@@ -151,7 +164,9 @@ class ProjectFolders(ProjectTest):
     def test_the_limit_on_a_files_size_is_exact(self):
         size = self.write("trees/t.json", tree(command("a"))).stat().st_size
         self.assertEqual(self.actions("t", "--max-file-bytes", size), ["a"])
-        self.assertIn("--max-file-bytes", self.brainyard("run", "--max-file-bytes", size - 1, status=1).stderr)
+        self.assertIn(
+            "--max-file-bytes", self.brainyard("run", "--max-file-bytes", size - 1, status=1).stderr
+        )
 
     def test_the_limit_on_files_is_exact(self):
         for name in "abc":

@@ -1,8 +1,16 @@
-"""Each of the server's limits, just under and just over."""
+"""Each of the server's limits, just under and just over, with its memory capped."""
 import json
+import resource
 import struct
+import unittest
 
-from harness import ProjectTest, command, node, tree, wait_for
+from harness import ProjectTest, built_with, command, node, tree, wait_for
+
+
+def memory_cap(mebibytes):
+    if built_with("address") or built_with("thread"):  # These reserve terabytes, but can watch what is used.
+        return {"env": {name: f"hard_rss_limit_mb={mebibytes}" for name in ("ASAN_OPTIONS", "TSAN_OPTIONS")}}
+    return {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_DATA, (mebibytes << 20,) * 2)}
 
 
 def crowd(agents):
@@ -14,7 +22,10 @@ def nested(depth):
 
 
 def tick_setting_x(text):
-    return b'{"op":"tick","world":"w","tick":1,"time":1,"spawn":[{"agent":1,"tree":"t","vars":{"x":%s}}]}\n' % text
+    return (
+        b'{"op":"tick","world":"w","tick":1,"time":1,"spawn":[{"agent":1,"tree":"t","vars":{"x":%s}}]}\n'
+        % text
+    )
 
 
 class Limits(ProjectTest):
@@ -23,7 +34,7 @@ class Limits(ProjectTest):
         self.write("trees/t.json", tree(command("a", input=["x"])))
 
     def opened(self, *flags, **fields):
-        self.server = self.serve(*flags)
+        self.server = self.serve(*flags, **memory_cap(1024))
         client = self.server.connect()
         client.open(**fields)
         return client
@@ -34,8 +45,16 @@ class Limits(ProjectTest):
 
     def test_welcome_reports_the_limits(self):
         limits = self.serve("--max-connections", 50).connect().ask("hello", v=1)["limits"]
-        wanted = {"frame_bytes": 64 << 20, "value_depth": 32, "blackboard_bytes": 1 << 20, "agent_commands": 1024,
-                  "agent_events": 256, "agents": 4000000, "worlds": 65536, "connections": 50}
+        wanted = {
+            "frame_bytes": 64 << 20,
+            "value_depth": 32,
+            "blackboard_bytes": 1 << 20,
+            "agent_commands": 1024,
+            "agent_events": 256,
+            "agents": 4000000,
+            "worlds": 65536,
+            "connections": 50,
+        }
         self.assertEqual({name: limits[name] for name in wanted}, wanted)
 
     def test_a_frame_over_the_limit_closes_only_its_own_connection(self):
@@ -129,11 +148,16 @@ class Limits(ProjectTest):
         self.assert_limit(replies[1], "--max-update-bytes")
 
     def test_export(self):
-        requests = [{"op": "open", "world": "w"}, {"op": "tick", "world": "w", "tick": 1, "time": 1, "spawn": crowd([1])},
-                    {"op": "export", "world": "w", "agents": [1, 1]}]
+        requests = [
+            {"op": "open", "world": "w"},
+            {"op": "tick", "world": "w", "tick": 1, "time": 1, "spawn": crowd([1])},
+            {"op": "export", "world": "w", "agents": [1, 1]},
+        ]
         size = sum(map(len, self.replies(requests)[2]["brains"]))
         self.assertEqual(self.replies(requests, "--max-export-bytes", size)[2]["op"], "exported")
-        self.assert_limit(self.replies(requests, "--max-export-bytes", size - 1, status=1)[2], "--max-export-bytes")
+        self.assert_limit(
+            self.replies(requests, "--max-export-bytes", size - 1, status=1)[2], "--max-export-bytes"
+        )
 
     def test_entities(self):
         client = self.opened("--max-entities", 2)
@@ -154,15 +178,16 @@ class Limits(ProjectTest):
 
     def test_one_agents_blackboard(self):
         client = self.opened("--max-blackboard-bytes", 1000)
-        reply = client.tick(spawn=crowd([900, 1001]),
-                            set=[{"agent": size, "vars": {"x": "x" * size}} for size in (900, 1001)])
+        reply = client.tick(
+            spawn=crowd([900, 1001]), set=[{"agent": size, "vars": {"x": "x" * size}} for size in (900, 1001)]
+        )
         self.assertEqual([(error["agent"], error["code"]) for error in reply["errors"]], [(1001, "limit")])
 
     def test_one_agents_events(self):
         client = self.opened("--max-agent-events", 3)
         dropped = "brainyard_events_dropped_total"
         client.tick(spawn=crowd([1]), events=[{"agent": 1, "name": "hit"}] * 3)
-        client.ask("ping")
+        client.ask("list", world="w")  # By now the tick has been counted.
         self.assertEqual(self.server.metric(dropped), 0)
         client.tick(events=[{"agent": 1, "name": "hit"}])
         wait_for(lambda: self.server.metric(dropped) == 1)
@@ -175,3 +200,15 @@ class Limits(ProjectTest):
         self.assertEqual(self.server.stop(), 0)
         self.assertIn("and 299 more in this tick", self.server.log())
         self.assertLess(self.server.log().count("\n"), 100)
+
+    @unittest.skipIf(built_with("address") or built_with("thread"), "a sanitizer ends the process instead")
+    def test_when_memory_runs_out_one_world_is_lost_and_the_others_go_on(self):
+        self.write("trees/hog.json", tree(node("Calculate", value='text .. "!"', output=["copy"])))
+        client = self.serve(**memory_cap(400)).connect()
+        for world in ("w", "hog"):
+            client.open(world)
+        client.tick(spawn=crowd([1]))
+        hogs = [{"agent": agent, "tree": "hog"} for agent in range(1000)]
+        self.assertEqual(client.tick("hog", shared={"text": "x" * 900000}, spawn=hogs)["code"], "state_lost")
+        self.assertEqual(client.actions(), ["a"])
+        self.assertFalse(client.open("hog")["resumed"])

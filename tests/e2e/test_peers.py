@@ -5,16 +5,19 @@ import signal
 import socket
 import struct
 import time
-from pathlib import Path
+import unittest
 
-from harness import PATIENCE, ProjectTest, command, tree, wait_for
+from harness import PATIENCE, ProjectTest, built_with, command, tree, wait_for
 
 LOUD = [{"agent": 1, "tree": "t", "vars": {"x": "x" * 200000}}]
 QUIET = [{"agent": 1, "tree": "t"}]
 
 
 def ticks(first, last, world="w"):
-    lines = (json.dumps({"op": "tick", "world": world, "tick": tick, "time": tick}) for tick in range(first, last + 1))
+    lines = (
+        json.dumps({"op": "tick", "world": world, "tick": tick, "time": tick})
+        for tick in range(first, last + 1)
+    )
     return "".join(line + "\n" for line in lines).encode()
 
 
@@ -40,10 +43,12 @@ class PeerTest(ProjectTest):
 
     def wait_until_stalled(self, world):
         """Gives the tick at which a world stands still while the bystander goes on."""
+
         def stalled():
             before = self.tick_of(world)
             self.assert_bystander_is_served(50)
             return before > 5 and self.tick_of(world) == before and before
+
         return wait_for(stalled, "the world to stall")
 
     def loud_client(self, spawn=LOUD):
@@ -76,7 +81,9 @@ class SlowReaders(PeerTest):
         client = self.loud_client()
         client.open(hz=1000)
         stalled_at = self.wait_until_stalled("w")
-        self.assertEqual([client.receive()["tick"] for _ in range(stalled_at + 20)], list(range(2, stalled_at + 22)))
+        self.assertEqual(
+            [client.receive()["tick"] for _ in range(stalled_at + 20)], list(range(2, stalled_at + 22))
+        )
 
 
 class OddPeers(PeerTest):
@@ -97,7 +104,7 @@ class OddPeers(PeerTest):
             stream += json.dumps({"op": "tick", "world": world, "tick": 1, "time": 1, "spawn": crowd}) + "\n"
             stream = stream.encode() + ticks(2, 5, world)
             client = self.server.connect()
-            client.send(stream[:len(stream) * number // 8])
+            client.send(stream[: len(stream) * number // 8])
             reset(client) if number % 2 else client.close()
             self.assert_bystander_is_served()
         wanted = {"connections": 1, "worlds": 1, "agents": 1}
@@ -115,8 +122,10 @@ class OddPeers(PeerTest):
     def test_a_web_page_cannot_smuggle_a_request_to_the_game_port(self):
         self.start()
         client = self.server.connect()
-        client.send(b'POST / HTTP/1.1\r\nContent-Type: text/plain\r\n\r\n'
-                    b'{"op":"open","world":"bystander","fresh":true}\n')
+        client.send(
+            b"POST / HTTP/1.1\r\nContent-Type: text/plain\r\n\r\n"
+            b'{"op":"open","world":"bystander","fresh":true}\n'
+        )
         self.assertEqual([client.receive()["code"], client.receive()], ["bad_message", None])
         self.assert_bystander_is_served()
 
@@ -129,19 +138,29 @@ class OddPeers(PeerTest):
             self.assertEqual([silent.receive(), unfinished.recv(1)], [None, b""])
         self.assert_bystander_is_served()
 
-    def test_small_replies_are_not_held_back_for_an_acknowledgement(self):
-        # Nagle's algorithm would put every second reply near 40 ms, so even the quickest quarter would be slow.
+    def test_a_reply_is_not_held_back_until_the_one_before_is_acknowledged(self):
+        # The large request goes to a worker, so the two replies are written apart. Under Nagle's algorithm
+        # every round would then take 40 ms or more, however idle the machine.
         self.start()
-        client = self.server.connect()
-        client.open()
-        times = []
-        for tick in range(1, 400, 2):
-            began = time.monotonic()
-            client.send(ticks(tick, tick))
-            client.send(ticks(tick + 1, tick + 1))
-            self.assertEqual([client.receive()["tick"], client.receive()["tick"]], [tick, tick + 1])
-            times.append(time.monotonic() - began)
-        self.assertLess(sorted(times)[len(times) // 2], 0.035)
+        ping = b'{"op":"ping"}'
+        proto_ping = b"\x5a\x00"
+        for preamble, frames, read in [
+            (b"", ping + b"\n" + ping.ljust(40000) + b"\n", lambda reader: reader.readline()),
+            (
+                b"BRNY",
+                b"".join(struct.pack(">I", len(one)) + one for one in (proto_ping, proto_ping * 20000)),
+                lambda reader: reader.read(*struct.unpack(">I", reader.read(4))),
+            ),
+        ]:
+            client = self.server.connect()
+            client.send(preamble)
+            times = []
+            for _ in range(60):
+                began = time.monotonic()
+                client.send(frames)
+                self.assertTrue(read(client.reader) and read(client.reader))
+                times.append(time.monotonic() - began)
+            self.assertLess(min(times[30:]), 0.039)
 
 
 class Descriptors(PeerTest):
@@ -167,11 +186,10 @@ class Descriptors(PeerTest):
         self.crowd_comes_and_goes(reload)
         self.assert_new_clients_are_served()
 
+    @unittest.skipIf(built_with("undefined"), "UBSan needs descriptors of its own")
     def test_with_no_descriptor_left_worlds_tick_and_nothing_spins(self):
         self.start("--reload", "manual")
         process = self.server.process.pid
-        if "libubsan" in Path(f"/proc/{process}/maps").read_text() or b"__ubsan" in Path(f"/proc/{process}/exe").read_bytes():
-            self.skipTest("UBSan needs descriptors of its own")
         before = resource.prlimit(process, resource.RLIMIT_NOFILE)
         resource.prlimit(process, resource.RLIMIT_NOFILE, (64, before[1]))
         began = time.monotonic()

@@ -28,10 +28,12 @@ class ReloadTest(ProjectTest):
 
     def wait_until_it_does(self, action):
         """Ticks until then, and fails if any tick does something that is neither old nor new."""
+
         def switched():
             actions = self.client.actions()
             self.assertIn(actions, (self.doing, [action]))
             return actions == [action]
+
         wait_for(switched, f"the wolf to {action}")
         self.doing = [action]
         wait_for(lambda: self.server.status()["reload_errors"] == [])
@@ -83,8 +85,14 @@ class WaysToChange(ReloadTest):
     @unittest.skipUnless(shutil.which("git"), "needs git")
     def test_git_checkout(self):
         def git(*words):
-            subprocess.run(["git", "-c", "user.name=t", "-c", "user.email=t@example.invalid", *words], check=True,
-                           cwd=self.folder, capture_output=True, env={"PATH": os.environ["PATH"]})
+            subprocess.run(
+                ["git", "-c", "user.name=t", "-c", "user.email=t@example.invalid", *words],
+                check=True,
+                cwd=self.folder,
+                capture_output=True,
+                env={"PATH": os.environ["PATH"]},
+            )
+
         git("init")
         for action in "ab":
             self.write("trees/wolf.json", tree({"name": "Sequence", "path": f"{action}/part.json"}))
@@ -145,7 +153,9 @@ class WaysToChange(ReloadTest):
         self.server.process.send_signal(signal.SIGSTOP)
         try:
             noise = [self.write(f"trees/noise{number}.txt", "") for number in range(2)]
-            for event in range(min(int(Path("/proc/sys/fs/inotify/max_queued_events").read_text()), 100000) + 10):
+            for event in range(
+                min(int(Path("/proc/sys/fs/inotify/max_queued_events").read_text()), 100000) + 10
+            ):
                 os.utime(noise[event % 2])
                 noise[event % 2].chmod(0o644)
             self.write("trees/wolf.json", wolf("b"))
@@ -201,6 +211,18 @@ class BadPushes(ReloadTest):
         self.assertIn("--trees folder", self.wait_for_errors())
         self.write("trees/wolf.json", wolf("b"))
         self.wait_until_it_does("b")
+
+    def test_old_versions_are_freed_and_the_blackboard_outlasts_them_all(self):
+        self.write("trees/wolf.json", tree(node("Act")))
+        self.write("scripts/act.lua", task("first"))
+        self.start("--reload", "manual", "--state", "none")
+        for push in range(12):
+            self.write("scripts/act.lua", "broken" if push % 3 == 1 else task(push))
+            self.assertEqual(self.server.http("POST", "/api/reload")[0], 422 if push % 3 == 1 else 200)
+            self.assertEqual(self.client.actions(), [str(push - (push % 3 == 1))])
+        wait_for(lambda: self.server.metric("brainyard_loaded_versions") == 1)
+        self.assertGreater(self.server.metric("brainyard_lua_memory_bytes"), 0)
+        self.assertEqual(self.client.ask("inspect", world="w", agent=1)["vars"], {"hp": 40})
 
     def test_manual_mode_loads_only_on_request_or_sighup(self):
         self.start("--reload", "manual")

@@ -17,7 +17,9 @@ class VersionTest(ProjectTest):
         self.client = self.server.connect()
         for world in ("w", "test-1"):
             self.client.open(world)
-            self.client.tick(world, spawn=[{"agent": agent, "tree": "t", "vars": {"list": []}} for agent in range(agents)])
+            self.client.tick(
+                world, spawn=[{"agent": agent, "tree": "t", "vars": {"list": []}} for agent in range(agents)]
+            )
 
     def restart(self, *flags):
         self.server.kill()
@@ -102,6 +104,15 @@ class Faults(VersionTest):
         self.restart()
         self.assertEqual(self.doing(), ["a", "a"])
 
+    def test_a_fix_that_is_already_on_disk_is_not_held_with_the_faulty_version(self):
+        self.start("--reload", "manual", agents=30)
+        self.write("trees/t.json", FAULTY)
+        self.ctl("reload")
+        self.write("trees/t.json", tree(command("fixed")))
+        wait_for(lambda: self.doing() == ["a", "a"])
+        self.ctl("reload")
+        self.assertEqual(self.doing(), ["fixed", "fixed"])
+
     def test_a_version_that_faults_no_more_than_the_last_one_stays(self):
         self.write("trees/t.json", FAULTY)
         self.start("--rollback-faults", 1, agents=30)
@@ -147,7 +158,9 @@ class Restarts(VersionTest):
         self.assertEqual(self.doing(), ["a", "a"])
         self.server.wait_for_log("starting on the stored version")
         self.assertIn("trees/t.json:1:", self.server.status()["reload_errors"][0])
-        done = self.brainyard("serve", "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0", "--state", "new", status=1)
+        done = self.brainyard(
+            "serve", "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0", "--state", "new", status=1
+        )
         self.assertIn("trees/t.json:1:", done.stderr)
 
     def test_a_damaged_version_falls_back_to_the_one_before(self):
@@ -194,8 +207,10 @@ class Fleet(VersionTest):
         self.write("second/t.json", tree(command("b")))
         self.ctl("reload", "--expect", new, *self.both)
         lines = self.ctl("rollback", "--json", *self.both).splitlines()
-        self.assertEqual([(one["admin"], one["version"]) for one in map(json.loads, lines)],
-                         [(self.second.admin_address, old), (self.server.admin_address, old)])
+        self.assertEqual(
+            [(one["admin"], one["version"]) for one in map(json.loads, lines)],
+            [(self.second.admin_address, old), (self.server.admin_address, old)],
+        )
 
     def test_a_world_is_found_on_whichever_server_has_it(self):
         self.assertIn(f"{self.server.admin_address}  list = []", self.ctl("inspect", "w", 0, *self.both))

@@ -3,7 +3,9 @@ import socket
 
 from harness import ProjectTest, command, node, tree, wait_for
 
-COUNTER = tree(node("Sequence", node("Calculate", value="n + 1", output=["n"]), command("count", input=["n"])))
+COUNTER = tree(
+    node("Sequence", node("Calculate", value="n + 1", output=["n"]), command("count", input=["n"]))
+)
 ONE_COUNTER = [{"agent": 1, "tree": "counter", "vars": {"n": 0}}]
 
 
@@ -23,16 +25,23 @@ class Ownership(WorldTest):
         super().setUp()
         self.server = self.serve()
         self.first, self.second = self.server.connect(), self.server.connect()
-        self.assertEqual(self.first.open(),
-                         {"op": "opened", "world": "w", "tick": 0, "time": 0, "agents": 0, "resumed": False,
-                          "epoch": 1})
+        self.assertEqual(
+            self.first.open(),
+            {"op": "opened", "world": "w", "tick": 0, "time": 0, "agents": 0, "resumed": False, "epoch": 1},
+        )
         self.first.tick(spawn=ONE_COUNTER)
 
     def test_open_takes_a_world_over_and_the_former_holder_can_do_nothing_to_it(self):
-        self.assertEqual(self.second.open(), {"op": "opened", "world": "w", "tick": 1, "time": 1, "agents": 1,
-                                              "resumed": True, "epoch": 2})
-        for reply in (self.first.tick(), self.first.ask("close", world="w"), self.first.ask("list", world="w"),
-                      self.first.open(epoch=1)):
+        self.assertEqual(
+            self.second.open(),
+            {"op": "opened", "world": "w", "tick": 1, "time": 1, "agents": 1, "resumed": True, "epoch": 2},
+        )
+        for reply in (
+            self.first.tick(),
+            self.first.ask("close", world="w"),
+            self.first.ask("list", world="w"),
+            self.first.open(epoch=1),
+        ):
             self.assertEqual(reply["code"], "not_owner")
         self.assertEqual(self.second.ask("tick", world="w", tick=1, time=1)["expected"], 2)
         self.assertEqual(count_in(self.second.tick()), 2)
@@ -45,7 +54,11 @@ class Ownership(WorldTest):
         self.assertEqual(count_in(self.second.tick()), 2)
 
     def test_a_reconnect_never_creates_and_never_pretends(self):
-        for world, fields in [("other", {"epoch": 1}), ("w", {"epoch": 1, "min_tick": 2}), ("w", {"epoch": 2})]:
+        for world, fields in [
+            ("other", {"epoch": 1}),
+            ("w", {"epoch": 1, "min_tick": 2}),
+            ("w", {"epoch": 2}),
+        ]:
             self.assertEqual(self.second.open(world, **fields)["code"], "state_lost")
         self.assertEqual(self.server.status()["worlds"], 1)
         self.assertEqual(count_in(self.first.tick()), 2)
@@ -59,8 +72,10 @@ class Ownership(WorldTest):
     def test_list_and_inspect_show_what_is_awaited(self):
         self.first.tick(spawn=[{"agent": 2, "tree": "walker"}])
         agents = self.first.ask("list", world="w")["agents"]
-        self.assertEqual([(one["agent"], one["tree"], len(one["awaiting"])) for one in agents],
-                         [(1, "counter", 0), (2, "walker", 1)])
+        self.assertEqual(
+            [(one["agent"], one["tree"], len(one["awaiting"])) for one in agents],
+            [(1, "counter", 0), (2, "walker", 1)],
+        )
         self.assertEqual(self.first.ask("inspect", world="w", agent=1)["vars"], {"n": 2})
         self.assertEqual(self.first.ask("inspect", world="w", agent=3)["code"], "unknown_agent")
 
@@ -68,7 +83,9 @@ class Ownership(WorldTest):
         exported = self.first.ask("export", world="w", agents=[1, 9])
         self.assertEqual([exported["tick"], exported["brains"][1]], [1, None])
         self.second.open("other")
-        self.assertEqual(count_in(self.second.tick("other", spawn=[{"agent": 5, "brain": exported["brains"][0]}])), 2)
+        self.assertEqual(
+            count_in(self.second.tick("other", spawn=[{"agent": 5, "brain": exported["brains"][0]}])), 2
+        )
         self.assertEqual(count_in(self.first.tick()), 2)
 
     def test_a_tick_may_name_only_a_version_that_the_server_has(self):
@@ -109,10 +126,21 @@ class SendingAhead(WorldTest):
         for world, size in sizes.items():
             client.send({"op": "open", "world": world, "ref": 0})
             idlers = [{"agent": agent, "tree": "walker"} for agent in range(2, size + 1)]
-            client.send({"op": "tick", "world": world, "tick": 1, "time": 1, "ref": 1, "spawn": ONE_COUNTER + idlers})
+            client.send(
+                {"op": "tick", "world": world, "tick": 1, "time": 1, "ref": 1, "spawn": ONE_COUNTER + idlers}
+            )
         for tick in range(2, 100):
             for world in sizes:
-                client.send({"op": "tick", "world": world, "ref": 2 * tick - 2, "tick": tick, "time": tick, "sett": []})
+                client.send(
+                    {
+                        "op": "tick",
+                        "world": world,
+                        "ref": 2 * tick - 2,
+                        "tick": tick,
+                        "time": tick,
+                        "sett": [],
+                    }
+                )
                 client.send({"op": "tick", "world": world, "ref": 2 * tick - 1, "tick": tick, "time": tick})
         client.socket.shutdown(socket.SHUT_WR)
         replies = list(iter(client.receive, None))
@@ -128,7 +156,9 @@ class SendingAhead(WorldTest):
         replies = [client.tick(spawn=ONE_COUNTER), client.tick(ack=0), client.tick(ack=1)]
         self.assertEqual(client.ask("tick", world="w", tick=1, time=1)["code"], "bad_tick")
         for tick in (3, 2):
-            self.assertEqual(client.ask("tick", world="w", tick=tick, time=tick, despawn=[1]), replies[tick - 1])
+            self.assertEqual(
+                client.ask("tick", world="w", tick=tick, time=tick, despawn=[1]), replies[tick - 1]
+            )
         self.assertEqual(client.tick(ack=4)["code"], "bad_tick")
         self.assertEqual(count_in(client.tick()), 4)
 
@@ -136,8 +166,12 @@ class SendingAhead(WorldTest):
 class FreeRunning(WorldTest):
     def setUp(self):
         super().setUp()
-        self.write("trees/echo.json", tree(node("Sequence", node("Event", name="say", output=["word"]),
-                                                command("said", input=["word"]))))
+        self.write(
+            "trees/echo.json",
+            tree(
+                node("Sequence", node("Event", name="say", output=["word"]), command("said", input=["word"]))
+            ),
+        )
         self.server = self.serve()
         self.client = self.server.connect()
         self.pushes = []
@@ -158,7 +192,9 @@ class FreeRunning(WorldTest):
 
     def test_the_server_keeps_the_clock_and_pushes_numbered_commands(self):
         self.ask("open", hz=100)
-        self.assertEqual(self.ask("update", seq=1, spawn=ONE_COUNTER), {"op": "updated", "world": "w", "seq": 1})
+        self.assertEqual(
+            self.ask("update", seq=1, spawn=ONE_COUNTER), {"op": "updated", "world": "w", "seq": 1}
+        )
         pushes = [self.push() for _ in range(5)]
         self.assertEqual([count_in(push) for push in pushes], [1, 2, 3, 4, 5])
         self.assertEqual([push["tick"] - pushes[0]["tick"] for push in pushes], [0, 1, 2, 3, 4])
@@ -168,7 +204,9 @@ class FreeRunning(WorldTest):
         self.ask("open", hz=200)
         self.ask("update", seq=1, spawn=[{"agent": 1, "tree": "echo"}])
         for seq, word in [(2, "a"), (2, "a"), (1, "x"), (3, "b")]:
-            self.assertEqual(self.ask("update", seq=seq, events=[{"name": "say", "data": word}])["op"], "updated")
+            self.assertEqual(
+                self.ask("update", seq=seq, events=[{"name": "say", "data": word}])["op"], "updated"
+            )
         self.assertEqual([self.push()["commands"][0]["args"]["word"] for _ in range(2)], ["a", "b"])
 
     def test_updates_before_one_tick_apply_in_the_order_sent(self):

@@ -67,9 +67,9 @@ class RandomUpdates {
         R"("set":[{"agent":ID,"vars":{"KEY":N}}])",
         R"("columns":[{"agents":[ID,4],"vars":{"KEY":[N,N]}}])",
     };
-    std::string text;
+    std::string text = R"("time":0)";
     for (const std::string& field : fields) {
-      if (random_() % 3 == 0) text += (text.empty() ? "" : ",") + field;
+      if (random_() % 3 == 0) text += "," + field;
     }
     replace(text, "ID", [this] { return std::to_string(1 + random_() % 3); });
     replace(text, "KEY", [this] { return random_() % 2 ? "a" : "b"; });
