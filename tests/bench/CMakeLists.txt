@@ -1,8 +1,16 @@
 add_library(bench_common STATIC)
 brainyard_add_sources(bench_common common)
-target_link_libraries(bench_common PUBLIC brainyard_core)
+target_link_libraries(bench_common PUBLIC brainyard_core Threads::Threads)
 
-add_executable(bench)
+add_executable(bench ../support/notation.cpp)
 brainyard_add_sources(bench engine)
-target_link_libraries(bench PRIVATE bench_common Threads::Threads)
+target_link_libraries(bench PRIVATE bench_common)
 target_compile_definitions(bench PRIVATE BRAINYARD_CHECKOUT="${PROJECT_SOURCE_DIR}")
+
+add_executable(bench_net)
+brainyard_add_sources(bench_net net)
+target_link_libraries(bench_net PRIVATE bench_common brainyard_client)
+
+add_test(NAME bench COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run --quick --no-build --no-peer
+                            --build-dir ${PROJECT_BINARY_DIR})
+set_tests_properties(bench PROPERTIES TIMEOUT 300)

@@ -16,6 +16,11 @@ std::string read_checkout_file(const std::string& path) {
   return {std::istreambuf_iterator<char>(file), {}};
 }
 
+ProjectFiles skirmish_files(const std::string& tree) {
+  return {.trees = {{tree + ".json", read_checkout_file("trees/bench/" + tree + ".json")}},
+          .scripts = {{"skirmish.lua", read_checkout_file("scripts/skirmish.lua")}}};
+}
+
 std::shared_ptr<const Library> load(const ProjectFiles& files, std::size_t workers) {
   LoadOptions options;
   options.workers = workers;
@@ -54,7 +59,10 @@ int main(int count, char** arguments) {
   constexpr Workload kWorkloads[] = {
       {"skirmish", skirmish_workload}, {"skirmish-lua", skirmish_lua_workload},
       {"idle", idle_workload},         {"threads", threads_workload},
-      {"memory", memory_workload},
+      {"memory", memory_workload},     {"skirmish-short", short_skirmish_workload},
+      {"raid", raid_workload},         {"zoo", zoo_workload},
+      {"scaling", scaling_workload},   {"reload", reload_workload},
+      {"snapshot", snapshot_workload},
   };
   return run_workloads({arguments, arguments + count}, kWorkloads);
 }

@@ -4,20 +4,14 @@
 #include <thread>
 
 #include "tests/bench/common/skirmish.hpp"
-#include "tests/bench/engine/workloads.hpp"
+#include "tests/bench/engine/scenario.hpp"
 
 namespace brainyard::bench {
 namespace {
 
-std::shared_ptr<const Library> skirmish_library(const std::string& tree, std::size_t workers = 1) {
-  return load({.trees = {{tree + ".json", read_checkout_file("trees/bench/" + tree + ".json")}},
-               .scripts = {{"skirmish.lua", read_checkout_file("scripts/skirmish.lua")}}},
-              workers);
-}
-
 Figures beside_hand_written(const Options& options, const std::string& tree) {
   const Skirmish skirmish = Skirmish::standard(options);
-  const std::shared_ptr<const Library> library = skirmish_library(tree);
+  const std::shared_ptr<const Library> library = load(skirmish_files(tree));
   Figures figures = median_of_rounds(options, [&] {
     const double hand_written = skirmish.time_hand_written();
     Match match(library);
@@ -131,9 +125,20 @@ Figures skirmish_workload(const Options& options) { return beside_hand_written(o
 
 Figures skirmish_lua_workload(const Options& options) { return beside_hand_written(options, "skirmish-lua"); }
 
+// Few enough ticks for the npm peer.
+Figures short_skirmish_workload(const Options& options) {
+  const Skirmish skirmish(options.size(10000, 200), options.size(40, 10));
+  Scenario scenario{
+      .files = skirmish_files("skirmish"), .agents = skirmish.agents(), .inputs = skirmish.inputs()};
+  scenario.inputs.insert(scenario.inputs.begin(), skirmish_spawn_input(skirmish.agents(), "skirmish"));
+  scenario.agreed_commands = skirmish.agents();  // Each wanders as it spawns.
+  for (const auto& [action, count] : skirmish.right_answer()) scenario.agreed_commands += count;
+  return play(std::move(scenario), options);
+}
+
 Figures threads_workload(const Options& options) {
   const Skirmish skirmish(options.size(1000000, 5000), options.size(16, 4));
-  const std::shared_ptr<const Library> library = skirmish_library("skirmish", 2);
+  const std::shared_ptr<const Library> library = load(skirmish_files("skirmish"), 2);
   Figures figures = median_of_rounds(options, [&] {
     Match alone(library), shared(library);
     const double one = wall_time_of(skirmish, alone, [&](const TickInput& input) {
@@ -149,7 +154,7 @@ Figures threads_workload(const Options& options) {
 
 Figures memory_workload(const Options& options) {
   const Skirmish skirmish(options.size(1000000, 1000), 5);
-  const std::shared_ptr<const Library> library = skirmish_library("skirmish");
+  const std::shared_ptr<const Library> library = load(skirmish_files("skirmish"));
   return median_of_rounds(options, [&] {
     const double before = resident_bytes();
     Match match(library);

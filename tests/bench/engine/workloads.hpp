@@ -9,10 +9,17 @@ namespace brainyard::bench {
 
 Figures skirmish_workload(const Options& options);
 Figures skirmish_lua_workload(const Options& options);
+Figures short_skirmish_workload(const Options& options);
 Figures idle_workload(const Options& options);
 Figures threads_workload(const Options& options);
 Figures memory_workload(const Options& options);
+Figures raid_workload(const Options& options);
+Figures zoo_workload(const Options& options);
+Figures scaling_workload(const Options& options);
+Figures reload_workload(const Options& options);
+Figures snapshot_workload(const Options& options);
 
+ProjectFiles skirmish_files(const std::string& tree);
 std::string read_checkout_file(const std::string& path);
 // Throws std::runtime_error if the files have errors.
 std::shared_ptr<const Library> load(const ProjectFiles& files, std::size_t workers = 1);

@@ -1,0 +1,176 @@
+// `bench_net`: workloads against a `brainyard serve` on loopback that holds trees/bench and scripts.
+// tests/bench/run starts the server, and passes --port and --server-pid.
+#include <atomic>
+#include <future>
+
+#include "clients/cpp/connection.hpp"
+#include "tests/bench/net/traffic.hpp"
+
+namespace brainyard::bench {
+namespace {
+
+std::uint16_t port_of(const Options& options) {
+  if (options.port == 0) throw std::runtime_error("give the server's port with --port");
+  return options.port;
+}
+
+// One world on a connection of its own.
+class RemoteWorld {
+ public:
+  RemoteWorld(const Options& options, Encoding encoding, const TickInput& spawning)
+      : connection_("127.0.0.1", port_of(options), encoding, std::chrono::seconds(30)) {
+    connection_.ask({.op = Op::kOpen, .world = tick_.world, .fresh = true});
+    send(spawning);
+    receive();
+    counts.clear();
+  }
+
+  void send(const TickInput& input) {
+    ++tick_.tick;
+    tick_.changes = input;
+    connection_.queue(tick_);
+    connection_.flush();
+  }
+  void receive() {
+    const client::Answer& answer = connection_.receive();
+    if (const auto* refusal = answer.as<Refusal>()) throw client::RequestRefused(*refusal);
+    count_commands(answer.commands.output, counts);
+  }
+  void close() { connection_.ask({.op = Op::kClose, .world = tick_.world}); }
+  double bytes() const {
+    return static_cast<double>(connection_.bytes_sent() + connection_.bytes_received());
+  }
+
+  Counts counts;
+
+ private:
+  client::Connection connection_;
+  Request tick_{.op = Op::kTick, .world = "bench"};
+};
+
+Figures skirmish_over(Encoding encoding, const Options& options) {
+  // This clock covers all the threads of the process, in user code and in the kernel.
+  clockid_t server_clock{};
+  if (options.server_pid == 0 || clock_getcpuclockid(options.server_pid, &server_clock) != 0) {
+    throw std::runtime_error("give the server's process id with --server-pid");
+  }
+  const Skirmish skirmish = Skirmish::standard(options);
+  Figures figures = median_of_rounds(options, [&] {
+    const double hand_written = skirmish.time_hand_written();
+    RemoteWorld world(options, encoding, skirmish_spawn_input(skirmish.agents(), "skirmish"));
+    const double bytes_before = world.bytes();
+    const auto play = [&] {
+      for (const TickInput& input : skirmish.inputs()) {
+        world.send(input);
+        world.receive();
+      }
+    };
+    const double server = nanoseconds_of(play, server_clock);
+    const double bytes = world.bytes() - bytes_before;
+    world.close();
+    expect_counts("the server", world.counts, skirmish.right_answer());
+    return Figures{{"hand_written_ns", hand_written},
+                   {"server_ns", server / skirmish.agent_ticks()},
+                   {"bytes_an_agent_tick", bytes / skirmish.agent_ticks()}};
+  });
+  figures["ratio"] = figures["server_ns"] / figures["hand_written_ns"];
+  return figures;
+}
+
+void add_latencies(Figures& figures, const std::string& name, const std::vector<double>& round_trips) {
+  figures[name + ".p50_ms"] = percentile(round_trips, 0.5) / 1e6;
+  figures[name + ".p99_ms"] = percentile(round_trips, 0.99) / 1e6;
+}
+
+Figures matches_workload(const Options& options) {
+  const Traffic traffic({.connections = options.size(50, 3),
+                         .worlds_each = options.size(100, 4),
+                         .ticks = options.size(45, 3),
+                         .hz = 30});
+  Figures figures = median_of_rounds(options, [&] {
+    Figures round;
+    add_latencies(round, "echo", traffic.play_against_echo());
+    add_latencies(round, "server", traffic.play_against_server(port_of(options)));
+    return round;
+  });
+  figures["ratio"] = figures["server.p99_ms"] / figures["echo.p99_ms"];
+  return figures;
+}
+
+// Keeps a second tick queued behind the one that runs, so the server's worker never rests.
+void saturate(RemoteWorld& heavy, std::size_t agents, const std::atomic<bool>& stopping) {
+  std::uint64_t ticks = 1;
+  heavy.send({});
+  for (; !stopping; ++ticks) {
+    heavy.send({});
+    heavy.receive();
+  }
+  heavy.receive();
+  heavy.close();
+  expect_counts("the heavy world", heavy.counts, {{"wander", ticks * agents}});
+}
+
+std::vector<double> play_beside_heavy_world(const Traffic& light, const Options& options) {
+  const std::size_t agents = options.size(200000, 200);
+  RemoteWorld heavy(options, Encoding::kProtobuf, skirmish_spawn_input(agents, "skirmish-lua"));
+  std::atomic<bool> stopping = false;
+  std::future<void> load = std::async(std::launch::async, [&] { saturate(heavy, agents, stopping); });
+  std::vector<double> round_trips;
+  try {
+    round_trips = light.play_against_server(options.port);
+  } catch (...) {
+    stopping = true;
+    throw;
+  }
+  stopping = true;
+  load.get();
+  return round_trips;
+}
+
+Figures fairness_workload(const Options& options) {
+  const Traffic light({.ticks = options.size(500, 20), .hz = 500});
+  Figures figures = median_of_rounds(options, [&] {
+    Figures round;
+    add_latencies(round, "alone", light.play_against_server(port_of(options)));
+    add_latencies(round, "beside", play_beside_heavy_world(light, options));
+    return round;
+  });
+  figures["p50_ratio"] = figures["beside.p50_ms"] / figures["alone.p50_ms"];
+  figures["p99_ratio"] = figures["beside.p99_ms"] / figures["alone.p99_ms"];
+  return figures;
+}
+
+// Its figures are named after the number of agents.
+Figures latency_workload(const Options& options) {
+  Figures figures;
+  for (const std::size_t worlds_each : {5, 12, 25, 50, 75, 100}) {
+    const TrafficShape shape{.connections = options.size(20, 1),
+                             .worlds_each = worlds_each,
+                             .agents_each = options.size(1000, 1),
+                             .ticks = options.size(10, 1),
+                             .hz = 10};
+    const Traffic traffic(shape);
+    figures.merge(median_of_rounds(options, [&] {
+      Figures round;
+      add_latencies(round, std::to_string(shape.connections * worlds_each * shape.agents_each),
+                    traffic.play_against_server(port_of(options)));
+      return round;
+    }));
+  }
+  return figures;
+}
+
+constexpr Workload kNetworkWorkloads[] = {
+    {"protobuf", [](const Options& options) { return skirmish_over(Encoding::kProtobuf, options); }},
+    {"json", [](const Options& options) { return skirmish_over(Encoding::kJson, options); }},
+    {"matches", matches_workload},
+    {"fairness", fairness_workload},
+    {"latency", latency_workload},
+};
+
+}  // namespace
+}  // namespace brainyard::bench
+
+int main(int count, char** arguments) {
+  return brainyard::bench::run_workloads({arguments, arguments + count}, brainyard::bench::kNetworkWorkloads);
+}

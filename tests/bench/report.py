@@ -1,0 +1,165 @@
+"""Turns the benchmark's figures into Markdown tables and a plot."""
+import math
+import os
+import platform
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+Figures = dict[str, float]
+
+BLOCK_START = "<!-- figures: written by tests/bench/run --write-docs -->"
+BLOCK_END = "<!-- end of figures -->"
+
+
+@dataclass
+class Measure:
+    title: str
+    workload: str
+    figure: str
+    detail: str = ""  # A format over the workload's figures, with "_" for "." in their names.
+    first: float | None = None
+    goal: float | None = None
+    higher_is_better: bool = False
+
+    def verdict(self, figure: float) -> str:
+        for name, target in (("goal", self.goal), ("first", self.first)):
+            if target is not None and (figure >= target if self.higher_is_better else figure <= target):
+                return f"{name} met"
+        return "" if self.goal is None else "missed"
+
+
+ENGINE_TIMES = "{engine_ns} ns against {hand_written_ns}"
+SERVER_TIMES = "{server_ns} ns against {hand_written_ns}; {bytes_an_agent_tick} bytes"
+PEER_TIMES = "{engine_ns} ns against {peer_ns}"
+MEASURES = [
+    Measure("skirmish, times hand-written", "skirmish", "ratio", ENGINE_TIMES, 4, 1.5),
+    Measure("skirmish-lua, times hand-written", "skirmish-lua", "ratio", ENGINE_TIMES, 12, 5),
+    Measure("skirmish over Protobuf, times hand-written", "protobuf", "ratio", SERVER_TIMES, 15, 6),
+    Measure("skirmish over JSON, times hand-written", "json", "ratio", SERVER_TIMES, 100, 30),
+    Measure("idle, times hand-written", "idle", "ratio", ENGINE_TIMES, goal=0.25),
+    Measure("idle, cost of ten times the sleepers", "idle", "sleepers_ratio", goal=2),
+    Measure("skirmish, times faster than behavior3", "skirmish-short", "times_faster", PEER_TIMES),
+    Measure("raid, times faster than behavior3", "raid", "times_faster", PEER_TIMES, None, 50, True),
+    Measure("zoo, times faster than behavior3", "zoo", "times_faster", PEER_TIMES, None, 50, True),
+    Measure("matches, p99 in times a bare echo", "matches", "ratio",
+            "{server_p99_ms} ms against {echo_p99_ms}", goal=3),
+    Measure("Light world beside a heavy one, times its p50", "fairness", "p50_ratio",
+            "{beside_p50_ms} ms against {alone_p50_ms}", goal=2),
+    Measure("Light world beside a heavy one, times its p99", "fairness", "p99_ratio",
+            "{beside_p99_ms} ms against {alone_p99_ms}", goal=2),
+    Measure("Speed-up on two threads", "threads", "speed_up", "{two_threads_ns} ns against {one_thread_ns}",
+            1.4, 1.8, True),
+    Measure("Resident bytes an agent", "memory", "bytes_an_agent", "", 400, 128),
+    Measure("Ticks' time that a reload adds", "reload", "added_ticks", "a tick takes {tick_ns} ns", goal=1),
+    Measure("Ticks' time to save a world", "snapshot", "save_ticks", "{bytes_an_agent} bytes an agent"),
+    Measure("Ticks' time to restore it", "snapshot", "restore_ticks", "a tick takes {tick_ns} ns"),
+]
+
+
+def shown(figure: float | None) -> str:
+    if figure is None:
+        return ""
+    return f"{figure:,.0f}" if abs(figure) >= 100 else f"{figure:.3g}"
+
+
+def table(rows: list[list[str]]) -> str:
+    widths = [max(len(cell) for cell in column) for column in zip(*rows)]
+    lines = [rows[0], ["-" * width for width in widths], *rows[1:]]
+    return "\n".join("| " + " | ".join(map(str.ljust, line, widths)) + " |" for line in lines)
+
+
+def target_table(results: dict[str, Figures]) -> str:
+    rows = [["Measure", "Result", "First", "Goal", "Verdict", "From"]]
+    for measure in MEASURES:
+        figures = results.get(measure.workload, {})
+        if measure.figure in figures:
+            figure = figures[measure.figure]
+            texts = {name.replace(".", "_"): shown(one) for name, one in figures.items()}
+            rows.append([measure.title, shown(figure), shown(measure.first), shown(measure.goal),
+                         measure.verdict(figure), measure.detail.format_map(texts)])
+        elif "engine_ns" in figures:
+            rows.append([measure.title, "", "", "", "", f"{shown(figures['engine_ns'])} ns; no peer"])
+    return table(rows) if len(rows) > 1 else ""
+
+
+def scaling_table(figures: Figures) -> str:
+    costs = ["load", "spawn", "tick", "despawn", "memory"]
+    rows = [[grown] + [shown(figures[f"{grown}.{cost}"]) for cost in costs]
+            for grown in ("agents", "worlds", "nodes", "keys")]
+    return table([["Ten times the", *(f"Times the {cost}" for cost in costs)], *rows])
+
+
+def latency_curve(figures: Figures, percentile: str) -> list[tuple[int, float]]:
+    return sorted((int(name.split(".")[0]), figure) for name, figure in figures.items()
+                  if name.endswith(f".{percentile}_ms"))
+
+
+def latency_table(figures: Figures) -> str:
+    rows = [[f"{agents:,}", shown(median), shown(figures[f"{agents}.p99_ms"])]
+            for agents, median in latency_curve(figures, "p50")]
+    return table([["Agents at 10 Hz", "Round trip p50, ms", "p99, ms"], *rows])
+
+
+def tables(results: dict[str, Figures]) -> str:
+    parts = [target_table(results)]
+    if "scaling" in results:
+        parts.append(scaling_table(results["scaling"]))
+    if "latency" in results:
+        parts.append(latency_table(results["latency"]))
+    return "\n\n".join(part for part in parts if part)
+
+
+def latency_plot(figures: Figures) -> str:
+    """SVG, with a logarithmic scale of time."""
+    left, right, top, bottom = 70, 590, 40, 290
+    most_agents = latency_curve(figures, "p50")[-1][0]
+    lowest = math.floor(math.log10(min(figures.values())))
+    highest = math.floor(math.log10(max(figures.values()))) + 1
+
+    def x(agents: float) -> float:
+        return round(left + (right - left) * agents / most_agents, 1)
+
+    def y(milliseconds: float) -> float:
+        return round(bottom - (bottom - top) * (math.log10(milliseconds) - lowest) / (highest - lowest), 1)
+
+    def label(at_x: float, at_y: float, text: str, anchor: str = "middle", colour: str = "#222") -> str:
+        return f'<text x="{at_x:g}" y="{at_y:g}" text-anchor="{anchor}" fill="{colour}">{text}</text>'
+
+    parts = ['<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 640 340" '
+             'font-family="sans-serif" font-size="12">',
+             '<rect width="640" height="340" fill="white"/>',
+             label((left + right) / 2, 22, "Round trip of a world's tick, with one worker thread"),
+             label((left + right) / 2, 330, "Agents ticked at 10 Hz")]
+    for power in range(lowest, highest + 1):
+        height = y(10.0**power)
+        parts.append(f'<path d="M{left} {height}H{right}" stroke="#ddd"/>')
+        parts.append(label(left - 8, height + 4, f"{10.0**power:g} ms", "end"))
+    for quarter in range(5):
+        agents = most_agents * quarter // 4
+        parts.append(label(x(agents), bottom + 18, f"{agents:,}"))
+    for percentile, colour, shift in (("p50", "#1f6fb2", 10), ("p99", "#c4501b", -2)):
+        points = [(x(agents), y(figure)) for agents, figure in latency_curve(figures, percentile)]
+        line = " ".join(f"{across},{down}" for across, down in points)
+        parts.append(f'<polyline points="{line}" fill="none" stroke="{colour}" stroke-width="2"/>')
+        parts += [f'<circle cx="{across}" cy="{down}" r="3" fill="{colour}"/>' for across, down in points]
+        parts.append(label(right + 8, points[-1][1] + shift, percentile, "start", colour))
+    return "\n".join(parts) + "\n</svg>\n"
+
+
+def hardware() -> str:
+    model = re.search(r"^model name\s*: (.*)$", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+    cores = len(os.sched_getaffinity(0))
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30
+    system = platform.freedesktop_os_release()["PRETTY_NAME"]
+    return f"{cores} logical cores of {model[1] if model else platform.machine()}, {memory:.0f} GiB, {system}"
+
+
+def write_docs(docs: Path, results: dict[str, Figures], rounds: int) -> None:
+    page = docs / "performance.md"
+    before, rest = page.read_text().split(BLOCK_START)
+    after = rest.split(BLOCK_END)[1]
+    parts = [BLOCK_START, f"Medians of {rounds} rounds, on {hardware()}.", tables(results),
+             "![Round trip against load](latency.svg)", BLOCK_END]
+    (docs / "latency.svg").write_text(latency_plot(results["latency"]))
+    page.write_text(before + "\n\n".join(parts) + after)
