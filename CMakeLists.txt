@@ -9,6 +9,7 @@ add_subdirectory(core)
 add_subdirectory(proto)
 add_subdirectory(clients/cpp)
 add_subdirectory(server)
+include(cmake/install.cmake)
 
 if(BRAINYARD_TESTS)
   enable_testing()

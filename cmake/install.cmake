@@ -1,0 +1,40 @@
+# What `cmake --install` puts where, and the Debian package that `cpack` makes of it.
+include(GNUInstallDirs)
+set(shared_folder ${CMAKE_INSTALL_DATADIR}/brainyard)
+
+install(TARGETS brainyard)
+install(DIRECTORY trees scripts DESTINATION ${shared_folder} PATTERN __pycache__ EXCLUDE)
+install(FILES proto/brainyard.proto DESTINATION ${shared_folder}/proto)
+install(FILES packaging/monitoring/alerts.yml packaging/monitoring/dashboard.json
+        DESTINATION ${shared_folder}/monitoring)
+install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES packaging/sysusers.conf DESTINATION lib/sysusers.d RENAME brainyard.conf)
+
+# The unit and the config file hold full paths, and `--prefix` may change those at the last moment.
+install(CODE "
+  set(templates [[${PROJECT_SOURCE_DIR}/packaging]])
+  set(bin_folder [[${CMAKE_INSTALL_BINDIR}]])
+  set(shared_folder [[${shared_folder}]])
+  set(doc_folder [[${CMAKE_INSTALL_DOCDIR}]])
+  set(etc_folder [[${CMAKE_INSTALL_SYSCONFDIR}]])")
+install(SCRIPT packaging/install_service.cmake)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_SOURCE_GENERATOR "")
+set(CPACK_SET_DESTDIR ON)
+set(CPACK_INSTALL_PREFIX /usr)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_SOURCE_DIR}/packaging/debian/permissions.cmake)
+set(CPACK_PACKAGE_CONTACT "Local build <root@localhost>" CACHE STRING "The Debian package's maintainer")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "behavior-tree server for game backends")
+set(CPACK_PACKAGE_DESCRIPTION
+    "Games send perception over TCP each tick and get their agents' commands back.
+Trees and Lua tasks reload from disk while the agents run.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION net)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA conffiles postinst prerm postrm)
+list(TRANSFORM CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA PREPEND ${PROJECT_SOURCE_DIR}/packaging/debian/)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+include(CPack)

@@ -1,0 +1,23 @@
+# Run while installing: writes the systemd unit and the config file for the prefix in force.
+get_filename_component(prefix "${CMAKE_INSTALL_PREFIX}/" ABSOLUTE)
+if(prefix STREQUAL "/usr" AND etc_folder STREQUAL "etc")
+  set(etc_folder /etc)
+endif()
+foreach(folder bin_folder shared_folder doc_folder etc_folder)
+  get_filename_component(${folder} "${${folder}}" ABSOLUTE BASE_DIR "${prefix}")
+endforeach()
+
+function(install_template template path)
+  message(STATUS "Installing: $ENV{DESTDIR}${path}")
+  configure_file("${templates}/${template}" "$ENV{DESTDIR}${path}" @ONLY NO_SOURCE_PERMISSIONS)
+endfunction()
+
+set(unit "${prefix}/lib/systemd/system/brainyard.service")
+set(config "${etc_folder}/brainyard/brainyard.toml")
+install_template(brainyard.service.in "${unit}")
+list(APPEND CMAKE_INSTALL_MANIFEST_FILES "${unit}")
+if(EXISTS "$ENV{DESTDIR}${config}")
+  message(STATUS "Keeping: $ENV{DESTDIR}${config}")
+else()
+  install_template(brainyard.toml.in "${config}")
+endif()

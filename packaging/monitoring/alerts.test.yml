@@ -1,0 +1,249 @@
+# promtool test rules alerts.test.yml
+# In each test, the server `bad` has the trouble, and the server `good` only comes close.
+rule_files: [alerts.yml]
+evaluation_interval: 1m
+tests:
+  - name: BrainyardDown
+    interval: 1m
+    input_series:
+      - {series: 'up{job="brainyard",instance="bad"}', values: 0x40}
+      - {series: 'up{job="brainyard",instance="good"}', values: 1x40}
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: BrainyardDown
+        exp_alerts:
+          - exp_labels: {job: brainyard, instance: bad, severity: critical}
+            exp_annotations:
+              summary: "Prometheus cannot scrape bad."
+              description: "Check the process, and the scrape's token and TLS settings."
+  - name: BrainyardWorldLost
+    interval: 1m
+    input_series:
+      - {series: 'brainyard_worlds_lost_total{instance="bad"}', values: 0x20 1x20}
+      - {series: 'brainyard_worlds_lost_total{instance="good"}', values: 1x40}
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: BrainyardWorldLost
+        exp_alerts:
+          - exp_labels: {instance: bad, severity: critical}
+            exp_annotations:
+              summary: "bad dropped a world in mid-tick."
+              description: "Memory probably ran out. Lower --max-agents, or add memory."
+  - name: BrainyardSlowTicks
+    interval: 1m
+    input_series:
+      - {series: 'brainyard_tick_seconds_bucket{instance="bad",le="0.1"}', values: 0+950x40}
+      - {series: 'brainyard_tick_seconds_bucket{instance="bad",le="0.25"}', values: 0+1000x40}
+      - {series: 'brainyard_tick_seconds_bucket{instance="bad",le="+Inf"}', values: 0+1000x40}
+      - {series: 'brainyard_tick_seconds_bucket{instance="good",le="0.1"}', values: 0+995x40}
+      - {series: 'brainyard_tick_seconds_bucket{instance="good",le="0.25"}', values: 0+1000x40}
+      - {series: 'brainyard_tick_seconds_bucket{instance="good",le="+Inf"}', values: 0+1000x40}
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: BrainyardSlowTicks
+        exp_alerts:
+          - exp_labels: {instance: bad, severity: warning}
+            exp_annotations:
+              summary: "One tick in a hundred on bad takes over 100 ms."
+              description: "`brainyard ctl worlds` and `brainyard ctl profile` show where the time goes."
+  - name: BrainyardMissedTicks
+    interval: 1m
+    input_series:
+      - {series: 'brainyard_missed_ticks_total{instance="bad"}', values: 0+12x40}
+      - {series: 'brainyard_ticks_total{instance="bad"}', values: 0+600x40}
+      - {series: 'brainyard_missed_ticks_total{instance="good"}', values: 0+3x40}
+      - {series: 'brainyard_ticks_total{instance="good"}', values: 0+600x40}
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: BrainyardMissedTicks
+        exp_alerts:
+          - exp_labels: {instance: bad, severity: warning}
+            exp_annotations:
+              summary: "Free-running worlds on bad cannot keep their pace."
+              description: "Lower their hz, add processors, or move worlds to another server."
+  - name: BrainyardBacklog
+    interval: 1m
+    input_series:
+      - {series: 'brainyard_queued_tasks{instance="bad"}', values: 3x40}
+      - {series: 'brainyard_queued_tasks{instance="good"}', values: 9x27 0 9x11}
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: BrainyardBacklog
+        exp_alerts:
+          - exp_labels: {instance: bad, severity: warning}
+            exp_annotations:
+              summary: "Work is always waiting for a worker on bad."
+              description: "Add processors and --threads, or move worlds to another server."
+  - name: BrainyardNearAgentLimit
+    interval: 1m
+    input_series:
+      - {series: 'brainyard_agents{instance="bad",state="awake"}', values: 50x40}
+      - {series: 'brainyard_agents{instance="bad",state="asleep"}', values: 41x40}
+      - {series: 'brainyard_agents_limit{instance="bad"}', values: 100x40}
+      - {series: 'brainyard_agents{instance="good",state="awake"}', values: 50x40}
+      - {series: 'brainyard_agents{instance="good",state="asleep"}', values: 40x40}
+      - {series: 'brainyard_agents_limit{instance="good"}', values: 100x40}
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: BrainyardNearAgentLimit
+        exp_alerts:
+          - exp_labels: {instance: bad, severity: warning}
+            exp_annotations:
+              summary: "bad has over 90% of --max-agents."
+              description: "Raise the limit, or open new worlds elsewhere."
+  - name: BrainyardNearWorldLimit
+    interval: 1m
+    input_series:
+      - {series: 'brainyard_worlds{instance="bad"}', values: 91x40}
+      - {series: 'brainyard_worlds_limit{instance="bad"}', values: 100x40}
+      - {series: 'brainyard_worlds{instance="good"}', values: 90x40}
+      - {series: 'brainyard_worlds_limit{instance="good"}', values: 100x40}
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: BrainyardNearWorldLimit
+        exp_alerts:
+          - exp_labels: {instance: bad, severity: warning}
+            exp_annotations:
+              summary: "bad has over 90% of --max-worlds."
+              description: "Raise the limit, or have games close the worlds that they have finished with."
+  - name: BrainyardRefusingAtLimit
+    interval: 1m
+    input_series:
+      - {series: 'brainyard_refused_requests_total{instance="bad",code="limit"}', values: 0+1x40}
+      - {series: 'brainyard_refused_requests_total{instance="bad",code="bad_tick"}', values: 0+1x40}
+      - {series: 'brainyard_refused_requests_total{instance="good",code="limit"}', values: 5x40}
+      - {series: 'brainyard_refused_requests_total{instance="good",code="bad_tick"}', values: 0+1x40}
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: BrainyardRefusingAtLimit
+        exp_alerts:
+          - exp_labels: {instance: bad, code: limit, severity: warning}
+            exp_annotations:
+              summary: "bad refuses requests with limit."
+              description: "The refusal that the game gets names the limit."
+  - name: BrainyardRefusingConnections
+    interval: 1m
+    input_series:
+      - {series: 'brainyard_connections_refused_total{instance="bad",port="game"}', values: 0x40}
+      - {series: 'brainyard_accept_errors_total{instance="bad",port="game"}', values: 0+1x40}
+      - {series: 'brainyard_connections_refused_total{instance="good",port="game"}', values: 2x40}
+      - {series: 'brainyard_accept_errors_total{instance="good",port="game"}', values: 0x40}
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: BrainyardRefusingConnections
+        exp_alerts:
+          - exp_labels: {instance: bad, port: game, severity: warning}
+            exp_annotations:
+              summary: "bad turns connections away from its game port."
+              description: "Raise that port's limit on connections, or the limit on file descriptors."
+  - name: BrainyardPushRefused
+    interval: 1m
+    input_series:
+      - {series: 'brainyard_reload_errors{instance="bad"}', values: 2x40}
+      - {series: 'brainyard_reload_errors{instance="good"}', values: 0x28 2x12}
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: BrainyardPushRefused
+        exp_alerts:
+          - exp_labels: {instance: bad, severity: warning}
+            exp_annotations:
+              summary: "The files on bad are not the ones running."
+              description: "`brainyard ctl status` gives the cause. The last good version carries on."
+  - name: BrainyardRolledBack
+    interval: 1m
+    input_series:
+      - {series: 'brainyard_rollbacks_total{instance="bad",cause="faults"}', values: 0x20 1x20}
+      - {series: 'brainyard_rollbacks_total{instance="bad",cause="request"}', values: 0x40}
+      - {series: 'brainyard_rollbacks_total{instance="good",cause="faults"}', values: 0x40}
+      - {series: 'brainyard_rollbacks_total{instance="good",cause="request"}', values: 0x20 1x20}
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: BrainyardRolledBack
+        exp_alerts:
+          - exp_labels: {instance: bad, cause: faults, severity: warning}
+            exp_annotations:
+              summary: "bad rolled a faulty version back."
+              description: "Its log has the faults. Check that the rest of the fleet went back too."
+  - name: BrainyardFaults
+    interval: 1m
+    input_series:
+      - {series: 'brainyard_faults_total{instance="bad"}', values: 0+200x40}
+      - {series: 'brainyard_agent_runs_total{instance="bad"}', values: 0+100000x40}
+      - {series: 'brainyard_faults_total{instance="good"}', values: 0+50x40}
+      - {series: 'brainyard_agent_runs_total{instance="good"}', values: 0+100000x40}
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: BrainyardFaults
+        exp_alerts:
+          - exp_labels: {instance: bad, severity: warning}
+            exp_annotations:
+              summary: "Over one agent run in a thousand faults on bad."
+              description: "The log names the tree and node. If it began with a push, run `brainyard ctl rollback`."
+  - name: BrainyardVersionsDiffer
+    interval: 1m
+    input_series:
+      - {series: 'brainyard_version_info{job="bad",instance="a",role="live",version="1"}', values: 1x40}
+      - {series: 'brainyard_version_info{job="bad",instance="b",role="live",version="2"}', values: 1x40}
+      - {series: 'brainyard_version_info{job="good",instance="c",role="live",version="1"}', values: 1x40}
+      - {series: 'brainyard_version_info{job="good",instance="d",role="live",version="1"}', values: 1x40}
+      - {series: 'brainyard_version_info{job="good",instance="d",role="canary",version="2"}', values: 1x40}
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: BrainyardVersionsDiffer
+        exp_alerts:
+          - exp_labels: {job: bad, severity: warning}
+            exp_annotations:
+              summary: "The servers of bad run different versions."
+              description: "Bring them together with `brainyard ctl reload --expect HASH`."
+  - name: BrainyardEventsDropped
+    interval: 1m
+    input_series:
+      - {series: 'brainyard_events_dropped_total{instance="bad"}', values: 0+5x40}
+      - {series: 'brainyard_events_dropped_total{instance="good"}', values: 0x25 100x15}
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: BrainyardEventsDropped
+        exp_alerts:
+          - exp_labels: {instance: bad, severity: warning}
+            exp_annotations:
+              summary: "Agents' event queues keep overflowing on bad."
+              description: "Look for events that no node consumes, or raise --max-agent-events."
+  - name: BrainyardStateUnwritable
+    interval: 1m
+    input_series:
+      - {series: 'brainyard_state_write_errors_total{instance="bad"}', values: 0x20 1x20}
+      - {series: 'brainyard_state_write_errors_total{instance="good"}', values: 3x40}
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: BrainyardStateUnwritable
+        exp_alerts:
+          - exp_labels: {instance: bad, severity: critical}
+            exp_annotations:
+              summary: "bad cannot write to its state folder."
+              description: "Free the disk. Until then, a restart may come up on the wrong version."
+  - name: BrainyardCredentialUnusable
+    interval: 1m
+    input_series:
+      - {series: 'brainyard_credential_errors{instance="bad"}', values: 1x40}
+      - {series: 'brainyard_credential_errors{instance="good"}', values: 0x28 1x12}
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: BrainyardCredentialUnusable
+        exp_alerts:
+          - exp_labels: {instance: bad, severity: warning}
+            exp_annotations:
+              summary: "bad cannot use a token or certificate file."
+              description: "The log names it. Its earlier content is still in force, but a restart would fail."
+  - name: BrainyardCertificateExpiring
+    interval: 1m
+    input_series:
+      - {series: 'brainyard_tls_expiry_timestamp_seconds{instance="bad"}', values: 1123200x40}
+      - {series: 'brainyard_tls_expiry_timestamp_seconds{instance="good"}', values: 1296000x40}
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: BrainyardCertificateExpiring
+        exp_alerts:
+          - exp_labels: {instance: bad, severity: warning}
+            exp_annotations:
+              summary: "The certificate of bad has under 14 days left."
+              description: "Replace its files. No restart is needed."
