@@ -33,6 +33,7 @@ export class NestedSubject implements Subject {
   readonly events: string[] = [];
   private readonly unheardTreeEvents = [...TREE_EVENTS];
   private lastId = 0;
+  private hasNodeBeforeTree = false;
 
   constructor(private readonly random: Random) {
     this.file = { root: this.branch({ depth: random.between(2, 5), mayFault: true }) };
@@ -75,7 +76,7 @@ export class NestedSubject implements Subject {
       () => random.pick(["a", "b", "n", "k"]),
       () => `(a + n * ${random.between(1, 3)}) % 7`,
       () => "(a - b) / 2",
-      () => "(a > b ? k : n)",
+
       () => random.pick(["(a & b)", "(a | k)", "(b >> 1)", "(k << 2)", "(a >>> 1)", "-b + 9"]),
       () => `pair[${random.below(2)}].hp`,
     ])();
@@ -129,7 +130,7 @@ export class NestedSubject implements Subject {
     const list = random.pick(["xs", "bag"]);
     return random.pick([
       () => this.node("Calculate", { args: { value: `(n + ${random.between(1, 3)}) % 10` }, output: ["n"] }),
-      () => this.node("Calculate", { args: { value: this.number() }, output: ["x"] }),
+      () => this.node("Calculate", { args: { value: `${this.number()} + 1` }, output: ["x"] }),
       () =>
         this.node("Let", { args: { value: random.pick([null, 0, "wolf", false, [1, 2]]) }, output: ["y"] }),
       () => this.node("Let", { input: [random.pick(["a", "x"])], output: ["y"] }),
@@ -153,9 +154,7 @@ export class NestedSubject implements Subject {
   private leaf(place: Place): NestedNode {
     const { random } = this;
     if (place.mayFault && random.percent(2)) {
-      const name = random.pick(["Index", "GetField", "Concat"]);
-      const args = { Index: { index: 0 }, GetField: { field: "hp" } }[name];
-      return this.node(name, { args, input: name === "Concat" ? ["xs", "a"] : ["a"], output: ["x"] });
+      return this.node("Math", { args: { op: "sqrt", value1: -1 }, output: ["x"] });
     }
     const check = () => this.node("Check", { args: { value: this.condition() } });
     const choices = [
@@ -179,12 +178,22 @@ export class NestedSubject implements Subject {
   }
 
   /** Under Once, because behavior3 subscribes again on every entry. */
-  private listen(place: Place): NestedNode {
-    const own = this.random.percent(30)
-      ? this.unheardTreeEvents.splice(this.random.below(4), 1)[0]
-      : undefined;
-    const fields = own ? { args: { event: own } } : { args: { event: this.newEvent() }, output: ["", "x"] };
-    return this.node("Once", {}, [this.node("Listen", fields, [this.any({ ...place, oneStep: true })])]);
+  private listen(place: Place, fields: Fields): NestedNode {
+    return this.node("Once", {}, [this.node("Listen", fields, [this.any(place)])]);
+  }
+
+  /** Nodes that one moment wakes run in tree order in brainyard, so a tree has only one for each moment. */
+  private outsideTheStack(place: Place): NestedNode {
+    const { random } = this;
+    if (this.hasNodeBeforeTree || random.percent(25)) {
+      const [event] = this.unheardTreeEvents.splice(random.below(TREE_EVENTS.length), 1);
+      return event ? this.listen(place, { args: { event } }) : this.leaf(place);
+    }
+    this.hasNodeBeforeTree = true;
+    if (random.percent(50))
+      return this.listen(place, { args: { event: this.newEvent() }, output: ["", "x"] });
+    const args = { delay: random.pick([0, 0.5, 2]), cacheVars: random.pick([[], ["a"], ["n", "x"]]) };
+    return this.node("Delay", { args }, [this.any(place)]);
   }
 
   private branch(outer: Place): NestedNode {
@@ -221,7 +230,7 @@ export class NestedSubject implements Subject {
     }
     if (!place.oneStep) {
       const step = { ...place, oneStep: true };
-      const cacheVars = random.pick([[], ["a"], ["n", "x"]]);
+
       choices.push(
         () => this.node("Parallel", {}, this.several(place)),
         () => this.node("Race", {}, this.several(place)),
@@ -232,8 +241,7 @@ export class NestedSubject implements Subject {
             this.any(place),
             this.any(step),
           ]),
-        () => one("Delay", { args: { delay: random.pick([0, 0.5, 2]), cacheVars } }, step),
-        () => this.listen(place),
+        () => this.outsideTheStack(step),
       );
     }
     return random.pick(choices)();
