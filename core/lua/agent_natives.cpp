@@ -70,14 +70,14 @@ std::int32_t write_outputs() noexcept {
   return accepted(written);
 }
 
-// An event without data becomes an empty table, since nil would end the list.
+// Null for none. An event without data becomes an empty table, since nil would end the list.
 Raw take_events(const char* name, std::int32_t size) noexcept {
   std::vector<Value> taken;
   while (QueuedEvent* event = agent().find_event(view(name, size))) {
     Value data = agent().consume(*event);
     taken.push_back(data.is_null() ? Value::list({}) : std::move(data));
   }
-  return current->give(Value::list(std::move(taken)));
+  return current->give(taken.empty() ? Value() : Value::list(std::move(taken)));
 }
 
 std::int32_t send_event(Raw address, const char* name, std::int32_t size, Raw data) noexcept {
@@ -95,11 +95,15 @@ std::int32_t word(const char* name, std::int32_t size) noexcept {
   return static_cast<std::int32_t>(current->run->word_for(view(name, size)));
 }
 
-// For one of the version's words that is no integer, in any order.
+void append_argument(std::int32_t name, Raw value) noexcept {
+  current->arguments.push_back({static_cast<Word>(name), current->take(value)});
+}
+
+// In any order, so only for one of the version's words that is no integer.
 void add_argument(std::int32_t name, Raw value) noexcept {
+  append_argument(name, value);
   std::vector<Argument>& arguments = current->arguments;
   const NameTable& words = *current->run->world.library->words;
-  arguments.push_back({static_cast<Word>(name), current->take(value)});
   for (auto at = arguments.end() - 1; at != arguments.begin() && words[name] < words[at[-1].name]; --at) {
     std::swap(at[-1], *at);
   }
@@ -134,6 +138,7 @@ void forget_oldest_answer(const Agent& asker) {
 
 // An awaited command's id, or 1 for another.
 double send_command(std::int32_t action, std::int32_t awaited) noexcept {
+  current->list_staged_commands();
   CommandId sent = 0;
   if (awaited) {
     current->made_request = true;
@@ -148,6 +153,7 @@ double send_command(std::int32_t action, std::int32_t awaited) noexcept {
 }
 
 void cancel(Raw id) noexcept {
+  current->list_staged_commands();
   if (PendingCommand* request = agent().find_request(take_id(id).value_or(0))) agent().release(*request);
 }
 
@@ -173,6 +179,7 @@ Raw kept() noexcept {
 
 std::int32_t keep(Raw value) noexcept {
   const NodeCells& cells = *current->cells;
+  if (!cells.kept) return 1;
   if (cells.interrupts) agent()[cells.interrupts->when_kept] = agent()[cells.interrupts->count];
   return accepted(agent().store(*cells.kept, current->take(value)));
 }
@@ -192,6 +199,25 @@ void log_line(const char* text, std::int32_t size) noexcept {
 
 }  // namespace
 
+// ChunkRun::append_command for each of them. A tree with a script always tracks its commands.
+void Context::list_staged_commands() {
+  const std::size_t count = std::exchange(frame.staged_count, 0);
+  if (count == 0) return;
+  auto& commands = run->batch.commands;
+  std::vector<std::uint32_t>& links = run->worker.earlier_command;
+  auto position = static_cast<std::uint32_t>(links.size());
+  commands.resize(commands.size() + count);
+  links.resize(links.size() + count);
+  Command* command = commands.data() + commands.size() - count;
+  std::uint32_t* link = links.data() + position;
+  const AgentId* ids = run->chunk.ids.data();
+  std::uint32_t* last_commands = run->worker.last_command.data();
+  for (const auto& staged : std::span(frame.staged, count)) {
+    *command++ = {ids[staged.row], staged.action, 0};
+    *link++ = std::exchange(last_commands[staged.row], position++);
+  }
+}
+
 std::vector<Native> agent_natives() {
   return {native("get", get_variable),
           native("set", set_variable),
@@ -205,6 +231,7 @@ std::vector<Native> agent_natives() {
           native("take_events", take_events),
           native("send_event", send_event),
           native("word", word),
+          native("append_argument", append_argument),
           native("add_argument", add_argument),
           native("set_arguments", set_arguments),
           native("send_command", send_command),

@@ -35,6 +35,7 @@ struct Frame {
   const Value* const* vars;
   const Value* shared;
   const Row* rows;
+  std::uint32_t* commands_sent;  // By row.
   double shared_count;
   double now;
   double tick;
@@ -42,6 +43,12 @@ struct Frame {
   std::int32_t row;
   std::int32_t child_outcome;
   Outcome outcomes[kChunkRows];
+  // Commands without arguments, counted but not yet listed. One loop lists them faster than a call each.
+  std::int32_t staged_count;
+  struct {
+    Word action;
+    Row row;
+  } staged[kChunkRows];
 };
 
 // A scripted node's memory. Which cells exist depends on the kind of node.
@@ -100,6 +107,8 @@ struct Context {
     arguments.clear();
     outputs.clear();
   }
+  // Must come before anything else adds a command.
+  void list_staged_commands();
   void stop_for(Stop reason) { stop = stop == Stop::kNone ? reason : stop; }
 
   Frame frame{};

@@ -13,6 +13,9 @@ constexpr std::string_view kKeywords[] = {"and", "break",    "do",     "else", "
 constexpr std::string_view kLongSymbols[] = {"...", "..", "==", "~=", "<=", ">=", "::", "//", "<<",
                                              ">>",  "!=", "&&", "||", "+=", "-=", "*=", "/="};
 
+// No-break, ideographic, zero-width, and a stray byte-order mark.
+constexpr std::string_view kWideSpaces[] = {"\xC2\xA0", "\xE3\x80\x80", "\xE2\x80\x8B", "\xEF\xBB\xBF"};
+
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 bool is_name_part(char c) {
@@ -23,7 +26,7 @@ bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
 class Lexer {
  public:
-  explicit Lexer(std::string_view source) : source_(source) {}
+  explicit Lexer(std::string& source) : source_(source), bytes_(source.data()) {}
 
   Token next() {
     skip_blanks_and_comments();
@@ -39,9 +42,18 @@ class Lexer {
   std::string_view scanned() const { return source_.substr(start_, at_ - start_); }
   [[noreturn]] void fail(std::string message) const { throw Remark{scanned(), std::move(message)}; }
 
+  // The character here, outside any string or comment.
+  char peek_code() {
+    if ((peek() & 0x80) == 0) return peek();
+    for (const std::string_view space : kWideSpaces) {
+      if (source_.substr(at_).starts_with(space)) std::fill_n(bytes_ + at_, space.size(), ' ');
+    }
+    return peek();
+  }
+
   void skip_blanks_and_comments() {
     for (;;) {
-      while (is_blank(peek())) ++at_;
+      while (is_blank(peek_code())) ++at_;
       if (peek() != '-' || peek(1) != '-') return;
       start_ = at_;
       at_ += 2;
@@ -79,7 +91,7 @@ class Lexer {
   }
 
   Token::Kind scan_name() {
-    while (is_name_part(peek())) ++at_;
+    while (is_name_part(peek_code())) ++at_;
     const bool reserved = std::binary_search(std::begin(kKeywords), std::end(kKeywords), scanned());
     return reserved ? Token::Kind::kKeyword : Token::Kind::kName;
   }
@@ -87,7 +99,8 @@ class Lexer {
   Token::Kind scan_number() {
     const char exponent = peek() == '0' && (peek(1) | 0x20) == 'x' ? 'p' : 'e';
     char last = '\0';
-    while (is_name_part(peek()) || peek() == '.' || (last == exponent && (peek() == '+' || peek() == '-')))
+    while (is_name_part(peek_code()) || peek() == '.' ||
+           (last == exponent && (peek() == '+' || peek() == '-')))
       last = static_cast<char>(source_[at_++] | 0x20);
     // These suffixes would make the FFI's boxed numbers.
     if (last == 'l' || last == 'u' || last == 'i')
@@ -108,13 +121,14 @@ class Lexer {
   }
 
   std::string_view source_;
+  char* bytes_;
   std::size_t start_ = 0;
   std::size_t at_ = 0;
 };
 
 }  // namespace
 
-std::vector<Token> tokenize(std::string_view source) {
+std::vector<Token> tokenize(std::string& source) {
   Lexer lexer(source);
   std::vector<Token> tokens;
   do {

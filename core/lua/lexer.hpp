@@ -24,7 +24,8 @@ struct Remark {
 };
 
 // The last token is kEnd. Lines must end in LF. Throws a Remark at text that is no token.
-std::vector<Token> tokenize(std::string_view source);
+// Unicode spaces between tokens, which come with pasted code, are made plain ones.
+std::vector<Token> tokenize(std::string& source);
 
 // What a quoted string without escapes holds. Empty for any other token.
 std::string_view plain_string(const Token& token);

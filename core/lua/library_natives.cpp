@@ -11,6 +11,7 @@ namespace {
 
 Frame* frame_address() noexcept { return &current->frame; }
 double step_limit() noexcept { return static_cast<double>(current->limits.script_steps); }
+double command_limit() noexcept { return static_cast<double>(current->limits.agent_commands); }
 double depth_limit() noexcept { return static_cast<double>(current->limits.value_depth); }
 
 // The sign and payload of a NaN from the C library could read as one of LuaJIT's tags.
@@ -45,10 +46,15 @@ void declare(Raw declaration) noexcept { current->declarations.push_back(current
 }  // namespace
 
 std::vector<Native> library_natives() {
-  return {native("frame_address", frame_address), native("step_limit", step_limit),
-          native("depth_limit", depth_limit),     native("pow", power),
-          native("fmod", float_remainder),        native("find_match", match_pattern),
-          native("rewrite", rewrite_text),        native("declare", declare)};
+  return {native("frame_address", frame_address),
+          native("step_limit", step_limit),
+          native("command_limit", command_limit),
+          native("depth_limit", depth_limit),
+          native("pow", power),
+          native("fmod", float_remainder),
+          native("find_match", match_pattern),
+          native("rewrite", rewrite_text),
+          native("declare", declare)};
 }
 
 }  // namespace brainyard::lua

@@ -8,13 +8,14 @@
 #include "core/compile/script_host.hpp"
 #include "core/engine/library.hpp"
 #include "core/load/decode_text.hpp"
-#include "core/load/reporter.hpp"
 #include "core/lua/rewrite.hpp"
 #include "core/lua/script_nodes.hpp"
 #include "core/value/text.hpp"
 
 namespace brainyard::lua {
 namespace {
+
+constexpr std::size_t kLongestPrint = 200;
 
 struct Script {
   std::string source;
@@ -132,7 +133,8 @@ class LuaHost final : public ScriptHost {
     const auto succeeds = [&](Entry entry, const Value& argument, const std::string& path) {
       const std::optional<Failure> failure = vm.call(entry, argument);
       for (const std::string& line : std::exchange(vm.printed, {})) {
-        const std::string message = "printed while loading: " + show_value(Value::string(line));
+        const std::string message =
+            "printed while loading: " + to_json(Value::string(line.substr(0, kLongestPrint)));
         if (report_prints)
           diagnostics.push_back({Severity::kWarning, position_of({}, path), {}, {}, message});
       }

@@ -17,6 +17,7 @@ constexpr std::string_view kPrelude =
 constexpr std::string_view kStep = " __by_step(); ";
 constexpr int kMaxSyntaxLevels = 180;  // LuaJIT stops at 200.
 constexpr int kUnaryPriority = 8;
+constexpr std::size_t kMaxNamedFields = 6;  // As many as runtime/blackboard.lua takes.
 
 struct Operator {
   std::string_view text;
@@ -57,6 +58,8 @@ struct Operand {
     kVariable,
     kCall,
     kLibraryCall,
+    kRecord,  // A table constructor with only `name = value` fields.
+
     kOther
   };
 
@@ -73,7 +76,7 @@ struct Operand {
 // A recursive-descent parser of LuaJIT's grammar that builds no tree, only edits. Throws a Remark.
 class Rewriter {
  public:
-  Rewriter(std::string_view source, Rewritten& result)
+  Rewriter(std::string& source, Rewritten& result)
       : source_(source), tokens_(tokenize(source)), token_(tokens_.data()), result_(result) {}
 
   std::vector<Remark> run() {
@@ -228,6 +231,15 @@ class Rewriter {
     function_body(opener, {}, method);
   }
 
+  // As in `task("name", function` or `run = function`.
+  bool is_registered(const Token* function) const {
+    const auto before = [&](std::ptrdiff_t back) {
+      return function - tokens_.data() < back ? std::string_view() : function[-back].text;
+    };
+    return (before(1) == "," && is_among(before(4), {"task", "register"})) ||
+           (before(1) == "=" && is_among(before(2), {"run", "after", "recheck", "abort"}));
+  }
+
   void function_body(const Token* opener, std::string_view local_name, bool method) {
     std::vector<std::string_view> parameters;
     if (method) parameters.emplace_back("self");
@@ -239,7 +251,7 @@ class Rewriter {
       } while (accept(","));
     }
     editor_.after(expect(")"), kStep);
-    scopes_.open_function(local_name, parameters);
+    scopes_.open_function(local_name, parameters, is_registered(opener));
     statements();
     scopes_.close_function();
     close("end", opener);
@@ -346,7 +358,7 @@ class Rewriter {
     if (first->kind == Token::Kind::kNumber || first->kind == Token::Kind::kString) {
       form = token_++->kind == Token::Kind::kNumber ? Form::kNumber : Form::kString;
     } else if (first->is("{")) {
-      table();
+      form = table();
     } else if (accept("function")) {
       function_body(first, {}, false);
     } else if (!accept("nil") && !accept("true") && !accept("false") && !accept("...")) {
@@ -355,23 +367,27 @@ class Rewriter {
     return {form, first, token_ - 1};
   }
 
-  void table() {
+  Form table() {
     const Token* opener = token_++;
-    while (!token_->is("}")) {
+    std::vector<std::string_view> fields;
+    std::size_t count = 0;
+    for (; !token_->is("}"); ++count) {
       if (accept("[")) {
         const Operand key = expression();
         if (!key.is_literal()) wrap(key, " __by_key(");
         expect("]");
         expect("=");
       } else if (token_->kind == Token::Kind::kName && token_[1].is("=")) {
-        const std::string_view field = name();
-        if (scopes_.in_function()) result_.words.emplace_back(field);
+        fields.push_back(name());
+        if (scopes_.in_function()) result_.words.emplace_back(fields.back());
         ++token_;
       }
       expression();
-      if (!accept(",") && !accept(";")) break;
+      if (!accept(",") && !accept(";") && !token_->is("}")) close("}", opener);
     }
-    close("}", opener);
+    ++token_;
+    last_record_ = std::move(fields);
+    return last_record_.size() == count ? Form::kRecord : Form::kOther;
   }
 
   Operand primary() {
@@ -424,9 +440,26 @@ class Rewriter {
           is_among(function, {"insert", "remove", "sort", "rawset"}))
         scopes_.note_write({given[0].path.root, given[0].path.first_field, true});
     }
+    if (method && callee.last->is("bb") && is_among(function, {"emit", "request"}) && given.size() == 2 &&
+        given[1].form == Form::kRecord) {
+      name_fields_after(*given[1].last);
+    }
     const bool library = method || (global && (callee.path.indexed || is_among(root, {"error", "assert"})));
     callee.form = library ? Form::kLibraryCall : Form::kCall;
     callee.path = {};
+  }
+
+  // Tells bb:emit which fields its table has. It then need not walk the table, and the JIT need not make it.
+  void name_fields_after(const Token& record_end) {
+    std::sort(last_record_.begin(), last_record_.end());
+    last_record_.erase(std::unique(last_record_.begin(), last_record_.end()), last_record_.end());
+    if (last_record_.size() > kMaxNamedFields) return;
+    editor_.after(record_end.text, ",__by_pass");
+    for (const std::string_view field : last_record_) {
+      for (const std::string_view piece : {std::string_view(",'"), field, std::string_view("'")}) {
+        editor_.after(record_end.text, piece);
+      }
+    }
   }
 
   std::vector<Operand> arguments() {
@@ -453,7 +486,8 @@ class Rewriter {
   Rewritten& result_;
   TokenEditor editor_;
   Scopes scopes_;
-  Operand last_index_;  // Of the latest `a[i]` to be closed.
+  Operand last_index_;                         // Of the latest `a[i]` to be closed.
+  std::vector<std::string_view> last_record_;  // The named fields of the latest constructor to be closed.
   int level_ = 0;
 };
 
@@ -487,7 +521,7 @@ Diagnostics placed(std::string_view source, std::vector<Remark> remarks, Severit
 }  // namespace
 
 Rewritten rewrite(std::string_view source) {
-  const std::string text = normalised(source);
+  std::string text = normalised(source);
   Rewritten result;
   try {
     result.diagnostics = placed(text, Rewriter(text, result).run(), Severity::kWarning);

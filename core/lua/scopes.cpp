@@ -15,14 +15,16 @@ void Scopes::close_block() {
   block_starts_.pop_back();
 }
 
-void Scopes::open_function(std::string_view name, std::span<const std::string_view> parameters) {
+void Scopes::open_function(std::string_view name, std::span<const std::string_view> parameters,
+                           bool registered) {
   const bool takes_blackboard = !parameters.empty() && parameters[0] == "bb";
   const bool is_module = parameters.size() > 1 && parameters[1] == "env";
-  functions_.push_back({name.empty() ? kNone : find(name), takes_blackboard || is_module});
+  functions_.push_back({name.empty() ? kNone : find(name), takes_blackboard || is_module || registered});
   open_block();
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     declare(parameters[i]);
-    if (i == 1 && (takes_blackboard || parameters[i] == "args")) variables_.back().holds = Holds::kArguments;
+    if (i == 1 && ((registered && !is_module) || parameters[i] == "args"))
+      variables_.back().holds = Holds::kArguments;
   }
 }
 

@@ -21,8 +21,9 @@ class Scopes {
  public:
   void open_block() { block_starts_.push_back(visible_.size()); }
   void close_block();
-  // `name` is the local variable that holds the function, if one does.
-  void open_function(std::string_view name, std::span<const std::string_view> parameters);
+  // `name` is the local variable that holds the function, if one does. `registered` is for one that is
+  // plainly a task's, whatever its parameters are called.
+  void open_function(std::string_view name, std::span<const std::string_view> parameters, bool registered);
   void close_function();
 
   // `value` is what the variable starts as, since a write through an alias is a write all the same.

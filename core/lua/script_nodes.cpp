@@ -24,6 +24,43 @@ class Batch {
   std::size_t size_ = 0;
 };
 
+// Takes a step from each agent, and halts those that have none. Returns the rest, which may be in `spare`.
+std::span<const Row> take_steps(const Node& node, std::span<const Row> rows, ChunkRun& run, bool clean_up,
+                                Batch& spare) {
+  std::uint64_t* steps_left = run.worker.steps_left.data();
+  std::size_t taken = 0;
+  for (; taken < rows.size() && steps_left[rows[taken]] != 0; ++taken) --steps_left[rows[taken]];
+  if (taken == rows.size()) return rows;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const Agent agent(run, node, rows[i]);
+    i < taken || agent.take_step() ? spare.add(rows[i]) : run.queues.push(agent.halt(clean_up), rows[i]);
+  }
+  return spare.rows();
+}
+
+// Without branches, since a condition's result is as good as random.
+bool route_if_all_ended(const Node& node, std::span<const Row> rows, const Outcome* outcomes, ChunkRun& run) {
+  if (rows.empty()) return true;
+  Row* succeeded = run.queues.tail(node.on_success);
+  Row* failed = run.queues.tail(node.on_failure);
+  std::size_t successes = 0;
+  unsigned seen = 0;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const auto outcome = static_cast<unsigned>(outcomes[i]);
+    succeeded[successes] = failed[i - successes] = rows[i];
+    successes += outcome & 1;
+    seen |= outcome;
+  }
+  if (seen > static_cast<unsigned>(Outcome::kSuccess)) return false;
+  if (node.on_failure == node.on_success) {
+    run.queues.push(node.on_success, rows);
+  } else {
+    run.queues.advance(node.on_success, successes);
+    run.queues.advance(node.on_failure, rows.size() - successes);
+  }
+  return true;
+}
+
 std::int64_t answer_count(const Agent& agent) {
   const AgentExtras* extras = agent.run().chunk.find_extras(agent.row());
   if (!extras) return 0;
@@ -86,24 +123,12 @@ class ScriptNode final : public Behavior {
     const Node& node = *point.node;
     const bool entering = point.signal == Signal::kEnter;
     Batch batch;
-    for (const Row row : queued) {
-      const Agent agent(run, node, row);
-      if (agent.take_step()) {
-        batch.add(row);
-      } else {
-        run.queues.push(agent.halt(!entering), row);
-      }
-    }
-    const std::span<const Row> rows = batch.rows();
+    const std::span<const Row> rows = take_steps(node, queued, run, !entering, batch);
     const Site::Results results = site_.call(phase, rows, run, child_outcome);
     // A node that ends as it is entered has stored nothing, so most tasks have nothing to clear.
-    const bool clean = entering && !results.made_request;
-    const Next ends[] = {node.on_failure, node.on_success};
+    if (entering && !results.made_request && route_if_all_ended(node, rows, results.outcomes, run)) return;
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      const Outcome outcome = results.outcomes[i];
-      const bool plain = clean && outcome <= Outcome::kSuccess;
-      run.queues.push(plain ? ends[static_cast<int>(outcome)] : decide(Agent(run, node, rows[i]), outcome),
-                      rows[i]);
+      run.queues.push(decide(Agent(run, node, rows[i]), results.outcomes[i]), rows[i]);
     }
   }
 

@@ -72,12 +72,14 @@ Site::Site(Scripts& scripts, const Definition& definition, NodeBuilder& builder)
 }
 
 Site::Results Site::call(Phase phase, std::span<const Row> rows, ChunkRun& run, Outcome child_outcome) const {
+  if (rows.empty()) return {nullptr, false};
   Vm& vm = *scripts_.vms.at(run.worker.index);
   Frame& frame = vm.frame;
   frame.vars = run.chunk.vars.table();
   frame.shared = run.world.shared_slots.data();
   frame.shared_count = static_cast<double>(run.world.shared_slots.size());
   frame.rows = rows.data();
+  frame.commands_sent = run.worker.commands_sent.data();
   frame.now = seconds_from_micros(run.now);
   frame.tick = static_cast<double>(run.world.tick);
   frame.child_outcome = static_cast<std::int32_t>(child_outcome);
@@ -93,6 +95,7 @@ Site::Results Site::call(Phase phase, std::span<const Row> rows, ChunkRun& run, 
         vm.call(Entry::kRunBatch, description_,
                 {static_cast<double>(number_), static_cast<double>(phase), static_cast<double>(first),
                  static_cast<double>(rows.size() - 1), node_.scope == kNoScope ? 0.0 : 1.0});
+    vm.list_staged_commands();
     if (!failure) break;
     while (rows[first] != frame.row) ++first;
     frame.outcomes[first] = Outcome::kFaulted;

@@ -22,7 +22,10 @@ namespace {
 constexpr int kHandlerIndex = 1;
 constexpr int kFirstEntryIndex = 2;
 
-constexpr std::size_t kSmallAllocation = 4096;
+// A table that grows holds its old and its new, doubled, parts at once.
+constexpr std::uint64_t kLastResortCaps = 3;
+constexpr std::uint64_t kLastResortBytes = 64 << 20;
+
 constexpr std::size_t kLongestCause = 1000;
 constexpr int kFramesSearched = 5000;
 
@@ -98,13 +101,13 @@ std::string reworded(std::string message) {
 struct VmCallbacks {
   static Vm& vm() { return static_cast<Vm&>(*current); }
 
-  // LuaJIT recovers best from being refused a large block. Small ones get some slack, in which the call's
-  // next look at its budget finds the cap passed.
+  // LuaJIT can crash when compiled code is refused memory. So the cap is kept by the runtime, which looks at
+  // it every few thousand steps and before it makes a long string, and refusing is only a last resort.
   static void* allocate(void* self, void* block, std::size_t old_size, std::size_t size) {
     Vm& vm = *static_cast<Vm*>(self);
-    const std::uint64_t cap = vm.limits.script_bytes;
     const std::uint64_t after = vm.bytes_ - old_size + size;
-    if (after > cap && size > old_size && vm.capped_ && (size > kSmallAllocation || after - cap > cap / 4)) {
+    if (after > kLastResortBytes && (after - kLastResortBytes) / kLastResortCaps > vm.limits.script_bytes &&
+        size > old_size && vm.in_call_) {
       vm.stop_for(Stop::kMemory);
       return nullptr;
     }
@@ -115,10 +118,10 @@ struct VmCallbacks {
 
   static std::int32_t has_stopped() noexcept { return current->stop != Stop::kNone; }
   static void run_out_of_steps() noexcept { current->stop_for(Stop::kSteps); }
-  static std::int32_t wants_collection() noexcept { return vm().wants_collection(); }
-  static void note_collection() noexcept {
+  static std::int32_t wants_collection(double coming) noexcept { return vm().wants_collection(coming); }
+  static void note_collection(double coming) noexcept {
     vm().bytes_after_collection_ = vm().bytes_;
-    if (vm().bytes_ > vm().limits.script_bytes) vm().stop_for(Stop::kMemory);
+    if (vm().is_over_cap(coming)) vm().stop_for(Stop::kMemory);
   }
 
   // The handler may get no room to run in, so this is called again once the stack has unwound.
@@ -196,13 +199,20 @@ struct VmCallbacks {
     }
     lua_getfield(state, -1, "boot");
     lua_call(state, 0, LUA_MULTRET);
-    return static_cast<int>(Entry::kCollect) + 1;
+    return static_cast<int>(Entry::kCheckMemory) + 1;
   }
 };
 
-Vm::Vm(const Limits& vm_limits) : state_(luaL_newstate()) {
-  if (!state_) throw std::bad_alloc();
+Vm::Vm(const Limits& vm_limits) {
   limits = vm_limits;
+  open();
+}
+
+Vm::~Vm() { close(); }
+
+void Vm::open() {
+  state_ = luaL_newstate();
+  if (!state_) throw std::bad_alloc();
   // LuaJIT's own allocator is faster than malloc, so it is only counted, not replaced.
   bytes_ = 1024ULL * lua_gc(state_, LUA_GCCOUNT, 0) + lua_gc(state_, LUA_GCCOUNTB, 0);
   allocator_ = lua_getallocf(state_, &allocator_state_);
@@ -218,49 +228,74 @@ Vm::Vm(const Limits& vm_limits) : state_(luaL_newstate()) {
   }
 }
 
-Vm::~Vm() { close(); }
-
 void Vm::close() {
-  lua_setallocf(state_, allocator_, allocator_state_);  // Or lua_close would not free that allocator's arena.
-  lua_close(state_);
+  if (!state_) return;
+  // Or lua_close would not free that allocator's arena.
+  lua_setallocf(state_, allocator_, allocator_state_);
+  lua_close(std::exchange(state_, nullptr));
 }
 
-// LuaJIT's collector knows nothing of the cap, and does not run when memory is refused.
-bool Vm::wants_collection() const {
-  return bytes_ > limits.script_bytes / 2 && bytes_ > bytes_after_collection_ + limits.script_bytes / 16;
+// No brain state lives in Lua, so a VM that a script has filled for good can simply be made again.
+void Vm::restart() {
+  ChunkRun* const batch_run = std::exchange(run, nullptr);
+  const Frame batch_frame = std::exchange(frame, {});
+  load_random = 0;
+  close();
+  open();
+  bytes_after_collection_ = 0;
+  for (const auto& [entry, argument] : std::exchange(loading_calls_, {})) call(entry, argument);
+  declarations.clear();
+  printed.clear();
+  run = batch_run;
+  frame = batch_frame;
+}
+
+bool Vm::is_over_cap(double coming) const {
+  return static_cast<double>(bytes_) + coming > static_cast<double>(limits.script_bytes);
+}
+
+// Garbage must not count against the cap, but nor may a VM that is nearly full collect at every look.
+bool Vm::wants_collection(double coming) const {
+  return is_over_cap(coming) && static_cast<double>(bytes_) + coming >
+                                    static_cast<double>(bytes_after_collection_ + limits.script_bytes / 64);
 }
 
 std::optional<Failure> Vm::call(Entry entry, const Value& argument, std::initializer_list<double> numbers) {
   current = this;
   given = &argument;
-  floor_bytes_ = std::min(floor_bytes_, bytes_);
-  bytes_after_collection_ = std::min(bytes_after_collection_, bytes_);
-  if (wants_collection()) collect();
   stop = Stop::kNone;
-  capped_ = entry != Entry::kBind;  // That one must not fail, and no script runs in it.
-  const int status = call_protected(entry, numbers);
-  capped_ = false;
+  int status = call_protected(entry, numbers);
+  // Short calls never look at the cap themselves.
+  if (status == 0 && wants_collection(0)) status = call_protected(Entry::kCheckMemory, {});
   std::optional<Failure> failure;
   if (status != 0) {
     failure = take_failure(status);
     drop_values();
-    if (failure->stop == Stop::kMemory) collect();
+  }
+  if (entry != Entry::kRunBatch) {
+    loading_calls_.emplace_back(entry, argument);
+    bytes_after_loading_ = bytes_;
+  } else if (failure && (failure->stop == Stop::kMemory || wants_collection(0))) {
+    recover_memory();
   }
   published_bytes_.store(bytes_, std::memory_order_relaxed);
   return failure;
 }
 
-// Skipped when there is little to gain, since a VM that stays full would otherwise collect for every agent.
-void Vm::collect() {
-  if (bytes_ <= floor_bytes_ + limits.script_bytes / 16) return;
-  if (call_protected(Entry::kCollect, {}) != 0) lua_pop(state_, 1);
-  floor_bytes_ = bytes_;
+void Vm::recover_memory() {
+  // An earlier collection in the call could not free what the call itself still held.
+  if (bytes_ > bytes_after_loading_ + limits.script_bytes / 64) lua_gc(state_, LUA_GCCOLLECT, 0);
+  bytes_after_collection_ = bytes_;
+  if (bytes_ > bytes_after_loading_ / 2 + limits.script_bytes / 2) restart();
 }
 
 int Vm::call_protected(Entry entry, std::initializer_list<double> numbers) {
   lua_pushvalue(state_, kFirstEntryIndex + static_cast<int>(entry));
   for (const double number : numbers) lua_pushnumber(state_, number);
-  return lua_pcall(state_, static_cast<int>(numbers.size()), 0, kHandlerIndex);
+  in_call_ = true;
+  const int status = lua_pcall(state_, static_cast<int>(numbers.size()), 0, kHandlerIndex);
+  in_call_ = false;
+  return status;
 }
 
 Failure Vm::take_failure(int status) {

@@ -13,7 +13,7 @@ struct lua_State;
 namespace brainyard::lua {
 
 // The functions of runtime/boot.lua.
-enum class Entry : std::uint8_t { kAddFile, kRunFile, kPreload, kBind, kRunBatch, kCollect };
+enum class Entry : std::uint8_t { kAddFile, kRunFile, kPreload, kBind, kRunBatch, kCheckMemory };
 
 struct Failure {
   Stop stop = Stop::kNone;  // kNone for an ordinary error.
@@ -39,20 +39,24 @@ class Vm : public Context {
 
   using Allocator = void* (*)(void*, void*, std::size_t, std::size_t);
 
+  void open();
   void close();
-  bool wants_collection() const;
-  void collect();
+  void restart();
+  bool is_over_cap(double coming) const;
+  bool wants_collection(double coming) const;
+  void recover_memory();
   int call_protected(Entry entry, std::initializer_list<double> numbers);
   Failure take_failure(int status);
 
-  lua_State* state_;
+  lua_State* state_ = nullptr;
   Allocator allocator_ = nullptr;
   void* allocator_state_ = nullptr;
   std::uint64_t bytes_ = 0;
   std::uint64_t bytes_after_collection_ = 0;
+  std::uint64_t bytes_after_loading_ = 0;
   std::atomic<std::uint64_t> published_bytes_{0};
-  std::uint64_t floor_bytes_ = 0;  // After the last collection between calls.
-  bool capped_ = false;
+  bool in_call_ = false;
+  std::vector<std::pair<Entry, Value>> loading_calls_;
   std::string stop_place_;
 };
 

@@ -8,7 +8,7 @@ local host = require "host"
 local outcomes = require "outcomes"
 local values = require "values"
 
-local select, unpack = select, unpack
+local unpack = unpack
 local bb, put_memory_away, begin, stop = blackboard.bb, blackboard.put_memory_away, budget.begin, budget.stop
 local frame, input, add_output, write_outputs = host.frame, host.input, host.add_output, host.write_outputs
 local decode, encode = values.decode, values.encode
@@ -30,19 +30,23 @@ local function call(args)
   return callee(bb, args, first, second, third, unpack(rest, 4, input_count))
 end
 
-local function give_outputs(first, second, ...)
-  add_output(encode(first, "output 1"))
-  if output_count >= 2 then add_output(encode(second, "output 2")) end
-  for i = 3, output_count do add_output(encode(select(i - 2, ...), "output " .. i)) end
-  if write_outputs() == 0 then stop() end
-end
-
-local function conclude(status, ...)
+local function settle(status, first, second, rest)
   local outcome = status == true and SUCCESS or status == false and FAILURE or outcome_of(status)
   local ended = outcome <= SUCCESS
   put_memory_away(not ended)
-  if output_count > 0 and ended then give_outputs(...) end
+  if output_count == 0 or not ended then return outcome end
+  add_output(encode(first, "output 1"))
+  if output_count >= 2 then add_output(encode(second, "output 2")) end
+  if output_count >= 3 then
+    for i = 3, output_count do add_output(encode(rest[i - 2], "output " .. i)) end
+  end
+  if write_outputs() == 0 then stop() end
   return outcome
+end
+
+-- This does no work itself, because a trace cannot leave a loop and then a vararg function.
+local function conclude(status, first, second, ...)
+  return settle(status, first, second, output_count >= 3 and { ... })
 end
 
 local function visit(args, index)

@@ -57,6 +57,7 @@ local function lend(key, value)
 end
 
 local function get_var(_, key)
+  if key == nil then return nil end
   return call.lent[key] or lend(key, bb:get(key))
 end
 

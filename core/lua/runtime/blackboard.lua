@@ -1,17 +1,19 @@
 -- `bb`: the agent whose call is running. There is one object for all agents; `frame.row` says who it is now.
 local ffi = require "ffi"
 local budget = require "budget"
+local hooks = require "hooks"
 local host = require "host"
 local digits_of = require("ids").digits_of
 local numbers = require "numbers"
 local text = require "text"
 local values = require "values"
 
-local type, next, error, floor = type, next, error, math.floor
+local type, next, error, rawequal, floor = type, next, error, rawequal, math.floor
 local frame, decode, encode, iterate = host.frame, values.decode, values.encode, values.iterate
 local charge, charge_bytes, stop = budget.charge, budget.charge_bytes, budget.stop
 local set_slot, add_argument, send_command = host.set_slot, host.add_argument, host.send_command
 
+local COMMAND_LIMIT, STAGED_ROOM = host.command_limit(), 1024
 local REQUEST_STATUS = { [0] = "running", "success", "failure" }
 
 local NO_SLOTS, version_slots, words = {}, {}, {}
@@ -96,7 +98,7 @@ function methods.entity(_, entity, key)
 end
 
 function methods.events(_, event)
-  return decode(host.take_events(name(event, "events", "event")))
+  return decode(host.take_events(name(event, "events", "event"))) or {}
 end
 
 function methods.send(_, to, event, data)
@@ -120,10 +122,24 @@ local function stage_argument(args, _, previous)
   return nil
 end
 
+local function stage_field(args, key)
+  local value = args[key]
+  if type(value) == "nil" then return end
+  host.append_argument(words[key] or host.word(key, #key), encode(value, "args." .. key))
+end
+
+--- A script that writes its table in the call has been rewritten to pass `hooks.pass` and the sorted field names.
 ---@return number id Of an awaited command.
-local function command(method, action, args, awaited)
+local function command(method, awaited, action, args, mark, a, b, c, d, e, f)
   local word = words[action] or host.word(name(action, method, "action"))
-  if type(args) == "table" then
+  if rawequal(mark, hooks.pass) then
+    if a then stage_field(args, a) end
+    if b then stage_field(args, b) end
+    if c then stage_field(args, c) end
+    if d then stage_field(args, d) end
+    if e then stage_field(args, e) end
+    if f then stage_field(args, f) end
+  elseif type(args) == "table" then
     irregular = false
     iterate(stage_argument, args)
     if irregular then host.set_arguments(encode(args, "args", values.DEPTH + 1)) end
@@ -135,12 +151,22 @@ local function command(method, action, args, awaited)
   return sent
 end
 
-function methods.emit(_, action, args)
-  command("emit", action, args, 0)
+function methods.emit(_, action, args, mark, a, b, c, d, e, f)
+  local word = type(args) == "nil" and words[action]
+  if word then
+    local row, count = frame.row, frame.staged_count
+    local sent = frame.commands_sent[row]
+    if sent < COMMAND_LIMIT and count < STAGED_ROOM then
+      frame.commands_sent[row], frame.staged_count = sent + 1, count + 1
+      frame.staged[count].action, frame.staged[count].row = word, row
+      return
+    end
+  end
+  command("emit", 0, action, args, mark, a, b, c, d, e, f)
 end
 
-function methods.request(_, action, args)
-  return (command("request", action, args, 1))
+function methods.request(_, ...)
+  return command("request", 1, ...)
 end
 
 function methods.cancel(_, request)

@@ -3,6 +3,11 @@ local jit = require "jit"
 
 -- Hundreds of tasks need more than the defaults, and passing either limit throws every trace away.
 jit.opt.start("maxtrace=30000", "maxmcode=65536", "sizemcode=256")
+-- A trace holds a whole task and the runtime under it, and each tail call in it counts as an unrolled loop.
+jit.opt.start("loopunroll=200", "callunroll=8", "maxrecord=12000", "maxsnap=2000", "maxirconst=2000")
+
+-- Traces of the set-up would only get in the way of those of tasks.
+jit.off()
 
 local behavior3 = require "behavior3"
 local blackboard = require "blackboard"
@@ -42,6 +47,7 @@ local function bind()
   local names = values.given()
   blackboard.bind(by_name(names.keys), by_name(names.words))
   frozen.loading = false
+  jit.on()
 end
 
 --- Nodes that use one function in the same way share its loop.
@@ -55,6 +61,7 @@ end
 local sites = {} -- One for each scripted node of each tree, made when an agent first gets there.
 
 local function make_site()
+  jit.off()
   local description = values.given()
   local definition = registry.definitions[description.definition + 1]
   local site = { args = description.args }
@@ -63,6 +70,7 @@ local function make_site()
     local phase = definition.phases[name]
     site[number] = phase and loop_for(phase, #description.input, #description.output)
   end
+  jit.on()
   return site
 end
 
@@ -70,8 +78,12 @@ local function run_batch(number, phase, first, last, scoped)
   local site = sites[number] or make_site()
   sites[number] = site
   blackboard.begin_batch(scoped == 1)
-  site[phase](site.args, first, last)
+  return site[phase](site.args, first, last)
 end
 jit.off(run_batch) -- It calls every task, so a trace of it would only branch and branch.
 
-return add_file, run_file, preload, bind, run_batch, budget.collect
+local function check_memory()
+  budget.check_memory(0)
+end
+
+return add_file, run_file, preload, bind, run_batch, check_memory

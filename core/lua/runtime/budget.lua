@@ -10,6 +10,7 @@ local LIMIT = host.step_limit()
 local SLICE = min(LIMIT, 4096) -- Steps between two looks at memory.
 local RESERVE = LIMIT - SLICE
 local BYTES_A_STEP = 64
+local LONG_STRING = 32768
 local STEPS_AN_ERROR = 100 -- Unwinding is slow.
 
 local left, reserve = SLICE, RESERVE
@@ -22,10 +23,15 @@ local function stop()
 end
 budget.stop = stop
 
-function budget.collect()
+--- Ends the call if the heap, with `coming` more bytes, would pass its cap.
+---@param coming number
+local function check_memory(coming)
+  if wants_collection(coming) == 0 then return end
   collectgarbage()
-  note_collection()
+  note_collection(coming)
+  if has_stopped() ~= 0 then stop() end
 end
+budget.check_memory = check_memory
 
 local function take_slice()
   local total = left + reserve
@@ -33,10 +39,7 @@ local function take_slice()
     run_out_of_steps()
     stop()
   end
-  if wants_collection() ~= 0 then
-    budget.collect()
-    if has_stopped() ~= 0 then stop() end
-  end
+  check_memory(0)
   left = min(total, SLICE)
   reserve = total - left
 end
@@ -67,6 +70,12 @@ budget.charge = charge
 ---@param bytes number
 function budget.charge_bytes(bytes)
   charge(bytes / BYTES_A_STEP)
+end
+
+--- Before making a string of that size.
+---@param bytes number
+function budget.make_room(bytes)
+  if bytes > LONG_STRING then check_memory(bytes) end
 end
 
 ---@return number

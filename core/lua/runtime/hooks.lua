@@ -21,14 +21,18 @@ end
 --- An operand of `..`.
 local function as_text(value)
   if type(value) == "number" then return in_full(value) end
-  return weigh(value)
+  if type(value) == "string" and #value > SHORT then
+    charge_bytes(#value)
+    budget.make_room(#value)
+  end
+  return value
 end
 
 local function pass(...)
   return ...
 end
 
-local hooks = {}
+local hooks = { pass = pass }
 
 ---@param code string From rewrite().
 ---@param chunk_name string

@@ -11,9 +11,12 @@ struct frame {
   const double* const* vars;
   const double* shared;
   const uint16_t* rows;
+  uint32_t* commands_sent;
   double shared_count, now, tick, length;
   int32_t row, child_outcome;
   uint8_t outcomes[1024];
+  int32_t staged_count;
+  struct { uint32_t action; uint16_t row; } staged[1024];
 };
 ]]
 

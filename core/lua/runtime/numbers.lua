@@ -1,9 +1,10 @@
 -- The math library that scripts see. What LuaJIT's compiler and interpreter work out differently goes
 -- through one C function instead.
+local charge = require("budget").charge
 local host = require "host"
 local digits_of = require("ids").digits_of
 
-local type, error, tonumber, floor, ceil, huge = type, error, tonumber, math.floor, math.ceil, math.huge
+local type, error, select, tonumber, floor, ceil, huge = type, error, select, tonumber, math.floor, math.ceil, math.huge
 local pow, fmod, random = host.pow, host.fmod, host.random
 
 local LARGEST_EXACT = 2 ^ 53
@@ -25,6 +26,25 @@ end
 function numbers.fmod(dividend, divisor)
   return (fmod(number(dividend, 1, "fmod"), number(divisor, 2, "fmod")))
 end
+
+--- Compiled, the real ones may swap their operands, which shows with NaN and with 0 against -0.
+local function extreme(pick, name)
+  local function of_two(a, b)
+    if a ~= b and a == a and b == b then return pick(a, b) end
+    return a
+  end
+  return function(first, ...)
+    first = number(first, 1, name)
+    local count = select("#", ...)
+    if count == 1 then return (of_two(first, number((...), 2, name))) end
+    if count == 2 then return (of_two(of_two(first, number((...), 2, name)), number(select(2, ...), 3, name))) end
+    charge(count / 4)
+    local others = { ... }
+    for i = 1, count do first = of_two(first, number(others[i], i + 1, name)) end
+    return first
+  end
+end
+numbers.min, numbers.max = extreme(math.min, "min"), extreme(math.max, "max")
 
 function numbers.modf(value)
   value = number(value, 1, "modf")

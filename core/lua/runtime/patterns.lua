@@ -130,7 +130,7 @@ function patterns.gsub(subject, pattern, replacement, most)
   end
   parts[2 * count + 1] = sub(subject, copied + 1)
   charge_bytes(#subject)
-  return concat(parts), count
+  return text.join(parts, ""), count
 end
 
 return patterns

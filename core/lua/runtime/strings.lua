@@ -6,6 +6,7 @@ local patterns = require "patterns"
 local text = require "text"
 
 local tonumber, type, error, select, min, max = tonumber, type, error, select, math.min, math.max
+local floor, ceil = math.floor, math.ceil
 local byte, char, sub, rep, format = string.byte, string.char, string.sub, string.rep, string.format
 local find, gsub, concat = string.find, string.gsub, table.concat
 local charge, charge_bytes, argument = budget.charge, budget.charge_bytes, text.argument
@@ -25,17 +26,38 @@ for _, name in ipairs { "lower", "upper", "reverse" } do
   end
 end
 
+local function position(subject, value, argument_number, name)
+  local number = tonumber(value)
+    or error("bad argument #" .. argument_number .. " to '" .. name .. "' (number expected, got " .. type(value) .. ")")
+  if number > -1 then return (floor(number)) end
+  return #subject + 1 + ceil(number)
+end
+
+--- Clamped here, because compiled code that has once seen an end past the string takes a negative end for one too.
+---@return integer? first Nil for an empty range.
+---@return integer? last
+local function range(subject, first, last, name)
+  first, last = position(subject, first, 2, name), position(subject, last, 3, name)
+  if first < 1 then first = 1 end
+  if last > #subject then last = #subject end
+  if first <= last then return first, last end
+end
+
 function strings.sub(subject, first, last)
-  local part = sub(argument(subject, 1, "sub"), first, last or -1)
-  charge_bytes(#part)
-  return part
+  subject = argument(subject, 1, "sub")
+  first, last = range(subject, first, last or -1, "sub")
+  if not first then return "" end
+  charge_bytes(last - first)
+  return (sub(subject, first, last))
 end
 
 function strings.byte(subject, first, last)
   subject = argument(subject, 1, "byte")
-  if last == nil then return byte(subject, first or 1) end
-  charge(#sub(subject, first or 1, last) / 8)
-  return byte(subject, first or 1, last)
+  first, last = range(subject, first or 1, last or first or 1, "byte")
+  if not first then return end
+  if first == last then return (byte(subject, first)) end
+  charge((last - first) / 8)
+  return byte(subject, first, last)
 end
 
 function strings.char(...)
@@ -47,6 +69,7 @@ function strings.rep(subject, count, separator)
   subject, separator = argument(subject, 1, "rep"), argument(separator or "", 3, "rep")
   count = tonumber(count) or error("bad argument #2 to 'rep' (number expected, got " .. type(count) .. ")")
   charge_bytes((#subject + #separator) * count)
+  budget.make_room((#subject + #separator) * count)
   count = count >= 1 and min(count, 2 ^ 31 - 1) or 0
   if separator == "" then return (rep(subject, count)) end
   return (rep(subject, count, separator))
@@ -59,7 +82,7 @@ local function id_as_integer(digits)
 end
 
 ---@param directive string Such as "%5.2f".
-local function convert(directive, value, position)
+local function convert(directive, value, argument_number)
   local letter, digits = sub(directive, -1), digits_of[value]
   if letter == "p" then return type(value) end
   if letter == "s" or letter == "q" then
@@ -71,7 +94,7 @@ local function convert(directive, value, position)
   else
     if type(value) == "string" then charge_bytes(4 * #value) end
     value = tonumber(value)
-      or error("bad argument #" .. position .. " to 'format' (number expected, got " .. type(value) .. ")")
+      or error("bad argument #" .. argument_number .. " to 'format' (number expected, got " .. type(value) .. ")")
   end
   return format(directive, value)
 end
@@ -80,10 +103,10 @@ local function is_flag_or_width(code)
   return code ~= nil and code <= byte("9") and code ~= byte("%")
 end
 
-function strings.format(template, ...)
+local function format_values(template, values, count)
   template = argument(template, 1, "format")
   charge_bytes(4 * #template)
-  local values, count, parts, used, at = { ... }, select("#", ...), {}, 0, 1
+  local parts, used, at = {}, 0, 1
   while true do
     local start = find(template, "%", at, true)
     parts[#parts + 1] = sub(template, at, start and start - 1 or -1)
@@ -100,6 +123,11 @@ function strings.format(template, ...)
     end
     at = at + 1
   end
+end
+
+-- The loop is in a function of its own, because a trace cannot leave a loop and then a vararg function.
+function strings.format(template, ...)
+  return format_values(template, { ... }, select("#", ...))
 end
 
 return strings

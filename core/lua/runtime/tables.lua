@@ -6,7 +6,7 @@ local order = require "order"
 local text = require "text"
 
 local type, error, select, tonumber, rawget, rawset, unpack = type, error, select, tonumber, rawget, rawset, unpack
-local insert, remove, concat, floor = table.insert, table.remove, table.concat, math.floor
+local insert, remove, floor = table.insert, table.remove, math.floor
 local charge, charge_bytes = budget.charge, budget.charge_bytes
 
 local MOVES_A_STEP = 8
@@ -68,7 +68,7 @@ function tables.concat(list, separator, first, last)
     charge_bytes(#item + #separator + 16)
     parts[#parts + 1] = item
   end
-  return concat(parts, separator)
+  return text.join(parts, separator)
 end
 
 local function less(a, b)

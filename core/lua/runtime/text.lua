@@ -34,6 +34,17 @@ function text.argument(value, position, name)
   error("bad argument #" .. position .. " to '" .. name .. "' (string expected, got " .. kind .. ")")
 end
 
+--- table.concat, for parts that have been paid for.
+---@param parts string[]
+---@param separator string
+---@return string
+function text.join(parts, separator)
+  local bytes = #separator * #parts
+  for i = 1, #parts do bytes = bytes + #parts[i] end
+  budget.make_room(bytes)
+  return (concat(parts, separator))
+end
+
 --- What `print` would write.
 ---@return string
 function text.line(...)
@@ -42,7 +53,7 @@ function text.line(...)
     parts[i] = of(parts[i])
     charge_bytes(#parts[i] + 64)
   end
-  return concat(parts, "\t")
+  return text.join(parts, "\t")
 end
 
 return text
