@@ -20,8 +20,6 @@ class Wiring {
     for (Node& node : program_.nodes) {
       if (!node.parent) add_points(node);
     }
-    const PointIndex clear_for_success = add({control::clear_root_cursor()});
-    const PointIndex clear_for_failure = add({control::clear_root_cursor()});
     for (const Hook hook : {Hook::kEndedInSuccess, Hook::kSucceeded, Hook::kEndedInFailure, Hook::kFailed,
                             Hook::kInterrupted}) {
       add_hook_points(hook);
@@ -30,13 +28,8 @@ class Wiring {
     program_.finished = add({control::finish()});
     program_.stopped = add({control::stop()});
 
-    const auto ending = [&](PointIndex clear, Hook first, Hook second) {
-      const PointIndex hooks = chain(first, chain(second, program_.finished));
-      program_.points[clear].child = hooks;
-      return hooks == program_.finished ? hooks : clear;
-    };
-    const PointIndex succeeded = ending(clear_for_success, Hook::kEndedInSuccess, Hook::kSucceeded);
-    const PointIndex failed = ending(clear_for_failure, Hook::kEndedInFailure, Hook::kFailed);
+    const PointIndex succeeded = chain(Hook::kEndedInSuccess, chain(Hook::kSucceeded, program_.finished));
+    const PointIndex failed = chain(Hook::kEndedInFailure, chain(Hook::kFailed, program_.finished));
     program_.interrupted = chain(Hook::kInterrupted, program_.stopped);
     if (const PointIndex first = chain(Hook::kTickStart, dispatch); first != dispatch)
       program_.tick_start = first;

@@ -24,7 +24,7 @@ class Agent {
 
   // Where to go next.
 
-  Next end(bool success) const {
+  [[gnu::always_inline]] Next end(bool success) const {
     if (!node_.passing_values.empty()) clear_passing_values();
     return success ? node_.on_success : node_.on_failure;
   }
@@ -38,21 +38,21 @@ class Agent {
   // Fails in that way, for a cause that has been reported.
   Next give_up() const { return end(false, std::span<const Value>()); }
   // Suspends until the next tick.
-  Next running() const {
+  [[gnu::always_inline]] Next running() const {
     stay_awake();
     return waiting();
   }
   // Suspends until a result or event comes, a watched variable changes, or a time given to wake_at().
   // It may be resumed sooner, and must then do nothing but ask again.
-  Next waiting() const {
+  [[gnu::always_inline]] Next waiting() const {
     (*this)[node_.strand] = cursor::resuming(node_.index);
     return node_.on_running;
   }
-  Next waiting_until(Micros time) const {
+  [[gnu::always_inline]] Next waiting_until(Micros time) const {
     wake_at(time);
     return waiting();
   }
-  void wake_at(Micros time) const {
+  [[gnu::always_inline]] void wake_at(Micros time) const {
     Micros& wake = (*this)[kWakeTime];
     wake = time < wake ? time : wake;
   }
@@ -62,7 +62,7 @@ class Agent {
   // These need a flow with strands. With one strand, any index means the running child.
   std::int64_t child_cursor(std::size_t child) const { return (*this)[node_.children[child]->strand]; }
   bool child_running(std::size_t child) const { return child_cursor(child) > 0; }
-  Next enter_or_resume_child(std::size_t child) const {
+  [[gnu::always_inline]] Next enter_or_resume_child(std::size_t child) const {
     return child_running(child) ? run_.program.cursor_points[child_cursor(child)] : enter_child(child);
   }
   // The child must be running. kChildAborted follows.
@@ -87,7 +87,7 @@ class Agent {
 
   // Node memory.
 
-  std::int64_t& operator[](WordCell cell) const { return run_.chunk.words(cell)[row_]; }
+  [[gnu::always_inline]] std::int64_t& operator[](WordCell cell) const { return run_.words(cell)[row_]; }
   const Value& operator[](ValueCell cell) const { return run_.chunk.cells[cell.index][row_]; }
   // False, with the error reported, if the value is past a limit. So are set() and the like.
   bool store(ValueCell cell, Value value) const;
@@ -95,7 +95,7 @@ class Agent {
 
   // The blackboard. A reference lasts until the next write.
 
-  const Value& get(const Variable& variable) const {
+  [[gnu::always_inline]] const Value& get(const Variable& variable) const {
     if (variable.place != Variable::Place::kAgent) return get_elsewhere(variable);
     const Value& own = run_.chunk.vars[variable.slot][row_];
     return own.is_null() ? run_.world.shared_at(variable.slot) : own;

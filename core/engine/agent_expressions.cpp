@@ -33,6 +33,11 @@ class ChunkEnvironment final : public ColumnEnvironment {
     return variable.place == Variable::Place::kLocal ? run_.chunk.cells[variable.index] : nullptr;
   }
 
+  bool may_fall_back(VariableHandle handle) override {
+    const Variable& variable = run_.program.variables[handle];
+    return variable.place != Variable::Place::kLocal && !run_.world.shared_at(variable.slot).is_null();
+  }
+
  private:
   const ChunkRun& run_;
 };
@@ -66,7 +71,7 @@ void route_by_condition(const Expression& condition, const Node& node, std::span
     return truth && truth->is_true();
   };
   if (yes == no || !condition.partitions() || rows.size() < kFewestPartitionedRows) {
-    for (const Row row : rows) run.queues.push(decide(row) ? yes : no, row);
+    run.queues.route(rows, [&](Row row) { return decide(row) ? yes : no; });
     return;
   }
   ChunkEnvironment environment(run);

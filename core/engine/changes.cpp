@@ -11,6 +11,8 @@
 namespace brainyard {
 namespace {
 
+constexpr std::size_t kLookUpsTogether = 32;
+
 std::string group_too_large(std::string_view key, const Limits& limits) {
   return too_large(key, "the group's variables", "shared_bytes", limits.shared_bytes);
 }
@@ -37,22 +39,22 @@ class Changes {
         batch_(world.progress.output->batches.front()),
         output_(world.progress.outputs.front()) {}
 
+  void despawn() {
+    for_each_located(input_.despawn, "despawn", [&](Location at, AgentId) { world_.remove_agent(at); });
+  }
+
   void apply() {
     find_slots();
-    for (const AgentId id : input_.despawn) {
-      if (const Location at = locate(id, "despawn")) world_.remove_agent(at);
-    }
     for (const Spawn& item : input_.spawn) spawn(item);
     for (const Control& item : input_.control) control(item);
     world_.drop_empty_chunks();
     share();
     update_entities();
-    for (const AgentVars& item : input_.set) {
-      if (const Location at = locate(item.agent, "set")) set_all(at, item.vars);
-    }
+    for_each_located(input_.set, "set", [&](Location at, const AgentVars& item) { set_all(at, item.vars); });
     for (std::uint32_t block = 0; block < input_.columns.size(); ++block) plan_columns(block);
     world_.wake_changed_groups();
-    for (const CommandResult& item : input_.results) answer(item);
+    for_each_located(input_.results, "results",
+                     [&](Location at, const CommandResult& item) { answer(at, item); });
     send_events();
   }
 
@@ -65,6 +67,26 @@ class Changes {
     const Location at = world_.index.find(id);
     if (!at) error(ErrorCode::kUnknownAgent, id, fmt::format("{}: there is no agent {}", field, id));
     return at;
+  }
+
+  static AgentId id_of(AgentId id) { return id; }
+  template <class Item>
+  static AgentId id_of(const Item& item) {
+    return item.agent;
+  }
+
+  // Looks agents up several at a time, so that the cache misses overlap. `visit` may despawn.
+  template <class Item, class Visit>
+  void for_each_located(const std::vector<Item>& items, std::string_view field, Visit visit) {
+    std::array<Location, kLookUpsTogether> found;
+    for (std::size_t first = 0; first < items.size(); first += found.size()) {
+      const std::size_t count = std::min(found.size(), items.size() - first);
+      for (std::size_t at = 0; at < count; ++at) found[at] = world_.index.find(id_of(items[first + at]));
+      for (std::size_t at = 0; at < count; ++at) {
+        const bool present = found[at] && found[at].chunk->occupied.has(found[at].row);
+        if (present || locate(id_of(items[first + at]), field)) visit(found[at], items[first + at]);
+      }
+    }
   }
 
   const Program* find_tree(InputName name, AgentId agent) {
@@ -206,16 +228,27 @@ class Changes {
   // Games list their agents in much the order that they spawned them, so most need no look-up.
   void plan_columns(std::uint32_t block_index) {
     const ColumnBlock& block = input_.columns[block_index];
+    std::array<Location, kLookUpsTogether> found;
+    std::size_t wanted = 2;
     for (std::size_t first = 0; first < block.ids.size();) {
-      const Location at = locate(block.ids[first], "columns");
-      if (!at) {
-        ++first;
-        continue;
+      const std::size_t count = std::min(wanted, block.ids.size() - first);
+      for (std::size_t at = 0; at < count; ++at) found[at] = world_.index.find(block.ids[first + at]);
+      wanted = found.size();
+      std::size_t at = 0;
+      while (at < count) {
+        const Location here = found[at] ? found[at] : locate(block.ids[first + at], "columns");
+        const bool has_neighbour =
+            at + 1 < count && found[at + 1].chunk == here.chunk && found[at + 1].row == here.row + 1;
+        const std::size_t run =
+            has_neighbour ? here.chunk->matching_rows(here.row, std::span(block.ids).subspan(first + at)) : 1;
+        if (here) {
+          here.chunk->writes.push_back({block_index, static_cast<std::uint32_t>(first + at), here.row,
+                                        static_cast<std::uint16_t>(run)});
+        }
+        if (run >= found.size()) wanted = 2;
+        at += run;
       }
-      const std::size_t count = at.chunk->matching_rows(at.row, std::span(block.ids).subspan(first));
-      at.chunk->writes.push_back(
-          {block_index, static_cast<std::uint32_t>(first), at.row, static_cast<std::uint16_t>(count)});
-      first += count;
+      first += at;
     }
     // A group's variables are shared between chunks, so they cannot wait for the chunks' jobs.
     for (const Column& column : block.columns) {
@@ -227,9 +260,8 @@ class Changes {
     }
   }
 
-  void answer(const CommandResult& item) {
-    const Location at = locate(item.agent, "results");
-    AgentExtras* extras = at ? at.chunk->find_extras(at.row) : nullptr;
+  void answer(Location at, const CommandResult& item) {
+    AgentExtras* extras = at.chunk->find_extras(at.row);
     if (!extras || item.id == 0) return;
     for (PendingCommand& request : extras->requests) {
       if (request.id != item.id || request.status != PendingCommand::Status::kWaiting) continue;
@@ -287,6 +319,8 @@ void in_sender_order(std::vector<JobOutput>& outputs, std::vector<Item> Mail::*b
 }
 
 }  // namespace
+
+void apply_despawns(WorldState& world, WorkerState& worker) { Changes(world, worker).despawn(); }
 
 void apply_changes(WorldState& world, WorkerState& worker) { Changes(world, worker).apply(); }
 

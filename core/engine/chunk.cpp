@@ -48,9 +48,9 @@ void ValueColumns::renumber(std::span<const std::uint32_t> moves, std::size_t co
 
 // Long columns are padded, or one agent's words would all compete for one cache set.
 WordColumns::WordColumns(std::int32_t lasting, std::int32_t passing, std::size_t rows)
-    : stride_(static_cast<std::ptrdiff_t>(rows < 256 ? rows : rows + 8)) {
-  storage_ = std::make_unique<std::int64_t[]>((lasting + passing) * stride_);
-  origin_ = storage_.get() + lasting * stride_;
+    : stride_(static_cast<std::int32_t>(rows < 256 ? rows : rows + 8)) {
+  storage_ = std::make_unique<std::int64_t[]>((lasting + passing) * std::ptrdiff_t{stride_});
+  origin_ = storage_.get() + lasting * std::ptrdiff_t{stride_};
 }
 
 Chunk::Chunk(const Program& program, std::size_t slots) : program_(&program) {
@@ -165,13 +165,14 @@ void Chunk::wake_due(Micros now) {
     std::uint64_t due = 0;
     for (std::uint64_t asleep = occupied.blocks[block] & ~awake.blocks[block]; asleep; asleep &= asleep - 1) {
       const int bit = std::countr_zero(asleep);
-      Micros& time = wake_times[block * 64 + bit];
+      const Micros time = wake_times[block * 64 + bit];
       // Masks, not branches: which sleepers are due is as good as random.
       const Micros is_due = -static_cast<Micros>(time <= now);
       due |= is_due & 1ULL << bit;
-      time = (time & ~is_due) | (kNever & is_due);
-      earliest = std::min(earliest, time);
+      earliest = std::min(earliest, (time & ~is_due) | (kNever & is_due));
     }
+    for (std::uint64_t left = due; left; left &= left - 1)
+      wake_times[block * 64 + std::countr_zero(left)] = kNever;
     awake.blocks[block] |= due;
     block_wake_[block] = earliest;
   }

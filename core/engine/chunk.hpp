@@ -70,17 +70,32 @@ class ValueColumns {
   std::size_t rows_ = 0;
 };
 
+// Sets one word for each of the rows. It reads four rows before it writes: where a load may not pass a store
+// whose address is unknown, as under Spectre mitigations, each row would otherwise wait for the one before.
+template <class Word>
+void fill_rows(Word* column, std::span<const Row> rows, std::type_identity_t<Word> word) {
+  std::size_t at = 0;
+  for (; at + 4 <= rows.size(); at += 4) {
+    std::uint64_t four = 0;
+    __builtin_memcpy(&four, &rows[at], sizeof four);
+    column[four & 0xFFFF] = column[four >> 16 & 0xFFFF] = column[four >> 32 & 0xFFFF] = column[four >> 48] =
+        word;
+  }
+  for (; at < rows.size(); ++at) column[rows[at]] = word;
+}
+
 class WordColumns {
  public:
   WordColumns() = default;
   WordColumns(std::int32_t lasting, std::int32_t passing, std::size_t rows);
 
-  std::int64_t* operator[](WordCell cell) const { return origin_ + cell.index * stride_; }
+  std::int64_t* operator[](WordCell cell) const { return origin_ + std::ptrdiff_t{cell.index} * stride_; }
+  std::int32_t stride() const { return stride_; }
 
  private:
   std::unique_ptr<std::int64_t[]> storage_;
   std::int64_t* origin_ = nullptr;
-  std::ptrdiff_t stride_ = 0;
+  std::int32_t stride_ = 0;  // Not 64 bits wide, so the compiler knows that writing a word leaves it alone.
 };
 
 // An awaited command, from when it is sent until its node has no more use for the result.

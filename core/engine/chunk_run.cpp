@@ -1,5 +1,9 @@
 #include "core/engine/chunk_run.hpp"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include "core/engine/agent.hpp"
 
 namespace brainyard {
@@ -34,6 +38,28 @@ Row* list_rows(std::uint64_t bits, std::size_t first, Row* out) {
   return out;
 }
 
+// Which of a block's `rows` are running. A root cursor fits in its low 32 bits.
+std::uint64_t running_among(const std::int64_t* words, std::uint64_t rows,
+                            [[maybe_unused]] bool whole_block) {
+  std::uint64_t found = 0;
+#ifdef __SSE2__
+  if (whole_block && rows >> 56 && (rows & 255)) {
+    // Probably most of the block: reading all of it beats finding each row.
+    const auto* pairs = reinterpret_cast<const float*>(words);
+#pragma GCC unroll 16
+    for (int first = 0; first < 64; first += 4) {
+      const __m128 four =
+          _mm_shuffle_ps(_mm_loadu_ps(pairs + 2 * first), _mm_loadu_ps(pairs + 2 * first + 4), 0x88);
+      const __m128i idle = _mm_cmpeq_epi32(_mm_castps_si128(four), _mm_setzero_si128());
+      found |= static_cast<std::uint64_t>(_mm_movemask_ps(_mm_castsi128_ps(idle))) << first;
+    }
+    return rows & ~found;
+  }
+#endif
+  for (; rows; rows &= rows - 1) found |= (rows & -rows) * (words[std::countr_zero(rows)] != 0);
+  return found;
+}
+
 }  // namespace
 
 void Queues::add_buffer() {
@@ -62,6 +88,8 @@ ChunkRun::ChunkRun(const WorldFacts& world, Chunk& chunk, WorkerState& worker, C
       report(output.report),
       mail(output.mail),
       now(world.now),
+      words_(chunk.words({0})),
+      stride_(chunk.all_words().stride()),
       first_command_(batch.commands.size()) {
   queues.prepare(program.points.size());
   worker.earlier_command.clear();
@@ -75,15 +103,8 @@ ChunkRun::ChunkRun(const WorldFacts& world, Chunk& chunk, WorkerState& worker, C
 
 void ChunkRun::tick() {
   chunk.wake_due(now);
-  const std::span<const Row> rows = rows_to_tick();
-  report.agents_run += rows.size();
-  reset_counters(rows);
-  if (program.tick_start != kNoPoint) {
-    queues.push(program.tick_start, rows);
-  } else if (!rows.empty()) {
-    start_afresh_or_resume(rows);
-    run_opening_tests();
-  }
+  start_agents();
+  run_opening_tests();
   drain();
   chunk.note_earliest_wake();
 }
@@ -106,52 +127,50 @@ void ChunkRun::restart_nodes(std::span<const Row> rows, const NodeIndex* node_by
   restart_at_ = nullptr;
 }
 
-std::span<const Row> ChunkRun::rows_to_tick() {
-  Row* end = worker.spare_rows.data();
-  for (std::size_t block = 0; block * 64 < chunk.capacity(); ++block) {
-    std::uint64_t bits = chunk.awake.blocks[block] & ~chunk.held.blocks[block];
-    for (std::uint64_t staggered = bits & chunk.staggered.blocks[block]; staggered;
-         staggered &= staggered - 1) {
-      const int bit = std::countr_zero(staggered);
-      const auto row = static_cast<Row>(block * 64 + bit);
-      const std::uint64_t every = chunk.extras(row).every;
-      if ((world.tick % every + chunk.ids[row] % every) % every != 0) bits &= ~(1ULL << bit);
-    }
-    end = list_rows(bits, block * 64, end);
+std::uint64_t ChunkRun::rows_to_tick(std::size_t block) const {
+  std::uint64_t rows = chunk.awake.blocks[block] & ~chunk.held.blocks[block];
+  for (std::uint64_t staggered = rows & chunk.staggered.blocks[block]; staggered;
+       staggered &= staggered - 1) {
+    const int bit = std::countr_zero(staggered);
+    const auto row = static_cast<Row>(block * 64 + bit);
+    const std::uint64_t every = chunk.extras(row).every;
+    if ((world.tick % every + chunk.ids[row] % every) % every != 0) rows &= ~(1ULL << bit);
   }
-  return {worker.spare_rows.data(), end};
+  return rows;
 }
 
 void ChunkRun::reset_counters(std::span<const Row> rows) {
   if (program.counts_steps) {
     worker.halted = {};
-    for (const Row row : rows) worker.steps_left[row] = limits.agent_steps;
+    fill_rows(worker.steps_left.data(), rows, limits.agent_steps);
   }
   if (program.tracks_commands) {
-    for (const Row row : rows) {
-      worker.commands_sent[row] = 0;
-      worker.last_command[row] = kNoCommand;
-    }
+    fill_rows(worker.commands_sent.data(), rows, 0);
+    fill_rows(worker.last_command.data(), rows, kNoCommand);
   }
 }
 
-void ChunkRun::start_afresh_or_resume(std::span<const Row> rows) {
-  const std::int64_t* cursors = chunk.words(kRootCursor);
-  const PointIndex start = program.cursor_points[cursor::kIdle];
-  Row* fresh = queues.tail(start);
-  Row* resumed = worker.spare_rows.data();  // Overwrites `rows`, but never ahead of the loop.
-  std::size_t fresh_count = 0;
-  std::size_t resumed_count = 0;
-  for (const Row row : rows) {
-    const bool is_fresh = cursors[row] == cursor::kIdle;
-    fresh[fresh_count] = row;
-    resumed[resumed_count] = row;
-    fresh_count += is_fresh;
-    resumed_count += !is_fresh;
+void ChunkRun::start_agents() {
+  const bool has_hooks = program.tick_start != kNoPoint;
+  const PointIndex start = has_hooks ? program.tick_start : program.cursor_points[cursor::kIdle];
+  Row* const fresh = queues.tail(start);
+  Row* const resumed = worker.spare_rows.data();
+  Row* fresh_end = fresh;
+  Row* resumed_end = resumed;
+  for (std::size_t first = 0; first < chunk.capacity(); first += 64) {
+    const std::uint64_t rows = rows_to_tick(first / 64);
+    if (rows == 0) continue;
+    std::uint64_t running =
+        has_hooks ? 0 : running_among(words(kRootCursor) + first, rows, chunk.capacity() >= 64);
+    fresh_end = list_rows(rows & ~running, first, fresh_end);
+    for (; running; running &= running - 1)
+      *resumed_end++ = static_cast<Row>(first + std::countr_zero(running));
   }
-  queues.advance(start, fresh_count);
-  for (const Row row : std::span(resumed, resumed_count))
-    queues.push(program.cursor_points[cursors[row]], row);
+  report.agents_run += (fresh_end - fresh) + (resumed_end - resumed);
+  reset_counters({fresh, fresh_end});
+  reset_counters({resumed, resumed_end});
+  queues.advance(start, fresh_end - fresh);
+  queues.route({resumed, resumed_end}, [this](Row row) { return take_root_cursor(row); });
 }
 
 void ChunkRun::run_opening_tests() {
@@ -164,7 +183,7 @@ void ChunkRun::run_opening_tests() {
   const std::span<Row> rows = queues.take(program.finished);
   for (const Row row : rows) {
     const Micros wake = chunk.words(kWakeTime)[row];
-    if (chunk.words(kRootCursor)[row] == cursor::kIdle && wake > now) {
+    if (wake > now) {
       chunk.put_to_sleep(row, wake);
     } else {
       queues.push(program.finished, row);
@@ -184,9 +203,7 @@ void ChunkRun::drain(PointIndex index) {
     if (point.node && point.behavior == point.node->behavior.get() && point.node->has_strands()) {
       update_strands(point, rows);
     }
-    if (point.rouses) {
-      for (const Row row : rows) chunk.words(kWakeTime)[row] = INT64_MIN;
-    }
+    if (point.rouses) fill_rows(words(kWakeTime), rows, INT64_MIN);
     point.behavior->run(point, rows, *this);
     if (traced_ || worker.sample_wanted.load(std::memory_order_relaxed)) observe(point, rows);
   }
@@ -214,8 +231,7 @@ void ChunkRun::observe(const Point& point, std::span<const Row> rows) {
 
 void ChunkRun::update_strands(const Point& point, std::span<const Row> rows) {
   const auto set_cursors = [&](const Node* child, std::int64_t state) {
-    std::int64_t* cursors = chunk.words(child->strand);
-    for (const Row row : rows) cursors[row] = state;
+    fill_rows(words(child->strand), rows, state);
   };
   const auto& children = point.node->children;
   if (point.signal == Signal::kEnter) {

@@ -80,6 +80,15 @@ class ChunkRun {
     return unwind(row, &program.nodes[cursor::node_of(at)], cursor::is_restart(at));
   }
 
+  std::int64_t* words(WordCell cell) const { return words_ + std::ptrdiff_t{cell.index} * stride_; }
+  // Where an agent's tick goes on. Its root cursor is then idle until it suspends again.
+  Next take_root_cursor(Row row) const {
+    const std::int64_t at = std::exchange(words(kRootCursor)[row], cursor::kIdle);
+    // It is not starting afresh, so it must not sleep as if it had.
+    if (cursor::is_restart(at)) words(kWakeTime)[row] = INT64_MIN;
+    return program.cursor_points[at];
+  }
+
   void append_command(Row row, Word action, std::uint32_t detail) {
     if (program.tracks_commands) link_command(row);
     batch.commands.push_back({chunk.ids[row], action, detail});
@@ -102,9 +111,9 @@ class ChunkRun {
   const Micros now;
 
  private:
-  std::span<const Row> rows_to_tick();
+  std::uint64_t rows_to_tick(std::size_t block) const;
   void reset_counters(std::span<const Row> rows);
-  void start_afresh_or_resume(std::span<const Row> rows);
+  void start_agents();
   void run_opening_tests();
   void drain();
   void drain(PointIndex index);
@@ -112,6 +121,8 @@ class ChunkRun {
   void link_command(Row row);
   void observe(const Point& point, std::span<const Row> rows);
 
+  std::int64_t* const words_;
+  const std::int32_t stride_;
   const std::size_t first_command_;
   const NodeIndex* restart_at_ = nullptr;
   std::optional<Row> traced_;

@@ -20,14 +20,7 @@ const Behavior* behavior_of() {
   return &kAdapter;
 }
 
-void run_finish(const Point&, Rows rows, ChunkRun& run) {
-  std::int64_t* cursors = run.chunk.words(kRootCursor);
-  std::int64_t* wake_times = run.chunk.words(kWakeTime);
-  for (const Row row : rows) {
-    cursors[row] = cursor::kIdle;
-    wake_times[row] = kNever;
-  }
-}
+void run_finish(const Point&, Rows rows, ChunkRun& run) { fill_rows(run.words(kWakeTime), rows, kNever); }
 
 void run_stop(const Point&, Rows rows, ChunkRun& run) {
   for (const Row row : rows) {
@@ -48,16 +41,10 @@ void run_suspend(const Point&, Rows rows, ChunkRun& run) {
 }
 
 void run_dispatch(const Point&, Rows rows, ChunkRun& run) {
-  const std::int64_t* cursors = run.chunk.words(kRootCursor);
-  for (const Row row : rows) {
+  run.queues.route(rows, [&run](Row row) {
     run.drop_heard_events(row);
-    run.queues.push(run.program.cursor_points[cursors[row]], row);
-  }
-}
-
-void run_clear_root_cursor(const Point& point, Rows rows, ChunkRun& run) {
-  for (const Row row : rows) run.chunk.words(kRootCursor)[row] = cursor::kIdle;
-  run.queues.push(point.child, rows);
+    return run.take_root_cursor(row);
+  });
 }
 
 void run_unset_outputs(const Point& point, Rows rows, ChunkRun& run) {
@@ -83,7 +70,6 @@ const Behavior* finish() { return behavior_of<run_finish>(); }
 const Behavior* stop() { return behavior_of<run_stop>(); }
 const Behavior* suspend() { return behavior_of<run_suspend>(); }
 const Behavior* dispatch() { return behavior_of<run_dispatch>(); }
-const Behavior* clear_root_cursor() { return behavior_of<run_clear_root_cursor>(); }
 const Behavior* unset_outputs() { return behavior_of<run_unset_outputs>(); }
 const Behavior* log_result() { return behavior_of<run_log_result>(); }
 

@@ -14,7 +14,6 @@ const Behavior* suspend();  // It sleeps, if its running nodes allow.
 const Behavior* dispatch();
 
 // These go on to the point in Point::child.
-const Behavior* clear_root_cursor();
 const Behavior* unset_outputs();
 const Behavior* log_result();  // For a `debug` node; the signal gives the result.
 

@@ -7,20 +7,45 @@
 namespace brainyard {
 namespace {
 
-// The top bit of the result says whether any is boxed: only a box's tag overflows into it.
-std::uint64_t box_marks(const Value* values, std::size_t count) {
+// Only a box's tag overflows into the top bit.
+bool any_boxed(const Value* first, const Value* second, std::size_t count) {
+  const auto mark = [](const Value& value) { return (value.bits() + (1ULL << 50)) & ~value.bits(); };
   std::uint64_t marks = 0;
-  for (std::size_t index = 0; index < count; ++index) {
-    const std::uint64_t bits = values[index].bits();
-    marks |= (bits + (1ULL << 50)) & ~bits;
-  }
-  return marks;
+#pragma GCC unroll 4
+  for (std::size_t index = 0; index < count; ++index) marks |= mark(first[index]) | mark(second[index]);
+  return marks >> 63;
 }
+
+// Beyond this, the processor's own prefetching keeps up.
+constexpr std::size_t kMostPrefetchedRows = 64;
+constexpr std::int32_t kMostPrefetchedWords = 8;
 
 void wake_where_changed(Chunk& chunk, const ColumnWrite& write, const Value* old, const Value* fresh) {
   for (std::size_t index = 0; index < write.count; ++index) {
     const auto row = static_cast<Row>(write.row + index);
     if (!chunk.awake.has(row) && old[index].bits() != fresh[index].bits()) chunk.wake(row);
+  }
+}
+
+void write_column(const WorldState& world, Chunk& chunk, const Column& column,
+                  std::span<const ColumnWrite> writes, TickReport& report) {
+  const Slot slot = world.progress.slots[column.key];
+  Value* const values = slot == kNoSlot ? nullptr : chunk.vars.writable(slot);
+  const bool watched = chunk.program().watches(slot);
+  for (const ColumnWrite& write : writes) {
+    const Value* fresh = column.values.data() + write.first;
+    if (values && write.count == 1 && !fresh->is_boxed() && !values[write.row].is_boxed()) {
+      if (watched) wake_where_changed(chunk, write, values + write.row, fresh);
+      std::memcpy(static_cast<void*>(values + write.row), fresh, sizeof(Value));
+    } else if (values && !any_boxed(fresh, values + write.row, write.count)) {
+      if (watched) wake_where_changed(chunk, write, values + write.row, fresh);
+      std::memcpy(static_cast<void*>(values + write.row), fresh, write.count * sizeof(Value));
+    } else {
+      for (Row index = 0; index < write.count; ++index) {
+        perceive(chunk, write.row + index, slot, world.progress.input->names[column.key], fresh[index],
+                 world.library->limits, report);
+      }
+    }
   }
 }
 
@@ -35,26 +60,35 @@ void perceive(Chunk& chunk, Row row, Slot slot, std::string_view key, const Valu
   }
 }
 
+void prefetch_columns(const WorldState& world, const Chunk& chunk) {
+  asm volatile("");  // GCC drops a call to a function that does nothing but prefetch.
+  if (chunk.writes.size() > kMostPrefetchedRows) return;
+  const Program& program = chunk.program();
+  for (const ColumnWrite& write : chunk.writes) {
+    bool may_wake = false;
+    for (const Column& column : world.progress.input->columns[write.block].columns) {
+      const Slot slot = world.progress.slots[column.key];
+      if (slot != kNoSlot) __builtin_prefetch(chunk.vars[slot] + write.row);
+      may_wake |= program.watches(slot);
+    }
+    if (!may_wake) continue;
+    for (WordCell cell; cell.index < std::min(program.passing_words, kMostPrefetchedWords); ++cell.index) {
+      if (cell.index != kRandomStream.index && cell.index != kLastCommandId.index)
+        __builtin_prefetch(chunk.words(cell) + write.row);
+    }
+  }
+}
+
 void write_columns(const WorldState& world, Chunk& chunk, TickReport& report) {
   const TickInput& input = *world.progress.input;
-  for (const ColumnWrite& write : chunk.writes) {
-    for (const Column& column : input.columns[write.block].columns) {
-      const std::string& key = input.names[column.key];
-      if (is_group_key(key)) continue;
-      const Slot slot = world.progress.slots[column.key];
-      const Value* fresh = column.values.data() + write.first;
-      if (slot != kNoSlot && write.count > 1) {
-        Value* held = chunk.vars.writable(slot) + write.row;
-        if ((box_marks(fresh, write.count) | box_marks(held, write.count)) >> 63 == 0) {
-          if (chunk.program().watches(slot)) wake_where_changed(chunk, write, held, fresh);
-          std::memcpy(static_cast<void*>(held), fresh, write.count * sizeof(Value));
-          continue;
-        }
-      }
-      for (Row index = 0; index < write.count; ++index) {
-        perceive(chunk, write.row + index, slot, key, fresh[index], world.library->limits, report);
-      }
+  for (auto first = chunk.writes.begin(); first != chunk.writes.end();) {
+    const std::uint32_t block = first->block;
+    const auto end = std::find_if(first, chunk.writes.end(),
+                                  [block](const ColumnWrite& write) { return write.block != block; });
+    for (const Column& column : input.columns[block].columns) {
+      if (!is_group_key(input.names[column.key])) write_column(world, chunk, column, {first, end}, report);
     }
+    first = end;
   }
   chunk.writes.clear();
 }

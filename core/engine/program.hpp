@@ -155,7 +155,7 @@ struct Program {
   PointIndex tick_start = kNoPoint;       // Only with hooks; without, agents start at their cursors.
   PointIndex finished = kNoPoint;         // The agent starts afresh next tick.
   PointIndex interrupted = kNoPoint;
-  PointIndex stopped = kNoPoint;  // Like `finished`, but leaves the root's cursor as it is.
+  PointIndex stopped = kNoPoint;  // After an abort.
   // The repeatable nodes that a fresh start meets first. An agent that finishes after only these can sleep.
   std::vector<PointIndex> opening_tests;
 

@@ -23,7 +23,7 @@ class Queues {
     ready_.resize(points / 64 + 1);
   }
 
-  void push(PointIndex point, Row row) {
+  [[gnu::always_inline]] void push(PointIndex point, Row row) {
     Row* at = tail(point);
     *at = row;
     tails_[point] = at + 1;
@@ -31,8 +31,23 @@ class Queues {
   void push(PointIndex point, std::span<const Row> rows) {
     if (!rows.empty()) tails_[point] = std::copy(rows.begin(), rows.end(), tail(point));
   }
+  // Pushes each row where `next_of` says, which must not itself push. Neighbours mostly go the same way.
+  template <class NextOf>
+  [[gnu::always_inline]] void route(std::span<const Row> rows, NextOf next_of) {
+    PointIndex current = kNoPoint;
+    Row* at = nullptr;
+    for (const Row row : rows) {
+      const PointIndex next = next_of(row);
+      if (next != current) {
+        if (at) tails_[current] = at;
+        at = tail(current = next);
+      }
+      *at++ = row;
+    }
+    if (at) tails_[current] = at;
+  }
   // To write rows in place, then advance() past those that count.
-  Row* tail(PointIndex point) { return tails_[point] ? tails_[point] : open(point); }
+  [[gnu::always_inline]] Row* tail(PointIndex point) { return tails_[point] ? tails_[point] : open(point); }
   void advance(PointIndex point, std::size_t count) { tails_[point] += count; }
 
   bool is_open(PointIndex point) const { return tails_[point] != nullptr; }

@@ -8,7 +8,7 @@ namespace brainyard {
 template <class Step>
 void for_each_agent(const Point& point, std::span<const Row> rows, ChunkRun& run, Step step) {
   const Node& node = *point.node;
-  for (const Row row : rows) run.queues.push(step(Agent(run, node, row)), row);
+  run.queues.route(rows, [&](Row row) { return step(Agent(run, node, row)); });
 }
 
 // `Self` defines whichever of these it needs, and overrides run() for any that it takes a queue at a time:
@@ -65,9 +65,7 @@ class Steps : public Behavior {
  protected:
   // Agent::waiting() for a whole queue.
   static void suspend_all(const Node& node, std::span<const Row> rows, ChunkRun& run) {
-    std::int64_t* cursors = run.chunk.words(node.strand);
-    const std::int64_t here = cursor::resuming(node.index);
-    for (const Row row : rows) cursors[row] = here;
+    fill_rows(run.words(node.strand), rows, cursor::resuming(node.index));
     run.queues.push(node.on_running, rows);
   }
 };

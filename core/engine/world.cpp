@@ -106,6 +106,7 @@ std::size_t World::begin_tick(const TickInput& input, TickOutput& output, Worker
   output.tick = ++world.tick;
   output.time = world.now = input.time;
 
+  apply_despawns(world, worker.state());
   if (world.next_library) migrate(world, std::exchange(world.next_library, nullptr), worker.state());
   output.version = world.library->version;
   if (output.words != world.library->words) output.words = world.library->words;
@@ -122,6 +123,7 @@ void World::run_job(std::size_t job, Worker& worker) {
   JobOutput& output = progress.outputs[1 + job];
   for (std::size_t index = progress.job_starts[job]; index < progress.job_starts[job + 1]; ++index) {
     Chunk& chunk = *progress.chunks[index];
+    if (index + 1 < progress.job_starts[job + 1]) prefetch_columns(*state_, *progress.chunks[index + 1]);
     write_columns(*state_, chunk, output.report);
     ChunkRun(*state_, chunk, worker.state(), progress.output->batches[1 + job], output).tick();
   }

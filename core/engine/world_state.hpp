@@ -102,7 +102,9 @@ void perceive(Chunk& chunk, Row row, Slot slot, std::string_view key, const Valu
               const Limits& limits, TickReport& report);
 
 // The parts of a tick, in order.
+void apply_despawns(WorldState& world, WorkerState& worker);  // Before a reload, whose aborts send commands.
 void apply_changes(WorldState& world, WorkerState& worker);
+void prefetch_columns(const WorldState& world, const Chunk& chunk);
 void write_columns(const WorldState& world, Chunk& chunk, TickReport& report);
 void deliver_mail(WorldState& world, TickReport& report);
 

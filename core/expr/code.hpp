@@ -90,6 +90,7 @@ struct ColumnStep {
   Quick quick = Quick::kNone;
   VariableHandle variable = 0;
   Value constant;
+  bool dotted = false;  // If unset, it may yet be a field of a shorter key.
 };
 
 std::optional<SimpleComparison> as_simple_comparison(const Term& term, VariableBinder& binder);

@@ -42,6 +42,8 @@ class ColumnEnvironment {
   // Indexed by row. A row that holds no number (a null may yet fall back on a shared variable) is left
   // undecided. Null when the variable has no column, which leaves every row undecided.
   virtual const Value* column(VariableHandle handle) = 0;
+  // False if a null in the column is known to mean unset.
+  virtual bool may_fall_back(VariableHandle /*handle*/) { return true; }
 
  protected:
   ~ColumnEnvironment() = default;

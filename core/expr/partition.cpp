@@ -125,6 +125,9 @@ Verdicts judge_block(std::span<const ColumnStep> steps, ColumnEnvironment& envir
       case ColumnStep::Kind::kVariableIsTrue:
         *verdicts = choose(rows_that_hold(Value::kFalseBits, environment.column(step.variable), rows), kAllNo,
                            kAllYes);
+        // Flags are mostly unset, so this is worth deciding here.
+        if (!step.dotted && environment.column(step.variable) && !environment.may_fall_back(step.variable))
+          verdicts->undecided = 0;
         break;
       case ColumnStep::Kind::kConstantIsTrue:
         *verdicts = step.constant.is_true() ? kAllYes : kAllNo;

@@ -46,7 +46,12 @@ class ColumnPlanner {
       case Term::Kind::kConstant:
         return add({.kind = Kind::kConstantIsTrue, .target = target, .constant = term.value});
       case Term::Kind::kVariable:
-        return add({Kind::kVariableIsTrue, target, Quick::kNone, bind_whole_name(term, binder_)});
+        return add({Kind::kVariableIsTrue,
+                    target,
+                    Quick::kNone,
+                    bind_whole_name(term, binder_),
+                    {},
+                    term.path.size() > 1});
       case Term::Kind::kNot:
         return logic(Kind::kNot, term, target);
       case Term::Kind::kAnd:

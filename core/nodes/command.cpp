@@ -156,7 +156,11 @@ class SendCommand : public Steps<SendCommand> {
     const Command model = commands[first];
     const AgentId* ids = run.chunk.ids.data();
     Command* out = &commands[first + 1];
-    for (const Row row : rows) *out++ = {ids[row], model.action, model.detail};
+#pragma GCC unroll 4
+    for (const Row row : rows) {
+      *out = model;
+      out++->agent = ids[row];
+    }
     run.queues.push(node.on_success, rows);
   }
 

@@ -101,6 +101,11 @@ std::optional<double> NumberArg::work_out(Agent agent, std::optional<double> oth
   return std::nullopt;
 }
 
+std::optional<Micros> NumberArg::work_out_span(const Agent& agent) const {
+  const std::optional<double> seconds = work_out(agent, 0);
+  return seconds ? std::optional(span_of(*seconds)) : std::nullopt;
+}
+
 std::int64_t to_count(double number) {
   constexpr double kMost = 0x1p60;
   return number > 0 ? static_cast<std::int64_t>(std::ceil(std::min(number, kMost))) : 0;

@@ -58,10 +58,8 @@ class NumberArg {
     return is_constant() && constant_ ? constant_ : work_out(agent, otherwise);
   }
   // As a span of seconds; 0 if it has no value.
-  std::optional<Micros> span(Agent agent) const {
-    if (is_constant()) return constant_span_;
-    const std::optional<double> seconds = work_out(agent, 0);
-    return seconds ? std::optional(span_of(*seconds)) : std::nullopt;
+  [[gnu::always_inline]] std::optional<Micros> span(const Agent& agent) const {
+    return is_constant() ? constant_span_ : work_out_span(agent);
   }
 
   // Cut off so that adding it to a time cannot overflow.
@@ -69,6 +67,8 @@ class NumberArg {
 
  private:
   std::optional<double> work_out(Agent agent, std::optional<double> otherwise) const;
+
+  std::optional<Micros> work_out_span(const Agent& agent) const;
 
   std::string name_;
   std::optional<double> constant_;

@@ -132,6 +132,12 @@ TEST(Reload, APausedAgentStartsItsChangedNodeWhenItGoesOn) {
   EXPECT_EQ(game.tick("{control: [{agent: 1, paused: false}]}"), "walk#2");
 }
 
+TEST(Reload, NothingIsSentForAnAgentDespawnedInThatTick) {
+  Game game = boss_in_third_phase();
+  ASSERT_TRUE(game.reload(one_tree("idle!")));
+  EXPECT_EQ(game.tick("{despawn: [1], spawn: [{agent: 1, tree: 't'}]}"), "idle#4");
+}
+
 TEST(Reload, AVersionThatLacksATreeInUseIsRefused) {
   Game game = Game::with_agent("go");
   game.tick();
