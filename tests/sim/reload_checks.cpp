@@ -47,8 +47,6 @@ class Reloader {
   // Returns the changes, marked for the story if there was a reload.
   Value maybe_reload(World& world, const Value& changes) {
     if (next_ == versions_.size() || !Dice(seed_ + changes.field("time").bits()).percent(20)) return changes;
-    // A reload's aborts come before the tick's despawns, so a leaver would still be sent its cancellations.
-    if (!changes.field("despawn").is_null()) return changes;
     return changes.with_field(Value::string("after a reload"),
                               Value::boolean(world.adopt(versions_[next_++])));
   }
