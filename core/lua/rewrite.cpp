@@ -58,7 +58,8 @@ struct Operand {
     kVariable,
     kCall,
     kLibraryCall,
-    kRecord,  // A table constructor with only `name = value` fields.
+    kOneValueCall,  // A library call that is known to give one value.
+    kRecord,        // A table constructor with only `name = value` fields.
 
     kOther
   };
@@ -69,7 +70,9 @@ struct Operand {
   Path path;
 
   bool is_literal() const { return form == Form::kNumber || form == Form::kString; }
-  bool is_call() const { return form == Form::kCall || form == Form::kLibraryCall; }
+  bool is_call() const {
+    return form == Form::kCall || form == Form::kLibraryCall || form == Form::kOneValueCall;
+  }
   bool is_plainly_small() const { return is_literal() || form == Form::kArithmetic; }
 };
 
@@ -279,6 +282,7 @@ class Rewriter {
     const std::vector<Operand> values = expressions();
     // A tail call would take this line off the stack before the library could blame it.
     if (values.size() == 1 && values[0].form == Form::kLibraryCall) wrap(values[0], " __by_pass(");
+    if (values.size() == 1 && values[0].form == Form::kOneValueCall) wrap(values[0], " (");
   }
 
   void call_or_assignment() {
@@ -445,7 +449,11 @@ class Rewriter {
       name_fields_after(*given[1].last);
     }
     const bool library = method || (global && (callee.path.indexed || is_among(root, {"error", "assert"})));
-    callee.form = library ? Form::kLibraryCall : Form::kCall;
+    const bool one_value =
+        method ? callee.last->is("bb") && is_among(function, {"get", "entity", "random"})
+               : global && root == "math" &&
+                     is_among(function, {"abs", "ceil", "floor", "max", "min", "pow", "random", "sqrt"});
+    callee.form = one_value ? Form::kOneValueCall : library ? Form::kLibraryCall : Form::kCall;
     callee.path = {};
   }
 

@@ -2,6 +2,9 @@
 --
 -- C++ is only ever called through the FFI, which the JIT compiles, and never raises an error: so traces are not
 -- cut short, and no Lua error unwinds through a C++ frame.
+--
+-- Throughout the runtime, `return (f())` avoids a tail call to a built-in function. A trace that starts at the caller
+-- cannot follow one, and once LuaJIT has given up on a function, it gives up on every trace that calls it.
 local ffi = require "ffi"
 local natives = require "natives"
 

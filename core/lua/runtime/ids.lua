@@ -15,7 +15,7 @@ local ids = { digits_of = digits_of }
 ---@return number|string
 local function in_full(number)
   if (number >= 1e14 or number <= -1e14) and number >= -2 ^ 63 and number <= 2 ^ 64 and floor(number) == number then
-    return format("%.0f", number)
+    return (format("%.0f", number))
   end
   return number
 end

@@ -30,7 +30,7 @@ end
 --- Compiled, the real ones may swap their operands, which shows with NaN and with 0 against -0.
 local function extreme(pick, name)
   local function of_two(a, b)
-    if a ~= b and a == a and b == b then return pick(a, b) end
+    if a ~= b and a == a and b == b then return (pick(a, b)) end
     return a
   end
   return function(first, ...)

@@ -28,7 +28,7 @@ end
 local function slice(subject, span)
   if span.length < 0 then return span.start + 1 end
   charge_bytes(span.length)
-  return sub(subject, span.start + 1, span.start + span.length)
+  return (sub(subject, span.start + 1, span.start + span.length))
 end
 
 local function captures_from(subject, index)
@@ -81,7 +81,7 @@ local function expand(subject, template)
     local escape = raw_find(template, "%", at, true)
     charge_bytes((escape or #template) - at + 64)
     parts[#parts + 1] = sub(template, at, escape and escape - 1)
-    if not escape then return concat(parts) end
+    if not escape then return (concat(parts)) end
     local index = (byte(template, escape + 1) or 0) - byte("0")
     if index == 0 or (index == 1 and found.capture_count == 0) then
       parts[#parts + 1] = slice(subject, found.whole)

@@ -22,7 +22,7 @@ for _, name in ipairs { "lower", "upper", "reverse" } do
   strings[name] = function(subject)
     subject = argument(subject, 1, name)
     charge_bytes(4 * #subject)
-    return convert(subject)
+    return (convert(subject))
   end
 end
 
@@ -84,7 +84,7 @@ end
 ---@param directive string Such as "%5.2f".
 local function convert(directive, value, argument_number)
   local letter, digits = sub(directive, -1), digits_of[value]
-  if letter == "p" then return type(value) end
+  if letter == "p" then return (type(value)) end
   if letter == "s" or letter == "q" then
     value = text.of(value)
     charge_bytes(4 * #value)
@@ -96,7 +96,7 @@ local function convert(directive, value, argument_number)
     value = tonumber(value)
       or error("bad argument #" .. argument_number .. " to 'format' (number expected, got " .. type(value) .. ")")
   end
-  return format(directive, value)
+  return (format(directive, value))
 end
 
 local function is_flag_or_width(code)
@@ -110,7 +110,7 @@ local function format_values(template, values, count)
   while true do
     local start = find(template, "%", at, true)
     parts[#parts + 1] = sub(template, at, start and start - 1 or -1)
-    if not start then return concat(parts) end
+    if not start then return (concat(parts)) end
     at = start + 1
     while is_flag_or_width(byte(template, at)) do at = at + 1 end
     charge(4)

@@ -12,8 +12,8 @@ local text = {}
 local function of(value)
   local kind = type(value)
   if kind == "string" then return value end
-  if kind == "number" then return tostring(in_full(value)) end
-  if kind == "nil" or kind == "boolean" then return tostring(value) end
+  if kind == "number" then return (tostring(in_full(value))) end
+  if kind == "nil" or kind == "boolean" then return (tostring(value)) end
   local metatable = kind == "table" and metatable_of(value)
   local own = metatable and rawget(metatable, "__tostring")
   if not own then return digits_of[value] or kind end
