@@ -96,9 +96,7 @@ ByteReader::ByteReader(std::string_view bytes, const StoredFormat& format)
     fail(fmt::format("the {} is in format {}, from a newer brainyard; this one reads up to format {}",
                      format.name, version, format.version));
   }
-#ifndef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
   require(XXH64(content.data(), content.size(), 0) == little_endian(bytes.substr(content.size())));
-#endif
 }
 
 void ByteReader::fail(std::string problem) {

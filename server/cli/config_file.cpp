@@ -3,7 +3,13 @@
 #include <fmt/core.h>
 
 #define TOML_ENABLE_FORMATTERS 0
+// toml++ 3.3 asserts what a slip such as "[:serve]" makes untrue, and under NDEBUG it lets the compiler
+// assume the same. Without either, it goes on to report the error.
+#define TOML_ASSERT(condition) static_cast<void>(0)
+#pragma push_macro("NDEBUG")
+#undef NDEBUG
 #include <toml++/toml.h>
+#pragma pop_macro("NDEBUG")
 
 #include <algorithm>
 

@@ -1,9 +1,10 @@
 """Reloads under load lose nothing. SOAK_RELOADS and SOAK_AGENTS set the size.
 
 Two worlds of that many agents run through the reloads: `brainyard swarm` plays one at 10 Hz and checks every
-command, and this test plays one in which each agent counts its ticks and awaits a command.
+command, and this test plays one in which each agent counts its ticks and awaits a command. At full size:
+
+SOAK_RELOADS=1000 SOAK_AGENTS=100000 /usr/bin/python3 -m unittest discover tests/e2e -p test_reload_soak.py
 """
-import gc
 import json
 import os
 import shutil
@@ -44,16 +45,17 @@ def belongings(agent):
 class ReloadSoakTest(ProjectTest):
     def setUp(self):
         super().setUp()
-        gc.disable()  # Collections would take longer than parsing the replies does.
-        self.addCleanup(gc.enable)
         shutil.copy(REPOSITORY / "trees/bench/skirmish.json", self.folder / "trees")
         self.push(keeper("hold0"))
         # AddressSanitizer would otherwise hold on to 256 MiB of freed memory.
         sanitizer = os.environ.get("ASAN_OPTIONS", "") + ":quarantine_size_mb=1"
-        self.server = self.serve("--reload", "manual", env={"ASAN_OPTIONS": sanitizer})
+        self.server = self.serve(
+            "--reload", "manual", "--max-frame-bytes", "1GiB", env={"ASAN_OPTIONS": sanitizer}
+        )
         self.game = self.server.connect()
         self.version = self.server.status()["version"]
-        self.awaited = {}
+        self.ticks = self.awaited_id = 0
+        self.right_form = None
 
     def push(self, keeper_tree):
         self.write("trees/keeper.json", keeper_tree)
@@ -81,31 +83,39 @@ class ReloadSoakTest(ProjectTest):
         self.version = answer["version"]
 
     def tick(self, **changes):
-        number = self.game.ticks["w"] + 1
-        reply = self.game.tick(**changes)
-        commands = reply.pop("commands", None)
-        self.assertEqual((reply.get("tick"), reply.get("version")), (number, self.version), reply)
-        while reply.get("more"):
-            reply = self.game.receive()
-            commands += reply.pop("commands")
-        self.assertNotIn("errors", reply)
-        return commands
+        """Gives the reply from its commands on, unparsed."""
+        self.ticks += 1
+        self.game.send({"op": "tick", "world": "w", "tick": self.ticks, "time": self.ticks, **changes})
+        head, found, rest = self.game.reader.readline().partition(b'"commands":')
+        self.assertTrue(found, head)
+        reply = json.loads(head + b'"commands":[]}')
+        self.assertEqual(
+            (reply["tick"], reply["version"], reply.get("errors")), (self.ticks, self.version, None)
+        )
+        return rest
 
-    def assert_all_start_anew(self, commands, action):
+    def commands_of(self, rest):
+        reply = json.loads(b'{"commands":' + rest)
+        self.assertNotIn("errors", reply)
+        return reply["commands"]
+
+    def assert_all_start_anew(self, rest, action):
         """Every agent cancels what it awaited, once, and only then sends `action`, with the next id."""
-        uncancelled, self.awaited = self.awaited, {}
-        next_id = next(iter(uncancelled.values()), 0) + 1
-        for one in commands:
-            agent = one["agent"]
-            if "cancel" in one:
-                right = uncancelled.pop(agent, None) == one["cancel"]
-            else:
-                right = one["action"] == action and one["id"] == next_id
-                right = right and agent not in uncancelled and agent not in self.awaited
-                self.awaited[agent] = next_id
-            if not right:
-                self.fail(f"unexpected command {one}")
-        self.assertEqual((len(uncancelled), len(self.awaited)), (0, AGENTS))
+        old, new = self.awaited_id, self.awaited_id + 1
+        self.awaited_id = new
+        # Parsing is slow. A reply is right if it differs from a right one only in the expected words.
+        form = rest.replace(b'"cancel":%d}' % old, b"OLD").replace(
+            b'"%b","id":%d}' % (action.encode(), new), b"NEW"
+        )
+        if form == self.right_form:
+            return
+        got = {agent: [] for agent in range(AGENTS)}
+        for one in self.commands_of(rest):
+            got[one.pop("agent")].append(one)
+        wanted = ([{"cancel": old}] if old else []) + [{"action": action, "id": new}]
+        for agent, commands in got.items():
+            self.assertEqual(commands, wanted, agent)
+        self.right_form = form if form.count(b"OLD") == form.count(b"NEW") == AGENTS else None
 
     def swarm_until(self, finished):
         """A swarm runs for a set time, so one follows another. Gives their reports."""
@@ -134,7 +144,9 @@ class ReloadSoakTest(ProjectTest):
                 else:
                     self.push(keeper(action, revision))
                     self.reload("live")
-                self.assertEqual(self.tick()[:3], [], f"agents lost their place in reload {revision}")
+                self.assertEqual(
+                    self.commands_of(self.tick())[:3], [], f"agents lost their place in reload {revision}"
+                )
             memory.append(self.server.metric("brainyard_resident_bytes"))
         return memory
 
@@ -154,7 +166,9 @@ class ReloadSoakTest(ProjectTest):
                 finished.set()
         reports = swarms.result()
 
-        kept = {one["agent"]: one["args"] for one in self.tick(shared={"world.report": True})}
+        kept = {
+            one["agent"]: one["args"] for one in self.commands_of(self.tick(shared={"world.report": True}))
+        }
         for agent in range(AGENTS):
             self.assertEqual(kept.get(agent), {"ticks": RELOADS + 2, **belongings(agent)})
 
