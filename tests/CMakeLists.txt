@@ -37,3 +37,7 @@ foreach(folder sim e2e bench fuzz)
     add_subdirectory(${folder})
   endif()
 endforeach()
+
+# What ThreadSanitizer is worth running on.
+add_custom_target(threaded_tests DEPENDS brainyard test_server test_sim)
+set_property(TEST server APPEND PROPERTY LABELS threaded)

@@ -1,4 +1,6 @@
 // Small brains in large numbers: skirmish on one thread and two, its memory, and a world of sleepers.
+#include <sched.h>
+
 #include <atomic>
 #include <barrier>
 #include <thread>
@@ -25,6 +27,25 @@ Figures beside_hand_written(const Options& options, const std::string& tree) {
   return figures;
 }
 
+// Keeps the calling thread on the nth CPU that it may use. A kernel that packs a guest's tasks onto few CPUs
+// would otherwise run both threads on one.
+class Pinned {
+ public:
+  explicit Pinned(int nth) {
+    sched_getaffinity(0, sizeof allowed_, &allowed_);
+    for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+      if (!CPU_ISSET(cpu, &allowed_) || nth-- != 0) continue;
+      cpu_set_t only{};
+      CPU_SET(cpu, &only);
+      sched_setaffinity(0, sizeof only, &only);
+    }
+  }
+  ~Pinned() { sched_setaffinity(0, sizeof allowed_, &allowed_); }
+
+ private:
+  cpu_set_t allowed_{};
+};
+
 // Shares each tick's jobs between the calling thread and one more.
 class TwoThreads {
  public:
@@ -45,6 +66,7 @@ class TwoThreads {
 
  private:
   void help() {
+    const Pinned pinned(1);
     Worker worker(1);
     for (meeting_.arrive_and_wait(); !stopping_; meeting_.arrive_and_wait()) run_jobs(worker);
   }
@@ -60,6 +82,7 @@ class TwoThreads {
   std::atomic<std::size_t> next_job_ = 0;
   bool stopping_ = false;
   std::thread helper_;
+  Pinned pinned_{0};  // After the helper has started, or it would inherit this.
 };
 
 template <class Tick>

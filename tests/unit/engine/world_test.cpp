@@ -89,7 +89,7 @@ TEST(Limit, OnDepthStopsATreeThatNestsAValueForEver) {
 }
 
 TEST(Limit, OnEntitiesAndSharedVariablesRefusesTheItemPastIt) {
-  Game game({{"t.json", tree_file("a")}}, {.limits = {.shared_bytes = 12, .entities = 2}});
+  Game game(Files{{"t.json", tree_file("a")}}, LoadOptions{.limits = {.shared_bytes = 12, .entities = 2}});
   game.tick("{entities: [{ids: [1, 2], vars: {hp: [1, 2]}}], shared: {a: 'abc'}}");
   EXPECT_EQ(game.error_messages(), "");
   game.tick("{entities: [{ids: [2, 3], vars: {hp: [1, 2]}}], shared: {a: 'abcd'}}");
@@ -122,7 +122,7 @@ TEST(Trace, ListsOneAgentsStepsAndTheirResults) {
 }
 
 TEST(Debug, ANodeLogsItsTickTimeResultAndVariables) {
-  Game game({{"t.json", R"({"root":{"id":4,"name":"Sequence","debug":true}})"}});
+  Game game(Files{{"t.json", R"({"root":{"id":4,"name":"Sequence","debug":true}})"}});
   game.tick("{time: 0.5, spawn: [{agent: 1, tree: 't', vars: {hp: 3}}]}");
   EXPECT_NE(game.log().find(R"(node 4 (Sequence): tick 1 time 0.5 success {"hp":3})"), std::string::npos)
       << game.log();
