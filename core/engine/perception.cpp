@@ -36,10 +36,11 @@ void write_column(const WorldState& world, Chunk& chunk, const Column& column,
     const Value* fresh = column.values.data() + write.first;
     if (values && write.count == 1 && !fresh->is_boxed() && !values[write.row].is_boxed()) {
       if (watched) wake_where_changed(chunk, write, values + write.row, fresh);
-      std::memcpy(static_cast<void*>(values + write.row), fresh, sizeof(Value));
+      std::memcpy(static_cast<void*>(values + write.row), static_cast<const void*>(fresh), sizeof(Value));
     } else if (values && !any_boxed(fresh, values + write.row, write.count)) {
       if (watched) wake_where_changed(chunk, write, values + write.row, fresh);
-      std::memcpy(static_cast<void*>(values + write.row), fresh, write.count * sizeof(Value));
+      std::memcpy(static_cast<void*>(values + write.row), static_cast<const void*>(fresh),
+                  write.count * sizeof(Value));
     } else {
       for (Row index = 0; index < write.count; ++index) {
         perceive(chunk, write.row + index, slot, world.progress.input->names[column.key], fresh[index],

@@ -93,7 +93,7 @@ class ClassicReader {
   std::string name_in_project(const Json& tree, std::size_t place) {
     std::string title = loose_text(tree["title"]);
     if (title.empty()) title = std::to_string(place + 1);
-    const std::string wanted = context_.name + "/" + title;
+    std::string wanted = context_.name + "/" + title;
     std::size_t& uses = uses_of_name_[wanted];
     if (++uses == 1) return wanted;
     std::string name = fmt::format("{} ({})", wanted, uses);

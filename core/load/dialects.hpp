@@ -34,6 +34,10 @@ std::optional<Dialect> detect_dialect(const Json& document, const Catalog& catal
 std::vector<WrittenTree> read_trees(const Json& document, Dialect dialect, const ReadContext& context);
 
 // What those two are made of.
+// Reads a node's position, id and name, where `place` stands in for a missing id. False, with the error
+// reported, if it is no object or lies too deep.
+bool begin_node(const Json& json, std::string_view name_field, std::int64_t place, std::size_t level,
+                const ReadContext& context, WrittenNode& node);
 WrittenNode read_nested_root(const Json& root, const ReadContext& context);
 Overrides read_overrides(const Json& member, const ReadContext& context);
 bool is_task_type(std::string_view type);

@@ -27,20 +27,8 @@ class NestedReader {
  private:
   // Gives the children that are left to read.
   std::span<const Json> read_own_fields(const Json& json, std::size_t level, WrittenNode& node) {
-    ++count_;
-    node.position = json.position(context_.file);
-    node.has_id = !loose_text(json["id"]).empty();
-    node.id = node.has_id ? json["id"].scalar : Value::integer(count_);
-    node.name = loose_text(json["name"]);
+    if (!begin_node(json, "name", ++count_, level, context_, node)) return {};
     const NodeReporter report = about(node, context_.reporter);
-    if (!json.is_object()) {
-      report.error("a node must be an object, not " + show_value(json.to_value()));
-      return {};
-    }
-    if (level > level_limit(context_.limits)) {
-      report.error(level_limit_message(context_.limits));
-      return {};
-    }
     const FieldReader fields(report, context_.file);
     constexpr std::string_view kFields[] = {"name",     "desc",  "args",     "input", "output",
                                             "children", "debug", "disabled", "path"};
@@ -63,6 +51,19 @@ class NestedReader {
 };
 
 }  // namespace
+
+bool begin_node(const Json& json, std::string_view name_field, std::int64_t place, std::size_t level,
+                const ReadContext& context, WrittenNode& node) {
+  node.position = json.position(context.file);
+  node.has_id = !loose_text(json["id"]).empty();
+  node.id = node.has_id ? json["id"].scalar : Value::integer(place);
+  node.name = loose_text(json[name_field]);
+  if (json.is_object() && level <= level_limit(context.limits)) return true;
+  about(node, context.reporter)
+      .error(json.is_object() ? level_limit_message(context.limits)
+                              : "a node must be an object, not " + show_value(json.to_value()));
+  return false;
+}
 
 WrittenNode read_nested_root(const Json& root, const ReadContext& context) {
   WrittenNode node;

@@ -71,20 +71,8 @@ class TaskReader {
  private:
   // Gives the children that are left to read.
   std::span<const Json> read_own_fields(const Json& json, std::size_t level, WrittenNode& node) {
-    ++count_;
-    node.position = json.position(context_.file);
-    node.has_id = !loose_text(json["id"]).empty();
-    node.id = node.has_id ? json["id"].scalar : Value::integer(count_);
-    node.name = loose_text(json["type"]);
+    if (!begin_node(json, "type", ++count_, level, context_, node)) return {};
     const NodeReporter report = about(node, context_.reporter);
-    if (!json.is_object()) {
-      report.error("a node must be an object, not " + show_value(json.to_value()));
-      return {};
-    }
-    if (level > level_limit(context_.limits)) {
-      report.error(level_limit_message(context_.limits));
-      return {};
-    }
     const FieldReader fields(report, context_.file);
     node.uuid = loose_text(json["uuid"]);
     node.fields = {.args = read_args(json, fields),

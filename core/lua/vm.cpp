@@ -256,8 +256,8 @@ bool Vm::is_over_cap(double coming) const {
 
 // Garbage must not count against the cap, but nor may a VM that is nearly full collect at every look.
 bool Vm::wants_collection(double coming) const {
-  return is_over_cap(coming) && static_cast<double>(bytes_) + coming >
-                                    static_cast<double>(bytes_after_collection_ + limits.script_bytes / 64);
+  const std::uint64_t worth_collecting = bytes_after_collection_ + limits.script_bytes / 64;
+  return is_over_cap(coming) && static_cast<double>(bytes_) + coming > static_cast<double>(worth_collecting);
 }
 
 std::optional<Failure> Vm::call(Entry entry, const Value& argument, std::initializer_list<double> numbers) {

@@ -118,6 +118,7 @@ class Delay : public Steps<Delay> {
   Next hook(Agent agent, Hook hook) const {
     const std::span<const Value> pending = agent[timers_].as_list();
     if (pending.empty()) return agent.hook_done(hook);
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): it must outlive the list.
     const Value timer = pending.front();
     if (agent.now() < deadline_of(timer)) {
       agent.wake_at(deadline_of(timer));

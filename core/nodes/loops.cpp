@@ -104,32 +104,6 @@ class Retry : public Steps<Retry> {
   StopAt stop_;
 };
 
-class RepeatFor : public Steps<RepeatFor> {
- public:
-  explicit RepeatFor(NodeBuilder& builder)
-      : time_(builder, "time"), deadline_(builder.word("deadline", Unit::kTime)) {
-    traits.flow = Flow::kOneStrand;
-  }
-
-  Next enter(Agent agent) const {
-    const std::optional<Micros> span = time_.span(agent);
-    if (!span) return agent.give_up();
-    agent[deadline_] = agent.now() + *span;
-    return agent.enter_child(0);
-  }
-  Next resume(Agent agent) const {
-    if (agent.now() < agent[deadline_]) return agent.enter_or_resume_child(0);
-    return agent.abort_child_or(0, [&] { return agent.end(true); });
-  }
-  Next child_ended(Agent agent, std::size_t, bool) const { return agent.running(); }
-  Next child_running(Agent agent, std::size_t) const { return agent.waiting_until(agent[deadline_]); }
-  Next child_aborted(Agent agent, std::size_t) const { return agent.end(true); }
-
- private:
-  NumberArg time_;
-  WordCell deadline_;
-};
-
 }  // namespace
 
 void add_loop_nodes(std::vector<NodeKind>& kinds) {
@@ -143,11 +117,6 @@ void add_loop_nodes(std::vector<NodeKind>& kinds) {
       .required()
       .or_input(0)
       .input({"count?"});
-  declare<RepeatFor>(
-      kinds, kDecorator, "RepeatFor",
-      "Runs its child again on each tick until the time has passed, then aborts it and succeeds.")
-      .arg("time", ArgType::kFloat, "Seconds.")
-      .required();
 
   const auto retry = [&](const char* name, const char* alias, StopAt stop, const char* doc) {
     declare<Retry>(kinds, kDecorator, name, doc, stop)

@@ -86,10 +86,11 @@ struct Runner : Steps<Runner> {
   Next resume(Agent agent) const { return agent.waiting(); }
 };
 
-class Timeout : public Steps<Timeout> {
+// Timeout, and with `repeats`, RepeatFor.
+class TimeLimit : public Steps<TimeLimit> {
  public:
-  explicit Timeout(NodeBuilder& builder)
-      : time_(builder, "time", 0), deadline_(builder.word("deadline", Unit::kTime)) {
+  TimeLimit(NodeBuilder& builder, bool repeats)
+      : repeats_(repeats), time_(builder, "time", 0), deadline_(builder.word("deadline", Unit::kTime)) {
     traits.flow = Flow::kOneStrand;
   }
 
@@ -101,13 +102,16 @@ class Timeout : public Steps<Timeout> {
   }
   Next resume(Agent agent) const {
     if (agent.now() < agent[deadline_]) return agent.enter_or_resume_child(0);
-    return agent.abort_child_or(0, [&] { return agent.end(false); });
+    return agent.abort_child_or(0, [&] { return agent.end(repeats_); });
   }
-  Next child_ended(Agent agent, std::size_t, bool succeeded) const { return agent.end(succeeded); }
+  Next child_ended(Agent agent, std::size_t, bool succeeded) const {
+    return repeats_ ? agent.running() : agent.end(succeeded);
+  }
   Next child_running(Agent agent, std::size_t) const { return agent.waiting_until(agent[deadline_]); }
-  Next child_aborted(Agent agent, std::size_t) const { return agent.end(false); }
+  Next child_aborted(Agent agent, std::size_t) const { return agent.end(repeats_); }
 
  private:
+  bool repeats_;
   NumberArg time_;
   WordCell deadline_;
 };
@@ -165,13 +169,19 @@ void add_timing_nodes(std::vector<NodeKind>& kinds) {
       .arg("tick", ArgType::kInt, "Ticks; at least one is waited.")
       .required();
   declare<Runner>(kinds, kAction, "Runner", "Runs until it is aborted.");
-  declare<Timeout>(
+  declare<TimeLimit>(
       kinds, kDecorator, "Timeout",
       "Gives its child's result, unless the time passes first: then it aborts the child, before resuming "
-      "it, and fails.")
+      "it, and fails.",
+      false)
       .arg("time", ArgType::kFloat, "Seconds; 0 if not given.")
       .or_input(0)
       .input({"time?"});
+  declare<TimeLimit>(
+      kinds, kDecorator, "RepeatFor",
+      "Runs its child again on each tick until the time has passed, then aborts it and succeeds.", true)
+      .arg("time", ArgType::kFloat, "Seconds.")
+      .required();
   declare<MaxTime>(
       kinds, kDecorator, "MaxTime",
       "Runs its child, then fails if strictly more than the time has passed, even if the child has just "

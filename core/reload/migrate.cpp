@@ -49,7 +49,9 @@ namespace {
 
 void abort_changed_nodes(WorldState& world, Chunk& chunk, const Transfer& transfer, WorkerState& worker) {
   std::vector<Row> rows;
-  chunk.occupied.for_each([&](Row row) { rows.push_back(row); });
+  chunk.occupied.for_each([&](Row row) {
+    if (chunk.words(kRootCursor)[row] != cursor::kIdle) rows.push_back(row);
+  });
   std::array<NodeIndex, kChunkRows> restarts{};
   // An agent may have such a node on each of several strands.
   while (true) {
@@ -109,7 +111,10 @@ void carry_memory(Chunk& chunk, const Program& program, const Transfer& transfer
   if (transfer.is_identity()) return chunk.keep_memory_for(program);
   const WordColumns old = chunk.change_program(program);
   chunk.cells.renumber(transfer.value_moves(), program.value_cells);
-  chunk.occupied.for_each([&](Row row) { transfer.carry(old, row, chunk, row); });
+  chunk.occupied.for_each([&](Row row) {
+    if (old[kRootCursor][row] != cursor::kIdle || transfer.has_lasting_words())
+      transfer.carry(old, row, chunk, row);
+  });
   // The new tree may wait for other things, and earlier.
   chunk.wake_all();
 }

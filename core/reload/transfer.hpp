@@ -29,6 +29,8 @@ class Transfer {
   bool is_identity() const { return identity_; }
   bool renumbers_nodes() const { return renumbers_; }
   bool may_restart() const { return may_restart_; }
+  // Whether an agent that is running nothing has anything to carry.
+  bool has_lasting_words() const { return !lasting_words_.empty(); }
   NodeIndex match(NodeIndex node) const { return nodes_[node].match; }
   // For each old value cell, its new index or kNoSlot.
   const std::vector<std::uint32_t>& value_moves() const { return value_moves_; }

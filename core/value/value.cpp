@@ -108,7 +108,7 @@ std::optional<std::uint64_t> Value::to_unsigned() const {
 Value Value::as_key() const {
   if (!is_string()) return *this;
   std::optional<Value> integer = parse_plain_integer(as_string());
-  return integer ? std::move(*integer) : *this;
+  return std::move(integer).value_or(*this);
 }
 
 const Value& Value::field(std::string_view key) const {

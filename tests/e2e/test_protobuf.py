@@ -189,7 +189,7 @@ class BothEncodings(ProjectTest):
         self.assertEqual(reply["commands"], [{"agent": 3, "action": "echo"}])
         self.assertEqual([error["code"] for error in reply["errors"]], ["script_error"] * 2)
 
-    def test_frames_are_the_same_bytes_for_any_number_of_threads(self):
+    def test_replies_are_the_same_bytes_in_20_processes_with_any_number_of_threads(self):
         self.write(
             "scripts/chatter.lua",
             """brainyard.task("Chatter", function(bb)
@@ -200,14 +200,21 @@ class BothEncodings(ProjectTest):
             end)""",
         )
         self.write("trees/chatter.json", tree(node("Chatter")))
-        frames = set()
-        for threads in (1, 2, 4):
-            client = speak_protobuf(self.serve("--threads", threads).connect())
+        tick = ticks({"spawn": [{"agent": agent, "tree": "chatter"} for agent in range(9000)]})[0]
+        frames, lines = set(), set()
+        for run in range(20):
+            server = self.serve("--threads", (1, 2, 4)[run % 3], "--state", "none")
+            client = speak_protobuf(server.connect()) if run % 2 else server.connect()
             client.open(seed=5)
-            client.send(ticks({"spawn": [{"agent": agent, "tree": "chatter"} for agent in range(5000)]})[0])
-            frames.add(client.reader.read(int.from_bytes(client.reader.read(4), "big")))
-        self.assertEqual(len(frames), 1)
-        self.assertEqual(len(schema().Reply.FromString(frames.pop()).commands.agents), 15000)
+            client.send(tick)
+            if run % 2:
+                frames.add(client.reader.read(int.from_bytes(client.reader.read(4), "big")))
+            else:
+                lines.add(client.reader.readline())
+            server.stop()
+        self.assertEqual((len(frames), len(lines)), (1, 1))
+        self.assertEqual(len(json.loads(lines.pop())["commands"]), 27000)
+        self.assertEqual(len(schema().Reply.FromString(frames.pop()).commands.agents), 27000)
 
     def test_a_tick_asked_for_again_gets_the_same_reply(self):
         first, second = ticks(

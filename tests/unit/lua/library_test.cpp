@@ -92,7 +92,7 @@ TEST(Library, RandomPatternsMatchAsInLuaJit) {
     std::string pattern;
     for (auto size = random() % 9; size > 0; --size) subject += "aaabb1 ()]"[random() % 10];
     for (auto size = random() % 5 + 1; size > 0; --size) pattern += kPieces[random() % std::size(kPieces)];
-    cases += "{'" + subject + "','" + pattern + "'},";
+    cases.append("{'").append(subject).append("','").append(pattern).append("'},");
   }
   const std::string body =
       "local out = {} local function try(ok, ...) return ok and joined(...) or 'error' end "

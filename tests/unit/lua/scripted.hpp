@@ -47,7 +47,13 @@ inline std::string spawning(int first, int last, const std::string& tree, const 
   std::string list;
   for (int agent = first; agent <= last; ++agent) {
     list += list.empty() ? "" : ",";
-    list += "{agent: " + std::to_string(agent) + ", tree: '" + tree + "', vars: " + vars + "}";
+    list.append("{agent: ")
+        .append(std::to_string(agent))
+        .append(", tree: '")
+        .append(tree)
+        .append("', vars: ")
+        .append(vars)
+        .append("}");
   }
   return "{spawn: [" + list + "]}";
 }

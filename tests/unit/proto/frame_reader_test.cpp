@@ -34,10 +34,8 @@ TEST(FrameReader, CutsProtobufFramesAfterThePreamble) {
 }
 
 TEST(FrameReader, RefusesAnyOtherStart) {
-  for (const char* start : {"GET / HTTP/1.1\r\n", "[1]\n", " BRNY",
-                            "\xEF\xBB\xBF"
-                            "BRNY",
-                            "BRNX", "BR", "\xEF\xBB"}) {
+  for (const char* start :
+       {"GET / HTTP/1.1\r\n", "[1]\n", " BRNY", "\357\273\277BRNY", "BRNX", "BR", "\xEF\xBB"}) {
     EXPECT_EQ(read_stream(start), "bad_message") << start;
   }
 }
