@@ -221,6 +221,32 @@ tests:
             exp_annotations:
               summary: "bad cannot write to its state folder."
               description: "Free the disk. Until then, a restart may come up on the wrong version."
+  - name: BrainyardCheckpointsFailing
+    interval: 1m
+    input_series:
+      - {series: 'brainyard_checkpoint_errors_total{instance="bad"}', values: 0x20 1x20}
+      - {series: 'brainyard_checkpoint_errors_total{instance="good"}', values: 3x40}
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: BrainyardCheckpointsFailing
+        exp_alerts:
+          - exp_labels: {instance: bad, severity: critical}
+            exp_annotations:
+              summary: "bad cannot store its worlds."
+              description: "Free the disk. Worlds tick on, but games may be unable to resume them after a crash."
+  - name: BrainyardStoredWorldDamaged
+    interval: 1m
+    input_series:
+      - {series: 'brainyard_damaged_records_total{instance="bad"}', values: 0x20 1x20}
+      - {series: 'brainyard_damaged_records_total{instance="good"}', values: 3x40}
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: BrainyardStoredWorldDamaged
+        exp_alerts:
+          - exp_labels: {instance: bad, severity: warning}
+            exp_annotations:
+              summary: "bad could not use a stored world's records."
+              description: "The log says whether it fell back or was lost. Check the disk."
   - name: BrainyardCredentialUnusable
     interval: 1m
     input_series:

@@ -106,6 +106,18 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} cannot write to its state folder."
           description: "Free the disk. Until then, a restart may come up on the wrong version."
+      - alert: BrainyardCheckpointsFailing
+        expr: increase(brainyard_checkpoint_errors_total[15m]) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} cannot store its worlds."
+          description: "Free the disk. Worlds tick on, but games may be unable to resume them after a crash."
+      - alert: BrainyardStoredWorldDamaged
+        expr: increase(brainyard_damaged_records_total[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} could not use a stored world's records."
+          description: "The log says whether it fell back or was lost. Check the disk."
       - alert: BrainyardCredentialUnusable
         expr: brainyard_credential_errors > 0
         for: 5m

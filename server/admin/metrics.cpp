@@ -10,6 +10,7 @@
 #include "server/net/port.hpp"
 #include "server/project/files.hpp"
 #include "server/reload/releases.hpp"
+#include "server/store/world_archive.hpp"
 
 namespace brainyard {
 namespace {
@@ -86,6 +87,21 @@ void add_world_metrics(MetricsPage& page, WorldHost& host, const CountTotals& to
   page.gauge("draining", "1 while no new world may start.", host.draining());
 }
 
+void add_store_metrics(MetricsPage& page, WorldArchive* archive, const CountTotals& totals) {
+  const ArchiveCounts none;
+  const ArchiveCounts& counts = archive ? archive->counts() : none;
+  page.gauge("stored_worlds", "Worlds in the store, in memory or not.", counts.worlds.load());
+  page.counter("checkpoints_total", "Checkpoints written and synced.", counts.checkpoints.load());
+  page.counter("checkpoint_bytes_total", "Their size.", counts.written_bytes.load());
+  page.counter("checkpoint_pause_seconds_total", "Time that worlds stood still to be copied.",
+               totals[Count::kCaptureNanoseconds] / 1e9);
+  page.gauge("checkpoint_queued_bytes", "Checkpoints not yet written.", counts.queued_bytes.load());
+  page.counter("checkpoint_errors_total", "Failures to store or remove a world.", counts.failures.load());
+  page.counter("damaged_records_total", "Times that a world's stored records could not all be used.",
+               counts.damaged.load());
+  page.counter("worlds_expired_total", "Stored worlds that nobody opened in time.", counts.expired.load());
+}
+
 void add_release_metrics(MetricsPage& page, const ReleaseStatus& status) {
   page.family("version_info", "gauge", "The versions of the trees and scripts that worlds are given.");
   page.sample(fmt::format(R"({{role="live",version="{}"}})", status.version()), 1);
@@ -154,6 +170,7 @@ std::string metrics_text(const AdminView& view) {
   const CountTotals totals = view.host.totals();
   add_tick_metrics(page, totals);
   add_world_metrics(page, view.host, totals);
+  add_store_metrics(page, view.host.archive(), totals);
   add_release_metrics(page, view.releases.status());
   add_network_metrics(page, view, totals);
   add_process_metrics(page, view);

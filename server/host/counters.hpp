@@ -25,6 +25,7 @@ enum class Count : std::uint8_t {
   kBytesReceived,
   kBytesSent,
   kWorldsLost,
+  kCaptureNanoseconds,
   kKinds,
 };
 

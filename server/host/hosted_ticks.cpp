@@ -8,6 +8,7 @@
 #include "server/host/hosted_world.hpp"
 #include "server/host/session.hpp"
 #include "server/host/world_host.hpp"
+#include "server/store/stored_world.hpp"
 
 namespace brainyard {
 namespace {
@@ -34,10 +35,11 @@ std::uint64_t growth_of(const World& world, const TickInput& changes, bool despa
 std::optional<Refusal> HostedWorld::tick(Session& from, const Request& request, ThreadContext& context) {
   const Instant began = SteadyClock::now();
   State& state = *state_;
+  const std::shared_ptr<Version> pinned = std::exchange(pinned_, {}).version;
   if (request.tick <= world().tick_number() && !state.free_run) {
     if (const TickOutput* kept = state.kept.find(request.tick)) {
       context.counters.add(Count::kRepeatedTicks);
-      from.reply(CommandsReply{request.ref, name_, *kept}, context);
+      from.reply(CommandsReply{request.ref, name_, *kept, durable_for(*kept)}, context);
       return std::nullopt;
     }
   }
@@ -46,7 +48,6 @@ std::optional<Refusal> HostedWorld::tick(Session& from, const Request& request, 
   if (request.version.empty()) {
     follow_deployment();
   } else if (request.version != state.version->hash) {
-    const std::shared_ptr<Version> pinned = host_.find_version(request.version);
     if (!pinned || !move_to(pinned)) {
       settle_agents();
       return Refusal{RefusalCode::kUnknownVersion,
@@ -57,9 +58,11 @@ std::optional<Refusal> HostedWorld::tick(Session& from, const Request& request, 
 
   state.kept.acknowledge(request.ack.value_or(request.tick - 1));
   std::unique_ptr<TickOutput> output = run_tick(request.changes, context);
-  const std::size_t bytes = from.reply(CommandsReply{request.ref, name_, *output}, context);
+  const std::size_t bytes =
+      from.reply(CommandsReply{request.ref, name_, *output, durable_for(*output)}, context);
   account_for(*output, began, context);
   state.kept.keep(std::move(output), bytes);
+  checkpoint_if_due(began, !request.version.empty(), context);
   return std::nullopt;
 }
 
@@ -122,6 +125,7 @@ void HostedWorld::set_pace(const Request& open) {
   }
   if (!open.epoch) {
     run->last_seq.reset();
+    run->applied_seq.reset();
     run->acknowledges = false;
   }
   run->hz = open.hz.value_or(run->hz);
@@ -145,18 +149,21 @@ void HostedWorld::tick_freely(ThreadContext& context) {
   context.counters.add(Count::kLateTicks, missed);
   run.periods += missed + 1;
   TickInput changes = run.pending.take();
+  run.applied_seq = run.last_seq;
   changes.time = run.first_time + std::llround(static_cast<double>(run.periods) * 1e6 / run.hz);
   follow_deployment();
   std::unique_ptr<TickOutput> output = run_tick(changes, context);
   const bool has_news = output->command_count() > 0 || !output->report.errors.empty();
   const std::size_t bytes =
-      has_news ? state.holder->reply(CommandsReply{{}, name_, *output, std::nullopt, true}, context) : 0;
+      has_news ? state.holder->reply(CommandsReply{{}, name_, *output, durable_for(*output), true}, context)
+               : 0;
   account_for(*output, began, context);
   if (has_news && run.acknowledges) {
     state.kept.keep(std::move(output), bytes);
   } else {
     state.kept.recycle(std::move(output));
   }
+  checkpoint_if_due(began, false, context);
 }
 
 std::optional<Refusal> HostedWorld::reserve_agents(const TickInput& changes, bool despawns_count) {
@@ -184,6 +191,7 @@ void HostedWorld::settle_agents() {
 bool HostedWorld::move_to(const std::shared_ptr<Version>& version) {
   if (version == state_->version) return true;
   if (!world().adopt(version->library)) return false;
+  if (state_->stored) state_->stored->needs().change_to(version->hash, world().tick_number());
   --state_->version->worlds;
   ++version->worlds;
   state_->version = version;

@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "server/host/agent_trace.hpp"
 #include "server/host/session.hpp"
 #include "server/host/world_host.hpp"
+#include "server/store/world_archive.hpp"
 
 namespace brainyard {
 namespace {
@@ -14,6 +17,12 @@ constexpr std::size_t kLightAgents = 4096;
 constexpr std::size_t kMediumAgents = 32768;
 constexpr Duration kLightTick = std::chrono::microseconds(300);
 constexpr Duration kMediumTick = std::chrono::milliseconds(2);
+// The least time between two tries to store a world that nobody came back for.
+constexpr double kPutAwayRetrySeconds = 1;
+
+Refusal cannot_remove(std::string_view name) {
+  return {RefusalCode::kUnavailable, fmt::format("world '{}' cannot be removed from the store", name)};
+}
 
 }  // namespace
 
@@ -42,13 +51,7 @@ void HostedWorld::answer(Session& from, Request& request, std::size_t bytes, Thr
 std::optional<ReplyBody> HostedWorld::dispatch(Session& from, Request& request, std::size_t bytes,
                                                ThreadContext& context) {
   if (request.op == Op::kOpen) {
-    if (std::optional<Refusal> refusal = check_open(request)) return std::move(*refusal);
-    if (!state_ && !host_.world_places().take(1)) {
-      return Refusal{
-          RefusalCode::kLimit,
-          fmt::format("the server is at its limit of {} worlds (--max-worlds)", host_.options().worlds)};
-    }
-    open(from, request, context);
+    if (std::optional<Refusal> refusal = open(from, request, context)) return std::move(*refusal);
     return std::nullopt;
   }
   if (!state_) return unknown_world(name_);
@@ -70,26 +73,66 @@ std::optional<ReplyBody> HostedWorld::dispatch(Session& from, Request& request, 
     case Op::kExport:
       return export_brains(request.agents);
     case Op::kClose:
-      discard(context);
-      return Closed{};
+      return close(context);
     default:
       return Refusal{RefusalCode::kBadMessage, fmt::format("{} is not for a world", name_of(request.op))};
   }
 }
 
-std::optional<Refusal> HostedWorld::check_open(const Request& request) const {
+std::optional<Refusal> HostedWorld::open(Session& from, const Request& request, ThreadContext& context) {
+  WorldArchive* const archive = host_.archive();
+  const std::shared_ptr<StoredWorld> stored = state_    ? state_->stored
+                                              : archive ? archive->world(name_)
+                                                        : nullptr;
+  StoredWorld::Loaded loaded;
+  if (stored && !state_ && !request.fresh) loaded = stored->load(name_);
+  if (loaded.refusal) return loaded.refusal;
+  Resumption* const found = loaded.found ? &*loaded.found : nullptr;
+  if (std::optional<Refusal> refusal = check_open(request, found)) return refusal;
+  if (std::optional<Refusal> refusal = take_places(found)) return refusal;
+  if (stored && request.fresh && !stored->remove()) {
+    if (!state_) host_.world_places().give_back(1);
+    return cannot_remove(name_);
+  }
+
+  const bool resumed = found || (state_ && !request.fresh);
+  const bool takes_over = resumed && !request.epoch;
+  if (state_ && request.fresh) {
+    host_.world_places().take_anyway(1);  // The new world has the old one's place.
+    discard(context);
+  }
+  if (found) resume(*found, stored);
+  if (!resumed) {
+    const std::uint64_t stored_epoch = stored ? std::max(stored->epoch(), archive->forgotten_epoch()) : 0;
+    create(request.seed, std::max(host_.first_epoch(name_), stored_epoch + 1));
+    if (stored) attach(stored);
+  } else if (takes_over) {
+    ++state_->epoch;
+    state_->kept.acknowledge(world().tick_number());
+  }
+  cancel_alarm();
+  set_pace(request);
+  // A new holder cannot resend the ticks of the one before. A plain reconnect changes nothing that is stored.
+  if (context.may_wait) store_opening(takes_over || (found && found->damaged));
+  hand_to(from);
+  confirm_open(from, request, resumed, context);
+  return std::nullopt;
+}
+
+std::optional<Refusal> HostedWorld::check_open(const Request& request, const Resumption* found) const {
   const auto lost = [this](const std::string& why) {
     return Refusal{RefusalCode::kStateLost, fmt::format("world '{}' {}", name_, why)};
   };
   if (request.epoch) {
-    if (!state_) return lost("is gone");
-    if (*request.epoch > epoch()) return lost(fmt::format("has no state of epoch {}", *request.epoch));
-    if (*request.epoch < epoch()) {
+    if (!state_ && !found) return lost("is gone");
+    const std::uint64_t current = found ? found->claim.epoch : epoch();
+    if (*request.epoch > current) return lost(fmt::format("has no state of epoch {}", *request.epoch));
+    if (*request.epoch < current) {
       return Refusal{RefusalCode::kNotOwner, fmt::format("epoch {} of world '{}' was superseded by {}",
-                                                         *request.epoch, name_, epoch())};
+                                                         *request.epoch, name_, current)};
     }
   }
-  const TickNumber tick = state_ ? state_->world.tick_number() : 0;
+  const TickNumber tick = found ? found->checkpoint.tick : state_ ? state_->world.tick_number() : 0;
   if (!request.fresh && tick < request.min_tick) {
     return lost(fmt::format("is at tick {}, before min_tick {}", tick, request.min_tick));
   }
@@ -99,40 +142,59 @@ std::optional<Refusal> HostedWorld::check_open(const Request& request) const {
   return std::nullopt;
 }
 
-void HostedWorld::open(Session& from, const Request& request, ThreadContext& context) {
-  const bool resumed = state_ && !request.fresh;
-  if (state_ && request.fresh) {
-    host_.world_places().take_anyway(1);  // The new world has the old one's place.
-    discard(context);
+// The agents' places are only tried here, and taken once the world is in memory.
+std::optional<Refusal> HostedWorld::take_places(const Resumption* found) {
+  if (state_) return std::nullopt;
+  const std::uint64_t agents = found && found->world ? found->world->agent_count() : 0;
+  if (agents > 0 && host_.agent_places().taken() + agents > host_.options().agents) {
+    return Refusal{RefusalCode::kLimit,
+                   fmt::format("this world's {} agents would pass the server's limit of {} (--max-agents)",
+                               agents, host_.options().agents)};
   }
-  if (!resumed) {
-    create(request.seed, host_.first_epoch(name_));
-  } else if (!request.epoch) {
-    ++state_->epoch;
-    state_->kept.acknowledge(world().tick_number());
-  }
-  cancel_alarm();
-  set_pace(request);
-  hand_to(from);
+  if (host_.world_places().take(1)) return std::nullopt;
+  return Refusal{RefusalCode::kLimit, fmt::format("the server is at its limit of {} worlds (--max-worlds)",
+                                                  host_.options().worlds)};
+}
+
+void HostedWorld::confirm_open(Session& to, const Request& request, bool resumed, ThreadContext& context) {
   const Opened opened{world().tick_number(), world().time(), world().agent_count(), resumed, epoch()};
-  log_debug("world '{}' opened by {} at tick {}, in epoch {}", name_, from.peer(), opened.tick, opened.epoch);
-  from.reply({request.ref, name_, opened}, context);
+  log_debug("world '{}' opened by {} at tick {}, in epoch {}", name_, to.peer(), opened.tick, opened.epoch);
+  to.reply({request.ref, name_, opened}, context);
   if (!state_->free_run) return;
   for (const KeptReplies::Kept& kept : state_->kept.all()) {
-    from.reply(CommandsReply{{}, name_, *kept.output, std::nullopt, true}, context);
+    to.reply(CommandsReply{{}, name_, *kept.output, durable_for(*kept.output), true}, context);
   }
+}
+
+ReplyBody HostedWorld::close(ThreadContext& context) {
+  if (state_->stored && !state_->stored->remove()) return cannot_remove(name_);
+  discard(context);
+  return Closed{};
 }
 
 void HostedWorld::create(std::uint64_t seed, std::uint64_t epoch) {
   const std::uint64_t deployment = host_.deployment_number();
   const std::shared_ptr<Version> version = host_.deployment()->version_for(name_);
+  std::optional<World> empty;
+  try {
+    empty.emplace(version->library, seed);
+  } catch (...) {
+    host_.world_places().give_back(1);
+    throw;
+  }
+  install(std::move(*empty), version, seed, epoch);
+  state_->deployment = deployment;
+}
+
+void HostedWorld::install(World world, const std::shared_ptr<Version>& version, std::uint64_t seed,
+                          std::uint64_t epoch) {
   const HostOptions& options = host_.options();
   try {
-    state_ = std::make_unique<State>(State{.world = World(version->library, seed),
+    state_ = std::make_unique<State>(State{.world = std::move(world),
                                            .version = version,
                                            .kept = KeptReplies(options.kept_replies, options.kept_bytes),
-                                           .epoch = epoch,
-                                           .deployment = deployment});
+                                           .seed = seed,
+                                           .epoch = epoch});
   } catch (...) {
     host_.world_places().give_back(1);
     throw;
@@ -147,15 +209,18 @@ void HostedWorld::hand_to(Session& session) {
   if (!session.hold(name_)) host_.holder_left(name_, state_->holder);
 }
 
-void HostedWorld::holder_left(const Session& session) {
+void HostedWorld::holder_left(const Session& session, ThreadContext& context) {
   if (holder() != &session) return;
   state_->holder.reset();
   set_alarm(SteadyClock::now() + duration_of(host_.options().linger), &HostedWorld::expire);
+  // Its game may never be back to resend anything. A server that is stopping stores it in a moment anyway.
+  if (!host_.draining()) begin_checkpoint(context);
 }
 
 void HostedWorld::expire(ThreadContext& context) {
-  log_debug("world '{}' dropped, as nobody came back for it", name_);
-  discard(context);
+  if (put_away(context)) return log_debug("world '{}' left memory, as nobody came back for it", name_);
+  const double wait = std::max(host_.options().linger, kPutAwayRetrySeconds);
+  set_alarm(SteadyClock::now() + duration_of(wait), &HostedWorld::expire);
 }
 
 void HostedWorld::lose(std::string_view cause, ThreadContext& context) {
@@ -175,6 +240,7 @@ void HostedWorld::discard(ThreadContext& context) {
   context.counters.add(Count::kAgentsAwake, -static_cast<std::int64_t>(state_->agents_awake));
   --state_->version->worlds;
   state_.reset();
+  pinned_ = {};
 }
 
 ReplyBody HostedWorld::inspect(AgentId agent) const {
@@ -211,12 +277,15 @@ void HostedWorld::end_trace(const AgentTrace& trace) {
 void HostedWorld::set_alarm(Instant when, void (HostedWorld::*ring)(ThreadContext&)) {
   cancel_alarm();
   state_->alarm = host_.alarms().set(when, [&host = host_, name = name_, ring](Alarm alarm) {
-    host.send_errand(name, [alarm, ring](HostedWorld& world, ThreadContext& context) {
-      // It may have been replaced while the errand was queued.
-      if (world.state_->alarm != alarm) return;
-      world.state_->alarm = {};
-      (world.*ring)(context);
-    });
+    host.send_errand(
+        name,
+        [alarm, ring](HostedWorld& world, ThreadContext& context) {
+          // It may have been replaced while the errand was queued.
+          if (world.state_->alarm != alarm) return;
+          world.state_->alarm = {};
+          (world.*ring)(context);
+        },
+        ring == &HostedWorld::expire);
   });
 }
 

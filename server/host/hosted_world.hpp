@@ -19,7 +19,10 @@ namespace brainyard {
 class AgentTrace;
 class HostedWorld;
 class Session;
+class StoredWorld;
 class WorldHost;
+struct Checkpoint;
+struct Resumption;
 
 // Work that the server does on a world between two of its ticks.
 using Errand = std::function<void(HostedWorld&, ThreadContext&)>;
@@ -38,9 +41,12 @@ class HostedWorld {
   HostedWorld(WorldHost& host, std::string name);
   ~HostedWorld();
 
+  // Ask before `answer`: true if the request belongs on a store thread. Asked on one, it loads the version
+  // that a tick names, after which that tick belongs elsewhere.
+  bool needs_store(const Session& from, const Request& request, const ThreadContext& context);
   // Sends exactly one reply, unless it throws.
   void answer(Session& from, Request& request, std::size_t bytes, ThreadContext& context);
-  void holder_left(const Session& session);
+  void holder_left(const Session& session, ThreadContext& context);
   // Throws the world away after a failure that may have left it half changed.
   void lose(std::string_view cause, ThreadContext& context);
 
@@ -56,6 +62,8 @@ class HostedWorld {
   double hz() const { return state_->free_run ? state_->free_run->hz : 0; }
   std::uint64_t agents_awake() const { return state_->agents_awake; }
   Duration tick_cost() const { return state_->tick_cost; }
+  // On a store thread, if there is a store. Stores the world and drops it from memory; or gives false.
+  bool put_away(ThreadContext& context);
   // False if another trace is under way.
   bool begin_trace(const std::shared_ptr<AgentTrace>& trace);
   void end_trace(const AgentTrace& trace);
@@ -68,13 +76,15 @@ class HostedWorld {
     Instant due;
     PendingChanges pending;
     std::optional<std::uint64_t> last_seq;
-    bool acknowledges = false;  // Pushes are kept only for a client that says which it has.
+    std::optional<std::uint64_t> applied_seq;  // What last_seq was at the last tick.
+    bool acknowledges = false;                 // Pushes are kept only for a client that says which it has.
   };
 
   struct State {
     World world;
     std::shared_ptr<Version> version;
     KeptReplies kept;
+    std::uint64_t seed = 0;
     std::uint64_t epoch = 0;
     std::shared_ptr<Session> holder;
     std::optional<FreeRun> free_run;
@@ -84,14 +94,29 @@ class HostedWorld {
     std::uint64_t agent_places = 0;  // Its part of the server's limit: its agents, and those about to spawn.
     std::uint64_t agents_awake = 0;
     Duration tick_cost{};  // A moving average.
+
+    std::shared_ptr<StoredWorld> stored;  // Null without a store.
+    TickNumber checkpoint_tick = 0;       // Of the last one begun.
+    Instant checkpoint_time;
+    bool catching_up = false;  // It came from the store, and has since run only ticks that named a version.
+  };
+
+  // What was found for the tick about to be answered.
+  struct PinnedVersion {
+    std::string hash;
+    std::shared_ptr<Version> version;
   };
 
   // hosted_world.cpp: the life of a world, and requests that only look.
   std::optional<ReplyBody> dispatch(Session& from, Request& request, std::size_t bytes,
                                     ThreadContext& context);
-  std::optional<Refusal> check_open(const Request& request) const;
-  void open(Session& from, const Request& request, ThreadContext& context);
+  std::optional<Refusal> open(Session& from, const Request& request, ThreadContext& context);
+  std::optional<Refusal> check_open(const Request& request, const Resumption* found) const;
+  std::optional<Refusal> take_places(const Resumption* found);
+  void confirm_open(Session& to, const Request& request, bool resumed, ThreadContext& context);
+  ReplyBody close(ThreadContext& context);
   void create(std::uint64_t seed, std::uint64_t epoch);
+  void install(World world, const std::shared_ptr<Version>& version, std::uint64_t seed, std::uint64_t epoch);
   void hand_to(Session& session);
   void discard(ThreadContext& context);
   ReplyBody inspect(AgentId agent) const;
@@ -114,9 +139,20 @@ class HostedWorld {
   void account_for(const TickOutput& output, Instant began, ThreadContext& context);
   void log_report(const TickOutput& output) const;
 
+  // hosted_storage.cpp: checkpoints, and coming back from them.
+  bool find_pinned_version(const Session& from, const Request& tick, const ThreadContext& context);
+  void resume(Resumption& found, std::shared_ptr<StoredWorld> stored);
+  void attach(std::shared_ptr<StoredWorld> stored);
+  void store_opening(bool rebase);
+  Checkpoint capture() const;
+  void checkpoint_if_due(Instant now, bool resent, ThreadContext& context);
+  void begin_checkpoint(ThreadContext& context);
+  std::optional<TickNumber> durable_for(const TickOutput& output) const;
+
   WorldHost& host_;
   const std::string name_;
   std::unique_ptr<State> state_;
+  PinnedVersion pinned_;
 };
 
 }  // namespace brainyard

@@ -12,10 +12,11 @@ bool Mailbox::answer_here(Session& from, Request& request, std::size_t bytes, Th
   if (busy_ || retired_ || !letters_.empty() || weight_ != WorldWeight::kLight) return false;
   busy_ = true;
   lock.unlock();
-  answer(from, request, bytes, context);
+  const bool here = !world_.needs_store(from, request, context);
+  if (here) answer(from, request, bytes, context);
   lock.lock();
   end_turn(lock);
-  return true;
+  return here;
 }
 
 bool Mailbox::post(Letter& letter) {
@@ -44,6 +45,14 @@ void Mailbox::run(ThreadContext& context) noexcept {
     letters_.erase(ready);
     lock.unlock();
     try {
+      if (const bool for_store = needs_store(letter, context); for_store != context.may_wait) {
+        // It keeps its turn, and the world stays busy, while it goes to the other kind of thread.
+        lock.lock();
+        letters_.push_front(std::move(letter));
+        if (!for_store) return schedule(lock);
+        lock.unlock();
+        return host_.store_pool().submit(shared_from_this(), TaskLength::kBrief);
+      }
       open_letter(letter, context);
     } catch (const std::exception& error) {
       world_.lose(error.what(), context);
@@ -66,22 +75,27 @@ std::list<Letter>::iterator Mailbox::first_ready() {
   return letters_.end();
 }
 
+bool Mailbox::needs_store(Letter& letter, ThreadContext& context) {
+  if (letter.errand) return letter.uses_store;
+  if (!letter.request) {
+    letter.request = context.spare_request ? std::move(context.spare_request) : std::make_unique<Request>();
+    letter.borrowed = true;
+    letter.refusal = letter.from->decode(letter.frame, *letter.request);
+  }
+  return !letter.refusal && world_.needs_store(*letter.from, *letter.request, context);
+}
+
 void Mailbox::open_letter(Letter& letter, ThreadContext& context) {
   if (letter.errand) {
     if (world_.exists()) letter.errand(world_, context);
     return;
-  }
-  const bool decoded = letter.request != nullptr;
-  if (!decoded) {
-    letter.request = context.spare_request ? std::move(context.spare_request) : std::make_unique<Request>();
-    letter.refusal = letter.from->decode(letter.frame, *letter.request);
   }
   if (letter.refusal) {
     letter.from->reply({letter.request->ref, name(), *letter.refusal}, context);
   } else {
     answer(*letter.from, *letter.request, letter.bytes, context);
   }
-  if (!decoded) context.spare_request = std::move(letter.request);
+  if (letter.borrowed) context.spare_request = std::move(letter.request);
 }
 
 void Mailbox::answer(Session& from, Request& request, std::size_t bytes, ThreadContext& context) {

@@ -19,7 +19,9 @@ struct Letter {
   std::string frame;                 // Still to be decoded, if there is no request.
   std::unique_ptr<Request> request;  // With a refusal, it holds only the ref and the world.
   std::optional<Refusal> refusal;
+  bool borrowed = false;  // The request is a thread's spare one.
   Errand errand;
+  bool uses_store = false;  // Of an errand.
 };
 
 class Mailbox final : public Task, public std::enable_shared_from_this<Mailbox> {
@@ -39,6 +41,7 @@ class Mailbox final : public Task, public std::enable_shared_from_this<Mailbox> 
   using Lock = std::unique_lock<std::mutex>;
 
   void run(ThreadContext& context) noexcept override;
+  bool needs_store(Letter& letter, ThreadContext& context);
   void open_letter(Letter& letter, ThreadContext& context);
   void answer(Session& from, Request& request, std::size_t bytes, ThreadContext& context);
   std::list<Letter>::iterator first_ready();

@@ -56,7 +56,7 @@ void WorkerPool::submit(std::shared_ptr<Task> task, TaskLength length) {
 }
 
 void WorkerPool::work(ThreadContext& context) {
-  set_thread_role("worker", ThreadRole::kBulk);
+  set_thread_role(context.may_wait ? "store" : "worker", ThreadRole::kBulk);
   context.may_share = true;
   Lock lock(mutex_);
   while (true) {

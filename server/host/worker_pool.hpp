@@ -15,7 +15,7 @@
 
 namespace brainyard {
 
-// What a thread needs to run worlds. Each worker has one, and so has each network thread.
+// What a thread needs to run worlds. Each worker, network thread and store thread has one.
 struct alignas(64) ThreadContext {
   explicit ThreadContext(std::size_t index) : worker(index) {}
 
@@ -23,6 +23,7 @@ struct alignas(64) ThreadContext {
   Counters counters;
   std::unique_ptr<Request> spare_request;
   bool may_share = false;  // True on a worker, unless it is already in the middle of a shared tick.
+  bool may_wait = false;   // True on a store thread, which waits for the disk and runs no tick.
 };
 
 class Task {

@@ -3,29 +3,53 @@
 #include <fmt/core.h>
 
 #include <future>
+#include <utility>
 
 #include "server/cli/command.hpp"
 #include "server/host/mailbox.hpp"
+#include "server/store/world_archive.hpp"
 
 namespace brainyard {
 namespace {
 
 constexpr std::size_t kShards = 64;
 constexpr double kBrainLogBurstSeconds = 5;
+// Two, so that one large write does not hold up every `open`.
+constexpr std::size_t kStoreThreads = 2;
+constexpr Duration kSweepInterval = std::chrono::seconds(1);
 
-std::vector<std::unique_ptr<ThreadContext>> make_contexts(std::size_t count) {
-  std::vector<std::unique_ptr<ThreadContext>> contexts(count);
-  for (std::size_t index = 0; index < count; ++index)
+// The workers', the drivers', and then the store threads'.
+std::vector<std::unique_ptr<ThreadContext>> make_contexts(const HostSetup& setup) {
+  std::vector<std::unique_ptr<ThreadContext>> contexts(setup.threads() + (setup.archive ? kStoreThreads : 0));
+  for (std::size_t index = 0; index < contexts.size(); ++index) {
     contexts[index] = std::make_unique<ThreadContext>(index);
+    contexts[index]->may_wait = index >= setup.threads();
+  }
   return contexts;
 }
 
-std::vector<ThreadContext*> first_contexts(const std::vector<std::unique_ptr<ThreadContext>>& all,
-                                           std::size_t count) {
-  std::vector<ThreadContext*> first(count);
-  for (std::size_t index = 0; index < count; ++index) first[index] = all[index].get();
-  return first;
+std::vector<ThreadContext*> some_contexts(const std::vector<std::unique_ptr<ThreadContext>>& all,
+                                          std::size_t begin, std::size_t end) {
+  std::vector<ThreadContext*> some(end - begin);
+  for (std::size_t index = begin; index < end; ++index) some[index - begin] = all[index].get();
+  return some;
 }
+
+class StoreTask final : public Task {
+ public:
+  explicit StoreTask(std::function<void()> work) : work_(std::move(work)) {}
+
+  void run(ThreadContext&) noexcept override {
+    try {
+      work_();
+    } catch (const std::exception& error) {
+      log_error("work on the store failed: {}", error.what());
+    }
+  }
+
+ private:
+  std::function<void()> work_;
+};
 
 // Every errand of one visit holds this, so it goes when the last of them has run or been dropped.
 struct Visit {
@@ -44,13 +68,47 @@ WorldHost::WorldHost(const HostSetup& setup)
       world_places_(setup.options.worlds),
       agent_places_(setup.options.agents),
       brain_log_(setup.options.brain_log_rate, setup.options.brain_log_rate * kBrainLogBurstSeconds),
-      contexts_(make_contexts(setup.threads())),
+      contexts_(make_contexts(setup)),
       shards_(kShards),
-      pool_(first_contexts(contexts_, setup.workers)) {}
+      pool_(some_contexts(contexts_, 0, setup.workers)),
+      store_pool_(some_contexts(contexts_, setup.threads(), contexts_.size())) {
+  if (archive()) plan_sweep();
+}
 
-WorldHost::~WorldHost() {
+void WorldHost::stop() {
+  if (std::exchange(stopped_, true)) return;
   alarms_.stop();
+  if (archive()) put_all_away();
   pool_.stop();
+  store_pool_.stop();
+}
+
+void WorldHost::put_all_away() {
+  std::atomic<std::uint64_t> failed = 0;
+  auto shared = std::make_shared<Visit>();
+  const std::future<std::exception_ptr> over = shared->over.get_future();
+  for (const std::string& name : names()) {
+    const Errand put_away = [shared, &failed](HostedWorld& world, ThreadContext& context) {
+      if (!world.put_away(context)) ++failed;
+    };
+    send_errand(name, put_away, true);
+  }
+  shared.reset();
+  over.wait();
+  if (failed > 0) log_error("worlds that could not be stored before stopping: {}", failed.load());
+}
+
+void WorldHost::plan_sweep() {
+  alarms_.set(SteadyClock::now() + kSweepInterval, [this](Alarm) {
+    send_to_store([this] {
+      archive()->sweep();
+      plan_sweep();
+    });
+  });
+}
+
+void WorldHost::send_to_store(std::function<void()> work) {
+  store_pool_.submit(std::make_shared<StoreTask>(std::move(work)), TaskLength::kLong);
 }
 
 void WorldHost::deploy(Deployment deployment) {
@@ -135,24 +193,27 @@ void WorldHost::resume(const std::string& name) {
   if (const std::shared_ptr<Mailbox> mailbox = find(name)) mailbox->resume();
 }
 
-void WorldHost::send_errand(const std::string& name, Errand errand) {
-  Letter letter{.errand = std::move(errand)};
+void WorldHost::send_errand(const std::string& name, Errand errand, bool uses_store) {
+  Letter letter{.errand = std::move(errand), .uses_store = uses_store && archive()};
   post(name, letter);
 }
 
 void WorldHost::holder_left(const std::string& name, std::shared_ptr<const Session> holder) {
-  send_errand(
-      name, [holder = std::move(holder)](HostedWorld& world, ThreadContext&) { world.holder_left(*holder); });
+  send_errand(name, [holder = std::move(holder)](HostedWorld& world, ThreadContext& context) {
+    world.holder_left(*holder, context);
+  });
 }
 
-void WorldHost::visit_all(const std::function<void(HostedWorld&)>& visit) {
-  std::vector<std::string> names;
+std::vector<std::string> WorldHost::names() {
+  std::vector<std::string> all;
   for (Shard& shard : shards_) {
     const std::lock_guard lock(shard.mutex);
-    for (const auto& entry : shard.mailboxes) names.push_back(entry.first);
+    for (const auto& entry : shard.mailboxes) all.push_back(entry.first);
   }
-  visit_each(names, visit);
+  return all;
 }
+
+void WorldHost::visit_all(const std::function<void(HostedWorld&)>& visit) { visit_each(names(), visit); }
 
 bool WorldHost::visit(const std::string& name, const std::function<void(HostedWorld&)>& visit) {
   bool found = false;

@@ -16,6 +16,7 @@
 namespace brainyard {
 
 class Mailbox;
+class WorldArchive;
 struct Letter;
 
 // A server-wide limit on a count.
@@ -44,8 +45,9 @@ struct HostSetup {
   HostOptions options;
   Limits limits;
   std::size_t workers = 1;
-  std::size_t drivers = 1;        // The threads that drive sessions. They tick light worlds themselves.
-  std::uint64_t connections = 1;  // Only to report it.
+  std::size_t drivers = 1;          // The threads that drive sessions. They tick light worlds themselves.
+  std::uint64_t connections = 1;    // Only to report it.
+  WorldArchive* archive = nullptr;  // Null to store nothing. It must outlive the host.
 
   // What LoadOptions::workers must be for this host's versions.
   std::size_t threads() const { return workers + drivers; }
@@ -55,14 +57,15 @@ class WorldHost {
  public:
   // Deploy a version before the first session starts.
   explicit WorldHost(const HostSetup& setup);
-  // Every session must have been closed.
-  ~WorldHost();
+  ~WorldHost() { stop(); }
 
   // For the server around it.
   ThreadContext& driver_context(std::size_t driver) { return *contexts_[setup_.workers + driver]; }
   // Each world moves to its new version as its next tick begins.
   void deploy(Deployment deployment);
   void set_draining(bool draining) { draining_ = draining; }
+  // Stores every world and ends the threads. Every session must have been closed, and no visit may follow.
+  void stop();
   CountTotals totals() const;
   // Each thread that is running a node adds it to the profile.
   void request_samples();
@@ -81,11 +84,13 @@ class WorldHost {
   Welcome welcome() const;
 
   // For worlds.
-  void send_errand(const std::string& name, Errand errand);
+  void send_errand(const std::string& name, Errand errand, bool uses_store = false);
+  // Has a store thread do it, after any requests that wait for one.
+  void send_to_store(std::function<void()> work);
   void forget(const Mailbox& mailbox);
   std::shared_ptr<const Deployment> deployment() const;
   std::uint64_t deployment_number() const { return deployment_number_; }
-  // The version that a resent tick names, or null.
+  // The live or the canary version, or null.
   std::shared_ptr<Version> find_version(std::string_view hash) const;
   // A new world starts above every epoch that an earlier one of its name had.
   std::uint64_t first_epoch(const std::string& name);
@@ -97,6 +102,8 @@ class WorldHost {
   Places& world_places() { return world_places_; }
   Places& agent_places() { return agent_places_; }
   WorkerPool& pool() { return pool_; }
+  WorkerPool& store_pool() { return store_pool_; }
+  WorldArchive* archive() const { return setup_.archive; }
   AlarmClock& alarms() { return alarms_; }
   NodeProfile& profile() { return profile_; }
   LimitedLog& brain_log() { return brain_log_; }
@@ -113,6 +120,9 @@ class WorldHost {
 
   Shard& shard_of(const std::string& name);
   static std::uint64_t& retired_epoch(Shard& shard, const std::string& name);
+  std::vector<std::string> names();
+  void put_all_away();
+  void plan_sweep();
   void visit_each(const std::vector<std::string>& names, const std::function<void(HostedWorld&)>& visit);
 
   const HostSetup setup_;
@@ -120,6 +130,7 @@ class WorldHost {
   Places world_places_;
   Places agent_places_;
   std::atomic<bool> draining_ = false;
+  bool stopped_ = false;
   NodeProfile profile_;
   LimitedLog brain_log_;
   LimitedLog fault_log_{2, 20};
@@ -133,6 +144,7 @@ class WorldHost {
   std::vector<Shard> shards_;
   AlarmClock alarms_;
   WorkerPool pool_;
+  WorkerPool store_pool_;
 };
 
 }  // namespace brainyard

@@ -6,6 +6,7 @@
 
 #include "server/host/world_host.hpp"
 #include "server/project/load_project.hpp"
+#include "server/store/world_archive.hpp"
 
 namespace brainyard {
 namespace {
@@ -134,7 +135,7 @@ ReleaseResult Releases::take_files(const ProjectOnDisk& project, const ReloadReq
   const bool was_held = !std::exchange(state_.history.held, "").empty();
   if (next.live == deployment_.live && next.canary == deployment_.canary &&
       next.canary_worlds == deployment_.canary_worlds) {
-    if (was_held) store_.save_history(state_.history);
+    if (was_held) save_history();
     return {ReleaseOutcome::kUnchanged};
   }
   log_diagnostics(problems);
@@ -222,9 +223,7 @@ std::optional<std::string> Releases::rollback_target(std::string_view to, Diagno
 
 void Releases::tend() {
   const std::lock_guard lock(turn_);
-  std::erase_if(loaded_, [](const auto& version) {
-    return version.use_count() == 1 && version->library.use_count() == 1;
-  });
+  free_unused();
   measure_memory();
   if (!probation_) return;
   const std::shared_ptr<Version> version = probation_->version;
@@ -263,17 +262,63 @@ std::shared_ptr<Version> Releases::load(const ProjectOnDisk& project, Diagnostic
   problems.insert(problems.end(), result.diagnostics.begin(), result.diagnostics.end());
   if (!result.library) return nullptr;
   state_.load_seconds = seconds_in(SteadyClock::now() - began);
-  return loaded_.emplace_back(std::make_shared<Version>(std::move(result.library)));
+  return keep_loaded(std::move(result.library));
+}
+
+std::shared_ptr<Version> Releases::keep_loaded(std::shared_ptr<const Library> library) {
+  const std::lock_guard lock(loaded_mutex_);
+  return loaded_.emplace_back(std::make_shared<Version>(std::move(library)));
+}
+
+std::vector<std::shared_ptr<Version>> Releases::loaded() const {
+  const std::lock_guard lock(loaded_mutex_);
+  return loaded_;
+}
+
+void Releases::free_unused() {
+  const std::lock_guard lock(loaded_mutex_);
+  std::erase_if(loaded_, [](const auto& version) {
+    return version.use_count() == 1 && version->library.use_count() == 1;
+  });
+}
+
+std::shared_ptr<Version> Releases::recall(const std::string& hash) {
+  if (std::shared_ptr<Version> deployed = host_.find_version(hash)) return deployed;
+  const std::lock_guard lock(recall_mutex_);
+  for (const std::shared_ptr<Version>& version : loaded()) {
+    if (version->hash == hash) return version;
+  }
+  const std::optional<ProjectFiles> files = stored_files(hash);
+  if (!files || version_hash(*files, brains_.load) != hash) return nullptr;
+  LoadResult result = load_project(ProjectOnDisk{*files}, brains_.load);
+  return result.library ? keep_loaded(std::move(result.library)) : nullptr;
+}
+
+std::optional<ProjectFiles> Releases::stored_files(const std::string& hash) const {
+  std::optional<ProjectFiles> files = store_.get(hash);
+  if (!files) return std::nullopt;
+  files->trees_folder = hash + "/trees";
+  files->scripts_folder = hash + "/scripts";
+  return files;
+}
+
+void Releases::save_history() {
+  std::set<std::string> needed;
+  if (const WorldArchive* archive = host_.archive()) {
+    // First those in memory: a world may be about to take one up, and notes its need before it lets go.
+    free_unused();
+    for (const std::shared_ptr<Version>& version : loaded()) needed.insert(version->hash);
+    needed.merge(archive->needed_versions());
+  }
+  store_.save_history(state_.history, std::move(needed));
 }
 
 std::shared_ptr<Version> Releases::load_stored(const std::string& hash, Diagnostics& problems) {
-  std::optional<ProjectFiles> files = store_.get(hash);
+  const std::optional<ProjectFiles> files = stored_files(hash);
   if (!files) {
     problems.push_back(problem(fmt::format("the stored version {} is missing or damaged", hash)));
     return nullptr;
   }
-  files->trees_folder = hash + "/trees";
-  files->scripts_folder = hash + "/scripts";
   std::shared_ptr<Version> version = load({*files}, problems);
   // Under other settings the same files have another hash.
   if (version && version->hash != hash) store_.put(version->hash, *files);
@@ -283,7 +328,8 @@ std::shared_ptr<Version> Releases::load_stored(const std::string& hash, Diagnost
 bool Releases::keeps_trees_in_use(const Deployment& next, Diagnostics& problems) {
   const Version& arriving = next.canary ? *next.canary : *next.live;
   const std::vector<std::string> trees = tree_names(*arriving.library);
-  const bool drops_a_tree = std::any_of(loaded_.begin(), loaded_.end(), [&trees](const auto& version) {
+  const std::vector<std::shared_ptr<Version>> versions = loaded();
+  const bool drops_a_tree = std::any_of(versions.begin(), versions.end(), [&trees](const auto& version) {
     if (version->worlds == 0) return false;
     const std::vector<std::string> old = tree_names(*version->library);
     return !std::includes(trees.begin(), trees.end(), old.begin(), old.end());
@@ -322,7 +368,7 @@ void Releases::deploy(Deployment next) {
   }
   state_.history.canary = next.canary ? next.canary->hash : "";
   state_.history.canary_worlds = next.canary_worlds;
-  store_.save_history(state_.history);
+  save_history();
   deployment_ = std::move(next);
   host_.deploy(deployment_);
 }
@@ -338,9 +384,10 @@ Diagnostic Releases::held_problem() const {
 }
 
 void Releases::measure_memory() {
-  state_.loaded_versions = loaded_.size();
+  const std::vector<std::shared_ptr<Version>> versions = loaded();
+  state_.loaded_versions = versions.size();
   state_.script_bytes = 0;
-  for (const auto& version : loaded_) state_.script_bytes += script_memory_bytes(*version->library);
+  for (const auto& version : versions) state_.script_bytes += script_memory_bytes(*version->library);
   const std::lock_guard lock(published_mutex_);
   published_.loaded_versions = state_.loaded_versions;
   published_.script_bytes = state_.script_bytes;

@@ -60,6 +60,12 @@ class Releases {
   // Call often: it rolls back a new version whose faults have jumped, and frees those that no world runs.
   void tend();
 
+  // For store threads. These take no turn, since a call that has one may be waiting for their world.
+  // A version that is in memory or in the store, or null.
+  std::shared_ptr<Version> recall(const std::string& hash);
+  // Throws unless every version that has been deployed is on disk.
+  void secure_versions() { store_.write_missed(); }
+
   // Never waits for a load.
   ReleaseStatus status() const;
 
@@ -80,6 +86,11 @@ class Releases {
   std::optional<std::string> rollback_target(std::string_view to, Diagnostics& problems) const;
   std::shared_ptr<Version> load(const ProjectOnDisk& project, Diagnostics& problems);
   std::shared_ptr<Version> load_stored(const std::string& hash, Diagnostics& problems);
+  std::optional<ProjectFiles> stored_files(const std::string& hash) const;
+  std::shared_ptr<Version> keep_loaded(std::shared_ptr<const Library> library);
+  std::vector<std::shared_ptr<Version>> loaded() const;
+  void free_unused();
+  void save_history();
   bool keeps_trees_in_use(const Deployment& next, Diagnostics& problems);
   void put_on_probation(const std::shared_ptr<Version>& version);
   void deploy(Deployment next);
@@ -97,8 +108,11 @@ class Releases {
   ReleaseStatus state_;
   Deployment deployment_;
   std::optional<Probation> probation_;
+  bool may_pass_later_ = false;  // The files were refused for a cause outside them.
+
+  std::mutex recall_mutex_;  // So that worlds which want the same version load it once.
+  mutable std::mutex loaded_mutex_;
   std::vector<std::shared_ptr<Version>> loaded_;  // So that no tick pays for destroying one.
-  bool may_pass_later_ = false;                   // The files were refused for a cause outside them.
 
   mutable std::mutex published_mutex_;
   ReleaseStatus published_;

@@ -14,6 +14,7 @@
 #include "server/log/log.hpp"
 #include "server/project/files.hpp"
 #include "server/project/json_fields.hpp"
+#include "server/store/records.hpp"
 
 namespace brainyard {
 namespace {
@@ -141,44 +142,51 @@ VersionHistory VersionStore::load_history() const {
   return {};
 }
 
-void VersionStore::save_history(const VersionHistory& history) {
-  std::set<std::string> named = {history.canary};
-  for (const PastVersion& past : history.versions) named.insert(past.hash);
-  std::erase_if(unwritten_, [&named](const auto& entry) { return !named.contains(entry.first); });
+void VersionStore::save_history(const VersionHistory& history, std::set<std::string> needed) {
+  const bool prune = !needed.contains(std::string(kAnyVersion));
+  needed.insert(history.canary);
+  for (const PastVersion& past : history.versions) needed.insert(past.hash);
+  const std::lock_guard lock(mutex_);
+  if (prune)
+    std::erase_if(unwritten_, [&needed](const auto& entry) { return !needed.contains(entry.first); });
   if (folder_.empty()) return;
-  // The stored history must never name a version that is not stored.
-  while (!unwritten_.empty()) {
-    const auto first = unwritten_.begin();
-    if (!write(fmt::format("{}/{}{}", versions_folder(), first->first, kPackExtension), first->second))
-      return;
-    unwritten_.erase(first);
+  try {
+    write_packs();  // The stored history must never name a version that is not stored.
+    write_file_atomically(history_path(), to_pretty_json(Json::from_value(history_json(history))));
+    if (prune) remove_packs_but(versions_folder(), needed);
+  } catch (const std::exception& error) {
+    ++failed_writes_;
+    log_error("{}; a restart will not know of this version (see --state)", error.what());
   }
-  if (write(history_path(), to_pretty_json(Json::from_value(history_json(history))))) {
-    remove_packs_but(versions_folder(), named);
+}
+
+void VersionStore::write_missed() {
+  const std::lock_guard lock(mutex_);
+  if (!folder_.empty()) write_packs();
+}
+
+void VersionStore::write_packs() {
+  for (; !unwritten_.empty(); unwritten_.erase(unwritten_.begin())) {
+    write_file_atomically(pack_path(unwritten_.begin()->first), unwritten_.begin()->second);
   }
 }
 
 void VersionStore::put(const std::string& hash, const ProjectFiles& files) {
-  if (!get(hash)) unwritten_[hash] = pack_version(files);
+  if (get(hash)) return;
+  const std::lock_guard lock(mutex_);
+  unwritten_[hash] = pack_version(files);
 }
 
 std::optional<ProjectFiles> VersionStore::get(const std::string& hash) const {
+  const std::lock_guard lock(mutex_);
   if (const auto found = unwritten_.find(hash); found != unwritten_.end())
     return unpack_version(found->second);
-  if (folder_.empty()) return std::nullopt;
-  return unpack_version(
-      read_file(fmt::format("{}/{}{}", versions_folder(), hash, kPackExtension), kPackBytes).bytes);
+  if (folder_.empty() || !is_hash(hash)) return std::nullopt;
+  return unpack_version(read_file(pack_path(hash), kPackBytes).bytes);
 }
 
-bool VersionStore::write(const std::string& path, std::string_view bytes) {
-  try {
-    write_file_atomically(path, bytes);
-    return true;
-  } catch (const std::exception& error) {
-    ++failed_writes_;
-    log_error("{}; a restart will not know of this version (see --state)", error.what());
-    return false;
-  }
+std::string VersionStore::pack_path(const std::string& hash) const {
+  return fmt::format("{}/{}{}", versions_folder(), hash, kPackExtension);
 }
 
 }  // namespace brainyard

@@ -1,8 +1,11 @@
 // The files of past versions by hash, and which of them is live. Kept in the state folder, if there is one.
 #pragma once
 
+#include <atomic>
 #include <map>
+#include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -28,7 +31,7 @@ std::string pack_version(const ProjectFiles& files);
 std::optional<ProjectFiles> unpack_version(std::string_view bytes);
 
 // A disk that fails is logged and counted. It stops nothing, and what it missed is written with the next
-// save.
+// save. Any thread may use it.
 class VersionStore {
  public:
   // With no folder, all is kept in memory.
@@ -36,8 +39,10 @@ class VersionStore {
 
   // Empty if none is stored. Throws if it was written in a newer format.
   VersionHistory load_history() const;
-  // Also drops the files of every version that it does not name.
-  void save_history(const VersionHistory& history);
+  // Also drops the files of every version that neither it nor `needed` names. kAnyVersion keeps all.
+  void save_history(const VersionHistory& history, std::set<std::string> needed);
+  // Writes the versions that a failing disk missed. Throws if it still fails.
+  void write_missed();
 
   void put(const std::string& hash, const ProjectFiles& files);
   // Nothing if the version is missing or damaged.
@@ -48,11 +53,13 @@ class VersionStore {
  private:
   std::string history_path() const { return folder_ + "/versions.json"; }
   std::string versions_folder() const { return folder_ + "/versions"; }
-  bool write(const std::string& path, std::string_view bytes);
+  std::string pack_path(const std::string& hash) const;
+  void write_packs();
 
   const std::string folder_;
+  mutable std::mutex mutex_;
   std::map<std::string, std::string> unwritten_;
-  std::uint64_t failed_writes_ = 0;
+  std::atomic<std::uint64_t> failed_writes_ = 0;
 };
 
 }  // namespace brainyard

@@ -9,6 +9,7 @@
 #include "server/host/world_host.hpp"
 #include "server/net/port.hpp"
 #include "server/reload/reload_thread.hpp"
+#include "server/store/world_archive.hpp"
 
 namespace brainyard {
 namespace {
@@ -34,7 +35,7 @@ struct DescriptorPlan {
     constexpr std::uint64_t kForTurningAway = 64;
     rlimit limit{};
     const std::uint64_t all = getrlimit(RLIMIT_NOFILE, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
-    const std::uint64_t fixed = 24 + 3 * options.brains.load.workers;  // Files, and each thread's event loop.
+    const std::uint64_t fixed = 28 + 3 * options.brains.load.workers;  // Files, and each thread's event loop.
     const std::uint64_t spare = std::max(all, fixed + 8) - fixed;
     admin_open = std::min(options.network.admin_connections + kForTurningAway, spare / 4);
     admin_served = std::min(options.network.admin_connections, admin_open - 1);
@@ -58,8 +59,13 @@ struct Server::Parts {
         state(state_folder(options.state)),
         descriptors(options),
         credentials(options.access),
-        setup{options.host, options.brains.load.limits, options.brains.load.workers,
-              options.brains.load.workers, descriptors.game_served},
+        archive(open_archive()),
+        setup{options.host,
+              options.brains.load.limits,
+              options.brains.load.workers,
+              options.brains.load.workers,
+              descriptors.game_served,
+              archive.get()},
         host(setup),
         game_port(game_port_setup()),
         admin_port(admin_port_setup()),
@@ -72,6 +78,15 @@ struct Server::Parts {
     game_port.stop();
     admin_port.stop();
     desk.reset();
+    reload_thread.reset();
+    host.stop();
+  }
+
+  std::unique_ptr<WorldArchive> open_archive() {
+    if (state.empty()) return nullptr;
+    VersionSource versions{[this](const std::string& hash) { return releases->recall(hash); },
+                           [this] { releases->secure_versions(); }};
+    return std::make_unique<WorldArchive>(open_folder_store(state), options.store, std::move(versions));
   }
 
   void start() {
@@ -157,6 +172,7 @@ struct Server::Parts {
   const std::string state;
   const DescriptorPlan descriptors;
   Credentials credentials;
+  const std::unique_ptr<WorldArchive> archive;
   const HostSetup setup;
   WorldHost host;
   Port game_port;

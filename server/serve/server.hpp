@@ -12,7 +12,7 @@ class Server {
  public:
   // Loads the brains and accepts connections. Throws if it cannot, after logging any problems in the files.
   explicit Server(const ServerOptions& options);
-  // Finishes the ticks in hand, and sends their replies.
+  // Finishes the ticks in hand, sends their replies, and stores the worlds.
   ~Server();
 
   // With the ports that were picked.

@@ -40,6 +40,17 @@ void declare_reload(Settings& settings, ReloadOptions& reload) {
                   "Faults for each agent run, above twice the old version's, that do", reload.rollback_rate);
 }
 
+void declare_store(Settings& settings, StoreOptions& store) {
+  settings.section("Recovery");
+  settings.count("checkpoint-ticks", "A world is stored after this many ticks", store.checkpoint_ticks, 1);
+  settings.number("checkpoint-seconds", "SECONDS", "Or at its first tick after this long",
+                  store.checkpoint_seconds);
+  settings.number("state-expiry", "SECONDS", "How long a stored world waits to be opened again",
+                  store.expiry);
+  settings.bytes("max-checkpoint-queue-bytes", "Checkpoints not yet written; then new ones are put off",
+                 store.queued_bytes, 1, 1ULL << 48);
+}
+
 void declare_network(Settings& settings, NetworkOptions& network) {
   settings.section("Deadlines");
   settings.number("handshake-timeout", "SECONDS", "For TLS and the token, or for an HTTP request's head",
@@ -78,11 +89,12 @@ void HostOptions::declare(Settings& settings) {
 void ServerOptions::declare(Settings& settings) {
   settings.address("listen", "Where games connect; port 0 picks a free one", listen);
   settings.address("admin", "The admin port (HTTP)", admin);
-  settings.text("state", "DIR|none", "Where the history of versions is kept", state);
-  settings.number("linger", "SECONDS", "How long a world outlives its connection", host.linger);
+  settings.text("state", "DIR|none", "Where worlds and the history of versions are stored", state);
+  settings.number("linger", "SECONDS", "How long a world stays in memory without a connection", host.linger);
   brains.declare(settings, available_processors());
   declare_access(settings, access);
   declare_reload(settings, reload);
+  declare_store(settings, store);
   declare_network(settings, network);
   host.declare(settings);
 }

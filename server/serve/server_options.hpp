@@ -32,6 +32,14 @@ struct HostOptions {
   void declare(Settings& settings);
 };
 
+struct StoreOptions {
+  // A checkpoint is taken after whichever passes first. It holds its world up for about seven ticks' time.
+  std::uint64_t checkpoint_ticks = 150;
+  double checkpoint_seconds = 30;
+  double expiry = 86400;
+  std::uint64_t queued_bytes = 256 << 20;  // Past this, checkpoints are put off.
+};
+
 struct NetworkOptions {
   std::uint64_t connections = 10000;
   std::uint64_t admin_connections = 64;
@@ -70,6 +78,7 @@ struct ServerOptions {
   Address listen{"127.0.0.1", 7400};
   Address admin{"127.0.0.1", 7401};
   std::string state = "brainyard-state";  // Or "none".
+  StoreOptions store;
   HostOptions host;
   NetworkOptions network;
   AccessOptions access;

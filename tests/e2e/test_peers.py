@@ -219,5 +219,7 @@ class Stopping(PeerTest):
 
     def test_an_address_in_use_is_a_plain_failure(self):
         self.start()
-        done = self.brainyard("serve", "--listen", self.server.address, "--admin", "127.0.0.1:0", status=1)
+        done = self.brainyard(
+            "serve", "--listen", self.server.address, "--admin", "127.0.0.1:0", "--state", "none", status=1
+        )
         self.assertIn(f"cannot listen on {self.server.address}: Address already in use", done.stderr)

@@ -16,7 +16,7 @@ class VersionTest(ProjectTest):
         self.server = self.serve(*flags)
         self.client = self.server.connect()
         for world in ("w", "test-1"):
-            self.client.open(world)
+            self.client.open(world, fresh=True)
             self.client.tick(
                 world, spawn=[{"agent": agent, "tree": "t", "vars": {"list": []}} for agent in range(agents)]
             )
@@ -177,6 +177,7 @@ class Restarts(VersionTest):
         self.write("brainyard-state/versions.json", '{"format": 1, "vers')
         self.start()
         self.server.wait_for_log("versions.json is damaged")
+        self.server.kill()
         self.write("brainyard-state/versions.json", {"format": 2})
         done = self.brainyard("serve", "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0", status=1)
         self.assertIn("format 2", done.stderr)

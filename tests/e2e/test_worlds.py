@@ -106,7 +106,7 @@ class Lingering(WorldTest):
         self.assertEqual(count_in(client.tick()), 2)
 
     def test_only_a_world_without_a_connection_expires(self):
-        server = self.serve("--linger", 0.05)
+        server = self.serve("--linger", 0.05, "--state", "none")
         leaver, stayer = server.connect(), server.connect()
         for world in ("left", "taken"):
             leaver.open(world)

@@ -1,0 +1,227 @@
+#include "server/store/records.hpp"
+
+#include <fmt/core.h>
+#include <openssl/sha.h>
+
+#include <charconv>
+#include <functional>
+#include <protozero/pbf_reader.hpp>
+#include <protozero/pbf_writer.hpp>
+
+namespace brainyard {
+namespace {
+
+constexpr std::uint64_t kRecordFormat = 1;
+constexpr std::size_t kKeyDigits = 32;
+
+// One numbering for all kinds of record.
+enum RecordField : protozero::pbf_tag_type {
+  kWorldField = 1,
+  kEpochField,
+  kSeedField,
+  kHzField,
+  kLeftAtField,
+  kVersionField,
+  kSequenceField,
+  kTickField,
+  kSnapshotField,
+  kReplyField,
+  kAppliedSeqField,
+  kAcknowledgesField,
+};
+
+constexpr std::uint32_t number_field(RecordField field) {
+  return protozero::tag_and_type(field, protozero::pbf_wire_type::varint);
+}
+constexpr std::uint32_t double_field(RecordField field) {
+  return protozero::tag_and_type(field, protozero::pbf_wire_type::fixed64);
+}
+constexpr std::uint32_t text_field(RecordField field) {
+  return protozero::tag_and_type(field, protozero::pbf_wire_type::length_delimited);
+}
+
+std::string sha256_of(std::string_view bytes) {
+  std::string digest(SHA256_DIGEST_LENGTH, '\0');
+  if (!SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(),
+              reinterpret_cast<unsigned char*>(digest.data()))) {
+    throw std::runtime_error("OpenSSL cannot compute SHA-256");
+  }
+  return digest;
+}
+
+std::string write_record(std::string_view kind, std::size_t about_bytes,
+                         const std::function<void(protozero::pbf_writer&)>& write_fields) {
+  std::string bytes = fmt::format("brainyard {} {}\n", kind, kRecordFormat);
+  bytes.reserve(about_bytes + 256);
+  protozero::pbf_writer writer(bytes);
+  write_fields(writer);
+  bytes += sha256_of(bytes);
+  return bytes;
+}
+
+// `read_field` gives false for a field that does not belong.
+bool read_record(std::string_view kind, std::string_view bytes,
+                 const std::function<bool(protozero::pbf_reader&)>& read_field) {
+  const std::string opening = fmt::format("brainyard {} ", kind);
+  if (!bytes.starts_with(opening) || bytes.size() < opening.size() + SHA256_DIGEST_LENGTH) return false;
+  const std::string_view covered = bytes.substr(0, bytes.size() - SHA256_DIGEST_LENGTH);
+  if (!bytes.ends_with(sha256_of(covered))) return false;
+
+  const char* const end = covered.data() + covered.size();
+  std::uint64_t format = 0;
+  const char* const line_end = std::from_chars(covered.data() + opening.size(), end, format).ptr;
+  if (format > kRecordFormat) {
+    throw NewerFormat(fmt::format("its {} is in format {}, and this brainyard reads only format {}", kind,
+                                  format, kRecordFormat));
+  }
+  if (format != kRecordFormat || line_end == end) return false;
+  try {
+    for (protozero::pbf_reader reader(line_end + 1, static_cast<std::size_t>(end - line_end - 1));
+         reader.next();) {
+      if (!read_field(reader)) return false;
+    }
+  } catch (const protozero::exception&) {
+    return false;
+  }
+  return true;
+}
+
+bool read_claim_field(protozero::pbf_reader& reader, Claim& claim) {
+  switch (reader.tag_and_type()) {
+    case text_field(kWorldField):
+      claim.world = reader.get_string();
+      return true;
+    case number_field(kEpochField):
+      claim.epoch = reader.get_uint64();
+      return true;
+    case number_field(kSeedField):
+      claim.seed = reader.get_uint64();
+      return true;
+    case double_field(kHzField):
+      claim.hz = reader.get_double();
+      return true;
+    case number_field(kLeftAtField):
+      claim.left_at = reader.get_uint64();
+      return true;
+    case text_field(kVersionField):
+      claim.versions.push_back(reader.get_string());
+      return true;
+    default:
+      return false;
+  }
+}
+
+bool read_checkpoint_field(protozero::pbf_reader& reader, Checkpoint& checkpoint) {
+  switch (reader.tag_and_type()) {
+    case number_field(kSequenceField):
+      checkpoint.sequence = reader.get_uint64();
+      return true;
+    case number_field(kEpochField):
+      checkpoint.epoch = reader.get_uint64();
+      return true;
+    case number_field(kTickField):
+      checkpoint.tick = reader.get_uint64();
+      return true;
+    case text_field(kVersionField):
+      checkpoint.version = reader.get_string();
+      return true;
+    case text_field(kSnapshotField):
+      checkpoint.snapshot += reader.get_string();
+      return true;
+    case text_field(kReplyField):
+      checkpoint.replies.push_back(reader.get_string());
+      return true;
+    case double_field(kHzField):
+      checkpoint.hz = reader.get_double();
+      return true;
+    case number_field(kAppliedSeqField):
+      checkpoint.applied_seq = reader.get_uint64();
+      return true;
+    case number_field(kAcknowledgesField):
+      checkpoint.acknowledges = reader.get_uint64() != 0;
+      return true;
+    default:
+      return false;
+  }
+}
+
+}  // namespace
+
+std::uint64_t Checkpoint::bytes() const {
+  std::uint64_t total = snapshot.size();
+  for (const std::string& reply : replies) total += reply.size();
+  return total;
+}
+
+std::string encode_claim(const Claim& claim) {
+  return write_record("claim", 0, [&claim](protozero::pbf_writer& writer) {
+    writer.add_string(kWorldField, claim.world);
+    writer.add_uint64(kEpochField, claim.epoch);
+    writer.add_uint64(kSeedField, claim.seed);
+    writer.add_double(kHzField, claim.hz);
+    writer.add_uint64(kLeftAtField, claim.left_at);
+    for (const std::string& version : claim.versions) writer.add_string(kVersionField, version);
+  });
+}
+
+std::string encode_checkpoint(const Checkpoint& checkpoint) {
+  return write_record("checkpoint", checkpoint.bytes(), [&checkpoint](protozero::pbf_writer& writer) {
+    writer.add_uint64(kSequenceField, checkpoint.sequence);
+    writer.add_uint64(kEpochField, checkpoint.epoch);
+    writer.add_uint64(kTickField, checkpoint.tick);
+    writer.add_string(kVersionField, checkpoint.version);
+    writer.add_double(kHzField, checkpoint.hz);
+    if (checkpoint.applied_seq) writer.add_uint64(kAppliedSeqField, *checkpoint.applied_seq);
+    writer.add_bool(kAcknowledgesField, checkpoint.acknowledges);
+    for (const std::string& reply : checkpoint.replies) writer.add_bytes(kReplyField, reply);
+    // In pieces, since a field's length has 32 bits.
+    constexpr std::size_t kPieceBytes = 1 << 30;
+    for (std::size_t at = 0; at < checkpoint.snapshot.size(); at += kPieceBytes) {
+      const std::string_view piece = std::string_view(checkpoint.snapshot).substr(at, kPieceBytes);
+      writer.add_bytes(kSnapshotField, piece.data(), piece.size());
+    }
+  });
+}
+
+std::string encode_last_epoch(std::uint64_t epoch) {
+  return write_record("last-epoch", 0,
+                      [epoch](protozero::pbf_writer& writer) { writer.add_uint64(kEpochField, epoch); });
+}
+
+std::optional<Claim> decode_claim(std::string_view bytes) {
+  Claim claim;
+  const auto read = [&claim](protozero::pbf_reader& reader) { return read_claim_field(reader, claim); };
+  if (!read_record("claim", bytes, read)) return std::nullopt;
+  return claim;
+}
+
+std::optional<Checkpoint> decode_checkpoint(std::string_view bytes) {
+  Checkpoint checkpoint;
+  const auto read = [&](protozero::pbf_reader& reader) { return read_checkpoint_field(reader, checkpoint); };
+  if (!read_record("checkpoint", bytes, read)) return std::nullopt;
+  return checkpoint;
+}
+
+std::optional<std::uint64_t> decode_last_epoch(std::string_view bytes) {
+  std::uint64_t epoch = 0;
+  const auto read = [&epoch](protozero::pbf_reader& reader) {
+    if (reader.tag_and_type() != number_field(kEpochField)) return false;
+    epoch = reader.get_uint64();
+    return true;
+  };
+  if (!read_record("last-epoch", bytes, read)) return std::nullopt;
+  return epoch;
+}
+
+std::string world_key(std::string_view name) {
+  std::string key;
+  for (const char byte : sha256_of(name).substr(0, kKeyDigits / 2))
+    key += fmt::format("{:02x}", static_cast<unsigned char>(byte));
+  return key;
+}
+
+bool is_world_key(std::string_view text) {
+  return text.size() == kKeyDigits && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
+}  // namespace brainyard

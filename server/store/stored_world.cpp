@@ -1,0 +1,253 @@
+#include "server/store/stored_world.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "core/snapshot/snapshot.hpp"
+#include "server/store/world_archive.hpp"
+
+namespace brainyard {
+namespace {
+
+constexpr RecordName kSlotRecords[] = {RecordName::kCheckpointA, RecordName::kCheckpointB};
+
+std::uint64_t unix_milliseconds() {
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  return static_cast<std::uint64_t>(std::chrono::duration_cast<std::chrono::milliseconds>(now).count());
+}
+
+}  // namespace
+
+void StoredWorld::survey() {
+  const std::lock_guard lock(mutex_);
+  empty_ = false;
+  needs_.reset({std::string(kAnyVersion)});
+  try {
+    const std::optional<Claim> claim =
+        decode_claim(archive_.store().read(key_, RecordName::kClaim).value_or(""));
+    if (!claim) return;
+    claim_.world = claim->world;
+    epoch_ = claim->epoch;
+    unused_since_ = claim->left_at;
+    needs_.reset(claim->versions);
+  } catch (const std::exception& error) {
+    archive_.report_damage(key_, fmt::format("cannot be resumed: {}", error.what()));
+  }
+}
+
+StoredWorld::Loaded StoredWorld::load(const std::string& name) {
+  const std::lock_guard lock(mutex_);
+  ++turn_;
+  if (empty_) return {};
+  try {
+    return read_records(name);
+  } catch (const std::exception& error) {
+    // Nothing older is tried: the records may be sound, and ticking on would overwrite them.
+    const std::string problem = fmt::format("cannot be resumed: {}", error.what());
+    archive_.report_damage(name, problem);
+    return {std::nullopt, Refusal{RefusalCode::kUnavailable, fmt::format("world '{}' {}", name, problem)}};
+  }
+}
+
+StoredWorld::Loaded StoredWorld::read_records(const std::string& name) {
+  Store& store = archive_.store();
+  const std::optional<std::string> claim_bytes = store.read(key_, RecordName::kClaim);
+  const std::optional<Claim> claim = decode_claim(claim_bytes.value_or(""));
+  std::array<std::optional<Checkpoint>, 2> slots;
+  std::string problem;
+  for (std::size_t slot = 0; slot < slots.size(); ++slot) {
+    const std::optional<std::string> bytes = store.read(key_, kSlotRecords[slot]);
+    ticks_[slot] = bytes ? kNoTick : 0;
+    if (bytes) slots[slot] = decode_checkpoint(*bytes);
+    if (bytes && !slots[slot]) problem = "a checkpoint is damaged";
+    if (!slots[slot]) continue;
+    ticks_[slot] = slots[slot]->tick;
+    sequence_ = std::max(sequence_, slots[slot]->sequence);
+    epoch_ = std::max(epoch_.load(), slots[slot]->epoch);
+  }
+  if (!claim_bytes && ticks_[0] == 0 && ticks_[1] == 0) return {};
+
+  Resumption found;
+  const std::size_t newer = slots[1] && (!slots[0] || slots[1]->sequence > slots[0]->sequence) ? 1 : 0;
+  older_ = 0;
+  for (const std::size_t slot : {newer, 1 - newer}) {
+    if (found.world || !slots[slot]) continue;
+    if (restore(*slots[slot], found, problem)) {
+      older_ = 1 - slot;
+    } else {
+      ticks_[slot] = kNoTick;
+    }
+  }
+  // Slot A is written first, so while B is empty the claim is the checkpoint before.
+  if (!found.world && (!claim || ticks_[1] != 0)) {
+    if (problem.empty()) problem = "its claim is damaged";
+    archive_.report_damage(name, fmt::format("is lost: {}", problem));
+    return {std::nullopt,
+            Refusal{RefusalCode::kStateLost,
+                    fmt::format("world '{}' cannot be resumed, as {}; open it with fresh", name, problem)}};
+  }
+  found.damaged = !problem.empty();
+  if (found.damaged) {
+    archive_.report_damage(name, fmt::format("falls back to tick {}, as {}", found.checkpoint.tick, problem));
+  }
+  if (!claim) archive_.report_damage(name, "has a damaged claim, so its epoch is that of its checkpoint");
+  found.claim = claim.value_or(Claim{.world = name, .hz = found.checkpoint.hz});
+  found.claim.epoch = std::max(found.claim.epoch, epoch_.load());
+  least_durable_ = 0;
+  return {std::move(found), std::nullopt};
+}
+
+bool StoredWorld::restore(Checkpoint& checkpoint, Resumption& into, std::string& problem) {
+  std::shared_ptr<Version> version = archive_.versions().recall(checkpoint.version);
+  if (!version) {
+    problem = fmt::format("version {} cannot be loaded", checkpoint.version);
+    return false;
+  }
+  RestoredWorld restored = restore_world(std::exchange(checkpoint.snapshot, {}), version->library);
+  if (!restored.world) {
+    problem = restored.error;
+    return false;
+  }
+  into.world = std::move(restored.world);
+  into.version = std::move(version);
+  into.checkpoint = std::move(checkpoint);
+  return true;
+}
+
+void StoredWorld::claim(const Claim& claim) {
+  const std::lock_guard lock(mutex_);
+  claim_ = claim;
+  claim_.left_at = 0;
+  claim_.versions = {std::string(kAnyVersion)};  // A crash leaves no time to say which.
+  claim_written_ = false;
+  empty_ = false;
+  epoch_ = claim.epoch;
+  unused_since_ = 0;
+  attempt([this] { write_claim(); });
+}
+
+void StoredWorld::rebase(TickNumber tick, const Capture& capture) {
+  const std::lock_guard lock(mutex_);
+  ++turn_;
+  least_durable_ = tick;
+  attempt([&] {
+    if (ticks_[0] == tick && ticks_[1] == tick) return;
+    Checkpoint checkpoint = capture();
+    write_checkpoint(checkpoint);
+    if (ticks_[older_] != tick) write_checkpoint(checkpoint);
+  });
+}
+
+bool StoredWorld::put_away(TickNumber tick, const Capture& capture) {
+  const std::lock_guard lock(mutex_);
+  ++turn_;
+  return attempt([&] {
+    if (ticks_[1 - older_] != tick) {
+      Checkpoint checkpoint = capture();
+      write_checkpoint(checkpoint);
+    }
+    Claim parting = claim_;
+    parting.left_at = unix_milliseconds();
+    parting.versions = needs_.all();
+    claim_written_ = false;  // If this fails the world stays, and what is stored is anybody's guess.
+    archive_.store().write(key_, RecordName::kClaim, encode_claim(parting));
+    unused_since_ = parting.left_at;
+  });
+}
+
+bool StoredWorld::remove() {
+  const std::lock_guard lock(mutex_);
+  return remove_records();
+}
+
+void StoredWorld::expire(const std::function<bool()>& still_unwanted) {
+  const std::lock_guard lock(mutex_);
+  if (!still_unwanted()) return;
+  const std::string name = claim_.world.empty() ? key_ : claim_.world;
+  if (remove_records()) archive_.report_expiry(name, epoch_);
+}
+
+bool StoredWorld::remove_records() {
+  ++turn_;
+  if (empty_) return true;
+  // A full disk must not prevent what would free some of it.
+  attempt([this] { archive_.retire_epoch(epoch_); });
+  return attempt([this] {
+    archive_.store().remove(key_);
+    empty_ = true;
+    claim_written_ = false;
+    ticks_ = {};
+    older_ = 0;
+    least_durable_ = 0;
+    needs_.reset();
+  });
+}
+
+bool StoredWorld::takes_checkpoint() const { return !writing_ && archive_.has_room(); }
+
+std::function<void()> StoredWorld::begin_checkpoint(const Capture& capture) {
+  try {
+    const auto checkpoint = std::make_shared<Checkpoint>(capture());
+    const std::uint64_t bytes = checkpoint->bytes();
+    std::function<void()> work = [this, alive = shared_from_this(), checkpoint, bytes, turn = turn_.load()] {
+      const std::lock_guard lock(mutex_);
+      if (turn == turn_) attempt([&] { write_checkpoint(*checkpoint); });
+      archive_.counts().queued_bytes -= bytes;
+      writing_ = false;
+    };
+    archive_.counts().queued_bytes += bytes;
+    writing_ = true;
+    return work;
+  } catch (const std::bad_alloc&) {
+    archive_.report_failure(key_, "there is too little memory for a checkpoint");
+    return nullptr;
+  }
+}
+
+bool StoredWorld::attempt(const std::function<void()>& work) {
+  bool done = true;
+  try {
+    work();
+  } catch (const std::exception& error) {
+    archive_.report_failure(claim_.world, error.what());
+    done = false;
+  }
+  publish_durable();
+  return done;
+}
+
+void StoredWorld::write_claim() {
+  archive_.store().write(key_, RecordName::kClaim, encode_claim(claim_));
+  claim_written_ = true;
+}
+
+void StoredWorld::write_checkpoint(Checkpoint& checkpoint) {
+  if (!claim_written_) write_claim();
+  archive_.versions().secure();
+  checkpoint.sequence = ++sequence_;
+  const std::string bytes = encode_checkpoint(checkpoint);
+  archive_.store().write(key_, kSlotRecords[older_], bytes);
+  ticks_[older_] = checkpoint.tick;
+  older_ = 1 - older_;
+  if (ticks_[older_] != kNoTick) needs_.forget_before(ticks_[older_]);
+  ++archive_.counts().checkpoints;
+  archive_.counts().written_bytes += bytes.size();
+}
+
+void StoredWorld::publish_durable() {
+  durable_ = claim_written_ && ticks_[older_] >= least_durable_ ? ticks_[older_] : kNoTick;
+}
+
+std::optional<TickNumber> StoredWorld::durable() const {
+  const TickNumber tick = durable_;
+  return tick == kNoTick ? std::nullopt : std::optional(tick);
+}
+
+std::uint64_t StoredWorld::time_unused() {
+  const std::uint64_t now = unix_milliseconds();
+  if (unused_since_ == 0) unused_since_ = now;
+  return now - std::min(now, unused_since_.load());
+}
+
+}  // namespace brainyard

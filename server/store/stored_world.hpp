@@ -1,0 +1,100 @@
+// One world's records: a claim, and two checkpoints of which each new one replaces the older.
+// A failure is logged and counted here. Calls that say "waits" use the store, so no tick thread makes them.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <mutex>
+
+#include "proto/messages.hpp"
+#include "server/host/deployment.hpp"
+#include "server/store/records.hpp"
+#include "server/store/version_needs.hpp"
+
+namespace brainyard {
+
+class WorldArchive;
+
+// A world as it comes out of the store.
+struct Resumption {
+  Claim claim;
+  std::optional<World> world;  // Nothing at tick 0, and then the rest is empty too.
+  std::shared_ptr<Version> version;
+  Checkpoint checkpoint;
+  bool damaged = false;  // One of its checkpoints could not be used.
+};
+
+class StoredWorld : public std::enable_shared_from_this<StoredWorld> {
+ public:
+  using Capture = std::function<Checkpoint()>;
+
+  // Neither, if nothing is stored.
+  struct Loaded {
+    std::optional<Resumption> found;
+    std::optional<Refusal> refusal;
+  };
+
+  StoredWorld(WorldArchive& archive, std::string key) : archive_(archive), key_(std::move(key)) {}
+
+  // Waits. Learns, at start, what an earlier process left.
+  void survey();
+  // Waits.
+  Loaded load(const std::string& name);
+  // Waits. The world is in memory, on these terms.
+  void claim(const Claim& claim);
+  // Waits. Brings both checkpoints up to `tick`; until that has happened, no tick is durable.
+  void rebase(TickNumber tick, const Capture& capture);
+  // Waits. The world is about to leave memory, which it should not if this gives false.
+  bool put_away(TickNumber tick, const Capture& capture);
+  // Waits. False if the records are still there.
+  bool remove();
+  // Waits. Removes the records if `still_unwanted`, which is asked while no other call can be under way.
+  void expire(const std::function<bool()>& still_unwanted);
+
+  // False while its last checkpoint, or too much of other worlds', has yet to be written.
+  bool takes_checkpoint() const;
+  // Captures now, and gives the work of writing, which waits. Null if capturing failed.
+  std::function<void()> begin_checkpoint(const Capture& capture);
+
+  // The tick of the older checkpoint, so that losing the newer loses nothing that was promised.
+  std::optional<TickNumber> durable() const;
+  VersionNeeds& needs() { return needs_; }
+  bool empty() const { return empty_; }
+  // The highest that its records have held.
+  std::uint64_t epoch() const { return epoch_; }
+  // In milliseconds. For a world that did not leave in good order, the first call starts the count.
+  std::uint64_t time_unused();
+
+ private:
+  static constexpr TickNumber kNoTick = UINT64_MAX;
+
+  Loaded read_records(const std::string& name);
+  bool restore(Checkpoint& checkpoint, Resumption& into, std::string& problem);
+  bool attempt(const std::function<void()>& work);
+  void write_claim();
+  void write_checkpoint(Checkpoint& checkpoint);
+  bool remove_records();
+  void publish_durable();
+
+  WorldArchive& archive_;
+  const std::string key_;
+  VersionNeeds needs_;
+  std::atomic<bool> empty_ = true;
+  std::atomic<bool> writing_ = false;
+  std::atomic<std::uint64_t> epoch_ = 0;
+  std::atomic<std::uint64_t> unused_since_ = 0;
+  std::atomic<TickNumber> durable_ = kNoTick;
+  std::atomic<std::uint64_t> turn_ = 0;  // A queued checkpoint of an earlier turn has been overtaken.
+
+  std::mutex mutex_;  // Held while the store is used.
+  Claim claim_;
+  bool claim_written_ = false;
+  std::array<TickNumber, 2> ticks_{};  // By slot. An empty one stands for tick 0, a damaged one is kNoTick.
+  std::size_t older_ = 0;
+  std::uint64_t sequence_ = 0;
+  TickNumber least_durable_ = 0;  // The holder cannot resend the ticks up to this one.
+};
+
+}  // namespace brainyard
