@@ -57,6 +57,28 @@ std::string explain_unknown(const WrittenNode& written, bool is_leaf, bool is_de
   return fmt::format("unknown node \"{}\"{}", name, hint);
 }
 
+// Without full-width forms, which a Chinese or Japanese keyboard types unasked, or a closing full stop.
+std::string plain_spelling(std::string_view name) {
+  std::string plain;
+  while (!name.empty()) {
+    const bool full_width =
+        name.size() >= 3 && (name.starts_with("\xEF\xBC") || name.starts_with("\xEF\xBD"));
+    plain += full_width ? static_cast<char>(((name[1] & 1) << 6 | (name[2] & 0x3F)) + 0x20) : name[0];
+    name.remove_prefix(full_width ? 3 : 1);
+  }
+  if (plain.ends_with('.')) plain.pop_back();
+  return plain;
+}
+
+// Any name at all makes a command, so a slip in a known one would otherwise pass unseen.
+void warn_of_misspelling(const WrittenNode& written, const Catalog& catalog, const NodeReporter& report) {
+  const std::string plain = plain_spelling(written.meaning);
+  for (const std::string_view name : catalog.names()) {
+    if (!equal_ignoring_case(name, plain)) continue;
+    return report.warning(fmt::format("it is sent to the game as a command; did you mean \"{}\"?", name));
+  }
+}
+
 }  // namespace
 
 void resolve_node(const WrittenNode& written, NodeFields fields, const WrittenTree& tree,
@@ -88,6 +110,7 @@ void resolve_node(const WrittenNode& written, NodeFields fields, const WrittenTr
     if (!is_leaf || context.options.unknown_leaves == UnknownLeaves::kError) {
       return report.error(explain_unknown(written, is_leaf, declared || written.category, catalog));
     }
+    if (!declared && !written.games_own) warn_of_misspelling(written, catalog, report);
   }
 
   node.spec = catalog.hidden(game_leaf_kind(written, fields, declared));

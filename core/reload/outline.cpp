@@ -67,6 +67,9 @@ class Matcher {
       return;
 
     match_in_order(from, wrapped_in(to), uuid);
+    // A whole branch found inside a new composite is that branch, however like it the composite is.
+    match_in_order(from, wrapped_in(to),
+                   [](const OutlineNode& node) { return node.children.empty() ? 0 : node.subtree_hash; });
     match_most_alike(from, to);
     const Nodes wrapped = wrapped_in(to);
     match_in_order(from, wrapped, content);

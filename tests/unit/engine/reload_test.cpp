@@ -42,6 +42,13 @@ TEST(Reload, ATreeWrappedInNewCompositesCarriesOn) {
   EXPECT_EQ(game.answer(3), "rest");
 }
 
+TEST(Reload, ASequenceWrappedInAnotherCarriesOn) {
+  Game game = Game::with_agent("Sequence[Sequence[first, walk!], last]");
+  game.tick();
+  ASSERT_TRUE(game.reload(one_tree("Sequence[Sequence[Sequence[first, walk!], last], extra]")));
+  EXPECT_EQ(game.answer(1), "last extra");
+}
+
 TEST(Reload, ARunningNodeWhoseArgumentsChangedStartsAgainAlone) {
   Game game = boss_in_third_phase();
   ASSERT_TRUE(game.reload(one_tree(boss("", "Sequence[breathe!{params: {heat: 2}}, rest]"))));

@@ -145,5 +145,13 @@ TEST(NodeListing, ATeamsWordsStayTextInTheReference) {
   EXPECT_NE(page.find("| one\\|two three |"), std::string::npos);
 }
 
+TEST(UnknownLeaves, ASlipInAKnownNameIsWarnedOf) {
+  for (const std::string name : {"CHECK", "Check.", "Ｃｈｅｃｋ"}) {
+    const std::string messages = load_with_commands({rooted("{'name':'" + name + "'}")}).messages();
+    EXPECT_NE(messages.find("did you mean 'Check'?"), std::string::npos) << messages;
+  }
+  EXPECT_EQ(load_with_commands({rooted("{'name':'Chuck'}")}).messages(), "");
+}
+
 }  // namespace
 }  // namespace brainyard::test
