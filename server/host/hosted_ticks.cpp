@@ -214,6 +214,7 @@ void HostedWorld::follow_deployment() {
 }
 
 std::unique_ptr<TickOutput> HostedWorld::run_tick(const TickInput& changes, ThreadContext& context) {
+  for (const auto& observer : state_->observers) observer->before_tick(*this, changes);
   std::unique_ptr<TickOutput> output = state_->kept.blank();
   World& ticking = world();
   const std::size_t jobs = ticking.begin_tick(changes, *output, context.worker);
@@ -226,6 +227,8 @@ std::unique_ptr<TickOutput> HostedWorld::run_tick(const TickInput& changes, Thre
   }
   ticking.finish_tick();
   settle_agents();
+  std::erase_if(state_->observers,
+                [&](const auto& observer) { return !observer->after_tick(*this, changes, *output); });
   return output;
 }
 

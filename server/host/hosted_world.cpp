@@ -200,6 +200,7 @@ void HostedWorld::install(World world, const std::shared_ptr<Version>& version, 
     throw;
   }
   ++version->worlds;
+  host_.announce(*this);
 }
 
 void HostedWorld::hand_to(Session& session) {
@@ -231,6 +232,7 @@ void HostedWorld::lose(std::string_view cause, ThreadContext& context) {
 }
 
 void HostedWorld::discard(ThreadContext& context) {
+  for (const auto& observer : state_->observers) observer->world_ends(*this);
   cancel_alarm();
   if (state_->holder) state_->holder->let_go(name_);
   if (state_->trace) state_->trace->end();

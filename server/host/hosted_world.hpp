@@ -13,6 +13,7 @@
 #include "server/host/kept_replies.hpp"
 #include "server/host/pending_changes.hpp"
 #include "server/host/worker_pool.hpp"
+#include "server/host/world_observer.hpp"
 
 namespace brainyard {
 
@@ -59,11 +60,13 @@ class HostedWorld {
   const Version& version() const { return *state_->version; }
   const Session* holder() const { return state_->holder.get(); }
   std::uint64_t epoch() const { return state_->epoch; }
+  std::uint64_t seed() const { return state_->seed; }
   double hz() const { return state_->free_run ? state_->free_run->hz : 0; }
   std::uint64_t agents_awake() const { return state_->agents_awake; }
   Duration tick_cost() const { return state_->tick_cost; }
   // On a store thread, if there is a store. Stores the world and drops it from memory; or gives false.
   bool put_away(ThreadContext& context);
+  void observe(std::shared_ptr<WorldObserver> observer) { state_->observers.push_back(std::move(observer)); }
   // False if another trace is under way.
   bool begin_trace(const std::shared_ptr<AgentTrace>& trace);
   void end_trace(const AgentTrace& trace);
@@ -89,6 +92,7 @@ class HostedWorld {
     std::shared_ptr<Session> holder;
     std::optional<FreeRun> free_run;
     std::shared_ptr<AgentTrace> trace;
+    std::vector<std::shared_ptr<WorldObserver>> observers;
     Alarm alarm;                     // The next free-running tick; without a holder, the end of lingering.
     std::uint64_t deployment = 0;    // The last one that it followed.
     std::uint64_t agent_places = 0;  // Its part of the server's limit: its agents, and those about to spawn.

@@ -48,6 +48,7 @@ struct HostSetup {
   std::size_t drivers = 1;          // The threads that drive sessions. They tick light worlds themselves.
   std::uint64_t connections = 1;    // Only to report it.
   WorldArchive* archive = nullptr;  // Null to store nothing. It must outlive the host.
+  std::function<void(HostedWorld&)> on_new_world;  // As a world is made or restored, before any tick.
 
   // What LoadOptions::workers must be for this host's versions.
   std::size_t threads() const { return workers + drivers; }
@@ -87,6 +88,9 @@ class WorldHost {
   void send_errand(const std::string& name, Errand errand, bool uses_store = false);
   // Has a store thread do it, after any requests that wait for one.
   void send_to_store(std::function<void()> work);
+  void announce(HostedWorld& world) const {
+    if (setup_.on_new_world) setup_.on_new_world(world);
+  }
   void forget(const Mailbox& mailbox);
   std::shared_ptr<const Deployment> deployment() const;
   std::uint64_t deployment_number() const { return deployment_number_; }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "server/cli/brain_options.hpp"
+#include "server/record/record_options.hpp"
 
 namespace brainyard {
 
@@ -79,6 +80,7 @@ struct ServerOptions {
   Address admin{"127.0.0.1", 7401};
   std::string state = "brainyard-state";  // Or "none".
   StoreOptions store;
+  RecordOptions record;
   HostOptions host;
   NetworkOptions network;
   AccessOptions access;
