@@ -232,7 +232,11 @@ class Changes {
     std::size_t wanted = 2;
     for (std::size_t first = 0; first < block.ids.size();) {
       const std::size_t count = std::min(wanted, block.ids.size() - first);
-      for (std::size_t at = 0; at < count; ++at) found[at] = world_.index.find(block.ids[first + at]);
+      for (std::size_t at = 0; at < count; ++at) {
+        if (wanted > 2 && first + count + at < block.ids.size())
+          world_.index.prefetch(block.ids[first + count + at]);
+        found[at] = world_.index.find(block.ids[first + at]);
+      }
       wanted = found.size();
       std::size_t at = 0;
       while (at < count) {

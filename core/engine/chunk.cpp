@@ -1,11 +1,21 @@
 #include "core/engine/chunk.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace brainyard {
+namespace {
+
+Value* null_column(std::size_t rows) {
+  Value* const column = ColumnAllocator<Value>().allocate(rows);
+  std::uninitialized_default_construct_n(column, rows);
+  return column;
+}
+
+}  // namespace
 
 ValueColumns::~ValueColumns() {
-  for (const std::uint32_t index : allocated_) delete[] columns_[index];
+  for (const std::uint32_t index : allocated_) release(columns_[index]);
 }
 
 const Value* ValueColumns::nulls() {
@@ -15,18 +25,45 @@ const Value* ValueColumns::nulls() {
 
 Value* ValueColumns::allocate(std::uint32_t index) {
   allocated_.push_back(index);
-  return columns_[index] = new Value[rows_];
+  try {
+    return columns_[index] = null_column(rows_);
+  } catch (...) {
+    allocated_.pop_back();
+    throw;
+  }
+}
+
+void ValueColumns::release(Value* column) const {
+  if (holds_box(column, rows_)) std::destroy_n(column, rows_);
+  ColumnAllocator<Value>().deallocate(column, rows_);
+}
+
+void ValueColumns::copy_from(const ValueColumns& other) {
+  set_count(other.columns_.size());
+  rows_ = other.rows_;
+  allocated_.reserve(other.allocated_.size());
+  for (const std::uint32_t index : other.allocated_) {
+    Value* const column = ColumnAllocator<Value>().allocate(rows_);
+    std::memcpy(static_cast<void*>(column), static_cast<const void*>(other[index]), rows_ * sizeof(Value));
+    if (holds_box(column, rows_)) std::uninitialized_copy_n(other[index], rows_, column);
+    columns_[index] = column;
+    allocated_.push_back(index);
+  }
 }
 
 void ValueColumns::set_count(std::size_t count) { columns_.resize(count, const_cast<Value*>(nulls_)); }
 
 void ValueColumns::set_rows(std::size_t rows) {
+  // All are allocated before any is replaced, so that a failure leaves the columns of one length.
+  ValueColumns longer;
+  longer.rows_ = rows;
+  if (!allocated_.empty()) longer.set_count(columns_.size());
+  for (const std::uint32_t index : allocated_) longer.allocate(index);
   for (const std::uint32_t index : allocated_) {
-    auto* longer = new Value[rows];
-    std::move(columns_[index], columns_[index] + rows_, longer);
-    delete[] std::exchange(columns_[index], longer);
+    std::move(columns_[index], columns_[index] + rows_, longer.columns_[index]);
+    std::swap(columns_[index], longer.columns_[index]);
   }
-  rows_ = rows;
+  std::swap(rows_, longer.rows_);
 }
 
 void ValueColumns::clear_row(Row row) {
@@ -38,7 +75,7 @@ void ValueColumns::renumber(std::span<const std::uint32_t> moves, std::size_t co
   set_count(count);
   for (const std::uint32_t index : std::exchange(allocated_, {})) {
     if (moves[index] == kNoSlot) {
-      delete[] before[index];
+      release(before[index]);
     } else {
       columns_[moves[index]] = before[index];
       allocated_.push_back(moves[index]);
@@ -49,14 +86,39 @@ void ValueColumns::renumber(std::span<const std::uint32_t> moves, std::size_t co
 // Long columns are padded, or one agent's words would all compete for one cache set.
 WordColumns::WordColumns(std::int32_t lasting, std::int32_t passing, std::size_t rows)
     : stride_(static_cast<std::int32_t>(rows < 256 ? rows : rows + 8)) {
-  storage_ = std::make_unique<std::int64_t[]>((lasting + passing) * std::ptrdiff_t{stride_});
+  const std::size_t count = (lasting + passing) * std::ptrdiff_t{stride_};
+  storage_ = make_column_buffer<std::int64_t>(count);
+  std::fill_n(storage_.get(), count, 0);
   origin_ = storage_.get() + lasting * std::ptrdiff_t{stride_};
+}
+
+WordColumns WordColumns::copy() const {
+  const std::size_t count = storage_.get_deleter().bytes / sizeof(std::int64_t);
+  WordColumns copy;
+  copy.storage_ = make_column_buffer<std::int64_t>(count);
+  std::copy_n(storage_.get(), count, copy.storage_.get());
+  copy.origin_ = copy.storage_.get() + (origin_ - storage_.get());
+  copy.stride_ = stride_;
+  return copy;
 }
 
 Chunk::Chunk(const Program& program, std::size_t slots) : program_(&program) {
   vars.set_count(slots);
   cells.set_count(program.value_cells);
   block_wake_.fill(kNever);
+}
+
+std::unique_ptr<const Chunk> Chunk::copy_columns() const {
+  auto copy = std::make_unique<Chunk>(*program_, 0);
+  copy->ids.resize(ids.size());
+  std::copy(ids.begin(), ids.end(), copy->ids.begin());
+  copy->vars.copy_from(vars);
+  copy->cells.copy_from(cells);
+  copy->occupied = occupied;
+  copy->awake = awake;
+  copy->size_ = size_;
+  copy->words_ = words_.copy();
+  return copy;
 }
 
 Row Chunk::free_row() const {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/engine/column_memory.hpp"
 #include "core/engine/program.hpp"
 #include "core/engine/tick_output.hpp"
 #include "core/engine/variables.hpp"
@@ -36,6 +37,16 @@ struct RowSet {
   std::array<std::uint64_t, kBlocks> blocks{};
 };
 
+// Whether any of the values refers to memory, and so cannot be copied or dropped as plain bits.
+inline bool holds_box(const Value* values, std::size_t count) {
+  std::uint64_t marks = 0;
+  // Only a box's tag overflows into the top bit.
+#pragma GCC unroll 4
+  for (const Value* at = values; at != values + count; ++at)
+    marks |= (at->bits() + (1ULL << 50)) & ~at->bits();
+  return marks >> 63;
+}
+
 // Columns of values, each allocated by its first write. Until then it is one shared column of nulls, so a
 // read needs no check.
 class ValueColumns {
@@ -58,11 +69,13 @@ class ValueColumns {
   void set_count(std::size_t count);  // Never fewer.
   void set_rows(std::size_t rows);    // Never fewer.
   void clear_row(Row row);
+  void copy_from(const ValueColumns& other);  // Into columns that were never written.
   // Column i becomes column moves[i] of `count`, or is dropped for kNoSlot.
   void renumber(std::span<const std::uint32_t> moves, std::size_t count);
 
  private:
   Value* allocate(std::uint32_t index);
+  void release(Value* column) const;
 
   std::vector<Value*> columns_;
   std::vector<std::uint32_t> allocated_;
@@ -91,9 +104,10 @@ class WordColumns {
 
   std::int64_t* operator[](WordCell cell) const { return origin_ + std::ptrdiff_t{cell.index} * stride_; }
   std::int32_t stride() const { return stride_; }
+  WordColumns copy() const;
 
  private:
-  std::unique_ptr<std::int64_t[]> storage_;
+  ColumnBuffer<std::int64_t> storage_;
   std::int64_t* origin_ = nullptr;
   std::int32_t stride_ = 0;  // Not 64 bits wide, so the compiler knows that writing a word leaves it alone.
 };
@@ -151,6 +165,9 @@ class Chunk {
   std::size_t capacity() const { return ids.size(); }
   bool full() const { return size_ == kChunkRows; }
 
+  // The agents and their columns as they are now, to be read and never run. It has no extras.
+  std::unique_ptr<const Chunk> copy_columns() const;
+
   void reserve(std::size_t rows);
   // The lowest free row, so that where an agent goes depends only on which rows are taken.
   Row free_row() const;
@@ -194,7 +211,7 @@ class Chunk {
   void note_earliest_wake();
   bool has_work(Micros now) const { return any_awake || earliest_wake_ <= now || !writes.empty(); }
 
-  std::vector<AgentId> ids;
+  std::vector<AgentId, ColumnAllocator<AgentId>> ids;
   ValueColumns vars;   // By slot.
   ValueColumns cells;  // By ValueCell.
   std::vector<ColumnWrite> writes;

@@ -7,15 +7,6 @@
 namespace brainyard {
 namespace {
 
-// Only a box's tag overflows into the top bit.
-bool any_boxed(const Value* first, const Value* second, std::size_t count) {
-  const auto mark = [](const Value& value) { return (value.bits() + (1ULL << 50)) & ~value.bits(); };
-  std::uint64_t marks = 0;
-#pragma GCC unroll 4
-  for (std::size_t index = 0; index < count; ++index) marks |= mark(first[index]) | mark(second[index]);
-  return marks >> 63;
-}
-
 // Beyond this, the processor's own prefetching keeps up.
 constexpr std::size_t kMostPrefetchedRows = 64;
 constexpr std::int32_t kMostPrefetchedWords = 8;
@@ -35,9 +26,9 @@ void write_column(const WorldState& world, Chunk& chunk, const Column& column,
   for (const ColumnWrite& write : writes) {
     const Value* fresh = column.values.data() + write.first;
     if (values && write.count == 1 && !fresh->is_boxed() && !values[write.row].is_boxed()) {
-      if (watched) wake_where_changed(chunk, write, values + write.row, fresh);
+      if (watched && values[write.row].bits() != fresh->bits()) chunk.wake(write.row);
       std::memcpy(static_cast<void*>(values + write.row), static_cast<const void*>(fresh), sizeof(Value));
-    } else if (values && !any_boxed(fresh, values + write.row, write.count)) {
+    } else if (values && !holds_box(fresh, write.count) && !holds_box(values + write.row, write.count)) {
       if (watched) wake_where_changed(chunk, write, values + write.row, fresh);
       std::memcpy(static_cast<void*>(values + write.row), static_cast<const void*>(fresh),
                   write.count * sizeof(Value));

@@ -30,6 +30,7 @@ Location WorldState::claim_row(const Program& program, AgentId id) {
   if (herd.first_with_room == herd.chunks.size())
     herd.chunks.push_back(std::make_unique<Chunk>(program, slot_count()));
   Chunk& chunk = *herd.chunks[herd.first_with_room];
+  if (herd.first_with_room > 1) chunk.reserve(kChunkRows);  // So large a herd is likely to fill it.
   const Location at{&chunk, chunk.free_row()};
   chunk.occupy(at.row, id);
   index.place(id, at);

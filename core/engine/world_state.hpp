@@ -1,40 +1,16 @@
 // Everything that a world holds, and the bookkeeping of where its agents are.
 #pragma once
 
-#include <boost/unordered/unordered_flat_map.hpp>
 #include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "core/engine/agent_index.hpp"
 #include "core/engine/chunk_run.hpp"
 #include "core/engine/world.hpp"
 
 namespace brainyard {
-
-struct Location {
-  Chunk* chunk = nullptr;
-  Row row = 0;
-
-  explicit operator bool() const { return chunk != nullptr; }
-};
-
-class AgentIndex {
- public:
-  Location find(AgentId id) const {
-    const auto found = packed_.find(id);
-    if (found == packed_.end()) return {};
-    return {reinterpret_cast<Chunk*>(found->second >> 16), static_cast<Row>(found->second)};
-  }
-  void place(AgentId id, Location at) {
-    packed_[id] = reinterpret_cast<std::uint64_t>(at.chunk) << 16 | at.row;
-  }
-  void remove(AgentId id) { packed_.erase(id); }
-  std::size_t size() const { return packed_.size(); }
-
- private:
-  boost::unordered_flat_map<AgentId, std::uint64_t> packed_;
-};
 
 // The agents of one tree. Only the last chunk is sure not to be empty.
 struct Herd {

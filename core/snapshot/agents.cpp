@@ -70,7 +70,8 @@ constexpr Limits kNoLimits{.blackboard_bytes = UINT64_MAX};
 
 }  // namespace
 
-void write_agents(ByteWriter& out, const WorldFacts& world, const Chunk& chunk, std::span<const Row> rows) {
+void write_agent_columns(ByteWriter& out, const WorldFacts& world, const Chunk& chunk,
+                         std::span<const Row> rows) {
   const Program& program = chunk.program();
   for (WordCell cell{-program.lasting_words}; cell.index < program.passing_words; ++cell.index) {
     for (const Row row : rows) {
@@ -83,6 +84,10 @@ void write_agents(ByteWriter& out, const WorldFacts& world, const Chunk& chunk, 
   write_value_columns(
       out, chunk.vars, rows, [&](Slot a, Slot b) { return world.key_of(a) < world.key_of(b); },
       [&](Slot slot) { out.text(world.key_of(slot)); });
+}
+
+void write_agent_extras(ByteWriter& out, const WorldFacts& world, const Chunk& chunk,
+                        std::span<const Row> rows) {
   for (const Row row : rows) {
     const AgentExtras* extras = chunk.find_extras(row);
     out.number((chunk.awake.has(row) ? 0 : 1) | (extras ? 2 : 0));
@@ -208,12 +213,16 @@ std::vector<CommandId> StoredAgents::place(std::size_t index, WorldState& world,
   chunk.words(kLastCommandId)[at.row] =
       std::clamp(words_[kLastCommandId][index], std::int64_t{0}, Value::kMaxExactInteger);
   place_cells(index, at, transfer, shift);
-  const auto restore = [&](std::string_view key, const Value& value) {
-    if (!value.is_null()) write_variable(chunk, at.row, world.find_slot(key), key, value, kNoLimits);
+  const auto restore = [&](Slot slot, std::string_view key, const Value& value) {
+    if (!value.is_null()) write_variable(chunk, at.row, slot, key, value, kNoLimits);
   };
-  for (const StoredColumn& column : vars_) restore(column.key, column.values[index]);
+  for (StoredColumn& column : vars_) {
+    if (!column.slot) column.slot = world.find_slot(column.key);
+    restore(*column.slot, column.key, column.values[index]);
+  }
   if (StoredExtras* stored = extras_[index].get()) {
-    for (const auto& entry : stored->settings.unslotted) restore(entry.first, entry.second);
+    for (const auto& entry : stored->settings.unslotted)
+      restore(world.find_slot(entry.first), entry.first, entry.second);
     place_extras(*stored, world, at, transfer, shift);
   }
   return cancelled;

@@ -11,7 +11,11 @@ namespace brainyard {
 void write_outline(ByteWriter& out, const Outline& outline);
 Outline read_outline(ByteReader& in);
 
-void write_agents(ByteWriter& out, const WorldFacts& world, const Chunk& chunk, std::span<const Row> rows);
+// Agents are their columns, and then their extras.
+void write_agent_columns(ByteWriter& out, const WorldFacts& world, const Chunk& chunk,
+                         std::span<const Row> rows);
+void write_agent_extras(ByteWriter& out, const WorldFacts& world, const Chunk& chunk,
+                        std::span<const Row> rows);
 
 // Agents that have been read and checked, and are not yet in any world.
 class StoredAgents {
@@ -43,6 +47,7 @@ class StoredAgents {
   struct StoredColumn {
     std::string_view key;  // For a variable.
     std::uint32_t cell;
+    std::optional<Slot> slot;  // Of the key, once it has been looked up.
     std::vector<Value> values;
   };
 

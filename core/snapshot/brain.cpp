@@ -44,7 +44,8 @@ std::string export_brain(const WorldState& world, Location at) {
   out.signed_number(world.now);
   out.number(world.tick);
   write_outline(out, outline_of(at.chunk->program()));
-  write_agents(out, world, *at.chunk, {&at.row, 1});
+  write_agent_columns(out, world, *at.chunk, {&at.row, 1});
+  write_agent_extras(out, world, *at.chunk, {&at.row, 1});
   return to_base64(out.finish());
 }
 

@@ -116,7 +116,7 @@ std::string_view ByteReader::take(std::size_t count) {
   return taken;
 }
 
-std::uint64_t ByteReader::number() {
+std::uint64_t ByteReader::long_number() {
   std::uint64_t number = 0;
   for (unsigned shift = 0; shift < 64 && !rest_.empty(); shift += 7) {
     const auto byte = static_cast<unsigned char>(rest_.front());
@@ -126,16 +126,6 @@ std::uint64_t ByteReader::number() {
   }
   require(false);
   return 0;
-}
-
-std::int64_t ByteReader::signed_number() {
-  const std::uint64_t folded = number();
-  return static_cast<std::int64_t>(folded >> 1 ^ (0 - (folded & 1)));
-}
-
-std::uint64_t ByteReader::number_below(std::uint64_t bound) {
-  const std::uint64_t read = number();
-  return require(read < bound) ? read : 0;
 }
 
 std::size_t ByteReader::count(std::size_t least_bytes) {

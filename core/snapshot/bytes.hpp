@@ -18,6 +18,8 @@ struct StoredFormat {
 class ByteWriter {
  public:
   explicit ByteWriter(const StoredFormat& format);
+  // For a part of something larger, to be given to append().
+  ByteWriter() = default;
 
   void number(std::uint64_t number) {
     for (; number >= 0x80; number >>= 7) bytes_ += static_cast<char>(number | 0x80);
@@ -30,7 +32,9 @@ class ByteWriter {
   void text(std::string_view text);
   void value(const Value& value);
   void variables(const Variables& variables);
+  void append(const ByteWriter& part) { bytes_ += part.bytes_; }
 
+  std::size_t size() const { return bytes_.size(); }
   // Adds the checksum.
   std::string finish();
 
@@ -43,9 +47,20 @@ class ByteReader {
  public:
   ByteReader(std::string_view bytes, const StoredFormat& format);
 
-  std::uint64_t number();
-  std::int64_t signed_number();
-  std::uint64_t number_below(std::uint64_t bound);
+  std::uint64_t number() {
+    if (rest_.empty() || static_cast<unsigned char>(rest_.front()) >= 0x80) return long_number();
+    const auto byte = static_cast<unsigned char>(rest_.front());
+    rest_.remove_prefix(1);
+    return byte;
+  }
+  std::int64_t signed_number() {
+    const std::uint64_t folded = number();
+    return static_cast<std::int64_t>(folded >> 1 ^ (0 - (folded & 1)));
+  }
+  std::uint64_t number_below(std::uint64_t bound) {
+    const std::uint64_t read = number();
+    return read < bound || require(false) ? read : 0;
+  }
   // A count of things that each take at least `least_bytes`, so that it cannot ask for more than is there.
   std::size_t count(std::size_t least_bytes = 1);
   std::uint64_t fixed();
@@ -61,6 +76,7 @@ class ByteReader {
   const std::string& problem() const { return problem_; }
 
  private:
+  std::uint64_t long_number();
   std::string_view take(std::size_t count);
   Value value(unsigned depth);
 

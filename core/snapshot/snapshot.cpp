@@ -9,10 +9,16 @@ namespace {
 
 constexpr StoredFormat kSnapshotFormat{"BRNYWRLD", "world snapshot", 1};
 
-// Rows are stored too, since they decide the order of commands.
-void write_chunk(ByteWriter& out, const WorldState& world, const Chunk& chunk) {
+std::vector<Row> occupied_rows(const Chunk& chunk) {
   std::vector<Row> rows;
+  rows.reserve(chunk.size());
   chunk.occupied.for_each([&](Row row) { rows.push_back(row); });
+  return rows;
+}
+
+// Rows are stored too, since they decide the order of commands.
+void write_chunk(ByteWriter& out, const WorldFacts& world, const Chunk& chunk, bool with_extras) {
+  const std::vector<Row> rows = occupied_rows(chunk);
   out.number(rows.size());
   if (rows.empty()) return;
   Row next = 0;
@@ -20,7 +26,8 @@ void write_chunk(ByteWriter& out, const WorldState& world, const Chunk& chunk) {
     out.number(row - std::exchange(next, row + 1));
     out.number(chunk.ids[row]);
   }
-  write_agents(out, world, chunk, rows);
+  write_agent_columns(out, world, chunk, rows);
+  if (with_extras) write_agent_extras(out, world, chunk, rows);
 }
 
 void read_chunk(ByteReader& in, WorldState& world, Chunk& chunk, const Transfer& transfer) {
@@ -58,11 +65,9 @@ void read_herd(ByteReader& in, WorldState& world) {
   in.require(!herd.chunks.empty() && herd.chunks.back()->size() > 0);
 }
 
-}  // namespace
-
-std::string save_world(const World& saved) {
-  const WorldState& world = saved.state();
-  ByteWriter out(kSnapshotFormat);
+// `take_chunk` stands for writing one.
+template <class TakeChunk>
+void write_world(ByteWriter& out, const WorldState& world, TakeChunk take_chunk) {
   out.text(world.library->version);
   out.number(world.seed);
   out.number(world.tick);
@@ -87,14 +92,67 @@ std::string save_world(const World& saved) {
     out.text(herd.first);
     write_outline(out, outline_of(herd.second.chunks.front()->program()));
     out.number(herd.second.chunks.size());
-    for (const auto& chunk : herd.second.chunks) write_chunk(out, world, *chunk);
+    for (const auto& chunk : herd.second.chunks) take_chunk(*chunk);
   }
   out.number(world.groups.size());
   for (const auto& group : world.groups) {
     out.text(group.first);
     out.variables(group.second.vars);
   }
+}
+
+}  // namespace
+
+std::string save_world(const World& world) {
+  ByteWriter out(kSnapshotFormat);
+  write_world(out, world.state(), [&](const Chunk& chunk) { write_chunk(out, world.state(), chunk, true); });
   return out.finish();
+}
+
+// All but the columns is written at once, which takes less time than copying it would.
+struct FrozenWorld::Parts {
+  struct Piece {
+    ByteWriter before;
+    std::unique_ptr<const Chunk> chunk;
+    bool extras_follow;
+  };
+
+  WorldFacts names;
+  std::vector<Piece> pieces;
+  ByteWriter rest;
+};
+
+FrozenWorld freeze_world(const World& world) {
+  const WorldState& state = world.state();
+  auto parts = std::make_shared<FrozenWorld::Parts>();
+  parts->names.library = state.library;
+  for (const std::string& key : state.extra_keys.names()) parts->names.extra_keys.intern(key);
+  write_world(parts->rest, state, [&](const Chunk& chunk) {
+    parts->pieces.push_back({std::exchange(parts->rest, {}), chunk.copy_columns(), chunk.has_extras()});
+    if (chunk.has_extras()) write_agent_extras(parts->rest, state, chunk, occupied_rows(chunk));
+  });
+  return FrozenWorld(std::move(parts));
+}
+
+std::string FrozenWorld::save() const {
+  ByteWriter out(kSnapshotFormat);
+  for (const Parts::Piece& piece : parts_->pieces) {
+    out.append(piece.before);
+    write_chunk(out, parts_->names, *piece.chunk, !piece.extras_follow);
+  }
+  out.append(parts_->rest);
+  return out.finish();
+}
+
+std::size_t FrozenWorld::bytes() const {
+  std::size_t bytes = parts_->rest.size();
+  for (const Parts::Piece& piece : parts_->pieces) {
+    const Chunk& chunk = *piece.chunk;
+    const std::size_t columns = 1 + chunk.program().lasting_words + chunk.program().passing_words +
+                                chunk.vars.allocated().size() + chunk.cells.allocated().size();
+    bytes += piece.before.size() + sizeof chunk + columns * chunk.capacity() * sizeof(Value);
+  }
+  return bytes;
 }
 
 RestoredWorld restore_world(std::string_view bytes, std::shared_ptr<const Library> library) {

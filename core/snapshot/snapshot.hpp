@@ -13,6 +13,25 @@ namespace brainyard {
 // Call between ticks.
 std::string save_world(const World& world);
 
+// A world as it was between two ticks. Making one is little more than copying its columns, and the far slower
+// work of saving it can then be done on any thread while the world ticks on.
+class FrozenWorld {
+ public:
+  struct Parts;
+
+  explicit FrozenWorld(std::shared_ptr<const Parts> parts) : parts_(std::move(parts)) {}
+
+  // What save_world would have given.
+  std::string save() const;
+  // About how much memory it holds.
+  std::size_t bytes() const;
+
+ private:
+  std::shared_ptr<const Parts> parts_;
+};
+
+FrozenWorld freeze_world(const World& world);
+
 struct RestoredWorld {
   std::optional<World> world;
   std::string error;  // Why there is no world.

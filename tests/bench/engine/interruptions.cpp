@@ -59,16 +59,22 @@ Figures snapshot_workload(const Options& options) {
   const Skirmish skirmish = long_enough_skirmish(options);
   return median_of_rounds(options, [&] {
     std::string bytes;
-    double saving = 0, restoring = 0;
+    double freezing = 0, saving = 0, restoring = 0;
     const TickTimes times = play_interrupted(skirmish, [&](World& world) {
       RestoredWorld restored;
-      saving = nanoseconds_of([&] { bytes = save_world(world); });
+      std::optional<FrozenWorld> frozen;
+      freezing = nanoseconds_of([&] { frozen = freeze_world(world); });
+      saving = nanoseconds_of([&] {
+        bytes = frozen->save();
+        frozen.reset();
+      });
       restoring = nanoseconds_of([&] { restored = restore_world(bytes, world.library()); });
       if (!restored.world) throw std::runtime_error(restored.error);
       world = std::move(*restored.world);
     });
     return Figures{
         {"tick_ns", times.normal},
+        {"freeze_ticks", freezing / times.normal},
         {"save_ticks", saving / times.normal},
         {"restore_ticks", restoring / times.normal},
         {"bytes_an_agent", static_cast<double>(bytes.size()) / static_cast<double>(skirmish.agents())}};

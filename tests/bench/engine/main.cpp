@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "core/compile/load_library.hpp"
+#include "core/engine/column_memory.hpp"
 #include "tests/bench/engine/workloads.hpp"
 
 namespace brainyard::bench {
@@ -33,6 +34,7 @@ std::shared_ptr<const Library> load(const ProjectFiles& files, std::size_t worke
 
 double resident_bytes() {
   malloc_trim(0);
+  trim_column_memory();
   double mapped_pages = 0, resident_pages = 0;
   if (!(std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages)) {
     throw std::runtime_error("cannot read /proc/self/statm");

@@ -72,6 +72,25 @@ TEST(Snapshot, SavingARestoredWorldLosesNothing) {
   expect_busy_agent_to_finish(game, 2);
 }
 
+TEST(Snapshot, AFrozenWorldSavesWhatItWasWhateverHappensAfterwards) {
+  std::optional<Game> game = busy_game({{"t.json", tree_file(kBusyTree)}, {"u.json", tree_file("go")}});
+  std::string spawns;
+  for (int agent = 2; agent < 2500; ++agent)
+    spawns += "{agent: " + std::to_string(agent) + ", tree: 'u', vars: {name: 'n" +
+              std::to_string(agent % 2) + "'}}, ";
+  game->tick("{spawn: [" + spawns + "{agent: 9000, tree: 'u'}], shared: {night: true}}");
+  game->tick("{despawn: [7], columns: [{agents: [3, 1500], vars: {unread: [1, 2]}}]}");
+  const std::string then = save_world(game->world());
+  const FrozenWorld frozen = freeze_world(game->world());
+
+  game->tick("{despawn: [1, 2], set: [{agent: 3, vars: {name: 'other', unread: 5}}]}");
+  EXPECT_NE(save_world(game->world()), then);
+  EXPECT_EQ(frozen.save(), then);
+  game.reset();
+  EXPECT_EQ(frozen.save(), then);
+  EXPECT_GT(frozen.bytes(), then.size());
+}
+
 TEST(Snapshot, AnyDamagedOrMissingByteIsNoticed) {
   Game game = busy_game({{"t.json", tree_file(kBusyTree)}});
   const std::string bytes = save_world(game.world());
