@@ -1,0 +1,97 @@
+#include "clients/cpp/src/encode.hpp"
+
+#include <stdexcept>
+
+namespace brainyard::game {
+namespace {
+
+constexpr int kDeepestValue = 32;
+
+bool is_utf8(std::string_view text) {
+  for (std::size_t at = 0; at < text.size();) {
+    const auto lead = static_cast<unsigned char>(text[at++]);
+    if (lead < 0x80) continue;
+    const int more = std::countl_one(lead) - 1;
+    if (more < 1 || more > 3 || text.size() - at < static_cast<std::size_t>(more)) return false;
+    std::uint32_t code = lead & (0x3F >> more);
+    for (int left = more; left > 0; --left, ++at) {
+      if ((text[at] & 0xC0) != 0x80) return false;
+      code = code << 6 | (text[at] & 0x3F);
+    }
+    constexpr std::uint32_t kLowest[] = {0, 0x80, 0x800, 0x10000};
+    if (code < kLowest[more] || code > 0x10FFFF || (code >= 0xD800 && code < 0xE000)) return false;
+  }
+  return true;
+}
+
+void check_levels(const Value& value, int levels_left) {
+  if (value.type() == Value::Type::kText) return check_text(value.as_text(), "a value's text");
+  if (value.type() < Value::Type::kList) return;
+  if (levels_left == 0) throw std::invalid_argument("a value has more than 32 levels of lists and maps");
+  for (const Value& item : value.as_list()) check_levels(item, levels_left - 1);
+  for (const auto& [key, item] : value.as_map()) {
+    check_levels(key, 0);
+    check_levels(item, levels_left - 1);
+  }
+}
+
+void write_kind(std::string& out, const Value& value) {
+  using enum protobuf::ValueField;
+  switch (value.type()) {
+    case Value::Type::kNull:
+      return;
+    case Value::Type::kBool:
+      return write_number(out, kBoolean, value.as_bool());
+    case Value::Type::kInteger:
+      return write_number(out, kInteger, protozero::encode_zigzag64(value.as_integer()));
+    case Value::Type::kUnsigned:
+      return write_number(out, kUnsignedInteger, value.as_id());
+    case Value::Type::kDouble:
+      return protozero::pbf_writer(out).add_double(FieldNumber(kNumber).number, value.as_double());
+    case Value::Type::kText:
+      return write_bytes(out, kText, value.as_text());
+    case Value::Type::kList:
+      return write_message(out, kList, [&] {
+        for (const Value& item : value.as_list()) write_value(out, protobuf::ValueListField::kItems, item);
+      });
+    case Value::Type::kMap:
+      return write_message(out, kMap, [&] {
+        for (const auto& entry : value.as_map())
+          write_value(out, protobuf::ValueMapField::kKeys, entry.first);
+        for (const auto& entry : value.as_map())
+          write_value(out, protobuf::ValueMapField::kValues, entry.second);
+      });
+  }
+}
+
+}  // namespace
+
+void check_text(std::string_view text, std::string_view what) {
+  if (!is_utf8(text)) throw std::invalid_argument(std::string(what) + " is not valid UTF-8");
+}
+
+void check_value(const Value& value) { check_levels(value, kDeepestValue); }
+
+void write_head(std::string& out, FieldNumber field, std::size_t size) {
+  const auto wire = static_cast<std::uint32_t>(protozero::pbf_wire_type::length_delimited);
+  protozero::add_varint_to_buffer(&out, field.number << 3 | wire);
+  protozero::add_varint_to_buffer(&out, size);
+}
+
+void write_value(std::string& out, FieldNumber field, const Value& value) {
+  write_message(out, field, [&] { write_kind(out, value); });
+}
+
+void write_tick(std::string& out, const TickToSend& tick, std::uint64_t ack) {
+  using enum protobuf::TickField;
+  std::string head;
+  write_number(head, kTick, tick.number);
+  protozero::pbf_writer(head).add_double(FieldNumber(kTime).number, tick.time);
+  write_number(head, kAck, ack);
+  if (!tick.version.empty()) write_bytes(head, kVersion, tick.version);
+  write_head(head, kChanges, tick.changes.size());
+  write_head(out, protobuf::RequestField::kTick, head.size() + tick.changes.size());
+  out.append(head).append(tick.changes);
+}
+
+}  // namespace brainyard::game

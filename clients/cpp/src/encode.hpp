@@ -1,0 +1,59 @@
+// Appends Protobuf fields to a string, and checks that the game's text and values can be sent.
+#pragma once
+
+#include <protozero/pbf_writer.hpp>
+#include <string>
+#include <string_view>
+
+#include "brainyard/value.hpp"
+#include "proto/protobuf/fields.hpp"
+
+namespace brainyard::game {
+
+// These throw std::invalid_argument. `what` names the text in the message.
+void check_text(std::string_view text, std::string_view what);
+void check_value(const Value& value);
+
+struct FieldNumber {
+  template <class Field>
+  FieldNumber(Field field) : number(static_cast<std::uint32_t>(field)) {}
+
+  std::uint32_t number;
+};
+
+inline void write_number(std::string& out, FieldNumber field, std::uint64_t number) {
+  protozero::pbf_writer(out).add_uint64(field.number, number);
+}
+
+inline void write_bytes(std::string& out, FieldNumber field, std::string_view bytes) {
+  protozero::pbf_writer(out).add_bytes(field.number, bytes.data(), bytes.size());
+}
+
+// What comes before `size` bytes of a message, text or packed list.
+void write_head(std::string& out, FieldNumber field, std::size_t size);
+
+// A message of whatever write() appends, even nothing. It is moved along if it is over 127 bytes long.
+template <class Write>
+void write_message(std::string& out, FieldNumber field, Write&& write) {
+  write_head(out, field, 0);
+  const std::size_t start = out.size();
+  write();
+  char length[protozero::max_varint_length];
+  const int bytes = protozero::add_varint_to_buffer(length, out.size() - start);
+  out[start - 1] = length[0];
+  if (bytes > 1) out.insert(start, length + 1, bytes - 1);
+}
+
+void write_value(std::string& out, FieldNumber field, const Value& value);
+
+struct TickToSend {
+  std::uint64_t number = 0;
+  double time = 0;
+  std::string changes;  // A Changes message.
+  std::string version = {};
+};
+
+// The `tick` field of a Request.
+void write_tick(std::string& out, const TickToSend& tick, std::uint64_t ack);
+
+}  // namespace brainyard::game
