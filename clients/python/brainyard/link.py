@@ -1,0 +1,89 @@
+"""One connection that speaks JSON lines, and never blocks but in wait()."""
+import json
+import select
+import socket
+import ssl
+import threading
+import time
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Future, wait
+
+from .messages import Message
+
+CHUNK = 1 << 16
+WOULD_BLOCK = (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError)
+
+
+def split_address(address: str) -> tuple[str, int]:
+    host, _, port = address.strip().rpartition(":")
+    if not host or not port.isdecimal() or not 0 < int(port) < 65536:
+        raise ValueError(f"expected HOST:PORT, not {address!r}")
+    return host.strip("[]"), int(port)
+
+
+class Link:
+    def __init__(self, address: str, tls: ssl.SSLContext | None, timeout: float) -> None:
+        self.address = address
+        self.last_activity = time.monotonic()
+        self._unsent: deque[memoryview] = deque()
+        self._unread = bytearray()
+        self._dialled: Future[socket.socket] = Future()
+        # Looking up a name blocks, so a thread makes the connection.
+        threading.Thread(target=self._dial, args=(tls, timeout), daemon=True).start()
+
+    def _dial(self, tls: ssl.SSLContext | None, timeout: float) -> None:
+        try:
+            host, port = split_address(self.address)
+            made = socket.create_connection((host, port), timeout)
+            made.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            if tls:
+                made = tls.wrap_socket(made, server_hostname=host)
+            made.setblocking(False)
+            self._dialled.set_result(made)
+        except (OSError, ValueError) as error:
+            self._dialled.set_exception(error)
+
+    def send(self, line: bytes) -> None:
+        self._unsent.append(memoryview(line))
+
+    def flush(self) -> None:
+        try:
+            while self._unsent and self._dialled.done():
+                sent = self._dialled.result().send(self._unsent[0][:CHUNK])
+                self.last_activity = time.monotonic()
+                self._unsent[0] = self._unsent[0][sent:]
+                if not self._unsent[0]:
+                    self._unsent.popleft()
+        except WOULD_BLOCK:
+            pass
+
+    def receive(self) -> Iterator[Message]:
+        """The messages that have arrived. Raises OSError or ValueError once the connection is of no use."""
+        while self._dialled.done():
+            try:
+                chunk = self._dialled.result().recv(CHUNK)
+            except WOULD_BLOCK:
+                return
+            if not chunk:
+                raise ConnectionError("the server closed the connection")
+            self.last_activity = time.monotonic()
+            self._unread += chunk
+            if b"\n" in chunk:
+                *lines, self._unread = self._unread.split(b"\n")
+                yield from map(json.loads, lines)
+
+    def wait(self, seconds: float) -> None:
+        if not self._dialled.done():
+            wait([self._dialled], seconds)
+        elif not self._dialled.exception():
+            made = self._dialled.result()
+            select.select([made], [made] if self._unsent else [], [], seconds)
+
+    def close(self) -> None:
+        self._dialled.add_done_callback(_hang_up)
+
+
+def _hang_up(dialled: Future[socket.socket]) -> None:
+    if not dialled.exception():
+        dialled.result().close()

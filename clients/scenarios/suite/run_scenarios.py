@@ -1,0 +1,55 @@
+"""Plays every scenario through each client's driver, against real servers."""
+import argparse
+import sys
+import time
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import packages
+from protobuf_client import schema
+
+
+def scenarios(suite):
+    for test in suite:
+        yield from scenarios(test) if isinstance(test, unittest.TestSuite) else [test]
+
+
+def play(name, program, patterns, pool):
+    """Prints the outcome, and says whether it is good."""
+    began = time.monotonic()
+    tests = list(scenarios(unittest.TestLoader().discover(Path(__file__).parent)))
+    tests = [test for test in tests if not patterns or any(one in test.id().lower() for one in patterns)]
+    for test in tests:
+        test.program = program
+    results = list(pool.map(lambda test: test.run(unittest.TestResult()), tests))
+    for result in results:
+        for test, trace in result.errors + result.failures:
+            print(f"FAILED {name}: {test.id()}\n{trace}")
+        for test, reason in result.skipped:
+            print(f"skipped {name}: {test.id()}: {reason}")
+    passed = sum(result.wasSuccessful() and not result.skipped for result in results)
+    print(
+        f"{name}: {passed} of {len(tests)} scenarios passed in {time.monotonic() - began:.1f} s", flush=True
+    )
+    return passed > 0 and all(result.wasSuccessful() for result in results)
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="clients/scenarios/run", description=__doc__)
+    packages.add_arguments(parser)
+    parser.add_argument("--driver", type=Path, help="test this program, and package nothing")
+    parser.add_argument("-k", action="append", type=str.lower, metavar="TEXT", help="only scenarios so named")
+    parser.add_argument("-j", type=int, default=4, metavar="N", help="scenarios at a time (default: 4)")
+    arguments = parser.parse_args()
+    if arguments.driver:
+        drivers = {arguments.driver.name: arguments.driver.resolve()}
+    else:
+        drivers = packages.drivers(packages.prepare(parser, arguments))
+    schema()  # Once, before the threads need it.
+    with ThreadPoolExecutor(arguments.j) as pool:
+        outcomes = [play(name, program, arguments.k, pool) for name, program in drivers.items()]
+    sys.exit(0 if all(outcomes) else 1)
+
+
+main()

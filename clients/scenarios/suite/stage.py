@@ -1,0 +1,106 @@
+"""What each scenario starts from: the suite's brains, and ways to start a server, a tap and a game."""
+import socket
+
+from game import Game, Refused
+from harness import ProjectTest, command, node, tree
+from tap import Tap
+
+AWAIT = {"await": True}
+TREES = {
+    "echo": command("echo", input=["x"]),
+    "keys": command("keys", input=["a", "b", "c"]),
+    "vanisher": node("Sequence", command("vanish"), command("after")),
+    "walker": node(
+        "Selector",
+        node(
+            "ReactiveSequence",
+            node("Check", value="going"),
+            node(
+                "Sequence",
+                command("walk", input=["to"], output=["steps"], **AWAIT),
+                command("arrived", input=["steps"]),
+            ),
+        ),
+        command("sit"),
+    ),
+    "listener": node("Sequence", node("Event", name="hit", output=["data"]), command("ouch", input=["data"])),
+    "watcher": node("Watch"),
+    "counter": node("Count"),
+    "faulty": node("Fault"),
+    "fighter": node(
+        "ReactiveSelector",
+        node("Sequence", node("Event", name="hit", output=["by"]), command("flinch", input=["by"])),
+        node("Sequence", node("Check", value="dist <= 2"), node("Cooldown", node("Swing"), duration=2)),
+        command("chase", input=["target"], **AWAIT),
+    ),
+}
+SCRIPT = """
+brainyard.task("Watch", function(bb)
+  bb:emit("seen", { night = bb:get("world.night"), hp = bb:entity(bb:get("target"), "hp") })
+end)
+brainyard.task("Count", function(bb)
+  bb:set("n", bb:get("n", 0) + 1)
+  bb:emit("count", { n = bb:get("n") })
+end)
+brainyard.task("Fault", function() error("out of cheese") end)
+brainyard.task("Swing", function(bb)
+  bb:set("rage", bb:get("rage", 0) + %d)
+  bb:emit("swing", { damage = bb:random(1, 1000), rage = bb:get("rage") })
+  return true
+end)
+"""
+
+
+class Scenario(ProjectTest):
+    program = None  # The driver; the runner sets it.
+    maxDiff = 4000
+
+    def setUp(self):
+        super().setUp()
+        for name, root in TREES.items():
+            self.write(f"trees/{name}.json", tree(root))
+        self.write_script(rage=1)
+
+    def write_script(self, rage):
+        self.write("scripts/tasks.lua", SCRIPT % rage)
+
+    def new_game(self, **variables):
+        game = Game(self.program, variables)
+        self.addCleanup(game.end)
+        return game
+
+    def new_tap(self, server):
+        tap = Tap(server.port)
+        self.addCleanup(tap.close)
+        return tap
+
+    def dead_address(self):
+        """A port of our own on which nothing listens."""
+        reserved = socket.socket()
+        self.addCleanup(reserved.close)
+        reserved.bind(("127.0.0.1", 0))
+        return f"127.0.0.1:{reserved.getsockname()[1]}"
+
+    def start(self, *flags, **options):
+        """Gives a game whose world is being opened through `self.tap` on `self.server`."""
+        self.flags = ("--reload", "manual", *flags)
+        self.server = self.serve(*self.flags)
+        self.tap = self.new_tap(self.server)
+        game = self.new_game()
+        game.open(**{"addresses": self.tap.address, "timeout": 600, **options})
+        return game
+
+    def crash(self, *flags):
+        """Kills the server with SIGKILL, and starts another behind the same tap."""
+        self.tap.port = None  # Another scenario's server may get this port.
+        self.server.kill()
+        self.tap.cut()
+        self.server = self.serve(*self.flags, *flags)
+        self.tap.port = self.server.port
+
+    def assert_ends(self, game, code):
+        with self.assertRaises(Refused):
+            game.step()
+        game.await_notice(code)
+        self.assertEqual([game.call("failure"), game.tick(), game.codes().count(code)], [code, False, 1])
+        self.assertEqual(game.take(), [])
