@@ -83,6 +83,8 @@ LoadResult load_library(const ProjectFiles& files, const LoadOptions& options) {
   sort_and_deduplicate(result.diagnostics);
   if (has_errors(result.diagnostics)) return result;
 
+  library->sources = std::make_shared<const std::vector<TreeSource>>(std::move(loaded.trees));
+  library->files = std::make_shared<const ProjectFiles>(files);
   if (library->scripts) library->scripts->bind(*library);
   result.library = std::move(library);
   return result;

@@ -48,6 +48,7 @@ class Wiring {
  private:
   struct OwnPoints {
     PointIndex resume = kNoPoint;
+    PointIndex detour = kNoPoint;
     // Its parent's points for it.
     PointIndex succeeded = kNoPoint;
     PointIndex failed = kNoPoint;
@@ -102,6 +103,7 @@ class Wiring {
       edges.failed = add(node, Signal::kChildFailed, child->place);
     }
     if (node.behavior->cleans_up()) node.abort = add(node, Signal::kAbort);
+    if (steps) own_[node.index].detour = add({control::pass_on(), &node, Signal::kChildFailed});
 
     const auto add_probe = [&](const Behavior* probe) {
       own_[node.index].after_success.push_back(add({probe, &node, Signal::kChildSucceeded}));
@@ -140,6 +142,9 @@ class Wiring {
   void connect(Node& node, PointIndex success, PointIndex failure, PointIndex running) {
     node.on_success = through(own_[node.index].after_success, success);
     node.on_failure = through(own_[node.index].after_failure, failure);
+    // Debuggers tell a result by the queue that it leads to.
+    if (node.flow != Flow::kJumps && node.on_failure == node.on_success)
+      node.on_failure = through({own_[node.index].detour}, node.on_failure);
     node.on_running = running;
     for (std::size_t place = node.children.size(); place-- > 0;) {
       Node& child = changeable(node.children[place]);
@@ -171,6 +176,10 @@ std::vector<PointIndex> find_opening_tests(const Program& program, const std::ve
   // These steps all lead to higher points, so the loop meets what it adds.
   for (auto at = reached.begin(); at != reached.end(); ++at) {
     const Point& point = program.points[*at];
+    if (point.behavior == control::pass_on()) {
+      tests.push_back(*at);
+      reached.insert(point.child);
+    }
     if (!point.node || point.signal != Signal::kEnter || !repeatable[point.node->index]) continue;
     tests.push_back(*at);
     const Node& node = *point.node;

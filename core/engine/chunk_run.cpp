@@ -5,6 +5,7 @@
 #endif
 
 #include "core/engine/agent.hpp"
+#include "core/engine/probe.hpp"
 
 namespace brainyard {
 namespace {
@@ -102,6 +103,7 @@ ChunkRun::ChunkRun(const WorldFacts& world, Chunk& chunk, WorkerState& worker, C
 }
 
 void ChunkRun::tick() {
+  begin_probe();
   chunk.wake_due(now);
   start_agents();
   run_opening_tests();
@@ -112,12 +114,14 @@ void ChunkRun::tick() {
 void ChunkRun::interrupt(Row row) {
   const std::int64_t at = chunk.words(kRootCursor)[row];
   if (at <= 0) return;
+  begin_probe();
   reset_counters({&row, 1});
   queues.push(unwind_from_cursor(row, at), row);
   drain();
 }
 
 void ChunkRun::restart_nodes(std::span<const Row> rows, const NodeIndex* node_by_row) {
+  begin_probe();
   restart_at_ = node_by_row;
   reset_counters(rows);
   for (const Row row : rows) {
@@ -192,8 +196,13 @@ void ChunkRun::run_opening_tests() {
   queues.give_back(rows);
 }
 
+void ChunkRun::begin_probe() {
+  if (world.probe) probe_ = world.probe->begin(*this);
+}
+
 void ChunkRun::drain() {
   for (PointIndex index = queues.lowest(); index != kNoPoint; index = queues.lowest()) drain(index);
+  if (probe_) probe_->end();
 }
 
 void ChunkRun::drain(PointIndex index) {
@@ -204,7 +213,7 @@ void ChunkRun::drain(PointIndex index) {
       update_strands(point, rows);
     }
     if (point.rouses) fill_rows(words(kWakeTime), rows, INT64_MIN);
-    point.behavior->run(point, rows, *this);
+    probe_ ? probe_->run(index, rows) : point.behavior->run(point, rows, *this);
     if (traced_ || worker.sample_wanted.load(std::memory_order_relaxed)) observe(point, rows);
   }
   queues.give_back(rows);
@@ -224,7 +233,7 @@ void ChunkRun::observe(const Point& point, std::span<const Row> rows) {
   visit.signal = kSignals[static_cast<std::size_t>(point.signal)];
   const bool succeeded = queues.holds(node.on_success, *traced_);
   const bool failed = queues.holds(node.on_failure, *traced_);
-  if (succeeded || failed) visit.result = succeeded == failed ? "ended" : succeeded ? "success" : "failure";
+  if (succeeded || failed) visit.result = succeeded ? "success" : "failure";
   if (queues.holds(node.on_running, *traced_)) visit.result = "running";
   report.trace.push_back(std::move(visit));
 }

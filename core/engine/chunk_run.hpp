@@ -40,6 +40,7 @@ struct JobOutput {
   Mail mail;
 };
 
+class ChunkProbe;
 struct ReloadPlans;
 
 struct WorkerState {
@@ -115,6 +116,7 @@ class ChunkRun {
   void reset_counters(std::span<const Row> rows);
   void start_agents();
   void run_opening_tests();
+  void begin_probe();
   void drain();
   void drain(PointIndex index);
   void update_strands(const Point& point, std::span<const Row> rows);
@@ -126,6 +128,7 @@ class ChunkRun {
   const std::size_t first_command_;
   const NodeIndex* restart_at_ = nullptr;
   std::optional<Row> traced_;
+  ChunkProbe* probe_ = nullptr;
 };
 
 void add_error(TickReport& report, const Limits& limits, TickError error);

@@ -47,6 +47,8 @@ void run_dispatch(const Point&, Rows rows, ChunkRun& run) {
   });
 }
 
+void run_pass_on(const Point& point, Rows rows, ChunkRun& run) { run.queues.push(point.child, rows); }
+
 void run_unset_outputs(const Point& point, Rows rows, ChunkRun& run) {
   for (const Row row : rows) Agent(run, *point.node, row).write_outputs({});
   run.queues.push(point.child, rows);
@@ -70,6 +72,7 @@ const Behavior* finish() { return behavior_of<run_finish>(); }
 const Behavior* stop() { return behavior_of<run_stop>(); }
 const Behavior* suspend() { return behavior_of<run_suspend>(); }
 const Behavior* dispatch() { return behavior_of<run_dispatch>(); }
+const Behavior* pass_on() { return behavior_of<run_pass_on>(); }
 const Behavior* unset_outputs() { return behavior_of<run_unset_outputs>(); }
 const Behavior* log_result() { return behavior_of<run_log_result>(); }
 

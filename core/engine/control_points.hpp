@@ -14,6 +14,7 @@ const Behavior* suspend();  // It sleeps, if its running nodes allow.
 const Behavior* dispatch();
 
 // These go on to the point in Point::child.
+const Behavior* pass_on();  // Keeps a node's failures apart from its successes, where both lead one way.
 const Behavior* unset_outputs();
 const Behavior* log_result();  // For a `debug` node; the signal gives the result.
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/engine/world_state.hpp"
+
 namespace brainyard {
 namespace {
 
@@ -20,6 +22,10 @@ void add_running_nodes(const Chunk& chunk, Row row, const Node& head, std::vecto
 }
 
 }  // namespace
+
+void World::set_probe(std::shared_ptr<WorldProbe> probe) { state_->probe = std::move(probe); }
+
+const std::shared_ptr<WorldProbe>& World::probe() const { return state_->probe; }
 
 Value own_variables(const WorldFacts& world, const Chunk& chunk, Row row) {
   std::vector<MapEntry> entries;

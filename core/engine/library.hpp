@@ -12,6 +12,8 @@
 namespace brainyard {
 
 class ScriptHost;
+struct ProjectFiles;
+struct TreeSource;
 
 struct Library {
   const Program* find(std::string_view tree) const;
@@ -22,6 +24,10 @@ struct Library {
   std::shared_ptr<const NameTable> words;
   std::shared_ptr<ScriptHost> scripts;                   // Outlives the programs, whose nodes point into it.
   std::vector<std::unique_ptr<const Program>> programs;  // By name.
+
+  // What it was made from, for recordings and debuggers.
+  std::shared_ptr<const ProjectFiles> files;
+  std::shared_ptr<const std::vector<TreeSource>> sources;  // One for each program.
 };
 
 inline bool is_group_key(std::string_view key) { return key.starts_with("group."); }

@@ -102,7 +102,7 @@ struct NodeVisit {
   std::string name;
   // For a trace. Stateless composites, such as Sequence, are compiled away and take no steps.
   std::string_view signal;  // "enter", "resume", "abort", "child succeeded", "child failed", ...
-  std::string_view result;  // "success", "failure", "running", "ended" where both lead one way, or empty.
+  std::string_view result;  // "success", "failure", "running", or empty.
 };
 
 // Errors and log lines, each cut off at its limit, and counts for metrics.

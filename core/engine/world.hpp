@@ -11,6 +11,7 @@
 
 namespace brainyard {
 
+class WorldProbe;
 struct Library;
 struct WorkerState;
 struct WorldState;
@@ -80,6 +81,9 @@ class World {
 
   // Each tick's report then lists the steps of this agent. It changes no result.
   void trace(std::optional<AgentId> agent);
+  // Between ticks. A world has one probe at most.
+  void set_probe(std::shared_ptr<WorldProbe> probe);
+  const std::shared_ptr<WorldProbe>& probe() const;
 
   TickNumber tick_number() const;
   Micros time() const;

@@ -14,6 +14,8 @@
 
 namespace brainyard {
 
+class WorldProbe;
+
 // Lasts while it has members.
 struct Group {
   std::string name;
@@ -41,6 +43,7 @@ struct WorldFacts {
   TickNumber tick = 0;
   Micros now = 0;
   std::optional<AgentId> traced;
+  std::shared_ptr<WorldProbe> probe;
   NameTable extra_keys;
   Variables shared;
   std::vector<Value> shared_slots;  // A copy of `shared` by the version's slots; empty while there are none.

@@ -21,18 +21,6 @@ std::vector<Value> traced_steps(const TickReport& report) {
   return steps;
 }
 
-Value traced_command(const TickOutput& output, const CommandBatch& batch, const Command& command) {
-  const CommandId id = batch.id_of(command);
-  if (command.action == kCancel) return json_object({{"cancel", id}});
-  std::vector<MapEntry> args;
-  for (const Argument& argument : batch.arguments_of(command)) {
-    args.push_back({Value::string(output.text_of(batch, argument.name)).as_key(), argument.value});
-  }
-  const Value plain =
-      json_object({{"action", output.text_of(batch, command.action)}, {"args", Value::map(std::move(args))}});
-  return id == 0 ? plain : plain.with_field(Value::string("id"), Value::unsigned_integer(id));
-}
-
 std::vector<Value> traced_commands(const TickOutput& output, AgentId agent) {
   std::vector<Value> commands;
   for (const CommandBatch& batch : output.batches) {
@@ -52,8 +40,21 @@ std::vector<Value> traced_errors(const TickReport& report, AgentId agent) {
   return errors;
 }
 
-// A variable that has gone is there with null.
-Value changed_vars(const Value& before, const Value& now) {
+}  // namespace
+
+Value traced_command(const TickOutput& output, const CommandBatch& batch, const Command& command) {
+  const CommandId id = batch.id_of(command);
+  if (command.action == kCancel) return json_object({{"cancel", id}});
+  std::vector<MapEntry> args;
+  for (const Argument& argument : batch.arguments_of(command)) {
+    args.push_back({Value::string(output.text_of(batch, argument.name)).as_key(), argument.value});
+  }
+  const Value plain =
+      json_object({{"action", output.text_of(batch, command.action)}, {"args", Value::map(std::move(args))}});
+  return id == 0 ? plain : plain.with_field(Value::string("id"), Value::unsigned_integer(id));
+}
+
+Value changed_variables(const Value& before, const Value& now) {
   std::vector<MapEntry> changes;
   for (const MapEntry& entry : now.as_map()) {
     if (before.field(entry.key) != entry.value) changes.push_back(entry);
@@ -64,14 +65,12 @@ Value changed_vars(const Value& before, const Value& now) {
   return Value::map(std::move(changes));
 }
 
-}  // namespace
-
 bool AgentTrace::record(const World& world, const TickOutput& output) {
   const std::optional<AgentDetails> details = world.inspect(agent_);
   if (!details) return false;
   Value tick = json_object({{"tick", output.tick},
                             {"time", seconds_from_micros(output.time)},
-                            {"changed", changed_vars(last_vars_, details->vars)},
+                            {"changed", changed_variables(last_vars_, details->vars)},
                             {"steps", traced_steps(output.report)},
                             {"commands", traced_commands(output, agent_)},
                             {"errors", traced_errors(output.report, agent_)},

@@ -10,6 +10,10 @@
 
 namespace brainyard {
 
+Value traced_command(const TickOutput& output, const CommandBatch& batch, const Command& command);
+// Of two maps. A variable that has gone is there with null.
+Value changed_variables(const Value& before, const Value& now);
+
 class AgentTrace {
  public:
   AgentTrace(AgentId agent, std::uint64_t most_ticks) : agent_(agent), most_ticks_(most_ticks) {}

@@ -1,0 +1,29 @@
+// How a debugger sees a world's agents move from point to point. It must change nothing.
+#pragma once
+
+#include <span>
+
+#include "core/engine/behavior.hpp"
+
+namespace brainyard {
+
+// Follows one pass over one chunk.
+class ChunkProbe {
+ public:
+  // Stands in for the point's Behavior, which it must run once, on these rows.
+  virtual void run(PointIndex point, std::span<const Row> rows) = 0;
+  virtual void end() = 0;
+
+ protected:
+  ~ChunkProbe() = default;
+};
+
+class WorldProbe {
+ public:
+  virtual ~WorldProbe() = default;
+
+  // Called by all of a tick's workers at once. Null leaves the pass alone.
+  virtual ChunkProbe* begin(ChunkRun& run) = 0;
+};
+
+}  // namespace brainyard
