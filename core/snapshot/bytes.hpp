@@ -35,6 +35,9 @@ class ByteWriter {
   void append(const ByteWriter& part) { bytes_ += part.bytes_; }
 
   std::size_t size() const { return bytes_.size(); }
+  void reserve(std::size_t size) { bytes_.reserve(size); }
+  // The bytes as they are, for a format with a frame of its own.
+  std::string take() { return std::move(bytes_); }
   // Adds the checksum.
   std::string finish();
 
@@ -46,6 +49,8 @@ class ByteWriter {
 class ByteReader {
  public:
   ByteReader(std::string_view bytes, const StoredFormat& format);
+  // For what ByteWriter::take() gave. `name` is for messages.
+  ByteReader(std::string_view bare, std::string_view name) : rest_(bare), format_name_(name) {}
 
   std::uint64_t number() {
     if (rest_.empty() || static_cast<unsigned char>(rest_.front()) >= 0x80) return long_number();

@@ -11,8 +11,6 @@
 namespace brainyard {
 namespace {
 
-using TableRow = std::vector<std::string>;
-
 std::string cell(const Value& map, std::string_view key) {
   return map.field(key).is_null() ? "-" : to_text(map.field(key));
 }
@@ -25,29 +23,6 @@ std::string joined(const Value& list, std::string_view between) {
 
 void add_indented(TextLines& lines, const Value& list) {
   for (const Value& item : list.as_list()) lines.push_back("  " + to_text(item));
-}
-
-TextLines table(const std::vector<TableRow>& rows) {
-  std::vector<std::size_t> widths(rows.front().size());
-  for (const TableRow& row : rows) {
-    for (std::size_t at = 0; at < row.size(); ++at) widths[at] = std::max(widths[at], row[at].size());
-  }
-  TextLines lines;
-  for (const TableRow& row : rows) {
-    std::string& line = lines.emplace_back();
-    for (std::size_t at = 0; at + 1 < row.size(); ++at) line += fmt::format("{:<{}}  ", row[at], widths[at]);
-    line += row.back();
-  }
-  return lines;
-}
-
-std::string utc_text(const Value& unix_time) {
-  if (!unix_time.to_unsigned()) return "-";
-  const auto seconds = static_cast<std::time_t>(*unix_time.to_unsigned());
-  std::tm parts{};
-  if (!gmtime_r(&seconds, &parts)) return "-";
-  std::array<char, 32> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", &parts)};
 }
 
 std::string node_text(const Value& node) {
@@ -73,6 +48,29 @@ void add_traced_tick(TextLines& lines, const Value& tick) {
 }
 
 }  // namespace
+
+TextLines table(const std::vector<TableRow>& rows) {
+  std::vector<std::size_t> widths(rows.front().size());
+  for (const TableRow& row : rows) {
+    for (std::size_t at = 0; at < row.size(); ++at) widths[at] = std::max(widths[at], row[at].size());
+  }
+  TextLines lines;
+  for (const TableRow& row : rows) {
+    std::string& line = lines.emplace_back();
+    for (std::size_t at = 0; at + 1 < row.size(); ++at) line += fmt::format("{:<{}}  ", row[at], widths[at]);
+    line += row.back();
+  }
+  return lines;
+}
+
+std::string utc_text(const Value& unix_time) {
+  if (!unix_time.to_unsigned()) return "-";
+  const auto seconds = static_cast<std::time_t>(*unix_time.to_unsigned());
+  std::tm parts{};
+  if (!gmtime_r(&seconds, &parts)) return "-";
+  std::array<char, 32> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", &parts)};
+}
 
 TextLines status_text(const Value& answer) {
   TextLines lines = {fmt::format("version {}, {} worlds, {} agents, {} connections{}",

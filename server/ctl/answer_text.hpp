@@ -9,6 +9,11 @@
 namespace brainyard {
 
 using TextLines = std::vector<std::string>;
+using TableRow = std::vector<std::string>;
+
+// In aligned columns. The first row is the heading.
+TextLines table(const std::vector<TableRow>& rows);
+std::string utc_text(const Value& unix_time);
 
 TextLines status_text(const Value& answer);
 TextLines release_text(const Value& answer);

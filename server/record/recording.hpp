@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -30,6 +31,9 @@ enum class RecordingCause : std::uint8_t {
 // "new", "resumed", "rotation" or "gap".
 std::string_view name_of(RecordingCause cause);
 
+// The settings that decide how brains load and run, by the names of their flags.
+using EngineSettings = std::map<std::string, std::string>;
+
 struct RecordingHeading {
   std::string world;
   std::string program;           // The brainyard that wrote it: "0.1.0".
@@ -42,6 +46,7 @@ struct RecordingHeading {
   TickNumber checkpoint_tick = 0;  // The first recorded tick is the one after.
   Micros checkpoint_time = 0;
   std::uint64_t agents = 0;  // In the checkpoint.
+  EngineSettings settings;
 };
 
 struct RecordedVersion {
@@ -64,6 +69,12 @@ struct RecordingSummary {
 RecordingSummary summarise_recording(const std::string& path);
 // By world, and then oldest first. Empty if there is no such folder.
 std::vector<RecordingSummary> list_recordings(const std::string& folder);
+// The files, and the recordings in the folders, among `paths`, in that same order. Each name is a whole path.
+// With patterns, it leaves out the worlds that match none.
+std::vector<RecordingSummary> find_recordings(const std::vector<std::string>& paths,
+                                              const std::vector<std::string>& world_patterns);
+// Whether the name matches any of the patterns, or there are none.
+bool is_chosen_world(std::string_view name, const std::vector<std::string>& patterns);
 // True for a plain file name with the extension, which is then safe to put after a folder's path.
 bool is_recording_name(std::string_view name);
 

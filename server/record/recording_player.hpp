@@ -11,11 +11,15 @@
 
 namespace brainyard {
 
+class RecordedBrains;
+
 // One thread uses it at a time. It has libraries and a Worker of its own, and shares nothing with a server.
 class RecordingPlayer {
  public:
   // Leaves the world at the file's checkpoint. It and step() throw RecordingError.
   explicit RecordingPlayer(const std::string& path);
+  // Players on one thread may share `brains`, which must outlast them.
+  RecordingPlayer(const std::string& path, RecordedBrains& brains);
   ~RecordingPlayer();
 
   const RecordingHeading& heading() const;
@@ -34,6 +38,13 @@ class RecordingPlayer {
   const TickOutput& output() const;
   // Whether its commands and errors are those that the server gave.
   bool matches() const;
+  // What the server gave: as much of an output as a reply holds.
+  TickOutput recorded_output() const;
+
+  // From the next step on, the world runs the substitutes of `brains`, and takes them up as in a reload.
+  void substitute();
+  // Carries on with a world that another player has brought to this file's checkpoint.
+  void continue_with(World world);
 
  private:
   struct Parts;

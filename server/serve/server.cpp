@@ -8,6 +8,7 @@
 #include "server/host/session.hpp"
 #include "server/host/world_host.hpp"
 #include "server/net/port.hpp"
+#include "server/record/recorder.hpp"
 #include "server/reload/reload_thread.hpp"
 #include "server/store/world_archive.hpp"
 
@@ -60,12 +61,18 @@ struct Server::Parts {
         descriptors(options),
         credentials(options.access),
         archive(open_archive()),
+        recorder(options.record.folder.empty()
+                     ? nullptr
+                     : std::make_unique<Recorder>(options.record, options.brains.load)),
         setup{options.host,
               options.brains.load.limits,
               options.brains.load.workers,
               options.brains.load.workers,
               descriptors.game_served,
-              archive.get()},
+              archive.get(),
+              [this](HostedWorld& world) {
+                if (recorder) recorder->follow(world);
+              }},
         host(setup),
         game_port(game_port_setup()),
         admin_port(admin_port_setup()),
@@ -173,6 +180,7 @@ struct Server::Parts {
   const DescriptorPlan descriptors;
   Credentials credentials;
   const std::unique_ptr<WorldArchive> archive;
+  const std::unique_ptr<Recorder> recorder;
   const HostSetup setup;
   WorldHost host;
   Port game_port;

@@ -95,6 +95,7 @@ void ServerOptions::declare(Settings& settings) {
   declare_access(settings, access);
   declare_reload(settings, reload);
   declare_store(settings, store);
+  record.declare(settings);
   declare_network(settings, network);
   host.declare(settings);
 }
