@@ -135,14 +135,19 @@ class TreeCompiler final : NodeBuilder, VariableBinder {
   void finish() {
     wire_points(*program_, rouses_);
     std::vector<bool> repeatable;
+    bool loops = false;
+    std::size_t scripts = 0;
     for (const Node& node : program_->nodes) {
       repeatable.push_back(is_repeatable(node));
-      program_->counts_steps |= node.behavior->traits.takes_steps;
-      program_->tracks_commands |= node.behavior->traits.reorders_commands;
+      loops |= node.behavior->traits.takes_steps;
+      scripts += node.behavior->traits.calls_script;
+      program_->reorders_commands |= node.behavior->traits.reorders_commands;
     }
-    // Without a step, a node runs at most twice in a tick: once to end, and once more in an exit handler.
-    program_->tracks_commands |=
-        program_->counts_steps || 2 * program_->nodes.size() > context_.limits.agent_commands;
+    // Without a loop, a node runs at most twice in a tick: once to end, and once more in an exit handler.
+    program_->counts_steps = loops || 2 * scripts > context_.limits.agent_steps;
+    program_->counts_commands =
+        loops || scripts != 0 || 2 * program_->nodes.size() > context_.limits.agent_commands;
+    program_->hot_lines = find_hot_lines(*program_);
     program_->opening_tests = find_opening_tests(*program_, repeatable);
     for (const PointIndex test : program_->opening_tests) watch_repeated(*program_->points[test].node);
   }
@@ -163,7 +168,7 @@ class TreeCompiler final : NodeBuilder, VariableBinder {
 
   // It would write its outputs again, so a change to those matters too.
   void watch_repeated(const Node& node) {
-    watch_reads(node, false);
+    watch_reads(node);
     for (const Variable& output : node.outputs) {
       if (output.used()) watch(output.slot);
     }
@@ -278,15 +283,13 @@ class TreeCompiler final : NodeBuilder, VariableBinder {
   }
 
   Word word_for(std::string_view name) override { return context_.words.intern(name); }
+  void expect_key(std::string_view key) override { context_.keys.intern(key); }
 
-  bool watch_reads(const Node& from, bool deep) override {
-    bool enough = true;
-    for (NodeIndex index = from.index; index < (deep ? from.end : from.index + 1); ++index) {
-      for (const Slot slot : reads_[index].slots) watch(slot);
-      program_->watches_entities |= reads_[index].entities;
-      enough &= !reads_[index].random;
-    }
-    return enough;
+  bool watch_reads(const Node& from) override {
+    const Reads& reads = reads_[from.index];
+    for (const Slot slot : reads.slots) watch(slot);
+    program_->watches_entities |= reads.entities;
+    return !reads.random;
   }
 
   void reenters(const Node& child) override {

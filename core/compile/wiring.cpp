@@ -63,7 +63,7 @@ class Wiring {
     return static_cast<PointIndex>(program_.points.size() - 1);
   }
   PointIndex add(const Node& node, Signal signal, std::uint32_t child = 0) {
-    return add({node.behavior.get(), &node, signal, child});
+    return add({node.behavior.get(), &node, signal, child, false, node.has_strands()});
   }
   Node& changeable(const Node* node) { return program_.nodes[node->index]; }
 
@@ -187,6 +187,30 @@ std::vector<PointIndex> find_opening_tests(const Program& program, const std::ve
   }
   if (!reached.contains(program.finished)) tests.clear();
   return tests;
+}
+
+std::vector<const void*> find_hot_lines(const Program& program) {
+  constexpr std::uintptr_t kLine = 64;
+  std::vector<const void*> lines;
+  const auto add = [&](const void* start, std::size_t bytes) {
+    const auto first = reinterpret_cast<std::uintptr_t>(start);
+    for (std::uintptr_t line = first / kLine * kLine; line < first + bytes; line += kLine)
+      lines.push_back(reinterpret_cast<const void*>(line));
+  };
+  const auto add_items = [&](const auto& items) { add(items.data(), std::span(items).size_bytes()); };
+  add_items(program.cursor_points);
+  add_items(program.variables);
+  add_items(program.points);
+  for (const Node& node : program.nodes) {
+    if (node.flow == Flow::kJumps) {
+      add(&node, kLine);
+      continue;
+    }
+    add(&node, 2 * kLine);
+    add(node.behavior.get(), kLine);  // Each kind puts first what it always reads.
+    add_items(node.children);
+  }
+  return lines;
 }
 
 }  // namespace brainyard

@@ -14,4 +14,7 @@ void wire_points(Program& program, const std::vector<bool>& rouses);
 // tree cannot finish by way of those alone.
 std::vector<PointIndex> find_opening_tests(const Program& program, const std::vector<bool>& repeatable);
 
+// For Program::hot_lines, once it is wired.
+std::vector<const void*> find_hot_lines(const Program& program);
+
 }  // namespace brainyard

@@ -66,11 +66,6 @@ Group* Agent::group() const {
   return extras ? extras->group : nullptr;
 }
 
-std::span<QueuedEvent> Agent::events() const {
-  AgentExtras* extras = run_.chunk.find_extras(row_);
-  return extras ? std::span(extras->events) : std::span<QueuedEvent>();
-}
-
 QueuedEvent* Agent::find_event(std::string_view name, std::int64_t after_tick) const {
   for (QueuedEvent& event : events()) {
     if (event.tick > after_tick && event.name.as_string() == name) return &event;

@@ -100,14 +100,27 @@ class Agent {
     const Value& own = run_.chunk.vars[variable.slot][row_];
     return own.is_null() ? run_.world.shared_at(variable.slot) : own;
   }
-  bool set(const Variable& variable, Value value) const;
+  [[gnu::always_inline]] bool set(const Variable& variable, const Value& value) const {
+    if (variable.place != Variable::Place::kAgent || value.is_boxed())
+      return set_with_checks(variable, value);
+    const Value& old = run_.chunk.vars[variable.slot][row_];
+    // Only a written column holds numbers.
+    if (!old.is_number()) return old.bits() == value.bits() || set_with_checks(variable, value);
+    if (run_.program.watches(variable.slot) && old.bits() != value.bits()) stay_awake();
+    const_cast<Value&>(old) = value;
+    return true;
+  }
   const Value& input(std::size_t index) const {
     return index < node_.inputs.size() ? get(node_.inputs[index]) : Value::null();
   }
-  bool write_outputs(std::span<const Value> values) const;
+  bool write_outputs(std::span<const Value> values) const {
+    return node_.outputs.empty() || write_each_output(values);
+  }
   // By name, from this node's scope.
-  const Value& get(std::string_view key) const { return search(node_.scope, key); }
-  bool set(std::string_view key, Value value) const { return assign(node_.scope, key, std::move(value)); }
+  const Value& get(std::string_view key) const { return search(node_.scope, key, run_.world.find_slot(key)); }
+  bool set(std::string_view key, Value value) const {
+    return assign(node_.scope, key, run_.world.find_slot(key), std::move(value));
+  }
   // In the nearest scope; with none, like set().
   bool set_local(std::string_view key, Value value) const;
   // Nothing after a fault, which has been reported.
@@ -134,7 +147,10 @@ class Agent {
 
   // Events.
 
-  std::span<QueuedEvent> events() const;
+  std::span<QueuedEvent> events() const {
+    AgentExtras* extras = run_.chunk.find_extras(row_);
+    return extras ? std::span(extras->events) : std::span<QueuedEvent>();
+  }
   // The oldest of that name to have arrived after the given tick.
   QueuedEvent* find_event(std::string_view name, std::int64_t after_tick = INT64_MIN) const;
   // Removes it, and returns its data.
@@ -149,14 +165,17 @@ class Agent {
 
  private:
   const Value& get_elsewhere(const Variable& variable) const;
-  const Value& search(std::uint32_t scope, std::string_view key) const;
+  const Value& search(std::uint32_t scope, std::string_view key, Slot slot) const;
   const Value& get_unscoped(std::string_view key, Slot slot) const;
-  bool assign(std::uint32_t scope, std::string_view key, Value value) const;
+  bool set_with_checks(const Variable& variable, Value value) const;
+  bool write_each_output(std::span<const Value> values) const;
+  bool assign(std::uint32_t scope, std::string_view key, Slot slot, Value value) const;
   bool set_unscoped(std::string_view key, Slot slot, Value value) const;
   bool set_in_scope(ValueCell cell, Slot slot, Value value) const;
   bool add_to_scope(const Scope& scope, std::string_view key, Slot slot, Value value) const;
   bool fits(const Value& value) const;
   bool count_send() const;
+  bool check_names_and_values(Word action, std::span<const Argument> arguments) const;
   bool may_send(Word action, std::span<const Argument> arguments) const;
   std::uint32_t add_detail(CommandId id, std::span<const Argument> arguments) const;
 

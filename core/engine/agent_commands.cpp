@@ -12,20 +12,22 @@ const std::string& text_of(const ChunkRun& run, Word word) {
   return word < words.size() ? words[word] : run.batch.own_words[word - words.size()];
 }
 
+[[gnu::cold, gnu::noinline]] bool refuse_one_more(const Agent& agent) {
+  agent.report(ErrorCode::kLimit, fmt::format("passed the limit agent_commands ({}) in one tick",
+                                              agent.run().limits.agent_commands));
+  return false;
+}
+
 }  // namespace
 
 bool Agent::count_send() const {
-  if (!run_.program.tracks_commands) return true;
-  if (run_.worker.commands_sent[row_] >= run_.limits.agent_commands) {
-    report(ErrorCode::kLimit,
-           fmt::format("passed the limit agent_commands ({}) in one tick", run_.limits.agent_commands));
-    return false;
-  }
+  if (!run_.program.counts_commands) return true;
+  if (run_.worker.commands_sent[row_] >= run_.limits.agent_commands) return refuse_one_more(*this);
   ++run_.worker.commands_sent[row_];
   return true;
 }
 
-bool Agent::may_send(Word action, std::span<const Argument> arguments) const {
+[[gnu::noinline]] bool Agent::check_names_and_values(Word action, std::span<const Argument> arguments) const {
   const Word known = run_.world.library->words->size();
   const auto is_text = [&](Word word) { return word < known || is_valid_utf8(text_of(run_, word)); };
   bool names_are_text = is_text(action);
@@ -41,10 +43,19 @@ bool Agent::may_send(Word action, std::span<const Argument> arguments) const {
   }
   if (!names_are_text)
     report(ErrorCode::kScriptError, "the name of a command or argument is not valid UTF-8");
-  return names_are_text && count_send();
+  return names_are_text;
 }
 
-std::uint32_t Agent::add_detail(CommandId id, std::span<const Argument> arguments) const {
+[[gnu::always_inline]] inline bool Agent::may_send(Word action, std::span<const Argument> arguments) const {
+  const Word known = run_.world.library->words->size();
+  bool plain = action < known;
+  for (const Argument& argument : arguments)
+    plain &= argument.name < known && __builtin_isfinite(argument.value.as_number());
+  return (plain || check_names_and_values(action, arguments)) && count_send();
+}
+
+[[gnu::always_inline]] inline std::uint32_t Agent::add_detail(CommandId id,
+                                                              std::span<const Argument> arguments) const {
   if (id == 0 && arguments.empty()) return 0;
   CommandBatch& batch = run_.batch;
   batch.details.push_back(

@@ -48,14 +48,13 @@ const Value& Agent::get_elsewhere(const Variable& variable) const {
     case Variable::Place::kGroup:
       return get_unscoped(run_.world.key_of(variable.slot), variable.slot);
     case Variable::Place::kSearched:
-      return search(variable.index, run_.world.key_of(variable.slot));
+      return search(variable.index, run_.world.key_of(variable.slot), variable.slot);
     default:
       return Value::null();
   }
 }
 
-const Value& Agent::search(std::uint32_t scope, std::string_view key) const {
-  const Slot slot = run_.world.find_slot(key);
+const Value& Agent::search(std::uint32_t scope, std::string_view key, Slot slot) const {
   for (; scope != kNoScope; scope = run_.program.scopes[scope].parent) {
     const Scope& here = run_.program.scopes[scope];
     if (const Scope::Local* local = find_local(here, slot)) return (*this)[local->cell];
@@ -75,32 +74,32 @@ const Value& Agent::get_unscoped(std::string_view key, Slot slot) const {
   } else if (extras) {
     own = &extras->unslotted.get(key);
   }
-  return own->is_null() ? run_.world.shared.get(key) : *own;
+  if (!own->is_null()) return *own;
+  return slot < run_.world.library->keys.size() ? run_.world.shared_at(slot) : run_.world.shared.get(key);
 }
 
-bool Agent::set(const Variable& variable, Value value) const {
+bool Agent::set_with_checks(const Variable& variable, Value value) const {
   switch (variable.place) {
     case Variable::Place::kUnused:
       return true;
     case Variable::Place::kLocal:
       return set_in_scope({variable.index}, variable.slot, std::move(value));
     case Variable::Place::kSearched:
-      return assign(variable.index, run_.world.key_of(variable.slot), std::move(value));
+      return assign(variable.index, run_.world.key_of(variable.slot), variable.slot, std::move(value));
     default:
       return set_unscoped(run_.world.key_of(variable.slot), variable.slot, std::move(value));
   }
 }
 
-bool Agent::write_outputs(std::span<const Value> values) const {
+bool Agent::write_each_output(std::span<const Value> values) const {
   bool written = true;
   for (std::size_t index = 0; index < node_.outputs.size(); ++index) {
-    written &= set(node_.outputs[index], index < values.size() ? values[index] : Value());
+    written &= set(node_.outputs[index], index < values.size() ? values[index] : Value::null());
   }
   return written;
 }
 
-bool Agent::assign(std::uint32_t scope, std::string_view key, Value value) const {
-  const Slot slot = run_.world.find_slot(key);
+bool Agent::assign(std::uint32_t scope, std::string_view key, Slot slot, Value value) const {
   for (; scope != kNoScope; scope = run_.program.scopes[scope].parent) {
     const Scope& here = run_.program.scopes[scope];
     if (const Scope::Local* local = find_local(here, slot))

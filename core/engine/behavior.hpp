@@ -72,7 +72,8 @@ class Behavior {
     // else it says when it would, by stay_awake() or wake_at(). An agent can sleep while it would meet only
     // such nodes.
     bool repeatable = false;
-    bool takes_steps = false;        // Calls Agent::take_step.
+    bool takes_steps = false;        // It loops, and calls Agent::take_step for each turn.
+    bool calls_script = false;       // Which is one step, and may send any number of commands.
     bool reorders_commands = false;  // Calls Agent::move_commands_ahead.
     bool writes_outputs = false;     // If not, the engine unsets the node's outputs when it ends.
     // Its memory means nothing once its children change, so a reload that changes them starts it again.

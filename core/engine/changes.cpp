@@ -175,30 +175,38 @@ class Changes {
   }
 
   void update_entities() {
+    Entities& entities = world_.entities;
     bool changed = false;
-    for (const EntityId id : input_.forget) changed |= world_.entities.erase(id) != 0;
+    for (const EntityId id : input_.forget) changed |= entities.erase(id);
+    std::vector<Entities::Key>& keys = world_.progress.entity_keys;
     for (const ColumnBlock& block : input_.entities) {
-      for (std::size_t index = 0; index < block.ids.size(); ++index) changed |= update_entity(block, index);
+      keys.clear();
+      for (const Column& column : block.columns) keys.push_back(entities.key(input_.names[column.key]));
+      for (std::size_t index = 0; index < block.ids.size(); ++index)
+        changed |= update_entity(block, keys, index);
     }
+    if (entities.needs_binding()) entities.bind(world_.library->keys);
     if (changed) wake_herds([](const Program& program) { return program.watches_entities; });
   }
 
-  bool update_entity(const ColumnBlock& block, std::size_t index) {
+  bool update_entity(const ColumnBlock& block, std::span<const Entities::Key> keys, std::size_t index) {
+    Entities& entities = world_.entities;
     const EntityId id = block.ids[index];
-    if (world_.entities.size() >= limits_.entities && !world_.entities.contains(id)) {
+    if (entities.size() >= limits_.entities && !entities.find(id)) {
       error(ErrorCode::kLimit, {},
             fmt::format("entity {} would pass the limit entities ({})", id, limits_.entities));
       return false;
     }
-    Variables& entity = world_.entities[id];
+    const Entities::Place place = entities.find_or_add(id);
     bool changed = false;
-    for (const Column& column : block.columns) {
-      const std::string& key = input_.names[column.key];
-      const Variables::Outcome outcome = entity.set(key, column.values[index], limits_.blackboard_bytes);
+    for (std::size_t column = 0; column < keys.size(); ++column) {
+      const Variables::Outcome outcome =
+          entities.set(place, keys[column], block.columns[column].values[index], limits_.blackboard_bytes);
       changed |= outcome == Variables::Outcome::kChanged;
       if (outcome != Variables::Outcome::kTooLarge) continue;
       error(ErrorCode::kLimit, {},
-            too_large(key, fmt::format("entity {}", id), "blackboard_bytes", limits_.blackboard_bytes));
+            too_large(keys[column].name, fmt::format("entity {}", id), "blackboard_bytes",
+                      limits_.blackboard_bytes));
     }
     return changed;
   }

@@ -11,6 +11,7 @@ namespace brainyard {
 namespace {
 
 constexpr std::uint32_t kNoCommand = UINT32_MAX;
+constexpr std::size_t kNodesWarmedForAnAgent = 4;
 
 // For each byte, the places of its set bits: turns a set of rows into a list eight at a time.
 constexpr auto kBitPlaces = [] {
@@ -148,10 +149,15 @@ void ChunkRun::reset_counters(std::span<const Row> rows) {
     worker.halted = {};
     fill_rows(worker.steps_left.data(), rows, limits.agent_steps);
   }
-  if (program.tracks_commands) {
-    fill_rows(worker.commands_sent.data(), rows, 0);
-    fill_rows(worker.last_command.data(), rows, kNoCommand);
-  }
+  if (program.counts_commands) fill_rows(worker.commands_sent.data(), rows, 0);
+  if (program.reorders_commands) fill_rows(worker.last_command.data(), rows, kNoCommand);
+}
+
+// Not for so few agents that most of the tree will go unvisited.
+void ChunkRun::warm_caches(std::size_t agents) {
+  if (agents * kNodesWarmedForAnAgent < program.nodes.size()) return;
+  if (std::exchange(worker.warm_program, &program) == &program) return;
+  for (const void* line : program.hot_lines) __builtin_prefetch(line);
 }
 
 void ChunkRun::start_agents() {
@@ -170,7 +176,9 @@ void ChunkRun::start_agents() {
     for (; running; running &= running - 1)
       *resumed_end++ = static_cast<Row>(first + std::countr_zero(running));
   }
-  report.agents_run += (fresh_end - fresh) + (resumed_end - resumed);
+  const std::size_t agents = (fresh_end - fresh) + (resumed_end - resumed);
+  report.agents_run += agents;
+  warm_caches(agents);
   reset_counters({fresh, fresh_end});
   reset_counters({resumed, resumed_end});
   queues.advance(start, fresh_end - fresh);
@@ -209,9 +217,7 @@ void ChunkRun::drain(PointIndex index) {
   const Point& point = program.points[index];
   const std::span<Row> rows = queues.take(index);
   if (!rows.empty()) {
-    if (point.node && point.behavior == point.node->behavior.get() && point.node->has_strands()) {
-      update_strands(point, rows);
-    }
+    if (point.has_strands) update_strands(point, rows);
     if (point.rouses) fill_rows(words(kWakeTime), rows, INT64_MIN);
     probe_ ? probe_->run(index, rows) : point.behavior->run(point, rows, *this);
     if (traced_ || worker.sample_wanted.load(std::memory_order_relaxed)) observe(point, rows);

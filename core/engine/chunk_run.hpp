@@ -47,6 +47,7 @@ struct WorkerState {
   std::size_t index = 0;
   std::shared_ptr<ReloadPlans> reload_plans;
   Queues queues;
+  const Program* warm_program = nullptr;  // Only ever compared.
   std::atomic<bool> sample_wanted = false;
   // By row, for the programs that need them.
   std::array<std::uint64_t, kChunkRows> steps_left{};
@@ -91,8 +92,19 @@ class ChunkRun {
   }
 
   void append_command(Row row, Word action, std::uint32_t detail) {
-    if (program.tracks_commands) link_command(row);
+    if (program.reorders_commands) link_command(row);
     batch.commands.push_back({chunk.ids[row], action, detail});
+  }
+  // The same for each of the rows. `action_at` is given its place among them.
+  template <class ActionAt>
+  void append_commands(std::span<const Row> rows, std::uint32_t detail, ActionAt action_at) {
+    if (program.reorders_commands) {
+      for (const Row row : rows) link_command(row);
+    }
+    batch.commands.resize(batch.commands.size() + rows.size());
+    Command* const out = batch.commands.data() + batch.commands.size() - rows.size();
+    const AgentId* const ids = chunk.ids.data();
+    for (std::size_t at = 0; at < rows.size(); ++at) out[at] = {ids[rows[at]], action_at(at), detail};
   }
   // Lists the agent's commands from `middle` on ahead of those from `first` to `middle`.
   void rotate_commands(Row row, std::size_t first, std::size_t middle);
@@ -115,6 +127,7 @@ class ChunkRun {
   std::uint64_t rows_to_tick(std::size_t block) const;
   void reset_counters(std::span<const Row> rows);
   void start_agents();
+  void warm_caches(std::size_t agents);
   void run_opening_tests();
   void begin_probe();
   void drain();

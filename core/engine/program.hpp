@@ -93,7 +93,8 @@ struct Scope {
   std::optional<ValueCell> added;  // A map of the keys that scripts added.
 };
 
-struct Node {
+// What every step reads comes first, in two cache lines.
+struct alignas(64) Node {
   bool has_strands() const { return flow >= Flow::kOneStrand; }
   bool contains(NodeIndex other) const { return other >= index && other < end; }
 
@@ -105,17 +106,17 @@ struct Node {
   PointIndex on_aborted = kNoPoint;  // Only where the parent has strands.
   WordCell strand;
   NodeIndex index = 0;  // Depth first.
-  NodeIndex end = 0;    // Past its last descendant.
-  std::uint32_t place = 0;
   std::uint32_t scope = kNoScope;
   Flow flow = Flow::kInline;
-  const Node* parent = nullptr;
-  std::vector<const Node*> children;
-  std::vector<Variable> inputs;
-  std::vector<Variable> outputs;
   std::vector<ValueCell> passing_values;  // Cleared when it ends or is aborted.
-  std::array<PointIndex, kHookCount> after_hook{};
+  std::vector<const Node*> children;
+  std::vector<Variable> outputs;
+  std::vector<Variable> inputs;
 
+  NodeIndex end = 0;  // Past its last descendant.
+  std::uint32_t place = 0;
+  const Node* parent = nullptr;
+  std::array<PointIndex, kHookCount> after_hook{};
   std::unique_ptr<Behavior> behavior;
   std::vector<CellInfo> cells;
   std::string name;
@@ -139,8 +140,9 @@ struct Point {
   const Behavior* behavior = nullptr;
   const Node* node = nullptr;
   Signal signal = Signal::kEnter;
-  std::uint32_t child = 0;  // Or for kHook, the Hook.
-  bool rouses = false;      // The node may be entered again next tick, to some effect.
+  std::uint32_t child = 0;   // Or for kHook, the Hook.
+  bool rouses = false;       // The node may be entered again next tick, to some effect.
+  bool has_strands = false;  // A signal to a node whose children have strands.
 };
 
 struct Program {
@@ -172,8 +174,13 @@ struct Program {
   bool watches_entities = false;
   bool watches_group = false;
 
+  // Whether an agent could pass these limits.
   bool counts_steps = false;
-  bool tracks_commands = false;  // An agent could pass its limit, or need its commands reordered.
+  bool counts_commands = false;
+  bool reorders_commands = false;
+
+  // The cache lines that its steps read. Asking for all at once beats missing each in turn.
+  std::vector<const void*> hot_lines;
 };
 
 }  // namespace brainyard

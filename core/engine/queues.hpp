@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/engine/chunk.hpp"
+#include "core/expr/row_bits.hpp"
 
 namespace brainyard {
 
@@ -45,6 +46,35 @@ class Queues {
       *at++ = row;
     }
     if (at) tails_[current] = at;
+  }
+  // Sorts rows between two points without a branch on `holds`, which is asked once about each place in
+  // `rows`, in order. It must not push.
+  template <class Holds>
+  [[gnu::always_inline]] void split(std::span<const Row> rows, PointIndex yes, PointIndex no, Holds holds) {
+    Row* const chosen = tail(yes);
+    Row* const others = tail(no);
+    std::size_t chosen_count = 0, other_count = 0;
+    if (yes == no) {
+      for (std::size_t at = 0; at < rows.size(); ++at) holds(at);
+      return push(yes, rows);
+    }
+    if (rows.size() <= kFewRows) {
+      for (std::size_t at = 0; at < rows.size(); ++at) {
+        const bool held = holds(at);
+        chosen[chosen_count] = others[at - chosen_count] = rows[at];
+        chosen_count += held;
+      }
+    } else {
+      for (std::size_t first = 0; first < rows.size(); first += kBlockRows) {
+        const std::span<const Row> block = rows.subspan(first, std::min(kBlockRows, rows.size() - first));
+        RowBits bits = 0;
+        for (std::size_t at = 0; at < block.size(); ++at) bits |= RowBits{holds(first + at)} << at;
+        append_chosen(block, bits, chosen, chosen_count);
+        append_chosen(block, ~bits, others, other_count);
+      }
+    }
+    advance(yes, chosen_count);
+    advance(no, rows.size() - chosen_count);
   }
   // To write rows in place, then advance() past those that count.
   [[gnu::always_inline]] Row* tail(PointIndex point) { return tails_[point] ? tails_[point] : open(point); }

@@ -68,6 +68,11 @@ class Steps : public Behavior {
     fill_rows(run.words(node.strand), rows, cursor::resuming(node.index));
     run.queues.push(node.on_running, rows);
   }
+  // For a node with no value cells, at a child's end: its own result is the same.
+  static void end_all_as_child_did(const Point& point, std::span<const Row> rows, ChunkRun& run) {
+    const Node& node = *point.node;
+    run.queues.push(point.signal == Signal::kChildSucceeded ? node.on_success : node.on_failure, rows);
+  }
 };
 
 }  // namespace brainyard

@@ -13,10 +13,7 @@ Variables::Outcome Variables::set(std::string_view key, const Value& value, std:
   const Value& old = present ? at->second : Value::null();
   if (old.bits() == value.bits()) return Outcome::kUnchanged;
 
-  const auto cost = [key](const Value& held) {
-    return held.is_null() ? 0 : key.size() + sizeof(Value) + held.bytes();
-  };
-  const std::uint64_t bytes = bytes_ - cost(old) + cost(value);
+  const std::uint64_t bytes = bytes_ - cost(key, old) + cost(key, value);
   if (bytes > most_bytes && bytes > bytes_) return Outcome::kTooLarge;
   bytes_ = bytes;
   const Outcome outcome = old.is_boxed() && old == value ? Outcome::kUnchanged : Outcome::kChanged;

@@ -1,4 +1,4 @@
-// Variables kept by name: a world's, a group's, an entity's, and an agent's that have no slot.
+// Variables kept by name: a world's, a group's, and those of an agent or entity that have no column.
 #pragma once
 
 #include <map>
@@ -12,6 +12,11 @@ namespace brainyard {
 class Variables {
  public:
   enum class Outcome : std::uint8_t { kUnchanged, kChanged, kTooLarge };
+
+  // What one entry adds to bytes().
+  static std::uint64_t cost(std::string_view key, const Value& value) {
+    return value.is_null() ? 0 : key.size() + sizeof(Value) + value.bytes();
+  }
 
   const Value& get(std::string_view key) const;
   // Null removes the key. A write that would take bytes() up past `most_bytes` changes nothing.

@@ -5,9 +5,9 @@
 #include <memory>
 #include <set>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
+#include "core/engine/entities.hpp"
 #include "core/engine/library.hpp"
 #include "core/engine/variables.hpp"
 #include "core/value/ids.hpp"
@@ -37,7 +37,7 @@ struct WorldFacts {
   const Value& shared_at(Slot slot) const {
     return slot < shared_slots.size() ? shared_slots[slot] : Value::null();
   }
-  const Value& entity(EntityId id, std::string_view key) const;
+  const Value& entity(EntityId id, std::string_view key) const { return entities.get(id, key); }
 
   std::shared_ptr<const Library> library;
   TickNumber tick = 0;
@@ -47,7 +47,7 @@ struct WorldFacts {
   NameTable extra_keys;
   Variables shared;
   std::vector<Value> shared_slots;  // A copy of `shared` by the version's slots; empty while there are none.
-  std::unordered_map<EntityId, Variables> entities;
+  Entities entities;
 };
 
 }  // namespace brainyard

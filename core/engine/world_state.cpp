@@ -17,11 +17,6 @@ Slot WorldFacts::find_slot(std::string_view key) const {
   return extra ? library->keys.size() + *extra : kNoSlot;
 }
 
-const Value& WorldFacts::entity(EntityId id, std::string_view key) const {
-  const auto found = entities.find(id);
-  return found == entities.end() ? Value::null() : found->second.get(key);
-}
-
 Location WorldState::claim_row(const Program& program, AgentId id) {
   Herd& herd = herds.try_emplace(program.name).first->second;
   while (herd.first_with_room < herd.chunks.size() && herd.chunks[herd.first_with_room]->full()) {

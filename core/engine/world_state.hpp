@@ -29,6 +29,7 @@ struct TickInProgress {
   std::vector<JobOutput> outputs;       // By batch: first that of the changes, then one for each job.
   std::vector<Value> event_names;       // By input name, kept so that the same names need no new strings.
   std::vector<std::uint32_t> order;
+  std::vector<Entities::Key> entity_keys;  // Of one block.
 };
 
 struct WorldState : WorldFacts {

@@ -57,13 +57,6 @@ struct DottedName {
   std::vector<Value> fields;  // "b", "c": the n-th key is followed by the last n of these.
 };
 
-// `variable <op> number`, the commonest condition, which needs no registers.
-struct SimpleComparison {
-  VariableHandle variable;
-  Quick op;
-  double number;
-};
-
 // Works on a block of rows, as an Instruction does on one agent. Both sides of `and`, `or` and `?:` are
 // worked out, which is safe because no step has an effect.
 struct ColumnStep {
@@ -104,7 +97,6 @@ bool run_instructions(const Expression::Code& code, Environment& environment, Va
 }  // namespace expr
 
 struct Expression::Code {
-  std::optional<expr::SimpleComparison> comparison;
   std::uint32_t registers = 0;
   std::vector<expr::Instruction> instructions;
   std::vector<Value> constants;

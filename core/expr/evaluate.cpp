@@ -183,7 +183,7 @@ bool run_instructions(const Expression::Code& code, Environment& environment, Va
 }  // namespace expr
 
 bool Expression::evaluate(Environment& environment, Value& result, std::string& fault) const {
-  if (const auto& simple = code_->comparison) {
+  if (const auto& simple = comparison_) {
     const double number = environment.variable(simple->variable).as_number();
     if (expr::try_quick(simple->op, number, simple->number, result)) return true;
   }

@@ -188,20 +188,22 @@ std::optional<Expression> Expression::compile(std::string_view text, VariableBin
   }
   auto code = std::make_shared<Code>();
   code->text = text;
+  std::optional<expr::SimpleComparison> comparison;
   try {
     expr::Term term = expr::parse_expression(code->text);
     expr::fold_constants(term);
     expr::Generator(*code, binder).generate(term);
-    code->comparison = expr::as_simple_comparison(term, binder);
+    comparison = expr::as_simple_comparison(term, binder);
     code->column_steps = expr::plan_columns(term, binder);
   } catch (const expr::SyntaxError& syntax_error) {
     error = expr::describe_syntax_error(code->text, syntax_error);
     return std::nullopt;
   }
-  return Expression(std::move(code));
+  return Expression(std::move(code), comparison);
 }
 
-bool Expression::partitions() const { return !code_->column_steps.empty(); }
+Expression::Expression(std::shared_ptr<const Code> code, std::optional<expr::SimpleComparison> comparison)
+    : comparison_(comparison), partitions_(!code->column_steps.empty()), code_(std::move(code)) {}
 
 bool Expression::draws_random() const { return code_->draws_random; }
 

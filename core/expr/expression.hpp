@@ -15,6 +15,19 @@ namespace brainyard {
 // The host's number for a variable, given out at compile time.
 using VariableHandle = std::uint32_t;
 
+namespace expr {
+
+enum class Quick : std::uint8_t;
+
+// `variable <op> number`, the commonest condition, which needs no registers.
+struct SimpleComparison {
+  VariableHandle variable;
+  Quick op;
+  double number;
+};
+
+}  // namespace expr
+
 class VariableBinder {
  public:
   // `a.b.c` binds "a.b.c", "a.b" and "a", since any of them may be the stored key.
@@ -74,7 +87,7 @@ class Expression {
   void partition(ColumnEnvironment& environment, std::span<const std::uint16_t> rows,
                  RowPartition& out) const;
   // Whether partition() can ever decide a row.
-  bool partitions() const;
+  bool partitions() const { return partitions_; }
 
   bool draws_random() const;
   bool reads_entities() const;
@@ -85,8 +98,11 @@ class Expression {
   struct Code;
 
  private:
-  explicit Expression(std::shared_ptr<const Code> code) : code_(std::move(code)) {}
+  Expression(std::shared_ptr<const Code> code, std::optional<expr::SimpleComparison> comparison);
 
+  // Not in the code, which would be one more cache miss away.
+  std::optional<expr::SimpleComparison> comparison_;
+  bool partitions_;
   std::shared_ptr<const Code> code_;
 };
 

@@ -2,20 +2,17 @@
 #include <array>
 
 #include "core/expr/code.hpp"
+#include "core/expr/row_bits.hpp"
 
 #ifdef __x86_64__
-#include <tmmintrin.h>
+#include <emmintrin.h>
 #endif
 
 namespace brainyard {
 namespace expr {
 namespace {
 
-// Rows are judged a block at a time, into a bit each, and only then moved. Moving each row as it is judged
-// is slower: where the processor may not guess that loads pass stores, each load waits on the last verdict.
-using RowBits = std::uint64_t;
 using Block = std::span<const std::uint16_t>;
-constexpr std::size_t kBlockRows = 64;
 
 // No row is in both. Bits beyond the block's end mean nothing.
 struct Verdicts {
@@ -149,52 +146,6 @@ Verdicts judge_block(std::span<const ColumnStep> steps, ColumnEnvironment& envir
   return verdict_registers[0];
 }
 
-#ifdef __x86_64__
-// For each choice among eight rows, the byte shuffle that packs the chosen ones at the front.
-struct Packings {
-  alignas(16) std::uint8_t shuffles[256][16] = {};
-  std::uint8_t counts[256] = {};
-
-  constexpr Packings() {
-    for (unsigned chosen = 0; chosen < 256; ++chosen) {
-      for (std::uint8_t byte = 0, packed = 0; byte < 16; ++byte) {
-        if (chosen >> (byte / 2) & 1) shuffles[chosen][packed++] = byte;
-      }
-      counts[chosen] = static_cast<std::uint8_t>(std::popcount(chosen));
-    }
-  }
-};
-constexpr Packings kPackings;
-
-[[gnu::target("ssse3")]] std::uint16_t* append_by_eights(Block rows, RowBits chosen, std::uint16_t* out) {
-  for (std::size_t at = 0; at < rows.size(); at += 8, chosen >>= 8) {
-    const __m128i eight = _mm_loadu_si128(reinterpret_cast<const __m128i*>(&rows[at]));
-    const __m128i shuffle =
-        _mm_load_si128(reinterpret_cast<const __m128i*>(kPackings.shuffles[chosen & 0xFF]));
-    _mm_storeu_si128(reinterpret_cast<__m128i*>(out), _mm_shuffle_epi8(eight, shuffle));
-    out += kPackings.counts[chosen & 0xFF];
-  }
-  return out;
-}
-#endif
-
-// Writes rows that are not chosen too, and then over them, so `list` needs room for the whole block.
-void append_chosen(Block rows, RowBits chosen, std::uint16_t* list, std::size_t& count) {
-  std::uint16_t* out = list + count;
-  std::size_t at = 0;
-#ifdef __x86_64__
-  if (__builtin_cpu_supports("ssse3")) {
-    at = rows.size() / 8 * 8;
-    out = append_by_eights(rows.first(at), chosen, out);
-  }
-#endif
-  for (; at < rows.size(); ++at) {
-    *out = rows[at];
-    out += chosen >> at & 1;
-  }
-  count = static_cast<std::size_t>(out - list);
-}
-
 template <class Judge>
 void sort_rows(std::span<const std::uint16_t> rows, RowPartition& out, const Judge& judge) {
   for (std::size_t first = 0; first < rows.size(); first += kBlockRows) {
@@ -206,9 +157,28 @@ void sort_rows(std::span<const std::uint16_t> rows, RowPartition& out, const Jud
   }
 }
 
+// One loop, since with so few rows each loop's end is a missed guess.
+template <Quick kOp>
+void sort_few_by_comparison(const Value* column, double number, Block rows, RowPartition& out) {
+  RowPartition parts = out;
+  for (const std::uint16_t row : rows) {
+    const double value = column[row].as_number();
+    if (__builtin_isnan(value)) {
+      parts.undecided[parts.undecided_count++] = row;
+      continue;
+    }
+    const bool holds = quick_comparison<kOp>(value, number);
+    parts.yes[parts.yes_count] = parts.no[parts.no_count] = row;
+    parts.yes_count += holds;
+    parts.no_count += !holds;
+  }
+  out = parts;
+}
+
 template <Quick kOp>
 void sort_by_comparison(const Value* column, double number, std::span<const std::uint16_t> rows,
                         RowPartition& out) {
+  if (rows.size() <= kFewRows) return sort_few_by_comparison<kOp>(column, number, rows, out);
   sort_rows(rows, out, [column, number](Block block) {
     return compare_block<kOp>(
         block.size(), [column, block](std::size_t at) { return column[block[at]].as_number(); },
@@ -221,7 +191,7 @@ void sort_by_comparison(const Value* column, double number, std::span<const std:
 
 void Expression::partition(ColumnEnvironment& environment, std::span<const std::uint16_t> rows,
                            RowPartition& out) const {
-  const auto& simple = code_->comparison;
+  const auto& simple = comparison_;
   if (const Value* column = simple ? environment.column(simple->variable) : nullptr) {
     expr::with_operator(simple->op, [&]<expr::Quick kOp>() {
       if constexpr (expr::is_comparison(kOp))

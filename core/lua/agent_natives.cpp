@@ -34,9 +34,17 @@ std::optional<std::uint64_t> take_id(Raw raw) { return current->take(raw).to_uns
 
 Raw get_variable(const char* key, std::int32_t size) noexcept { return raw_of(agent().get(view(key, size))); }
 
+Variable variable_at(std::int32_t slot) {
+  return {current->scoped ? Variable::Place::kSearched : Variable::Place::kAgent, static_cast<Slot>(slot),
+          current->node->scope};
+}
+
+Raw get_slot(std::int32_t slot) noexcept { return raw_of(agent().get(variable_at(slot))); }
+
 std::int32_t set_slot(std::int32_t slot, Raw value) noexcept {
-  return accepted(
-      agent().set(Variable{Variable::Place::kAgent, static_cast<Slot>(slot)}, current->take(value)));
+  const bool written = agent().set(variable_at(slot), *Borrowed(value));
+  current->made.clear();
+  return accepted(written);
 }
 
 std::int32_t set_variable(const char* key, std::int32_t size, Raw value) noexcept {
@@ -56,7 +64,7 @@ void notify(const char* key, std::int32_t size) noexcept {
 }
 
 Raw entity(Raw id, const char* key, std::int32_t size) noexcept {
-  const std::optional<EntityId> known = take_id(id);
+  const std::optional<EntityId> known = take_id(id == 0 ? 0 : id);  // -0 too, as in a shortcut.
   return raw_of(known ? current->run->world.entity(*known, view(key, size)) : Value::null());
 }
 
@@ -67,6 +75,12 @@ void add_output(Raw value) noexcept { current->outputs.push_back(current->take(v
 std::int32_t write_outputs() noexcept {
   const bool written = agent().write_outputs(current->outputs);
   current->outputs.clear();
+  return accepted(written);
+}
+
+std::int32_t write_only_output(Raw value) noexcept {
+  const bool written = agent().set(current->node->outputs.front(), *Borrowed(value));
+  current->made.clear();
   return accepted(written);
 }
 
@@ -95,13 +109,9 @@ std::int32_t word(const char* name, std::int32_t size) noexcept {
   return static_cast<std::int32_t>(current->run->word_for(view(name, size)));
 }
 
-void append_argument(std::int32_t name, Raw value) noexcept {
-  current->arguments.push_back({static_cast<Word>(name), current->take(value)});
-}
-
 // In any order, so only for one of the version's words that is no integer.
 void add_argument(std::int32_t name, Raw value) noexcept {
-  append_argument(name, value);
+  current->arguments.push_back({static_cast<Word>(name), current->take(value)});
   std::vector<Argument>& arguments = current->arguments;
   const NameTable& words = *current->run->world.library->words;
   for (auto at = arguments.end() - 1; at != arguments.begin() && words[name] < words[at[-1].name]; --at) {
@@ -136,8 +146,11 @@ void forget_oldest_answer(const Agent& asker) {
   if (answers >= kAnswersKept) asker.release(*oldest);
 }
 
-// An awaited command's id, or 1 for another.
-double send_command(std::int32_t action, std::int32_t awaited) noexcept {
+// An awaited command's id, or 1 for another. Its arguments are either in the frame or added already.
+double send_command(std::int32_t action, std::int32_t awaited, std::int32_t field_count) noexcept {
+  for (const auto& field : std::span(current->frame.fields, field_count))
+    current->arguments.push_back({field.name, *Borrowed(field.value)});
+  current->made.clear();
   current->list_staged_commands();
   CommandId sent = 0;
   if (awaited) {
@@ -199,28 +212,17 @@ void log_line(const char* text, std::int32_t size) noexcept {
 
 }  // namespace
 
-// ChunkRun::append_command for each of them. A tree with a script always tracks its commands.
 void Context::list_staged_commands() {
   const std::size_t count = std::exchange(frame.staged_count, 0);
   if (count == 0) return;
-  auto& commands = run->batch.commands;
-  std::vector<std::uint32_t>& links = run->worker.earlier_command;
-  auto position = static_cast<std::uint32_t>(links.size());
-  commands.resize(commands.size() + count);
-  links.resize(links.size() + count);
-  Command* command = commands.data() + commands.size() - count;
-  std::uint32_t* link = links.data() + position;
-  const AgentId* ids = run->chunk.ids.data();
-  std::uint32_t* last_commands = run->worker.last_command.data();
-  for (const auto& staged : std::span(frame.staged, count)) {
-    *command++ = {ids[staged.row], staged.action, 0};
-    *link++ = std::exchange(last_commands[staged.row], position++);
-  }
+  run->append_commands({frame.staged_rows, count}, 0,
+                       [this](std::size_t at) { return frame.staged_actions[at]; });
 }
 
 std::vector<Native> agent_natives() {
   return {native("get", get_variable),
           native("set", set_variable),
+          native("get_slot", get_slot),
           native("set_slot", set_slot),
           native("set_local", set_local),
           native("notify", notify),
@@ -228,10 +230,10 @@ std::vector<Native> agent_natives() {
           native("input", input),
           native("add_output", add_output),
           native("write_outputs", write_outputs),
+          native("write_only_output", write_only_output),
           native("take_events", take_events),
           native("send_event", send_event),
           native("word", word),
-          native("append_argument", append_argument),
           native("add_argument", add_argument),
           native("set_arguments", set_arguments),
           native("send_command", send_command),

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/engine/chunk.hpp"
+#include "core/engine/entities.hpp"
 #include "core/limits.hpp"
 
 namespace brainyard::lua {
@@ -30,25 +31,37 @@ enum class Phase : std::uint8_t { kRun, kAfter, kRecheck, kAbort };
 // Why a call must end, whatever pcall does.
 enum class Stop : std::uint8_t { kNone, kSteps, kStack, kMemory, kRefused };
 
+// A Value crosses the FFI as the double with the same bits. It holds no reference.
+using Raw = double;
+
 // What compiled Lua reads and writes directly. runtime/host.lua declares the same layout.
 struct Frame {
+  static constexpr std::size_t kInputs = 3;
+  static constexpr std::size_t kFields = 6;
+
+  // Columns, as the running node sees them. After a null, Lua has to ask.
   const Value* const* vars;
-  const Value* shared;
+  const Value* inputs[kInputs];
+  const Value* const* entity_columns;
+  const Entities::Shortcut* entity_shortcuts;
   const Row* rows;
   std::uint32_t* commands_sent;  // By row.
-  double shared_count;
   double now;
   double tick;
   double length;  // A second result of some natives.
+  std::int32_t entity_mask;
   std::int32_t row;
   std::int32_t child_outcome;
+  std::int32_t staged_count;
+  // The arguments of the next command.
+  struct {
+    Word name;
+    Raw value;
+  } fields[kFields];
   Outcome outcomes[kChunkRows];
   // Commands without arguments, counted but not yet listed. One loop lists them faster than a call each.
-  std::int32_t staged_count;
-  struct {
-    Word action;
-    Row row;
-  } staged[kChunkRows];
+  Word staged_actions[kChunkRows];
+  Row staged_rows[kChunkRows];
 };
 
 // A scripted node's memory. Which cells exist depends on the kind of node.
@@ -70,9 +83,6 @@ struct NodeCells {
   WordCell chosen_child;
   std::vector<Notice> notices;
 };
-
-// A Value crosses the FFI as the double with the same bits. It holds no reference.
-using Raw = double;
 
 inline Raw raw_of(const Value& value) { return std::bit_cast<Raw>(value.bits()); }
 
@@ -129,6 +139,8 @@ struct Context {
   ChunkRun* run = nullptr;
   const Node* node = nullptr;
   const NodeCells* cells = nullptr;
+  bool scoped = false;  // Some Scope may hide the agent's own keys.
+  std::vector<const Value*> scoped_vars;
   bool made_request = false;
   bool refusal_is_listed = false;  // For Stop::kRefused: the report's last error is its cause.
 

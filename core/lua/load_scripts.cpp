@@ -70,9 +70,11 @@ class LuaHost final : public ScriptHost {
   }
 
   void bind(const Library& library) override {
-    const Value names = pair_of(
-        "keys", numbered(library.keys, [](std::string_view key) { return !is_group_key(key); }), "words",
-        numbered(*library.words, [](std::string_view word) { return !parse_plain_integer(word); }));
+    const Value names =
+        pair_of("keys", numbered(library.keys, [](std::string_view key) { return !is_group_key(key); }),
+                "words",
+                numbered(*library.words, [](std::string_view word) { return !parse_plain_integer(word); }))
+            .with_field(Value::string("sites"), Value::integer(scripts_.site_count));
     for (const std::unique_ptr<Vm>& vm : scripts_.vms) vm->call(Entry::kBind, names);
     files_.clear();
   }

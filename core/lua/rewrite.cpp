@@ -440,6 +440,9 @@ class Rewriter {
     const bool global = !root.empty() && scopes_.is_global(root);
     if (!given.empty()) {
       if (given[0].form == Form::kString) note_literal(function, plain_string(*given[0].first));
+      if (function == "entity" && given.size() == 2 && given[1].form == Form::kString &&
+          !plain_string(*given[1].first).empty())
+        result_.keys.emplace_back(plain_string(*given[1].first));
       if (global && is_among(root, {"table", "rawset"}) &&
           is_among(function, {"insert", "remove", "sort", "rawset"}))
         scopes_.note_write({given[0].path.root, given[0].path.first_field, true});

@@ -27,6 +27,7 @@ class Batch {
 // Takes a step from each agent, and halts those that have none. Returns the rest, which may be in `spare`.
 std::span<const Row> take_steps(const Node& node, std::span<const Row> rows, ChunkRun& run, bool clean_up,
                                 Batch& spare) {
+  if (!run.program.counts_steps) return rows;
   std::uint64_t* steps_left = run.worker.steps_left.data();
   std::size_t taken = 0;
   for (; taken < rows.size() && steps_left[rows[taken]] != 0; ++taken) --steps_left[rows[taken]];
@@ -40,24 +41,11 @@ std::span<const Row> take_steps(const Node& node, std::span<const Row> rows, Chu
 
 // Without branches, since a condition's result is as good as random.
 bool route_if_all_ended(const Node& node, std::span<const Row> rows, const Outcome* outcomes, ChunkRun& run) {
-  if (rows.empty()) return true;
-  Row* succeeded = run.queues.tail(node.on_success);
-  Row* failed = run.queues.tail(node.on_failure);
-  std::size_t successes = 0;
   unsigned seen = 0;
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const auto outcome = static_cast<unsigned>(outcomes[i]);
-    succeeded[successes] = failed[i - successes] = rows[i];
-    successes += outcome & 1;
-    seen |= outcome;
-  }
+  for (std::size_t at = 0; at < rows.size(); ++at) seen |= static_cast<unsigned>(outcomes[at]);
   if (seen > static_cast<unsigned>(Outcome::kSuccess)) return false;
-  if (node.on_failure == node.on_success) {
-    run.queues.push(node.on_success, rows);
-  } else {
-    run.queues.advance(node.on_success, successes);
-    run.queues.advance(node.on_failure, rows.size() - successes);
-  }
+  run.queues.split(rows, node.on_success, node.on_failure,
+                   [outcomes](std::size_t at) { return outcomes[at] == Outcome::kSuccess; });
   return true;
 }
 
@@ -82,7 +70,8 @@ class ScriptNode final : public Behavior {
       traits.flow = Flow::kOneStrand;
       pending_ = builder.word("pending");
     }
-    traits.takes_steps = true;
+    traits.calls_script = true;
+    traits.takes_steps = !builder.source().children.empty();  // It may run them again and again.
     traits.writes_outputs = true;
     // A module remembers its place as a number, which the engine cannot tell from any other.
     traits.tied_to_children = is_module_;
@@ -227,10 +216,10 @@ class Watcher final : public Behavior {
       : site_(scripts, definition, builder), notice_(builder.shared_word(definition.spec.name)) {
     traits.flow = Flow::kBackground;
     traits.hooks = bit_of(Hook::kTickStart);
-    traits.takes_steps = true;
+    traits.calls_script = true;
   }
 
-  void link(NodeBuilder& builder) override { builder.watch_reads(builder.node(), false); }
+  void link(NodeBuilder& builder) override { builder.watch_reads(builder.node()); }
 
   void run(const Point& point, std::span<const Row> rows, ChunkRun& run) const override {
     const Node& node = *point.node;

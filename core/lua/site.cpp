@@ -43,15 +43,49 @@ NodeCells claim_cells(const Scripts& scripts, const Definition& definition, Node
   return cells;
 }
 
+bool is_scoped(const Program& program, const Node& node) {
+  for (std::uint32_t at = node.scope; at != kNoScope; at = program.scopes[at].parent) {
+    if (!program.scopes[at].locals.empty() || program.scopes[at].added) return true;
+  }
+  return false;
+}
+
+// Puts a scope's columns, and those of the scopes around it, in place of the agent's own.
+void overlay_scope(std::vector<const Value*>& columns, std::uint32_t index, const ChunkRun& run) {
+  if (index == kNoScope) return;
+  const Scope& scope = run.program.scopes[index];
+  if (scope.added) {
+    std::fill(columns.begin(), columns.end(), ValueColumns::nulls());
+  } else {
+    overlay_scope(columns, scope.parent, run);
+  }
+  for (const Scope::Local& local : scope.locals) columns[local.slot] = run.chunk.cells[local.cell.index];
+}
+
+const Value* column_of(const Variable& variable, const Chunk& chunk) {
+  if (variable.place == Variable::Place::kAgent) return chunk.vars[variable.slot];
+  return variable.place == Variable::Place::kLocal ? chunk.cells[variable.index] : ValueColumns::nulls();
+}
+
+void show_entities(Frame& frame, const Entities& entities) {
+  static const Entities::Shortcut kNoShortcut;
+  const std::span<const Entities::Shortcut> shortcuts =
+      entities.shortcuts().empty() ? std::span(&kNoShortcut, 1) : entities.shortcuts();
+  frame.entity_columns = entities.columns_by_slot();
+  frame.entity_shortcuts = shortcuts.data();
+  frame.entity_mask = static_cast<std::int32_t>(std::min<std::size_t>(shortcuts.size() - 1, INT32_MAX));
+}
+
 }  // namespace
 
 WordCell interrupt_count(NodeBuilder& builder) { return builder.shared_word("interrupts seen by scripts"); }
 
 Site::Site(Scripts& scripts, const Definition& definition, NodeBuilder& builder)
     : scripts_(scripts),
-      definition_(definition),
       node_(builder.node()),
       number_(++scripts.site_count),
+      scoped_(is_scoped(builder.program(), node_)),
+      definition_(definition),
       cells_(claim_cells(scripts, definition, builder)) {
   const NodeSource& source = builder.source();
   std::vector<MapEntry> description = description_of(source);
@@ -76,8 +110,14 @@ Site::Results Site::call(Phase phase, std::span<const Row> rows, ChunkRun& run, 
   Vm& vm = *scripts_.vms.at(run.worker.index);
   Frame& frame = vm.frame;
   frame.vars = run.chunk.vars.table();
-  frame.shared = run.world.shared_slots.data();
-  frame.shared_count = static_cast<double>(run.world.shared_slots.size());
+  if (scoped_) {
+    vm.scoped_vars.assign(frame.vars, frame.vars + run.world.library->keys.size());
+    overlay_scope(vm.scoped_vars, node_.scope, run);
+    frame.vars = vm.scoped_vars.data();
+  }
+  for (std::size_t input = 0; input < std::min(node_.inputs.size(), Frame::kInputs); ++input)
+    frame.inputs[input] = column_of(node_.inputs[input], run.chunk);
+  show_entities(frame, run.world.entities);
   frame.rows = rows.data();
   frame.commands_sent = run.worker.commands_sent.data();
   frame.now = seconds_from_micros(run.now);
@@ -86,6 +126,7 @@ Site::Results Site::call(Phase phase, std::span<const Row> rows, ChunkRun& run, 
   vm.run = &run;
   vm.node = &node_;
   vm.cells = &cells_;
+  vm.scoped = scoped_;
   vm.made_request = false;
 
   // An error ends the loop in Lua, which is then entered again at the next agent.
@@ -94,7 +135,7 @@ Site::Results Site::call(Phase phase, std::span<const Row> rows, ChunkRun& run, 
     const std::optional<Failure> failure =
         vm.call(Entry::kRunBatch, description_,
                 {static_cast<double>(number_), static_cast<double>(phase), static_cast<double>(first),
-                 static_cast<double>(rows.size() - 1), node_.scope == kNoScope ? 0.0 : 1.0});
+                 static_cast<double>(rows.size() - 1)});
     vm.list_staged_commands();
     if (!failure) break;
     while (rows[first] != frame.row) ++first;

@@ -27,9 +27,10 @@ class Site {
   void report(const Failure& failure, Row row, ChunkRun& run, const Vm& vm) const;
 
   const Scripts& scripts_;
-  const Definition& definition_;
   const Node& node_;
   std::uint32_t number_;
+  bool scoped_;
+  const Definition& definition_;
   Value description_;  // For runtime/boot.lua.
   NodeCells cells_;
 };

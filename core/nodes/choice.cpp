@@ -114,7 +114,7 @@ class UtilitySelector : public Steps<UtilitySelector> {
       scores_.push_back(
           {builder.expression(text.as_string()), builder.word(fmt::format("score {}", scores_.size()))});
     }
-    can_sleep_ = !reactive_ || builder.watch_reads(builder.node(), false);
+    can_sleep_ = !reactive_ || builder.watch_reads(builder.node());
   }
 
   Next enter(Agent agent) const {

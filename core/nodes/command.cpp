@@ -1,6 +1,4 @@
 // Nodes that tell the game to do something.
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "core/nodes/kit.hpp"
@@ -14,14 +12,14 @@ namespace {
 class ArgumentSources {
  public:
   ArgumentSources(NodeBuilder& builder, const Value& params, const Value& bind) {
-    for (const MapEntry& entry : entries_of(builder, "params", params))
+    for (const MapEntry& entry : map_argument(builder, "params", params))
       add(builder, entry.key).constant = entry.value;
     const std::vector<std::string>& inputs = builder.source().input;
     for (std::size_t index = 0; index < inputs.size(); ++index) {
       if (!inputs[index].empty())
         add(builder, Value::string(inputs[index]).as_key()).input = builder.node().inputs[index];
     }
-    for (const MapEntry& entry : entries_of(builder, "bind", bind)) {
+    for (const MapEntry& entry : map_argument(builder, "bind", bind)) {
       add(builder, entry.key).expression = builder.expression(to_text(entry.value));
     }
     std::stable_sort(sources_.begin(), sources_.end(),
@@ -37,14 +35,19 @@ class ArgumentSources {
   const std::vector<Argument>* gather(Agent agent) const {
     std::vector<Argument>& arguments = agent.run().worker.arguments;
     arguments.clear();
+    const auto add = [&](Word name, const Value& value) {
+      if (value.is_null()) return;
+      if (!arguments.empty() && arguments.back().name == name) arguments.pop_back();
+      arguments.push_back({name, value});
+    };
     for (const Source& from : sources_) {
-      std::optional<Value> value = from.expression     ? agent.evaluate(*from.expression)
-                                   : from.input.used() ? agent.get(from.input)
-                                                       : from.constant;
-      if (!value) return nullptr;
-      if (value->is_null()) continue;
-      if (!arguments.empty() && arguments.back().name == from.name) arguments.pop_back();
-      arguments.push_back({from.name, std::move(*value)});
+      if (!from.expression) {
+        add(from.name, from.input.used() ? agent.get(from.input) : from.constant);
+      } else if (const std::optional<Value> value = agent.evaluate(*from.expression)) {
+        add(from.name, *value);
+      } else {
+        return nullptr;
+      }
     }
     return &arguments;
   }
@@ -58,19 +61,20 @@ class ArgumentSources {
     std::optional<Expression> expression;
   };
 
-  static std::span<const MapEntry> entries_of(NodeBuilder& builder, std::string_view name,
-                                              const Value& given) {
-    if (!given.is_map() && !given.is_null() && given != Value::list({})) {
-      builder.error(fmt::format("'{}' must be a map, but is {}", name, describe_type(given)));
-    }
-    return given.as_map();
-  }
   Source& add(NodeBuilder& builder, const Value& key) {
     return sources_.emplace_back(Source{key, builder.word_for(to_text(key))});
   }
 
   std::vector<Source> sources_;
 };
+
+// A request is two pointers away from its row. Following them for a whole queue lets the misses overlap.
+void prefetch_requests(std::span<const Row> rows, const Chunk& chunk) {
+  asm volatile("");  // GCC drops a call to a function that does nothing but prefetch.
+  for (const Row row : rows) {
+    if (const AgentExtras* extras = chunk.find_extras(row)) __builtin_prefetch(extras->requests.data());
+  }
+}
 
 enum class Origin : std::uint8_t { kCommandNode, kGameSend, kGameCommand };
 
@@ -80,9 +84,8 @@ class SendCommand : public Steps<SendCommand> {
       : SendCommand(builder, origin, origin == Origin::kCommandNode ? builder.source().args : Value()) {}
 
   void run(const Point& point, std::span<const Row> rows, ChunkRun& run) const override {
-    if (point.signal == Signal::kEnter && same_for_all_ && !run.program.tracks_commands) {
-      return send_to_all(*point.node, rows, run);
-    }
+    if (same_for_all_ && all_may_send(rows, run)) return send_to_all(*point.node, rows, run);
+    if (awaits_) prefetch_requests(rows, run.chunk);
     Steps::run(point, rows, run);
   }
   bool cleans_up() const override { return awaits_; }
@@ -129,12 +132,12 @@ class SendCommand : public Steps<SendCommand> {
   SendCommand(NodeBuilder& builder, Origin origin, const Value& settings)
       : action_(builder.word_for(origin == Origin::kCommandNode ? settings.field("action").as_string()
                                                                 : std::string_view(builder.source().name))),
-        arguments_(builder, origin == Origin::kCommandNode ? settings.field("params") : builder.source().args,
-                   settings.field("bind")),
-        timeout_(builder, "timeout", settings.field("timeout")),
         awaits_(origin == Origin::kGameCommand || settings.field("await").is_true()),
         restarts_(awaits_ && settings.field("restartOnChange").is_true()),
-        can_sleep_(!restarts_ || builder.watch_reads(builder.node(), false)) {
+        arguments_(builder, origin == Origin::kCommandNode ? settings.field("params") : builder.source().args,
+                   settings.field("bind")),
+        timeout_(builder, "timeout", settings.field("timeout")) {
+    can_sleep_ = !restarts_ || builder.watch_reads(builder.node());
     if (origin != Origin::kCommandNode) kept_ = claim_kept_result(builder);
     if (awaits_ && timeout_.given()) deadline_ = builder.word("deadline", Unit::kTime);
     if (!awaits_ && (timeout_.given() || settings.field("restartOnChange").is_true())) {
@@ -142,6 +145,12 @@ class SendCommand : public Steps<SendCommand> {
     }
     same_for_all_ = !awaits_ && !kept_ && builder.node().outputs.empty() && arguments_.are_constant();
     traits = {.repeatable = kept_.has_value(), .writes_outputs = true};
+  }
+
+  static bool all_may_send(std::span<const Row> rows, const ChunkRun& run) {
+    return !run.program.counts_commands || std::all_of(rows.begin(), rows.end(), [&run](Row row) {
+      return run.worker.commands_sent[row] < run.limits.agent_commands;
+    });
   }
 
   // The first agent's command is checked, and the others share its arguments.
@@ -152,15 +161,10 @@ class SendCommand : public Steps<SendCommand> {
       run.queues.push(enter(Agent(run, node, rows.front())), rows.front());
     }
     if (rows.empty()) return;
-    commands.resize(first + 1 + rows.size());
-    const Command model = commands[first];
-    const AgentId* ids = run.chunk.ids.data();
-    Command* out = &commands[first + 1];
-#pragma GCC unroll 4
-    for (const Row row : rows) {
-      *out = model;
-      out++->agent = ids[row];
+    if (run.program.counts_commands) {
+      for (const Row row : rows) ++run.worker.commands_sent[row];
     }
+    run.append_commands(rows, commands[first].detail, [action = action_](std::size_t) { return action; });
     run.queues.push(node.on_success, rows);
   }
 
@@ -185,14 +189,14 @@ class SendCommand : public Steps<SendCommand> {
   }
 
   Word action_;
-  ArgumentSources arguments_;
-  NumberArg timeout_;
   bool awaits_;
   bool restarts_;
-  bool can_sleep_;
+  bool can_sleep_ = false;
   bool same_for_all_ = false;
   std::optional<WordCell> deadline_;
   std::optional<WordCell> kept_;
+  ArgumentSources arguments_;
+  NumberArg timeout_;
 };
 
 }  // namespace

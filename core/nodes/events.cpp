@@ -13,6 +13,24 @@ class TakeEvent : public Steps<TakeEvent> {
     traits = {.repeatable = true, .writes_outputs = true};
   }
 
+  // Most agents have no event at all, and are told apart without a branch.
+  void run(const Point& point, std::span<const Row> rows, ChunkRun& run) const override {
+    if (!within_.is_constant()) return Steps::run(point, rows, run);
+    const Node& node = *point.node;
+    Row* const with_events = run.worker.spare_rows.data();
+    Row* const without = run.queues.tail(node.on_failure);
+    std::size_t count = 0;
+    for (std::size_t at = 0; at < rows.size(); ++at) {
+      with_events[count] = without[at - count] = rows[at];
+      count += !Agent(run, node, rows[at]).events().empty();
+    }
+    run.queues.advance(node.on_failure, rows.size() - count);
+    for (const Variable& output : node.outputs) {
+      for (const Row row : std::span(without, rows.size() - count)) Agent(run, node, row).set(output, {});
+    }
+    Steps::run(point, {with_events, count}, run);
+  }
+
   Next enter(Agent agent) const {
     const std::optional<Micros> within = within_.span(agent);
     if (!within) return agent.give_up();

@@ -55,29 +55,45 @@ WordCell cooldown_timer(NodeBuilder& builder) {
 class Cooldown : public Steps<Cooldown> {
  public:
   explicit Cooldown(NodeBuilder& builder)
-      : duration_(builder, "duration"), last_success_(cooldown_timer(builder)) {
+      : last_success_(cooldown_timer(builder)), duration_(builder, "duration") {
     traits.repeatable = true;
+  }
+
+  void run(const Point& point, std::span<const Row> rows, ChunkRun& run) const override {
+    if (point.signal == Signal::kEnter) {
+      return duration_.is_constant() ? enter_all(*point.node, rows, run) : Steps::run(point, rows, run);
+    }
+    if (point.signal == Signal::kChildSucceeded) {
+      fill_rows(run.words(last_success_), rows, run.now);
+      fill_rows(run.words(kWakeTime), rows, INT64_MIN);
+    }
+    end_all_as_child_did(point, rows, run);
   }
 
   Next enter(Agent agent) const {
     const std::optional<Micros> duration = duration_.span(agent);
     if (!duration) return agent.give_up();
-    const Micros last = agent[last_success_];
-    if (last == kNotYet || agent.now() >= last + *duration) return agent.enter_child(0);
-    agent.wake_at(last + *duration);
-    return agent.end(false);
-  }
-  Next child_ended(Agent agent, std::size_t, bool succeeded) const {
-    if (succeeded) {
-      agent[last_success_] = agent.now();
-      agent.stay_awake();
-    }
-    return agent.end(succeeded);
+    return is_over(agent, *duration) ? agent.enter_child(0) : agent.end(false);
   }
 
  private:
-  NumberArg duration_;
+  // If not, the agent wakes when it is. Masks, not branches: who is ready is as good as random.
+  [[gnu::always_inline]] bool is_over(const Agent& agent, Micros duration) const {
+    const Micros last = agent[last_success_];
+    const bool over = last <= agent.now() - duration;
+    const Micros mask = -static_cast<Micros>(over);
+    agent.wake_at((((last & ~mask) + duration) & ~mask) | (kNever & mask));
+    return over;
+  }
+
+  void enter_all(const Node& node, std::span<const Row> rows, ChunkRun& run) const {
+    const Micros duration = duration_.constant_span();
+    run.queues.split(rows, node.children.front()->enter, node.on_failure,
+                     [&](std::size_t at) { return is_over(Agent(run, node, rows[at]), duration); });
+  }
+
   WordCell last_success_;
+  NumberArg duration_;
 };
 
 class ResetCooldown : public Steps<ResetCooldown> {

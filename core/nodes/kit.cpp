@@ -79,6 +79,7 @@ NumberArg::NumberArg(NodeBuilder& builder, std::string_view name, const Value& w
     constant_ = written.to_double();
     constant_span_ = span_of(*constant_);
   }
+  is_constant_ = !expression_ && !input_.used();
 }
 
 Micros NumberArg::span_of(double seconds) {
@@ -104,6 +105,12 @@ std::optional<double> NumberArg::work_out(Agent agent, std::optional<double> oth
 std::optional<Micros> NumberArg::work_out_span(const Agent& agent) const {
   const std::optional<double> seconds = work_out(agent, 0);
   return seconds ? std::optional(span_of(*seconds)) : std::nullopt;
+}
+
+std::span<const MapEntry> map_argument(NodeBuilder& builder, std::string_view name, const Value& given) {
+  if (!given.is_map() && !given.is_null() && given != Value::list({}))
+    builder.error(fmt::format("'{}' must be a map, but is {}", name, describe_type(given)));
+  return given.as_map();
 }
 
 std::int64_t to_count(double number) {

@@ -51,7 +51,8 @@ class NumberArg {
 
   bool given() const { return constant_ || expression_ || input_.used(); }
   bool has_input() const { return input_.used(); }
-  bool is_constant() const { return !expression_ && !input_.used(); }
+  bool is_constant() const { return is_constant_; }
+  Micros constant_span() const { return constant_span_; }
 
   // Nothing after a fault, which has been reported. Having no value is a fault if there is no `otherwise`.
   std::optional<double> get(Agent agent, std::optional<double> otherwise = {}) const {
@@ -70,11 +71,12 @@ class NumberArg {
 
   std::optional<Micros> work_out_span(const Agent& agent) const;
 
-  std::string name_;
-  std::optional<double> constant_;
-  Micros constant_span_ = 0;
-  std::optional<Expression> expression_;
+  bool is_constant_ = false;
   Variable input_;
+  Micros constant_span_ = 0;
+  std::optional<double> constant_;
+  std::optional<Expression> expression_;
+  std::string name_;
 };
 
 // The input if it is set, else the argument.
@@ -87,6 +89,9 @@ inline std::optional<Expression> optional_expression(NodeBuilder& builder, std::
   const Value& text = builder.arg(name);
   return text.is_null() ? std::nullopt : builder.expression(text.as_string());
 }
+
+// The entries of an argument that must be a map, if it is given. Lua cannot tell an empty one from a list.
+std::span<const MapEntry> map_argument(NodeBuilder& builder, std::string_view name, const Value& given);
 
 // Numbers that count turns or ticks: NaN and negatives become 0, and fractions round up.
 std::int64_t to_count(double number);

@@ -82,25 +82,31 @@ class Reactive : public Steps<Reactive> {
 class Guard : public Steps<Guard> {
  public:
   explicit Guard(NodeBuilder& builder)
-      : condition_(optional_expression(builder, "value")),
-        can_sleep_(builder.watch_reads(builder.node(), false)) {
+      : condition_(optional_expression(builder, "value")), can_sleep_(builder.watch_reads(builder.node())) {
     traits = {.flow = Flow::kOneStrand, .repeatable = true};
   }
 
   void run(const Point& point, std::span<const Row> rows, ChunkRun& run) const override {
     const Node& node = *point.node;
-    if (point.signal != Signal::kEnter) return Steps::run(point, rows, run);
-    route_by_condition(*condition_, node, rows, run, node.children.front()->enter, node.on_failure);
+    switch (point.signal) {
+      case Signal::kEnter:
+        return route_by_condition(*condition_, node, rows, run, node.children.front()->enter,
+                                  node.on_failure);
+      case Signal::kChildSucceeded:
+      case Signal::kChildFailed:
+        return end_all_as_child_did(point, rows, run);
+      case Signal::kChildRunning:
+        if (!can_sleep_) fill_rows(run.words(kWakeTime), rows, INT64_MIN);
+        return suspend_all(node, rows, run);
+      default:
+        return Steps::run(point, rows, run);
+    }
   }
 
   Next resume(Agent agent) const {
     const std::optional<Value> truth = agent.evaluate(*condition_);
     if (truth && truth->is_true()) return agent.enter_or_resume_child(0);
     return agent.abort_child_or(0, [&] { return agent.end(false); });
-  }
-  Next child_ended(Agent agent, std::size_t, bool succeeded) const { return agent.end(succeeded); }
-  Next child_running(Agent agent, std::size_t) const {
-    return can_sleep_ ? agent.waiting() : agent.running();
   }
   Next child_aborted(Agent agent, std::size_t) const { return agent.end(false); }
 

@@ -1,6 +1,4 @@
 // Nodes that give their descendants variables of their own.
-#include <fmt/core.h>
-
 #include "core/nodes/kit.hpp"
 #include "core/value/text.hpp"
 
@@ -13,12 +11,8 @@ class LocalScope : public Steps<LocalScope> {
   explicit LocalScope(NodeBuilder& builder) {
     traits.writes_outputs = true;
     const NodeSource& source = builder.source();
-    const Value& vars = builder.arg("vars");
-    if (!vars.is_map() && !vars.is_null() && vars != Value::list({})) {
-      builder.error(fmt::format("'vars' must map names to values, but is {}", describe_type(vars)));
-    }
     std::vector<std::string> keys;
-    for (const MapEntry& entry : vars.as_map()) {
+    for (const MapEntry& entry : map_argument(builder, "vars", builder.arg("vars"))) {
       keys.push_back(to_text(entry.key));
       constants_.push_back(entry.value);
     }
@@ -26,6 +20,14 @@ class LocalScope : public Steps<LocalScope> {
     keys.insert(keys.end(), source.callee_output.begin(), source.callee_output.end());
     cells_ = builder.open_scope(keys);
     parameters_ = source.callee_input.size();
+  }
+
+  void run(const Point& point, std::span<const Row> rows, ChunkRun& run) const override {
+    const Node& node = *point.node;
+    if (!node.passing_values.empty() || !node.outputs.empty()) return Steps::run(point, rows, run);
+    // A subtree that is only a way to share nodes.
+    if (point.signal == Signal::kEnter) return run.queues.push(node.children.front()->enter, rows);
+    end_all_as_child_did(point, rows, run);
   }
 
   Next enter(Agent agent) const {

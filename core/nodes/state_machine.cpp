@@ -24,7 +24,7 @@ struct Transition : Steps<Transition> {
         to(builder.arg("to").as_string()),
         on(builder.arg("on").as_string()),
         when(optional_expression(builder, "when")),
-        can_sleep(builder.watch_reads(node, false)),
+        can_sleep(builder.watch_reads(node)),
         after(builder, "after") {
     if (!parent_is(builder, "State") && !parent_is(builder, "StateMachine")) {
       builder.error("it must be directly under a State or a StateMachine");

@@ -153,6 +153,7 @@ void carry_blackboards(WorldState& world, std::shared_ptr<const Library> library
   world.library = std::move(library);
   world.extra_keys = std::move(extra_keys);
   world.copy_shared_to_slots();
+  world.entities.bind(world.library->keys);
   world.for_each_chunk([&](Chunk& chunk) {
     chunk.vars.renumber(moves, world.slot_count());
     if (kept_keys < world.library->keys.size()) move_into_slots(chunk, world);

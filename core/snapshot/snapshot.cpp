@@ -77,14 +77,16 @@ void write_world(ByteWriter& out, const WorldState& world, TakeChunk take_chunk)
   for (const std::string& key : world.extra_keys.names()) out.text(key);
   out.variables(world.shared);
 
-  std::vector<std::pair<EntityId, const Variables*>> entities;
-  entities.reserve(world.entities.size());
-  for (const auto& entity : world.entities) entities.emplace_back(entity.first, &entity.second);
-  std::sort(entities.begin(), entities.end());
-  out.number(entities.size());
-  for (const auto& entity : entities) {
-    out.number(entity.first);
-    out.variables(*entity.second);
+  out.number(world.entities.size());
+  std::vector<Entities::Fact> facts;
+  for (const EntityId id : world.entities.sorted_ids()) {
+    world.entities.list(id, facts);
+    out.number(id);
+    out.number(facts.size());
+    for (const Entities::Fact& fact : facts) {
+      out.text(fact.key);
+      out.value(*fact.value);
+    }
   }
 
   out.number(world.herds.size());
@@ -174,9 +176,11 @@ RestoredWorld restore_world(std::string_view bytes, std::shared_ptr<const Librar
   world.shared = in.variables();
   world.copy_shared_to_slots();
   for (std::size_t left = in.count(2); left > 0 && in.ok(); --left) {
-    const EntityId id = in.number();
-    world.entities[id] = in.variables();
+    const Entities::Place place = world.entities.find_or_add(in.number());
+    for (const auto& fact : in.variables())
+      world.entities.set(place, world.entities.key(fact.first), fact.second);
   }
+  world.entities.bind(world.library->keys);
   for (std::size_t left = in.count(); left > 0 && in.ok(); --left) read_herd(in, world);
   for (std::size_t left = in.count(2); left > 0 && in.ok(); --left) {
     const auto group = world.groups.find(in.text());

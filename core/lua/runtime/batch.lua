@@ -11,19 +11,25 @@ local values = require "values"
 local unpack = unpack
 local bb, put_memory_away, begin, stop = blackboard.bb, blackboard.put_memory_away, budget.begin, budget.stop
 local frame, input, add_output, write_outputs = host.frame, host.input, host.add_output, host.write_outputs
-local decode, encode = values.decode, values.encode
+local write_only_output, decode, encode = host.write_only_output, values.decode, values.encode
 local SUCCESS, FAILURE = outcomes.SUCCESS, outcomes.FAILURE
 
 ---@type function, fun(status: any): integer, integer, integer
 local callee, outcome_of, input_count, output_count = ...
 
+local function input_at(index)
+  local raw = frame.inputs[index][frame.row]
+  if raw == raw then return raw end
+  return (decode(input(index)))
+end
+
 local function call(args)
   if input_count == 0 then return callee(bb, args) end
-  local first = decode(input(0))
+  local first = input_at(0)
   if input_count == 1 then return callee(bb, args, first) end
-  local second = decode(input(1))
+  local second = input_at(1)
   if input_count == 2 then return callee(bb, args, first, second) end
-  local third = decode(input(2))
+  local third = input_at(2)
   if input_count == 3 then return callee(bb, args, first, second, third) end
   local rest = {}
   for i = 4, input_count do rest[i] = decode(input(i - 1)) end
@@ -35,8 +41,12 @@ local function settle(status, first, second, rest)
   local ended = outcome <= SUCCESS
   put_memory_away(not ended)
   if output_count == 0 or not ended then return outcome end
+  if output_count == 1 then
+    if write_only_output(encode(first, "output 1")) == 0 then stop() end
+    return outcome
+  end
   add_output(encode(first, "output 1"))
-  if output_count >= 2 then add_output(encode(second, "output 2")) end
+  add_output(encode(second, "output 2"))
   if output_count >= 3 then
     for i = 3, output_count do add_output(encode(rest[i - 2], "output " .. i)) end
   end

@@ -1,36 +1,32 @@
 -- `bb`: the agent whose call is running. There is one object for all agents; `frame.row` says who it is now.
 local ffi = require "ffi"
 local budget = require "budget"
-local hooks = require "hooks"
 local host = require "host"
 local digits_of = require("ids").digits_of
+local pass = require("hooks").pass
 local numbers = require "numbers"
 local text = require "text"
 local values = require "values"
 
-local type, next, error, rawequal, floor = type, next, error, rawequal, math.floor
+local type, next, error, rawequal, rawget = type, next, error, rawequal, rawget
+local floor, band = math.floor, require("bit").band
 local frame, decode, encode, iterate = host.frame, values.decode, values.encode, values.iterate
 local charge, charge_bytes, stop = budget.charge, budget.charge_bytes, budget.stop
-local set_slot, add_argument, send_command = host.set_slot, host.add_argument, host.send_command
+local get_slot, set_slot, add_argument, send_command = host.get_slot, host.set_slot, host.add_argument, host.send_command
 
 local COMMAND_LIMIT, STAGED_ROOM = host.command_limit(), 1024
 local REQUEST_STATUS = { [0] = "running", "success", "failure" }
 
-local NO_SLOTS, version_slots, words = {}, {}, {}
-local slots = NO_SLOTS -- The keys that can be read straight from their columns, from the running node.
+local slots, words = {}, {} -- The version's numbers for keys, and for the names in commands.
 local memory = nil -- Once the running call has asked for it.
 
 local blackboard = {}
 
----@param keys table<string, integer> Each name's slot.
----@param names table<string, integer> Each name's word.
+---@param keys [string, integer][] Each name and its slot.
+---@param names [string, integer][] Each name and its word.
 function blackboard.bind(keys, names)
-  version_slots, words = keys, names
-end
-
----@param scoped boolean Whether a Scope could hide the agent's own keys.
-function blackboard.begin_batch(scoped)
-  slots, memory = scoped and NO_SLOTS or version_slots, nil
+  for _, pair in ipairs(keys) do slots[pair[1]] = pair[2] end
+  for _, pair in ipairs(names) do words[pair[1]] = pair[2] end
 end
 
 --- Ends a call.
@@ -67,7 +63,7 @@ function methods.get(_, key, default)
     local raw = frame.vars[slot][frame.row]
     if raw == raw then return raw end
     value = decode(raw)
-    if type(value) == "nil" and slot < frame.shared_count then value = decode(frame.shared[slot]) end
+    if type(value) == "nil" then value = decode(get_slot(slot)) end
   else
     value = decode(host.get(name(key, "get", "key")))
   end
@@ -92,7 +88,18 @@ function methods.setLocal(_, key, value)
 end
 
 function methods.entity(_, entity, key)
-  name(key, "entity", "key")
+  local slot = slots[key]
+  if not slot then
+    name(key, "entity", "key")
+  elseif type(entity) == "number" then
+    local shortcut = frame.entity_shortcuts[band(entity, frame.entity_mask)]
+    if shortcut.id == entity then
+      local raw = frame.entity_columns[slot][shortcut.place]
+      if raw == raw then return raw end
+      local value = decode(raw)
+      if type(value) ~= "nil" then return value end
+    end
+  end
   if type(entity) == "nil" then return nil end
   return decode(host.entity(id(entity, "entity"), key, #key))
 end
@@ -122,23 +129,27 @@ local function stage_argument(args, _, previous)
   return nil
 end
 
-local function stage_field(args, key)
-  local value = args[key]
-  if type(value) == "nil" then return end
-  host.append_argument(words[key] or host.word(key, #key), encode(value, "args." .. key))
+---@return integer count Of the frame's fields, with this one.
+local function stage_field(count, args, key)
+  local value = rawget(args, key) -- No script may run while the frame holds raw values.
+  if type(value) == "nil" then return count end
+  if type(value) ~= "number" or value ~= value then value = encode(value, "args." .. key) end
+  frame.fields[count].name, frame.fields[count].value = words[key] or host.word(key, #key), value
+  return count + 1
 end
 
 --- A script that writes its table in the call has been rewritten to pass `hooks.pass` and the sorted field names.
 ---@return number id Of an awaited command.
 local function command(method, awaited, action, args, mark, a, b, c, d, e, f)
   local word = words[action] or host.word(name(action, method, "action"))
-  if rawequal(mark, hooks.pass) then
-    if a then stage_field(args, a) end
-    if b then stage_field(args, b) end
-    if c then stage_field(args, c) end
-    if d then stage_field(args, d) end
-    if e then stage_field(args, e) end
-    if f then stage_field(args, f) end
+  local count = 0
+  if rawequal(mark, pass) then
+    if a then count = stage_field(count, args, a) end
+    if b then count = stage_field(count, args, b) end
+    if c then count = stage_field(count, args, c) end
+    if d then count = stage_field(count, args, d) end
+    if e then count = stage_field(count, args, e) end
+    if f then count = stage_field(count, args, f) end
   elseif type(args) == "table" then
     irregular = false
     iterate(stage_argument, args)
@@ -146,7 +157,7 @@ local function command(method, awaited, action, args, mark, a, b, c, d, e, f)
   elseif type(args) ~= "nil" then
     error("bb:" .. method .. " needs a table as its args, not " .. type(args))
   end
-  local sent = send_command(word, awaited)
+  local sent = send_command(word, awaited, count)
   if sent == 0 then stop() end
   return sent
 end
@@ -158,7 +169,7 @@ function methods.emit(_, action, args, mark, a, b, c, d, e, f)
     local sent = frame.commands_sent[row]
     if sent < COMMAND_LIMIT and count < STAGED_ROOM then
       frame.commands_sent[row], frame.staged_count = sent + 1, count + 1
-      frame.staged[count].action, frame.staged[count].row = word, row
+      frame.staged_actions[count], frame.staged_rows[count] = word, row
       return
     end
   end

@@ -17,6 +17,8 @@ local registry = require "registry"
 local sandbox = require "sandbox"
 local values = require "values"
 
+local new_table, put_memory_away = require "table.new", blackboard.put_memory_away
+
 local PHASES = { [0] = "run", "after", "recheck", "abort" } -- Phase in context.hpp.
 local BATCH_CODE = string.dump(package.preload.batch)
 
@@ -37,15 +39,15 @@ local function preload()
   sandbox.preload(name)
 end
 
-local function by_name(names)
-  local numbers = {}
-  for _, pair in ipairs(names) do numbers[pair[1]] = pair[2] end
-  return numbers
-end
+-- For each scripted node of each tree, filled in when an agent first gets there. They are flat lists, since with
+-- hundreds of trees each table on the way would be a cache miss.
+local arguments, loops = {}, {}
 
 local function bind()
   local names = values.given()
-  blackboard.bind(by_name(names.keys), by_name(names.words))
+  blackboard.bind(names.keys, names.words)
+  arguments = new_table(names.sites, 0)
+  for phase in pairs(PHASES) do loops[phase] = new_table(names.sites, 0) end
   frozen.loading = false
   jit.on()
 end
@@ -58,27 +60,23 @@ local function loop_for(phase, input_count, output_count)
   return phase[shape]
 end
 
-local sites = {} -- One for each scripted node of each tree, made when an agent first gets there.
-
-local function make_site()
+local function prepare_site(site)
   jit.off()
   local description = values.given()
   local definition = registry.definitions[description.definition + 1]
-  local site = { args = description.args }
-  if definition.args_for then site.args = definition.args_for(description) end
   for number, name in pairs(PHASES) do
     local phase = definition.phases[name]
-    site[number] = phase and loop_for(phase, #description.input, #description.output)
+    loops[number][site] = phase and loop_for(phase, #description.input, #description.output)
   end
+  arguments[site] = definition.args_for and definition.args_for(description) or description.args
   jit.on()
-  return site
+  return arguments[site]
 end
 
-local function run_batch(number, phase, first, last, scoped)
-  local site = sites[number] or make_site()
-  sites[number] = site
-  blackboard.begin_batch(scoped == 1)
-  return site[phase](site.args, first, last)
+local function run_batch(site, phase, first, last)
+  local args = arguments[site] or prepare_site(site)
+  put_memory_away(false) -- A call that faulted may have left it out.
+  return loops[phase][site](args, first, last)
 end
 jit.off(run_batch) -- It calls every task, so a trace of it would only branch and branch.
 

@@ -12,14 +12,17 @@ local natives = require "natives"
 ffi.cdef [[
 struct frame {
   const double* const* vars;
-  const double* shared;
+  const double* inputs[3];
+  const double* const* entity_columns;
+  const struct { double id; uint32_t place; }* entity_shortcuts;
   const uint16_t* rows;
   uint32_t* commands_sent;
-  double shared_count, now, tick, length;
-  int32_t row, child_outcome;
+  double now, tick, length;
+  int32_t entity_mask, row, child_outcome, staged_count;
+  struct { uint32_t name; double value; } fields[6];
   uint8_t outcomes[1024];
-  int32_t staged_count;
-  struct { uint32_t action; uint16_t row; } staged[1024];
+  uint32_t staged_actions[1024];
+  uint16_t staged_rows[1024];
 };
 ]]
 
