@@ -90,7 +90,8 @@ void add_world_metrics(MetricsPage& page, WorldHost& host, const CountTotals& to
 void add_store_metrics(MetricsPage& page, WorldArchive* archive, const CountTotals& totals) {
   const ArchiveCounts none;
   const ArchiveCounts& counts = archive ? archive->counts() : none;
-  page.gauge("stored_worlds", "Worlds in the store, in memory or not.", counts.worlds.load());
+  page.gauge("stored_worlds", "Worlds in the store, in memory or not; in a cluster, those of all servers.",
+             counts.worlds.load());
   page.counter("checkpoints_total", "Checkpoints written and synced.", counts.checkpoints.load());
   page.counter("checkpoint_bytes_total", "Their size.", counts.written_bytes.load());
   page.counter("checkpoint_pause_seconds_total", "Time that worlds stood still to be copied.",
@@ -100,6 +101,19 @@ void add_store_metrics(MetricsPage& page, WorldArchive* archive, const CountTota
   page.counter("damaged_records_total", "Times that a world's stored records could not all be used.",
                counts.damaged.load());
   page.counter("worlds_expired_total", "Stored worlds that nobody opened in time.", counts.expired.load());
+}
+
+void add_cluster_metrics(MetricsPage& page, WorldHost& host, const CountTotals& totals) {
+  const bool member = host.in_cluster();
+  page.gauge("lease_missing", "1 while a cluster's server has no lease, and so can hold no world.",
+             host.lacks_lease());
+  page.counter("leases_lost_total", "Leases that ran out, or that ended as Redis had lost data.",
+               member ? host.archive()->shared()->leases_lost() : 0);
+  page.counter("worlds_taken_total", "Times that this server took a world in the cluster, new ones too.",
+               member ? host.archive()->counts().taken.load() : 0);
+  page.family("worlds_given_up_total", "counter", "Worlds left to other servers.");
+  page.sample("cause", "drain", totals[Count::kWorldsHandedOver]);
+  page.sample("cause", "lease", totals[Count::kWorldsLapsed]);
 }
 
 void add_release_metrics(MetricsPage& page, const ReleaseStatus& status) {
@@ -119,7 +133,7 @@ void add_release_metrics(MetricsPage& page, const ReleaseStatus& status) {
              status.loaded_versions);
   page.gauge("lua_memory_bytes", "The memory of all their Lua VMs.", status.script_bytes);
   page.gauge("load_seconds", "How long the last version took to load.", status.load_seconds);
-  page.counter("state_write_errors_total", "Failed writes to the state folder.", status.failed_writes);
+  page.counter("state_write_errors_total", "Failed writes of versions to the store.", status.failed_writes);
 }
 
 void add_network_metrics(MetricsPage& page, const AdminView& view, const CountTotals& totals) {
@@ -171,6 +185,7 @@ std::string metrics_text(const AdminView& view) {
   add_tick_metrics(page, totals);
   add_world_metrics(page, view.host, totals);
   add_store_metrics(page, view.host.archive(), totals);
+  add_cluster_metrics(page, view.host, totals);
   add_release_metrics(page, view.releases.status());
   add_network_metrics(page, view, totals);
   add_process_metrics(page, view);

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <csignal>
 #include <future>
+#include <thread>
 
 #include "core/value/text.hpp"
 #include "server/access/credentials.hpp"
@@ -9,12 +10,15 @@
 #include "server/cli/command.hpp"
 #include "server/ctl/admin_client.hpp"
 #include "server/ctl/answer_text.hpp"
+#include "server/host/clock.hpp"
 #include "server/log/log.hpp"
+#include "server/project/json_fields.hpp"
 
 namespace brainyard {
 namespace {
 
 constexpr std::size_t kServersAtOnce = 32;
+constexpr Duration kDrainPoll = std::chrono::milliseconds(50);
 
 struct CtlAction {
   std::string_view name;
@@ -76,7 +80,8 @@ class CtlCommand : public CliCommand {
     settings.flag("cancel", "drain: stop draining", cancel_);
     settings.count("ticks", "trace: end after this many ticks", ticks_, 1);
     settings.number("seconds", "SECONDS", "trace, profile: end after this long", seconds_, 0.001);
-    settings.number("timeout", "SECONDS", "How long to wait for a server", call_.timeout, 0.01, 86400);
+    settings.number("timeout", "SECONDS", "How long to wait for a server, and for it to hand its worlds over",
+                    call_.timeout, 0.01, 86400);
     settings.section("Access");
     settings.text("admin-token-file", "FILE", "Its first token is shown to the servers", token_file_);
     settings.flag("tls", "Speak TLS; the next three imply it", tls_);
@@ -150,11 +155,34 @@ class CtlCommand : public CliCommand {
     std::vector<AdminAnswer> answers;
     while (answers.size() < addresses_.size()) {
       while (calls.size() < std::min(addresses_.size(), answers.size() + kServersAtOnce)) {
-        calls.push_back(std::async(std::launch::async, call_admin, addresses_[calls.size()], call_));
+        calls.push_back(
+            std::async(std::launch::async, &CtlCommand::call_one, this, addresses_[calls.size()]));
       }
       answers.push_back(calls[answers.size()].get());
     }
     return answers;
+  }
+
+  // Only a cluster's answer to `drain` says that it is handing worlds over.
+  AdminAnswer call_one(const Address& address) const {
+    const Instant deadline = SteadyClock::now() + duration_of(call_.timeout);
+    AdminAnswer answer = call_admin(address, call_);
+    if (!answer.json.field("handing_over").is_true()) return answer;
+    AdminCall look = call_;
+    look.method = "GET";
+    look.target = "/api/status";
+    while (const std::uint64_t left = answer.json.field("worlds").to_unsigned().value_or(0)) {
+      if (SteadyClock::now() > deadline)
+        return {address, 0,
+                json_object({{"error", fmt::format("{} worlds are still there after --timeout", left)}})};
+      std::this_thread::sleep_for(kDrainPoll);
+      AdminAnswer status = call_admin(address, look);
+      if (status.status != 200) return status;
+      if (!status.json.field("draining").is_true())
+        return {address, 0, json_object({{"error", "the drain was cancelled"}})};
+      answer.json = answer.json.with_field(Value::string("worlds"), status.json.field("worlds"));
+    }
+    return answer;
   }
 
   bool show(const AdminAnswer& answer) const {

@@ -4,7 +4,9 @@
 
 namespace brainyard {
 
-AlarmClock::AlarmClock() : thread_([this] { run(); }) {}
+AlarmClock::AlarmClock(bool threaded) {
+  if (threaded) thread_ = std::thread([this] { run(); });
+}
 
 Alarm AlarmClock::set(Instant when, std::function<void(Alarm)> ring) {
   const std::lock_guard lock(mutex_);
@@ -27,6 +29,17 @@ void AlarmClock::stop() {
   if (thread_.joinable()) thread_.join();
 }
 
+void AlarmClock::ring_due() {
+  const Instant now = SteadyClock::now();
+  std::unique_lock lock(mutex_);
+  while (!stopping_ && !alarms_.empty() && alarms_.begin()->first.first <= now) {
+    const auto due = alarms_.extract(alarms_.begin());
+    lock.unlock();
+    due.mapped()(due.key());
+    lock.lock();
+  }
+}
+
 void AlarmClock::run() {
   set_thread_role("alarms", ThreadRole::kPrompt);
   std::unique_lock lock(mutex_);
@@ -36,9 +49,8 @@ void AlarmClock::run() {
     } else if (const Instant next = alarms_.begin()->first.first; next > SteadyClock::now()) {
       changed_.wait_until(lock, next);
     } else {
-      const auto due = alarms_.extract(alarms_.begin());
       lock.unlock();
-      due.mapped()(due.key());
+      ring_due();
       lock.lock();
     }
   }

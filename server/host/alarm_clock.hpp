@@ -16,12 +16,14 @@ using Alarm = std::pair<Instant, std::uint64_t>;
 
 class AlarmClock {
  public:
-  AlarmClock();
+  // Without a thread, alarms ring only in ring_due().
+  explicit AlarmClock(bool threaded = true);
   ~AlarmClock() { stop(); }
 
   Alarm set(Instant when, std::function<void(Alarm)> ring);
   // An alarm that is already ringing is not waited for.
   void cancel(Alarm alarm);
+  void ring_due();
   // No alarm rings after this.
   void stop();
 

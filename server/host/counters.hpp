@@ -26,6 +26,8 @@ enum class Count : std::uint8_t {
   kBytesSent,
   kWorldsLost,
   kCaptureNanoseconds,
+  kWorldsHandedOver,
+  kWorldsLapsed,
   kKinds,
 };
 

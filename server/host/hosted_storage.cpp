@@ -3,6 +3,7 @@
 
 #include "core/snapshot/snapshot.hpp"
 #include "server/host/hosted_world.hpp"
+#include "server/host/session.hpp"
 #include "server/host/world_host.hpp"
 #include "server/store/world_archive.hpp"
 
@@ -23,12 +24,16 @@ bool HostedWorld::find_pinned_version(const Session& from, const Request& tick,
   if (tick.version.empty() || !state_ || holder() != &from) return true;
   if (tick.version == version().hash || tick.version == pinned_.hash) return true;
   if (tick.tick != world().tick_number() + 1) return true;
-  std::shared_ptr<Version> found = host_.find_version(tick.version);
-  if (!found && host_.archive()) {
+  PinnedVersion found{tick.version, host_.find_version(tick.version)};
+  if (!found.version && host_.archive()) {
     if (!context.may_wait) return false;
-    found = host_.archive()->versions().recall(tick.version);
+    try {
+      found.version = host_.archive()->versions().recall(tick.version);
+    } catch (const std::runtime_error& error) {
+      found.trouble = fmt::format("version '{}' cannot be read now: {}", tick.version, error.what());
+    }
   }
-  pinned_ = {tick.version, std::move(found)};
+  pinned_ = std::move(found);
   return true;
 }
 
@@ -51,12 +56,13 @@ void HostedWorld::resume(Resumption& found, std::shared_ptr<StoredWorld> stored)
   }
   for (const std::string& reply : checkpoint.replies) {
     if (std::optional<TickOutput> output = restore_output(reply))
-      state.kept.keep(std::make_unique<TickOutput>(std::move(*output)), reply.size());
+      state.kept.keep(std::make_shared<TickOutput>(std::move(*output)), reply.size());
   }
 }
 
 void HostedWorld::attach(std::shared_ptr<StoredWorld> stored) {
   state_->stored = std::move(stored);
+  state_->lease = state_->stored->lease();
   state_->stored->needs().change_to(version().hash, world().tick_number());
   state_->checkpoint_tick = world().tick_number();
   state_->checkpoint_time = SteadyClock::now();
@@ -68,21 +74,28 @@ void HostedWorld::store_opening(bool rebase) {
   if (rebase) stored.rebase(world().tick_number(), [this] { return capture(); });
 }
 
-Checkpoint HostedWorld::capture() const {
-  const State& state = *state_;
-  Checkpoint checkpoint{.epoch = state.epoch,
-                        .tick = state.world.tick_number(),
-                        .version = state.version->hash,
-                        .snapshot = save_world(state.world),
-                        .hz = hz()};
-  checkpoint.replies.reserve(state.kept.all().size());
-  for (const KeptReplies::Kept& kept : state.kept.all())
-    checkpoint.replies.push_back(save_output(*kept.output));
+// Only copies. What it gives does the dear part, on any thread.
+std::function<Checkpoint()> HostedWorld::freeze(std::uint64_t& bytes) {
+  State& state = *state_;
+  Checkpoint head{.epoch = state.epoch, .tick = world().tick_number(), .version = version().hash, .hz = hz()};
   if (state.free_run) {
-    checkpoint.applied_seq = state.free_run->applied_seq;
-    checkpoint.acknowledges = state.free_run->acknowledges;
+    head.applied_seq = state.free_run->applied_seq;
+    head.acknowledges = state.free_run->acknowledges;
   }
-  return checkpoint;
+  FrozenWorld frozen = freeze_world(world());
+  bytes = frozen.bytes() + state.kept.bytes();
+  return [head = std::move(head), frozen = std::move(frozen), outputs = state.kept.lend()] {
+    Checkpoint checkpoint = head;
+    checkpoint.snapshot = frozen.save();
+    checkpoint.replies.reserve(outputs.size());
+    for (const auto& output : outputs) checkpoint.replies.push_back(save_output(*output));
+    return checkpoint;
+  };
+}
+
+Checkpoint HostedWorld::capture() {
+  std::uint64_t bytes = 0;
+  return freeze(bytes)();
 }
 
 void HostedWorld::checkpoint_if_due(Instant now, bool resent, ThreadContext& context) {
@@ -102,7 +115,12 @@ void HostedWorld::begin_checkpoint(ThreadContext& context) {
   if (!state.stored || state.checkpoint_tick == world().tick_number() || !state.stored->takes_checkpoint())
     return;
   const Instant began = SteadyClock::now();
-  if (std::function<void()> write = state.stored->begin_checkpoint([this] { return capture(); }))
+  const auto copy = [this] {
+    StoredWorld::Copy made;
+    made.capture = freeze(made.bytes);
+    return made;
+  };
+  if (std::function<void()> write = state.stored->begin_checkpoint(copy))
     host_.send_to_store(std::move(write));
   state.checkpoint_tick = world().tick_number();
   state.checkpoint_time = SteadyClock::now();
@@ -111,10 +129,35 @@ void HostedWorld::begin_checkpoint(ThreadContext& context) {
 }
 
 bool HostedWorld::put_away(ThreadContext& context) {
+  if (drop_if_lapsed(context)) return true;
   if (state_->stored && !state_->stored->put_away(world().tick_number(), [this] { return capture(); }))
     return false;
-  discard(context);
+  if (state_->lease) state_->stored->release();
+  if (host_.handing_over()) context.counters.add(Count::kWorldsHandedOver);
+  give_up(
+      {RefusalCode::kDraining, fmt::format("world '{}' was handed over; connect again and open it", name_)},
+      context);
   return true;
+}
+
+bool HostedWorld::drop_if_lapsed(ThreadContext& context) {
+  if (!state_ || !state_->lease || state_->lease->holds()) return false;
+  context.counters.add(Count::kWorldsLapsed);
+  give_up(lease_lapsed(), context);
+  return true;
+}
+
+Refusal HostedWorld::lease_lapsed() const {
+  return {RefusalCode::kUnavailable,
+          fmt::format("this server's lease on world '{}' has ended; connect again and open it", name_)};
+}
+
+void HostedWorld::give_up(const Refusal& why, ThreadContext& context) {
+  if (const std::shared_ptr<Session>& holder = state_->holder) {
+    holder->give_up(name_, why);
+    if (state_->free_run) holder->hang_up();  // Its game may send nothing that could be refused.
+  }
+  discard(context);
 }
 
 // Never past the reply's own tick: a game must keep the ticks whose replies it still has to ask for.

@@ -35,7 +35,7 @@ std::uint64_t growth_of(const World& world, const TickInput& changes, bool despa
 std::optional<Refusal> HostedWorld::tick(Session& from, const Request& request, ThreadContext& context) {
   const Instant began = SteadyClock::now();
   State& state = *state_;
-  const std::shared_ptr<Version> pinned = std::exchange(pinned_, {}).version;
+  const PinnedVersion pinned = std::exchange(pinned_, {});
   if (request.tick <= world().tick_number() && !state.free_run) {
     if (const TickOutput* kept = state.kept.find(request.tick)) {
       context.counters.add(Count::kRepeatedTicks);
@@ -48,8 +48,9 @@ std::optional<Refusal> HostedWorld::tick(Session& from, const Request& request, 
   if (request.version.empty()) {
     follow_deployment();
   } else if (request.version != state.version->hash) {
-    if (!pinned || !move_to(pinned)) {
+    if (!pinned.version || !move_to(pinned.version)) {
       settle_agents();
+      if (!pinned.trouble.empty()) return Refusal{RefusalCode::kUnavailable, pinned.trouble};
       return Refusal{RefusalCode::kUnknownVersion,
                      fmt::format("this server cannot run the world under version '{}'", request.version)};
     }
@@ -57,7 +58,8 @@ std::optional<Refusal> HostedWorld::tick(Session& from, const Request& request, 
   }
 
   state.kept.acknowledge(request.ack.value_or(request.tick - 1));
-  std::unique_ptr<TickOutput> output = run_tick(request.changes, context);
+  std::shared_ptr<TickOutput> output = run_tick(request.changes, context);
+  if (drop_if_lapsed(context)) return lease_lapsed();
   const std::size_t bytes =
       from.reply(CommandsReply{request.ref, name_, *output, durable_for(*output)}, context);
   account_for(*output, began, context);
@@ -152,7 +154,8 @@ void HostedWorld::tick_freely(ThreadContext& context) {
   run.applied_seq = run.last_seq;
   changes.time = run.first_time + std::llround(static_cast<double>(run.periods) * 1e6 / run.hz);
   follow_deployment();
-  std::unique_ptr<TickOutput> output = run_tick(changes, context);
+  std::shared_ptr<TickOutput> output = run_tick(changes, context);
+  if (drop_if_lapsed(context)) return;
   const bool has_news = output->command_count() > 0 || !output->report.errors.empty();
   const std::size_t bytes =
       has_news ? state.holder->reply(CommandsReply{{}, name_, *output, durable_for(*output), true}, context)
@@ -213,9 +216,9 @@ void HostedWorld::follow_deployment() {
       {{"world", name_}});
 }
 
-std::unique_ptr<TickOutput> HostedWorld::run_tick(const TickInput& changes, ThreadContext& context) {
+std::shared_ptr<TickOutput> HostedWorld::run_tick(const TickInput& changes, ThreadContext& context) {
   for (const auto& observer : state_->observers) observer->before_tick(*this, changes);
-  std::unique_ptr<TickOutput> output = state_->kept.blank();
+  std::shared_ptr<TickOutput> output = state_->kept.blank();
   World& ticking = world();
   const std::size_t jobs = ticking.begin_tick(changes, *output, context.worker);
   const bool large = state_->tick_cost >= kWorthSharing || weight() != WorldWeight::kLight;

@@ -42,9 +42,14 @@ WorldWeight HostedWorld::weight() const {
 }
 
 void HostedWorld::answer(Session& from, Request& request, std::size_t bytes, ThreadContext& context) {
-  if (std::optional<ReplyBody> body = dispatch(from, request, bytes, context)) {
-    from.reply({request.ref, name_, std::move(*body)}, context);
+  std::optional<ReplyBody> body;
+  if (drop_if_lapsed(context)) {
+    body = lease_lapsed();
+  } else {
+    body = dispatch(from, request, bytes, context);
+    if (body && drop_if_lapsed(context)) body = lease_lapsed();
   }
+  if (body) from.reply({request.ref, name_, std::move(*body)}, context);
 }
 
 // Gives the reply, unless it has been sent.
@@ -54,11 +59,12 @@ std::optional<ReplyBody> HostedWorld::dispatch(Session& from, Request& request, 
     if (std::optional<Refusal> refusal = open(from, request, context)) return std::move(*refusal);
     return std::nullopt;
   }
-  if (!state_) return unknown_world(name_);
+  if (!state_) return from.why_absent(name_, unknown_world(name_));
   if (holder() != &from) {
-    return Refusal{
-        RefusalCode::kNotOwner,
-        fmt::format("this connection does not hold world '{}', which is in epoch {}", name_, epoch())};
+    return from.why_absent(
+        name_,
+        {RefusalCode::kNotOwner,
+         fmt::format("this connection does not hold world '{}', which is in epoch {}", name_, epoch())});
   }
   switch (request.op) {
     case Op::kTick:
@@ -84,6 +90,17 @@ std::optional<Refusal> HostedWorld::open(Session& from, const Request& request, 
   const std::shared_ptr<StoredWorld> stored = state_    ? state_->stored
                                               : archive ? archive->world(name_)
                                                         : nullptr;
+  if (!host_.in_cluster()) return open_here(from, request, stored, context);
+  if (host_.draining()) return Refusal{RefusalCode::kDraining, "this server is draining; connect to another"};
+  std::optional<Refusal> refusal = state_ ? std::nullopt : stored->take(name_);
+  if (!refusal) refusal = open_here(from, request, stored, context);
+  if (refusal && !state_) stored->release();
+  return refusal;
+}
+
+std::optional<Refusal> HostedWorld::open_here(Session& from, const Request& request,
+                                              const std::shared_ptr<StoredWorld>& stored,
+                                              ThreadContext& context) {
   StoredWorld::Loaded loaded;
   if (stored && !state_ && !request.fresh) loaded = stored->load(name_);
   if (loaded.refusal) return loaded.refusal;
@@ -103,17 +120,25 @@ std::optional<Refusal> HostedWorld::open(Session& from, const Request& request, 
   }
   if (found) resume(*found, stored);
   if (!resumed) {
-    const std::uint64_t stored_epoch = stored ? std::max(stored->epoch(), archive->forgotten_epoch()) : 0;
+    const std::uint64_t stored_epoch =
+        stored ? std::max({stored->epoch(), stored->cluster_epoch(), host_.archive()->forgotten_epoch()}) : 0;
     create(request.seed, std::max(host_.first_epoch(name_), stored_epoch + 1));
     if (stored) attach(stored);
   } else if (takes_over) {
-    ++state_->epoch;
+    state_->epoch = std::max(epoch(), stored ? stored->cluster_epoch() : 0) + 1;
     state_->kept.acknowledge(world().tick_number());
   }
   cancel_alarm();
   set_pace(request);
   // A new holder cannot resend the ticks of the one before. A plain reconnect changes nothing that is stored.
   if (context.may_wait) store_opening(takes_over || (found && found->damaged));
+  if (drop_if_lapsed(context)) return lease_lapsed();
+  // A server that was paused may read an abandoned connection's `open` after that of its successor.
+  if (host_.in_cluster() && request.epoch && holder() && holder() != &from) {
+    state_->holder->give_up(name_, {RefusalCode::kUnavailable,
+                                    fmt::format("world '{}' was reopened on another connection", name_)});
+    if (state_->free_run) state_->holder->hang_up();
+  }
   hand_to(from);
   confirm_open(from, request, resumed, context);
   return std::nullopt;
@@ -168,6 +193,7 @@ void HostedWorld::confirm_open(Session& to, const Request& request, bool resumed
 
 ReplyBody HostedWorld::close(ThreadContext& context) {
   if (state_->stored && !state_->stored->remove()) return cannot_remove(name_);
+  if (state_->lease) state_->stored->release();
   discard(context);
   return Closed{};
 }

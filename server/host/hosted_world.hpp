@@ -19,6 +19,7 @@ namespace brainyard {
 
 class AgentTrace;
 class HostedWorld;
+class Lease;
 class Session;
 class StoredWorld;
 class WorldHost;
@@ -66,6 +67,8 @@ class HostedWorld {
   Duration tick_cost() const { return state_->tick_cost; }
   // On a store thread, if there is a store. Stores the world and drops it from memory; or gives false.
   bool put_away(ThreadContext& context);
+  // True if it has just left memory, as another server may have it by now.
+  bool drop_if_lapsed(ThreadContext& context);
   void observe(std::shared_ptr<WorldObserver> observer) { state_->observers.push_back(std::move(observer)); }
   // False if another trace is under way.
   bool begin_trace(const std::shared_ptr<AgentTrace>& trace);
@@ -100,6 +103,7 @@ class HostedWorld {
     Duration tick_cost{};  // A moving average.
 
     std::shared_ptr<StoredWorld> stored;  // Null without a store.
+    std::shared_ptr<const Lease> lease;   // Null outside a cluster.
     TickNumber checkpoint_tick = 0;       // Of the last one begun.
     Instant checkpoint_time;
     bool catching_up = false;  // It came from the store, and has since run only ticks that named a version.
@@ -109,12 +113,15 @@ class HostedWorld {
   struct PinnedVersion {
     std::string hash;
     std::shared_ptr<Version> version;
+    std::string trouble;  // Why the store could not be asked.
   };
 
   // hosted_world.cpp: the life of a world, and requests that only look.
   std::optional<ReplyBody> dispatch(Session& from, Request& request, std::size_t bytes,
                                     ThreadContext& context);
   std::optional<Refusal> open(Session& from, const Request& request, ThreadContext& context);
+  std::optional<Refusal> open_here(Session& from, const Request& request,
+                                   const std::shared_ptr<StoredWorld>& stored, ThreadContext& context);
   std::optional<Refusal> check_open(const Request& request, const Resumption* found) const;
   std::optional<Refusal> take_places(const Resumption* found);
   void confirm_open(Session& to, const Request& request, bool resumed, ThreadContext& context);
@@ -139,16 +146,19 @@ class HostedWorld {
   void settle_agents();
   bool move_to(const std::shared_ptr<Version>& version);
   void follow_deployment();
-  std::unique_ptr<TickOutput> run_tick(const TickInput& changes, ThreadContext& context);
+  std::shared_ptr<TickOutput> run_tick(const TickInput& changes, ThreadContext& context);
   void account_for(const TickOutput& output, Instant began, ThreadContext& context);
   void log_report(const TickOutput& output) const;
 
-  // hosted_storage.cpp: checkpoints, and coming back from them.
+  // hosted_storage.cpp: checkpoints, coming back from them, and leaving for another server.
   bool find_pinned_version(const Session& from, const Request& tick, const ThreadContext& context);
   void resume(Resumption& found, std::shared_ptr<StoredWorld> stored);
   void attach(std::shared_ptr<StoredWorld> stored);
   void store_opening(bool rebase);
-  Checkpoint capture() const;
+  std::function<Checkpoint()> freeze(std::uint64_t& bytes);
+  Checkpoint capture();
+  Refusal lease_lapsed() const;
+  void give_up(const Refusal& why, ThreadContext& context);
   void checkpoint_if_due(Instant now, bool resent, ThreadContext& context);
   void begin_checkpoint(ThreadContext& context);
   std::optional<TickNumber> durable_for(const TickOutput& output) const;

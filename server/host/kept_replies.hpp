@@ -11,19 +11,20 @@ namespace brainyard {
 class KeptReplies {
  public:
   struct Kept {
-    std::unique_ptr<TickOutput> output;
+    std::shared_ptr<TickOutput> output;
     std::uint64_t bytes = 0;  // As encoded.
+    bool lent = false;        // Another thread may be reading it, so it is never filled again.
   };
 
   KeptReplies(std::uint64_t most_replies, std::uint64_t most_bytes)
       : most_replies_(most_replies), most_bytes_(most_bytes) {}
 
   // An output for the next tick to fill: one that was let go, if there is one, so that its memory is reused.
-  std::unique_ptr<TickOutput> blank() { return spare_ ? std::move(spare_) : std::make_unique<TickOutput>(); }
-  void recycle(std::unique_ptr<TickOutput> output) { spare_ = std::move(output); }
+  std::shared_ptr<TickOutput> blank() { return spare_ ? std::move(spare_) : std::make_shared<TickOutput>(); }
+  void recycle(std::shared_ptr<TickOutput> output) { spare_ = std::move(output); }
 
   // Past a limit the oldest go, but never the newest.
-  void keep(std::unique_ptr<TickOutput> output, std::uint64_t bytes) {
+  void keep(std::shared_ptr<TickOutput> output, std::uint64_t bytes) {
     kept_.push_back({std::move(output), bytes});
     bytes_ += bytes;
     while (kept_.size() > 1 && (kept_.size() > most_replies_ || bytes_ > most_bytes_)) drop_oldest();
@@ -41,11 +42,22 @@ class KeptReplies {
   }
 
   const std::deque<Kept>& all() const { return kept_; }
+  std::uint64_t bytes() const { return bytes_; }
+
+  std::vector<std::shared_ptr<const TickOutput>> lend() {
+    std::vector<std::shared_ptr<const TickOutput>> outputs;
+    outputs.reserve(kept_.size());
+    for (Kept& kept : kept_) {
+      kept.lent = true;
+      outputs.push_back(kept.output);
+    }
+    return outputs;
+  }
 
  private:
   void drop_oldest() {
     bytes_ -= kept_.front().bytes;
-    recycle(std::move(kept_.front().output));
+    if (!kept_.front().lent) recycle(std::move(kept_.front().output));
     kept_.pop_front();
   }
 
@@ -53,7 +65,7 @@ class KeptReplies {
   std::uint64_t most_bytes_;
   std::uint64_t bytes_ = 0;
   std::deque<Kept> kept_;
-  std::unique_ptr<TickOutput> spare_;
+  std::shared_ptr<TickOutput> spare_;
 };
 
 }  // namespace brainyard

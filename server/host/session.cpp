@@ -186,7 +186,9 @@ void Session::post(const Route& route, Letter& letter, ThreadContext& context) {
     letter.refusal = decode(letter.frame, *letter.request);
   }
   const Request& request = *letter.request;
-  reply({request.ref, request.world, letter.refusal.value_or(unknown_world(request.world))}, context);
+  reply({request.ref, request.world,
+         letter.refusal.value_or(why_absent(request.world, unknown_world(request.world)))},
+        context);
   letter_done(letter, context);
 }
 
@@ -283,12 +285,31 @@ bool Session::stalls(const std::string& world) {
 bool Session::hold(const std::string& world) {
   const Lock lock(mutex_);
   if (!closed_) held_.insert(world);
+  given_up_.erase(world);
   return !closed_;
 }
 
 void Session::let_go(const std::string& world) {
   const Lock lock(mutex_);
   held_.erase(world);
+}
+
+void Session::give_up(const std::string& world, Refusal why) {
+  const Lock lock(mutex_);
+  given_up_[world] = std::move(why);
+}
+
+Refusal Session::why_absent(const std::string& world, Refusal otherwise) const {
+  const Lock lock(mutex_);
+  if (const auto found = given_up_.find(world); found != given_up_.end()) return found->second;
+  return otherwise;
+}
+
+void Session::hang_up() {
+  const Lock lock(mutex_);
+  ending_ = true;
+  hanging_up_ = true;
+  if (!closed_) wake_();
 }
 
 bool Session::congested() const { return outbox_.bytes() > host_.options().unsent_bytes; }

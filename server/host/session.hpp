@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <set>
@@ -37,6 +38,7 @@ class Session final : public Conversation, public Task, public std::enable_share
   void commit(std::size_t bytes) override;
   void finish() override;
   void wind_up() override { ending_ = true; }
+  bool hanging_up() const override { return hanging_up_; }
   Next advance() override;
   bool take_output(std::string& buffer) override;
   void close() override;
@@ -59,6 +61,11 @@ class Session final : public Conversation, public Task, public std::enable_share
   // The worlds that it holds are told when it closes. False if it already has.
   bool hold(const std::string& world);
   void let_go(const std::string& world);
+  // The server has stopped serving a world that this held. Until it is opened again, its requests get `why`.
+  void give_up(const std::string& world, Refusal why);
+  Refusal why_absent(const std::string& world, Refusal otherwise) const;
+  // Answers the requests in hand, and closes.
+  void hang_up();
 
   const std::string& peer() const { return options_.peer; }
   std::uint64_t refusals() const { return refusals_; }
@@ -88,6 +95,7 @@ class Session final : public Conversation, public Task, public std::enable_share
   std::atomic<Encoding> encoding_ = Encoding::kJson;
   std::atomic<bool> authorized_;
   std::atomic<bool> ending_ = false;
+  std::atomic<bool> hanging_up_ = false;
   std::atomic<std::uint64_t> refusals_ = 0;
 
   // The driver's, but lent to a worker while `decoding_`.
@@ -102,6 +110,7 @@ class Session final : public Conversation, public Task, public std::enable_share
   std::unique_ptr<Request> spare_request_;
   std::optional<Reply> farewell_;
   std::set<std::string> held_;
+  std::map<std::string, Refusal> given_up_;
   std::set<std::string> stalled_;
   std::uint64_t queued_requests_ = 0;
   std::uint64_t queued_bytes_ = 0;

@@ -73,6 +73,13 @@ void WorkerPool::work(ThreadContext& context) {
   }
 }
 
+bool WorkerPool::run_one(ThreadContext& context) {
+  Lock lock(mutex_);
+  if (waiting_tasks() == 0) return false;
+  run_first(brief_.empty() ? long_ : brief_, lock, context);
+  return true;
+}
+
 void WorkerPool::run_first(Queue& queue, Lock& lock, ThreadContext& context) {
   std::shared_ptr<Task> task = std::move(queue.front());
   queue.pop_front();

@@ -46,6 +46,8 @@ class WorkerPool {
   // Runs job(0) to job(count - 1), here and on idle workers. Returns when all have ended, and then throws
   // what any of them threw.
   void share(std::size_t count, const Job& job, ThreadContext& own);
+  // For a pool with no threads: runs one task here. False if there was none.
+  bool run_one(ThreadContext& context);
   // Returns once no task is left.
   void stop();
 

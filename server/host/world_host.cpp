@@ -15,12 +15,17 @@ namespace {
 constexpr std::size_t kShards = 64;
 constexpr double kBrainLogBurstSeconds = 5;
 // Two, so that one large write does not hold up every `open`.
-constexpr std::size_t kStoreThreads = 2;
+constexpr std::size_t kFolderThreads = 2;
+// These mostly wait for the network.
+constexpr std::size_t kClusterThreads = 8;
 constexpr Duration kSweepInterval = std::chrono::seconds(1);
 
 // The workers', the drivers', and then the store threads'.
 std::vector<std::unique_ptr<ThreadContext>> make_contexts(const HostSetup& setup) {
-  std::vector<std::unique_ptr<ThreadContext>> contexts(setup.threads() + (setup.archive ? kStoreThreads : 0));
+  const std::size_t for_store = !setup.archive            ? 0
+                                : setup.archive->shared() ? kClusterThreads
+                                                          : kFolderThreads;
+  std::vector<std::unique_ptr<ThreadContext>> contexts(setup.threads() + for_store);
   for (std::size_t index = 0; index < contexts.size(); ++index) {
     contexts[index] = std::make_unique<ThreadContext>(index);
     contexts[index]->may_wait = index >= setup.threads();
@@ -70,15 +75,17 @@ WorldHost::WorldHost(const HostSetup& setup)
       brain_log_(setup.options.brain_log_rate, setup.options.brain_log_rate * kBrainLogBurstSeconds),
       contexts_(make_contexts(setup)),
       shards_(kShards),
-      pool_(some_contexts(contexts_, 0, setup.workers)),
-      store_pool_(some_contexts(contexts_, setup.threads(), contexts_.size())) {
+      alarms_(setup.threaded),
+      pool_(some_contexts(contexts_, 0, setup.threaded ? setup.workers : 0)),
+      store_pool_(
+          some_contexts(contexts_, setup.threads(), setup.threaded ? contexts_.size() : setup.threads())) {
   if (archive()) plan_sweep();
 }
 
 void WorldHost::stop() {
   if (std::exchange(stopped_, true)) return;
   alarms_.stop();
-  if (archive()) put_all_away();
+  if (archive() && setup_.threaded) put_all_away();
   pool_.stop();
   store_pool_.stop();
 }
@@ -100,11 +107,41 @@ void WorldHost::put_all_away() {
 
 void WorldHost::plan_sweep() {
   alarms_.set(SteadyClock::now() + kSweepInterval, [this](Alarm) {
+    if (in_cluster()) drop_lapsed_worlds();
+    if (handing_over()) hand_all_over();  // Some may have failed, or have been opening.
     send_to_store([this] {
       archive()->sweep();
       plan_sweep();
     });
   });
+}
+
+bool WorldHost::in_cluster() const { return archive() && archive()->shared(); }
+
+bool WorldHost::lacks_lease() const { return in_cluster() && !archive()->shared()->has_lease(); }
+
+// Each world looks at its lease before it answers. This frees those that nobody asks.
+void WorldHost::drop_lapsed_worlds() {
+  const std::uint64_t lost = archive()->shared()->leases_lost();
+  if (std::exchange(leases_lost_, lost) == lost) return;
+  for (const std::string& name : names())
+    send_errand(name, [](HostedWorld& world, ThreadContext& context) { world.drop_if_lapsed(context); });
+}
+
+void WorldHost::set_draining(bool draining) {
+  draining_ = draining;
+  if (handing_over()) hand_all_over();
+}
+
+void WorldHost::hand_all_over() {
+  const std::lock_guard lock(hand_over_mutex_);
+  if (!hand_over_round_.expired()) return;
+  const auto round = std::make_shared<char>();
+  hand_over_round_ = round;
+  const Errand hand_over = [this, round](HostedWorld& world, ThreadContext& context) {
+    if (handing_over()) world.put_away(context);
+  };
+  for (const std::string& name : names()) send_errand(name, hand_over, true);
 }
 
 void WorldHost::send_to_store(std::function<void()> work) {

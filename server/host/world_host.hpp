@@ -49,6 +49,7 @@ struct HostSetup {
   std::uint64_t connections = 1;    // Only to report it.
   WorldArchive* archive = nullptr;  // Null to store nothing. It must outlive the host.
   std::function<void(HostedWorld&)> on_new_world;  // As a world is made or restored, before any tick.
+  bool threaded = true;  // If not, a simulation runs its pools' tasks and rings its alarms.
 
   // What LoadOptions::workers must be for this host's versions.
   std::size_t threads() const { return workers + drivers; }
@@ -64,7 +65,12 @@ class WorldHost {
   ThreadContext& driver_context(std::size_t driver) { return *contexts_[setup_.workers + driver]; }
   // Each world moves to its new version as its next tick begins.
   void deploy(Deployment deployment);
-  void set_draining(bool draining) { draining_ = draining; }
+  // No new world starts. In a cluster, every world is handed over as well.
+  void set_draining(bool draining);
+  // Like a drain that leaves the worlds to stop().
+  void begin_stopping() { stopping_ = true; }
+  bool handing_over() const { return draining_ && in_cluster(); }
+  bool lacks_lease() const;
   // Stores every world and ends the threads. Every session must have been closed, and no visit may follow.
   void stop();
   CountTotals totals() const;
@@ -102,7 +108,8 @@ class WorldHost {
 
   const HostOptions& options() const { return setup_.options; }
   const WireLimits& wire_limits() const { return wire_limits_; }
-  bool draining() const { return draining_; }
+  bool draining() const { return draining_ || stopping_; }
+  bool in_cluster() const;
   Places& world_places() { return world_places_; }
   Places& agent_places() { return agent_places_; }
   WorkerPool& pool() { return pool_; }
@@ -127,6 +134,8 @@ class WorldHost {
   std::vector<std::string> names();
   void put_all_away();
   void plan_sweep();
+  void drop_lapsed_worlds();
+  void hand_all_over();
   void visit_each(const std::vector<std::string>& names, const std::function<void(HostedWorld&)>& visit);
 
   const HostSetup setup_;
@@ -134,6 +143,10 @@ class WorldHost {
   Places world_places_;
   Places agent_places_;
   std::atomic<bool> draining_ = false;
+  std::atomic<bool> stopping_ = false;
+  std::mutex hand_over_mutex_;
+  std::weak_ptr<void> hand_over_round_;  // Its errands hold it.
+  std::uint64_t leases_lost_ = 0;        // As of the last sweep.
   bool stopped_ = false;
   NodeProfile profile_;
   LimitedLog brain_log_;

@@ -30,6 +30,8 @@ class Conversation {
   virtual void finish() = 0;
   // Answer only the requests in hand, and end. advance() may follow even while a read is under way.
   virtual void wind_up() = 0;
+  // True once it wants to end of its own accord, in the same way.
+  virtual bool hanging_up() const { return false; }
 
   virtual Next advance() = 0;
   // Replaces `buffer`, all of which has been sent, with more to send. False if there is nothing.

@@ -128,7 +128,8 @@ class SocketDriver : public std::enable_shared_from_this<SocketDriver> {
   void pump() {
     using Next = Conversation::Next;
     if (stage_ != Stage::kTalking && stage_ != Stage::kFlushing) return;
-    const bool may_advance = stage_ == Stage::kTalking && (!reading_ || winding_up_);
+    const bool may_advance =
+        stage_ == Stage::kTalking && (!reading_ || winding_up_ || conversation_->hanging_up());
     const Next next = may_advance ? conversation_->advance() : Next::kWait;
     if (!writing_ && conversation_->take_output(output_)) {
       sent_ = 0;

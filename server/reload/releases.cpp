@@ -11,6 +11,8 @@
 namespace brainyard {
 namespace {
 
+constexpr Duration kShelfRefreshInterval = std::chrono::seconds(1);
+
 double fault_rate(const Version& version) {
   const std::uint64_t runs = version.agents_run;
   return runs == 0 ? 0 : static_cast<double>(version.faults) / static_cast<double>(runs);
@@ -28,8 +30,9 @@ bool same_problems(const Diagnostics& a, const Diagnostics& b) {
 
 }  // namespace
 
-Releases::Releases(WorldHost& host, BrainOptions brains, ReloadOptions options, std::string state_folder)
-    : host_(host), brains_(std::move(brains)), options_(std::move(options)), store_(std::move(state_folder)) {
+Releases::Releases(WorldHost& host, BrainOptions brains, ReloadOptions options,
+                   std::unique_ptr<VersionShelf> shelf)
+    : host_(host), brains_(std::move(brains)), options_(std::move(options)), store_(std::move(shelf)) {
   state_.history = store_.load_history();
   const ProjectOnDisk project = read_files();
   state_.files_version = version_hash(project.files, brains_.load);
@@ -222,6 +225,7 @@ std::optional<std::string> Releases::rollback_target(std::string_view to, Diagno
 }
 
 void Releases::tend() {
+  refresh_shelf();
   const std::lock_guard lock(turn_);
   free_unused();
   measure_memory();
@@ -302,7 +306,7 @@ std::optional<ProjectFiles> Releases::stored_files(const std::string& hash) cons
   return files;
 }
 
-void Releases::save_history() {
+std::set<std::string> Releases::needed_versions() {
   std::set<std::string> needed;
   if (const WorldArchive* archive = host_.archive()) {
     // First those in memory: a world may be about to take one up, and notes its need before it lets go.
@@ -310,11 +314,29 @@ void Releases::save_history() {
     for (const std::shared_ptr<Version>& version : loaded()) needed.insert(version->hash);
     needed.merge(archive->needed_versions());
   }
-  store_.save_history(state_.history, std::move(needed));
+  return needed;
+}
+
+void Releases::save_history() { store_.save_history(state_.history, needed_versions()); }
+
+void Releases::refresh_shelf() {
+  if (!store_.shared() || host_.lacks_lease() || SteadyClock::now() < next_refresh_) return;
+  try {
+    store_.refresh(needed_versions());
+  } catch (const std::exception& error) {
+    log_debug("the stored versions cannot be refreshed: {}", error.what());  // The lease's keeper says more.
+  }
+  next_refresh_ = SteadyClock::now() + kShelfRefreshInterval;
 }
 
 std::shared_ptr<Version> Releases::load_stored(const std::string& hash, Diagnostics& problems) {
-  const std::optional<ProjectFiles> files = stored_files(hash);
+  std::optional<ProjectFiles> files;
+  try {
+    files = stored_files(hash);
+  } catch (const StoreAway& error) {
+    problems.push_back(problem(fmt::format("the stored version {} cannot be read: {}", hash, error.what())));
+    return nullptr;
+  }
   if (!files) {
     problems.push_back(problem(fmt::format("the stored version {} is missing or damaged", hash)));
     return nullptr;

@@ -46,8 +46,8 @@ struct ReleaseStatus {
 class Releases {
  public:
   // Deploys the first version, from the files or from the store. Throws if there is none.
-  // `brains.load.workers` must be the host's number of threads.
-  Releases(WorldHost& host, BrainOptions brains, ReloadOptions options, std::string state_folder);
+  // `brains.load.workers` must be the host's number of threads. `shelf` may be null.
+  Releases(WorldHost& host, BrainOptions brains, ReloadOptions options, std::unique_ptr<VersionShelf> shelf);
 
   ProjectOnDisk read_files() const;
   // The files have settled after a change. False if it is worth offering the same files again later.
@@ -58,12 +58,13 @@ class Releases {
   // that was not itself rolled back.
   ReleaseResult roll_back(std::string_view to);
   // Call often: it rolls back a new version whose faults have jumped, and frees those that no world runs.
+  // In a cluster it also keeps the versions that are needed in Redis. Only one thread may call it.
   void tend();
 
   // For store threads. These take no turn, since a call that has one may be waiting for their world.
-  // A version that is in memory or in the store, or null.
+  // A version that is in memory or in the store, or null. Throws StoreAway.
   std::shared_ptr<Version> recall(const std::string& hash);
-  // Throws unless every version that has been deployed is on disk.
+  // Throws unless every version that has been deployed is stored.
   void secure_versions() { store_.write_missed(); }
 
   // Never waits for a load.
@@ -90,7 +91,9 @@ class Releases {
   std::shared_ptr<Version> keep_loaded(std::shared_ptr<const Library> library);
   std::vector<std::shared_ptr<Version>> loaded() const;
   void free_unused();
+  std::set<std::string> needed_versions();
   void save_history();
+  void refresh_shelf();
   bool keeps_trees_in_use(const Deployment& next, Diagnostics& problems);
   void put_on_probation(const std::shared_ptr<Version>& version);
   void deploy(Deployment next);
@@ -109,6 +112,8 @@ class Releases {
   Deployment deployment_;
   std::optional<Probation> probation_;
   bool may_pass_later_ = false;  // The files were refused for a cause outside them.
+
+  Instant next_refresh_;
 
   std::mutex recall_mutex_;  // So that worlds which want the same version load it once.
   mutable std::mutex loaded_mutex_;

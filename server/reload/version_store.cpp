@@ -1,7 +1,5 @@
 #include "server/reload/version_store.hpp"
 
-#include <dirent.h>
-#include <unistd.h>
 #include <xxhash.h>
 
 #include <algorithm>
@@ -12,7 +10,6 @@
 
 #include "core/load/json.hpp"
 #include "server/log/log.hpp"
-#include "server/project/files.hpp"
 #include "server/project/json_fields.hpp"
 #include "server/store/records.hpp"
 
@@ -20,9 +17,6 @@ namespace brainyard {
 namespace {
 
 constexpr std::uint64_t kHistoryFormat = 1;
-constexpr std::uint64_t kHistoryBytes = 16 << 20;
-constexpr std::uint64_t kPackBytes = 2ULL << 30;
-constexpr std::string_view kPackExtension = ".version";
 
 // A pack is this line with the checksum of the rest, and then Protobuf fields. Each path precedes its bytes.
 enum PackField : protozero::pbf_tag_type {
@@ -72,19 +66,6 @@ VersionHistory history_from(const Value& json) {
   return history;
 }
 
-void remove_packs_but(const std::string& folder, const std::set<std::string>& kept) {
-  DIR* stream = ::opendir(folder.c_str());
-  if (!stream) return;
-  while (const dirent* entry = ::readdir(stream)) {
-    const std::string name = entry->d_name;
-    if (name.ends_with(kPackExtension) &&
-        !kept.contains(name.substr(0, name.size() - kPackExtension.size()))) {
-      ::unlinkat(::dirfd(stream), entry->d_name, 0);
-    }
-  }
-  ::closedir(stream);
-}
-
 }  // namespace
 
 std::string pack_version(const ProjectFiles& files) {
@@ -127,66 +108,93 @@ std::optional<ProjectFiles> unpack_version(std::string_view bytes) {
 }
 
 VersionHistory VersionStore::load_history() const {
-  if (folder_.empty() || ::access(history_path().c_str(), F_OK) != 0) return {};
-  const FileContent content = read_file(history_path(), kHistoryBytes);
+  const std::optional<std::string> bytes = shelf_ ? shelf_->read_history() : std::nullopt;
+  if (!bytes) return {};
+  const std::string name = shelf_->history_name();
   Diagnostics ignored;
-  const Value json = parse_json_value(content.bytes, history_path(), ignored).value_or(Value());
+  const Value json = parse_json_value(*bytes, name, ignored).value_or(Value());
   const std::uint64_t format = json.field("format").to_unsigned().value_or(0);
   if (format > kHistoryFormat) {
-    throw std::runtime_error(fmt::format("{} is in format {}, and this brainyard reads only format {}",
-                                         history_path(), format, kHistoryFormat));
+    throw std::runtime_error(fmt::format("{} is in format {}, and this brainyard reads only format {}", name,
+                                         format, kHistoryFormat));
   }
   if (format == kHistoryFormat) return history_from(json);
-  log_error("{} {}; the history of versions starts afresh", history_path(),
-            content.error.empty() ? "is damaged" : content.error);
+  log_error("{} is damaged or unreadable; the history of versions starts afresh", name);
   return {};
 }
 
+// Adds the history's versions. False if any version may be needed.
+bool VersionStore::complete_needs(std::set<std::string>& needed) const {
+  if (!history_.canary.empty()) needed.insert(history_.canary);
+  for (const PastVersion& past : history_.versions) needed.insert(past.hash);
+  return needed.erase(std::string(kAnyVersion)) == 0;
+}
+
 void VersionStore::save_history(const VersionHistory& history, std::set<std::string> needed) {
-  const bool prune = !needed.contains(std::string(kAnyVersion));
-  needed.insert(history.canary);
-  for (const PastVersion& past : history.versions) needed.insert(past.hash);
   const std::lock_guard lock(mutex_);
-  if (prune)
-    std::erase_if(unwritten_, [&needed](const auto& entry) { return !needed.contains(entry.first); });
-  if (folder_.empty()) return;
+  history_ = history;
+  history_written_ = false;
+  const bool prune = complete_needs(needed);
+  if (prune) {
+    std::erase_if(packs_, [&needed](const auto& entry) { return !needed.contains(entry.first); });
+    std::erase_if(unwritten_, [&needed](const std::string& hash) { return !needed.contains(hash); });
+  }
+  if (!shelf_) return;
   try {
-    write_packs();  // The stored history must never name a version that is not stored.
-    write_file_atomically(history_path(), to_pretty_json(Json::from_value(history_json(history))));
-    if (prune) remove_packs_but(versions_folder(), needed);
+    write_history();
+    shelf_->keep(needed, prune);
   } catch (const std::exception& error) {
     ++failed_writes_;
     log_error("{}; a restart will not know of this version (see --state)", error.what());
   }
 }
 
+void VersionStore::refresh(std::set<std::string> needed) {
+  std::unique_lock lock(mutex_);
+  complete_needs(needed);
+  lock.unlock();
+  const std::vector<std::string> missing = shelf_->keep(needed, false);
+  lock.lock();
+  for (const std::string& hash : missing) {
+    if (packs_.contains(hash)) unwritten_.insert(hash);
+  }
+  write_history();
+}
+
 void VersionStore::write_missed() {
   const std::lock_guard lock(mutex_);
-  if (!folder_.empty()) write_packs();
+  if (shelf_) write_packs();
 }
 
 void VersionStore::write_packs() {
   for (; !unwritten_.empty(); unwritten_.erase(unwritten_.begin())) {
-    write_file_atomically(pack_path(unwritten_.begin()->first), unwritten_.begin()->second);
+    const std::string& hash = *unwritten_.begin();
+    shelf_->write_pack(hash, packs_.at(hash));
+    if (!shared()) packs_.erase(hash);
   }
 }
 
+void VersionStore::write_history() {
+  write_packs();  // The stored history must never name a version that is not stored.
+  if (!history_written_) shelf_->write_history(to_pretty_json(Json::from_value(history_json(history_))));
+  history_written_ = true;
+}
+
 void VersionStore::put(const std::string& hash, const ProjectFiles& files) {
-  if (get(hash)) return;
+  if (!shared() && get(hash)) return;
   const std::lock_guard lock(mutex_);
-  unwritten_[hash] = pack_version(files);
+  packs_[hash] = pack_version(files);
+  unwritten_.insert(hash);
 }
 
 std::optional<ProjectFiles> VersionStore::get(const std::string& hash) const {
   const std::lock_guard lock(mutex_);
-  if (const auto found = unwritten_.find(hash); found != unwritten_.end())
-    return unpack_version(found->second);
-  if (folder_.empty() || !is_hash(hash)) return std::nullopt;
-  return unpack_version(read_file(pack_path(hash), kPackBytes).bytes);
-}
-
-std::string VersionStore::pack_path(const std::string& hash) const {
-  return fmt::format("{}/{}{}", versions_folder(), hash, kPackExtension);
+  if (const auto found = packs_.find(hash); found != packs_.end()) return unpack_version(found->second);
+  if (!shelf_ || !is_hash(hash)) return std::nullopt;
+  std::string pack = shelf_->read_pack(hash).value_or("");
+  std::optional<ProjectFiles> files = unpack_version(pack);
+  if (files && shared()) packs_[hash] = std::move(pack);
+  return files;
 }
 
 }  // namespace brainyard

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "server/admin/admin_desk.hpp"
+#include "server/cluster/cluster_member.hpp"
+#include "server/cluster/redis_url.hpp"
 #include "server/host/session.hpp"
 #include "server/host/world_host.hpp"
 #include "server/net/port.hpp"
@@ -15,10 +17,12 @@
 namespace brainyard {
 namespace {
 
+// Empty if there is none.
 std::string state_folder(const std::string& state) {
+  if (state == "none" || is_redis_url(state)) return "";
   if (state.empty() || state.find("://") != std::string::npos)
-    throw UsageError("--state takes a folder, or 'none'");
-  return state == "none" ? "" : state;
+    throw UsageError("--state takes a folder, a redis:// or rediss:// URL, or 'none'");
+  return state;
 }
 
 std::vector<std::string> admin_names(const ServerOptions& options) {
@@ -36,7 +40,9 @@ struct DescriptorPlan {
     constexpr std::uint64_t kForTurningAway = 64;
     rlimit limit{};
     const std::uint64_t all = getrlimit(RLIMIT_NOFILE, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
-    const std::uint64_t fixed = 28 + 3 * options.brains.load.workers;  // Files, and each thread's event loop.
+    const std::uint64_t for_redis = is_redis_url(options.state) ? 16 : 0;
+    // Files, and each thread's event loop.
+    const std::uint64_t fixed = 28 + for_redis + 3 * options.brains.load.workers;
     const std::uint64_t spare = std::max(all, fixed + 8) - fixed;
     admin_open = std::min(options.network.admin_connections + kForTurningAway, spare / 4);
     admin_served = std::min(options.network.admin_connections, admin_open - 1);
@@ -60,6 +66,7 @@ struct Server::Parts {
         state(state_folder(options.state)),
         descriptors(options),
         credentials(options.access),
+        cluster(is_redis_url(options.state) ? std::make_unique<ClusterMember>(options) : nullptr),
         archive(open_archive()),
         recorder(options.record.folder.empty()
                      ? nullptr
@@ -81,7 +88,7 @@ struct Server::Parts {
   // Ports stop first, and then whatever they may have set going.
   ~Parts() {
     stopping = true;
-    host.set_draining(true);
+    host.begin_stopping();
     game_port.stop();
     admin_port.stop();
     desk.reset();
@@ -90,20 +97,27 @@ struct Server::Parts {
   }
 
   std::unique_ptr<WorldArchive> open_archive() {
-    if (state.empty()) return nullptr;
+    if (state.empty() && !cluster) return nullptr;
     VersionSource versions{[this](const std::string& hash) { return releases->recall(hash); },
                            [this] { releases->secure_versions(); }};
+    if (cluster) return std::make_unique<WorldArchive>(cluster->store(), options.store, std::move(versions));
     return std::make_unique<WorldArchive>(open_folder_store(state), options.store, std::move(versions));
+  }
+
+  std::unique_ptr<VersionShelf> open_shelf() const {
+    if (cluster) return cluster->shelf();
+    return state.empty() ? nullptr : make_folder_shelf(state);
   }
 
   void start() {
     admin_port.start();
+    if (cluster) cluster->join(game_port.address());
     const ReloadOptions& reload = options.reload;
     watcher.emplace(options.brains.folders, duration_of(reload.quiet), duration_of(reload.poll),
                     reload.mode != "poll");
     BrainOptions brains = options.brains;
     brains.load.workers = setup.threads();
-    releases.emplace(host, brains, reload, state);
+    releases.emplace(host, brains, reload, open_shelf());
     reload_thread.emplace(*watcher, *releases);
     watch_credentials();
     game_port.start();
@@ -179,6 +193,7 @@ struct Server::Parts {
   const std::string state;
   const DescriptorPlan descriptors;
   Credentials credentials;
+  const std::unique_ptr<ClusterMember> cluster;
   const std::unique_ptr<WorldArchive> archive;
   const std::unique_ptr<Recorder> recorder;
   const HostSetup setup;

@@ -51,6 +51,20 @@ void declare_store(Settings& settings, StoreOptions& store) {
                  store.queued_bytes, 1, 1ULL << 48);
 }
 
+void declare_cluster(Settings& settings, ClusterOptions& cluster) {
+  settings.section("Cluster, with --state redis[s]://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE]");
+  settings.address("advertise", "Where games can reach this very server, if not at --listen",
+                   cluster.advertise);
+  settings.number("lease", "SECONDS", "How long a silent server keeps its worlds; the same on all servers",
+                  cluster.lease, 1, 3600);
+  settings.text("redis-prefix", "TEXT", "Starts every key; servers with the same one form a cluster",
+                cluster.prefix);
+  settings.text("redis-password-file", "FILE", "Its first line is the password", cluster.password_file);
+  settings.text("redis-ca", "FILE", "Trust these PEM authorities, not the system's", cluster.ca);
+  settings.text("redis-cert", "FILE", "A PEM certificate to show to Redis", cluster.cert);
+  settings.text("redis-key", "FILE", "Its PEM private key", cluster.key);
+}
+
 void declare_network(Settings& settings, NetworkOptions& network) {
   settings.section("Deadlines");
   settings.number("handshake-timeout", "SECONDS", "For TLS and the token, or for an HTTP request's head",
@@ -89,13 +103,14 @@ void HostOptions::declare(Settings& settings) {
 void ServerOptions::declare(Settings& settings) {
   settings.address("listen", "Where games connect; port 0 picks a free one", listen);
   settings.address("admin", "The admin port (HTTP)", admin);
-  settings.text("state", "DIR|none", "Where worlds and the history of versions are stored", state);
+  settings.text("state", "DIR|URL|none", "Where worlds and the history of versions are stored", state);
   settings.number("linger", "SECONDS", "How long a world stays in memory without a connection", host.linger);
   brains.declare(settings, available_processors());
   declare_access(settings, access);
   declare_reload(settings, reload);
   declare_store(settings, store);
   record.declare(settings);
+  declare_cluster(settings, cluster);
   declare_network(settings, network);
   host.declare(settings);
 }

@@ -34,11 +34,21 @@ struct HostOptions {
 };
 
 struct StoreOptions {
-  // A checkpoint is taken after whichever passes first. It holds its world up for about seven ticks' time.
+  // A checkpoint is taken after whichever passes first.
   std::uint64_t checkpoint_ticks = 150;
   double checkpoint_seconds = 30;
   double expiry = 86400;
   std::uint64_t queued_bytes = 256 << 20;  // Past this, checkpoints are put off.
+};
+
+struct ClusterOptions {
+  Address advertise;  // With no host, the address that it listens on, unless that is a wildcard.
+  double lease = 10;
+  std::string prefix = "brainyard:";
+  std::string password_file;
+  std::string ca;
+  std::string cert;
+  std::string key;
 };
 
 struct NetworkOptions {
@@ -78,8 +88,9 @@ struct ServerOptions {
   BrainOptions brains;
   Address listen{"127.0.0.1", 7400};
   Address admin{"127.0.0.1", 7401};
-  std::string state = "brainyard-state";  // Or "none".
+  std::string state = "brainyard-state";  // Or "none", or a Redis URL, which may hold a password.
   StoreOptions store;
+  ClusterOptions cluster;
   RecordOptions record;
   HostOptions host;
   NetworkOptions network;

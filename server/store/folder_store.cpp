@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <system_error>
 
+#include "server/log/log.hpp"
 #include "server/project/files.hpp"
 #include "server/store/records.hpp"
 #include "server/store/store.hpp"
@@ -15,7 +16,6 @@
 namespace brainyard {
 namespace {
 
-constexpr const char* kRecordFiles[] = {"claim", "checkpoint-a", "checkpoint-b"};
 constexpr const char* kRemovedEnding = ".removed";
 
 bool nothing_was_there() { return errno == ENOENT || errno == ENOTDIR; }
@@ -50,7 +50,7 @@ void clear_away(const std::filesystem::path& path) {
   std::filesystem::remove_all(path, ignored);
 }
 
-class FolderStore final : public Store {
+class FolderStore final : public PrivateStore {
  public:
   explicit FolderStore(std::string state_folder)
       : state_(std::move(state_folder)), worlds_(state_ + "/worlds") {
@@ -104,13 +104,22 @@ class FolderStore final : public Store {
     clear_away(removed);
   }
 
-  std::optional<std::string> read_last_epoch() override { return read_if_there(last_epoch_path()); }
-  void write_last_epoch(std::string_view bytes) override { write_file_atomically(last_epoch_path(), bytes); }
+  std::uint64_t last_epoch() override {
+    const std::optional<std::string> bytes = read_if_there(last_epoch_path());
+    if (!bytes) return 0;
+    const std::optional<std::uint64_t> epoch = decode_last_epoch(*bytes);
+    if (!epoch) log_error("the stored last-epoch is damaged; a new world may repeat a closed one's epoch");
+    return epoch.value_or(0);
+  }
+
+  void retire_epoch(std::uint64_t epoch) override {
+    write_file_atomically(last_epoch_path(), encode_last_epoch(epoch));
+  }
 
  private:
   std::string folder_of(const std::string& key) const { return worlds_ + "/" + key; }
   std::string path_of(const std::string& key, RecordName name) const {
-    return folder_of(key) + "/" + kRecordFiles[static_cast<std::size_t>(name)];
+    return folder_of(key) + "/" + std::string(name_of(name));
   }
   std::string last_epoch_path() const { return worlds_ + "/last-epoch"; }
 
@@ -121,7 +130,7 @@ class FolderStore final : public Store {
 
 }  // namespace
 
-std::unique_ptr<Store> open_folder_store(const std::string& state_folder) {
+std::unique_ptr<PrivateStore> open_folder_store(const std::string& state_folder) {
   return std::make_unique<FolderStore>(state_folder);
 }
 

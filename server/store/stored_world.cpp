@@ -19,21 +19,69 @@ std::uint64_t unix_milliseconds() {
 
 }  // namespace
 
+// The store itself would refuse too, but would take that for a sign of lost data.
+Store& StoredWorld::store() const {
+  if (archive_.shared() && !(lease() && lease()->holds())) throw StoreAway("this server's lease has run out");
+  return archive_.store();
+}
+
 void StoredWorld::survey() {
   const std::lock_guard lock(mutex_);
   empty_ = false;
   needs_.reset({std::string(kAnyVersion)});
   try {
-    const std::optional<Claim> claim =
-        decode_claim(archive_.store().read(key_, RecordName::kClaim).value_or(""));
-    if (!claim) return;
-    claim_.world = claim->world;
-    epoch_ = claim->epoch;
-    unused_since_ = claim->left_at;
-    needs_.reset(claim->versions);
+    read_claim();
   } catch (const std::exception& error) {
     archive_.report_damage(key_, fmt::format("cannot be resumed: {}", error.what()));
   }
+}
+
+void StoredWorld::read_claim() {
+  const std::optional<Claim> claim = decode_claim(store().read(key_, RecordName::kClaim).value_or(""));
+  if (!claim) return;
+  claim_.world = claim->world;
+  epoch_ = claim->epoch;
+  unused_since_ = claim->left_at;
+  needs_.reset(claim->versions);
+}
+
+std::optional<Refusal> StoredWorld::take(const std::string& name) {
+  const std::lock_guard lock(mutex_);
+  forget_records();  // Other servers may have had the world since.
+  claim_.world = name;
+  epoch_ = 0;
+  empty_ = false;  // A call that fails may have taken it all the same.
+  try {
+    taken_ = {};
+    taken_ = archive_.shared()->take(key_);
+    if (!lease()) {
+      empty_ = true;
+      return Refusal{RefusalCode::kMoved, fmt::format("another server holds world '{}'", name), std::nullopt,
+                     taken_.address};
+    }
+    ++archive_.counts().taken;
+    read_claim();
+    return std::nullopt;
+  } catch (const std::exception& error) {
+    return cannot_resume(name, error);
+  }
+}
+
+void StoredWorld::release() {
+  const std::lock_guard lock(mutex_);
+  release_records();
+}
+
+// If this fails, the next sweep tries again.
+void StoredWorld::release_records() {
+  ++turn_;
+  if (empty_) return;
+  attempt([this] {
+    // A lease that has ended frees all its worlds.
+    const bool may_hold = lease() ? lease()->holds() : archive_.shared()->has_lease();
+    if (may_hold) archive_.shared()->release(key_);
+    forget_records();
+  });
 }
 
 StoredWorld::Loaded StoredWorld::load(const std::string& name) {
@@ -44,20 +92,26 @@ StoredWorld::Loaded StoredWorld::load(const std::string& name) {
     return read_records(name);
   } catch (const std::exception& error) {
     // Nothing older is tried: the records may be sound, and ticking on would overwrite them.
-    const std::string problem = fmt::format("cannot be resumed: {}", error.what());
-    archive_.report_damage(name, problem);
-    return {std::nullopt, Refusal{RefusalCode::kUnavailable, fmt::format("world '{}' {}", name, problem)}};
+    return {std::nullopt, cannot_resume(name, error)};
   }
 }
 
+Refusal StoredWorld::cannot_resume(const std::string& name, const std::exception& error) {
+  if (dynamic_cast<const StoreAway*>(&error))
+    return {RefusalCode::kUnavailable,
+            fmt::format("world '{}' cannot be opened now: {}", name, error.what())};
+  const std::string problem = fmt::format("cannot be resumed: {}", error.what());
+  archive_.report_damage(name, problem);
+  return {RefusalCode::kUnavailable, fmt::format("world '{}' {}", name, problem)};
+}
+
 StoredWorld::Loaded StoredWorld::read_records(const std::string& name) {
-  Store& store = archive_.store();
-  const std::optional<std::string> claim_bytes = store.read(key_, RecordName::kClaim);
+  const std::optional<std::string> claim_bytes = store().read(key_, RecordName::kClaim);
   const std::optional<Claim> claim = decode_claim(claim_bytes.value_or(""));
   std::array<std::optional<Checkpoint>, 2> slots;
   std::string problem;
   for (std::size_t slot = 0; slot < slots.size(); ++slot) {
-    const std::optional<std::string> bytes = store.read(key_, kSlotRecords[slot]);
+    const std::optional<std::string> bytes = store().read(key_, kSlotRecords[slot]);
     ticks_[slot] = bytes ? kNoTick : 0;
     if (bytes) slots[slot] = decode_checkpoint(*bytes);
     if (bytes && !slots[slot]) problem = "a checkpoint is damaged";
@@ -151,7 +205,7 @@ bool StoredWorld::put_away(TickNumber tick, const Capture& capture) {
     parting.left_at = unix_milliseconds();
     parting.versions = needs_.all();
     claim_written_ = false;  // If this fails the world stays, and what is stored is anybody's guess.
-    archive_.store().write(key_, RecordName::kClaim, encode_claim(parting));
+    store().write(key_, RecordName::kClaim, encode_claim(parting));
     unused_since_ = parting.left_at;
   });
 }
@@ -161,9 +215,10 @@ bool StoredWorld::remove() {
   return remove_records();
 }
 
-void StoredWorld::expire(const std::function<bool()>& still_unwanted) {
+void StoredWorld::drop(const std::function<bool()>& still_unwanted) {
   const std::lock_guard lock(mutex_);
   if (!still_unwanted()) return;
+  if (archive_.shared()) return release_records();
   const std::string name = claim_.world.empty() ? key_ : claim_.world;
   if (remove_records()) archive_.report_expiry(name, epoch_);
 }
@@ -174,25 +229,40 @@ bool StoredWorld::remove_records() {
   // A full disk must not prevent what would free some of it.
   attempt([this] { archive_.retire_epoch(epoch_); });
   return attempt([this] {
-    archive_.store().remove(key_);
-    empty_ = true;
+    // If this fails, the records may be gone all the same.
     claim_written_ = false;
-    ticks_ = {};
-    older_ = 0;
-    least_durable_ = 0;
-    needs_.reset();
+    ticks_ = {kNoTick, kNoTick};
+    store().remove(key_);
+    forget_records();
+    empty_ = !archive_.shared();  // There it has still to be released.
   });
+}
+
+void StoredWorld::forget_records() {
+  ++turn_;
+  empty_ = true;
+  claim_written_ = false;
+  ticks_ = {};
+  older_ = 0;
+  least_durable_ = 0;
+  needs_.reset();
+  publish_durable();
 }
 
 bool StoredWorld::takes_checkpoint() const { return !writing_ && archive_.has_room(); }
 
-std::function<void()> StoredWorld::begin_checkpoint(const Capture& capture) {
+std::function<void()> StoredWorld::begin_checkpoint(const std::function<Copy()>& copy) {
   try {
-    const auto checkpoint = std::make_shared<Checkpoint>(capture());
-    const std::uint64_t bytes = checkpoint->bytes();
-    std::function<void()> work = [this, alive = shared_from_this(), checkpoint, bytes, turn = turn_.load()] {
+    Copy made = copy();
+    const std::uint64_t bytes = made.bytes;
+    std::function<void()> work = [this, alive = shared_from_this(), capture = std::move(made.capture), bytes,
+                                  turn = turn_.load()]() mutable {
       const std::lock_guard lock(mutex_);
-      if (turn == turn_) attempt([&] { write_checkpoint(*checkpoint); });
+      attempt([&] {
+        if (turn != turn_) return;
+        Checkpoint checkpoint = std::exchange(capture, nullptr)();
+        write_checkpoint(checkpoint);
+      });
       archive_.counts().queued_bytes -= bytes;
       writing_ = false;
     };
@@ -218,7 +288,7 @@ bool StoredWorld::attempt(const std::function<void()>& work) {
 }
 
 void StoredWorld::write_claim() {
-  archive_.store().write(key_, RecordName::kClaim, encode_claim(claim_));
+  store().write(key_, RecordName::kClaim, encode_claim(claim_));
   claim_written_ = true;
 }
 
@@ -227,7 +297,7 @@ void StoredWorld::write_checkpoint(Checkpoint& checkpoint) {
   archive_.versions().secure();
   checkpoint.sequence = ++sequence_;
   const std::string bytes = encode_checkpoint(checkpoint);
-  archive_.store().write(key_, kSlotRecords[older_], bytes);
+  store().write(key_, kSlotRecords[older_], bytes);
   ticks_[older_] = checkpoint.tick;
   older_ = 1 - older_;
   if (ticks_[older_] != kNoTick) needs_.forget_before(ticks_[older_]);

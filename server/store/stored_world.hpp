@@ -11,6 +11,7 @@
 #include "proto/messages.hpp"
 #include "server/host/deployment.hpp"
 #include "server/store/records.hpp"
+#include "server/store/store.hpp"
 #include "server/store/version_needs.hpp"
 
 namespace brainyard {
@@ -30,6 +31,12 @@ class StoredWorld : public std::enable_shared_from_this<StoredWorld> {
  public:
   using Capture = std::function<Checkpoint()>;
 
+  // A world as it stood between two ticks, whose bytes any thread can make later.
+  struct Copy {
+    std::uint64_t bytes = 0;
+    Capture capture;
+  };
+
   // Neither, if nothing is stored.
   struct Loaded {
     std::optional<Resumption> found;
@@ -40,6 +47,10 @@ class StoredWorld : public std::enable_shared_from_this<StoredWorld> {
 
   // Waits. Learns, at start, what an earlier process left.
   void survey();
+  // Waits. In a cluster, this must come before any other use of the records.
+  std::optional<Refusal> take(const std::string& name);
+  // Waits. Lets other servers take the world, so it must not answer again whatever comes of this.
+  void release();
   // Waits.
   Loaded load(const std::string& name);
   // Waits. The world is in memory, on these terms.
@@ -50,13 +61,14 @@ class StoredWorld : public std::enable_shared_from_this<StoredWorld> {
   bool put_away(TickNumber tick, const Capture& capture);
   // Waits. False if the records are still there.
   bool remove();
-  // Waits. Removes the records if `still_unwanted`, which is asked while no other call can be under way.
-  void expire(const std::function<bool()>& still_unwanted);
+  // Waits. Removes the records, or in a cluster releases them, if `still_unwanted`. That is asked while no
+  // other call can be under way.
+  void drop(const std::function<bool()>& still_unwanted);
 
   // False while its last checkpoint, or too much of other worlds', has yet to be written.
   bool takes_checkpoint() const;
-  // Captures now, and gives the work of writing, which waits. Null if capturing failed.
-  std::function<void()> begin_checkpoint(const Capture& capture);
+  // Copies now, and gives the rest of the work, which waits. Null if copying failed.
+  std::function<void()> begin_checkpoint(const std::function<Copy()>& copy);
 
   // The tick of the older checkpoint, so that losing the newer loses nothing that was promised.
   std::optional<TickNumber> durable() const;
@@ -64,12 +76,20 @@ class StoredWorld : public std::enable_shared_from_this<StoredWorld> {
   bool empty() const { return empty_; }
   // The highest that its records have held.
   std::uint64_t epoch() const { return epoch_; }
+  // What take() gave; null and 0 outside a cluster.
+  const std::shared_ptr<const Lease>& lease() const { return taken_.lease; }
+  std::uint64_t cluster_epoch() const { return taken_.last_epoch; }
   // In milliseconds. For a world that did not leave in good order, the first call starts the count.
   std::uint64_t time_unused();
 
  private:
   static constexpr TickNumber kNoTick = UINT64_MAX;
 
+  Store& store() const;
+  void read_claim();
+  Refusal cannot_resume(const std::string& name, const std::exception& error);
+  void forget_records();
+  void release_records();
   Loaded read_records(const std::string& name);
   bool restore(Checkpoint& checkpoint, Resumption& into, std::string& problem);
   bool attempt(const std::function<void()>& work);
@@ -89,6 +109,7 @@ class StoredWorld : public std::enable_shared_from_this<StoredWorld> {
   std::atomic<std::uint64_t> turn_ = 0;  // A queued checkpoint of an earlier turn has been overtaken.
 
   std::mutex mutex_;  // Held while the store is used.
+  SharedStore::Taken taken_;
   Claim claim_;
   bool claim_written_ = false;
   std::array<TickNumber, 2> ticks_{};  // By slot. An empty one stands for tick 0, a damaged one is kNoTick.

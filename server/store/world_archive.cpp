@@ -4,15 +4,15 @@
 
 namespace brainyard {
 
-WorldArchive::WorldArchive(std::unique_ptr<Store> store, const StoreOptions& options, VersionSource versions)
-    : store_(std::move(store)), options_(options), versions_(std::move(versions)) {
-  if (const std::optional<std::string> bytes = store_->read_last_epoch()) {
-    const std::optional<std::uint64_t> epoch = decode_last_epoch(*bytes);
-    if (!epoch) log_error("the stored last-epoch is damaged; a new world may repeat a closed one's epoch");
-    last_epoch_ = epoch.value_or(0);
-    forgotten_epoch_ = last_epoch_;
-  }
-  for (const std::string& key : store_->keys()) {
+WorldArchive::WorldArchive(const std::shared_ptr<SharedStore>& store, const StoreOptions& options,
+                           VersionSource versions)
+    : store_(store), shared_(store.get()), options_(options), versions_(std::move(versions)) {}
+
+WorldArchive::WorldArchive(const std::shared_ptr<PrivateStore>& store, const StoreOptions& options,
+                           VersionSource versions)
+    : store_(store), options_(options), versions_(std::move(versions)), last_epoch_(store->last_epoch()) {
+  forgotten_epoch_ = last_epoch_;
+  for (const std::string& key : store->keys()) {
     worlds_.emplace(key, std::make_shared<StoredWorld>(*this, key)).first->second->survey();
   }
   counts_.worlds = worlds_.size();
@@ -28,7 +28,7 @@ std::shared_ptr<StoredWorld> WorldArchive::world(const std::string& name) {
 
 void WorldArchive::sweep() {
   const auto overdue = [this](StoredWorld& world) {
-    return !world.empty() && static_cast<double>(world.time_unused()) >= options_.expiry * 1000;
+    return !world.empty() && (shared_ || static_cast<double>(world.time_unused()) >= options_.expiry * 1000);
   };
   std::vector<std::shared_ptr<StoredWorld>> due;
   {
@@ -38,13 +38,24 @@ void WorldArchive::sweep() {
     for (const auto& entry : worlds_) {
       if (entry.second.use_count() == 1 && overdue(*entry.second)) due.push_back(entry.second);
     }
-    counts_.worlds = worlds_.size();
+    if (!shared_) counts_.worlds = worlds_.size();
   }
   for (const std::shared_ptr<StoredWorld>& world : due) {
-    world->expire([&] {
+    world->drop([&] {
       const std::lock_guard lock(mutex_);
       return world.use_count() == 2 && overdue(*world);
     });
+  }
+  if (shared_ && shared_->has_lease()) sweep_shared_store();
+}
+
+void WorldArchive::sweep_shared_store() {
+  try {
+    const SharedStore::Swept swept = shared_->sweep(options_.expiry);
+    counts_.worlds = swept.worlds;
+    counts_.expired += swept.expired;
+  } catch (const std::exception& error) {
+    failure_log_.write(LogLevel::kWarn, fmt::format("stored worlds cannot be swept: {}", error.what()));
   }
 }
 
@@ -60,7 +71,7 @@ std::set<std::string> WorldArchive::needed_versions() const {
 void WorldArchive::retire_epoch(std::uint64_t epoch) {
   const std::lock_guard lock(epoch_mutex_);
   if (epoch <= last_epoch_) return;
-  store_->write_last_epoch(encode_last_epoch(epoch));
+  store_->retire_epoch(epoch);
   last_epoch_ = epoch;
 }
 

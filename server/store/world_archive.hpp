@@ -26,17 +26,21 @@ struct ArchiveCounts {
   std::atomic<std::uint64_t> failures = 0;
   std::atomic<std::uint64_t> damaged = 0;
   std::atomic<std::uint64_t> expired = 0;
+  std::atomic<std::uint64_t> taken = 0;   // From a shared store.
   std::atomic<std::uint64_t> worlds = 0;  // As of the last sweep.
 };
 
 class WorldArchive {
  public:
   // Throws if the store cannot be listed.
-  WorldArchive(std::unique_ptr<Store> store, const StoreOptions& options, VersionSource versions);
+  WorldArchive(const std::shared_ptr<PrivateStore>& store, const StoreOptions& options,
+               VersionSource versions);
+  WorldArchive(const std::shared_ptr<SharedStore>& store, const StoreOptions& options,
+               VersionSource versions);
 
   // A world does not expire while anybody has this.
   std::shared_ptr<StoredWorld> world(const std::string& name);
-  // Waits. Removes the worlds whose time has run out.
+  // Waits. Removes the worlds whose time has run out, and releases those that a failure left taken.
   void sweep();
   // Those that must not be pruned; kAnyVersion may be among them.
   std::set<std::string> needed_versions() const;
@@ -45,6 +49,8 @@ class WorldArchive {
 
   const StoreOptions& options() const { return options_; }
   const VersionSource& versions() const { return versions_; }
+  // Null outside a cluster.
+  SharedStore* shared() const { return shared_; }
   ArchiveCounts& counts() { return counts_; }
 
   // For stored worlds.
@@ -57,7 +63,10 @@ class WorldArchive {
   void report_expiry(const std::string& world, std::uint64_t epoch);
 
  private:
-  const std::unique_ptr<Store> store_;
+  void sweep_shared_store();
+
+  const std::shared_ptr<Store> store_;
+  SharedStore* const shared_ = nullptr;
   const StoreOptions options_;
   const VersionSource versions_;
   ArchiveCounts counts_;

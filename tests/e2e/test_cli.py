@@ -32,7 +32,7 @@ class Usage(ProjectTest):
             (["run", "a", "b"], "unexpected argument 'b'"),
             (["serve", "--listen", "7400"], "expected HOST:PORT"),
             (["serve", "--reload", "manuel"], "Did you mean 'manual'?"),
-            (["serve", "--state", "redis://localhost"], "--state takes a folder"),
+            (["serve", "--state", "mysql://db"], "--state takes a folder"),
             (["serve", "--tls-cert", "a.pem"], "go together"),
             (["ctl", "staus"], "Did you mean 'status'?"),
             (["ctl", "inspect", "w"], "inspect takes WORLD AGENT"),
