@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/value/holds_box.hpp"
 #include "proto/protobuf/reader.hpp"
 
 namespace brainyard::protobuf {
@@ -223,41 +224,41 @@ class ChangesReader {
     std::optional<ColumnField> list;
     std::uint32_t width = 0;
     column.key = 0;
-    column.values.clear();
+    if (holds_box(column.values.data(), column.values.size())) column.values.clear();
+    Refill values(column.values, 0);
     reader.each_field<ColumnField>([&](ColumnField field) {
       if (field == kKey) {
         column.key = reader.uint32();
       } else if (field == kWidth) {
         width = reader.uint32();
       } else {
-        column_items(reader, field, column.values);
+        column_items(reader, field, values);
         if (std::exchange(list, field).value_or(field) != field) reader.fail("only one list may hold items");
       }
     });
+    values.finish();
     use_name(column.key);
     if (width != 0) gather_lists(reader, width, column.values);
   }
 
-  void column_items(Reader& reader, ColumnField field, std::vector<Value>& values) const {
+  void column_items(Reader& reader, ColumnField field, Refill<Value>& values) const {
     using enum ColumnField;
-    const auto add_number = [&values](double number) { values.push_back(Value::number(number)); };
+    const auto number = [](double item) { return Value::number(item); };
     switch (field) {
       case kNumbers:
-        return reader.each_fixed<double>(add_number);
+        return reader.append_fixed<double>(values, number);
       case kFloats:
-        return reader.each_fixed<float>(add_number);
+        return reader.append_fixed<float>(values, number);
       case kIntegers:
-        return reader.each_varint([&values](std::uint64_t item) {
-          values.push_back(Value::integer(protozero::decode_zigzag64(item)));
-        });
+        return reader.append_varints(
+            values, [](std::uint64_t item) { return Value::integer(protozero::decode_zigzag64(item)); });
       case kUnsignedIntegers:
-        return reader.each_varint(
-            [&values](std::uint64_t item) { values.push_back(Value::unsigned_integer(item)); });
+        return reader.append_varints(values,
+                                     [](std::uint64_t item) { return Value::unsigned_integer(item); });
       case kBooleans:
-        return reader.each_varint(
-            [&values](std::uint64_t item) { values.push_back(Value::boolean(item != 0)); });
+        return reader.append_varints(values, [](std::uint64_t item) { return Value::boolean(item != 0); });
       case kValues:
-        return values.push_back(read_value(reader.bytes(), depth_));
+        return values.add(read_value(reader.bytes(), depth_));
       default:
         reader.refuse_unknown();
     }

@@ -1,10 +1,23 @@
 // The Commands reply: a tick's output turned into packed columns.
+#include <cstring>
+
 #include "proto/frame_names.hpp"
 #include "proto/protobuf/codec.hpp"
 #include "proto/protobuf/reply_frames.hpp"
 
 namespace brainyard::protobuf {
 namespace {
+
+// Gives its length. Up to three bytes take one store, which may touch the byte after them.
+[[gnu::always_inline]] inline int write_varint(char* at, std::uint64_t number) {
+  if (number < 0x80) return *at = static_cast<char>(number), 1;
+  if (number >= 1 << 21) return protozero::add_varint_to_buffer(at, number);
+  const bool three = number >= 1 << 14;
+  const auto spread = static_cast<std::uint32_t>((number & 0x7F) | (number << 1 & 0x7F00) |
+                                                 (number << 2 & 0x7F0000) | (three ? 0x8080 : 0x80));
+  std::memcpy(at, &spread, sizeof spread);
+  return three ? 3 : 2;
+}
 
 // A packed column with a varint for every command, written through a bare pointer.
 class DenseColumn {
@@ -120,8 +133,8 @@ class CommandColumns {
         name = add_details(batch, command, count);
         other_bytes = bytes_beyond_dense();
       }
-      const int agent_bytes = protozero::add_varint_to_buffer(agent, command.agent);
-      const int action_bytes = protozero::add_varint_to_buffer(action, name);
+      const int agent_bytes = write_varint(agent, command.agent);
+      const int action_bytes = write_varint(action, name);
       agent += agent_bytes;
       action += action_bytes;
       dense_bytes += agent_bytes + action_bytes + kSparseColumns;

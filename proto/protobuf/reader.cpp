@@ -27,7 +27,8 @@ std::string_view Reader::text() {
 }
 
 void Reader::uint64s(std::vector<std::uint64_t>& out) {
-  each_varint([&out](std::uint64_t number) { out.push_back(number); });
+  Refill more(out, out.size());
+  append_varints(more, [](std::uint64_t number) { return number; });
 }
 
 void Reader::refuse_unknown() const {

@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cstring>
+#include <new>
 #include <protozero/pbf_reader.hpp>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,26 @@
 namespace brainyard::protobuf {
 
 static_assert(std::endian::native == std::endian::little, "packed doubles are copied as they are");
+
+// Fills a vector by writing over items that own nothing, which saves destroying and then clearing each.
+template <class Item>
+class Refill {
+ public:
+  // The first `kept` stay.
+  Refill(std::vector<Item>& items, std::size_t kept) : items_(items), filled_(kept) {}
+
+  Item* take_room(std::size_t count) {
+    filled_ += count;
+    if (items_.size() < filled_) items_.resize(filled_);
+    return items_.data() + filled_ - count;
+  }
+  void add(Item item) { *take_room(1) = std::move(item); }
+  void finish() { items_.resize(filled_); }
+
+ private:
+  std::vector<Item>& items_;
+  std::size_t filled_;
+};
 
 class Reader {
  public:
@@ -55,17 +76,33 @@ class Reader {
     const char* const end = packed.data() + packed.size();
     for (const char* at = packed.data(); at != end;) take(next_varint(at, end));
   }
-  template <class Number, class Take>
-  void each_fixed(Take&& take) {
+  // These add convert(item) to a column instead. They make room once, which is several times faster.
+  template <class Item, class Convert>
+  void append_varints(Refill<Item>& out, Convert convert) {
+    if (reader_.wire_type() == Wire::varint) return out.add(convert(uint64()));
+    const std::string_view packed = bytes();
+    std::uint32_t last_bytes = 0;
+    for (const char byte : packed) last_bytes += static_cast<unsigned char>(byte) < 0x80;
+    Item* item = out.take_room(last_bytes);
+    const char* const end = packed.data() + packed.size();
+    for (const char* at = packed.data(); at != end; ++item) {
+      const std::uint64_t number = next_varint(at, end);
+      new (item) Item(convert(number));
+    }
+  }
+  template <class Number, class Item, class Convert>
+  void append_fixed(Refill<Item>& out, Convert convert) {
     if (reader_.wire_type() != Wire::length_delimited) {
-      return take(sizeof(Number) == sizeof(double) ? number() : expect(Wire::fixed32).get_float());
+      return out.add(
+          convert(sizeof(Number) == sizeof(double) ? number() : expect(Wire::fixed32).get_float()));
     }
     const std::string_view packed = bytes();
     if (packed.size() % sizeof(Number) != 0) fail("its length is not that of whole numbers");
-    for (std::size_t at = 0; at < packed.size(); at += sizeof(Number)) {
+    Item* const items = out.take_room(packed.size() / sizeof(Number));
+    for (std::size_t index = 0; index < packed.size() / sizeof(Number); ++index) {
       Number item;
-      std::memcpy(&item, packed.data() + at, sizeof item);
-      take(item);
+      std::memcpy(&item, packed.data() + index * sizeof item, sizeof item);
+      new (items + index) Item(convert(item));
     }
   }
   void uint64s(std::vector<std::uint64_t>& out);
