@@ -233,12 +233,24 @@ class Changes {
     }
   }
 
+  // A small world's agents are mostly all listed, and in order. Gives how many need no look-up for that
+  // reason.
+  std::size_t plan_leading_rows(std::uint32_t block_index) {
+    const std::vector<AgentId>& ids = input_.columns[block_index].ids;
+    if (ids.empty() || world_.herds.empty()) return 0;
+    Chunk& chunk = *world_.herds.begin()->second.chunks.front();
+    if (!chunk.occupied.has(0) || chunk.ids[0] != ids[0]) return 0;
+    const std::size_t run = chunk.matching_rows(0, ids);
+    chunk.writes.push_back({block_index, 0, 0, static_cast<std::uint16_t>(run)});
+    return run;
+  }
+
   // Games list their agents in much the order that they spawned them, so most need no look-up.
   void plan_columns(std::uint32_t block_index) {
     const ColumnBlock& block = input_.columns[block_index];
     std::array<Location, kLookUpsTogether> found;
     std::size_t wanted = 2;
-    for (std::size_t first = 0; first < block.ids.size();) {
+    for (std::size_t first = plan_leading_rows(block_index); first < block.ids.size();) {
       const std::size_t count = std::min(wanted, block.ids.size() - first);
       for (std::size_t at = 0; at < count; ++at) {
         if (wanted > 2 && first + count + at < block.ids.size())

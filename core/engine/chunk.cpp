@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/value/holds_box.hpp"
+
 namespace brainyard {
 namespace {
 

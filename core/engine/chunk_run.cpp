@@ -40,6 +40,13 @@ Row* list_rows(std::uint64_t bits, std::size_t first, Row* out) {
   return out;
 }
 
+// Eight rows at most.
+bool is_sparse(std::uint64_t rows) {
+#pragma GCC unroll 8
+  for (int row = 0; row < 8; ++row) rows &= rows - 1;
+  return rows == 0;
+}
+
 // Which of a block's `rows` are running. A root cursor fits in its low 32 bits.
 std::uint64_t running_among(const std::int64_t* words, std::uint64_t rows,
                             [[maybe_unused]] bool whole_block) {
@@ -167,9 +174,23 @@ void ChunkRun::start_agents() {
   Row* const resumed = worker.spare_rows.data();
   Row* fresh_end = fresh;
   Row* resumed_end = resumed;
-  for (std::size_t first = 0; first < chunk.capacity(); first += 64) {
+  // Where few are awake, which blocks hold them is as good as random, so that is not left to a branch.
+  std::uint32_t blocks = 0;
+  for (std::size_t block = 0; block * 64 < chunk.capacity(); ++block)
+    blocks |= static_cast<std::uint32_t>(chunk.awake.blocks[block] != 0) << block;
+  for (; blocks; blocks &= blocks - 1) {
+    const std::size_t first = std::size_t{64} * std::countr_zero(blocks);
     const std::uint64_t rows = rows_to_tick(first / 64);
-    if (rows == 0) continue;
+    if (is_sparse(rows)) {
+      for (std::uint64_t left = rows; left; left &= left - 1) {
+        const auto row = static_cast<Row>(first + std::countr_zero(left));
+        const bool running = !has_hooks && words(kRootCursor)[row] != cursor::kIdle;
+        *fresh_end = *resumed_end = row;
+        fresh_end += !running;
+        resumed_end += running;
+      }
+      continue;
+    }
     std::uint64_t running =
         has_hooks ? 0 : running_among(words(kRootCursor) + first, rows, chunk.capacity() >= 64);
     fresh_end = list_rows(rows & ~running, first, fresh_end);

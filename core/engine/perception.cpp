@@ -3,6 +3,7 @@
 
 #include "core/engine/blackboard.hpp"
 #include "core/engine/world_state.hpp"
+#include "core/value/holds_box.hpp"
 
 namespace brainyard {
 namespace {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/engine/hot_memory.hpp"
 #include "server/host/agent_trace.hpp"
 #include "server/host/session.hpp"
 #include "server/host/world_host.hpp"
@@ -37,8 +38,20 @@ HostedWorld::~HostedWorld() = default;
 WorldWeight HostedWorld::weight() const {
   if (!state_) return WorldWeight::kLight;
   if (state_->agent_places <= kLightAgents && state_->tick_cost <= kLightTick) return WorldWeight::kLight;
-  if (state_->agent_places <= kMediumAgents && state_->tick_cost <= kMediumTick) return WorldWeight::kMedium;
-  return WorldWeight::kHeavy;
+  if (state_->agent_places > kMediumAgents || state_->tick_cost > kMediumTick) return WorldWeight::kHeavy;
+  return state_->tick_cost <= kLightTick ? WorldWeight::kQuick : WorldWeight::kMedium;
+}
+
+void HostedWorld::note_hot_memory(HotMemory& memory) const {
+  if (!state_) return;
+  memory.add_object(*state_);
+  if (name_.size() >= sizeof(std::string) / 2) memory.add_items(name_);  // A short one lies in the string.
+  if (state_->stored) memory.add_object(*state_->stored);
+  if (!state_->kept.all().empty()) {
+    memory.add_object(state_->kept.all().back());
+    memory.add_output(*state_->kept.all().back().output);
+  }
+  memory.add_world(state_->world);
 }
 
 void HostedWorld::answer(Session& from, Request& request, std::size_t bytes, ThreadContext& context) {

@@ -19,7 +19,11 @@ namespace brainyard {
 
 class AgentTrace;
 class HostedWorld;
+<<<<<<< Updated upstream
 class Lease;
+=======
+class HotMemory;
+>>>>>>> Stashed changes
 class Session;
 class StoredWorld;
 class WorldHost;
@@ -32,6 +36,7 @@ using Errand = std::function<void(HostedWorld&, ThreadContext&)>;
 // Where a world's ticks should run, by what they have cost lately.
 enum class WorldWeight : std::uint8_t {
   kLight,   // On the network thread that read the request.
+  kQuick,   // There too, if that thread serves nothing else; otherwise as kMedium.
   kMedium,  // On a worker, ahead of long tasks and between their jobs.
   kHeavy,   // On all idle workers.
 };
@@ -55,6 +60,7 @@ class HostedWorld {
   const std::string& name() const { return name_; }
   bool exists() const { return state_ != nullptr; }
   WorldWeight weight() const;
+  void note_hot_memory(HotMemory& memory) const;
 
   // These need exists().
   World& world() { return state_->world; }

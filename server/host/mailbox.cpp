@@ -2,18 +2,26 @@
 
 #include <algorithm>
 
+#include "core/engine/hot_memory.hpp"
 #include "server/host/session.hpp"
 #include "server/host/world_host.hpp"
 
 namespace brainyard {
 
-bool Mailbox::answer_here(Session& from, Request& request, std::size_t bytes, ThreadContext& context) {
+bool Mailbox::answer_here(Session& from, Request& request, std::size_t bytes, ThreadContext& context,
+                          HotMemory* touched) {
   Lock lock(mutex_);
-  if (busy_ || retired_ || !letters_.empty() || weight_ != WorldWeight::kLight) return false;
+  if (busy_ || retired_ || !letters_.empty() || weight_ > WorldWeight::kQuick) return false;
   busy_ = true;
+  const bool light = weight_ == WorldWeight::kLight;
   lock.unlock();
-  const bool here = !world_.needs_store(from, request, context);
+  const bool here = (light || from.has_driver_to_itself()) && !world_.needs_store(from, request, context);
   if (here) answer(from, request, bytes, context);
+  if (touched) {
+    touched->clear();
+    touched->add_object(*this);
+    world_.note_hot_memory(*touched);
+  }
   lock.lock();
   end_turn(lock);
   return here;

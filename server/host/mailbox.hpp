@@ -9,6 +9,8 @@
 
 namespace brainyard {
 
+class HotMemory;
+
 // A larger frame is never decoded on a network thread.
 constexpr std::size_t kSmallFrameBytes = 32 << 10;
 
@@ -29,7 +31,9 @@ class Mailbox final : public Task, public std::enable_shared_from_this<Mailbox> 
   Mailbox(WorldHost& host, std::string name) : host_(host), world_(host, std::move(name)) {}
 
   // Answers on the calling thread, which saves two thread hops, if the world is idle and its ticks are brief.
-  bool answer_here(Session& from, Request& request, std::size_t bytes, ThreadContext& context);
+  // It then lists in `touched` what its next tick is likely to need.
+  bool answer_here(Session& from, Request& request, std::size_t bytes, ThreadContext& context,
+                   HotMemory* touched = nullptr);
   // False, with the letter untouched, if this mailbox has been retired.
   bool post(Letter& letter);
   // A session that held up its letters can take replies again.

@@ -12,6 +12,8 @@ namespace {
 constexpr Duration kDriverTurn = std::chrono::microseconds(250);
 // With this much still to do at the end of a turn, it is worth waking the workers.
 constexpr std::size_t kBacklogBytes = 16 << 10;
+// The largest frame that a driver decodes itself when nobody else is waiting for it.
+constexpr std::size_t kUnsharedFrameBytes = 256 << 10;
 // What a peer may send before it has shown a token.
 constexpr std::size_t kStrangerBytes = 16 << 10;
 
@@ -32,6 +34,7 @@ Session::Session(WorldHost& host, ThreadContext& driver, SessionOptions options)
 void Session::start(std::function<void()> wake) {
   const Lock lock(mutex_);
   wake_ = std::move(wake);
+  ++driver_.sessions;
 }
 
 void Session::commit(std::size_t bytes) {
@@ -55,7 +58,8 @@ Conversation::Next Session::advance() {
     if (!frame) return advance_without_frame();
     if (options_.turned_away) break;
 
-    if (frame->size() > kSmallFrameBytes) {
+    if (frame->size() > kSmallFrameBytes &&
+        !(frame->size() <= kUnsharedFrameBytes && has_driver_to_itself())) {
       large_frame_ = *frame;
       Lock lock(mutex_);
       decoding_ = true;
@@ -148,14 +152,28 @@ void Session::take(std::string_view frame, ThreadContext& context) {
   if (!authorized_) return end_with({request.ref, "", hello_needed()});
   if (!refusal && request.op == Op::kPing) return reply({request.ref, "", Pong{}}, context);
 
-  if (!refusal && &context == &driver_) {
-    const std::shared_ptr<Mailbox> mailbox = host_.find(request.world, request.op == Op::kOpen);
-    if (mailbox && mailbox->answer_here(*this, request, frame.size(), context)) return;
-  }
+  if (!refusal && &context == &driver_ && answer_here(request, frame.size())) return;
   // A refusal queues too, so that it does not overtake the world's earlier replies.
   const Route route{refusal ? Op::kPing : request.op, request.world};
   Letter letter{.bytes = frame.size(), .request = std::move(request_), .refusal = std::move(refusal)};
   post(route, letter, context);
+}
+
+bool Session::answer_here(Request& request, std::size_t bytes) {
+  if (request.op != Op::kTick) {
+    const std::shared_ptr<Mailbox> mailbox = host_.find(request.world, request.op == Op::kOpen);
+    return mailbox && mailbox->answer_here(*this, request, bytes, driver_);
+  }
+  Rota::Turn& turn = rota_.begin_turn(request.world);
+  if (turn.mailbox && turn.mailbox->answer_here(*this, request, bytes, driver_, &turn.memory)) return true;
+
+  // The world is busy or heavy; or it is new here, or was closed and made again.
+  const std::shared_ptr<Mailbox> before = std::exchange(turn.mailbox, host_.find(request.world));
+  const bool answered = turn.mailbox && turn.mailbox != before &&
+                        turn.mailbox->answer_here(*this, request, bytes, driver_, &turn.memory);
+  const Lock lock(mutex_);
+  if (rota_.size() > 2 * held_.size()) rota_.clear();  // Most are worlds that have come and gone.
+  return answered;
 }
 
 void Session::greet(const Request& hello, ThreadContext& context) {
@@ -255,7 +273,9 @@ bool Session::take_output(std::string& buffer) {
 }
 
 void Session::close() {
+  rota_.clear();
   Lock lock(mutex_);
+  if (wake_) --driver_.sessions;
   closed_ = true;
   wake_ = nullptr;
   outbox_ = {};
@@ -269,6 +289,11 @@ void Session::close() {
 bool Session::working() const {
   const Lock lock(mutex_);
   return decoding_ || (queued_requests_ > 0 && !congested());
+}
+
+bool Session::has_driver_to_itself() const {
+  const Lock lock(mutex_);
+  return driver_.sessions == 1 && held_.size() == 1;
 }
 
 bool Session::listening() const {

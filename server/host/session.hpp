@@ -11,6 +11,7 @@
 #include "proto/codec.hpp"
 #include "proto/frame_reader.hpp"
 #include "server/host/outbox.hpp"
+#include "server/host/rota.hpp"
 #include "server/host/worker_pool.hpp"
 #include "server/net/conversation.hpp"
 
@@ -54,6 +55,8 @@ class Session final : public Conversation, public Task, public std::enable_share
   // A letter that went to a world's queue has been answered.
   void letter_done(Letter& letter, ThreadContext& context);
 
+  // On its driver: whether that thread serves no other connection, and this one only one world.
+  bool has_driver_to_itself() const;
   // Whether more output would be read soon.
   bool listening() const;
   // True if too much output waits. The world's queue is then resumed when that has changed.
@@ -81,6 +84,7 @@ class Session final : public Conversation, public Task, public std::enable_share
   bool may_take_request();
   bool hand_over_undecoded(std::string_view frame);
   void take(std::string_view frame, ThreadContext& context);
+  bool answer_here(Request& request, std::size_t bytes);
   void greet(const Request& hello, ThreadContext& context);
   void post(const Route& route, Letter& letter, ThreadContext& context);
   void end_with(Reply farewell);
@@ -98,6 +102,7 @@ class Session final : public Conversation, public Task, public std::enable_share
   std::atomic<bool> hanging_up_ = false;
   std::atomic<std::uint64_t> refusals_ = 0;
 
+  Rota rota_;  // The driver's alone.
   // The driver's, but lent to a worker while `decoding_`.
   FrameReader reader_;
   std::string_view large_frame_;

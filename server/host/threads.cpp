@@ -5,6 +5,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <ctime>
+
+#include "server/host/clock.hpp"
+
 namespace brainyard {
 namespace {
 
@@ -20,7 +24,9 @@ struct SchedulingAttributes {
   std::uint64_t period = 0;
 };
 
-constexpr std::uint64_t kPromptSliceNanoseconds = 100'000;
+constexpr std::uint64_t kPromptSliceNanoseconds = 100'000;  // The least that the kernel allows.
+constexpr std::uint64_t kBulkSliceNanoseconds = 110'000;
+constexpr Duration kOfferInterval = std::chrono::microseconds(30);
 
 }  // namespace
 
@@ -33,10 +39,21 @@ void set_thread_role(const char* name, ThreadRole role) {
   // a batch thread never preempts on waking, and from Linux 6.12 one with a shorter slice does.
   if (role == ThreadRole::kBulk) {
     attributes.policy = SCHED_BATCH;
+    attributes.slice_nanoseconds = kBulkSliceNanoseconds;
   } else {
     attributes.slice_nanoseconds = kPromptSliceNanoseconds;
   }
   syscall(SYS_sched_setattr, 0, &attributes, 0);
+}
+
+void offer_processor() {
+  thread_local Instant last;
+  const Instant now = SteadyClock::now();
+  if (now - last < kOfferInterval) return;
+  last = now;
+  // Reading this clock makes the kernel settle the thread's account. Unlike a yield, it forfeits nothing.
+  timespec used{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
 }
 
 }  // namespace brainyard

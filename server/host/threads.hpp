@@ -13,4 +13,8 @@ enum class ThreadRole : std::uint8_t {
 // For the calling thread. `name` is what `top -H` shows: 15 bytes at most.
 void set_thread_role(const char* name, ThreadRole role);
 
+// For a bulk thread to call often. The kernel otherwise looks at its slice only at a timer tick, which may be
+// 4 ms away, and a prompt thread that is queued behind it waits all that time.
+void offer_processor();
+
 }  // namespace brainyard

@@ -22,8 +22,9 @@ struct alignas(64) ThreadContext {
   Worker worker;
   Counters counters;
   std::unique_ptr<Request> spare_request;
-  bool may_share = false;  // True on a worker, unless it is already in the middle of a shared tick.
-  bool may_wait = false;   // True on a store thread, which waits for the disk and runs no tick.
+  std::size_t sessions = 0;  // That this thread drives.
+  bool may_share = false;    // True on a worker, unless it is already in the middle of a shared tick.
+  bool may_wait = false;     // True on a store thread, which waits for the disk and runs no tick.
 };
 
 class Task {

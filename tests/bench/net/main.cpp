@@ -1,5 +1,7 @@
 // `bench_net`: workloads against a `brainyard serve` on loopback that holds trees/bench and scripts.
 // tests/bench/run starts the server, and passes --port and --server-pid.
+#include <sched.h>
+
 #include <atomic>
 #include <future>
 
@@ -99,6 +101,9 @@ Figures matches_workload(const Options& options) {
 
 // Keeps a second tick queued behind the one that runs, so the server's worker never rests.
 void saturate(RemoteWorld& heavy, std::size_t agents, const std::atomic<bool>& stopping) {
+  // This stands for a game on another machine, so it must not take a core from the light world's client.
+  const sched_param no_priority{};
+  sched_setscheduler(0, SCHED_IDLE, &no_priority);
   std::uint64_t ticks = 1;
   heavy.send({});
   for (; !stopping; ++ticks) {

@@ -1,0 +1,53 @@
+#include "core/engine/hot_memory.hpp"
+
+#include "core/engine/world_state.hpp"
+
+namespace brainyard {
+namespace {
+
+// A larger world has work enough to make its misses matter little.
+constexpr std::size_t kMostHotAgents = 128;
+
+}  // namespace
+
+void HotMemory::add_world(const World& world) {
+  const WorldState& state = world.state();
+  add_object(state);
+  if (state.index.size() > kMostHotAgents) return;
+  const TickInProgress& progress = state.progress;
+  add_items(progress.outputs);
+  add_items(progress.slots);
+  add_items(progress.chunks);
+  add_items(progress.job_starts);
+  for (const auto& herd : state.herds) {
+    add_object(herd);
+    add_items(herd.second.chunks);
+    const Chunk& chunk = *herd.second.chunks.front();
+    const Program& program = chunk.program();
+    add_object(chunk);
+    add_items(chunk.ids);
+    add_items(chunk.writes);
+    add(chunk.words({-program.lasting_words}),
+        sizeof(std::int64_t) * chunk.all_words().stride() * (program.lasting_words + program.passing_words));
+    add(chunk.vars.table(), sizeof(Value*) * state.slot_count());
+    for (const Slot slot : chunk.vars.allocated()) add(chunk.vars[slot], sizeof(Value) * chunk.size());
+  }
+}
+
+void HotMemory::add_output(const TickOutput& output) {
+  add_object(output);
+  add_items(output.version);
+  add_items(output.batches);
+  for (const CommandBatch& batch : output.batches) add_items(batch.commands);
+}
+
+void HotMemory::prefetch() const {
+  asm volatile("");  // GCC drops a call to a function that does nothing but prefetch.
+  for (std::size_t index = 0; index < count_; ++index) {
+    const std::uintptr_t piece = pieces_[index];
+    for (std::size_t line = 0; line < piece % kLine; ++line)
+      __builtin_prefetch(reinterpret_cast<const void*>(piece + line * kLine), 1);
+  }
+}
+
+}  // namespace brainyard

@@ -1,0 +1,45 @@
+// The pieces of memory that a small world's tick touches. With thousands of such worlds none stays in the
+// cache, and a tick would otherwise spend most of its time following pointers, one miss after another.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+namespace brainyard {
+
+class World;
+struct TickOutput;
+
+// Only a hint: a piece may have been freed since it was noted.
+class HotMemory {
+ public:
+  void clear() { count_ = 0; }
+  void add(const void* start, std::size_t bytes) {
+    if (bytes == 0 || count_ == pieces_.size()) return;
+    const auto address = reinterpret_cast<std::uintptr_t>(start);
+    const std::size_t lines = std::min((address % kLine + bytes + kLine - 1) / kLine, kLine - 1);
+    pieces_[count_++] = address / kLine * kLine + lines;
+  }
+  template <class Object>
+  void add_object(const Object& object) {
+    add(&object, sizeof object);
+  }
+  // Of a vector, whether in use or not.
+  template <class Items>
+  void add_items(const Items& items) {
+    add(items.data(), items.capacity() * sizeof(typename Items::value_type));
+  }
+  void add_world(const World& world);
+  void add_output(const TickOutput& output);
+
+  void prefetch() const;
+
+ private:
+  static constexpr std::size_t kLine = 64;
+
+  std::size_t count_ = 0;
+  std::array<std::uintptr_t, 39> pieces_{};  // The first line's address, plus the number of lines.
+};
+
+}  // namespace brainyard
