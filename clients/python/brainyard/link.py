@@ -27,6 +27,7 @@ class Link:
         self.address = address
         self.last_activity = time.monotonic()
         self._unsent: deque[memoryview] = deque()
+        self._has_written = False
         self._unread = bytearray()
         self._dialled: Future[socket.socket] = Future()
         # Looking up a name blocks, so a thread makes the connection.
@@ -51,7 +52,9 @@ class Link:
         try:
             while self._unsent and self._dialled.done():
                 sent = self._dialled.result().send(self._unsent[0][:CHUNK])
-                self.last_activity = time.monotonic()
+                # A dead server's socket takes small writes too, so they show no life.
+                if not self._has_written or len(self._unsent[0]) > CHUNK:
+                    self.last_activity, self._has_written = time.monotonic(), True
                 self._unsent[0] = self._unsent[0][sent:]
                 if not self._unsent[0]:
                     self._unsent.popleft()

@@ -60,6 +60,7 @@ class Session:
         self._connect(next(self._addresses))
 
     def tick(self, now: float, changes: Message) -> None:
+        self._start_clock()
         self._last_tick += 1
         self.time = now
         self._unanswered.append(KeptTick(self._last_tick, encode({"time": now, **changes})))
@@ -70,10 +71,12 @@ class Session:
     def request(self, message: Message, done: Callable[[Message | Notice], None]) -> None:
         if self.ended:
             return done(self.ended)
+        self._start_clock()
         ref = next(self._refs)
         self._requests[ref] = {**message, "ref": ref}, done
         if self._is_open:
             self._send(self._requests[ref][0])
+        self.pump()
 
     def is_asking(self) -> bool:
         return bool(self._requests)
@@ -95,8 +98,7 @@ class Session:
             return self._fail(Notice("tls", f"{link.address}: {error}"))
         except (OSError, ValueError) as error:
             return self._retry(str(error))
-        is_owed = not self._is_open or self._unanswered or self._requests
-        if is_owed and time.monotonic() - link.last_activity > self._options.timeout:
+        if self._is_owed() and time.monotonic() - link.last_activity > self._options.timeout:
             self._retry(f"no reply for {self._options.timeout} s")
 
     def wait(self, seconds: float) -> None:
@@ -111,6 +113,13 @@ class Session:
         self._kept.clear()
         while self._requests:
             self._requests.popitem()[1][1](reason)
+
+    def _is_owed(self) -> bool:
+        return not self._is_open or bool(self._unanswered or self._requests)
+
+    def _start_clock(self) -> None:
+        if self._link and not self._is_owed():
+            self._link.last_activity = time.monotonic()
 
     def _connect(self, address: str, was_moved: bool = False) -> None:
         options = self._options

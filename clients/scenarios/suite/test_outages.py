@@ -206,6 +206,13 @@ class Connections(FightScenario):
         sound.lose_replies()
         self.assertEqual(game.step(), counts(2))
 
+    def test_asking_again_and_again_does_not_put_off_the_timeout(self):
+        game = self.start(timeout=0.5)
+        game.step()
+        self.tap.lose_replies()
+        game.notices.clear()
+        game.poll_until(lambda: game.call("list") or "disconnected" in game.codes(), "the timeout")
+
 
 class Stalls(Scenario):
     """The server stays stopped until the calls have returned, so one that waits for it never returns."""

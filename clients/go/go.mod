@@ -1,0 +1,3 @@
+module brainyard
+
+go 1.19

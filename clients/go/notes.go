@@ -1,0 +1,159 @@
+package brainyard
+
+// The fields of Changes.
+const (
+	changesNames = iota + 1
+	changesDespawn
+	changesSpawn
+	changesControl
+	changesShared
+	changesForget
+	changesEntities
+	_
+	changesColumns
+	changesResults
+	changesEvents
+)
+
+// changes is a Changes message in the making.
+type changes struct {
+	writer
+	names map[string]uint64
+	list  writer // The names, which go in last.
+}
+
+func (c *changes) name(field int, name string) {
+	index, known := c.names[name]
+	if !known {
+		index = uint64(len(c.names))
+		c.names[name] = index
+		c.list.text(changesNames, name)
+	}
+	c.uint(field, index)
+}
+
+type column struct {
+	key         string
+	kind        kind
+	ids, values writer
+}
+
+// columns has a column for each key and kind of value, in order of first use.
+type columns struct {
+	byKey map[string]*[kindEncoded + 1]*column
+	all   []*column
+}
+
+func (cs *columns) add(id uint64, one *slot) {
+	byKind := cs.byKey[one.key]
+	if byKind == nil {
+		byKind = new([kindEncoded + 1]*column)
+		cs.byKey[one.key] = byKind
+	}
+	c := byKind[one.value.kind]
+	if c == nil {
+		c = &column{key: one.key, kind: one.value.kind}
+		byKind[c.kind], cs.all = c, append(cs.all, c)
+	}
+	c.ids.varint(id)
+	switch c.kind {
+	case kindFloat:
+		c.values.fixed(one.value.bits)
+	case kindEncoded:
+		c.values.text(int(kindEncoded), one.value.encoded)
+	default:
+		c.values.varint(one.value.bits)
+	}
+}
+
+func (c *changes) block(field int, one *column) {
+	block := c.begin(field)
+	c.bytes(1, one.ids.data)
+	vars := c.begin(2)
+	c.name(1, one.key)
+	if one.kind == kindEncoded {
+		c.data = append(c.data, one.values.data...)
+	} else {
+		c.bytes(int(one.kind), one.values.data)
+	}
+	c.end(vars)
+	c.end(block)
+}
+
+func (c *changes) takeTable(t *table, removals, blocks int) {
+	if len(t.removed) > 0 {
+		start := c.begin(removals)
+		for _, id := range t.removed {
+			c.varint(id)
+		}
+		c.end(start)
+		t.removed, t.leaving = nil, map[uint64]bool{}
+	}
+	changed := columns{byKey: map[string]*[kindEncoded + 1]*column{}}
+	for _, h := range t.touched {
+		for _, item := range h.items {
+			item(c)
+		}
+		h.takeChanged(func(one *slot) { changed.add(h.id, one) })
+		h.items, h.place, h.unborn = nil, 0, false
+	}
+	t.touched = t.touched[:0]
+	for _, one := range changed.all {
+		c.block(blocks, one)
+	}
+}
+
+type event struct {
+	name  string
+	data  cell
+	agent *holder
+	group *string
+}
+
+// notes has the changes that wait for the next tick, and the values that the server already has.
+type notes struct {
+	agents, entities table
+	shared           holder
+	events           []event
+	encoded          []byte // Reused from tick to tick.
+}
+
+func (n *notes) spawn(agent uint64, item func(*changes)) {
+	isNew := n.agents.holders[agent] == nil
+	h := n.agents.find(agent)
+	h.unborn = h.unborn || isNew
+	h.keepOnly(func(one slot) bool { return one.changed })
+	n.agents.addItem(agent, item)
+}
+
+func (n *notes) take() []byte {
+	c := &changes{writer: writer{n.encoded[:0]}, names: map[string]uint64{}}
+	c.takeTable(&n.agents, changesDespawn, changesColumns)
+	c.takeTable(&n.entities, changesForget, changesEntities)
+	n.shared.takeChanged(func(one *slot) {
+		defer c.end(c.begin(changesShared))
+		c.name(1, one.key)
+		c.cell(2, one.value)
+	})
+	for _, one := range n.events {
+		if one.agent == nil || !one.agent.gone {
+			c.event(one)
+		}
+	}
+	n.events, n.encoded = nil, c.data
+	whole := make([]byte, 0, len(c.list.data)+len(c.data))
+	return append(append(whole, c.list.data...), c.data...)
+}
+
+func (c *changes) event(one event) {
+	defer c.end(c.begin(changesEvents))
+	if one.agent != nil {
+		c.uint(1, one.agent.id)
+	} else if one.group != nil {
+		c.name(2, *one.group)
+	}
+	c.name(3, one.name)
+	if one.data != null {
+		c.cell(4, one.data)
+	}
+}

@@ -1,0 +1,261 @@
+package brainyard
+
+import "fmt"
+
+// A Command is what a brain wants its agent to do.
+type Command struct {
+	Agent  uint64
+	Action string
+	Args   Vars
+	ID     uint64 // Not 0 if the brain awaits a Result.
+}
+
+// A Cancel withdraws an awaited command.
+type Cancel struct{ Agent, ID uint64 }
+
+// A Notice is news of the connection, an error in a tick, or a refusal. docs/clients.md lists the codes.
+type Notice struct {
+	Code     string
+	Message  string
+	Agent    uint64
+	HasAgent bool
+}
+
+func (n *Notice) Error() string {
+	if n.HasAgent {
+		return fmt.Sprintf("brainyard: %s: %s (agent %d)", n.Code, n.Message, n.Agent)
+	}
+	return fmt.Sprintf("brainyard: %s: %s", n.Code, n.Message)
+}
+
+// Is lets errors.Is compare notices by their codes.
+func (n *Notice) Is(target error) bool {
+	other, ok := target.(*Notice)
+	return ok && other.Code == n.Code
+}
+
+// What errors.Is can find in the errors of a World.
+var (
+	ErrClosed    error = &Notice{Code: "closed", Message: "the world is closed"}
+	ErrStateLost error = &Notice{Code: "state_lost", Message: "the server has lost the world"}
+	ErrNotOwner  error = &Notice{Code: "not_owner", Message: "another game has the world"}
+)
+
+// An AgentSummary is one agent in the answer to List.
+type AgentSummary struct {
+	Agent    uint64
+	Tree     string
+	Awaiting []Command
+}
+
+// The ops of Reply that a World acts on.
+const (
+	replyOpened   = 4
+	replyCommands = 5
+	replyAgents   = 8
+	replyExported = 9
+	replyClosed   = 10
+	replyError    = 12
+)
+
+// An order is a command, or with no action a cancellation.
+type order struct {
+	Command
+	cancels bool
+}
+
+type reply struct {
+	op   int
+	ref  int64
+	more bool
+
+	tick, epoch, durable uint64
+	time                 float64
+	version              string
+	orders               []order
+	notices              []Notice
+	errorsLeftOut        uint64
+
+	agents []AgentSummary
+	brains []string
+
+	refusal Notice
+	address string
+}
+
+// read adds one part of a reply.
+func (p *reply) read(frame []byte) error {
+	damaged := false
+	p.more = false
+	for r := (reader{rest: frame, damaged: &damaged}); r.next(); {
+		switch r.field {
+		case 1:
+			p.ref, _ = readValue(r.message(), 1).(int64)
+		case 13:
+			p.more = r.number != 0
+		case replyCommands:
+			p.op = r.field
+			p.readCommands(r.message())
+		case replyOpened, replyAgents, replyExported, replyClosed, replyError:
+			p.op = r.field
+			for body := r.message(); body.next(); {
+				p.readField(&body)
+			}
+		}
+	}
+	if damaged {
+		return errMalformed
+	}
+	return nil
+}
+
+func (p *reply) readField(r *reader) {
+	switch [2]int{p.op, r.field} {
+	case [2]int{replyOpened, 1}:
+		p.tick = r.number
+	case [2]int{replyOpened, 2}:
+		p.time = r.double()
+	case [2]int{replyOpened, 5}:
+		p.epoch = r.number
+	case [2]int{replyAgents, 1}:
+		p.agents = append(p.agents, readSummary(r.message()))
+	case [2]int{replyExported, 2}:
+		p.brains = append(p.brains, r.text())
+	case [2]int{replyError, 1}:
+		p.refusal.Code = r.text()
+	case [2]int{replyError, 2}:
+		p.refusal.Message = r.text()
+	case [2]int{replyError, 4}:
+		p.address = r.text()
+	}
+}
+
+// commandColumns is the lists of a Commands message.
+type commandColumns struct {
+	names                              []string
+	agents, actions, ids, counts, keys []uint64
+	values                             []any
+}
+
+func (p *reply) readCommands(r reader) {
+	var c commandColumns
+	for r.next() {
+		switch r.field {
+		case 1:
+			p.tick = r.number
+		case 3:
+			p.version = r.text()
+		case 4:
+			p.durable = r.number
+		case 5:
+			p.errorsLeftOut = r.number
+		case 6:
+			c.names = append(c.names, r.text())
+		case 7:
+			c.agents = r.appendNumbers(c.agents)
+		case 8:
+			c.actions = r.appendNumbers(c.actions)
+		case 9:
+			c.ids = r.appendNumbers(c.ids)
+		case 10:
+			c.counts = r.appendNumbers(c.counts)
+		case 11:
+			c.keys = r.appendNumbers(c.keys)
+		case 12:
+			c.values = append(c.values, readValue(r.message(), deepestReceived))
+		case 13:
+			p.notices = append(p.notices, readTickError(r.message()))
+		}
+	}
+	if c.fit() {
+		p.orders = c.appendOrders(p.orders)
+	} else {
+		r.fail()
+	}
+}
+
+func (c *commandColumns) fit() bool {
+	for _, list := range [][]uint64{c.actions, c.keys} {
+		for _, name := range list {
+			if name >= uint64(len(c.names)) {
+				return false
+			}
+		}
+	}
+	unclaimed := uint64(len(c.keys))
+	for _, count := range c.counts {
+		if count > unclaimed {
+			return false
+		}
+		unclaimed -= count
+	}
+	size := len(c.agents)
+	return len(c.actions) == size && len(c.keys) == len(c.values) &&
+		(len(c.ids) == 0 || len(c.ids) == size) && (len(c.counts) == 0 || len(c.counts) == size)
+}
+
+func (c *commandColumns) appendOrders(orders []order) []order {
+	if orders == nil {
+		orders = make([]order, 0, len(c.agents))
+	}
+	argument := 0
+	for at, agent := range c.agents {
+		one := order{Command{Agent: agent, Action: c.names[c.actions[at]]}, c.actions[at] == 0}
+		if len(c.ids) > 0 {
+			one.ID = c.ids[at]
+		}
+		if len(c.counts) > 0 && c.counts[at] > 0 {
+			one.Args = make(Vars, c.counts[at])
+			for end := argument + int(c.counts[at]); argument < end; argument++ {
+				one.Args[c.names[c.keys[argument]]] = c.values[argument]
+			}
+		}
+		orders = append(orders, one)
+	}
+	return orders
+}
+
+func readTickError(r reader) (notice Notice) {
+	for r.next() {
+		switch r.field {
+		case 1:
+			notice.Code = r.text()
+		case 2:
+			notice.Message = r.text()
+		case 3:
+			notice.Agent, notice.HasAgent = r.number, true
+		}
+	}
+	return notice
+}
+
+func readSummary(r reader) (summary AgentSummary) {
+	for r.next() {
+		switch r.field {
+		case 1:
+			summary.Agent = r.number
+		case 2:
+			summary.Tree = r.text()
+		case 3:
+			summary.Awaiting = append(summary.Awaiting, readAwaited(r.message()))
+		}
+	}
+	for at := range summary.Awaiting {
+		summary.Awaiting[at].Agent = summary.Agent
+	}
+	return summary
+}
+
+func readAwaited(r reader) (command Command) {
+	for r.next() {
+		switch r.field {
+		case 1:
+			command.ID = r.number
+		case 2:
+			command.Action = r.text()
+		case 3:
+			command.Args = readMap(r.message(), deepestReceived)
+		}
+	}
+	return command
+}

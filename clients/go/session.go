@@ -1,0 +1,287 @@
+package brainyard
+
+import (
+	"crypto/x509"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"time"
+)
+
+const (
+	firstPause   = 100 * time.Millisecond
+	longestPause = 2 * time.Second
+)
+
+// The ops of Request.
+const (
+	opHello  = 3
+	opOpen   = 4
+	opTick   = 5
+	opList   = 8
+	opExport = 9
+	opClose  = 10
+)
+
+type request struct {
+	ref  int64
+	op   int
+	body []byte
+	done func(*reply, error)
+}
+
+// An arrival waits for Poll. It has one of its fields.
+type arrival struct {
+	ticked *reply
+	notice *Notice
+	answer func()
+}
+
+// A session keeps one world open across broken connections, moves and server crashes.
+type session struct {
+	world   string
+	options Options
+	hasNews chan struct{}
+	inbox   []arrival
+	ended   error
+
+	hasEpoch bool
+	epoch    uint64
+	time     float64
+	ticks    keptTicks
+	requests []request
+	lastRef  int64
+
+	link             *link
+	isOpen, wasMoved bool
+	inOutage         bool
+	tries            int
+	pause            time.Duration
+	retryAt          time.Time
+}
+
+func (s *session) notify(code, message string) {
+	s.inbox = append(s.inbox, arrival{notice: &Notice{Code: code, Message: message}})
+}
+
+func (s *session) isOwed() bool {
+	return !s.isOpen || len(s.ticks.unanswered) > 0 || len(s.requests) > 0
+}
+
+func (s *session) tick(time float64, changes []byte) {
+	if !s.isOwed() {
+		s.link.touch()
+	}
+	s.time = time
+	if tick := s.ticks.add(time, changes); s.isOpen {
+		s.sendTick(tick)
+	}
+}
+
+func (s *session) ask(op int, body []byte, done func(*reply, error)) {
+	if !s.isOwed() {
+		s.link.touch()
+	}
+	s.lastRef++
+	s.requests = append(s.requests, request{s.lastRef, op, body, done})
+	if s.ended != nil {
+		s.end(s.ended)
+	} else if s.isOpen {
+		s.send(op, s.lastRef, body, nil)
+	}
+}
+
+// pump does whatever needs no waiting, and says when it next has work of its own.
+func (s *session) pump() (due time.Time) {
+	if s.link == nil && s.ended == nil && !time.Now().Before(s.retryAt) {
+		s.connect(s.options.Addresses[s.tries%len(s.options.Addresses)], false)
+		s.tries++
+	}
+	current := s.link
+	if current == nil {
+		return s.retryAt
+	}
+	replies, lastActivity, err := current.take()
+	for _, one := range replies {
+		if s.receive(one); s.link != current {
+			return time.Now()
+		}
+	}
+	switch {
+	case isBadCertificate(err):
+		s.fail(Notice{Code: "tls", Message: fmt.Sprintf("%s: %v", current.address, err)})
+	case err != nil:
+		s.retry(err.Error())
+	case !s.isOwed():
+		return time.Now().Add(s.options.Timeout)
+	case time.Since(lastActivity) < s.options.Timeout:
+		return lastActivity.Add(s.options.Timeout)
+	default:
+		s.retry(fmt.Sprintf("no reply for %v", s.options.Timeout))
+	}
+	return s.retryAt
+}
+
+func isBadCertificate(err error) bool {
+	return err != nil && (errors.As(err, new(x509.UnknownAuthorityError)) ||
+		errors.As(err, new(x509.HostnameError)) || errors.As(err, new(x509.CertificateInvalidError)))
+}
+
+func (s *session) connect(address string, wasMoved bool) {
+	s.hangUp()
+	s.link, s.wasMoved = dial(address, s.options.TLS, s.hasNews), wasMoved
+	if s.options.Token != "" {
+		var hello writer
+		hello.uint(1, 1)
+		hello.text(2, s.options.Token)
+		s.send(opHello, 0, hello.data, nil)
+	}
+	var open writer
+	if s.hasEpoch {
+		open.uint(4, s.epoch)
+		open.uint(5, s.ticks.leastResumable())
+	} else {
+		open.uint(1, s.options.Seed)
+		open.uint(3, bit(!s.options.Resume))
+	}
+	s.send(opOpen, 0, open.data, nil)
+}
+
+func (s *session) hangUp() {
+	if s.link != nil {
+		s.link.close()
+	}
+	s.link, s.isOpen = nil, false
+}
+
+func (s *session) retry(cause string) {
+	if !s.inOutage {
+		s.notify("disconnected", s.link.address+": "+cause)
+	}
+	s.inOutage = true
+	s.hangUp()
+	jitter := time.Duration(time.Now().UnixNano()) % (s.pause / 2)
+	s.retryAt = time.Now().Add(s.pause - jitter)
+	if s.pause *= 2; s.pause > longestPause {
+		s.pause = longestPause
+	}
+}
+
+func (s *session) fail(reason Notice) {
+	s.notify(reason.Code, reason.Message)
+	s.end(&reason)
+}
+
+func (s *session) end(reason error) {
+	if s.ended == nil {
+		s.ended = reason
+	}
+	s.hangUp()
+	s.ticks = keptTicks{}
+	for len(s.requests) > 0 {
+		s.answer(0, nil, reason)
+	}
+}
+
+func (s *session) answer(at int, p *reply, err error) {
+	done := s.requests[at].done
+	s.requests = append(s.requests[:at], s.requests[at+1:]...)
+	s.inbox = append(s.inbox, arrival{answer: func() { done(p, err) }})
+}
+
+// send frames an op whose message is the body and then the tail. The tail is not copied.
+func (s *session) send(op int, ref int64, body, tail []byte) {
+	frame := writer{make([]byte, 4, 128)}
+	if ref != 0 {
+		frame.cell(1, intCell(ref))
+	}
+	if op != opHello {
+		frame.text(2, s.world)
+	}
+	frame.header(op, len(body)+len(tail))
+	frame.data = append(frame.data, body...)
+	binary.BigEndian.PutUint32(frame.data, uint32(len(frame.data)-4+len(tail)))
+	s.link.send(frame.data, tail)
+}
+
+func (s *session) sendTick(tick keptTick) {
+	ack := s.ticks.answered
+	if ack >= tick.number {
+		ack = tick.number - 1
+	}
+	var body writer
+	body.uint(1, tick.number)
+	body.double(2, tick.time)
+	body.uint(3, ack)
+	if tick.version != "" {
+		body.text(4, tick.version)
+	}
+	body.header(5, len(tick.changes))
+	s.send(opTick, 0, body.data, tick.changes)
+}
+
+func (s *session) findRequest(matches func(request) bool) int {
+	for at, one := range s.requests {
+		if matches(one) {
+			return at
+		}
+	}
+	return -1
+}
+
+func (s *session) receive(p *reply) {
+	asked := s.findRequest(func(one request) bool { return one.ref == p.ref })
+	switch {
+	case p.op == replyError:
+		s.refused(p, asked)
+	case p.op == replyOpened:
+		s.opened(p)
+	case p.op == replyCommands:
+		if s.ticks.answer(p.tick, p.version) {
+			s.inbox, s.pause = append(s.inbox, arrival{ticked: p}), firstPause
+		}
+		s.ticks.trim(p.durable, s.options.BufferBytes, s.notify)
+	case asked >= 0:
+		if s.answer(asked, p, nil); p.op == replyClosed {
+			s.end(ErrClosed)
+		}
+	}
+}
+
+func (s *session) refused(p *reply, asked int) {
+	closing := s.findRequest(func(one request) bool { return one.op == opClose })
+	switch code := p.refusal.Code; {
+	case code == "moved" && p.address != "" && !s.wasMoved:
+		s.connect(p.address, true)
+	case code == "state_lost" && closing >= 0: // The reply to close was lost, not the request.
+		s.answer(closing, p, nil)
+		s.end(ErrClosed)
+	case code == "moved", code == "draining", code == "unavailable", code == "unknown_world",
+		code == "limit" && !s.isOpen:
+		s.retry(code + ": " + p.refusal.Message)
+	case asked >= 0 && code != "not_owner":
+		s.answer(asked, nil, &p.refusal)
+	default:
+		s.fail(p.refusal)
+	}
+}
+
+func (s *session) opened(p *reply) {
+	if !s.hasEpoch {
+		s.hasEpoch, s.epoch, s.time, s.ticks.answered = true, p.epoch, p.time, p.tick
+	}
+	s.isOpen, s.inOutage = true, false
+	s.link.touch()
+	s.notify("connected", s.link.address)
+	for _, tick := range s.ticks.undurable {
+		if tick.number > p.tick {
+			s.sendTick(tick)
+		}
+	}
+	for _, tick := range s.ticks.unanswered {
+		s.sendTick(tick)
+	}
+	for _, one := range s.requests {
+		s.send(one.op, one.ref, one.body, nil)
+	}
+}

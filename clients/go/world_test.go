@@ -1,0 +1,127 @@
+package brainyard
+
+// What the scenario suite cannot reach through its driver.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand"
+	"net"
+	"reflect"
+	"testing"
+	"time"
+)
+
+// silentWorld is connected to a listener that never answers.
+func silentWorld(t *testing.T) *World {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	world, err := Open("w", Options{Addresses: []string{listener.Addr().String()}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { world.Close(); listener.Close() })
+	return world
+}
+
+func TestGoTypesBecomeValues(t *testing.T) {
+	type entity uint64
+	for _, pair := range [][2]any{
+		{float32(1.5), 1.5},
+		{entity(7), int64(7)},
+		{entity(math.MaxUint64), uint64(math.MaxUint64)},
+		{[2]float64{1.5, -2.5}, []any{1.5, -2.5}},
+		{map[int][]string{-3: {"a"}}, map[string]any{"-3": []any{"a"}}},
+		{[]any{nil, true}, []any{nil, true}},
+		{nil, nil},
+	} {
+		checked, err := toCell(pair[0])
+		var w writer
+		w.cell(1, checked)
+		got := readValues(reader{rest: w.data, damaged: new(bool)}, 1, deepestSent)
+		if err != nil || !reflect.DeepEqual(got, pair[1:]) {
+			t.Errorf("%#v became %#v, %v", pair[0], got, err)
+		}
+	}
+}
+
+func TestWhatCannotBeSentIsRefusedAndLeavesNoNote(t *testing.T) {
+	world := silentWorld(t)
+	cycle := []any{nil}
+	cycle[0] = cycle
+	for at, value := range []any{"\xff", struct{}{}, new(int), map[float64]int{1: 1}, Vars{"\xff": 1}, cycle} {
+		for _, err := range []error{
+			world.Set(1, "x", value), world.SetShared("x", value), world.Emit(1, "x", value),
+			world.Result(1, 1, true, value), world.Spawn(1, "t", Agent{Vars: Vars{"a": 1, "x": value}}),
+		} {
+			if err == nil {
+				t.Errorf("value %d was taken", at)
+			}
+		}
+	}
+	if world.SetInt(1, "\xff", 1) == nil || len(world.notes.take()) != 0 {
+		t.Error("something would be sent")
+	}
+}
+
+func TestMemoryDoesNotGrowWithKeysAndAgentsThatComeAndGo(t *testing.T) {
+	world := silentWorld(t)
+	for n := uint64(2); n < 1000; n++ {
+		_ = world.Set(1, fmt.Sprint("threat.", n), nil)
+		world.notes.take()
+	}
+	for n := uint64(2); n < 1000; n++ {
+		_ = world.Spawn(n, "t", Agent{})
+		world.Despawn(n)
+	}
+	agents := world.notes.agents
+	if len(agents.holders) != 1 || len(agents.holders[1].slots) > mostCleared || len(agents.touched) > 0 {
+		t.Errorf("%d holders, %d slots", len(agents.holders), len(agents.holders[1].slots))
+	}
+}
+
+func TestStepEndsWithItsContextAndRequestsWithClose(t *testing.T) {
+	world := silentWorld(t)
+	ctx, cancel := context.WithTimeout(context.Background(), time.Millisecond)
+	defer cancel()
+	if err := world.Step(ctx, 0); !errors.Is(err, context.DeadlineExceeded) {
+		t.Error(err)
+	}
+	var answer error
+	world.List(func(_ []AgentSummary, err error) { answer = err })
+	world.Close()
+	if !errors.Is(answer, ErrClosed) || !errors.Is(world.Step(context.Background(), 0), ErrClosed) {
+		t.Error(answer)
+	}
+}
+
+func TestDamagedRepliesDoNotPanic(t *testing.T) {
+	var w writer
+	start := w.begin(replyCommands)
+	w.text(6, "")
+	w.text(6, "go")
+	for _, field := range []int{7, 8, 9, 10, 11} {
+		w.bytes(field, []byte{1})
+	}
+	_ = w.value(12, reflect.ValueOf(Vars{"a": []float64{1.5}}), deepestSent)
+	w.end(start)
+	var whole reply
+	if err := whole.read(w.data); err != nil || len(whole.orders) != 1 {
+		t.Fatal(whole, err)
+	}
+	dice, refused := rand.New(rand.NewSource(1)), 0
+	for round := 0; round < 20000; round++ {
+		frame := append([]byte(nil), w.data...)
+		frame[dice.Intn(len(frame))] = byte(dice.Intn(256))
+		if new(reply).read(frame) != nil {
+			refused++
+		}
+	}
+	if refused == 0 {
+		t.Error("no damage was noticed")
+	}
+}
