@@ -19,11 +19,8 @@ namespace brainyard {
 
 class AgentTrace;
 class HostedWorld;
-<<<<<<< Updated upstream
-class Lease;
-=======
 class HotMemory;
->>>>>>> Stashed changes
+class Lease;
 class Session;
 class StoredWorld;
 class WorldHost;
