@@ -1,4 +1,5 @@
 """Worlds over TCP: ownership, epochs, lingering, kept replies, sending ahead and free running."""
+import random
 import socket
 
 from harness import ProjectTest, command, node, tree, wait_for
@@ -18,6 +19,29 @@ class WorldTest(ProjectTest):
         super().setUp()
         self.write("trees/counter.json", COUNTER)
         self.write("trees/walker.json", tree(command("walk", **{"await": True})))
+
+
+class ManyWorlds(WorldTest):
+    def test_each_tick_reaches_its_own_world_in_any_order_and_as_worlds_come_and_go(self):
+        game, dice, counts = self.serve().connect(), random.Random(1), {}
+        names = [f"match-{number}" for number in range(6)]
+        for lap in range(40):
+            if lap % 5 == 4:
+                dice.shuffle(names)
+            for name in names:
+                if name not in counts:
+                    game.open(name)
+                    counts[name] = dice.randrange(1000)
+                    reply = game.tick(name, spawn=[{**ONE_COUNTER[0], "vars": {"n": counts[name]}}])
+                else:
+                    reply = game.tick(name)
+                counts[name] += 1
+                self.assertEqual((reply["world"], count_in(reply)), (name, counts[name]))
+                if dice.random() < 0.2:
+                    game.ask("close", world=name)
+                    del counts[name]
+                    if dice.random() < 0.5:
+                        self.assertEqual(game.tick(name)["code"], "unknown_world")
 
 
 class Ownership(WorldTest):

@@ -45,6 +45,24 @@ TEST(Requests, ReuseTheMemoryOfTheirColumns) {
   }
 }
 
+TEST(Requests, KeepNothingOfTheColumnsWhoseMemoryTheyReuse) {
+  const Value one = Value::number(1), half = Value::number(0.5), text = Value::string("text");
+  const std::vector<std::vector<Value>> columns = {
+      {one, one, one}, {half}, {text, one}, {half, one, half, one}, {}};
+  for (const Encoding encoding : kEncodings) {
+    Request sent{.op = Op::kTick, .world = "w", .tick = 1}, received;
+    ColumnBlock& block = sent.changes.columns.emplace_back();
+    block.columns.push_back({sent.changes.names.intern("hp"), {}});
+    for (const std::vector<Value>& values : columns) {
+      block.ids.assign(values.size(), 7);
+      block.columns.front().values = values;
+      ASSERT_FALSE(decode_request(encoding, frame_of(encoding, sent), {}, received));
+      EXPECT_EQ(received.changes.columns.at(0).ids, block.ids);
+      EXPECT_EQ(received.changes.columns.at(0).columns.at(0).values, values);
+    }
+  }
+}
+
 TEST(Requests, TakeValuesUpToTheNestingLimit) {
   for (const Encoding encoding : kEncodings) {
     Request request = request_of(kFullTick);
