@@ -1,6 +1,6 @@
 """One connection that speaks JSON lines, and never blocks but in wait()."""
 import json
-import select
+import selectors
 import socket
 import ssl
 import threading
@@ -80,8 +80,10 @@ class Link:
         if not self._dialled.done():
             wait([self._dialled], seconds)
         elif not self._dialled.exception():
-            made = self._dialled.result()
-            select.select([made], [made] if self._unsent else [], [], seconds)
+            events = selectors.EVENT_READ | (selectors.EVENT_WRITE if self._unsent else 0)
+            with selectors.DefaultSelector() as selector:
+                selector.register(self._dialled.result(), events)
+                selector.select(seconds)
 
     def close(self) -> None:
         self._dialled.add_done_callback(_hang_up)

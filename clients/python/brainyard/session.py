@@ -35,6 +35,9 @@ class KeptTick:
     body: bytes  # A JSON object of its time and changes.
     version: str | None = None
 
+    def size(self) -> int:
+        return len(self.body) + 256  # With its objects, so that empty ticks are bounded too.
+
 
 class Session:
     def __init__(self, options: Options, deliver: Callable[[Message | Notice], None]) -> None:
@@ -211,7 +214,7 @@ class Session:
             tick = self._unanswered.popleft()
             tick.version = reply.get("version")
             self._kept.append(tick)
-            self._kept_bytes += len(tick.body)
+            self._kept_bytes += tick.size()
             self._answered, self._pause = tick.number, FIRST_PAUSE
             self._deliver(reply)
         self._durable = max(self._durable, reply.get("durable", 0))
@@ -219,9 +222,9 @@ class Session:
             self._dropped = None
             self._deliver(Notice("resume_restored", "the server has stored the ticks that were dropped"))
         while self._kept and self._kept[0].number <= self._durable:
-            self._kept_bytes -= len(self._kept.popleft().body)
+            self._kept_bytes -= self._kept.popleft().size()
         while self._kept_bytes > self._options.buffer_bytes:
             if self._dropped is None:
                 self._deliver(Notice("resume_lost", "the ticks that are not yet durable pass buffer_bytes"))
             self._dropped = self._kept[0].number
-            self._kept_bytes -= len(self._kept.popleft().body)
+            self._kept_bytes -= self._kept.popleft().size()

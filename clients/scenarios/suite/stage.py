@@ -1,4 +1,5 @@
 """What each scenario starts from: the suite's brains, and ways to start a server, a tap and a game."""
+import signal
 import socket
 
 from game import Game, Refused
@@ -97,6 +98,10 @@ class Scenario(ProjectTest):
         self.tap.cut()
         self.server = self.serve(*self.flags, *flags)
         self.tap.port = self.server.port
+
+    def stall(self, server):
+        server.process.send_signal(signal.SIGSTOP)
+        self.addCleanup(server.process.send_signal, signal.SIGCONT)
 
     def assert_ends(self, game, code):
         with self.assertRaises(Refused):

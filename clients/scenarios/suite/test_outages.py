@@ -217,17 +217,13 @@ class Connections(FightScenario):
 class Stalls(Scenario):
     """The server stays stopped until the calls have returned, so one that waits for it never returns."""
 
-    def stop(self, server):
-        server.process.send_signal(signal.SIGSTOP)
-        self.addCleanup(server.process.send_signal, signal.SIGCONT)
-
     def test_a_stalled_server_blocks_no_frame_and_gets_the_newest_values(self):
         server, game = self.serve(), self.new_game()
         game.open(addresses=server.address, timeout=600, max_in_flight=3)
         for agent in 1, 2, 3:
             game.spawn(agent, "echo" if agent == 1 else "listener")
         game.step()
-        self.stop(server)
+        self.stall(server)
         sent = []
         for frame in range(30):
             game.set(1, x=frame)
@@ -243,7 +239,7 @@ class Stalls(Scenario):
 
     def test_nor_does_one_that_stalls_before_the_world_is_open(self):
         server, game = self.serve(), self.new_game()
-        self.stop(server)
+        self.stall(server)
         game.open(addresses=server.address, timeout=600)
         game.spawn(1, "counter")
         for _ in range(10):

@@ -1,4 +1,5 @@
 """Perception in, commands out, on a connection that holds."""
+import contextlib
 import json
 
 from game import Cancel, Command, Refused
@@ -90,6 +91,19 @@ class Commands(Scenario):
             with self.assertRaises(Refused, msg=request):
                 game.call(request)
         self.assertEqual(game.step(), [Command(1, "echo", {"x": 1})])
+
+    def test_nothing_that_a_call_accepts_ends_the_world(self):
+        game = self.start()
+        game.spawn(1, "counter")
+        for value in write_value(nested(32)), write_value(nested(33)), "dinf", "dnan", "m2 i1 t s31 f":
+            for call in "set 1 x", "shared world.x", "entity 1 x", "emit 1 - e", "result 1 1 t l1":
+                with contextlib.suppress(Refused):
+                    game.call(call, value)
+            self.assertEqual(len(game.step()), 1, value)
+        for request in "import 2 s", "import 3 s78", "control 4 tree s", "despawn 5", "forget 6", "set 7 x t":
+            with contextlib.suppress(Refused):
+                game.call(request)
+            self.assertEqual(len(game.step()), 1, request)
 
     def test_events_reach_an_agent_a_group_or_all_up_to_a_bound(self):
         game = self.start(max_events=2)

@@ -1,0 +1,2 @@
+export * from "./types.js";
+export { World } from "./world.js";

@@ -1,0 +1,182 @@
+// The changes that wait for the next tick, and their encoding.
+import { Holder, type Slot, Table } from "./holders.js";
+import type { Control, Id, Input, SpawnOptions } from "./types.js";
+import { type Cell, checkCount, checkId, checkText, isInt32, toCell, writeCell, zigzag32 } from "./values.js";
+import { type Whole, Writer } from "./wire.js";
+
+// The fields of Changes.
+const NAMES = 1;
+const DESPAWN = 2;
+const SPAWN = 3;
+const CONTROL = 4;
+const SHARED = 5;
+const FORGET = 6;
+const ENTITIES = 7;
+const COLUMNS = 9;
+const RESULTS = 10;
+const EVENTS = 11;
+
+// The lists of a Column.
+const NUMBERS = 2;
+const INTEGERS = 4;
+const BOOLEANS = 6;
+const VALUES = 7;
+
+interface Column {
+  ids: Writer;
+  cells: Writer;
+}
+
+/** A Changes message in the making. */
+export class Changes extends Writer {
+  readonly #names = new Map<string, number>();
+
+  name(field: number, name: string): void {
+    if (!this.#names.has(name)) this.#names.set(name, this.#names.size);
+    this.uint(field, this.#names.get(name) ?? 0);
+  }
+
+  takeTable(table: Table, removals: number, blocks: number): void {
+    if (table.removed.size > 0) this.message(removals, () => table.removed.forEach((id) => this.varint(id)));
+    table.removed.clear();
+    const columns = new Map<string, Column[]>();
+    const add = (id: Whole, slot: Slot) => addToColumn(columns, id, slot);
+    for (const holder of table.touched) {
+      for (const item of holder.items ?? []) item(this);
+      holder.takeChanged(add);
+      holder.items = undefined;
+      holder.place = -1;
+      holder.unborn = false;
+    }
+    table.touched = [];
+    for (const [key, lists] of columns)
+      lists.forEach((column, list) => this.#block(blocks, key, list, column));
+  }
+
+  /** Gives the message, and starts another. */
+  finish(): Buffer {
+    const names = new Writer();
+    for (const name of this.#names.keys()) names.text(NAMES, name);
+    // Not from Node's pool, since a kept tick would pin a whole slab.
+    const whole = Buffer.allocUnsafeSlow(names.view().length + this.view().length);
+    this.view().copy(whole, names.view().copy(whole));
+    this.#names.clear();
+    this.clear();
+    return whole;
+  }
+
+  #block(field: number, key: string, list: number, { ids, cells }: Column): void {
+    this.message(field, () => {
+      this.bytes(1, ids.view());
+      this.message(2, () => {
+        this.name(1, key);
+        if (list === VALUES) this.raw(cells.view());
+        else this.bytes(list, cells.view());
+      });
+    });
+  }
+}
+
+function listFor(cell: Cell): number {
+  if (typeof cell === "number") return isInt32(cell) ? INTEGERS : NUMBERS;
+  return typeof cell === "boolean" ? BOOLEANS : VALUES;
+}
+
+function addToColumn(columns: Map<string, Column[]>, id: Whole, { key, cell }: Slot): void {
+  let lists = columns.get(key);
+  if (!lists) columns.set(key, (lists = []));
+  const list = listFor(cell);
+  const { ids, cells } = (lists[list] ??= { ids: new Writer(), cells: new Writer() });
+  ids.varint(id);
+  if (list === NUMBERS) cells.fixed(cell as number);
+  else if (list === INTEGERS) cells.varint(zigzag32(cell as number));
+  else if (list === BOOLEANS) cells.varint(cell ? 1 : 0);
+  else writeCell(cells, VALUES, cell);
+}
+
+function checkPlacement({ group, every }: Control): void {
+  if (group !== undefined) checkText(group);
+  if (every !== undefined) checkCount("every", every, 1, 2 ** 32 - 1);
+}
+
+export class Notes {
+  readonly agents = new Table();
+  readonly entities = new Table();
+  readonly shared = new Holder(0);
+  events: { name: string; data: Cell; agent?: Holder; group?: string }[] = [];
+  readonly #changes = new Changes();
+
+  spawn(agent: Id, kind: "tree" | "brain", source: string, { vars = {}, group, every }: SpawnOptions): void {
+    checkText(source);
+    checkPlacement({ group, every });
+    const cells = Object.entries(vars).map(([key, value]) => [checkText(key), toCell(value)] as const);
+    const isNew = !this.agents.holders.has(checkId(agent));
+    const holder = this.agents.find(agent);
+    holder.unborn ||= isNew;
+    holder.forgetSlots((slot) => !slot.changed);
+    for (const [key, cell] of cells) holder.set(key, cell, false);
+    this.agents.addItem(agent, SPAWN, (changes) => {
+      if (kind === "tree") changes.name(2, source);
+      else changes.text(3, source);
+      if (group !== undefined) changes.name(5, group);
+      if (every !== undefined) changes.uint(6, every);
+    });
+  }
+
+  control(agent: Id, { tree, reset, enabled, paused, group, every }: Control): void {
+    if (tree !== undefined) checkText(tree);
+    checkPlacement({ group, every });
+    this.agents.addItem(agent, CONTROL, (changes) => {
+      if (enabled !== undefined) changes.uint(2, enabled ? 1 : 0);
+      if (tree !== undefined) changes.name(3, tree);
+      if (reset) changes.uint(4, 1);
+      if (group !== undefined) changes.name(5, group);
+      if (paused !== undefined) changes.uint(6, paused ? 1 : 0);
+      if (every !== undefined) changes.uint(7, every);
+    });
+  }
+
+  result(agent: Id, id: Id, success: boolean, values: readonly Input[]): void {
+    const command = checkId(id);
+    const cells = Array.from(values, (value) => toCell(value));
+    this.agents.addItem(agent, RESULTS, (changes) => {
+      changes.uint(2, command);
+      changes.uint(3, success ? 1 : 0);
+      for (const cell of cells) writeCell(changes, 4, cell);
+    });
+  }
+
+  emit(name: string, data: Input, { agent, group }: { agent?: Id; group?: string }): void {
+    if (agent !== undefined && group !== undefined) {
+      throw new TypeError("an event goes to an agent or to a group, not both");
+    }
+    checkPlacement({ group });
+    const event = { name: checkText(name), data: toCell(data), group };
+    this.events.push(
+      agent === undefined ? event : { ...event, agent: this.agents.touch(this.agents.find(agent)) },
+    );
+  }
+
+  take(): Buffer {
+    const changes = this.#changes;
+    changes.takeTable(this.agents, DESPAWN, COLUMNS);
+    changes.takeTable(this.entities, FORGET, ENTITIES);
+    this.shared.takeChanged((_, { key, cell }) =>
+      changes.message(SHARED, () => {
+        changes.name(1, key);
+        writeCell(changes, 2, cell);
+      }),
+    );
+    for (const { name, data, agent, group } of this.events) {
+      if (agent?.gone) continue;
+      changes.message(EVENTS, () => {
+        if (agent) changes.uint(1, agent.id);
+        if (group !== undefined) changes.name(2, group);
+        changes.name(3, name);
+        if (data !== null) writeCell(changes, 4, data);
+      });
+    }
+    this.events = [];
+    return changes.finish();
+  }
+}

@@ -1,0 +1,240 @@
+// Keeps one world open across broken connections, moves and server crashes.
+import { KeptTicks, type Tick } from "./kept-ticks.js";
+import { Link, splitAddress } from "./link.js";
+import type { Reply } from "./reply.js";
+import { type Notice, type TlsOptions, WorldError } from "./types.js";
+import { writeCell } from "./values.js";
+import { type Whole, Writer } from "./wire.js";
+
+const FIRST_PAUSE_MS = 100;
+const LONGEST_PAUSE_MS = 2000;
+const PASSING = ["moved", "draining", "unavailable", "unknown_world"];
+const OPS = { hello: 3, open: 4, tick: 5, list: 8, export: 9, close: 10 };
+const NOTHING = Buffer.alloc(0);
+export const CLOSED: Notice = { code: "closed", message: "the world is closed" };
+
+type Op = keyof typeof OPS;
+
+export interface Settings {
+  world: string;
+  addresses: readonly string[];
+  resume: boolean;
+  seed: Whole;
+  token: string | undefined;
+  tls: TlsOptions | undefined;
+  timeoutMs: number;
+  bufferBytes: number;
+}
+
+interface Request {
+  op: Op;
+  body: Writer;
+  resolve(reply: Reply): void;
+  reject(error: WorldError): void;
+}
+
+export class Session {
+  epoch: Whole | undefined;
+  time = 0;
+  ended: Notice | undefined;
+  /** What waits for `poll`. */
+  readonly inbox: (Reply | Notice)[] = [];
+  readonly requests = new Map<number, Request>();
+
+  readonly #settings: Settings;
+  readonly #wake: () => void;
+  #ticks = new KeptTicks();
+  #lastRef = 0;
+
+  #link: Link | undefined;
+  #isOpen = false;
+  #wasMoved = false;
+  #inOutage = false;
+  #tries = 0;
+  #pauseMs = FIRST_PAUSE_MS;
+  #lastActivity = 0;
+  /** With a link, its timeout; without, the next try. */
+  #timer: NodeJS.Timeout | undefined;
+
+  /** `wake` is called when something may have changed. */
+  constructor(settings: Settings, wake: () => void) {
+    this.#settings = settings;
+    this.#wake = wake;
+    this.#connect();
+  }
+
+  tick(time: number, changes: Buffer): void {
+    if (!this.#isOwed()) this.#restartClock();
+    this.time = time;
+    const tick = this.#ticks.add(time, changes);
+    if (this.#isOpen) this.#sendTick(tick);
+  }
+
+  ask(op: Op, body = new Writer()): Promise<Reply> {
+    return new Promise((resolve, reject) => {
+      if (this.ended) return reject(new WorldError(this.ended));
+      if (!this.#isOwed()) this.#restartClock();
+      this.requests.set(++this.#lastRef, { op, body, resolve, reject });
+      if (this.#isOpen) this.#send(op, body, this.#lastRef);
+    });
+  }
+
+  end(reason: Notice): void {
+    this.ended ??= reason;
+    this.#hangUp();
+    this.#ticks = new KeptTicks();
+    for (const request of this.requests.values()) request.reject(new WorldError(reason));
+    this.requests.clear();
+    this.#wake();
+  }
+
+  #isOwed(): boolean {
+    return !this.#isOpen || this.#ticks.unanswered.length > 0 || this.requests.size > 0;
+  }
+
+  #restartClock(): void {
+    this.#lastActivity = performance.now();
+  }
+
+  #watchClock(link: Link): void {
+    if (link !== this.#link) return;
+    const { timeoutMs } = this.#settings;
+    const left = this.#isOwed() ? this.#lastActivity + timeoutMs - performance.now() : timeoutMs;
+    if (left <= 0) return this.#retry(`no reply for ${timeoutMs} ms`);
+    // After a long frame, timers run before sockets are read; an immediate runs after.
+    this.#timer = setTimeout(() => setImmediate(() => this.#watchClock(link)), left);
+  }
+
+  #connect(movedTo?: string): void {
+    const { addresses, tls, token, seed, resume } = this.#settings;
+    const address = movedTo ?? addresses[this.#tries++ % addresses.length] ?? "";
+    this.#hangUp();
+    this.#wasMoved = movedTo !== undefined;
+    this.#link = new Link(address, tls, {
+      received: (reply) => {
+        this.#receive(reply);
+        this.#wake();
+      },
+      progressed: () => this.#restartClock(),
+      broke: (cause, isBadCertificate) =>
+        isBadCertificate ? this.#fail({ code: "tls", message: `${address}: ${cause}` }) : this.#retry(cause),
+    });
+    this.#restartClock();
+    this.#watchClock(this.#link);
+    if (token !== undefined) {
+      const hello = new Writer();
+      hello.uint(1, 1);
+      hello.text(2, token);
+      this.#send("hello", hello);
+    }
+    const open = new Writer();
+    if (this.epoch === undefined) {
+      open.uint(1, seed);
+      open.uint(3, resume ? 0 : 1);
+    } else {
+      open.uint(4, this.epoch);
+      open.uint(5, this.#ticks.leastResumable);
+    }
+    this.#send("open", open);
+  }
+
+  #hangUp(): void {
+    clearTimeout(this.#timer);
+    this.#link?.close();
+    this.#link = undefined;
+    this.#isOpen = false;
+  }
+
+  #retry(cause: string): void {
+    if (!this.#inOutage)
+      this.inbox.push({ code: "disconnected", message: `${this.#link?.address}: ${cause}` });
+    this.#inOutage = true;
+    this.#hangUp();
+    this.#timer = setTimeout(() => this.#connect(), (this.#pauseMs * (1 + Math.random())) / 2);
+    this.#pauseMs = Math.min(2 * this.#pauseMs, LONGEST_PAUSE_MS);
+    this.#wake();
+  }
+
+  #fail(reason: Notice): void {
+    this.inbox.push(reason);
+    this.end(reason);
+  }
+
+  /** The op's message is the body and then the tail. */
+  #send(op: Op, body: Writer, ref = 0, tail: Buffer = NOTHING): void {
+    const frame = new Writer();
+    frame.raw(new Uint8Array(4));
+    if (ref > 0) writeCell(frame, 1, ref);
+    if (op !== "hello") frame.text(2, this.#settings.world);
+    frame.header(OPS[op], body.view().length + tail.length);
+    frame.raw(body.view());
+    const head = frame.view();
+    head.writeUInt32BE(head.length - 4 + tail.length);
+    this.#link?.send(head, tail);
+  }
+
+  #sendTick({ number, time, version, changes }: Tick): void {
+    const body = new Writer();
+    body.uint(1, number);
+    body.double(2, time);
+    body.uint(3, Math.min(this.#ticks.answered, number - 1));
+    if (version) body.text(4, version);
+    body.header(5, changes.length);
+    this.#send("tick", body, 0, changes);
+  }
+
+  #receive(reply: Reply): void {
+    if (reply.op === "error") {
+      this.#refused(reply);
+    } else if (reply.op === "opened") {
+      this.#opened(reply);
+    } else if (reply.op === "commands") {
+      if (this.#ticks.answer(reply.tick, reply.version)) {
+        this.inbox.push(reply);
+        this.#pauseMs = FIRST_PAUSE_MS;
+      }
+      this.#ticks.trim(reply.durable, this.#settings.bufferBytes, (notice) => this.inbox.push(notice));
+    } else {
+      this.#answer(reply.ref, reply);
+    }
+  }
+
+  #answer(ref: number, reply: Reply): void {
+    const request = this.requests.get(ref);
+    this.requests.delete(ref);
+    request?.resolve(reply);
+    if (request?.op === "close") this.end(CLOSED);
+  }
+
+  #refused(reply: Reply): void {
+    const { code, message } = reply.refusal;
+    const asked = this.requests.get(reply.ref);
+    const closing = [...this.requests].find(([, request]) => request.op === "close");
+    if (code === "moved" && splitAddress(reply.address) && !this.#wasMoved) {
+      this.#connect(reply.address);
+    } else if (code === "state_lost" && closing) {
+      this.#answer(closing[0], reply); // The reply to close was lost, not the request.
+    } else if (PASSING.includes(code) || (code === "limit" && !this.#isOpen)) {
+      this.#retry(`${code}: ${message}`);
+    } else if (asked && code !== "not_owner") {
+      this.requests.delete(reply.ref);
+      asked.reject(new WorldError(reply.refusal));
+    } else {
+      this.#fail(reply.refusal);
+    }
+  }
+
+  #opened({ epoch, tick, time }: Reply): void {
+    if (this.epoch === undefined) {
+      this.epoch = epoch;
+      this.time = time;
+      this.#ticks.answered = tick;
+    }
+    this.#isOpen = true;
+    this.#inOutage = false;
+    this.inbox.push({ code: "connected", message: this.#link?.address ?? "" });
+    for (const kept of this.#ticks.undurable) if (kept.number > tick) this.#sendTick(kept);
+    for (const kept of this.#ticks.unanswered) this.#sendTick(kept);
+    for (const [ref, { op, body }] of this.requests) this.#send(op, body, ref);
+  }
+}
