@@ -52,8 +52,15 @@ MEASURES = [
             1.4, 1.8, True),
     Measure("Resident bytes an agent", "memory", "bytes_an_agent", "", 400, 128),
     Measure("Ticks' time that a reload adds", "reload", "added_ticks", "a tick takes {tick_ns} ns", goal=1),
-    Measure("Ticks' time to save a world", "snapshot", "save_ticks", "{bytes_an_agent} bytes an agent"),
-    Measure("Ticks' time to restore it", "snapshot", "restore_ticks", "a tick takes {tick_ns} ns"),
+    Measure("Checkpoints, percent added to the CPU time", "checkpoints", "added_percent",
+            "{storing_tick_cpu_ms} ms a tick against {tick_cpu_ms}", goal=10),
+    Measure("Ticks' time that one adds to any tick", "checkpoints", "added_ticks",
+            "a round trip of {storing_slowest_ms} ms against {round_trip_ms}", goal=1),
+    Measure("Ticks' time to resume from one", "checkpoints", "resume_ticks", "{resume_ms} ms", goal=20),
+    Measure("Engine ticks' time to copy a world", "snapshot", "freeze_ticks", "a tick takes {tick_ns} ns"),
+    Measure("Engine ticks' time to save the copy", "snapshot", "save_ticks",
+            "{bytes_an_agent} bytes an agent"),
+    Measure("Engine ticks' time to restore it", "snapshot", "restore_ticks"),
 ]
 
 

@@ -22,7 +22,7 @@ PATIENCE = 300  # Seconds, for one program.
 
 ENGINE = ["skirmish", "skirmish-lua", "idle", "threads", "memory", "scaling", "reload", "snapshot"]
 WITH_PEER = ["skirmish-short", "raid", "zoo"]
-NETWORK = ["protobuf", "json", "matches", "fairness", "latency"]
+NETWORK = ["protobuf", "json", "matches", "fairness", "latency", "checkpoints"]
 WORKLOADS = ENGINE + WITH_PEER + NETWORK
 
 
@@ -34,6 +34,10 @@ def figures_from(*command: object) -> Figures:
     words = [str(word) for word in command]
     printed = json.loads(subprocess.run(words, stdout=subprocess.PIPE, check=True, timeout=PATIENCE).stdout)
     return {name: float(figure) for name, figure in printed.items() if name != "workload"}
+
+
+def medians_of(rounds: list[Figures]) -> Figures:
+    return {figure: statistics.median(one[figure] for one in rounds) for figure in rounds[0]}
 
 
 def build_programs(folder: Path, network: bool) -> None:
@@ -65,9 +69,10 @@ class Runner:
     peer: bool
 
     def measure(self, name: str) -> Figures:
+        if name == "checkpoints":
+            return self.checkpoints()
         if name in NETWORK:
-            with self.server() as (port, process_id):
-                return self.call("bench_net", name, self.rounds, "--port", port, "--server-pid", process_id)
+            return self.against_server(name, self.rounds)
         if name in WITH_PEER and self.peer:
             return self.beside_peer(name)
         return self.call("bench", name, self.rounds)
@@ -76,6 +81,24 @@ class Runner:
         sizes = ["--quick"] if self.quick else []
         return figures_from(self.folder / program, name, "--json", "--rounds", rounds, *sizes, *flags)
 
+    def against_server(self, name: str, rounds: int, state: str = "none") -> Figures:
+        with self.server(state) as (port, process_id):
+            return self.call("bench_net", name, rounds, "--port", port, "--server-pid", process_id)
+
+    def checkpoints(self) -> Figures:
+        rounds: list[Figures] = []
+        for _ in range(self.rounds):
+            plain = self.against_server("checkpoints", 1)
+            with tempfile.TemporaryDirectory() as state:
+                storing = self.against_server("checkpoints", 1, state)
+                resumed = self.against_server("resume", 1, state)
+            rounds.append(plain | resumed | {f"storing.{name}": figure for name, figure in storing.items()})
+        figures = medians_of(rounds)
+        tick = figures["tick_cpu_ms"]
+        return figures | {"added_percent": 100 * (figures["storing.tick_cpu_ms"] / tick - 1),
+                          "added_ticks": (figures["storing.slowest_ms"] - figures["round_trip_ms"]) / tick,
+                          "resume_ticks": figures["resume_ms"] / tick}
+
     def beside_peer(self, name: str) -> Figures:
         rounds: list[Figures] = []
         with tempfile.TemporaryDirectory() as scratch:
@@ -83,14 +106,14 @@ class Runner:
             for _ in range(self.rounds):
                 engine = self.call("bench", name, 1, *([] if rounds else ["--record", recording]))
                 rounds.append(engine | figures_from("node", ORACLE / "dist" / "bench.cjs", recording))
-        medians = {figure: statistics.median(one[figure] for one in rounds) for figure in rounds[0]}
+        medians = medians_of(rounds)
         return medians | {"times_faster": medians["peer_ns"] / medians["engine_ns"]}
 
     @contextlib.contextmanager
-    def server(self) -> Iterator[tuple[int, int]]:
+    def server(self, state: str) -> Iterator[tuple[int, int]]:
         """A server with one worker thread on a free loopback port. Gives that port and its process id."""
         command = [str(self.folder / "brainyard"), "serve", "--trees", "trees/bench", "--scripts", "scripts",
-                   "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0", "--threads", "1", "--state", "none"]
+                   "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0", "--threads", "1", "--state", state]
         environment = {name: value for name, value in os.environ.items() if not name.startswith("BRAINYARD_")}
         with tempfile.TemporaryFile("w+") as log, subprocess.Popen(
                 command, cwd=CHECKOUT, env=environment, stdout=subprocess.PIPE, stderr=log,
@@ -103,6 +126,8 @@ class Runner:
                     log.seek(0)
                     raise Failure(f"the server did not start:\n{log.read()}")
                 yield int(ready[1].rsplit(":", 1)[1]), process.pid
+                process.terminate()  # It stores its worlds.
+                process.wait(PATIENCE)
             finally:
                 process.kill()
 

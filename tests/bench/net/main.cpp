@@ -5,57 +5,14 @@
 #include <atomic>
 #include <future>
 
-#include "clients/cpp/connection.hpp"
+#include "tests/bench/net/remote_world.hpp"
 #include "tests/bench/net/traffic.hpp"
 
 namespace brainyard::bench {
 namespace {
 
-std::uint16_t port_of(const Options& options) {
-  if (options.port == 0) throw std::runtime_error("give the server's port with --port");
-  return options.port;
-}
-
-// One world on a connection of its own.
-class RemoteWorld {
- public:
-  RemoteWorld(const Options& options, Encoding encoding, const TickInput& spawning)
-      : connection_("127.0.0.1", port_of(options), encoding, std::chrono::seconds(30)) {
-    connection_.ask({.op = Op::kOpen, .world = tick_.world, .fresh = true});
-    send(spawning);
-    receive();
-    counts.clear();
-  }
-
-  void send(const TickInput& input) {
-    ++tick_.tick;
-    tick_.changes = input;
-    connection_.queue(tick_);
-    connection_.flush();
-  }
-  void receive() {
-    const client::Answer& answer = connection_.receive();
-    if (const auto* refusal = answer.as<Refusal>()) throw client::RequestRefused(*refusal);
-    count_commands(answer.commands.output, counts);
-  }
-  void close() { connection_.ask({.op = Op::kClose, .world = tick_.world}); }
-  double bytes() const {
-    return static_cast<double>(connection_.bytes_sent() + connection_.bytes_received());
-  }
-
-  Counts counts;
-
- private:
-  client::Connection connection_;
-  Request tick_{.op = Op::kTick, .world = "bench"};
-};
-
 Figures skirmish_over(Encoding encoding, const Options& options) {
-  // This clock covers all the threads of the process, in user code and in the kernel.
-  clockid_t server_clock{};
-  if (options.server_pid == 0 || clock_getcpuclockid(options.server_pid, &server_clock) != 0) {
-    throw std::runtime_error("give the server's process id with --server-pid");
-  }
+  const clockid_t server_clock = server_clock_of(options);
   const Skirmish skirmish = Skirmish::standard(options);
   Figures figures = median_of_rounds(options, [&] {
     const double hand_written = skirmish.time_hand_written();
@@ -165,12 +122,53 @@ Figures latency_workload(const Options& options) {
   return figures;
 }
 
+// The server's default interval, with half of it on either side so that all the work falls in the timed part.
+constexpr std::size_t kCheckpointTicks = 150;
+constexpr std::size_t kStoredWorldTicks = kCheckpointTicks * 3 / 2;
+
+std::size_t stored_world_agents(const Options& options) { return options.size(100000, 20); }
+
+// One round. The world is left open, for `resume`.
+Figures checkpoints_workload(const Options& options) {
+  const Skirmish skirmish(stored_world_agents(options), kStoredWorldTicks - 1);
+  const clockid_t server_clock = server_clock_of(options);
+  RemoteWorld world(options, Encoding::kProtobuf, skirmish_spawn_input(skirmish.agents(), "skirmish"));
+  std::vector<double> round_trips = {0, 0};  // By tick.
+  double cpu_before = 0;
+  for (const TickInput& input : skirmish.inputs()) {
+    world.prepare(input);
+    round_trips.push_back(nanoseconds_of([&] { world.exchange(); }, CLOCK_MONOTONIC));
+    world.count_last_reply();
+    if (round_trips.size() - 1 == kStoredWorldTicks - kCheckpointTicks)
+      cpu_before = nanoseconds_on(server_clock);
+  }
+  const double cpu = nanoseconds_on(server_clock) - cpu_before;
+  expect_counts("the server", world.counts, skirmish.right_answer());
+  const auto checkpoint = round_trips.begin() + kCheckpointTicks;
+  return {{"tick_cpu_ms", cpu / kCheckpointTicks / 1e6},
+          {"round_trip_ms", percentile(round_trips, 0.5) / 1e6},
+          {"slowest_ms", *std::max_element(checkpoint, checkpoint + 10) / 1e6}};
+}
+
+// Of the world that `checkpoints` left in the store.
+Figures resume_workload(const Options& options) {
+  client::Connection connection("127.0.0.1", port_of(options), Encoding::kProtobuf, std::chrono::seconds(30));
+  const auto open = [&] {
+    const Opened* opened = connection.ask({.op = Op::kOpen, .world = "bench", .epoch = 1}).as<Opened>();
+    if (!opened || opened->tick != kStoredWorldTicks || opened->agents != stored_world_agents(options))
+      throw std::runtime_error("the world did not come back whole");
+  };
+  return {{"resume_ms", nanoseconds_of(open, CLOCK_MONOTONIC) / 1e6}};
+}
+
 constexpr Workload kNetworkWorkloads[] = {
     {"protobuf", [](const Options& options) { return skirmish_over(Encoding::kProtobuf, options); }},
     {"json", [](const Options& options) { return skirmish_over(Encoding::kJson, options); }},
     {"matches", matches_workload},
     {"fairness", fairness_workload},
     {"latency", latency_workload},
+    {"checkpoints", checkpoints_workload},
+    {"resume", resume_workload},
 };
 
 }  // namespace
