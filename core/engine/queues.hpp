@@ -81,6 +81,9 @@ class Queues {
   void advance(PointIndex point, std::size_t count) { tails_[point] += count; }
 
   bool is_open(PointIndex point) const { return tails_[point] != nullptr; }
+  std::span<const Row> waiting(PointIndex point) const {
+    return is_open(point) ? std::span<const Row>(heads_[point], tails_[point]) : std::span<const Row>();
+  }
   bool holds(PointIndex point, Row row) const {
     return is_open(point) && std::find(heads_[point], tails_[point], row) != tails_[point];
   }

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "server/console/console.hpp"
+
 namespace brainyard {
 namespace {
 
@@ -29,7 +31,7 @@ std::optional<HttpResponse> refuse_misuse(const AdminRoute& route, const HttpReq
     return response;
   }
   // Passing over a misplaced or misspelt "canary" would send a version to every world.
-  if (!request.body.empty() && request.body != "{}")
+  if (!route.takes_file && !request.body.empty() && request.body != "{}")
     return error_response(400, "parameters go in the query, not the body");
   for (const auto& [name, value] : request.query) {
     if (std::find(route.parameters.begin(), route.parameters.end(), name) != route.parameters.end()) continue;
@@ -42,6 +44,8 @@ std::optional<HttpResponse> refuse_misuse(const AdminRoute& route, const HttpReq
 HttpResponse answer_route(const AdminRoute& route, const AdminView& view, const HttpRequest& request) {
   try {
     return route.answer(view, request);
+  } catch (const HttpError& error) {
+    return error_response(error.status, error.what());
   } catch (const UsageError& error) {
     return error_response(400, error.what());
   } catch (const std::exception& error) {
@@ -50,6 +54,14 @@ HttpResponse answer_route(const AdminRoute& route, const AdminView& view, const 
 }
 
 }  // namespace
+
+std::uint64_t AdminDesk::body_limit(const HttpRequest& head) const {
+  const AdminRoute* route = find_route(head.path);
+  const AdminView* view = view_;
+  if (!view || !route || !route->takes_file || refuse_entry(head, route->right, credentials_, own_names_))
+    return 0;
+  return view->console.brains.load.limits.file_bytes;
+}
 
 void AdminDesk::handle(HttpRequest request, const HttpResponder& respond) {
   const AdminRoute* route = find_route(request.path);

@@ -17,6 +17,8 @@ class AdminDesk {
 
   // Until this, every answer is 503. The view must outlast the desk.
   void open(const AdminView& view) { view_ = &view; }
+  // Only a request that will be let in may send a whole tree file. 0 for any other.
+  std::uint64_t body_limit(const HttpRequest& head) const;
   // For one thread only.
   void handle(HttpRequest request, const HttpResponder& respond);
 

@@ -24,7 +24,14 @@ bool is_own_host(std::string_view host, const std::vector<std::string>& own_name
                      [&name](const auto& own) { return same_but_for_case(name, own); });
 }
 
+// A link on a wiki or a dashboard may open the console in a tab, which tells that page nothing.
+bool opens_console(const HttpRequest& request) {
+  return request.method == "GET" && request.path == "/" && request.header("sec-fetch-mode") == "navigate" &&
+         request.header("sec-fetch-dest") == "document";
+}
+
 bool is_cross_origin(const HttpRequest& request) {
+  if (opens_console(request)) return false;
   const std::string_view site = request.header("sec-fetch-site");
   if (!site.empty() && site != "same-origin" && site != "none") return true;
   if (!request.headers.contains("origin")) return false;
@@ -42,13 +49,22 @@ Right right_of_token(std::string_view authorization, const Credentials& credenti
   return credentials.accepts(TokenKind::kAdminReader, token) ? Right::kRead : Right::kNone;
 }
 
+bool needs_token(const Credentials& credentials) {
+  return credentials.has(TokenKind::kAdmin) || credentials.has(TokenKind::kAdminReader);
+}
+
 }  // namespace
+
+bool may_write(const HttpRequest& request, const Credentials& credentials) {
+  return !needs_token(credentials) ||
+         right_of_token(request.header("authorization"), credentials) == Right::kWrite;
+}
 
 std::optional<HttpResponse> refuse_entry(const HttpRequest& request, Right needed,
                                          const Credentials& credentials,
                                          const std::vector<std::string>& own_names) {
   if (is_cross_origin(request)) return error_response(403, "requests from another origin are refused");
-  const bool has_tokens = credentials.has(TokenKind::kAdmin) || credentials.has(TokenKind::kAdminReader);
+  const bool has_tokens = needs_token(credentials);
   const Right shown = right_of_token(request.header("authorization"), credentials);
   if (has_tokens && shown == Right::kNone && needed != Right::kNone) {
     HttpResponse response =

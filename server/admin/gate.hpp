@@ -10,6 +10,8 @@ namespace brainyard {
 
 enum class Right : std::uint8_t { kNone, kRead, kWrite };
 
+bool may_write(const HttpRequest& request, const Credentials& credentials);
+
 // The refusal, if the request lacks the right, or may come from a web page of another origin.
 std::optional<HttpResponse> refuse_entry(const HttpRequest& request, Right needed,
                                          const Credentials& credentials,

@@ -51,9 +51,9 @@ void read_target(std::string_view target, HttpRequest& request) {
 
 class RequestParser final : public http::basic_parser<true> {
  public:
-  RequestParser() {
+  explicit RequestParser(HttpBodyLimit larger_limit) : larger_limit_(std::move(larger_limit)) {
     header_limit(kHttpHeadBytes);
-    body_limit(kHttpBodyBytes);
+    body_limit(UINT64_MAX);
     eager(true);
   }
 
@@ -73,18 +73,28 @@ class RequestParser final : public http::basic_parser<true> {
     std::string& joined = request.headers[key];
     joined.append(joined.empty() ? "" : ", ").append(value.data(), value.size());
   }
-  std::size_t on_body_impl(Text body, Error&) override {
+  std::size_t on_body_impl(Text body, Error& error) override {
+    if (request.body.size() + body.size() > most_body_bytes_) {
+      error = http::error::body_limit;
+      return 0;
+    }
     request.body.append(body.data(), body.size());
     return body.size();
   }
   std::size_t on_chunk_body_impl(std::uint64_t, Text body, Error& error) override {
     return on_body_impl(body, error);
   }
+  void on_header_impl(Error& error) override {
+    if (larger_limit_) most_body_bytes_ = std::max(most_body_bytes_, larger_limit_(request));
+    if (content_length().value_or(0) > most_body_bytes_) error = http::error::body_limit;
+  }
   void on_response_impl(int, Text, int, Error&) override {}
-  void on_header_impl(Error&) override {}
   void on_body_init_impl(const boost::optional<std::uint64_t>&, Error&) override {}
   void on_chunk_header_impl(std::uint64_t, Text, Error&) override {}
   void on_finish_impl(Error&) override {}
+
+  const HttpBodyLimit larger_limit_;
+  std::uint64_t most_body_bytes_ = kHttpBodyBytes;
 };
 
 std::string serialized(const HttpResponse& response, bool with_body) {
@@ -95,6 +105,8 @@ std::string serialized(const HttpResponse& response, bool with_body) {
       "no-store\r\n"
       "X-Content-Type-Options: nosniff\r\nX-Frame-Options: DENY\r\nCross-Origin-Resource-Policy: "
       "same-origin\r\n"
+      "Content-Security-Policy: default-src 'self'; base-uri 'none'; form-action 'none'; object-src 'none'; "
+      "frame-ancestors 'none'\r\nCross-Origin-Opener-Policy: same-origin\r\nReferrer-Policy: same-origin\r\n"
       "{}\r\n{}",
       response.status, reason, response.content_type, response.body.size(), response.extra_headers,
       with_body ? std::string_view(response.body) : "");
@@ -102,7 +114,8 @@ std::string serialized(const HttpResponse& response, bool with_body) {
 
 class HttpConversation final : public Conversation, public std::enable_shared_from_this<HttpConversation> {
  public:
-  explicit HttpConversation(HttpHandler handler) : handler_(std::move(handler)) {}
+  HttpConversation(HttpHandler handler, HttpBodyLimit body_limit)
+      : handler_(std::move(handler)), parser_(std::move(body_limit)) {}
 
   void start(std::function<void()> wake) override { wake_ = std::move(wake); }
   std::span<char> prepare() override { return room_; }
@@ -211,8 +224,8 @@ std::string percent_encoded(std::string_view text) {
   return encoded;
 }
 
-std::shared_ptr<Conversation> make_http_conversation(HttpHandler handler) {
-  return std::make_shared<HttpConversation>(std::move(handler));
+std::shared_ptr<Conversation> make_http_conversation(HttpHandler handler, HttpBodyLimit body_limit) {
+  return std::make_shared<HttpConversation>(std::move(handler), std::move(body_limit));
 }
 
 }  // namespace brainyard

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 
@@ -31,6 +32,13 @@ struct HttpResponse {
   std::string extra_headers;  // Whole lines.
 };
 
+// A route may throw it, for error_response(status, what()).
+struct HttpError : std::runtime_error {
+  HttpError(int status, const std::string& message) : std::runtime_error(message), status(status) {}
+
+  int status;
+};
+
 HttpResponse json_response(int status, const Value& json);
 // {"error": message}
 HttpResponse error_response(int status, std::string_view message);
@@ -41,7 +49,10 @@ std::string percent_encoded(std::string_view text);
 using HttpResponder = std::function<void(const HttpResponse&)>;
 using HttpHandler = std::function<void(HttpRequest, HttpResponder respond)>;
 
+// How many bytes of body may follow a request's head, if more than the usual few.
+using HttpBodyLimit = std::function<std::uint64_t(const HttpRequest& head)>;
+
 // Answers one request and ends, so that no idle peer can sit on one of the few admin connections.
-std::shared_ptr<Conversation> make_http_conversation(HttpHandler handler);
+std::shared_ptr<Conversation> make_http_conversation(HttpHandler handler, HttpBodyLimit body_limit = {});
 
 }  // namespace brainyard

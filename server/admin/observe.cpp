@@ -23,14 +23,6 @@ constexpr Duration kSampleInterval = std::chrono::microseconds(997);
 // How soon a trace notices that the server is stopping.
 constexpr Duration kStopCheckInterval = std::chrono::milliseconds(50);
 
-HttpResponse no_such_world(const std::string& world) {
-  return error_response(404, fmt::format("there is no world '{}'", world));
-}
-
-HttpResponse no_such_agent(const std::string& world, AgentId agent) {
-  return error_response(404, fmt::format("world '{}' has no agent {}", world, agent));
-}
-
 Duration watch_time(const HttpRequest& request) {
   return duration_of(amount_parameter(request, "seconds", kUsualWatchSeconds, kMostWatchSeconds));
 }
@@ -67,6 +59,14 @@ Value profile_json(const NodeProfile::HitsByNode& profile, std::uint64_t rounds,
 
 }  // namespace
 
+HttpError no_such_world(const std::string& world) {
+  return {404, fmt::format("there is no world '{}'", world)};
+}
+
+HttpError no_such_agent(const std::string& world, AgentId agent) {
+  return {404, fmt::format("world '{}' has no agent {}", world, agent)};
+}
+
 HttpResponse answer_worlds(const AdminView& view, const HttpRequest& request) {
   const std::string_view pattern = request.query.contains("match") ? request.parameter("match") : "*";
   std::map<std::string, Value> by_name;
@@ -95,9 +95,9 @@ HttpResponse answer_inspect(const AdminView& view, const HttpRequest& request) {
   const AgentId agent = count_parameter(request, "agent");
   std::optional<AgentDetails> details;
   if (!view.host.visit(world, [&](HostedWorld& hosted) { details = hosted.world().inspect(agent); })) {
-    return no_such_world(world);
+    throw no_such_world(world);
   }
-  if (!details) return no_such_agent(world, agent);
+  if (!details) throw no_such_agent(world, agent);
   HttpResponse response{200, "application/json"};
   encode_reply(Encoding::kJson, {{}, world, std::move(*details)}, view.host.wire_limits(), response.body);
   return response;
@@ -109,17 +109,17 @@ HttpResponse answer_trace(const AdminView& view, const HttpRequest& request) {
   const Instant ends = SteadyClock::now() + watch_time(request);
   const auto trace = std::make_shared<AgentTrace>(
       agent, std::llround(amount_parameter(request, "ticks", kUsualTraceTicks, kMostTraceTicks)));
-  std::optional<HttpResponse> refusal = no_such_world(world);
+  std::optional<HttpError> refusal = no_such_world(world);
   view.host.visit(world, [&](HostedWorld& hosted) {
     if (!hosted.world().has_agent(agent)) {
       refusal = no_such_agent(world, agent);
     } else if (!hosted.begin_trace(trace)) {
-      refusal = error_response(409, fmt::format("an agent of world '{}' is being traced already", world));
+      refusal = HttpError(409, fmt::format("an agent of world '{}' is being traced already", world));
     } else {
       refusal.reset();
     }
   });
-  if (refusal) return *refusal;
+  if (refusal) return error_response(refusal->status, refusal->what());
   while (!view.stopping && SteadyClock::now() < ends && !trace->wait(kStopCheckInterval)) {
   }
   view.host.visit(world, [&trace](HostedWorld& hosted) { hosted.end_trace(*trace); });

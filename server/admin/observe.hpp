@@ -1,9 +1,13 @@
 // The admin routes that look into worlds while they run.
 #pragma once
 
+#include "core/value/ids.hpp"
 #include "server/admin/routes.hpp"
 
 namespace brainyard {
+
+HttpError no_such_world(const std::string& world);
+HttpError no_such_agent(const std::string& world, AgentId agent);
 
 HttpResponse answer_worlds(const AdminView& view, const HttpRequest& request);
 HttpResponse answer_inspect(const AdminView& view, const HttpRequest& request);

@@ -27,6 +27,10 @@ inline std::uint64_t count_parameter(const HttpRequest& request, std::string_vie
   return *number->to_unsigned();
 }
 
+inline std::optional<std::uint64_t> optional_count(const HttpRequest& request, std::string_view name) {
+  return request.parameter(name).empty() ? std::nullopt : std::optional(count_parameter(request, name));
+}
+
 inline double amount_parameter(const HttpRequest& request, std::string_view name, double usual, double most) {
   if (!request.query.contains(name)) return usual;
   const double amount = parse_number(request.parameter(name)).value_or(Value::number(0)).to_double();

@@ -5,6 +5,7 @@
 #include "server/admin/observe.hpp"
 #include "server/admin/parameters.hpp"
 #include "server/cli/command.hpp"
+#include "server/console/console.hpp"
 #include "server/host/threads.hpp"
 #include "server/host/world_host.hpp"
 #include "server/net/port.hpp"
@@ -26,15 +27,14 @@ std::vector<std::string> problem_lines(const Diagnostics& problems, Severity sev
   return lines;
 }
 
-HttpResponse answer_index(const AdminView& /*view*/, const HttpRequest& /*request*/) {
-  std::string text = fmt::format("brainyard {}\n\n", program_version());
-  for (const AdminRoute& route : admin_routes()) text += fmt::format("{:<5}{}\n", route.method, route.path);
-  return {.body = text};
-}
-
 HttpResponse answer_health(const AdminView& view, const HttpRequest& /*request*/) {
   return view.host.draining() ? HttpResponse{.status = 503, .body = "draining\n"}
                               : HttpResponse{.body = "ok\n"};
+}
+
+HttpResponse answer_readiness(const AdminView& view, const HttpRequest& request) {
+  return view.host.lacks_lease() ? HttpResponse{.status = 503, .body = "no lease\n"}
+                                 : answer_health(view, request);
 }
 
 HttpResponse answer_metrics(const AdminView& view, const HttpRequest& /*request*/) {
@@ -108,17 +108,22 @@ HttpResponse answer_drain(const AdminView& view, const HttpRequest& request) {
   const bool draining = !switch_parameter(request, "cancel");
   view.host.set_draining(draining);
   write_log(LogLevel::kInfo, draining ? "draining: no new world will start here" : "no longer draining");
-  return json_response(200,
-                       json_object({{"draining", draining}, {"worlds", view.host.world_places().taken()}}));
+  return json_response(200, json_object({{"draining", draining},
+                                         {"handing_over", view.host.handing_over()},
+                                         {"worlds", view.host.world_places().taken()}}));
+}
+
+std::vector<AdminRoute> with_console_routes(std::vector<AdminRoute> routes) {
+  for (AdminRoute& route : console_routes()) routes.push_back(std::move(route));
+  return routes;
 }
 
 }  // namespace
 
 std::span<const AdminRoute> admin_routes() {
-  static const std::vector<AdminRoute> routes = {
-      {"GET", "/", Right::kNone, false, {}, answer_index},
+  static const std::vector<AdminRoute> routes = with_console_routes({
       {"GET", "/healthz", Right::kNone, false, {}, answer_health},
-      {"GET", "/readyz", Right::kNone, false, {}, answer_health},
+      {"GET", "/readyz", Right::kNone, false, {}, answer_readiness},
       {"GET", "/metrics", Right::kRead, false, {}, answer_metrics},
       {"GET", "/api/status", Right::kRead, false, {}, answer_status},
       {"GET", "/api/versions", Right::kRead, false, {}, answer_versions},
@@ -130,7 +135,7 @@ std::span<const AdminRoute> admin_routes() {
       {"POST", "/api/promote", Right::kWrite, true, {}, answer_promote},
       {"POST", "/api/rollback", Right::kWrite, true, {"to"}, answer_rollback},
       {"POST", "/api/drain", Right::kWrite, false, {"cancel"}, answer_drain},
-  };
+  });
   return routes;
 }
 

@@ -12,6 +12,7 @@ namespace brainyard {
 class Port;
 class Releases;
 class WorldHost;
+struct Console;
 
 // The parts of a running server that the routes look at and steer.
 struct AdminView {
@@ -21,6 +22,7 @@ struct AdminView {
   const Port& game_port;
   const Port& admin_port;
   const std::atomic<bool>& stopping;
+  Console& console;
   std::string reload_mode;
   Instant started = SteadyClock::now();
 };
@@ -33,6 +35,7 @@ struct AdminRoute {
   std::vector<std::string_view> parameters;
   // A UsageError is a 400.
   HttpResponse (*answer)(const AdminView&, const HttpRequest&);
+  bool takes_file = false;  // As its body.
 };
 
 std::span<const AdminRoute> admin_routes();

@@ -23,6 +23,16 @@ bool write_all(int descriptor, std::string_view bytes) {
   return true;
 }
 
+// Gives a new file the owner, where this process may, and the mode of the one that it will replace.
+bool take_after(const std::string& path, int descriptor) {
+  struct stat old {};
+  if (::stat(path.c_str(), &old) != 0) return true;
+  [[maybe_unused]] const bool owned = ::fchown(descriptor, old.st_uid, old.st_gid) == 0 ||
+                                      ::fchown(descriptor, static_cast<uid_t>(-1), old.st_gid) == 0;
+  // Some file systems have no modes, and refuse.
+  return ::fchmod(descriptor, old.st_mode & 0777) == 0 || errno == EPERM || errno == ENOTSUP;
+}
+
 }  // namespace
 
 void Descriptor::reset(int number) {
@@ -64,7 +74,7 @@ void write_file_atomically(const std::string& path, std::string_view bytes) {
   // A dot name, so that a watcher of this folder passes over it.
   const std::string draft = fmt::format("{}.brainyard-{}-{}.tmp", folder, ::getpid(), ++writes);
   const Descriptor file(::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-  if (!file || !write_all(file.get(), bytes) || ::fsync(file.get()) != 0 ||
+  if (!file || !take_after(path, file.get()) || !write_all(file.get(), bytes) || ::fsync(file.get()) != 0 ||
       std::rename(draft.c_str(), path.c_str()) != 0) {
     const int cause = errno;
     ::unlink(draft.c_str());

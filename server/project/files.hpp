@@ -14,7 +14,8 @@ struct FileContent {
 
 FileContent read_file(const std::string& path, std::uint64_t most_bytes);
 
-// Makes missing folders, and replaces the file in one step once its bytes are on disk. Throws on failure.
+// Makes missing folders, and replaces the file in one step once its bytes are on disk. The file keeps its
+// mode. Throws on failure.
 void write_file_atomically(const std::string& path, std::string_view bytes);
 
 // Closes its descriptor when it goes.

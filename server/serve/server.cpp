@@ -7,6 +7,7 @@
 #include "server/admin/admin_desk.hpp"
 #include "server/cluster/cluster_member.hpp"
 #include "server/cluster/redis_url.hpp"
+#include "server/console/console.hpp"
 #include "server/host/session.hpp"
 #include "server/host/world_host.hpp"
 #include "server/net/port.hpp"
@@ -120,9 +121,10 @@ struct Server::Parts {
     releases.emplace(host, brains, reload, open_shelf());
     reload_thread.emplace(*watcher, *releases);
     watch_credentials();
+    console.emplace(brains, options.record.folder);
     game_port.start();
-    desk->open(
-        view.emplace(AdminView{host, *releases, credentials, game_port, admin_port, stopping, reload.mode}));
+    desk->open(view.emplace(
+        AdminView{host, *releases, credentials, game_port, admin_port, stopping, *console, reload.mode}));
     log_info("serving version {} on {}, with {} workers", releases->status().version(),
              to_string(game_port.address()), setup.workers);
   }
@@ -183,7 +185,8 @@ struct Server::Parts {
             if (has_room) return desk->handle(std::move(request), respond);
             respond(error_response(
                 503, "the admin port is at its limit of connections (--max-admin-connections)"));
-          });
+          },
+          [this](const HttpRequest& head) { return desk->body_limit(head); });
     };
     return port;
   }
@@ -203,6 +206,7 @@ struct Server::Parts {
   std::optional<FileWatcher> watcher;
   std::optional<Releases> releases;
   std::optional<ReloadThread> reload_thread;
+  std::optional<Console> console;
   std::optional<AdminView> view;
   std::optional<AdminDesk> desk;
   AlarmClock credentials_clock;

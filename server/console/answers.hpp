@@ -1,0 +1,18 @@
+// The console's routes, by the file that answers them.
+#pragma once
+
+#include "server/console/console.hpp"
+
+namespace brainyard::console {
+
+using Answer = HttpResponse(const AdminView& view, const HttpRequest& request);
+
+Answer answer_map;                                     // map_route.cpp
+Answer answer_trees, answer_tree;                      // tree_routes.cpp
+Answer answer_agents;                                  // search_route.cpp
+Answer answer_watch, answer_breakpoint, answer_crowd;  // debug_routes.cpp
+Answer answer_recordings, answer_recording;            // recordings.cpp
+Answer answer_nodes, answer_files, answer_file;        // editor_routes.cpp
+Answer answer_check, answer_convert, answer_save;
+
+}  // namespace brainyard::console

@@ -1,0 +1,55 @@
+// Catches the first tick in which any agent enters a node, or ends it in a given way.
+#pragma once
+
+#include "server/console/frame.hpp"
+
+namespace brainyard::console {
+
+struct BreakpointPlace {
+  std::string tree;
+  NodeIndex node = 0;
+  Happening on = Happening::kEntered;
+  std::string key;
+
+  auto operator<=>(const BreakpointPlace&) const = default;
+};
+
+class Breakpoint {
+ public:
+  enum class State : std::uint8_t { kWaiting, kHit, kStale };
+  // What sets it off at a point: a bit for each Happening, where kEntered is arriving there.
+  using Triggers = std::uint8_t;
+
+  Breakpoint(std::shared_ptr<const TreePlan> plan, const BreakpointPlace& place, std::size_t workers);
+
+  State state() const { return state_; }
+  const std::string& version() const { return version_; }
+  const std::shared_ptr<const Frame>& hit() const { return hit_; }
+
+  // While a tick runs. Each worker may catch one agent.
+  bool waits_in(const Program& program, std::size_t worker) const {
+    return plan_ && &plan_->program() == &program && !caught_[worker];
+  }
+  bool triggers(PointIndex point, Happening what) const { return triggers_[point] & bit_of(what); }
+  AgentPath& catch_agent(std::size_t worker, AgentId agent);
+
+  // After each tick. True if this one hit it.
+  bool settle(const WorldState& world, const TickReport& report);
+
+ private:
+  struct Caught {
+    AgentId agent;
+    AgentPath path;
+  };
+
+  static Triggers bit_of(Happening what) { return 1U << static_cast<unsigned>(what); }
+
+  std::shared_ptr<const TreePlan> plan_;  // Only while it waits.
+  const std::string version_;
+  std::vector<Triggers> triggers_;
+  std::vector<std::unique_ptr<Caught>> caught_;  // By worker.
+  State state_ = State::kWaiting;
+  std::shared_ptr<const Frame> hit_;
+};
+
+}  // namespace brainyard::console

@@ -1,0 +1,107 @@
+#include "server/console/console.hpp"
+
+#include <algorithm>
+
+#include "core/embedded_file.hpp"
+#include "server/console/answers.hpp"
+#include "server/host/world_host.hpp"
+#include "server/project/json_fields.hpp"
+
+namespace brainyard {
+
+std::span<const EmbeddedFile> console_files();
+
+namespace console {
+namespace {
+
+constexpr std::string_view kFrontPage = "index.html";
+
+const char* content_type_of(std::string_view name) {
+  return name.ends_with(".html")  ? "text/html; charset=utf-8"
+         : name.ends_with(".js")  ? "text/javascript; charset=utf-8"
+         : name.ends_with(".css") ? "text/css; charset=utf-8"
+         : name.ends_with(".svg") ? "image/svg+xml"
+                                  : "text/plain; charset=utf-8";
+}
+
+HttpResponse answer_page(const AdminView& /*view*/, const HttpRequest& request) {
+  const std::string_view name = request.path == "/" ? kFrontPage : std::string_view(request.path).substr(1);
+  const std::span<const EmbeddedFile> files = console_files();
+  const auto file =
+      std::find_if(files.begin(), files.end(), [name](const EmbeddedFile& one) { return one.path == name; });
+  return {200, content_type_of(name), std::string(file->content)};
+}
+
+const std::vector<std::string>& page_paths() {
+  static const std::vector<std::string> paths = [] {
+    std::vector<std::string> all;
+    for (const EmbeddedFile& file : console_files())
+      all.push_back(file.path == kFrontPage ? "/" : "/" + std::string(file.path));
+    return all;
+  }();
+  return paths;
+}
+
+HttpResponse answer_overview(const AdminView& view, const HttpRequest& request) {
+  const CountTotals totals = view.host.totals();
+  const auto total = [&totals](Count count) { return Value::integer(totals[count]); };
+  std::vector<Value> buckets;
+  for (const std::int64_t ticks : totals.ticks_by_time) {
+    const bool bounded = buckets.size() < std::size(kTickBuckets);
+    buckets.push_back(json_object({{"up_to", bounded ? Value::number(kTickBuckets[buckets.size()]) : Value()},
+                                   {"ticks", Value::integer(ticks)}}));
+  }
+  const auto agents = static_cast<std::int64_t>(view.host.agent_places().taken());
+  const std::int64_t awake = std::clamp<std::int64_t>(totals[Count::kAgentsAwake], 0, agents);
+  return json_response(200, json_object({{"uptime", seconds_in(SteadyClock::now() - view.started)},
+                                         {"may_write", may_write(request, view.credentials)},
+                                         {"worlds", view.host.world_places().taken()},
+                                         {"agents", Value::integer(agents)},
+                                         {"agents_awake", Value::integer(awake)},
+                                         {"ticks", total(Count::kTicks)},
+                                         {"tick_seconds", total(Count::kTickNanoseconds).as_number() / 1e9},
+                                         {"tick_buckets", buckets},
+                                         {"missed_ticks", total(Count::kLateTicks)},
+                                         {"agents_run", total(Count::kAgentsRun)},
+                                         {"commands", total(Count::kCommands)},
+                                         {"faults", total(Count::kFaults)}}));
+}
+
+}  // namespace
+}  // namespace console
+
+std::vector<AdminRoute> console_routes() {
+  using namespace console;
+  const auto reading = [](std::string_view path, std::vector<std::string_view> parameters, Answer* answer) {
+    return AdminRoute{"GET", path, Right::kRead, true, std::move(parameters), answer};
+  };
+  const auto drafting = [](std::string_view path, std::vector<std::string_view> parameters, Answer* answer) {
+    return AdminRoute{"POST", path, Right::kWrite, true, std::move(parameters), answer, true};
+  };
+  std::vector<AdminRoute> routes = {
+      {"GET", "/api/overview", Right::kRead, false, {}, answer_overview},
+      reading("/api/map", {"world", "recording", "tick", "limit", "show"}, answer_map),
+      reading("/api/trees", {"world", "recording", "tick"}, answer_trees),
+      reading("/api/tree", {"name", "version", "world", "recording", "tick"}, answer_tree),
+      reading("/api/agents",
+              {"world", "recording", "tick", "id", "tree", "node", "running", "where", "after", "limit"},
+              answer_agents),
+      reading("/api/watch", {"world", "agent", "after"}, answer_watch),
+      reading("/api/breakpoint", {"world", "tree", "node", "version", "on", "key"}, answer_breakpoint),
+      reading("/api/crowd", {"world", "tree"}, answer_crowd),
+      reading("/api/recordings", {}, answer_recordings),
+      reading("/api/recording", {"recording", "agent", "after", "limit"}, answer_recording),
+      reading("/api/nodes", {}, answer_nodes),
+      reading("/api/files", {}, answer_files),
+      reading("/api/file", {"path", "raw"}, answer_file),
+      drafting("/api/check", {"path"}, answer_check),
+      drafting("/api/convert", {"path", "tree"}, answer_convert),
+      drafting("/api/save", {"path", "revision"}, answer_save),
+  };
+  // The page holds no secret, and is what asks for the token.
+  for (const std::string& path : page_paths())
+    routes.push_back({"GET", path, Right::kNone, false, {}, answer_page});
+  return routes;
+}
+
+}  // namespace brainyard

@@ -1,0 +1,35 @@
+// What the web console's routes share, beyond the server's own parts.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "server/admin/routes.hpp"
+#include "server/cli/brain_options.hpp"
+
+namespace brainyard {
+
+namespace console {
+struct OpenRecording;
+}
+
+struct Console {
+  // `brains.load.workers` must be the host's number of threads.
+  Console(BrainOptions brains, std::string record_folder)
+      : brains(std::move(brains)), record_folder(std::move(record_folder)) {}
+
+  const BrainOptions brains;
+  const std::string record_folder;
+
+  // Drafts take turns: each builds a Lua VM, and no save may come between another's check and its write.
+  std::mutex editing;
+  std::mutex replaying;
+  std::shared_ptr<console::OpenRecording> recording;  // The last one asked for, where it was left.
+};
+
+// docs/admin-api.md describes them.
+std::vector<AdminRoute> console_routes();
+
+}  // namespace brainyard

@@ -1,0 +1,220 @@
+#include "server/console/crowd.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "server/console/flow.hpp"
+#include "server/console/frame.hpp"
+#include "server/project/json_fields.hpp"
+
+namespace brainyard::console {
+namespace {
+
+constexpr std::size_t kShortestTimingPeriod = 4;
+constexpr std::size_t kLongestTimingPeriod = 64;
+// A census reads every agent, so that of a large crowd serves all who ask for a while.
+constexpr std::uint64_t kSmallCrowd = 4096;
+constexpr Duration kCensusLife = std::chrono::seconds(1);
+
+void add_up(std::vector<std::uint64_t>& sums, const std::vector<std::uint64_t>& more) {
+  for (std::size_t at = 0; at < sums.size(); ++at) sums[at] += more[at];
+}
+
+void add_up(std::vector<PointTally>& sums, const std::vector<PointTally>& more) {
+  for (std::size_t at = 0; at < more.size(); ++at) {
+    sums[at].arrived += more[at].arrived;
+    sums[at].succeeded += more[at].succeeded;
+    sums[at].failed += more[at].failed;
+    sums[at].nanoseconds += more[at].nanoseconds;
+  }
+}
+
+struct NodeTally {
+  std::array<std::uint64_t, 3> times{};  // By Happening.
+  std::uint64_t nanoseconds = 0;
+  bool reached = false;
+};
+
+std::vector<NodeTally> tally_nodes(const CrowdReport& report) {
+  const TreePlan& plan = *report.plan;
+  const Program& program = plan.program();
+  std::vector<NodeTally> nodes(plan.size());
+  const auto count = [&nodes](const Node* start, Happening first, std::uint64_t times) {
+    if (!start || times == 0) return;
+    follow_jumps(*start, first, [&](const Node& node, Happening what) {
+      nodes[node.index].times[static_cast<std::size_t>(what)] += times;
+      nodes[node.index].reached = true;
+    });
+  };
+  for (PointIndex index = 0; index < report.points.size(); ++index) {
+    const PointTally& tally = report.points[index];
+    const Point& point = program.points[index];
+    count(plan.entrance(index), Happening::kEntered, tally.arrived);
+    count(stepping_node(program, point), Happening::kSucceeded, tally.succeeded);
+    count(stepping_node(program, point), Happening::kFailed, tally.failed);
+    if (!point.node || point.node->index >= plan.size()) continue;
+    nodes[point.node->index].nanoseconds += tally.nanoseconds;
+    if (stepping_node(program, point)) nodes[point.node->index].reached |= tally.arrived > 0;
+  }
+  for (NodeIndex index = plan.size(); index-- > 0;) {
+    nodes[index].reached |= report.stood_at[index];
+    if (const Node* parent = program.nodes[index].parent)
+      nodes[parent->index].reached |= nodes[index].reached;
+  }
+  // A transition is never entered: its machine reads it.
+  for (const Node& node : std::span(program.nodes).first(plan.size())) {
+    if (plan.is_built_in(node, "Transition")) nodes[node.index].reached = nodes[node.parent->index].reached;
+  }
+  return nodes;
+}
+
+Value fault_json(const CrowdFault& fault) {
+  return json_object({{"world", fault.world},
+                      {"tick", fault.tick},
+                      {"agent", id_json(fault.error.agent.value_or(0))},
+                      {"code", name_of(fault.error.code)},
+                      {"message", fault.error.message}});
+}
+
+}  // namespace
+
+CrowdReport::CrowdReport(std::shared_ptr<const TreePlan> tree)
+    : plan(std::move(tree)),
+      census(plan->size()),
+      points(plan->program().points.size()),
+      stood_at(plan->size()) {}
+
+void CrowdReport::add(const CrowdReport& other) {
+  worlds += other.worlds;
+  ticks += other.ticks;
+  census.agents += other.census.agents;
+  census.asleep += other.census.asleep;
+  add_up(census.running, other.census.running);
+  add_up(census.standing, other.census.standing);
+  add_up(points, other.points);
+  for (std::size_t node = 0; node < stood_at.size(); ++node)
+    stood_at[node] = stood_at[node] || other.stood_at[node];
+  for (const CrowdFault& fault : other.faults) {
+    if (faults.size() < Crowd::kMostFaults) faults.push_back(fault);
+  }
+}
+
+Value crowd_json(const CrowdReport& report) {
+  const auto seconds = [](std::uint64_t nanoseconds) { return static_cast<double>(nanoseconds) / 1e9; };
+  std::vector<Value> nodes;
+  for (const NodeTally& tally : tally_nodes(report)) {
+    const std::uint64_t node = nodes.size();
+    nodes.push_back(json_object({{"node", node},
+                                 {"running", report.census.running[node]},
+                                 {"standing", report.census.standing[node]},
+                                 {"entered", tally.times[0]},
+                                 {"succeeded", tally.times[1]},
+                                 {"failed", tally.times[2]},
+                                 {"seconds", seconds(tally.nanoseconds)},
+                                 {"reached", tally.reached}}));
+  }
+  std::uint64_t nanoseconds = 0;
+  for (const PointTally& tally : report.points) nanoseconds += tally.nanoseconds;
+  std::vector<Value> faults(report.faults.size());
+  std::transform(report.faults.begin(), report.faults.end(), faults.begin(), fault_json);
+  return json_object({{"tree", report.plan->program().name},
+                      {"version", report.plan->library().version},
+                      {"worlds", report.worlds},
+                      {"ticks", report.ticks},
+                      {"agents", report.census.agents},
+                      {"asleep", report.census.asleep},
+                      {"seconds", seconds(nanoseconds)},
+                      {"nodes", nodes},
+                      {"faults", faults}});
+}
+
+Crowd::Crowd(const WorldState& world, std::string tree, std::size_t workers)
+    : tree_(std::move(tree)), tallies_(workers) {
+  start_afresh(world);
+}
+
+void Crowd::start_afresh(const WorldState& world) {
+  version_ = world.library->version;
+  const Program* program = world.library->find(tree_);
+  plan_ = program ? std::make_shared<TreePlan>(world.library, *program) : nullptr;
+  for (std::vector<PointTally>& own : tallies_) own.clear();
+  ticks_ = 0;
+  faults_.clear();
+  census_time_.reset();
+  stood_at_.assign(plan_ ? plan_->size() : 0, false);
+}
+
+PointTally* Crowd::tallies_of(std::size_t worker) {
+  std::vector<PointTally>& own = tallies_[worker];
+  if (own.empty()) own.resize(plan_->program().points.size());
+  return own.data();
+}
+
+void Crowd::after_tick(const WorldState& world, const TickReport& report) {
+  const bool same_version =
+      plan_ ? &plan_->library() == world.library.get() : version_ == world.library->version;
+  if (same_version) {
+    ++ticks_;
+  } else {
+    start_afresh(world);
+  }
+  const auto herd = world.herds.find(tree_);
+  if (herd == world.herds.end()) return;
+  timing_period_ = static_cast<std::uint32_t>(
+      std::clamp(herd->second.chunks.size(), kShortestTimingPeriod, kLongestTimingPeriod));
+  if (report.faults > 0) note_faults(world, report);
+}
+
+void Crowd::note_faults(const WorldState& world, const TickReport& report) {
+  std::size_t noted = 0;
+  for (const TickError& error : report.errors) {
+    if (!error.agent || (error.code != ErrorCode::kScriptError && error.code != ErrorCode::kBudgetExceeded))
+      continue;
+    const Location at = world.index.find(*error.agent);
+    if (!at || !counts(at.chunk->program())) continue;
+    faults_.push_back({"", world.tick, error});
+    if (faults_.size() > kMostFaults) faults_.pop_front();
+    if (++noted == kMostFaults) return;
+  }
+}
+
+void Crowd::take_census(const WorldState& world) {
+  census_ = Census(plan_->size());
+  const auto herd = world.herds.find(tree_);
+  if (herd == world.herds.end()) return;
+  const auto count = [this](const Node& node, bool deepest) {
+    ++census_.running[node.index];
+    census_.standing[node.index] += deepest;
+  };
+  const Node& root = plan_->program().root();
+  for (const auto& chunk : herd->second.chunks) {
+    census_.agents += chunk->size();
+    for (std::size_t block = 0; block < RowSet::kBlocks; ++block)
+      census_.asleep += std::popcount(chunk->occupied.blocks[block] & ~chunk->awake.blocks[block]);
+    const std::int64_t* cursors = chunk->words(kRootCursor);
+    chunk->occupied.for_each([&](Row row) {
+      if (cursors[row] > 0) for_each_running(*chunk, row, root, count);
+    });
+  }
+  for (NodeIndex node = 0; node < plan_->size(); ++node) {
+    if (census_.running[node] > 0) stood_at_[node] = true;
+  }
+}
+
+std::optional<CrowdReport> Crowd::report(const WorldState& world, Instant now) {
+  if (!plan_) return std::nullopt;
+  if (!census_time_ || census_.agents <= kSmallCrowd || now - *census_time_ >= kCensusLife) {
+    take_census(world);
+    census_time_ = now;
+  }
+  CrowdReport report(plan_);
+  report.worlds = 1;
+  report.ticks = ticks_;
+  report.census = census_;
+  report.stood_at = stood_at_;
+  report.faults.assign(faults_.begin(), faults_.end());
+  for (const std::vector<PointTally>& own : tallies_) add_up(report.points, own);
+  return report;
+}
+
+}  // namespace brainyard::console

@@ -1,0 +1,89 @@
+// What all of one tree's agents do. Agents move in queues, so it counts queues and not agents.
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/engine/world_state.hpp"
+#include "server/console/tree_plan.hpp"
+#include "server/host/clock.hpp"
+
+namespace brainyard::console {
+
+struct PointTally {
+  std::uint64_t arrived = 0;
+  std::uint64_t succeeded = 0;
+  std::uint64_t failed = 0;
+  std::uint64_t nanoseconds = 0;
+};
+
+struct CrowdFault {
+  std::string world;
+  TickNumber tick = 0;
+  TickError error;
+};
+
+// Where the agents stand at one moment.
+struct Census {
+  explicit Census(std::size_t nodes = 0) : running(nodes), standing(nodes) {}
+
+  std::uint64_t agents = 0;
+  std::uint64_t asleep = 0;
+  std::vector<std::uint64_t> running;  // By node.
+  std::vector<std::uint64_t> standing;
+};
+
+// Of one world, or the sum of several that run one version.
+struct CrowdReport {
+  explicit CrowdReport(std::shared_ptr<const TreePlan> tree);  // Of no world.
+
+  void add(const CrowdReport& other);
+
+  std::shared_ptr<const TreePlan> plan;
+  std::uint64_t worlds = 0;
+  std::uint64_t ticks = 0;
+  Census census;
+  std::vector<PointTally> points;
+  std::vector<bool> stood_at;  // By node: in any census so far.
+  std::vector<CrowdFault> faults;
+};
+
+Value crowd_json(const CrowdReport& report);
+
+class Crowd {
+ public:
+  static constexpr std::size_t kMostFaults = 20;
+
+  Crowd(const WorldState& world, std::string tree, std::size_t workers);
+
+  // While a tick runs.
+  bool counts(const Program& program) const { return plan_ && &plan_->program() == &program; }
+  PointTally* tallies_of(std::size_t worker);
+  // Reading the clock at every step would cost more than most steps, so one pass in this many is timed.
+  std::uint32_t timing_period() const { return timing_period_; }
+
+  void after_tick(const WorldState& world, const TickReport& report);
+  // Nothing if the world's version lacks the tree.
+  std::optional<CrowdReport> report(const WorldState& world, Instant now);
+
+ private:
+  void start_afresh(const WorldState& world);
+  void note_faults(const WorldState& world, const TickReport& report);
+  void take_census(const WorldState& world);
+
+  const std::string tree_;
+  std::string version_;
+  std::shared_ptr<const TreePlan> plan_;
+  std::vector<std::vector<PointTally>> tallies_;  // By worker, and then by point.
+  std::uint32_t timing_period_ = 1;
+  std::uint64_t ticks_ = 0;
+  std::deque<CrowdFault> faults_;
+  Census census_;
+  std::optional<Instant> census_time_;
+  std::vector<bool> stood_at_;
+};
+
+}  // namespace brainyard::console

@@ -1,0 +1,159 @@
+// Watches, breakpoints and crowd counts in a server's worlds.
+#include <algorithm>
+
+#include "server/admin/observe.hpp"
+#include "server/admin/parameters.hpp"
+#include "server/console/answers.hpp"
+#include "server/console/lens.hpp"
+#include "server/console/subject.hpp"
+#include "server/host/world_host.hpp"
+#include "server/project/json_fields.hpp"
+
+namespace brainyard::console {
+namespace {
+
+constexpr std::size_t kLongestKey = 200;
+
+Lens* find_lens(World& world) { return dynamic_cast<Lens*>(world.probe().get()); }
+
+// Takes the lens off again once nobody looks through it.
+class LensKeeper final : public WorldObserver {
+ public:
+  bool after_tick(HostedWorld& hosted, const TickInput& /*changes*/, const TickOutput& output) override {
+    Lens* lens = find_lens(hosted.world());
+    if (lens && lens->after_tick(output.report, SteadyClock::now())) return true;
+    hosted.world().set_probe(nullptr);
+    return false;
+  }
+};
+
+Lens& lens_of(const AdminView& view, HostedWorld& hosted) {
+  World& world = hosted.world();
+  if (!find_lens(world)) {
+    auto lens = std::make_shared<Lens>(world.state(), view.console.brains.load.workers);
+    hosted.observe(std::make_shared<LensKeeper>());
+    world.set_probe(std::move(lens));
+  }
+  return *find_lens(world);
+}
+
+void visit_or_refuse(const AdminView& view, const std::string& world,
+                     const std::function<void(HostedWorld&)>& visit) {
+  try {
+    if (!view.host.visit(world, visit)) throw no_such_world(world);
+  } catch (const LensFull& full) {
+    throw HttpError(429, full.what());
+  }
+}
+
+Happening happening_parameter(const HttpRequest& request) {
+  const std::string_view on = request.parameter("on");
+  if (on.empty() || on == "enter") return Happening::kEntered;
+  if (on == "success" || on == "failure") return result_of(on == "success");
+  throw UsageError("'on' must be enter, success or failure");
+}
+
+void check_breakpoint(const WorldState& world, const HttpRequest& request, const std::string& tree) {
+  const TreePlan plan(world.library, program_named(*world.library, tree));
+  if (plan.is_built_in(node_parameter(request, plan.program()), "Transition"))
+    throw UsageError("no agent enters a Transition; set the breakpoint on the State that it leads to");
+}
+
+}  // namespace
+
+HttpResponse answer_watch(const AdminView& view, const HttpRequest& request) {
+  const std::string name = text_parameter(request, "world");
+  const AgentId agent = count_parameter(request, "agent");
+  const TickNumber after = optional_count(request, "after").value_or(0);
+  TickNumber tick = 0;
+  Frames frames;
+  std::optional<Frame> now;
+  visit_or_refuse(view, name, [&](HostedWorld& hosted) {
+    World& world = hosted.world();
+    const Lens* lens = find_lens(world);
+    if (!world.has_agent(agent) && !(lens && lens->has_watch(agent))) throw no_such_agent(name, agent);
+    const Watch& watch = lens_of(view, hosted).watch(agent, SteadyClock::now());
+    tick = world.tick_number();
+    frames = watch.frames_after(after);
+    now = watch.now(world.state());
+  });
+  return json_response(200, json_object({{"world", name},
+                                         {"agent", id_json(agent)},
+                                         {"tick", tick},
+                                         {"ticks", frames_json(frames)},
+                                         {"now", now ? frame_json(*now) : Value()}}));
+}
+
+HttpResponse answer_breakpoint(const AdminView& view, const HttpRequest& request) {
+  const std::string name = text_parameter(request, "world");
+  const std::uint64_t node = count_parameter(request, "node");
+  const BreakpointPlace place{text_parameter(request, "tree"),
+                              static_cast<NodeIndex>(std::min<std::uint64_t>(node, UINT32_MAX)),
+                              happening_parameter(request), std::string(request.parameter("key"))};
+  if (place.key.size() > kLongestKey)
+    throw UsageError(fmt::format("'key' may have {} bytes at most", kLongestKey));
+  std::string version(request.parameter("version"));
+  Breakpoint::State state = Breakpoint::State::kStale;
+  std::shared_ptr<const Frame> hit;
+  visit_or_refuse(view, name, [&](HostedWorld& hosted) {
+    const WorldState& world = hosted.world().state();
+    const Lens* lens = find_lens(hosted.world());
+    if (!lens || !lens->has_breakpoint(place)) {
+      // In another version, the number would mean another node.
+      if (!version.empty() && version != world.library->version) return;
+      check_breakpoint(world, request, place.tree);
+    }
+    const Breakpoint& breakpoint = lens_of(view, hosted).breakpoint(place, SteadyClock::now());
+    version = breakpoint.version();
+    state = breakpoint.state();
+    hit = breakpoint.hit();
+  });
+  constexpr std::string_view kStates[] = {"waiting", "hit", "stale"};
+  return json_response(200, json_object({{"world", name},
+                                         {"tree", place.tree},
+                                         {"node", node},
+                                         {"version", version},
+                                         {"state", kStates[static_cast<std::size_t>(state)]},
+                                         {"hit", hit ? frame_json(*hit) : Value()}}));
+}
+
+HttpResponse answer_crowd(const AdminView& view, const HttpRequest& request) {
+  const std::string tree = text_parameter(request, "tree");
+  const std::string pattern = request.query.contains("world") ? text_parameter(request, "world") : "*";
+  const bool one_world = pattern.find('*') == std::string::npos;
+  std::map<std::string, CrowdReport> by_version;
+  const auto count = [&](HostedWorld& hosted) {
+    const WorldState& world = hosted.world().state();
+    if (one_world) program_named(*world.library, tree);
+    if (!matches_pattern(hosted.name(), pattern) || !world.library->find(tree)) return;
+    std::optional<CrowdReport> report =
+        lens_of(view, hosted).crowd(tree, SteadyClock::now()).report(world, SteadyClock::now());
+    if (!report) return;
+    for (CrowdFault& fault : report->faults) fault.world = hosted.name();
+    const auto [sum, is_first] = by_version.try_emplace(world.library->version, *report);
+    if (!is_first) sum->second.add(*report);
+  };
+  if (one_world) {
+    visit_or_refuse(view, pattern, count);
+  } else {
+    view.host.visit_all([&count](HostedWorld& hosted) {
+      try {
+        count(hosted);
+      } catch (const LensFull&) {  // That world is left out, as the answer's `worlds` shows.
+      }
+    });
+  }
+
+  const std::shared_ptr<const Library> live = view.host.deployment()->live->library;
+  if (by_version.empty())
+    return json_response(
+        200, crowd_json(CrowdReport(std::make_shared<TreePlan>(live, program_named(*live, tree)))));
+  const auto rank = [&live](const auto& entry) {
+    return std::pair(entry.second.census.agents, entry.first == live->version);
+  };
+  const auto most = std::max_element(by_version.begin(), by_version.end(),
+                                     [&rank](const auto& a, const auto& b) { return rank(a) < rank(b); });
+  return json_response(200, crowd_json(most->second));
+}
+
+}  // namespace brainyard::console

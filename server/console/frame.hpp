@@ -1,0 +1,58 @@
+// An agent at the end of one tick. It is made on the world's thread, and turned into JSON on another.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/engine/world_state.hpp"
+#include "server/console/agent_path.hpp"
+
+namespace brainyard::console {
+
+struct Condition {
+  NodeIndex node = 0;
+  Reading reading;
+};
+
+// Why an agent stands where it does, whether or not it ran.
+struct Explanation {
+  std::vector<Condition> conditions;
+  std::vector<std::string> wakes_on;
+};
+
+struct Frame {
+  std::uint64_t bytes() const;  // Roughly.
+
+  TickNumber tick = 0;
+  Micros time = 0;
+  std::string version;
+  AgentDetails agent;
+  Micros wakes_at = kNever;
+  std::vector<NodeIndex> running;
+  std::vector<QueuedEvent> events;
+
+  bool ran = false;
+  std::vector<NodeMark> nodes;
+  std::vector<SentCommand> commands;
+  Value vars_before;  // Null if they are not known.
+  std::vector<TickError> errors;
+  std::vector<std::string> log;
+
+  std::optional<Explanation> explanation;
+};
+
+using Frames = std::vector<std::shared_ptr<const Frame>>;
+
+// The agent as it stands, with what `path` saw of the tick. The path is then ready for the next.
+Frame take_frame(const WorldState& world, Location at, AgentPath& path);
+void add_reports(Frame& frame, const TickReport& report);
+Explanation explain(const WorldState& world, Location at, const std::shared_ptr<const TreePlan>& plan);
+
+Value frame_json(const Frame& frame);
+Value frames_json(const Frames& frames);
+// As text, since JavaScript rounds numbers beyond 2^53.
+Value id_json(std::uint64_t id);
+
+}  // namespace brainyard::console

@@ -1,0 +1,56 @@
+// Serves the watches, breakpoints and crowd counts that concern one pass over one chunk. A worker has one.
+#pragma once
+
+#include <random>
+
+#include "core/engine/probe.hpp"
+#include "server/console/breakpoint.hpp"
+#include "server/console/crowd.hpp"
+
+namespace brainyard::console {
+
+class alignas(64) PassProbe final : public ChunkProbe {
+ public:
+  void begin(ChunkRun& run);
+  void follow(Row row, AgentPath& path);
+  void wait_for(Breakpoint& breakpoint) { breakpoints_.push_back(&breakpoint); }
+  void count_for(Crowd& crowd);
+  bool has_work() const { return tallies_ || !followed_.empty() || !breakpoints_.empty(); }
+
+  void run(PointIndex point, std::span<const Row> rows) override;
+  void end() override;
+
+ private:
+  struct Followed {
+    Row row;
+    AgentPath* path;
+  };
+  struct Ended {
+    std::span<const Row> succeeded;
+    std::span<const Row> failed;
+  };
+  struct PastStep {
+    PointIndex point;
+    std::size_t rows_end;
+  };
+
+  Ended step(PointIndex index, std::span<const Row> rows);
+  [[gnu::noinline]] void run_closely(PointIndex point, std::span<const Row> rows);
+  void spring(PointIndex point, Happening what, std::span<const Row> rows);
+  void remember(PointIndex point, std::span<const Row> rows);
+
+  ChunkRun* run_ = nullptr;
+  std::size_t first_command_ = 0;
+  std::vector<Followed> followed_;
+
+  PointTally* tallies_ = nullptr;
+  std::uint32_t timing_weight_ = 0;  // How many passes this one stands for, if it is timed.
+  std::minstd_rand timing_dice_;
+
+  // Nobody knows who will reach a breakpoint, so while one waits, every step of the pass is remembered.
+  std::vector<Breakpoint*> breakpoints_;
+  std::vector<PastStep> past_steps_;
+  std::vector<Row> past_rows_;
+};
+
+}  // namespace brainyard::console

@@ -1,0 +1,38 @@
+#include "server/console/tree_plan.hpp"
+
+#include <algorithm>
+
+#include "server/console/flow.hpp"
+
+namespace brainyard::console {
+namespace {
+
+void list_depth_first(const NodeSource& source, std::vector<const NodeSource*>& sources) {
+  sources.push_back(&source);
+  for (const NodeSource& child : source.children) list_depth_first(child, sources);
+}
+
+}  // namespace
+
+TreePlan::TreePlan(std::shared_ptr<const Library> library, const Program& program)
+    : library_(std::move(library)), program_(program), entrances_(entrances_of(program)) {
+  list_depth_first(root_source(*library_, program), sources_);
+}
+
+std::string_view TreePlan::label(const Node& node) const {
+  const char* naming = is_built_in(node, "State") ? "state" : is_built_in(node, "Command") ? "action" : "";
+  const std::string_view own = source(node).args.field(naming).as_string();
+  return own.empty() ? node.name : own;
+}
+
+const NodeSource& root_source(const Library& library, const Program& program) {
+  const auto before = [](const TreeSource& tree, const std::string& name) { return tree.name < name; };
+  return std::lower_bound(library.sources->begin(), library.sources->end(), program.name, before)->root;
+}
+
+std::string_view tree_file_of(std::string_view shown, std::string_view trees_folder) {
+  const std::string folder = shown_path(trees_folder, "");
+  return shown.starts_with(folder) && !shown.ends_with(".lua") ? shown.substr(folder.size()) : "";
+}
+
+}  // namespace brainyard::console

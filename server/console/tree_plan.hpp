@@ -1,0 +1,43 @@
+// A compiled tree beside what it was compiled from. It keeps its version in memory.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/engine/library.hpp"
+#include "core/load/tree_source.hpp"
+
+namespace brainyard::console {
+
+class TreePlan {
+ public:
+  // The program must be one of the library's.
+  TreePlan(std::shared_ptr<const Library> library, const Program& program);
+
+  const Library& library() const { return *library_; }
+  const Program& program() const { return program_; }
+  // Without the background nodes that scripts add to every tree.
+  NodeIndex size() const { return program_.root().end; }
+  const NodeSource& source(const Node& node) const { return *sources_[node.index]; }
+  bool is_built_in(const Node& node, std::string_view kind) const {
+    return !source(node).spec->scripted && source(node).spec->name == kind;
+  }
+  // See entrances_of().
+  const Node* entrance(PointIndex point) const { return entrances_[point]; }
+  // What a designer would call it: a state's name, a command's action, else the node's name.
+  std::string_view label(const Node& node) const;
+
+ private:
+  std::shared_ptr<const Library> library_;
+  const Program& program_;
+  std::vector<const NodeSource*> sources_;
+  std::vector<const Node*> entrances_;
+};
+
+const NodeSource& root_source(const Library& library, const Program& program);
+
+// The path from the trees folder of a file that a position names. Empty for a script.
+std::string_view tree_file_of(std::string_view shown, std::string_view trees_folder);
+
+}  // namespace brainyard::console

@@ -1,0 +1,112 @@
+// The trees of a version, as they run.
+#include <map>
+
+#include "core/load/settings.hpp"
+#include "core/load/tree_index.hpp"
+#include "server/admin/parameters.hpp"
+#include "server/console/answers.hpp"
+#include "server/console/recordings.hpp"
+#include "server/console/subject.hpp"
+#include "server/console/tree_plan.hpp"
+#include "server/host/world_host.hpp"
+#include "server/project/json_fields.hpp"
+#include "server/reload/releases.hpp"
+
+namespace brainyard::console {
+namespace {
+
+Value file_json(const Library& library, const NodeSource& source) {
+  return text_or_null(tree_file_of(source.position.file, library.files->trees_folder));
+}
+
+// Its root may lie in a subtree's file, and a classic project's trees are named file/title.
+Value own_file_json(const Library& library, std::string_view tree) {
+  for (const SourceFile& file : library.files->trees) {
+    const std::string_view name = without_tree_extension(file.path);
+    if (name == tree && name != file.path) return Value::string(file.path);
+  }
+  return file_json(library, root_source(library, *library.find(tree)));
+}
+
+Value node_json(const TreePlan& plan, const Node& node) {
+  const NodeSource& source = plan.source(node);
+  std::vector<Value> children;
+  children.reserve(node.children.size());
+  for (const Node* child : node.children) children.push_back(Value::integer(child->index));
+  return json_object({{"node", Value::integer(node.index)},
+                      {"parent", node.parent ? Value::integer(node.parent->index) : Value()},
+                      {"children", children},
+                      {"id", source.id},
+                      {"uuid", text_or_null(source.uuid)},
+                      {"name", source.name},
+                      {"kind", source.spec->hidden ? source.name : source.spec->name},
+                      {"type", category_word(source.spec->category)},
+                      {"lua", source.spec->scripted},
+                      {"desc", source.desc},
+                      {"args", source.args.is_map() ? source.args : Value::map({})},
+                      {"input", source.input},
+                      {"output", source.output},
+                      {"file", file_json(plan.library(), source)},
+                      {"line", Value::integer(source.position.line)},
+                      {"column", Value::integer(source.position.column)}});
+}
+
+std::shared_ptr<const Library> library_wanted(const AdminView& view, const HttpRequest& request) {
+  if (request.query.contains("version")) {
+    const std::string hash = text_parameter(request, "version");
+    if (request.query.contains("recording")) return recorded_version(view, request, hash);
+    // It becomes part of a path in the store.
+    const bool is_hash = hash.find_first_not_of("0123456789abcdef") == std::string::npos;
+    const std::shared_ptr<Version> version = is_hash ? view.releases.recall(hash) : nullptr;
+    if (!version) throw HttpError(404, fmt::format("there is no version '{}'", hash));
+    return version->library;
+  }
+  std::shared_ptr<const Library> library = view.host.deployment()->live->library;
+  if (names_a_world(request))
+    look_at_world(view, request,
+                  [&](const WorldState& world, const std::string&) { library = world.library; });
+  return library;
+}
+
+}  // namespace
+
+HttpResponse answer_trees(const AdminView& view, const HttpRequest& request) {
+  std::shared_ptr<const Library> library = view.host.deployment()->live->library;
+  std::map<std::string, std::uint64_t> agents;
+  const auto count = [&agents](const WorldState& world) {
+    world.for_each_chunk([&](const Chunk& chunk) { agents[chunk.program().name] += chunk.size(); });
+  };
+  if (names_a_world(request)) {
+    look_at_world(view, request, [&](const WorldState& world, const std::string&) {
+      library = world.library;
+      count(world);
+    });
+  } else {
+    view.host.visit_all([&](HostedWorld& hosted) { count(hosted.world().state()); });
+  }
+  std::vector<Value> trees;
+  trees.reserve(library->programs.size());
+  for (const auto& program : library->programs) {
+    trees.push_back(json_object({{"name", program->name},
+                                 {"file", own_file_json(*library, program->name)},
+                                 {"nodes", Value::integer(program->root().end)},
+                                 {"agents", agents[program->name]}}));
+  }
+  return json_response(200, json_object({{"version", library->version}, {"trees", trees}}));
+}
+
+HttpResponse answer_tree(const AdminView& view, const HttpRequest& request) {
+  const std::string name = text_parameter(request, "name");
+  const std::shared_ptr<const Library> library = library_wanted(view, request);
+  const TreePlan plan(library, program_named(*library, name));
+  std::vector<Value> nodes;
+  nodes.reserve(plan.size());
+  for (const Node& node : std::span(plan.program().nodes).first(plan.size()))
+    nodes.push_back(node_json(plan, node));
+  return json_response(200, json_object({{"name", name},
+                                         {"version", library->version},
+                                         {"file", own_file_json(*library, name)},
+                                         {"nodes", nodes}}));
+}
+
+}  // namespace brainyard::console
