@@ -21,3 +21,7 @@ end
 
 -- Type stubs have parameters and no bodies.
 files["scripts/.types"] = { globals = { "TaskRegistry", "brainyard" }, unused = false, unused_args = false }
+
+-- Swarm adapters, and their type stubs.
+table.insert(include_files, "bots/**/*.lua")
+files["bots/.types"] = { unused = false, unused_args = false }

@@ -1,11 +1,8 @@
-#include <fmt/core.h>
-#include <unistd.h>
-
 #include <atomic>
 #include <csignal>
+#include <cstdlib>
 #include <thread>
 
-#include "clients/cpp/connection.hpp"
 #include "server/cli/command.hpp"
 #include "server/demo/demo_folder.hpp"
 #include "server/demo/view.hpp"
@@ -26,7 +23,7 @@ class DemoCommand : public CliCommand {
     settings.number("speed", "N", "Seconds of game time in each real one", speed_, 0.1, 100);
     settings.count("seed", "Decides where everybody starts and wanders", seed_);
     settings.address("listen", "The server's port for games", options_.listen);
-    settings.address("admin", "The server's admin port", options_.admin);
+    settings.address("admin", "The server's admin port, which serves the console", options_.admin);
     options_.brains.declare(settings);
     settings.after_parsing(
         [this, &settings] { folders_given_ = settings.given("trees") || settings.given("scripts"); });
@@ -36,16 +33,8 @@ class DemoCommand : public CliCommand {
     for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { demo_interrupted = true; });
     std::signal(SIGPIPE, SIG_IGN);
 
-    ProjectFolders& folders = options_.brains.folders;
-    std::optional<demo::DemoFolder> copy;
-    if (access(tree_file().c_str(), F_OK) != 0) {
-      if (folders_given_) throw std::runtime_error(fmt::format("the demo needs the tree {}", tree_file()));
-      folders.trees = copy.emplace().path() + "/trees";
-      folders.scripts = copy->path() + "/scripts";
-    }
-    demo::Arena arena(monsters_, seed_);
-    play(arena);
-    print_line("total: " + demo::describe_tally(arena.tally()));
+    const auto copy = demo::copy_unless_monster_is_in(options_.brains.folders, folders_given_);
+    print_line("total: " + demo::describe_tally(play()));
     if (copy && copy->edited()) print_line("Your edits are kept in " + demo::printable(copy->path()));
     return kExitOk;
   }
@@ -54,53 +43,51 @@ class DemoCommand : public CliCommand {
   using Clock = std::chrono::steady_clock;
   using Seconds = std::chrono::duration<double>;
 
-  std::string tree_file() const { return options_.brains.folders.trees + "/monster.json"; }
-
-  void play(demo::Arena& arena) const {
+  demo::Tally play() const {
     const Server server(options_);
-    const Address address = server.listen_address();
-    client::Connection connection(address.host, address.port, Encoding::kProtobuf, std::chrono::minutes(1));
-    Request request;
-    request.op = Op::kOpen;
-    request.world = "arena";
-    request.seed = seed_;
-    connection.ask(request);
+    const ProjectFolders& folders = options_.brains.folders;
+    const std::string address = to_string(server.listen_address()),
+                      admin = "http://" + to_string(server.admin_address());
+    demo::DemoStatus status{folders.trees + "/monster.json", folders.scripts, address + ", admin " + admin,
+                            admin + "/"};
 
-    demo::DemoStatus status{
-        tree_file(), options_.brains.folders.scripts,
-        fmt::format("{}, admin http://{}", to_string(address), to_string(server.admin_address()))};
+    arena::Game game({.monsters = monsters_, .heroes = 2, .seed = seed_});
+    arena::MonsterBrains brains(game, "arena",
+                                {.addresses = {address}, .seed = seed_, .timeout = std::chrono::minutes(1)});
+    brains.world().on_notice([&status](const game::Notice& notice) {
+      if (notice.code == "errors_left_out")
+        status.faults += std::strtoull(notice.message.c_str(), nullptr, 10);
+      if (notice.agent && status.faults++ == 0) status.fault = notice.message;
+    });
+
     const std::unique_ptr<demo::View> view = demo::make_view();
     const auto period =
-        std::chrono::round<Clock::duration>(Seconds(seconds_from_micros(demo::kTickSpan) / speed_));
-    // Counted in ticks, so that a slow machine plays the same game.
-    const auto over = [&] { return seconds_ > 0 && seconds_from_micros(arena.time()) >= seconds_ * speed_; };
-    request.op = Op::kTick;
+        std::chrono::round<Clock::duration>(Seconds(seconds_from_micros(arena::kTickSpan) / speed_));
+    // Counted in ticks, each of which waits for its commands, so that a slow machine plays the same game.
+    const auto over = [&] { return seconds_ > 0 && seconds_from_micros(game.time()) >= seconds_ * speed_; };
     while (!demo_interrupted && !over()) {
       const Clock::time_point start = Clock::now();
-      ++request.tick;
-      request.changes = arena.advance();
+      note_files(server, status);
+      brains.perceive(game.advance());
       const Clock::time_point sent = Clock::now();
-      const TickOutput& output = connection.ask(request).commands.output;
+      brains.world().step(seconds_from_micros(game.time()));
       status.round_trip_ms = Seconds(Clock::now() - sent).count() * 1000;
-      arena.obey(output);
-      note(output, server.reload_errors(), status);
-      view->show(arena, status);
+      status.tally = {game.score(), brains.commands()};
+      view->show(game, status);
       std::this_thread::sleep_until(start + period);
     }
+    return status.tally;
   }
 
-  static void note(const TickOutput& output, const Diagnostics& reload_errors, demo::DemoStatus& status) {
-    if (output.version != status.version) {
+  static void note_files(const Server& server, demo::DemoStatus& status) {
+    if (const std::string version = server.version(); version != status.version) {
       status.reloads += !status.version.empty();
-      status.version = output.version;
+      status.version = version;
       status.fault.clear();
       status.faults = 0;
     }
-    const TickReport& report = output.report;
-    if (status.faults == 0 && !report.errors.empty()) status.fault = report.errors.front().message;
-    status.faults += report.errors.size() + report.errors_left_out;
     status.problems.clear();
-    for (const Diagnostic& problem : reload_errors) {
+    for (const Diagnostic& problem : server.reload_errors()) {
       if (problem.severity == Severity::kError) status.problems.push_back(to_string(problem));
     }
   }

@@ -1,7 +1,10 @@
 // A temporary copy of the demo's trees and scripts, for when it runs outside the checkout.
 #pragma once
 
+#include <memory>
 #include <string>
+
+#include "server/project/read_project.hpp"
 
 namespace brainyard::demo {
 
@@ -19,5 +22,8 @@ class DemoFolder {
  private:
   std::string path_;
 };
+
+// If the folders lack the monster's tree, points them at a new copy, or throws if the user named them.
+std::unique_ptr<DemoFolder> copy_unless_monster_is_in(ProjectFolders& folders, bool were_named);
 
 }  // namespace brainyard::demo

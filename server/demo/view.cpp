@@ -20,10 +20,11 @@ std::string invitation(const DemoStatus& status) {
 
 class PlainView : public View {
  public:
-  void show(const Arena& arena, const DemoStatus& status) override {
+  void show(const arena::Game& game, const DemoStatus& status) override {
     if (shown_.version.empty()) {
       print_line(invitation(status));
       print_line(fmt::format("running version {} on {}", status.version, status.server));
+      print_line("console: " + status.console);
     } else if (status.version != shown_.version) {
       print_line(fmt::format("reloaded: version {}", status.version));
     }
@@ -33,10 +34,9 @@ class PlainView : public View {
     }
     if (!status.fault.empty() && status.fault != shown_.fault)
       print_line("fault: " + printable(status.fault));
-    if (arena.time() % kSecond == 0) {
-      print_line(
-          fmt::format("second {}: {}", arena.time() / kSecond, describe_tally(arena.tally(), tallied_)));
-      tallied_ = arena.tally();
+    if (game.time() % kSecond == 0) {
+      print_line(fmt::format("second {}: {}", game.time() / kSecond, describe_tally(status.tally, tallied_)));
+      tallied_ = status.tally;
     }
     shown_ = status;
   }
@@ -55,7 +55,8 @@ struct Look {
   std::string_view name;
 };
 
-constexpr int kPlain = 0, kRed = 91, kGreen = 32, kYellow = 33, kMagenta = 35, kCyan = 96;
+constexpr int kPlain = 0, kRed = 91, kGreen = 32, kYellow = 33, kMagenta = 35, kCyan = 96, kGrey = 90;
+constexpr Look kWallLook{'#', kGrey, "walls"};
 constexpr Look kHeroLook{'@', kCyan, "heroes"};
 // By Doing.
 constexpr Look kMonsterLooks[] = {{'m', kPlain, "standing"},
@@ -67,17 +68,17 @@ constexpr Look kMonsterLooks[] = {{'m', kPlain, "standing"},
 // Draws each frame over the last, and leaves the terminal's modes as they were.
 class TerminalView : public View {
  public:
-  void show(const Arena& arena, const DemoStatus& status) override {
+  void show(const arena::Game& game, const DemoStatus& status) override {
     constexpr std::size_t kTallestMap = 16, kLinesAroundMap = 4;
     winsize size{};
     if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_row == 0 || size.ws_col == 0) size = {24, 80};
     const std::size_t rows = size.ws_row;
     columns_ = std::max<std::size_t>(size.ws_col, 8);
 
-    const std::vector<std::string> text = summary(arena, status);
+    const std::vector<std::string> text = summary(game, status);
     std::vector<std::string> lines =
-        map(arena, std::min(kTallestMap, rows - std::min(rows, text.size() + kLinesAroundMap)));
-    lines.push_back(legend(arena));
+        map(game, std::min(kTallestMap, rows - std::min(rows, text.size() + kLinesAroundMap)));
+    lines.push_back(legend(game));
     lines.insert(lines.end(), text.begin(), text.end());
     lines.resize(std::min(lines.size(), rows - 1));
 
@@ -92,19 +93,25 @@ class TerminalView : public View {
     return colours_ && colour != kPlain ? fmt::format("\x1b[{}m{}\x1b[0m", colour, text) : std::string(text);
   }
 
-  std::vector<std::string> map(const Arena& arena, std::size_t height) const {
+  std::vector<std::string> map(const arena::Game& game, std::size_t height) const {
     if (height == 0) return {};
-    const std::size_t width = std::min(columns_ - 3, static_cast<std::size_t>(kArenaWidth) + 1);
+    const arena::Terrain& terrain = game.terrain();
+    const std::size_t width = std::min(columns_ - 3, static_cast<std::size_t>(terrain.width()));
     std::vector<const Look*> cells(width * height);
-    const auto place = [&](Point at, const Look& look) {
+    const auto place = [&](arena::Point at, const Look& look) {
       const auto cell = [](double share, std::size_t count) {
         return std::min(static_cast<std::size_t>(share * static_cast<double>(count)), count - 1);
       };
-      cells[cell(at.y / kArenaHeight, height) * width + cell(at.x / kArenaWidth, width)] = &look;
+      cells[cell(at.y / terrain.height(), height) * width + cell(at.x / terrain.width(), width)] = &look;
     };
-    for (const Monster& monster : arena.monsters())
+    for (const arena::Wall& wall : terrain.walls()) {
+      for (int y = wall.y; y < wall.y + wall.height; ++y) {
+        for (int x = wall.x; x < wall.x + wall.width; ++x) place({x + 0.5, y + 0.5}, kWallLook);
+      }
+    }
+    for (const arena::Body& monster : game.monsters())
       place(monster.at, kMonsterLooks[static_cast<std::size_t>(monster.doing)]);
-    for (const Body& hero : arena.heroes()) place(hero.at, kHeroLook);
+    for (const arena::Body* hero : game.foes()) place(hero->at, kHeroLook);
 
     const std::string edge = "+" + std::string(width, '-') + "+";
     std::vector<std::string> lines{edge};
@@ -119,9 +126,9 @@ class TerminalView : public View {
     return lines;
   }
 
-  std::string legend(const Arena& arena) const {
+  std::string legend(const arena::Game& game) const {
     std::array<std::size_t, std::size(kMonsterLooks)> counts{};
-    for (const Monster& monster : arena.monsters()) ++counts[static_cast<std::size_t>(monster.doing)];
+    for (const arena::Body& monster : game.monsters()) ++counts[static_cast<std::size_t>(monster.doing)];
     std::string line = tinted(kHeroLook.colour, fmt::format("{} {}", kHeroLook.letter, kHeroLook.name));
     for (std::size_t doing = 0; doing < counts.size(); ++doing) {
       const Look& look = kMonsterLooks[doing];
@@ -130,13 +137,14 @@ class TerminalView : public View {
     return line;
   }
 
-  std::vector<std::string> summary(const Arena& arena, const DemoStatus& status) const {
+  std::vector<std::string> summary(const arena::Game& game, const DemoStatus& status) const {
     constexpr std::size_t kShownProblems = 3;
     std::vector<std::string> lines;
     const auto add = [&](int colour, std::string_view text) { wrap(colour, printable(text), lines); };
-    add(kPlain, describe_tally(arena.tally()));
-    add(kPlain, fmt::format("{:.0f} s, {:.2f} ms a tick, {}", seconds_from_micros(arena.time()),
+    add(kPlain, describe_tally(status.tally));
+    add(kPlain, fmt::format("{:.0f} s, {:.2f} ms a tick, {}", seconds_from_micros(game.time()),
                             status.round_trip_ms, status.server));
+    add(kCyan, "console: " + status.console);
     add(kPlain, invitation(status) + " Ctrl-C ends it.");
     if (!status.problems.empty()) {
       add(kRed, fmt::format("Not reloaded: the monsters carry on with version {}.", status.version));

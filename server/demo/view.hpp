@@ -5,14 +5,20 @@
 #include <string>
 #include <vector>
 
-#include "server/demo/arena.hpp"
+#include "server/arena/monster_brains.hpp"
 
 namespace brainyard::demo {
+
+struct Tally : arena::Score {
+  arena::CommandTally commands;
+};
 
 struct DemoStatus {
   std::string tree_file;
   std::string scripts_folder;
-  std::string server;  // Where it listens.
+  std::string server;   // Where it listens.
+  std::string console;  // Its URL.
+  Tally tally;
   std::string version;
   std::uint64_t reloads = 0;
   std::vector<std::string> problems;  // Why the files on disk are not the ones running.
@@ -26,7 +32,7 @@ class View {
   virtual ~View() = default;
 
   // After each tick.
-  virtual void show(const Arena& arena, const DemoStatus& status) = 0;
+  virtual void show(const arena::Game& game, const DemoStatus& status) = 0;
 };
 
 std::unique_ptr<View> make_view();

@@ -1,4 +1,4 @@
-// A histogram of waits, in fixed memory however long a run lasts.
+// A histogram of waits, in bounded memory however long a run lasts. Histograms add up without loss.
 #pragma once
 
 #include <algorithm>
@@ -11,27 +11,58 @@ namespace brainyard::swarm {
 
 class Latencies {
  public:
-  void add(std::chrono::nanoseconds wait) {
+  Latencies() = default;
+  explicit Latencies(unsigned kept_bits) : kept_bits_(kept_bits) {}
+
+  void add(std::chrono::nanoseconds wait, std::uint64_t times = 1) {
+    if (times == 0) return;
     const auto nanos = static_cast<std::uint64_t>(std::max<std::int64_t>(wait.count(), 0));
-    const std::uint64_t shift = std::bit_width(nanos >> kKeptBits);
-    ++buckets_[(shift << kKeptBits) + (nanos >> shift)];
-    ++count_;
+    const std::uint64_t shift = std::bit_width(nanos >> kept_bits_);
+    const std::size_t bucket = (shift << kept_bits_) + (nanos >> shift);
+    if (bucket >= buckets_.size()) buckets_.resize(bucket + 1);
+    buckets_[bucket] += times;
+    count_ += times;
     longest_ = std::max(longest_, nanos);
   }
 
-  // The wait that this many waits in a thousand did not pass: never too low, and under 1% too high.
+  void add(const Latencies& other) {
+    other.for_each([this](std::chrono::nanoseconds wait, std::uint64_t times) { add(wait, times); });
+  }
+
+  // Calls visit(longest wait, count) for each bucket in use, in order. Adding those rebuilds the histogram.
+  template <class Visit>
+  void for_each(const Visit& visit) const {
+    for (std::size_t bucket = 0; bucket < buckets_.size(); ++bucket) {
+      if (buckets_[bucket] != 0) visit(std::chrono::nanoseconds(top_of(bucket)), buckets_[bucket]);
+    }
+  }
+
+  std::uint64_t count() const { return count_; }
+
+  // The wait that this many waits in a thousand did not pass: never too low, and at most a bucket too high.
   double milliseconds_at(std::uint64_t per_mille) const {
-    const std::uint64_t rank = (count_ * per_mille + 999) / 1000;
-    std::size_t bucket = 0;
-    for (std::uint64_t seen = buckets_[0]; seen < rank;) seen += buckets_[++bucket];
-    const std::uint64_t top = ((bucket % (1 << kKeptBits) + 1) << (bucket >> kKeptBits)) - 1;
-    return static_cast<double>(std::min(top, longest_)) / 1e6;
+    return milliseconds_of_rank((count_ * per_mille + 999) / 1000);
+  }
+
+  // The shortest wait has rank 1.
+  double milliseconds_of_rank(std::uint64_t rank) const {
+    std::uint64_t seen = 0;
+    for (std::size_t bucket = 0; bucket < buckets_.size(); ++bucket) {
+      seen += buckets_[bucket];
+      if (seen >= rank) return static_cast<double>(top_of(bucket)) / 1e6;
+    }
+    return static_cast<double>(longest_) / 1e6;
   }
 
  private:
-  static constexpr unsigned kKeptBits = 8;  // A bucket holds the waits that share their leading bits.
+  std::uint64_t top_of(std::uint64_t bucket) const {
+    return std::min<std::uint64_t>(((bucket % (1ULL << kept_bits_) + 1) << (bucket >> kept_bits_)) - 1,
+                                   longest_);
+  }
 
-  std::vector<std::uint64_t> buckets_ = std::vector<std::uint64_t>(64 << kKeptBits);
+  unsigned kept_bits_ =
+      8;  // A bucket holds the waits that share their leading bits: 8 make it under 1% wide.
+  std::vector<std::uint64_t> buckets_;
   std::uint64_t count_ = 0;
   std::uint64_t longest_ = 0;
 };
