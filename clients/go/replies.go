@@ -50,6 +50,7 @@ type AgentSummary struct {
 
 // The ops of Reply that a World acts on.
 const (
+	replyWelcome  = 3
 	replyOpened   = 4
 	replyCommands = 5
 	replyAgents   = 8
@@ -96,7 +97,7 @@ func (p *reply) read(frame []byte) error {
 		case replyCommands:
 			p.op = r.field
 			p.readCommands(r.message())
-		case replyOpened, replyAgents, replyExported, replyClosed, replyError:
+		case replyWelcome, replyOpened, replyAgents, replyExported, replyClosed, replyError:
 			p.op = r.field
 			for body := r.message(); body.next(); {
 				p.readField(&body)

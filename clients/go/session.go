@@ -107,6 +107,9 @@ func (s *session) pump() (due time.Time) {
 			return time.Now()
 		}
 	}
+	if len(replies) > 0 {
+		lastActivity = time.Now() // They may have waited for this call, and been answered just now.
+	}
 	switch {
 	case isBadCertificate(err):
 		s.fail(Notice{Code: "tls", Message: fmt.Sprintf("%s: %v", current.address, err)})
@@ -130,12 +133,15 @@ func isBadCertificate(err error) bool {
 func (s *session) connect(address string, wasMoved bool) {
 	s.hangUp()
 	s.link, s.wasMoved = dial(address, s.options.TLS, s.hasNews), wasMoved
-	if s.options.Token != "" {
-		var hello writer
-		hello.uint(1, 1)
-		hello.text(2, s.options.Token)
-		s.send(opHello, 0, hello.data, nil)
-	}
+	var hello writer
+	hello.uint(1, 1)
+	hello.text(2, s.options.Token)
+	s.send(opHello, 0, hello.data, nil)
+}
+
+// open follows welcome, since a stalled server would act on an open long after we had given up on it.
+func (s *session) open() {
+	s.link.touch()
 	var open writer
 	if s.hasEpoch {
 		open.uint(4, s.epoch)
@@ -234,6 +240,8 @@ func (s *session) receive(p *reply) {
 	switch {
 	case p.op == replyError:
 		s.refused(p, asked)
+	case p.op == replyWelcome:
+		s.open()
 	case p.op == replyOpened:
 		s.opened(p)
 	case p.op == replyCommands:
@@ -257,9 +265,10 @@ func (s *session) refused(p *reply, asked int) {
 		s.answer(closing, p, nil)
 		s.end(ErrClosed)
 	case code == "moved", code == "draining", code == "unavailable", code == "unknown_world",
-		code == "limit" && !s.isOpen:
+		code == "limit" && !s.isOpen,
+		code == "not_owner" && s.isOpen: // A connection that we gave up may have taken it. Only open can tell.
 		s.retry(code + ": " + p.refusal.Message)
-	case asked >= 0 && code != "not_owner":
+	case asked >= 0:
 		s.answer(asked, nil, &p.refusal)
 	default:
 		s.fail(p.refusal)

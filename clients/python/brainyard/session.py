@@ -130,8 +130,11 @@ class Session:
         self._is_open = False
         self._was_moved = was_moved
         self._parts: list[Message] = []
-        if options.token is not None:
-            self._link.send(encode({"op": "hello", "v": 1, "token": options.token}) + b"\n")
+        self._link.send(encode({"op": "hello", "v": 1, "token": options.token}) + b"\n")
+
+    def _open(self) -> None:
+        """Only after welcome: a stalled server would act on an open long after we had given up on it."""
+        options = self._options
         if self.epoch is None:
             self._send({"op": "open", "seed": options.seed, "fresh": not options.resume})
         else:
@@ -174,6 +177,8 @@ class Session:
                 message[name] = [item for part in parts for item in part.get(name, ())]
         if op == "error":
             self._refused(Notice(message["code"], message["message"]), message)
+        elif op == "welcome":
+            self._open()
         elif op == "opened":
             self._opened(message)
         elif op == "commands":
@@ -190,9 +195,10 @@ class Session:
             self._connect(message["address"], was_moved=True)
         elif refusal.code == "state_lost" and closing:  # The reply to close was lost, not the request.
             self._receive({"op": "closed", "ref": closing[0]})
-        elif refusal.code in PASSING or (refusal.code == "limit" and not self._is_open):
+        elif refusal.code in PASSING or refusal.code == ("not_owner" if self._is_open else "limit"):
+            # A connection that we gave up may have taken the world late. Only open can tell.
             self._retry(str(refusal))
-        elif message.get("ref") in self._requests and refusal.code != "not_owner":
+        elif message.get("ref") in self._requests:
             self._requests.pop(message["ref"])[1](refusal)
         else:
             self._fail(refusal)

@@ -165,6 +165,14 @@ class Connections(FightScenario):
                 self.tap.cut()
             self.assert_ends(game, "not_owner")
 
+    def test_a_late_open_from_a_connection_that_was_given_up_is_no_new_owner(self):
+        game = self.start()
+        game.spawn(1, "counter")
+        game.step()
+        epoch = next(reply["epoch"] for reply in self.tap.replies if reply["op"] == "opened")
+        self.assertEqual(self.server.connect().open("w", epoch=epoch)["op"], "opened")
+        self.assertEqual(game.step(), counts(2))
+
     def test_passing_refusals_are_tried_again(self):
         game = self.start(seed=SEED)
         fight = Fight(game).play(4)
@@ -202,6 +210,7 @@ class Connections(FightScenario):
         game.open(addresses=f"{silent.address},{sound.address}", timeout=0.5)
         game.spawn(1, "counter")
         self.assertEqual(game.step(), counts(1))
+        self.assertEqual(silent.sent("open"), [], "a stalled server would open the world afresh on waking")
         silent.mend()
         sound.lose_replies()
         self.assertEqual(game.step(), counts(2))

@@ -274,8 +274,9 @@ class ReusedIds(Scenario):
 
     def test_a_spawn_that_failed_can_be_made_again(self):
         game = self.start()
-        game.spawn(1, "missing", x=4)
         game.step()
+        game.spawn(1, "missing", x=4)
+        game.tick()
         game.spawn(1, "echo", x=4)
         self.assertEqual(game.step(), [Command(1, "echo", {"x": 4})])
 

@@ -3,7 +3,15 @@ import { put, readMap, readValue } from "./values.js";
 import { malformed, Reader, type Whole } from "./wire.js";
 
 /** The ops of Reply that a world acts on, by field. */
-const OPS = { 4: "opened", 5: "commands", 8: "agents", 9: "exported", 10: "closed", 12: "error" } as const;
+const OPS = {
+  3: "welcome",
+  4: "opened",
+  5: "commands",
+  8: "agents",
+  9: "exported",
+  10: "closed",
+  12: "error",
+} as const;
 
 /** One reply, joined from its parts. */
 export class Reply {

@@ -106,7 +106,7 @@ export class Session {
   }
 
   #connect(movedTo?: string): void {
-    const { addresses, tls, token, seed, resume } = this.#settings;
+    const { addresses, tls, token } = this.#settings;
     const address = movedTo ?? addresses[this.#tries++ % addresses.length] ?? "";
     this.#hangUp();
     this.#wasMoved = movedTo !== undefined;
@@ -121,12 +121,15 @@ export class Session {
     });
     this.#restartClock();
     this.#watchClock(this.#link);
-    if (token !== undefined) {
-      const hello = new Writer();
-      hello.uint(1, 1);
-      hello.text(2, token);
-      this.#send("hello", hello);
-    }
+    const hello = new Writer();
+    hello.uint(1, 1);
+    hello.text(2, token ?? "");
+    this.#send("hello", hello);
+  }
+
+  /** Only after welcome: a stalled server would act on an open long after we had given up on it. */
+  #open(): void {
+    const { seed, resume } = this.#settings;
     const open = new Writer();
     if (this.epoch === undefined) {
       open.uint(1, seed);
@@ -186,6 +189,8 @@ export class Session {
   #receive(reply: Reply): void {
     if (reply.op === "error") {
       this.#refused(reply);
+    } else if (reply.op === "welcome") {
+      this.#open();
     } else if (reply.op === "opened") {
       this.#opened(reply);
     } else if (reply.op === "commands") {
@@ -214,9 +219,10 @@ export class Session {
       this.#connect(reply.address);
     } else if (code === "state_lost" && closing) {
       this.#answer(closing[0], reply); // The reply to close was lost, not the request.
-    } else if (PASSING.includes(code) || (code === "limit" && !this.#isOpen)) {
+    } else if (PASSING.includes(code) || code === (this.#isOpen ? "not_owner" : "limit")) {
+      // A connection that we gave up may have taken the world late. Only open can tell.
       this.#retry(`${code}: ${message}`);
-    } else if (asked && code !== "not_owner") {
+    } else if (asked) {
       this.requests.delete(reply.ref);
       asked.reject(new WorldError(reply.refusal));
     } else {
