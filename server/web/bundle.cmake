@@ -22,7 +22,8 @@ file(TOUCH ${OUTPUT}/index.html ${OUTPUT}/icon.svg)
 # The notice of each library that went into the bundle: Debian's copy, or else the library's own.
 file(READ ${OUTPUT}/inputs.json inputs)
 get_filename_component(folder ${LIBRARIES} NAME)
-string(REGEX MATCHALL "/${folder}/[^/\"@]+/" libraries "${inputs}")
+# Debian links some libraries to their copies in /usr/share/javascript.
+string(REGEX MATCHALL "/(${folder}|javascript)/[^/\"@]+/" libraries "${inputs}")
 list(TRANSFORM libraries REPLACE "^/[^/]+/([^/]+)/$" "\\1")
 list(REMOVE_DUPLICATES libraries)
 list(SORT libraries)

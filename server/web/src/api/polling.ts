@@ -1,0 +1,53 @@
+import { useCallback, useEffect, useState } from "react";
+import { type ApiError, asApiError, get } from "./client";
+
+const RETRY_MS = 1000;
+
+/**
+ * Runs `step` until the signal ends, or it returns false, with a pause after each run. A hidden tab asks for
+ * nothing, so that its watches lapse and cost the server nothing.
+ */
+export function repeat(step: () => Promise<boolean>, pauseMs: number, signal: AbortSignal): void {
+  const run = async (): Promise<void> => {
+    if (signal.aborted) return;
+    if (document.hidden) document.addEventListener("visibilitychange", run, { once: true, signal });
+    else if (await step()) setTimeout(run, pauseMs);
+  };
+  void run();
+}
+
+export interface Polled<Answer> {
+  /** The last good answer from this address. */
+  data?: Answer;
+  error?: ApiError;
+  refresh: () => void;
+}
+
+/** Without `pauseMs` it asks until it has one answer. With `keep`, an old address's answer stands in. */
+export function usePoll<Answer>(url: string | undefined, pauseMs?: number, keep = false): Polled<Answer> {
+  const [state, setState] = useState<{ url?: string; data?: Answer; error?: ApiError }>({});
+  const [round, setRound] = useState(0);
+  useEffect(() => {
+    if (url === undefined) return;
+    const control = new AbortController();
+    const { signal } = control;
+    const step = async (): Promise<boolean> => {
+      try {
+        const data = await get<Answer>(url, signal);
+        if (!signal.aborted) setState({ url, data });
+        return pauseMs !== undefined;
+      } catch (caught) {
+        const error = asApiError(caught);
+        if (!signal.aborted)
+          setState((old) => ({ url, data: old.url === url ? old.data : undefined, error }));
+        await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+        return true;
+      }
+    };
+    repeat(step, pauseMs ?? 0, signal);
+    return () => control.abort();
+  }, [url, pauseMs, round]);
+  const refresh = useCallback(() => setRound((last) => last + 1), []);
+  const current = state.url === url || (keep && url !== undefined);
+  return current ? { data: state.data, error: state.error, refresh } : { refresh };
+}

@@ -1,0 +1,127 @@
+import type { Crowd, NodeCounts } from "../api/types";
+import { type TreeNode, flatten, summary, title } from "../tree/model";
+import { Facts, NodeFacts } from "../tree/node_facts";
+import type { LiveNode, LiveTree } from "../tree/running_tree";
+import { link } from "../ui/address";
+import { compact, count, duration, percent, plural } from "../ui/format";
+import { Section } from "../ui/parts";
+import { type Measure, amount, costShare, successRate } from "./counts";
+
+const RANKINGS: Record<Measure, string> = {
+  agents: "Where they stand",
+  visits: "Most visited",
+  failures: "Most failures",
+  cost: "Most costly",
+};
+const RANKED = 8;
+const LISTED_BRANCHES = 40;
+
+interface Props {
+  tree: LiveTree;
+  crowd: Crowd;
+  measure: Measure;
+  /** The world in which links to the debugger look. */
+  world: string | undefined;
+  selected: LiveNode | undefined;
+  onSelect: (node: TreeNode) => void;
+}
+
+function facts(crowd: Crowd, counts: NodeCounts): [string, string][] {
+  const rate = successRate(counts);
+  return [
+    ["running it", count(counts.running)],
+    ["standing at it", count(counts.standing)],
+    ["entered", count(counts.entered)],
+    ["succeeded", `${count(counts.succeeded)}${rate === undefined ? "" : ` (${percent(rate)})`}`],
+    ["failed", count(counts.failed)],
+    [
+      "cost a tick",
+      `${duration(counts.seconds / Math.max(crowd.ticks, 1))} (${percent(costShare(crowd, counts))})`,
+    ],
+  ];
+}
+
+export function CrowdPanel({ tree, crowd, measure, world, selected, onSelect }: Props) {
+  const countsOf = (node: TreeNode | undefined): NodeCounts | undefined =>
+    node && crowd.nodes[Number(node.key)];
+  const ranked = crowd.nodes
+    .filter((counts) => amount(counts, measure) > 0)
+    .sort((a, b) => amount(b, measure) - amount(a, measure))
+    .slice(0, RANKED);
+  const most = ranked[0] ? amount(ranked[0], measure) : 1;
+  const unreached = tree.nodes.filter(
+    (node) => !countsOf(node)?.reached && (countsOf(node.parent)?.reached ?? true),
+  );
+  const own = countsOf(selected);
+
+  const row = (node: TreeNode, figure: string, share = 0) => (
+    <li key={node.key}>
+      <button className="rank" onClick={() => onSelect(node)}>
+        <span className="rank-bar" style={{ width: `${share * 100}%` }} />
+        <span className="grow clip">
+          {title(node)}{" "}
+          <small>
+            #{node.id} {node.desc || summary(node)[0]}
+          </small>
+        </span>
+        <b>{figure}</b>
+      </button>
+    </li>
+  );
+  return (
+    <>
+      {selected && own && (
+        <NodeFacts node={selected}>
+          <Facts rows={facts(crowd, own)} />
+          <a
+            href={link("debugger", {
+              world,
+              tree: tree.name,
+              node: selected.key,
+              label: `${title(selected)} #${selected.id}`,
+            })}
+          >
+            Find the agents here
+          </a>
+        </NodeFacts>
+      )}
+      <Section title={RANKINGS[measure]}>
+        {ranked.length === 0 && <small>No node has any.</small>}
+        <ul>
+          {ranked.map((counts) => {
+            const node = tree.nodes[counts.node];
+            const figure =
+              measure === "cost" ? percent(costShare(crowd, counts)) : compact(amount(counts, measure));
+            return node && row(node, figure, amount(counts, measure) / most);
+          })}
+        </ul>
+      </Section>
+      <Section title="Never reached" aside={<small>in {plural(crowd.ticks, "tick")}</small>}>
+        {unreached.length === 0 && <small>Agents have been to every node.</small>}
+        <ul>
+          {unreached
+            .slice(0, LISTED_BRANCHES)
+            .map((node) => row(node, plural(flatten<TreeNode>(node).length, "node")))}
+        </ul>
+        {unreached.length > LISTED_BRANCHES && (
+          <small>and {count(unreached.length - LISTED_BRANCHES)} more</small>
+        )}
+      </Section>
+      {crowd.faults.length > 0 && (
+        <Section title="Latest faults">
+          <ul>
+            {[...crowd.faults].reverse().map((fault, at) => (
+              <li key={at} className="fault-entry">
+                <a href={link("debugger", { world: fault.world, agent: fault.agent })}>Agent {fault.agent}</a>{" "}
+                <small>
+                  in {fault.world} at tick {count(fault.tick)}
+                </small>
+                <code>{fault.message}</code>
+              </li>
+            ))}
+          </ul>
+        </Section>
+      )}
+    </>
+  );
+}

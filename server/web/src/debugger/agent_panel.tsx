@@ -1,0 +1,197 @@
+// What stands beside the tree: why the agent does what it does, its variables, and its commands.
+import { useState } from "react";
+import type { Command, Frame } from "../api/types";
+import { type Value, brief, toJson } from "../json/value";
+import { type Looks, type TreeNode, summary, title } from "../tree/model";
+import type { LiveTree } from "../tree/running_tree";
+import { count } from "../ui/format";
+import { classes } from "../ui/hooks";
+import { Mark, Notice, Section } from "../ui/parts";
+import { isTest, runningLeaves, valuesText } from "./frames";
+
+const LISTED_FAILURES = 12;
+const LISTED_COMMANDS = 8;
+const LISTED_VARIABLES = 200;
+
+function standing(frame: Frame): string {
+  if (!frame.enabled) return "The game has disabled this agent.";
+  if (frame.paused) return "The game has paused this agent.";
+  const awaited = frame.awaiting.map((command) => command.action).join(", ");
+  const waits = [
+    awaited && `the game to finish ${awaited}`,
+    frame.asleep &&
+      frame.wakes_at !== null &&
+      `a timer, due in ${brief(Math.max(frame.wakes_at - frame.time, 0))} s`,
+    frame.asleep && frame.wakes_on?.length && `a change in ${frame.wakes_on.join(", ")}`,
+  ].filter(Boolean);
+  if (waits.length > 0) return `It waits for ${waits.join(", or for ")}.`;
+  if (frame.asleep) return "It sleeps until a result, an event or a variable wakes it.";
+  const root = frame.nodes.find(({ node }) => node === 0)?.status;
+  if (frame.running.length === 0 && root)
+    return `Its tree ended in ${root}, and starts afresh on its next tick.`;
+  return frame.every > 1 ? `It runs once in ${frame.every} ticks.` : "It runs on every tick.";
+}
+
+interface WhyProps {
+  tree: LiveTree;
+  frame: Frame;
+  looks: Looks;
+  onSelect: (node: TreeNode) => void;
+}
+
+export function Why({ tree, frame, looks, onSelect }: WhyProps) {
+  // A transition that is not taken is no result, but it is why the agent stays in its state.
+  const isBlocked = (node: TreeNode): boolean =>
+    node.name === "Transition" &&
+    looks.get(node.parent?.key ?? "")?.status === "running" &&
+    Boolean(frame.conditions?.some((each) => String(each.node) === node.key && each.holds === false));
+  const failed = tree.nodes.filter(
+    (node) =>
+      isBlocked(node) ||
+      (looks.get(node.key)?.status === "failure" &&
+        (isTest(node) || node.children.every((child) => looks.get(child.key)?.status !== "failure"))),
+  );
+  const row = (node: TreeNode, status: "running" | "failure") => {
+    const look = looks.get(node.key);
+    return (
+      <li key={node.key}>
+        <button className="reason" onClick={() => onSelect(node)}>
+          <Mark status={status} />
+          <span className="grow">
+            {title(node)} <small>#{node.id}</small> {status === "failure" && <code>{summary(node)[0]}</code>}
+            {look?.note && look.note !== look.status && <code className="values">{look.note}</code>}
+          </span>
+        </button>
+      </li>
+    );
+  };
+  return (
+    <Section title="Why">
+      <p className="standing">{standing(frame)}</p>
+      {frame.errors.map(({ code, message }, at) => (
+        <Notice key={at} tone="error">
+          {code}: {message}
+        </Notice>
+      ))}
+      <ul aria-label="Running">{runningLeaves(tree, frame).map((node) => row(node, "running"))}</ul>
+      <ul aria-label="Failed">{failed.slice(-LISTED_FAILURES).map((node) => row(node, "failure"))}</ul>
+      {failed.length > LISTED_FAILURES && (
+        <small>and {failed.length - LISTED_FAILURES} that failed before these</small>
+      )}
+    </Section>
+  );
+}
+
+function own(frame: Frame | undefined, name: string): Value | undefined {
+  return frame && Object.hasOwn(frame.vars, name) ? frame.vars[name] : undefined;
+}
+
+export function Blackboard({ frame, before }: { frame: Frame; before: Frame | undefined }) {
+  const [filter, setFilter] = useState("");
+  const all = [...new Set([...Object.keys(frame.vars), ...frame.changed])].sort();
+  const names = all.filter((name) => name.toLowerCase().includes(filter.toLowerCase()));
+  const search = (all.length > 12 || filter) && (
+    <input
+      aria-label="Filter variables"
+      placeholder="Filter"
+      value={filter}
+      onChange={(e) => setFilter(e.target.value)}
+    />
+  );
+  return (
+    <Section title="Blackboard" aside={search}>
+      {all.length === 0 && <small>No variable is set.</small>}
+      <dl className="facts variables">
+        {names.slice(0, LISTED_VARIABLES).map((name) => {
+          const changed = frame.changed.includes(name);
+          const value = own(frame, name);
+          return (
+            <div
+              key={name}
+              className={classes(changed && "changed")}
+              title={toJson(value ?? null).slice(0, 2000)}
+            >
+              <dt>{name}</dt>
+              <dd>
+                <span>{brief(value)}</span>
+                {changed && before && <del>{brief(own(before, name))}</del>}
+              </dd>
+            </div>
+          );
+        })}
+      </dl>
+      {names.length > LISTED_VARIABLES && <small>and {count(names.length - LISTED_VARIABLES)} more</small>}
+      {frame.group && <small>In the group {frame.group}</small>}
+    </Section>
+  );
+}
+
+function Entry({ label, now, name, detail }: { label: string; now: boolean; name: string; detail: string }) {
+  return (
+    <li className={classes("entry", now && "now")}>
+      <small>{label}</small>
+      <span className="grow">
+        <b>{name}</b> <code>{detail}</code>
+      </span>
+    </li>
+  );
+}
+
+/** `frames` ends with the tick that is shown. */
+export function Traffic({ frame, frames }: { frame: Frame; frames: Frame[] }) {
+  const sent = frames.flatMap(({ tick, commands }) => commands.map((command) => ({ tick, command })));
+  const entry = (key: number, label: string, now: boolean, { action, args, cancel }: Command) => {
+    const cancelled = cancel && (sent.find(({ command }) => command.id === cancel)?.command.action ?? cancel);
+    return (
+      <Entry
+        key={key}
+        label={label}
+        now={now}
+        name={action ?? "cancel"}
+        detail={cancelled ?? valuesText(args)}
+      />
+    );
+  };
+  const logged = frames.flatMap(({ tick, log }) => log.map((line) => ({ tick, line })));
+  return (
+    <>
+      <Section title="Commands">
+        {sent.length + frame.awaiting.length === 0 && <small>None in these ticks.</small>}
+        <ul>{frame.awaiting.map((command, at) => entry(at, "awaits", true, command))}</ul>
+        <ul>
+          {sent
+            .slice(-LISTED_COMMANDS)
+            .reverse()
+            .map(({ tick, command }, at) => entry(at, count(tick), tick === frame.tick, command))}
+        </ul>
+      </Section>
+      {frame.events.length > 0 && (
+        <Section title="Waiting events">
+          <ul>
+            {frame.events.map(({ name, data }, at) => (
+              <Entry
+                key={at}
+                label={String(at + 1)}
+                now
+                name={name}
+                detail={(data ?? null) === null ? "" : brief(data)}
+              />
+            ))}
+          </ul>
+        </Section>
+      )}
+      {logged.length > 0 && (
+        <Section title="Log">
+          <ul>
+            {logged
+              .slice(-LISTED_COMMANDS)
+              .reverse()
+              .map(({ tick, line }, at) => (
+                <Entry key={at} label={count(tick)} now={tick === frame.tick} name="" detail={line} />
+              ))}
+          </ul>
+        </Section>
+      )}
+    </>
+  );
+}

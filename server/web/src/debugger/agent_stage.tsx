@@ -1,0 +1,120 @@
+import { useEffect, useState } from "react";
+import type { Frame } from "../api/types";
+import { editorLink, useLiveTree } from "../tree/running_tree";
+import { link } from "../ui/address";
+import { shortVersion } from "../ui/format";
+import { useStable } from "../ui/hooks";
+import { Empty, Notice } from "../ui/parts";
+import { Blackboard, Traffic } from "./agent_panel";
+import { type Source, useFrames } from "./frames";
+import { type Breaking, Stage } from "./stage";
+import { Timeline } from "./timeline";
+
+interface Props {
+  source: Source;
+  agent: string;
+  /** A breakpoint's tick to show, anew for each object. */
+  capture?: { hit: Frame };
+  breaking?: Breaking;
+  onSeek: (tick: number) => void;
+}
+
+/** While the view is paused its frames stand still, and the watch goes on behind them. */
+interface Held {
+  frames: Frame[];
+  cursor: number;
+}
+
+/** The agent as it stands, with what it did if it ran in this very tick. */
+function present(frames: Frame[], now: Frame | null | undefined): Frame | undefined {
+  const last = frames.at(-1);
+  if (!now || last?.tick !== now.tick || last.version !== now.version) return now ?? last;
+  return { ...last, conditions: now.conditions, wakes_on: now.wakes_on };
+}
+
+export function AgentStage({ source, agent, capture, breaking, onSeek }: Props) {
+  const followed = useFrames(source, agent);
+  const [paused, setPaused] = useState<Held>();
+  const showCapture = useStable((hit: Frame) => {
+    const others = followed.frames.filter(({ tick }) => tick !== hit.tick);
+    const frames = [...others, hit].sort((a, b) => a.tick - b.tick);
+    setPaused({ frames, cursor: frames.indexOf(hit) });
+  });
+  useEffect(() => capture && showCapture(capture.hit), [capture, showCapture]);
+
+  // A capture is opened before the watch has answered, so the ticks since then join it later.
+  const afterCapture = useStable(() => paused?.frames.length === 1 && capture && showCapture(capture.hit));
+  const hasFrames = followed.frames.length > 0;
+  useEffect(() => {
+    if (hasFrames) afterCapture();
+  }, [hasFrames, afterCapture]);
+
+  const held = paused ?? (source.recording ? { frames: followed.frames, cursor: 0 } : undefined);
+  const frames = held?.frames ?? followed.frames;
+  const frame = (held && frames[held.cursor]) ?? present(frames, followed.now);
+  const earlier = frames.filter(({ tick }) => frame && tick < frame.tick);
+  // A recording gives its trees by tick; asking by one tick for each version saves a request for each step.
+  const [versionTick, setVersionTick] = useState<{ version?: string; tick?: number }>({});
+  if (frame && frame.version !== versionTick.version)
+    setVersionTick({ version: frame.version, tick: frame.tick });
+  const { tree, error: treeError } = useLiveTree(
+    frame && {
+      name: frame.tree,
+      ...(source.recording ? { ...source, tick: versionTick.tick } : { version: frame.version }),
+    },
+  );
+
+  const { continuesAfter, error = treeError } = followed;
+  const onLater = continuesAfter === undefined ? undefined : () => onSeek(continuesAfter + 1);
+  if (!frame) {
+    if (!error && followed.now === undefined) return <div className="stage" />;
+    return (
+      <div className="stage">
+        <Empty icon="search" title={`Agent ${agent} is not here`}>
+          {error?.message ?? "It has not been spawned, or it has gone."}
+        </Empty>
+      </div>
+    );
+  }
+  const edit = tree && editorLink(tree.root);
+  return (
+    <Stage
+      tree={tree}
+      frame={frame}
+      earlier={earlier}
+      breaking={breaking}
+      head={
+        <>
+          <h1 className="clip">Agent {agent}</h1>
+          <span className="clip muted" title={`Version ${shortVersion(frame.version)}`}>
+            {frame.tree}
+          </span>
+          {source.recording && <span className="pill">recorded</span>}
+          {!source.recording && followed.now === null && <span className="pill failure">gone</span>}
+          {!source.recording && followed.now && (
+            <span className={held ? "pill running" : "pill success"}>{held ? "view paused" : "live"}</span>
+          )}
+          {!source.recording && <a href={link("crowd", { world: source.world, tree: frame.tree })}>Crowd</a>}
+          {edit && <a href={edit}>Edit tree</a>}
+        </>
+      }
+      foot={
+        <>
+          {error && <Notice tone="warning">{error.message}</Notice>}
+{typeof followed.differsAt === "number" && <Notice tone="warning">From tick {followed.differsAt} this server does not do what was recorded.</Notice>}
+          <Timeline
+            frames={frames}
+            tree={tree}
+            cursor={held?.cursor}
+            onCursor={(cursor) => setPaused({ frames, cursor })}
+            onLive={source.recording ? undefined : () => setPaused(undefined)}
+            onLater={onLater}
+          />
+        </>
+      }
+    >
+      <Blackboard frame={frame} before={earlier.at(-1)} />
+      <Traffic frame={frame} frames={[...earlier, frame]} />
+    </Stage>
+  );
+}

@@ -1,0 +1,114 @@
+// An agent's ticks: fetching them, and reading what they say about its tree.
+import { useEffect, useState } from "react";
+import { type ApiError, asApiError, get, route } from "../api/client";
+import { repeat } from "../api/polling";
+import type { Frame, Watch } from "../api/types";
+import { type ValueMap, brief } from "../json/value";
+import type { Look } from "../tree/model";
+import type { LiveNode, LiveTree } from "../tree/running_tree";
+
+/** A running world, or a recording from a tick on. */
+export interface Source {
+  world?: string;
+  recording?: string;
+  tick?: string;
+}
+
+export interface Followed {
+  frames: Frame[];
+  /** The agent as it stands; null once it has gone. */
+  now?: Frame | null;
+  /** The tick after which a recording goes on. */
+  continuesAfter?: number;
+/** The first tick at which a recording, run again, sent other commands. */
+differsAt?: number | null;
+  error?: ApiError;
+}
+
+const KEPT_FRAMES = 600;
+const WATCH_PAUSE_MS = 150;
+
+export function useFrames({ world, recording, tick }: Source, agent: string): Followed {
+  const [followed, setFollowed] = useState<Followed>({ frames: [] });
+  useEffect(() => {
+    const control = new AbortController();
+    const { signal } = control;
+    let frames: Frame[] = [];
+    const step = async (): Promise<boolean> => {
+      const last = frames.at(-1)?.tick;
+      const url = recording
+        ? route("recording", {
+            recording,
+            agent,
+            after: tick && Math.max(Number(tick) - 1, 0),
+            limit: KEPT_FRAMES,
+          })
+        : route("watch", { world, agent, after: last });
+      try {
+        const watch = await get<Watch>(url, signal);
+        // A world that was opened again counts from the start.
+        frames = watch.tick < (last ?? 0) ? [] : frames.concat(watch.ticks).slice(-KEPT_FRAMES);
+        const continuesAfter = watch.more ? watch.tick : undefined;
+        if (!signal.aborted) setFollowed({ frames, now: watch.now, continuesAfter, differsAt: watch.differs_at });
+      } catch (error) {
+        if (!signal.aborted) setFollowed({ frames, error: asApiError(error) });
+        await new Promise((resolve) => setTimeout(resolve, 1000));
+      }
+      return !recording;
+    };
+    repeat(step, WATCH_PAUSE_MS, signal);
+    return () => control.abort();
+  }, [world, recording, tick, agent]);
+  return followed;
+}
+
+export function describes(tree: LiveTree | undefined, frame: Frame): tree is LiveTree {
+  return tree?.name === frame.tree && tree.version === frame.version;
+}
+
+export function valuesText(values: ValueMap | undefined): string {
+  const pairs = Object.entries(values ?? {});
+  return pairs
+    .map(([name, value]) => (value === null ? `${name} unset` : `${name} = ${brief(value)}`))
+    .join(", ");
+}
+
+/** The running nodes with nothing running below them. */
+export function runningLeaves(tree: LiveTree, frame: Frame): LiveNode[] {
+  const running = frame.running.flatMap((index) => tree.nodes[index] ?? []);
+  return running.filter((node) => !running.some((other) => other.parent === node));
+}
+
+export function isTest(node: { kind: string; name: string }): boolean {
+  return node.kind === "condition" || node.name === "Guard" || node.name === "Transition";
+}
+
+/**
+ * The frame's own results; and, marked stale, those of earlier ticks in the same run of the tree, which are why
+ * it stands where it does. A sleeper's conditions show what they would read now.
+ */
+export function looksOf(tree: LiveTree, frame: Frame, earlier: Frame[]): Map<string, Look> {
+  const looks = new Map<string, Look>();
+  const add = (index: number, look: Look): void => {
+    if (!looks.has(String(index))) looks.set(String(index), look);
+  };
+  const note = (values: ValueMap | undefined, otherwise: string): string => valuesText(values) || otherwise;
+  for (const { node, status, values } of frame.nodes) add(node, { status, note: note(values, status) });
+  for (const node of frame.running) add(node, { status: "running", note: "running" });
+
+  for (const past of [...earlier].reverse()) {
+    if (!describes(tree, past) || (past.ran && past.running.length === 0)) break;
+    for (const { node, status, values } of past.nodes) {
+      if (status !== "running") add(node, { status, note: note(values, status), stale: true });
+    }
+  }
+  for (const { node, holds, values } of frame.conditions ?? []) {
+    const look = looks.get(String(node));
+    if (holds === null) continue;
+    const text = note(values, holds ? "holds" : "does not hold");
+    if (!look) add(node, { note: text });
+    else if (look.status === "running" || (look.stale && holds === (look.status === "success")))
+      look.note = text;
+  }
+  return looks;
+}

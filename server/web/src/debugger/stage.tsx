@@ -1,0 +1,118 @@
+// The debugger's tree and what stands beside it, with or without an agent on it.
+import { type ReactNode, useState } from "react";
+import type { Frame } from "../api/types";
+import type { Look, TreeNode } from "../tree/model";
+import { NodeFacts } from "../tree/node_facts";
+import type { LiveNode, LiveTree } from "../tree/running_tree";
+import { TreeView } from "../tree/tree_view";
+import { chord, isTyping, useKeys } from "../ui/hooks";
+import { Icon } from "../ui/icon";
+import { Mark } from "../ui/parts";
+import { Why } from "./agent_panel";
+import { type Breakpoint, TRIGGERS, type Trigger } from "./breakpoints";
+import { describes, isTest, looksOf, runningLeaves } from "./frames";
+
+export interface Breaking {
+  breakpoints: Breakpoint[];
+  toggle: (tree: LiveTree, node: LiveNode, trigger: Trigger) => void;
+}
+
+interface Props {
+  tree: LiveTree | undefined;
+  frame?: Frame;
+  earlier?: Frame[];
+  /** Absent for a recording. */
+  breaking?: Breaking;
+  head: ReactNode;
+  foot?: ReactNode;
+  children: ReactNode;
+}
+
+const LEGEND = (["running", "success", "failure", "aborted"] as const).map((status) => (
+  <span key={status}>
+    <Mark status={status} /> {status}
+  </span>
+));
+
+export function Stage({ tree, frame, earlier = [], breaking, head, foot, children }: Props) {
+  const [chosen, setChosen] = useState<TreeNode>();
+  const [follows, setFollows] = useState(true);
+  const selected = tree?.nodes.find((node) => node === chosen);
+  const shown = frame && describes(tree, frame) ? frame : undefined;
+  const looks = tree && shown ? looksOf(tree, shown, earlier) : new Map<string, Look>();
+  const here =
+    breaking?.breakpoints.filter((each) => each.tree === tree?.name && each.version === tree.version) ?? [];
+  for (const { node } of here) looks.set(node, { ...looks.get(node), breakpoint: true });
+
+  // A transition is tested, never entered.
+const breakable = selected?.name === "Transition" ? undefined : breaking;
+useKeys((event) => {
+    if (chord(event) !== "B" || isTyping(event) || !tree || !selected) return false;
+    breakable?.toggle(tree, selected, "reach");
+    return true;
+  });
+
+  const lastEnded = shown?.nodes.filter(({ node }) => tree?.nodes[node]?.children.length === 0).at(-1);
+  const active = tree && shown && (runningLeaves(tree, shown)[0] ?? tree.nodes[lastEnded?.node ?? -1]);
+  const note = selected && looks.get(selected.key);
+  return (
+    <>
+      <div className="stage">
+        <header className="bar">
+          {head}
+          {frame && (
+            <label className="check push" title="Keep the running node in sight while none is selected">
+              <input type="checkbox" checked={follows} onChange={() => setFollows(!follows)} /> Follow
+            </label>
+          )}
+        </header>
+        {tree ? (
+          <TreeView
+            key={tree.name}
+            root={tree.root}
+            looks={looks}
+            selected={selected}
+            onSelect={setChosen}
+            hasNote={frame && isTest}
+            follow={follows ? active : undefined}
+            legend={frame && LEGEND}
+          />
+        ) : (
+          <div className="tree-view" />
+        )}
+        {foot}
+      </div>
+      <aside className="side right" aria-label="Details">
+        {tree && selected && (
+          <NodeFacts node={selected}>
+            {note?.status && (
+              <p className="result">
+                <Mark status={note.status} />
+                <code>{note.note}</code>
+                {note.stale && <small>in an earlier tick</small>}
+              </p>
+            )}
+            {breakable && (
+              <div className="break-buttons" role="group" aria-label="Breakpoint">
+                <small>
+                  <Icon name="breakpoint" /> Catch the next agent that
+                </small>
+                {(Object.keys(TRIGGERS) as Trigger[]).map((trigger) => (
+                  <button
+                    key={trigger}
+                    aria-pressed={here.some((each) => each.node === selected.key && each.trigger === trigger)}
+                    onClick={() => breakable.toggle(tree, selected, trigger)}
+                  >
+                    {TRIGGERS[trigger]}
+                  </button>
+                ))}
+              </div>
+            )}
+          </NodeFacts>
+        )}
+        {tree && shown && <Why tree={tree} frame={shown} looks={looks} onSelect={setChosen} />}
+        {children}
+      </aside>
+    </>
+  );
+}

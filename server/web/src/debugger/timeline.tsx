@@ -1,0 +1,129 @@
+import type { Frame } from "../api/types";
+import { title } from "../tree/model";
+import type { LiveTree } from "../tree/running_tree";
+import { count } from "../ui/format";
+import { chord, isTyping, useKeys } from "../ui/hooks";
+import { Icon } from "../ui/icon";
+import { IconButton } from "../ui/parts";
+import { SERIES_COLOURS } from "../ui/theme";
+import { describes, runningLeaves } from "./frames";
+
+interface Props {
+  frames: Frame[];
+  tree: LiveTree | undefined;
+  /** An index into the frames, or none while the view is live. */
+  cursor: number | undefined;
+  onCursor: (cursor: number) => void;
+  /** Absent for a recording. */
+  onLive?: () => void;
+  onLater?: () => void;
+}
+
+interface Stretch {
+  start: number;
+  length: number;
+  frame: Frame;
+}
+
+/** Runs of ticks that ended with the same nodes running. */
+function stretchesOf(frames: Frame[]): Stretch[] {
+  const place = (frame: Frame): string => `${frame.version} ${frame.tree} ${frame.running.join()}`;
+  const stretches: Stretch[] = [];
+  frames.forEach((frame, at) => {
+    const last = stretches.at(-1);
+    if (last && place(last.frame) === place(frame)) last.length++;
+    else stretches.push({ start: at, length: 1, frame });
+  });
+  return stretches;
+}
+
+export function Timeline({ frames, tree, cursor, onCursor, onLive, onLater }: Props) {
+  const last = frames.length - 1;
+  const at = cursor ?? last;
+  const stretches = stretchesOf(frames);
+  const changes = stretches.map((stretch) => stretch.start);
+  const moveTo = (index: number) => () => last >= 0 && onCursor(Math.max(0, Math.min(last, index)));
+  const steps = {
+    "<": moveTo(changes.filter((start) => start < at).at(-1) ?? 0),
+    ",": moveTo(at - 1),
+    ".": moveTo(at + 1),
+    ">": moveTo(changes.find((start) => start > at) ?? last),
+    L: cursor === undefined ? moveTo(last) : onLive,
+  };
+  useKeys((event) => {
+    const onSlider = event.target instanceof HTMLInputElement && event.target.type === "range";
+    const step = isTyping(event) && !onSlider ? undefined : steps[chord(event) as keyof typeof steps];
+    step?.();
+    return step !== undefined;
+  });
+
+  const share = (ticks: number): string => `${(100 * ticks) / frames.length}%`;
+  const marks = (has: (frame: Frame) => boolean): string =>
+    frames.map((frame, index) => (has(frame) ? `M${index + 0.5} 0v1` : "")).join("");
+  const shown = frames[at];
+  return (
+    <section className="timeline" aria-label="Timeline">
+      <header>
+        {onLive && (
+          <button className={cursor === undefined ? "" : "primary"} disabled={last < 0} onClick={steps.L}>
+            <Icon name={cursor === undefined ? "pause" : "running"} />
+            {cursor === undefined ? "Pause view" : "Go live"}
+          </button>
+        )}
+        <IconButton icon="earlier" label="Previous change" keys="<" disabled={at <= 0} onClick={steps["<"]} />
+        <IconButton icon="back" label="Previous tick" keys="," disabled={at <= 0} onClick={steps[","]} />
+        <IconButton icon="forward" label="Next tick" keys="." disabled={at >= last} onClick={steps["."]} />
+        <IconButton icon="later" label="Next change" keys=">" disabled={at >= last} onClick={steps[">"]} />
+        <output className="grow clip" aria-live="off">
+          {shown ? (
+            <>
+              <b>Tick {count(shown.tick)}</b> <small>at {shown.time.toFixed(2)} s</small>
+            </>
+          ) : (
+            <small>No tick has run this agent or changed its variables yet</small>
+          )}
+        </output>
+        <div className="legend">
+          <span>
+            <i className="swatch tick" /> command
+          </span>
+          <span>
+            <i className="swatch tick fault" /> fault
+          </span>
+        </div>
+        {onLater && <button onClick={onLater}>Later ticks</button>}
+      </header>
+      <div className="track">
+        {stretches.map(({ start, length, frame }) => {
+          const [leaf] = describes(tree, frame) ? runningLeaves(tree, frame) : [];
+          const other = describes(tree, frame) ? "nothing running" : "another version or tree";
+          const tint = leaf ? `var(--series-${Number(leaf.key) % SERIES_COLOURS})` : "var(--faint)";
+          return (
+            <span
+              key={frame.tick}
+              className="stretch"
+              style={{ left: share(start), width: share(length), color: tint }}
+            >
+              {length / frames.length > 0.04 && <span>{leaf ? title(leaf) : other}</span>}
+            </span>
+          );
+        })}
+        <svg viewBox={`0 0 ${frames.length || 1} 1`} preserveAspectRatio="none" aria-hidden="true">
+          <path d={marks((frame) => frame.commands.length > 0)} />
+          <path className="fault" d={marks((frame) => frame.errors.length > 0)} />
+        </svg>
+        <input
+          type="range"
+          aria-label="Tick"
+          aria-valuetext={shown && `Tick ${shown.tick}`}
+          min={0}
+          max={Math.max(last, 0)}
+          value={Math.max(at, 0)}
+          disabled={last < 0}
+          onChange={(event) => onCursor(event.target.valueAsNumber)}
+        />
+        {shown && <span className="playhead" style={{ left: share(at + 0.5) }} />}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,243 @@
+// One open file: as a tree or as text, with its problems, and the way to saving it.
+import { type ReactNode, useEffect, useMemo, useState } from "react";
+import { asApiError, post, route } from "../api/client";
+import { useServer } from "../api/server";
+import type { FileContent, FileEntry, Saved } from "../api/types";
+import { lineEnd, toTyped } from "../json/edit";
+import { type Position, offsetAt, positionAt } from "../json/syntax";
+import type { Look } from "../tree/model";
+import { TreeView } from "../tree/tree_view";
+import { go } from "../ui/address";
+import { shortVersion } from "../ui/format";
+import { chord, useKeys, useStable } from "../ui/hooks";
+import { Choice, IconButton, Notice } from "../ui/parts";
+import { type Catalog, paletteItems } from "./catalog";
+import type { Change } from "./changes";
+import { type TreeDocument, nodeAt, readDocument } from "./document";
+import { NEW_FILE, keepDraft, useDraft } from "./draft";
+import { Generation } from "./field";
+import { Inspector } from "./inspector";
+import { Palette } from "./palette";
+import { type PlacedProblem, ProblemList, useVerdict } from "./problems";
+import { MergeDialog, SaveDialog } from "./save_dialogs";
+import { SourceText } from "./source_text";
+import { useTreeEditing } from "./tree_editing";
+
+interface Props {
+  path: string;
+  opened: FileContent;
+  /** Absent for a file that is not on disk. */
+  entry: FileEntry | undefined;
+  catalog: Catalog;
+  /** Where a link points, anew for each object. */
+  target: Position | undefined;
+  fileList: ReactNode;
+  onSaved: () => void;
+}
+
+type Message = { tone: "good" | "warning" | "error"; text: string };
+const MODES = { tree: "Tree", text: "Text" };
+
+function savedMessage({ outcome, version }: Saved): Message {
+  if (outcome === "refused")
+    return { tone: "warning", text: "Saved, but not live: other files have errors." };
+  if (outcome === "canary") return { tone: "good", text: "Saved. It runs as a canary until it is promoted." };
+  return { tone: "good", text: `Saved. Version ${shortVersion(version)} is live.` };
+}
+
+function problemLooks(document: TreeDocument, problems: PlacedProblem[]): Map<string, Look> {
+  const looks = new Map<string, Look>();
+  for (const { key, severity } of problems) {
+    const node = document.form === "nested" ? document.nodes.get(key ?? "") : undefined;
+    if (node && looks.get(node.key)?.problem !== "error") looks.set(node.key, { problem: severity });
+  }
+  return looks;
+}
+
+export function FileEditor({ path, opened, entry, catalog, target, fileList, onSaved }: Props) {
+  const { status, totals, refresh } = useServer();
+  const readOnly = !totals.may_write || opened.read_only === true;
+  const draft = useDraft(path, opened, entry?.revision ?? NEW_FILE);
+  const { text } = draft;
+  const { find } = catalog;
+  const parsed = useMemo(() => readDocument(text, (name) => find(name)?.type), [text, find]);
+  const verdict = useVerdict(path, text, `${status.files_version} ${status.reload_errors.join()}`, !readOnly);
+  const [wantsText, setWantsText] = useState(parsed.form !== "nested");
+  const [caret, setCaret] = useState<Position>();
+  const [saving, setSaving] = useState(false);
+  const [message, setMessage] = useState<Message>();
+
+  const tree = parsed.form === "nested" && !wantsText ? parsed : undefined;
+  const selected = tree?.nodes.get(draft.select ?? "");
+  const apply = (change: Change, field?: string): undefined => {
+    setMessage(undefined);
+    draft.change(change, field);
+  };
+  const refuse = (reason: string): void => setMessage({ tone: "warning", text: reason });
+  const editing = useTreeEditing(readOnly ? undefined : tree, catalog, selected, apply, refuse);
+  const items = useMemo(() => paletteItems(catalog, path), [catalog, path]);
+  const looks = useMemo(() => problemLooks(parsed, verdict.problems), [parsed, verdict.problems]);
+
+  const show = useStable((position: Position) => {
+    const node = tree && nodeAt(tree.root, offsetAt(text, position));
+    if (node) return draft.choose(node.key);
+    setWantsText(true);
+    setCaret({ ...position });
+  });
+  useEffect(() => target && show(target), [target, show]);
+  const pick = ({ own, file, line, column }: PlacedProblem): void => {
+    if (own) show({ line: line ?? 1, column: column ?? 1 });
+    else if (catalog.files.some((each) => each.path === file)) go("editor", { file, line, column });
+  };
+  const switchMode = (mode: keyof typeof MODES): void => {
+    setWantsText(mode === "text" || parsed.form !== "nested");
+    setCaret(selected && positionAt(text, selected.syntax.start));
+    if (mode === "tree" && parsed.form === "broken") {
+      refuse(`It cannot be drawn: ${parsed.error.message}.`);
+      setCaret(positionAt(text, parsed.error.offset));
+    }
+  };
+
+  const convert = async (): Promise<void> => {
+    try {
+      const converted = await post<{ text: string | null }>(route("convert", { path }), text);
+if (converted.text === null) return refuse("It cannot be converted until its errors are mended.");
+      apply({ text: toTyped(converted.text).replaceAll("\n", lineEnd(text)) });
+      setWantsText(false);
+    } catch (error) {
+      setMessage({ tone: "error", text: asApiError(error).message });
+    }
+  };
+  const discard = (): void => {
+    if (draft.newer) return draft.rebase(draft.newer, draft.newer.text);
+    if (draft.base.revision !== NEW_FILE) return apply({ text: draft.base.text });
+    keepDraft(path, undefined);
+    go("editor", {});
+  };
+  const review = (): void => {
+    // A field that commits when it is left must do so first.
+    if (document.activeElement?.matches(".inspector *")) (document.activeElement as HTMLElement).blur();
+    setSaving(true);
+  };
+  useKeys((event) => {
+    const keys = chord(event);
+    const inSearch = event.target instanceof Element && event.target.matches(".search input");
+    if (readOnly || (inSearch && keys !== "Ctrl+S")) return false;
+    if (keys === "Ctrl+S") review();
+    else if (keys === "Ctrl+Z") draft.undo?.();
+    else if (keys === "Ctrl+Y" || keys === "Ctrl+Shift+Z") draft.redo?.();
+    else return false;
+    return true;
+  });
+
+  const isForeign = parsed.form === "task" || parsed.form === "classic";
+  const close = (): void => setSaving(false);
+  return (
+    <Generation.Provider value={draft.generation}>
+      <aside className="side left" aria-label="Files and palette">
+        {fileList}
+        {tree && !readOnly && (
+          <Palette
+            items={items}
+            placing={editing.placing}
+            search={editing.search}
+            onPlacing={editing.setPlacing}
+            onAdd={editing.add}
+            onDrag={editing.hold}
+          />
+        )}
+      </aside>
+      <div className="stage">
+        <header className="bar">
+          <h1 className="clip">{path}</h1>
+          {draft.dirty && <span className="pill running">unsaved</span>}
+          <span className="push" />
+          {!isForeign && (
+            <Choice label="Show as" options={MODES} value={tree ? "tree" : "text"} onChange={switchMode} />
+          )}
+          <IconButton icon="undo" label="Undo" keys="Ctrl+Z" disabled={!draft.undo} onClick={draft.undo} />
+          <IconButton icon="redo" label="Redo" keys="Ctrl+Y" disabled={!draft.redo} onClick={draft.redo} />
+          <button disabled={!draft.dirty} onClick={discard}>
+            Discard
+          </button>
+          <button className="primary" title="Ctrl+S" disabled={readOnly || !draft.dirty} onClick={review}>
+            Save…
+          </button>
+        </header>
+        {readOnly && <Notice tone="info">{totals.may_write ? "The server may not write this file" : "This token may only read"}, so nothing can be changed here.</Notice>}
+        {draft.newer && (
+          <Notice tone="warning">
+            <span className="grow">Somebody else has changed this file since you began.</span>
+            <button onClick={review}>Merge…</button>
+          </Notice>
+        )}
+        {isForeign && !readOnly && (
+          <Notice tone="info">
+            <span className="grow">
+              This file is in the {parsed.form} dialect, so it opens as text.
+              {(entry?.trees.length ?? 0) > 1 &&
+                " The command brainyard convert makes a nested file of each of its trees."}
+            </span>
+            {(entry?.trees.length ?? 0) <= 1 && (
+              <button onClick={convert}>Convert it to edit as a tree</button>
+            )}
+          </Notice>
+        )}
+        {message && (
+          <Notice tone={message.tone}>
+            <span className="grow">{message.text}</span>
+            <IconButton icon="failure" label="Dismiss" onClick={() => setMessage(undefined)} />
+          </Notice>
+        )}
+        {tree ? (
+          <TreeView
+            root={tree.root}
+            looks={looks}
+            selected={selected}
+            onSelect={(node) => draft.choose(node?.key)}
+            dragging={readOnly ? undefined : editing.dragging}
+            onConnect={readOnly ? undefined : editing.connect}
+          />
+        ) : (
+          <SourceText
+            text={text}
+            problems={verdict.problems}
+            caret={caret}
+            readOnly={readOnly}
+            onChange={(typed) => {
+              setWantsText(true);
+              apply({ text: typed, select: draft.select }, `text ${typed.split("\n").length}`);
+            }}
+          />
+        )}
+        {!readOnly && <ProblemList verdict={verdict} onPick={pick} />}
+      </div>
+      {tree && (
+        <Inspector
+          document={tree}
+          catalog={catalog}
+          node={selected}
+          actions={editing.actions}
+          problems={verdict.problems}
+          readOnly={readOnly}
+          apply={apply}
+        />
+      )}
+      {saving && draft.newer && <MergeDialog path={path} draft={draft} newer={draft.newer} onClose={close} />}
+      {saving && !draft.newer && (
+        <SaveDialog
+          path={path}
+          draft={draft}
+          verdict={verdict}
+          onClose={close}
+          onSaved={(saved) => {
+            close();
+            setMessage(savedMessage(saved));
+            refresh();
+            onSaved();
+          }}
+        />
+      )}
+    </Generation.Provider>
+  );
+}

@@ -1,0 +1,109 @@
+// The server's verdict on a draft, asked for whenever typing pauses.
+import { useEffect, useState } from "react";
+import { asApiError, post, route } from "../api/client";
+import type { Checked, Problem } from "../api/types";
+import { offsetAt } from "../json/syntax";
+import { plural } from "../ui/format";
+import { Icon } from "../ui/icon";
+import { nodeAt, readDocument } from "./document";
+
+export interface PlacedProblem extends Problem {
+  /** Whether it lies in the draft, and then in which node. */
+  own: boolean;
+  key?: string;
+}
+
+export interface Verdict {
+  /** False while the problems are those of an earlier text. */
+  current: boolean;
+  ok: boolean;
+  problems: PlacedProblem[];
+  failure?: string;
+}
+
+const TYPING_PAUSE_MS = 250;
+const RETRY_MS = 2000;
+
+function place(path: string, text: string, problems: Problem[]): PlacedProblem[] {
+  const document = readDocument(text);
+  return problems
+    .filter((problem) => problem.file === path || problem.severity === "error")
+    .map((problem) => {
+      const own = problem.file === path;
+      const offset = offsetAt(text, { line: problem.line ?? 1, column: problem.column ?? 1 });
+      return {
+        ...problem,
+        own,
+        key: own && document.form === "nested" ? nodeAt(document.root, offset)?.key : undefined,
+      };
+    });
+}
+
+/** `version` is that of the other files, on which the verdict depends too. */
+export function useVerdict(path: string, text: string, version: string, enabled: boolean): Verdict {
+  const [last, setLast] = useState<Omit<Verdict, "current"> & { text?: string }>({ ok: true, problems: [] });
+  useEffect(() => {
+    if (!enabled) return;
+    const control = new AbortController();
+    const check = async (): Promise<void> => {
+      try {
+        const { ok, problems } = await post<Checked>(route("check", { path }), text, control.signal);
+        setLast({ text, ok, problems: place(path, text, problems) });
+      } catch (error) {
+        if (control.signal.aborted) return;
+        setLast({ text, ok: true, problems: [], failure: asApiError(error).message });
+        timer = setTimeout(check, RETRY_MS);
+      }
+    };
+    let timer = setTimeout(check, TYPING_PAUSE_MS);
+    return () => {
+      clearTimeout(timer);
+      control.abort();
+    };
+  }, [path, text, version, enabled]);
+  return { ...last, current: last.text === text };
+}
+
+export function ProblemList({
+  verdict,
+  onPick,
+}: {
+  verdict: Verdict;
+  onPick?: (problem: PlacedProblem) => void;
+}) {
+  const { problems, current, failure } = verdict;
+  const errors = problems.filter((problem) => problem.severity === "error").length;
+  const counts = [
+    errors > 0 && plural(errors, "error"),
+    problems.length > errors && plural(problems.length - errors, "warning"),
+  ];
+  const clean = current && problems.length === 0 && !failure;
+  return (
+    <section className="problems" aria-label="Problems" aria-busy={!current}>
+      <header className={clean ? "clean" : undefined} role="status">
+        {clean && <Icon name="success" />}
+        {failure
+          ? `Not checked: ${failure}`
+          : counts.filter(Boolean).join(", ") || (current ? "No problems" : "Checking…")}
+      </header>
+      <ul>
+        {problems.map((problem, at) => (
+          <li key={at}>
+            <button className={`problem ${problem.severity}`} onClick={() => onPick?.(problem)}>
+              <Icon name={problem.severity === "error" ? "aborted" : "warning"} />
+              <span className="grow">
+                {problem.name && <b>{problem.name}: </b>}
+                {problem.message}
+              </span>
+              <small>
+                {problem.own
+                  ? `line ${problem.line}`
+                  : [problem.file, problem.line].filter(Boolean).join(":")}
+              </small>
+            </button>
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}

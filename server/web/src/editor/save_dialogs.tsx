@@ -1,0 +1,147 @@
+import { useMemo, useState } from "react";
+import { asApiError, post, route } from "../api/client";
+import type { FileContent, Problem, Saved } from "../api/types";
+import { Icon } from "../ui/icon";
+import { Dialog, Notice } from "../ui/parts";
+import { DiffView } from "./diff_view";
+import { type Draft, NEW_FILE } from "./draft";
+import { type Clash, merge } from "./merge";
+import { ProblemList, type Verdict } from "./problems";
+
+interface Props {
+  path: string;
+  draft: Draft;
+  onClose: () => void;
+}
+
+function DownloadButton({ path, text }: { path: string; text: string }) {
+  const download = (): void => {
+    const anchor = document.createElement("a");
+    anchor.href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
+    anchor.download = path.split("/").at(-1) ?? path;
+    anchor.click();
+    URL.revokeObjectURL(anchor.href);
+  };
+  return (
+    <button onClick={download}>
+      <Icon name="download" /> Download my draft
+    </button>
+  );
+}
+
+export function SaveDialog({
+  path,
+  draft,
+  verdict,
+  onSaved,
+  onClose,
+}: Props & { verdict: Verdict; onSaved: (saved: Saved) => void }) {
+  const [busy, setBusy] = useState(false);
+  const [refusal, setRefusal] = useState<string>();
+  const { base, text } = draft;
+  const save = async (): Promise<void> => {
+    setBusy(true);
+    try {
+      const saved = await post<Saved>(route("save", { path, revision: base.revision }), text);
+      draft.rebase({ revision: saved.revision, text });
+      onSaved(saved);
+    } catch (caught) {
+      const { status, body, message } = asApiError(caught);
+      const problems = (body.problems ?? []) as unknown as Problem[];
+      const reasons = problems.filter((each) => each.severity === "error").map((each) => each.message);
+      setRefusal([message, ...reasons].join("\n"));
+      if (status === 409 && typeof body.revision === "string" && typeof body.text === "string") {
+        draft.sawNewer({ revision: body.revision, text: body.text });
+      } else if (status === 409 && body.revision === null) {
+        draft.sawNewer({ revision: NEW_FILE, text: "" });
+        setRefusal("Somebody has removed this file. Save again to bring it back.");
+      }
+    }
+    setBusy(false);
+  };
+  const blocked = verdict.current && !verdict.ok;
+  return (
+    <Dialog title={`Save ${path}`} wide onClose={onClose}>
+      <div className="dialog-body">
+        {draft.dirty ? (
+          <DiffView label="Changes" before={base.text} after={text} />
+        ) : (
+          <p>Nothing has changed.</p>
+        )}
+        {verdict.problems.length > 0 && <ProblemList verdict={verdict} />}
+        {refusal && <Notice tone="error">{refusal}</Notice>}
+      </div>
+      <footer>
+        <DownloadButton path={path} text={text} />
+        <small className="grow">
+          {blocked && "Mend the errors first. The running version is untouched."}
+        </small>
+        <button onClick={onClose}>Cancel</button>
+        <button className="primary" data-first disabled={busy || blocked || !draft.dirty} onClick={save}>
+          Save and go live
+        </button>
+      </footer>
+    </Dialog>
+  );
+}
+
+type Side = "mine" | "theirs";
+
+/** Joins the draft with a newer file. Nothing is written: the result is a draft of that newer file. */
+export function MergeDialog({ path, draft, newer, onClose }: Props & { newer: FileContent }) {
+  const { base, text } = draft;
+  const parts = useMemo(() => merge(base.text, text, newer.text), [base, text, newer]);
+  const clashes = parts.filter((part): part is Clash => typeof part !== "string");
+  const [picks, setPicks] = useState(new Map<Clash, Side>());
+  const join = (): void =>
+    draft.rebase(
+      newer,
+      parts.map((part) => (typeof part === "string" ? part : part[picks.get(part) ?? "theirs"])).join(""),
+    );
+  const option = (clash: Clash, side: Side) => (
+    <label>
+      <span className="check">
+        <input
+          type="radio"
+          name={`clash-${clashes.indexOf(clash)}`}
+          aria-label={`Keep ${side} at line ${clash.line}`}
+          checked={picks.get(clash) === side}
+          onChange={() => setPicks(new Map(picks).set(clash, side))}
+        />
+        Keep {side}
+      </span>
+      <pre>{clash[side] || "(removed)"}</pre>
+    </label>
+  );
+  return (
+    <Dialog title={`Somebody else has changed ${path}`} wide onClose={onClose}>
+      <div className="dialog-body">
+        <h3>Their change</h3>
+        <DiffView label="Their change" before={base.text} after={newer.text} />
+        {clashes.length === 0 && (
+          <Notice tone="good">It touches none of your lines, so both can be kept.</Notice>
+        )}
+        {clashes.map((clash, at) => (
+          <div key={at} className="clash">
+            <h3>You both changed line {clash.line}</h3>
+            {option(clash, "mine")}
+            {option(clash, "theirs")}
+          </div>
+        ))}
+      </div>
+      <footer>
+        <DownloadButton path={path} text={text} />
+        <small className="grow">You see the result before it is saved.</small>
+        <button onClick={onClose}>Cancel</button>
+        <button
+          className="primary"
+          data-first
+          disabled={clashes.some((clash) => !picks.has(clash))}
+          onClick={join}
+        >
+          Merge
+        </button>
+      </footer>
+    </Dialog>
+  );
+}
