@@ -9,6 +9,7 @@
 #include "server/host/world_host.hpp"
 #include "server/net/port.hpp"
 #include "server/project/files.hpp"
+#include "server/record/recorder.hpp"
 #include "server/reload/releases.hpp"
 #include "server/store/world_archive.hpp"
 
@@ -116,6 +117,20 @@ void add_cluster_metrics(MetricsPage& page, WorldHost& host, const CountTotals& 
   page.sample("cause", "lease", totals[Count::kWorldsLapsed]);
 }
 
+void add_record_metrics(MetricsPage& page, const Recorder* recorder) {
+  const RecordCounts none;
+  const RecordCounts& counts = recorder ? recorder->counts() : none;
+  page.counter("record_ticks_total", "Ticks written to recordings.", counts.ticks.load());
+  page.counter("record_missed_ticks_total", "Ticks that fell in a recording's gap.",
+               counts.missed_ticks.load());
+  page.counter("record_written_bytes_total", "Bytes written to recordings.", counts.written_bytes.load());
+  page.counter("record_errors_total", "Failures to write a recording.", counts.failures.load());
+  page.gauge("record_queued_bytes", "Ticks and checkpoints not yet written to recordings.",
+             counts.queued_tick_bytes + counts.queued_checkpoint_bytes);
+  page.gauge("record_folder_bytes", "What counts towards --max-record-bytes.",
+             recorder ? recorder->bytes_on_disk() : 0);
+}
+
 void add_release_metrics(MetricsPage& page, const ReleaseStatus& status) {
   page.family("version_info", "gauge", "The versions of the trees and scripts that worlds are given.");
   page.sample(fmt::format(R"({{role="live",version="{}"}})", status.version()), 1);
@@ -186,6 +201,7 @@ std::string metrics_text(const AdminView& view) {
   add_world_metrics(page, view.host, totals);
   add_store_metrics(page, view.host.archive(), totals);
   add_cluster_metrics(page, view.host, totals);
+  add_record_metrics(page, view.recorder);
   add_release_metrics(page, view.releases.status());
   add_network_metrics(page, view, totals);
   add_process_metrics(page, view);

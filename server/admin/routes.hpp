@@ -10,6 +10,7 @@
 namespace brainyard {
 
 class Port;
+class Recorder;
 class Releases;
 class WorldHost;
 struct Console;
@@ -24,6 +25,7 @@ struct AdminView {
   const std::atomic<bool>& stopping;
   Console& console;
   std::string reload_mode;
+  const Recorder* recorder = nullptr;
   Instant started = SteadyClock::now();
 };
 

@@ -47,14 +47,22 @@ void RecordingReader::add_sources(const BlockHead& head) {
   sources_.try_emplace(hash, std::move(*files));
 }
 
+void RecordingReader::check_ending(const BlockHead& head) const {
+  file_.body_of(head);
+  if (head.tick != tick_) throw damage_at(head.offset);
+  if (head.end() != file_.size()) throw damage_at(head.end());
+}
+
 bool RecordingReader::next_tick() {
   if (!rest_.ok()) throw damage_at(block_.offset);
   if (rest_.bytes_left() == 0) {
     const std::optional<BlockHead> head = pass_versions();
     if (!head) return false;
-    if (head->kind == BlockKind::kEnd && head->tick == tick_ && head->end() == file_.size()) return false;
-    if (head->kind != BlockKind::kTicks)
-      throw damage_at(head->kind == BlockKind::kEnd ? head->end() : offset_);
+    if (head->kind == BlockKind::kEnd) {
+      check_ending(*head);
+      return false;
+    }
+    if (head->kind != BlockKind::kTicks) throw damage_at(head->offset);
     body_ = file_.body_of(*head);
     block_ = *head;
     offset_ = head->end();

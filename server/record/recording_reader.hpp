@@ -33,6 +33,7 @@ class RecordingReader {
   // Reads on to the next block that is not about versions.
   std::optional<BlockHead> pass_versions();
   void add_sources(const BlockHead& head);
+  void check_ending(const BlockHead& head) const;
 
   BlockFile file_;
   std::map<std::string, ProjectFiles> sources_;  // By hash.

@@ -45,10 +45,14 @@ class ReplayCommand : public CliCommand {
     for (auto first = files.begin(); first != files.end();) {
       auto end = first + 1;
       while (end != files.end() && continues(end[-1], *end)) ++end;
-      report(replay_run({first, end}, brains, options_));
-      first = end;
+      const Value run = replay_run({first, end}, brains, options_);
+      report(run);
+      // What follows a damaged file starts from its own checkpoint.
+      first = run.field("error").is_null() ? end : first + std::ssize(run.field("files").as_list());
     }
-    if (files.empty() && errors_.empty()) fail("there is no such recording in " + paths_.front());
+    if (files.empty() && errors_.empty())
+      fail(narrowed() ? "there is no recording of those worlds and ticks"
+                      : "there is no recording in " + paths_.front());
     if (options_.traced && !met_traced_ && errors_.empty())
       fail(fmt::format("there is no agent {} in these ticks", *options_.traced));
     ok_ = ok_ && errors_.empty();
@@ -72,6 +76,8 @@ class ReplayCommand : public CliCommand {
     if (to_tick_ > 0) options_.to_tick = to_tick_;
     if (options_.from_tick > options_.to_tick) throw UsageError("--from-tick is after --to-tick");
   }
+
+  bool narrowed() const { return !worlds_.empty() || options_.from_tick > 0 || to_tick_ > 0; }
 
   bool read_substitutes() {
     if (!other_trees_ && !other_scripts_) return true;

@@ -123,8 +123,8 @@ struct Server::Parts {
     watch_credentials();
     console.emplace(brains, options.record.folder);
     game_port.start();
-    desk->open(view.emplace(
-        AdminView{host, *releases, credentials, game_port, admin_port, stopping, *console, reload.mode}));
+    desk->open(view.emplace(AdminView{host, *releases, credentials, game_port, admin_port, stopping, *console,
+                                      reload.mode, recorder.get()}));
     log_info("serving version {} on {}, with {} workers", releases->status().version(),
              to_string(game_port.address()), setup.workers);
   }
