@@ -23,7 +23,7 @@ class ScriptHost {
   virtual std::span<const NodeSource> watchers() const = 0;
   // Whether any script could add a key to a scope.
   virtual bool sets_locals() const = 0;
-  // Adds the keys, and the action and argument names, that the scripts' text holds.
+  // Gives empty tables the keys, and the action and argument names, that the scripts' text holds.
   virtual void declare_names(NameTable& keys, NameTable& words) const = 0;
   // Called once, when every tree is compiled and the names are final.
   virtual void bind(const Library& library) = 0;

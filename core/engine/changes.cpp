@@ -69,6 +69,8 @@ class Changes {
     return at;
   }
 
+  static const AgentExtras* extras_of(Location at) { return at ? at.chunk->find_extras(at.row) : nullptr; }
+
   static AgentId id_of(AgentId id) { return id; }
   template <class Item>
   static AgentId id_of(const Item& item) {
@@ -82,6 +84,11 @@ class Changes {
     for (std::size_t first = 0; first < items.size(); first += found.size()) {
       const std::size_t count = std::min(found.size(), items.size() - first);
       for (std::size_t at = 0; at < count; ++at) found[at] = world_.index.find(id_of(items[first + at]));
+      if constexpr (std::is_same_v<Item, CommandResult>) {
+        for (const Location at : std::span(found).first(count)) {
+          if (const AgentExtras* extras = extras_of(at)) __builtin_prefetch(extras->requests.data());
+        }
+      }
       for (std::size_t at = 0; at < count; ++at) {
         const bool present = found[at] && found[at].chunk->occupied.has(found[at].row);
         if (present || locate(id_of(items[first + at]), field)) visit(found[at], items[first + at]);
@@ -299,6 +306,10 @@ class Changes {
     if (input_.events.empty()) return;
     std::vector<Value>& names = world_.progress.event_names;
     names.resize(std::max<std::size_t>(names.size(), input_.names.size()));
+    for (const EventInput& item : input_.events) {
+      if (const AgentExtras* extras = extras_of(world_.index.find(item.agent)))
+        __builtin_prefetch(extras->events.data());
+    }
     for (const EventInput& item : input_.events) {
       const bool to_one = item.to == EventInput::To::kAgent;
       const std::string& name = input_.names[item.name];

@@ -4,6 +4,7 @@
 #include "core/engine/blackboard.hpp"
 #include "core/engine/world_state.hpp"
 #include "core/value/holds_box.hpp"
+#include "core/value/prefetch.hpp"
 
 namespace brainyard {
 namespace {
@@ -19,15 +20,30 @@ void wake_where_changed(Chunk& chunk, const ColumnWrite& write, const Value* old
   }
 }
 
+// For agents that lie apart in the block, as they do when it mixes trees.
+void prefetch_scattered(const Value* fresh, const Value* old, std::span<const ColumnWrite> writes) {
+  asm volatile("");  // GCC drops a call to a function that does nothing but prefetch.
+  const bool boxes = fresh[writes.front().first].is_boxed();
+  for (const ColumnWrite& write : writes) {
+    __builtin_prefetch(fresh + write.first);
+    __builtin_prefetch(old + write.row);
+    if (!boxes) continue;
+    prefetch_contents(fresh[write.first]);
+    prefetch_contents(old[write.row]);
+  }
+}
+
 void write_column(const WorldState& world, Chunk& chunk, const Column& column,
                   std::span<const ColumnWrite> writes, TickReport& report) {
   const Slot slot = world.progress.slots[column.key];
   Value* const values = slot == kNoSlot ? nullptr : chunk.vars.writable(slot);
   const bool watched = chunk.program().watches(slot);
+  if (values && writes.size() > kMostPrefetchedRows) prefetch_scattered(column.values.data(), values, writes);
   for (const ColumnWrite& write : writes) {
     const Value* fresh = column.values.data() + write.first;
     if (values && write.count == 1 && !fresh->is_boxed() && !values[write.row].is_boxed()) {
-      if (watched && values[write.row].bits() != fresh->bits()) chunk.wake(write.row);
+      if (watched && !chunk.awake.has(write.row) && values[write.row].bits() != fresh->bits())
+        chunk.wake(write.row);
       std::memcpy(static_cast<void*>(values + write.row), static_cast<const void*>(fresh), sizeof(Value));
     } else if (values && !holds_box(fresh, write.count) && !holds_box(values + write.row, write.count)) {
       if (watched) wake_where_changed(chunk, write, values + write.row, fresh);

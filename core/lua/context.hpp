@@ -44,12 +44,15 @@ struct Frame {
   const Value* inputs[kInputs];
   const Value* const* entity_columns;
   const Entities::Shortcut* entity_shortcuts;
+  const Value* numbers;  // A list's items.
   const Row* rows;
   std::uint32_t* commands_sent;  // By row.
   double now;
   double tick;
   double length;  // A second result of some natives.
   std::int32_t entity_mask;
+  std::int32_t count;  // Of rows.
+  std::int32_t next;   // The first of them whose call has not begun.
   std::int32_t row;
   std::int32_t child_outcome;
   std::int32_t staged_count;

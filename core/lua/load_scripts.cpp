@@ -63,8 +63,8 @@ class LuaHost final : public ScriptHost {
   bool sets_locals() const override { return mentions("setLocal"); }
 
   void declare_names(NameTable& keys, NameTable& words) const override {
+    keys = keys_;
     for (const auto& [path, script] : files_) {
-      for (const std::string& key : script.rewritten.keys) keys.intern(key);
       for (const std::string& word : script.rewritten.words) words.intern(word);
     }
   }
@@ -111,7 +111,8 @@ class LuaHost final : public ScriptHost {
     }
     std::optional<std::string> source = decode_text(file.bytes, shown, diagnostics);
     if (!source) return;
-    Rewritten rewritten = rewrite(*source);
+    Rewritten rewritten = rewrite(*source, &keys_);
+    scripts_.key_arguments.insert(rewritten.key_arguments.begin(), rewritten.key_arguments.end());
     for (Diagnostic& diagnostic : rewritten.diagnostics) {
       diagnostic.position.file = shown;
       diagnostics.push_back(diagnostic);
@@ -210,6 +211,7 @@ class LuaHost final : public ScriptHost {
 
   std::string folder_;
   ScriptsByPath files_;  // Until bind().
+  NameTable keys_;       // The rewritten code holds their numbers.
   Scripts scripts_;
   std::map<std::string, Position> places_;
   std::map<std::string, int> watcher_counts_;

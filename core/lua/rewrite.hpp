@@ -9,18 +9,20 @@
 #include <vector>
 
 #include "core/load/diagnostic.hpp"
+#include "core/value/name_table.hpp"
 
 namespace brainyard::lua {
 
 struct Rewritten {
-  std::string code;                       // Empty if a diagnostic is an error.
-  Diagnostics diagnostics;                // With line and column, but no file.
-  std::vector<std::string> keys;          // String literals that are used as blackboard keys.
-  std::vector<std::string> words;         // Those that name a command or its arguments.
-  std::vector<std::string> late_modules;  // Those that a function passes to require.
+  std::string code;                        // Empty if a diagnostic is an error.
+  Diagnostics diagnostics;                 // With line and column, but no file.
+  std::vector<std::string> words;          // String literals that name a command or its arguments.
+  std::vector<std::string> late_modules;   // Those that a function passes to require.
+  std::vector<std::string> key_arguments;  // Node arguments that are used as keys: `bb:get(args.key)`.
 };
 
-// Takes UTF-8 with any line ends, and perhaps a "#!" line.
-Rewritten rewrite(std::string_view source);
+// Takes UTF-8 with any line ends, and perhaps a "#!" line. For one of a version's files, `keys` gains
+// the literals that are used as keys, and its numbers must become their slots.
+Rewritten rewrite(std::string_view source, NameTable* keys = nullptr);
 
 }  // namespace brainyard::lua

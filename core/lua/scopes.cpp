@@ -19,7 +19,8 @@ void Scopes::open_function(std::string_view name, std::span<const std::string_vi
                            bool registered) {
   const bool takes_blackboard = !parameters.empty() && parameters[0] == "bb";
   const bool is_module = parameters.size() > 1 && parameters[1] == "env";
-  functions_.push_back({name.empty() ? kNone : find(name), takes_blackboard || is_module || registered});
+  functions_.push_back({name.empty() ? kNone : find(name), takes_blackboard || is_module || registered,
+                        variables_.size(), parameters.size()});
   open_block();
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     declare(parameters[i]);
@@ -43,12 +44,28 @@ void Scopes::declare(std::string_view name, const Path& value) {
 void Scopes::note_use(std::string_view name, bool called) {
   const std::size_t variable = find(name);
   if (variable == kNone) return;
+  ++variables_[variable].other_uses;
   const bool call_at_load = called && (functions_.empty() || functions_.front().variable == variable);
   if (!call_at_load) variables_[variable].used_after_load = true;
 }
 
+void Scopes::note_look_inside(std::string_view name) {
+  const std::size_t variable = find(name);
+  // An inner function could outlive the call.
+  if (variable == kNone || variables_[variable].depth != functions_.size()) return;
+  variables_[variable].looked_inside = true;
+  --variables_[variable].other_uses;
+}
+
+bool Scopes::only_looks_inside(std::size_t parameter) const {
+  if (parameter >= functions_.back().parameter_count) return false;
+  const Variable& variable = variables_[functions_.back().first_parameter + parameter];
+  return variable.looked_inside && variable.other_uses == 0;
+}
+
 void Scopes::note_write(const Path& target) {
   if (functions_.empty() || target.root.empty()) return;
+  if (!is_global(target.root)) ++variables_[find(target.root)].other_uses;
   const std::string name = "'" + std::string(target.root) + "'";
   const Holds table = target.indexed ? table_behind(target) : Holds::kOwnValue;
   std::string what;

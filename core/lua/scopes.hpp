@@ -1,7 +1,9 @@
-// Follows a script's variables while it is parsed, to warn of state that would outlive a task's call.
+// Follows a script's variables while it is parsed, to warn of state that would outlive a task's call,
+// and to find the tables that cannot.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -31,7 +33,11 @@ class Scopes {
   bool in_function() const { return !functions_.empty(); }
   bool is_global(std::string_view name) const { return find(name) == kNone; }
   void note_use(std::string_view name, bool called);
+  // The use just noted is `#name`, `name[i]` or a loop over `ipairs(name)`.
+  void note_look_inside(std::string_view name);
   void note_write(const Path& target);
+  // Whether the innermost function looks inside that parameter, and neither changes it nor lets it out.
+  bool only_looks_inside(std::size_t parameter) const;
 
   std::vector<Remark> warnings() const;
 
@@ -45,11 +51,15 @@ class Scopes {
     std::size_t depth = 0;  // Of functions around it.
     Holds holds = Holds::kOwnValue;
     bool used_after_load = false;
+    bool looked_inside = false;
+    std::size_t other_uses = 0;
   };
 
   struct Function {
     std::size_t variable = kNone;
     bool is_task = false;
+    std::size_t first_parameter = 0;
+    std::size_t parameter_count = 0;
   };
 
   struct Write {

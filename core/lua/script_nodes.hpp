@@ -3,6 +3,8 @@
 
 #include <deque>
 #include <memory>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "core/compile/node_builder.hpp"
@@ -15,6 +17,7 @@ namespace brainyard::lua {
 struct Scripts {
   std::vector<std::unique_ptr<Vm>> vms;  // By worker.
   std::deque<Definition> definitions;
+  std::set<std::string, std::less<>> key_arguments;  // As in Rewritten.
   std::uint32_t site_count = 0;
   bool has_inner_variables = false;  // Some module remembers things until its tree is interrupted.
 };

@@ -3,11 +3,12 @@
 #include <algorithm>
 
 #include "core/engine/agent.hpp"
+#include "core/value/prefetch.hpp"
 
 namespace brainyard::lua {
 namespace {
 
-constexpr std::size_t kLongestLikelyAction = 64;
+constexpr std::size_t kLongestLikelyName = 64;
 
 Value list_of_names(const std::vector<std::string>& names) {
   std::vector<Value> items;
@@ -97,11 +98,11 @@ Site::Site(Scripts& scripts, const Definition& definition, NodeBuilder& builder)
   description.push_back({Value::string("definition"), Value::integer(definition.number)});
   description_ = Value::map(std::move(description));
 
-  // As in bb:emit(args.action).
   for (const MapEntry& arg : source.args.as_map()) {
     const std::string_view text = arg.value.as_string();
-    if (!text.empty() && text.size() <= kLongestLikelyAction && arg.value.is_sendable())
-      builder.word_for(text);
+    if (text.empty() || text.size() > kLongestLikelyName || !arg.value.is_sendable()) continue;
+    builder.word_for(text);  // As in bb:emit(args.action).
+    if (scripts.key_arguments.contains(arg.key.as_string())) builder.expect_key(text);
   }
 }
 
@@ -115,10 +116,14 @@ Site::Results Site::call(Phase phase, std::span<const Row> rows, ChunkRun& run, 
     overlay_scope(vm.scoped_vars, node_.scope, run);
     frame.vars = vm.scoped_vars.data();
   }
-  for (std::size_t input = 0; input < std::min(node_.inputs.size(), Frame::kInputs); ++input)
-    frame.inputs[input] = column_of(node_.inputs[input], run.chunk);
+  for (std::size_t input = 0; input < std::min(node_.inputs.size(), Frame::kInputs); ++input) {
+    const Value* column = frame.inputs[input] = column_of(node_.inputs[input], run.chunk);
+    if (!column[rows.front()].is_boxed()) continue;
+    for (const Row row : rows) prefetch_contents(column[row]);
+  }
   show_entities(frame, run.world.entities);
   frame.rows = rows.data();
+  frame.count = static_cast<std::int32_t>(rows.size());
   frame.commands_sent = run.worker.commands_sent.data();
   frame.now = seconds_from_micros(run.now);
   frame.tick = static_cast<double>(run.world.tick);
@@ -130,17 +135,15 @@ Site::Results Site::call(Phase phase, std::span<const Row> rows, ChunkRun& run, 
   vm.made_request = false;
 
   // An error ends the loop in Lua, which is then entered again at the next agent.
-  for (std::size_t first = 0; first < rows.size(); ++first) {
-    frame.row = rows[first];
+  for (frame.next = 0; frame.next < frame.count;) {
+    const std::int32_t first = frame.next;
     const std::optional<Failure> failure =
-        vm.call(Entry::kRunBatch, description_,
-                {static_cast<double>(number_), static_cast<double>(phase), static_cast<double>(first),
-                 static_cast<double>(rows.size() - 1)});
+        vm.call(Entry::kRunBatch, description_, {static_cast<double>(number_), static_cast<double>(phase)});
     vm.list_staged_commands();
     if (!failure) break;
-    while (rows[first] != frame.row) ++first;
-    frame.outcomes[first] = Outcome::kFaulted;
-    report(*failure, rows[first], run, vm);
+    frame.next = std::max(frame.next, first + 1);
+    frame.outcomes[frame.next - 1] = Outcome::kFaulted;
+    report(*failure, rows[frame.next - 1], run, vm);
   }
   return {frame.outcomes, vm.made_request};
 }

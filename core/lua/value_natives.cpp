@@ -9,6 +9,7 @@ namespace brainyard::lua {
 namespace {
 
 constexpr std::int32_t kLongestRecentString = 64;
+constexpr std::size_t kMostNumbersShown = 256;
 
 // A string's bytes, an integer's digits, a list's items or a map's entries. Their count is Frame::length.
 const void* contents(Raw raw) noexcept {
@@ -23,6 +24,17 @@ const void* contents(Raw raw) noexcept {
   current->digits.clear();
   append_number(current->digits, *value);
   return start_of(current->digits);
+}
+
+// Makes a short list of numbers Frame::numbers, and returns their count. Negative for any other value.
+std::int32_t show_numbers(Raw raw) noexcept {
+  const Borrowed value(raw);
+  const std::span<const Value> items = value->as_list();
+  if (!value->is_list() || items.size() > kMostNumbersShown) return -1;
+  bool plain = true;
+  for (const Value& item : items) plain &= !__builtin_isnan(item.as_number());
+  current->frame.numbers = items.data();
+  return plain ? static_cast<std::int32_t>(items.size()) : -1;
 }
 
 // Lua interns its strings, so the same address is most likely the same text, and needs no new Value.
@@ -80,10 +92,15 @@ Raw returned() noexcept { return raw_of(current->returned); }
 }  // namespace
 
 std::vector<Native> value_natives() {
-  return {native("contents", contents),         native("make_string", make_string),
-          native("make_integer", make_integer), native("entry_count", entry_count),
-          native("add_entry", add_entry),       native("make_table", make_table),
-          native("drop_values", drop_values),   native("given", given),
+  return {native("contents", contents),
+          native("show_numbers", show_numbers),
+          native("make_string", make_string),
+          native("make_integer", make_integer),
+          native("entry_count", entry_count),
+          native("add_entry", add_entry),
+          native("make_table", make_table),
+          native("drop_values", drop_values),
+          native("given", given),
           native("returned", returned)};
 }
 

@@ -68,11 +68,16 @@ class ArgumentSources {
   std::vector<Source> sources_;
 };
 
-// A request is two pointers away from its row. Following them for a whole queue lets the misses overlap.
+// A request's arguments are three pointers away from its row. Following them for a whole queue lets the
+// misses overlap.
 void prefetch_requests(std::span<const Row> rows, const Chunk& chunk) {
   asm volatile("");  // GCC drops a call to a function that does nothing but prefetch.
   for (const Row row : rows) {
     if (const AgentExtras* extras = chunk.find_extras(row)) __builtin_prefetch(extras->requests.data());
+  }
+  for (const Row row : rows) {
+    const AgentExtras* extras = chunk.find_extras(row);
+    if (extras && !extras->requests.empty()) __builtin_prefetch(extras->requests.front().arguments.data());
   }
 }
 

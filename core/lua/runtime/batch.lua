@@ -1,72 +1,67 @@
 -- Calls one function for each agent of a batch.
 --
 -- boot.lua loads this file afresh for each function. LuaJIT keeps traces by bytecode, so a copy's traces are its
--- own, and all that is fixed here becomes a constant in them.
+-- own, and all that is fixed here becomes a constant in them. With hundreds of tasks, each further trace is time spent
+-- compiling and missing the cache. So there is one function here, and one way out of its loop.
 local blackboard = require "blackboard"
 local budget = require "budget"
 local host = require "host"
 local outcomes = require "outcomes"
-local values = require "values"
+local ports = require "ports"
 
-local unpack = unpack
-local bb, put_memory_away, begin, stop = blackboard.bb, blackboard.put_memory_away, budget.begin, budget.stop
-local frame, input, add_output, write_outputs = host.frame, host.input, host.add_output, host.write_outputs
-local write_only_output, decode, encode = host.write_only_output, values.decode, values.encode
+local bb, forget_memory, put_memory_away = blackboard.bb, blackboard.forget_memory, blackboard.put_memory_away
+local begin, frame = budget.begin, host.frame
+local input, inputs_from, show_first_input = ports.input, ports.inputs_from, ports.show_first_input
+local gather, write_only_output, write_outputs = ports.gather, ports.write_only_output, ports.write_outputs
 local SUCCESS, FAILURE = outcomes.SUCCESS, outcomes.FAILURE
 
----@type function, fun(status: any): integer, integer, integer
-local callee, outcome_of, input_count, output_count = ...
+---@type function, fun(status: any): integer, integer, integer, boolean
+local callee, outcome_of, input_count, output_count, borrows_first_input = ...
 
-local function input_at(index)
-  local raw = frame.inputs[index][frame.row]
-  if raw == raw then return raw end
-  return (decode(input(index)))
-end
+local call = output_count <= 2 and callee or function(...) return gather(callee(...)) end
 
-local function call(args)
-  if input_count == 0 then return callee(bb, args) end
-  local first = input_at(0)
-  if input_count == 1 then return callee(bb, args, first) end
-  local second = input_at(1)
-  if input_count == 2 then return callee(bb, args, first, second) end
-  local third = input_at(2)
-  if input_count == 3 then return callee(bb, args, first, second, third) end
-  local rest = {}
-  for i = 4, input_count do rest[i] = decode(input(i - 1)) end
-  return callee(bb, args, first, second, third, unpack(rest, 4, input_count))
-end
+-- Refilled for each call, for a task that only looks inside the list that it is given.
+local lent, lent_count = {}, 0
 
-local function settle(status, first, second, rest)
-  local outcome = status == true and SUCCESS or status == false and FAILURE or outcome_of(status)
-  local ended = outcome <= SUCCESS
-  put_memory_away(not ended)
-  if output_count == 0 or not ended then return outcome end
-  if output_count == 1 then
-    if write_only_output(encode(first, "output 1")) == 0 then stop() end
-    return outcome
+-- With `...`, LuaJIT does not keep trying to compile the way into the loop.
+return function(...)
+  local args = ...
+  while true do
+    local index = frame.next
+    if index >= frame.count then return end
+    frame.next, frame.row = index + 1, frame.rows[index]
+    forget_memory()
+    begin()
+
+    local given
+    local count = borrows_first_input and show_first_input()
+    if count then
+      for at = 1, count do lent[at] = frame.numbers[at - 1] end
+      if count < lent_count then
+        for at = count + 1, lent_count do lent[at] = nil end
+      end
+      given, lent_count = lent, count
+    elseif input_count > 0 then
+      given = input(0)
+    end
+
+    local status, first, second, rest
+    if input_count == 0 then
+      status, first, second, rest = call(bb, args)
+    elseif input_count == 1 then
+      status, first, second, rest = call(bb, args, given)
+    elseif input_count == 2 then
+      status, first, second, rest = call(bb, args, given, input(1))
+    elseif input_count == 3 then
+      status, first, second, rest = call(bb, args, given, input(1), input(2))
+    else
+      status, first, second, rest = call(bb, args, given, inputs_from(1, input_count))
+    end
+
+    local outcome = status == true and SUCCESS or status == false and FAILURE or outcome_of(status)
+    put_memory_away(outcome > SUCCESS)
+    if output_count == 1 and outcome <= SUCCESS then write_only_output(first) end
+    if output_count > 1 and outcome <= SUCCESS then write_outputs(output_count, first, second, rest) end
+    frame.outcomes[index] = outcome
   end
-  add_output(encode(first, "output 1"))
-  add_output(encode(second, "output 2"))
-  if output_count >= 3 then
-    for i = 3, output_count do add_output(encode(rest[i - 2], "output " .. i)) end
-  end
-  if write_outputs() == 0 then stop() end
-  return outcome
-end
-
--- This does no work itself, because a trace cannot leave a loop and then a vararg function.
-local function conclude(status, first, second, ...)
-  return settle(status, first, second, output_count >= 3 and { ... })
-end
-
-local function visit(args, index)
-  frame.row = frame.rows[index]
-  begin()
-  frame.outcomes[index] = conclude(call(args))
-end
-
-return function(args, first, last)
-  -- A loop that keeps ending after one turn would be barred from the JIT for good.
-  if first == last then return visit(args, first) end
-  for index = first, last do visit(args, index) end
 end

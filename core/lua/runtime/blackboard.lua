@@ -1,23 +1,21 @@
 -- `bb`: the agent whose call is running. There is one object for all agents; `frame.row` says who it is now.
 local ffi = require "ffi"
 local budget = require "budget"
+local commands = require "commands"
 local host = require "host"
 local digits_of = require("ids").digits_of
-local pass = require("hooks").pass
 local numbers = require "numbers"
 local text = require "text"
 local values = require "values"
 
-local type, next, error, rawequal, rawget = type, next, error, rawequal, rawget
-local floor, band = math.floor, require("bit").band
-local frame, decode, encode, iterate = host.frame, values.decode, values.encode, values.iterate
+local type, error, rawequal, floor, band = type, error, rawequal, math.floor, require("bit").band
+local frame, get_slot, set_slot, decode, encode = host.frame, host.get_slot, host.set_slot, values.decode, values.encode
 local charge, charge_bytes, stop = budget.charge, budget.charge_bytes, budget.stop
-local get_slot, set_slot, add_argument, send_command = host.get_slot, host.set_slot, host.add_argument, host.send_command
+local words, send, stage = commands.words, commands.send, commands.stage
 
-local COMMAND_LIMIT, STAGED_ROOM = host.command_limit(), 1024
 local REQUEST_STATUS = { [0] = "running", "success", "failure" }
 
-local slots, words = {}, {} -- The version's numbers for keys, and for the names in commands.
+local slots = {} -- The version's number for each key that has a column.
 local memory = nil -- Once the running call has asked for it.
 
 local blackboard = {}
@@ -27,6 +25,11 @@ local blackboard = {}
 function blackboard.bind(keys, names)
   for _, pair in ipairs(keys) do slots[pair[1]] = pair[2] end
   for _, pair in ipairs(names) do words[pair[1]] = pair[2] end
+end
+
+--- Begins a call. One that faulted may have left its memory out.
+function blackboard.forget_memory()
+  memory = nil
 end
 
 --- Ends a call.
@@ -54,19 +57,43 @@ local function id(value, method)
   error("bb:" .. method .. " needs an id, not " .. (type(value) == "number" and value or type(value)))
 end
 
+local function read(slot, default)
+  local raw = frame.vars[slot][frame.row]
+  if raw == raw then return raw end
+  local value = decode(raw)
+  if type(value) == "nil" then value = decode(get_slot(slot)) end
+  if type(value) == "nil" then return default end
+  return value
+end
+
+local function write(slot, value)
+  if set_slot(slot, encode(value, "the value")) == 0 then stop() end
+end
+
+local function ask_for_entity(entity, key)
+  if type(entity) == "nil" then return nil end
+  return decode(host.entity(id(entity, "entity"), key, #key))
+end
+
+local function read_entity(slot, entity, key)
+  if type(entity) == "number" then
+    local shortcut = frame.entity_shortcuts[band(entity, frame.entity_mask)]
+    if shortcut.id == entity then
+      local raw = frame.entity_columns[slot][shortcut.place]
+      if raw == raw then return raw end
+      local value = decode(raw)
+      if type(value) ~= "nil" then return value end
+    end
+  end
+  return ask_for_entity(entity, key)
+end
+
 local methods = {}
 
 function methods.get(_, key, default)
   local slot = slots[key]
-  local value
-  if slot then
-    local raw = frame.vars[slot][frame.row]
-    if raw == raw then return raw end
-    value = decode(raw)
-    if type(value) == "nil" then value = decode(get_slot(slot)) end
-  else
-    value = decode(host.get(name(key, "get", "key")))
-  end
+  if slot then return (read(slot, default)) end
+  local value = decode(host.get(name(key, "get", "key")))
   if type(value) == "nil" then return default end
   return value
 end
@@ -74,7 +101,7 @@ end
 function methods.set(_, key, value, notify)
   local slot = slots[key]
   if slot then
-    if set_slot(slot, encode(value, "the value")) == 0 then stop() end
+    write(slot, value)
   else
     name(key, "set", "key")
     if host.set(key, #key, encode(value, "the value")) == 0 then stop() end
@@ -89,19 +116,9 @@ end
 
 function methods.entity(_, entity, key)
   local slot = slots[key]
-  if not slot then
-    name(key, "entity", "key")
-  elseif type(entity) == "number" then
-    local shortcut = frame.entity_shortcuts[band(entity, frame.entity_mask)]
-    if shortcut.id == entity then
-      local raw = frame.entity_columns[slot][shortcut.place]
-      if raw == raw then return raw end
-      local value = decode(raw)
-      if type(value) ~= "nil" then return value end
-    end
-  end
-  if type(entity) == "nil" then return nil end
-  return decode(host.entity(id(entity, "entity"), key, #key))
+  if slot then return (read_entity(slot, entity, key)) end
+  name(key, "entity", "key")
+  return ask_for_entity(entity, key)
 end
 
 function methods.events(_, event)
@@ -114,70 +131,14 @@ function methods.send(_, to, event, data)
   if host.send_event(address, event, #event, encode(data, "the event's data")) == 0 then stop() end
 end
 
--- Short scalars under names that the version knows are handed over one by one; anything else, as one value.
-local irregular = false
-
-local function stage_argument(args, _, previous)
-  local key, value = next(args, previous)
-  if type(key) == "nil" then return nil end
-  local word, kind = words[key], type(value)
-  if word and (kind == "number" or kind == "boolean" or (kind == "string" and #value < 64) or digits_of[value]) then
-    add_argument(word, values.encode_free(value))
-    return key
-  end
-  irregular = true
-  return nil
-end
-
----@return integer count Of the frame's fields, with this one.
-local function stage_field(count, args, key)
-  local value = rawget(args, key) -- No script may run while the frame holds raw values.
-  if type(value) == "nil" then return count end
-  if type(value) ~= "number" or value ~= value then value = encode(value, "args." .. key) end
-  frame.fields[count].name, frame.fields[count].value = words[key] or host.word(key, #key), value
-  return count + 1
-end
-
---- A script that writes its table in the call has been rewritten to pass `hooks.pass` and the sorted field names.
----@return number id Of an awaited command.
-local function command(method, awaited, action, args, mark, a, b, c, d, e, f)
-  local word = words[action] or host.word(name(action, method, "action"))
-  local count = 0
-  if rawequal(mark, pass) then
-    if a then count = stage_field(count, args, a) end
-    if b then count = stage_field(count, args, b) end
-    if c then count = stage_field(count, args, c) end
-    if d then count = stage_field(count, args, d) end
-    if e then count = stage_field(count, args, e) end
-    if f then count = stage_field(count, args, f) end
-  elseif type(args) == "table" then
-    irregular = false
-    iterate(stage_argument, args)
-    if irregular then host.set_arguments(encode(args, "args", values.DEPTH + 1)) end
-  elseif type(args) ~= "nil" then
-    error("bb:" .. method .. " needs a table as its args, not " .. type(args))
-  end
-  local sent = send_command(word, awaited, count)
-  if sent == 0 then stop() end
-  return sent
-end
-
 function methods.emit(_, action, args, mark, a, b, c, d, e, f)
-  local word = type(args) == "nil" and words[action]
-  if word then
-    local row, count = frame.row, frame.staged_count
-    local sent = frame.commands_sent[row]
-    if sent < COMMAND_LIMIT and count < STAGED_ROOM then
-      frame.commands_sent[row], frame.staged_count = sent + 1, count + 1
-      frame.staged_actions[count], frame.staged_rows[count] = word, row
-      return
-    end
-  end
-  command("emit", 0, action, args, mark, a, b, c, d, e, f)
+  local word = words[action]
+  if word and type(args) == "nil" and stage(word) then return end
+  send("emit", word or host.word(name(action, "emit", "action")), 0, args, mark, a, b, c, d, e, f)
 end
 
-function methods.request(_, ...)
-  return command("request", 1, ...)
+function methods.request(_, action, args, mark, a, b, c, d, e, f)
+  return send("request", words[action] or host.word(name(action, "request", "action")), 1, args, mark, a, b, c, d, e, f)
 end
 
 function methods.cancel(_, request)
@@ -235,9 +196,28 @@ end
 
 -- The JIT takes a metatype's methods as constants, where it would have to look a table's up.
 ffi.cdef "struct bb {};"
-blackboard.bb = ffi.metatype("struct bb", {
+local BB = ffi.metatype("struct bb", {
   __index = methods,
   __newindex = function() error("bb has no fields; write bb:set(key, value)") end,
 })()
+blackboard.bb = BB
+
+-- Rewritten scripts call these where a key is a literal. What they name `bb` may yet be something of their own.
+
+function blackboard.get_at(bb, slot, key, default)
+  if rawequal(bb, BB) then return (read(slot, default)) end
+  if type(default) == "nil" then return bb:get(key) end
+  return bb:get(key, default)
+end
+
+function blackboard.set_at(bb, slot, key, value)
+  if rawequal(bb, BB) then return write(slot, value) end
+  return bb:set(key, value)
+end
+
+function blackboard.entity_at(bb, slot, entity, key)
+  if rawequal(bb, BB) then return (read_entity(slot, entity, key)) end
+  return bb:entity(entity, key)
+end
 
 return blackboard

@@ -5,6 +5,9 @@ local jit = require "jit"
 jit.opt.start("maxtrace=30000", "maxmcode=65536", "sizemcode=256")
 -- A trace holds a whole task and the runtime under it, and each tail call in it counts as an unrolled loop.
 jit.opt.start("loopunroll=200", "callunroll=8", "maxrecord=12000", "maxsnap=2000", "maxirconst=2000")
+-- LuaJIT has only 64 counters of heat. With hundreds of tasks warming slowly, a task's loop could miss its turn
+-- until LuaJIT had given up on a short loop inside it, and then neither would ever be compiled.
+jit.opt.start("hotloop=12")
 
 -- Traces of the set-up would only get in the way of those of tasks.
 jit.off()
@@ -12,12 +15,12 @@ jit.off()
 local behavior3 = require "behavior3"
 local blackboard = require "blackboard"
 local budget = require "budget"
-local frozen = require "frozen"
+local hooks = require "hooks"
 local registry = require "registry"
 local sandbox = require "sandbox"
 local values = require "values"
 
-local new_table, put_memory_away = require "table.new", blackboard.put_memory_away
+local new_table = require "table.new"
 
 local PHASES = { [0] = "run", "after", "recheck", "abort" } -- Phase in context.hpp.
 local BATCH_CODE = string.dump(package.preload.batch)
@@ -48,7 +51,7 @@ local function bind()
   blackboard.bind(names.keys, names.words)
   arguments = new_table(names.sites, 0)
   for phase in pairs(PHASES) do loops[phase] = new_table(names.sites, 0) end
-  frozen.loading = false
+  sandbox.freeze()
   jit.on()
 end
 
@@ -56,7 +59,9 @@ end
 local function loop_for(phase, input_count, output_count)
   if phase.bare then output_count = 0 end
   local shape = input_count .. " " .. output_count
-  phase[shape] = phase[shape] or loadstring(BATCH_CODE)(phase.callee, phase.outcome_of, input_count, output_count)
+  local borrows = input_count > 0 and hooks.borrowers[phase.callee] == true
+  phase[shape] = phase[shape]
+    or loadstring(BATCH_CODE)(phase.callee, phase.outcome_of, input_count, output_count, borrows)
   return phase[shape]
 end
 
@@ -73,10 +78,9 @@ local function prepare_site(site)
   return arguments[site]
 end
 
-local function run_batch(site, phase, first, last)
+local function run_batch(site, phase)
   local args = arguments[site] or prepare_site(site)
-  put_memory_away(false) -- A call that faulted may have left it out.
-  return loops[phase][site](args, first, last)
+  return loops[phase][site](args)
 end
 jit.off(run_batch) -- It calls every task, so a trace of it would only branch and branch.
 

@@ -1,5 +1,7 @@
 -- The helpers that rewritten scripts call (see rewrite.hpp). Compiled, most of them come to nothing.
+local blackboard = require "blackboard"
 local budget = require "budget"
+local commands = require "commands"
 local in_full = require("ids").in_full
 local numbers = require "numbers"
 local order = require "order"
@@ -32,7 +34,17 @@ local function pass(...)
   return ...
 end
 
-local hooks = { pass = pass }
+local hooks = {
+  ---@type table<string, any> Stands for the global `math` in calls, and is one look-up nearer. sandbox.lua fills it.
+  math = {},
+  ---@type table<function, true> The tasks that only look inside their first input.
+  borrowers = setmetatable({}, { __mode = "k" }),
+}
+
+local function borrows(task)
+  hooks.borrowers[task] = true
+  return task
+end
 
 ---@param code string From rewrite().
 ---@param chunk_name string
@@ -43,7 +55,8 @@ local hooks = { pass = pass }
 function hooks.compile(code, chunk_name, readable, writable)
   local chunk, problem = loadstring(code, chunk_name, "t")
   if not chunk then return nil, problem end
-  return setfenv(chunk, readable)(budget.step, power, as_text, weigh, order.stamp, pass, writable)
+  return setfenv(chunk, readable)(budget.step, power, as_text, weigh, order.stamp, pass, writable,
+    commands.FIELDS_FOLLOW, blackboard.get_at, blackboard.set_at, blackboard.entity_at, hooks.math, borrows)
 end
 
 return hooks

@@ -15,10 +15,11 @@ struct frame {
   const double* inputs[3];
   const double* const* entity_columns;
   const struct { double id; uint32_t place; }* entity_shortcuts;
+  const double* numbers;
   const uint16_t* rows;
   uint32_t* commands_sent;
   double now, tick, length;
-  int32_t entity_mask, row, child_outcome, staged_count;
+  int32_t entity_mask, count, next, row, child_outcome, staged_count;
   struct { uint32_t name; double value; } fields[6];
   uint8_t outcomes[1024];
   uint32_t staged_actions[1024];

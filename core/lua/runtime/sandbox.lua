@@ -163,6 +163,16 @@ function sandbox.preload(name)
   if path_of(name) then require_module(name) end
 end
 
+setmetatable(hooks.math, { __index = function(_, name) return globals.math[name] end })
+
+--- Ends loading. The globals and libraries are then as they will stay.
+function sandbox.freeze()
+  frozen.loading = false
+  for name, value in pairs(behind[globals.math] or {}) do hooks.math[name] = value end
+  -- A script's own `ipairs` might keep what it is given.
+  if not rawequal(globals.ipairs, ipairs) then hooks.borrowers = {} end
+end
+
 sandbox.globals = globals
 
 return sandbox

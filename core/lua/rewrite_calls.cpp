@@ -1,0 +1,107 @@
+// Calls: the names that they give away, and the short cuts for those to the blackboard and the library.
+#include <fmt/core.h>
+
+#include "core/engine/library.hpp"
+#include "core/lua/rewriter.hpp"
+
+namespace brainyard::lua {
+namespace {
+
+constexpr std::size_t kMaxNamedFields = 6;  // As many as runtime/commands.lua takes.
+
+}  // namespace
+
+bool Rewriter::at_arguments_of(const Token* token) {
+  return token->is("(") || token->is("{") || token->kind == Token::Kind::kString;
+}
+
+void Rewriter::call(Operand& callee) {
+  const bool method = accept(":");
+  if (method) name();
+  const std::string_view root = callee.path.root;
+  const Call call{callee, method, !root.empty() && scopes_.is_global(root), token_ - 1, arguments()};
+  const std::string_view function = call.function->text;
+  note_names(call);
+  if (call.is_global && is_among(root, {"table", "rawset"}) && !call.given.empty() &&
+      is_among(function, {"insert", "remove", "sort", "rawset"})) {
+    scopes_.note_write({call.given[0].path.root, call.given[0].path.first_field, true});
+  }
+  if (call.is_on_blackboard() && is_among(function, {"emit", "request"}) && call.given.size() == 2 &&
+      call.given[1].form == Form::kRecord) {
+    name_fields_after(*call.given[1].last);
+  }
+  if (keys_ && call.is_on_blackboard()) pass_slot(call);
+  if (keys_ && call.is_global && root == "math" && !method && call.function == callee.first + 2)
+    editor_.replace(root, " __by_math");
+  callee.form = form_of(call);
+  callee.path = {};
+}
+
+std::vector<Operand> Rewriter::arguments() {
+  const Token* opener = token_;
+  if (!at_arguments_of(opener)) expected("the call's arguments");
+  if (!accept("(")) return {simple()};
+  std::vector<Operand> given;
+  if (!token_->is(")")) given = expressions();
+  close(")", opener);
+  return given;
+}
+
+void Rewriter::note_names(const Call& call) {
+  if (call.given.empty()) return;
+  const std::string_view function = call.function->text;
+  const bool on_entity = function == "entity" && call.given.size() == 2;
+  if (on_entity || is_among(function, {"get", "set", "setLocal", "watch", "get_var", "set_var"})) {
+    const Operand& key = call.given[on_entity];
+    note_key(key.plain_text());
+    if (key.path.root == "args" && key.last == key.first + 2)
+      result_.key_arguments.emplace_back(key.path.first_field);
+  }
+  const std::string_view text = call.given[0].plain_text();
+  if (text.empty()) return;
+  if (is_among(function, {"emit", "request"})) result_.words.emplace_back(text);
+  if (function == "require" && scopes_.in_function()) result_.late_modules.emplace_back(text);
+}
+
+void Rewriter::note_key(std::string_view key) {
+  if (keys_ && !key.empty()) keys_->intern(key);
+}
+
+// `bb:get("hp")` becomes `__by_get(bb, 3, "hp")`, so that the JIT has the slot as a constant.
+void Rewriter::pass_slot(const Call& call) {
+  const Token* const method = call.function;
+  const std::size_t count = call.given.size();
+  const bool usual =
+      method->is("get") ? count == 1 || count == 2 : is_among(method->text, {"set", "entity"}) && count == 2;
+  if (!usual || !call.callee.is_name() || !method[1].is("(") || !call.given.back().is_one_value()) return;
+  const std::string_view key = call.given[method->is("entity")].plain_text();
+  if (key.empty() || is_group_key(key)) return;
+  editor_.replace(call.callee.first->text, keep(fmt::format(" __by_{}(bb", method->text)));
+  editor_.replace(method[-1].text, ",");
+  editor_.replace(method->text, keep(std::to_string(keys_->intern(key))));
+  editor_.replace(method[1].text, ",");
+}
+
+// Tells bb:emit which fields its table has. It then need not walk the table, and the JIT need not make it.
+void Rewriter::name_fields_after(const Token& record_end) {
+  std::sort(last_record_.begin(), last_record_.end());
+  last_record_.erase(std::unique(last_record_.begin(), last_record_.end()), last_record_.end());
+  if (last_record_.size() > kMaxNamedFields) return;
+  std::string names = ",__by_fields";
+  for (const std::string_view field : last_record_) names += fmt::format(",'{}'", field);
+  editor_.after(record_end.text, keep(std::move(names)));
+}
+
+Operand::Form Rewriter::form_of(const Call& call) {
+  const std::string_view root = call.callee.path.root, function = call.function->text;
+  const bool one_value =
+      call.is_method
+          ? call.is_on_blackboard() && is_among(function, {"get", "entity", "random"})
+          : call.is_global && root == "math" &&
+                is_among(function, {"abs", "ceil", "floor", "max", "min", "pow", "random", "sqrt"});
+  const bool library =
+      call.is_method || (call.is_global && (call.callee.path.indexed || is_among(root, {"error", "assert"})));
+  return one_value ? Form::kOneValueCall : library ? Form::kLibraryCall : Form::kCall;
+}
+
+}  // namespace brainyard::lua

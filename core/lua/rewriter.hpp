@@ -1,0 +1,113 @@
+// A recursive-descent parser of LuaJIT's grammar that builds no tree, only edits. Throws a Remark.
+#pragma once
+
+#include <deque>
+
+#include "core/lua/rewrite.hpp"
+#include "core/lua/scopes.hpp"
+#include "core/lua/token_editor.hpp"
+#include "core/lua/token_reader.hpp"
+
+namespace brainyard::lua {
+
+struct Operand {
+  enum class Form : std::uint8_t {
+    kNumber,
+    kString,
+    kArithmetic,
+    kJoined,
+    kVariable,
+    kCall,
+    kLibraryCall,
+    kOneValueCall,  // A library call that is known to give one value.
+    kRecord,        // A table constructor with only `name = value` fields.
+
+    kOther
+  };
+
+  Form form = Form::kOther;
+  const Token* first = nullptr;
+  const Token* last = nullptr;
+  Path path;
+
+  bool is_literal() const { return form == Form::kNumber || form == Form::kString; }
+  bool is_call() const {
+    return form == Form::kCall || form == Form::kLibraryCall || form == Form::kOneValueCall;
+  }
+  bool is_plainly_small() const { return is_literal() || form == Form::kArithmetic; }
+  bool is_name() const { return form == Form::kVariable && first == last; }
+  bool is_one_value() const { return form != Form::kCall && form != Form::kLibraryCall && !last->is("..."); }
+  // What a string literal without escapes holds. Empty for anything else.
+  std::string_view plain_text() const { return form == Form::kString ? plain_string(*first) : ""; }
+};
+
+class Rewriter : TokenReader {
+ public:
+  Rewriter(std::string& source, NameTable* keys, Rewritten& result)
+      : TokenReader(source), keys_(keys), result_(result) {}
+
+  // Returns the warnings.
+  std::vector<Remark> run();
+
+ private:
+  using Form = Operand::Form;
+
+  struct Call {
+    Operand callee;  // For a method, its object.
+    bool is_method;
+    bool is_global;  // Reached from a global variable.
+    const Token* function;
+    std::vector<Operand> given;
+
+    bool is_on_blackboard() const { return is_method && callee.last->is("bb"); }
+  };
+
+  // rewrite_statements.cpp
+  bool at_block_end() const;
+  void statements();
+  void block();
+  void statement();
+  void conditional(const Token* opener);
+  void loop_body(const Token* opener);
+  void for_loop(const Token* opener);
+  void function_statement(const Token* opener);
+  bool is_registered(const Token* function) const;
+  void function_body(const Token* opener, std::string_view local_name, bool method);
+  void local_statement();
+  void return_statement();
+  void call_or_assignment();
+  void assign_to(const Path& target);
+
+  // rewrite_expressions.cpp
+  std::vector<Operand> expressions();
+  Operand expression(int limit = 0);
+  Form binary(const Operand& left, const Token& symbol, const Operand& right);
+  void wrap(const Operand& operand, std::string_view call);
+  Operand simple();
+  Form table();
+  Operand primary();
+  Operand suffixed();
+
+  // rewrite_calls.cpp
+  static bool at_arguments_of(const Token* token);
+  void call(Operand& callee);
+  std::vector<Operand> arguments();
+  void note_names(const Call& call);
+  void note_key(std::string_view key);
+  void pass_slot(const Call& call);
+  void name_fields_after(const Token& record_end);
+  static Form form_of(const Call& call);
+
+  // For the editor, which holds only views.
+  std::string_view keep(std::string text) { return kept_.emplace_back(std::move(text)); }
+
+  NameTable* keys_;  // Null unless the script is one of a version's files.
+  Rewritten& result_;
+  TokenEditor editor_;
+  Scopes scopes_;
+  Operand last_index_;                         // Of the latest `a[i]` to be closed.
+  std::vector<std::string_view> last_record_;  // The named fields of the latest constructor to be closed.
+  std::deque<std::string> kept_;
+};
+
+}  // namespace brainyard::lua
