@@ -57,7 +57,7 @@ std::optional<std::size_t> TreeIndex::find_path(std::string_view path, const Wri
   if (from.dialect == Dialect::kClassic) {
     if (const auto found = by_name_.find(path); found != by_name_.end()) return found->second;
   }
-  const std::string_view workspace = workspace_of(from);
+  const std::string_view workspace = workspace_of(from.file, workspaces_);
   std::optional<std::size_t> found = find_from(workspace, path);
   if (!found) found = find_from("", path);
   if (found || workspace != "../") return found;
@@ -115,7 +115,7 @@ std::vector<std::size_t> TreeIndex::subtrees_of(std::size_t tree) const {
 }
 
 std::string TreeIndex::explain_missing(std::string_view path, const WrittenTree& from) const {
-  const std::string_view workspace = workspace_of(from);
+  const std::string_view workspace = workspace_of(from.file, workspaces_);
   const std::string start = workspace.empty() ? "the trees folder" : "the workspace's folder";
   const std::string prefix = workspace == "../" ? trees_folder_name_ + "/" : "";
   const std::size_t hidden = workspace == "../" ? 0 : workspace.size();
@@ -140,13 +140,13 @@ std::optional<std::size_t> TreeIndex::find_from(std::string_view folder, std::st
   return found == by_name_.end() ? std::nullopt : std::optional(found->second);
 }
 
-std::string_view TreeIndex::workspace_of(const WrittenTree& tree) const {
+std::string_view workspace_of(std::string_view file, std::span<const std::string> workspaces) {
   std::optional<std::string_view> closest;
-  for (const std::string& folder : workspaces_) {
-    if (tree.file.starts_with(folder) && (!closest || folder.size() > closest->size())) closest = folder;
+  for (const std::string& folder : workspaces) {
+    if (file.starts_with(folder) && (!closest || folder.size() > closest->size())) closest = folder;
   }
   if (closest) return *closest;
-  return std::find(workspaces_.begin(), workspaces_.end(), "../") == workspaces_.end() ? "" : "../";
+  return std::find(workspaces.begin(), workspaces.end(), "../") == workspaces.end() ? "" : "../";
 }
 
 }  // namespace brainyard

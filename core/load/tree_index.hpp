@@ -18,6 +18,8 @@ std::string_view without_tree_extension(std::string_view path);
 bool is_companion_file(std::string_view path);
 // "a/b.json" gives "a/", and "b.json" nothing.
 std::string_view folder_of(std::string_view path);
+// The one of `workspaces` from which a file's subtree paths start; else nothing, for the trees folder.
+std::string_view workspace_of(std::string_view file, std::span<const std::string> workspaces);
 
 class TreeIndex {
  public:
@@ -36,7 +38,6 @@ class TreeIndex {
  private:
   std::vector<std::size_t> subtrees_of(std::size_t tree) const;
   std::optional<std::size_t> find_from(std::string_view folder, std::string_view path) const;
-  std::string_view workspace_of(const WrittenTree& tree) const;
 
   std::span<const WrittenTree> trees_;
   std::unordered_map<std::string_view, std::size_t> by_name_;

@@ -6,6 +6,7 @@
 #include "core/engine/library.hpp"
 #include "core/load/decode_text.hpp"
 #include "core/load/export/convert.hpp"
+#include "core/load/tree_index.hpp"
 #include "server/admin/parameters.hpp"
 #include "server/console/answers.hpp"
 #include "server/console/draft.hpp"
@@ -34,6 +35,12 @@ Value listed_problems(const AdminView& view, const Diagnostics& problems) {
 Value dialect_json(std::optional<Dialect> dialect) {
   constexpr std::string_view kDialects[] = {"nested", "task", "classic"};
   return dialect ? Value::string(kDialects[static_cast<std::size_t>(*dialect)]) : Value();
+}
+
+std::string subtree_path(const ProjectFiles& project, const std::vector<std::string>& workspaces,
+                         const std::string& path) {
+  const std::string_view workspace = workspace_of(path, workspaces);
+  return workspace == "../" ? project.trees_folder_name + "/" + path : path.substr(workspace.size());
 }
 
 // The request's `path`, as it is on disk now.
@@ -120,6 +127,10 @@ HttpResponse answer_nodes(const AdminView& view, const HttpRequest& /*request*/)
 HttpResponse answer_files(const AdminView& view, const HttpRequest& request) {
   const Limits& limits = view.console.brains.load.limits;
   const ProjectOnDisk project = read_project(view.console.brains.folders, limits);
+  std::vector<std::string> workspaces;
+  for (const SourceFile& file : project.files.trees) {
+    if (file.path.ends_with(".b3-workspace")) workspaces.emplace_back(folder_of(file.path));
+  }
   std::vector<Value> files;
   for (const SourceFile& file : project.files.trees) {
     try {
@@ -137,6 +148,7 @@ HttpResponse answer_files(const AdminView& view, const HttpRequest& request) {
     files.push_back(json_object({{"path", file.path},
                                  {"dialect", dialect_json(content.dialect)},
                                  {"trees", names},
+                                 {"subtree_path", subtree_path(project.files, workspaces, file.path)},
                                  {"desc", first.desc},
                                  {"input", first.input},
                                  {"output", first.output},

@@ -23,7 +23,7 @@ constexpr std::size_t kLongestPath = 1024;
 constexpr std::size_t kLongestName = 255;
 
 bool has_tree_extension(std::string_view path) {
-  return without_tree_extension(path) != path && !is_companion_file(path);
+  return (path.ends_with(".json") || path.ends_with(".b3")) && !is_companion_file(path);
 }
 
 // Empty for a path that the loader would read.

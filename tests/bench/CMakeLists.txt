@@ -14,3 +14,8 @@ target_link_libraries(bench_net PRIVATE bench_common brainyard_client)
 add_test(NAME bench COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run --quick --no-build --no-peer
                             --build-dir ${PROJECT_BINARY_DIR})
 set_tests_properties(bench PROPERTIES TIMEOUT 300)
+
+add_executable(bench_console)
+brainyard_add_sources(bench_console console)
+target_link_libraries(bench_console PRIVATE bench_common brainyard_server)
+add_test(NAME bench_console COMMAND bench_console --quick WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

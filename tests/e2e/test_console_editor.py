@@ -150,6 +150,15 @@ class Editing(EditorTest):
             (listed["trees"], listed["input"], listed["desc"]), (["怪物/new one"], ["foe"], "<b>长</b>" * 9000)
         )
 
+    def test_a_fragment_is_listed_with_the_path_that_its_workspace_wants(self):
+        self.write("brains.b3-workspace", "{}")
+        self.write("trees/boss/own.b3-workspace", "{}")
+        self.start({"boss/parts/rage": SIT, "parts/flee": SIT})
+        paths = [one["subtree_path"] for one in self.get("files")["files"]]
+        self.assertEqual(paths, ["parts/rage.json", "trees/parts/flee.json"])
+        for user, path in zip(("boss/new.json", "new.json"), paths):
+            self.assertTrue(self.post("check", text_of(node("Sequence", {"path": path})), path=user)["ok"])
+
     def test_the_palette_has_lua_nodes_even_while_a_script_is_broken(self):
         self.write("scripts/howl.lua", 'brainyard.task("Howl", function() return "success" end)')
         self.start({"t": SIT})
@@ -185,7 +194,7 @@ class Refusing(EditorTest):
             "a//b.json",
         ]
         odd += [".hidden.json", "t.json\0.json", "a\n.json", b"\xff.json", "x" * 300 + ".json", "t.json/", ""]
-        odd += ["x.lua", "t.test.json", "x.b3-setting", "folder.json", "t.json/x.json"]
+        odd += ["x.lua", "x.JSON", "t.test.json", "x.b3-setting", "folder.json", "t.json/x.json"]
         linked = [
             "link.json",
             "linked/secret.json",

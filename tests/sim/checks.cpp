@@ -12,23 +12,6 @@
 namespace brainyard::sim {
 namespace {
 
-reference::World reference_for(const Scenario& scenario) {
-  reference::TreeFiles files;
-  for (const SourceFile& file : scenario.all_files()) {
-    if (file.path.ends_with(".json")) files[file.path] = test::value_of(file.bytes);
-  }
-  return {.files = std::move(files), .seed = scenario.seed, .limits = scenario.options.limits};
-}
-
-// The engine splits a tick by the size of its trees. A large branch that never runs gives each chunk a job.
-Scenario with_ballast(Scenario scenario) {
-  const Sketch ballast{"Sequence", std::vector<Sketch>(150, {"JustSuccess"})};
-  for (const char* name : {"tree0", "tree1"}) {
-    scenario.trees[name] = {"IfElse", {{"JustSuccess"}, scenario.trees[name], ballast}};
-  }
-  return scenario;
-}
-
 std::optional<std::string> state_difference(const World& engine, const reference::World& plain,
                                             Sleep& sleep) {
   if (engine.agent_count() != plain.agents.size()) return "the counts of agents differ";
@@ -47,6 +30,22 @@ std::optional<std::string> state_difference(const World& engine, const reference
 }
 
 }  // namespace
+
+reference::World reference_for(const Scenario& scenario) {
+  reference::TreeFiles files;
+  for (const SourceFile& file : scenario.all_files()) {
+    if (file.path.ends_with(".json")) files[file.path] = test::value_of(file.bytes);
+  }
+  return {.files = std::move(files), .seed = scenario.seed, .limits = scenario.options.limits};
+}
+
+Scenario with_ballast(Scenario scenario) {
+  const Sketch ballast{"Sequence", std::vector<Sketch>(150, {"JustSuccess"})};
+  for (const char* name : {"tree0", "tree1"}) {
+    scenario.trees[name] = {"IfElse", {{"JustSuccess"}, scenario.trees[name], ballast}};
+  }
+  return scenario;
+}
 
 std::optional<std::string> differs_from_reference(const Scenario& scenario, Sleep& sleep) {
   LoadOptions options = scenario.options;

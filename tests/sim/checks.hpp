@@ -6,7 +6,15 @@
 
 #include "tests/sim/scenario.hpp"
 
+namespace brainyard::reference {
+struct World;
+}
+
 namespace brainyard::sim {
+
+reference::World reference_for(const Scenario& scenario);
+// The engine splits a tick by the size of its trees. A large branch that never runs gives each chunk a job.
+Scenario with_ballast(Scenario scenario);
 
 // How often the engine skipped an agent that the reference ticked.
 struct Sleep {

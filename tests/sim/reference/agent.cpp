@@ -36,6 +36,7 @@ class AgentView final : public Environment {
 }  // namespace
 
 void Agent::adopt_tree(const std::string& name) {
+  tree = name;
   root = std::make_unique<Node>();
   build_node(*root, world.files.at(name + ".json").field("root"), world.files);
   background = root->subtree();
@@ -86,6 +87,7 @@ Status Agent::run(Node& node) {
   if (fresh) {
     node.memory = {};
     world.kinds_run.insert(node.kind);
+    if (world.witness) world.witness(*this, node, std::nullopt);
   }
   Turn turn{*this, node, node.memory, fresh};
   Status status = Status::kFailure;
@@ -100,6 +102,7 @@ Status Agent::run(Node& node) {
   }
   if (status == Status::kRunning) return status;
 
+  if (world.witness) world.witness(*this, node, status);
   leave(node);
   turn.outputs.resize(node.output.size());
   for (std::size_t slot = 0; turn.writes_outputs && slot < node.output.size(); ++slot) {

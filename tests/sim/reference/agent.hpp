@@ -42,6 +42,7 @@ struct Agent {
   bool enabled = true;
   bool paused = false;
 
+  std::string tree;
   std::unique_ptr<Node> root;
   std::vector<Node*> background;                           // Every Listen and Delay, in tree order.
   std::map<std::string, std::optional<Micros>> cooldowns;  // The last success under each key.

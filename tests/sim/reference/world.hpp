@@ -2,6 +2,7 @@
 // sleep, and shares only values, expressions and the random stream with the engine.
 #pragma once
 
+#include <functional>
 #include <set>
 
 #include "core/expr/expression.hpp"
@@ -42,6 +43,8 @@ struct World {
 
   std::map<std::string, Formula, std::less<>> formulas;
   std::set<const Kind*> kinds_run;
+  // Hears of each node as it is entered, with no status, and as it ends.
+  std::function<void(const Agent&, const Node&, std::optional<Status>)> witness;
 
   // Takes a tick's changes in their wire form, and gives what test::outcome_by_agent() would.
   std::map<AgentId, std::string> tick(const Value& changes);

@@ -1,0 +1,160 @@
+// `bench_console`: what the web console's views add to a world's ticks. Run it from the checkout's top.
+#include <fmt/core.h>
+
+#include <stdexcept>
+
+#include "core/value/text.hpp"
+#include "server/console/lens.hpp"
+#include "server/project/load_project.hpp"
+#include "tests/bench/common/skirmish.hpp"
+
+namespace brainyard::bench {
+namespace {
+
+// One second of a game, with the console asking as often as its page does.
+constexpr std::size_t kTicksInASecond = 20;
+constexpr std::size_t kTicksBetweenWatchRequests = 4;
+
+struct Views {
+  const char* name;
+  bool agent = false;
+  bool crowd = false;
+  bool breakpoint = false;
+};
+
+constexpr Views kViews[] = {{"Nobody (the noise)"},
+                            {"One agent", true},
+                            {"The crowd", false, true},
+                            {"One agent and the crowd", true, true},
+                            {"Those and a waiting breakpoint", true, true, true}};
+
+struct Cost {
+  double world = 0;    // On the world's thread: ticks, and the requests' visits.
+  double answers = 0;  // Making JSON, on the requests' own threads.
+};
+
+std::shared_ptr<const Library> load_checkout() {
+  LoadResult result = load_project(ProjectFolders{"trees/bench"}, {});
+  log_diagnostics(result.diagnostics);
+  if (!result.library) throw std::runtime_error("the brains do not load; run this from the checkout's top");
+  return result.library;
+}
+
+// Every contender takes turns on this one world, so that none has better placed memory than another.
+class Stage {
+ public:
+  Stage(std::string tree, std::size_t agents) : tree_(std::move(tree)), watched_(agents / 2) {
+    world_.tick(skirmish_spawn_input(agents, tree_), output_, worker_);
+    for (TickNumber tick = 1; tick <= kTicksInASecond; ++tick)
+      inputs_.push_back(skirmish_input(agents, tick));
+  }
+
+  std::shared_ptr<console::Lens> new_lens() const {
+    return std::make_shared<console::Lens>(world_.state(), 1);
+  }
+
+  Cost play_a_second(const Views& views, const std::shared_ptr<console::Lens>& lens) {
+    Cost cost;
+    now_ += std::chrono::seconds(1);
+    world_.set_probe(views.agent || views.crowd ? lens : nullptr);
+    seen_ = world_.tick_number();
+    if (views.crowd) ask_for_crowd(*lens, cost);
+    if (views.breakpoint) cost.world += nanoseconds_of([&] { lens->breakpoint(never_hit(), now_); });
+    for (std::size_t tick = 0; tick < kTicksInASecond; ++tick) {
+      if (views.agent && tick % kTicksBetweenWatchRequests == 0) ask_for_agent(*lens, cost);
+      inputs_[tick].time = world_.time() + kSecond;
+      cost.world += nanoseconds_of([&] {
+        world_.tick(inputs_[tick], output_, worker_);
+        if (world_.probe()) lens->after_tick(output_.report, now_);
+      });
+    }
+    return cost;
+  }
+
+  // So that a lens which saw nothing cannot pass for a cheap one.
+  void expect_sights(const Views& views, console::Lens& lens) {
+    if (views.agent && lens.watch(watched_, now_).frames_after(0).size() < kTicksInASecond)
+      throw std::runtime_error("the watch missed ticks");
+    if (views.breakpoint &&
+        lens.breakpoint(never_hit(), now_).state() != console::Breakpoint::State::kWaiting)
+      throw std::runtime_error("the breakpoint did not wait");
+    if (!views.crowd) return;
+    const Value crowd = crowd_json(lens.crowd(tree_, now_).report(world_.state(), now_).value());
+    if (crowd.field("nodes").as_list().front().field("entered").as_number() <
+        static_cast<double>(world_.agent_count()))
+      throw std::runtime_error("the crowd was not counted");
+  }
+
+ private:
+  // The last branch always succeeds.
+  console::BreakpointPlace never_hit() const { return {tree_, 0, console::Happening::kFailed, ""}; }
+
+  void ask_for_agent(console::Lens& lens, Cost& cost) {
+    console::Frames frames;
+    std::optional<console::Frame> now;
+    cost.world += nanoseconds_of([&] {
+      const console::Watch& watch = lens.watch(watched_, now_);
+      frames = watch.frames_after(std::exchange(seen_, world_.tick_number()));
+      now = watch.now(world_.state());
+    });
+    cost.answers += nanoseconds_of([&] {
+      to_json(Value::list({frames_json(frames), frame_json(now.value())}));
+    });
+  }
+
+  void ask_for_crowd(console::Lens& lens, Cost& cost) {
+    std::optional<console::CrowdReport> report;
+    cost.world += nanoseconds_of([&] { report = lens.crowd(tree_, now_).report(world_.state(), now_); });
+    cost.answers += nanoseconds_of([&] { to_json(crowd_json(report.value())); });
+  }
+
+  const std::string tree_;
+  const AgentId watched_;
+  World world_{load_checkout(), 1};
+  Worker worker_;
+  TickOutput output_;
+  std::vector<TickInput> inputs_;
+  Instant now_;
+  TickNumber seen_ = 0;
+};
+
+void measure(const std::string& tree, std::size_t agents, std::size_t rounds) {
+  Stage stage(tree, agents);
+  for (const Views& views : kViews) {
+    const std::shared_ptr<console::Lens> lens = stage.new_lens();
+    std::vector<double> plain, added, answers;
+    stage.play_a_second(views, lens);
+    for (std::size_t round = 0; round < rounds; ++round) {
+      const double before = stage.play_a_second({}, nullptr).world;
+      const Cost cost = stage.play_a_second(views, lens);
+      plain.push_back(before / kTicksInASecond / 1000);
+      added.push_back(100 * (cost.world / before - 1));
+      answers.push_back(100 * ((cost.world + cost.answers) / before - 1));
+    }
+    stage.expect_sights(views, *lens);
+    fmt::print("| {} | {} | {:.0f} | {:+.1f}% | {:+.1f}% |\n", tree, views.name, percentile(plain, 0.5),
+               percentile(added, 0.5), percentile(answers, 0.5));
+  }
+}
+
+}  // namespace
+}  // namespace brainyard::bench
+
+int main(int count, char** arguments) {
+  const bool quick = count == 2 && std::string_view(arguments[1]) == "--quick";
+  if (count > 1 && !quick) {
+    fmt::print(stderr, "usage: bench_console [--quick]\n");
+    return 2;
+  }
+  try {
+    fmt::print(
+        "| Brain | Watching | Unwatched tick (µs) | Added to the world's thread | With the answers' JSON "
+        "|\n");
+    fmt::print("|---|---|---:|---:|---:|\n");
+    for (const char* tree : {"skirmish", "skirmish-lua"})
+      brainyard::bench::measure(tree, quick ? 300 : 100000, quick ? 5 : 75);
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "{}\n", error.what());
+    return 1;
+  }
+}
