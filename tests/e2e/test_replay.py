@@ -47,7 +47,7 @@ class Format1(RecordingTest):
             ],
         )
         self.assertEqual(self.replayed(self.file), [(21, 40, sum(len(one["commands"]) for one in self.sent))])
-        for agent in (2, 99, 2**64 - 1):
+        for agent in (2, 99, 2**63):
             trace = self.replay(self.file, "--trace", agent)["runs"][0]["trace"]
             traced = [(tick["tick"], one) for tick in trace for one in tick["commands"]]
             sent = [
