@@ -52,6 +52,7 @@ class ArenaCommand : public CliCommand {
     if (brains_address_.host.empty()) {
       copy = demo::copy_unless_monster_is_in(server_.brains.folders, folders_given_);
       server_.network.connections = 4;
+      link.buffer_bytes = 0;  // That server cannot die alone, so no tick need be kept for resending.
       brains_address_ = server.emplace(server_).listen_address();
     } else if (!token_file_.empty()) {
       link.token = read_tokens(token_file_).front();
@@ -60,9 +61,10 @@ class ArenaCommand : public CliCommand {
 
     arena::Game game(game_);
     arena::MonsterBrains brains(game, world_, link);
-    brains.world().on_notice([](const game::Notice& notice) {
+    brains.world().on_notice([&server](const game::Notice& notice) {
       static LimitedLog limited;
-      if (notice.code != "connected") limited.write(LogLevel::kWarn, notice.code + ": " + notice.message);
+      if (notice.code == "connected" || (server && notice.code == "resume_lost")) return;
+      limited.write(LogLevel::kWarn, notice.code + ": " + notice.message);
     });
     arena::PlayerPort port(game, players_, descriptors - std::min(descriptors, kOtherDescriptors));
     print_line(fmt::format("ready players={}{}", to_string(port.address()),

@@ -52,8 +52,9 @@ class DemoCommand : public CliCommand {
                             admin + "/"};
 
     arena::Game game({.monsters = monsters_, .heroes = 2, .seed = seed_});
-    arena::MonsterBrains brains(game, "arena",
-                                {.addresses = {address}, .seed = seed_, .timeout = std::chrono::minutes(1)});
+    arena::MonsterBrains brains(
+        game, "arena",
+        {.addresses = {address}, .seed = seed_, .timeout = std::chrono::minutes(1), .buffer_bytes = 0});
     brains.world().on_notice([&status](const game::Notice& notice) {
       if (notice.code == "errors_left_out")
         status.faults += std::strtoull(notice.message.c_str(), nullptr, 10);

@@ -1,4 +1,4 @@
-"""A game server for bots to play against, whose behaviour each test writes, and a project with an adapter for it."""
+"""A game server for bots, whose behaviour each test writes, and a project with an adapter for it."""
 import json
 import socketserver
 import subprocess
@@ -6,7 +6,7 @@ import threading
 
 from harness import BRAINYARD, PATIENCE, ProjectTest, command, environment, node, tree, wait_for
 
-# JSON lines. The game answers {"id": N} with any of `fail`, `error` and `values`, and may send `set` and `event`.
+# JSON lines. An answer has `id`, and any of `fail`, `error` and `values`. Others have `set` or `event`.
 ADAPTER = """local swarm = require "swarm"
 local adapter = { framing = { delimiter = "\\n" } }
 function adapter.connect(bot)

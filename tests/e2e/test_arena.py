@@ -59,7 +59,11 @@ class ArenaTest(ProjectTest):
     def arena(self, *flags):
         words = [BRAINYARD, "arena", "--players", "127.0.0.1:0", *map(str, flags)]
         self.process = subprocess.Popen(
-            words, cwd=self.folder, env=environment({"TMPDIR": str(self.folder)}), stdout=subprocess.PIPE, text=True
+            words,
+            cwd=self.folder,
+            env=environment({"TMPDIR": str(self.folder)}),
+            stdout=subprocess.PIPE,
+            text=True,
         )
         self.addCleanup(self.process.__exit__, None, None, None)
         self.addCleanup(self.process.kill)
@@ -113,9 +117,9 @@ class Protocol(ArenaTest):
         west, east = self.player_near((9, 8), 1), self.player_near((13, 8), 1)
         west.look()
         self.assertEqual((west.look(), west.ask(ATTACK, "I", east.id)), ([], OUT_OF_REACH))
-        self.assertEqual(west.ask(MOVE, "ff", 1, 8), STARTED)
-        self.assertEqual(west.ask(STOP), DONE)
-        self.assertIn(west.outcome(ENDED), (INTERRUPTED, DONE))
+        west.send(MOVE, "ff", 60, 30)
+        west.send(STOP)
+        self.assertEqual([west.outcome(), west.outcome(), west.outcome(ENDED)], [STARTED, DONE, INTERRUPTED])
         self.assertEqual((west.ask(MOVE, "ff", 13, 7), west.outcome(ENDED)), (STARTED, DONE))
         self.assertEqual((west.look(), west.at), ([east.id], [13, 7]))
         self.assertEqual(west.ask(ATTACK, "I", east.id), DONE)
@@ -152,7 +156,11 @@ class Bots(ArenaTest):
         self.assertLessEqual({"join", "move", "attack"}, set(report["actions"]))
         if report["total"]["latency_ms"]["max"] <= 100:
             self.assertEqual(missed(report), [])
-        patient = {"stages": {"seconds": 1, "bots": 1}, "mix": {"tree": "any"}, "thresholds": {"max_ms": 60000}}
+        patient = {
+            "stages": {"seconds": 1, "bots": 1},
+            "mix": {"tree": "any"},
+            "thresholds": {"max_ms": 60000},
+        }
         self.brainyard("report", "report.json", "--scenario", self.write("patient.json", patient))
 
     def test_a_stall_of_half_a_second_shows_in_the_percentiles_and_fails_the_run(self):

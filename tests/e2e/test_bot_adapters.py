@@ -3,7 +3,7 @@ import struct
 import threading
 import time
 
-from harness import command, node
+from harness import REPOSITORY, command, node
 from mock_game import ADAPTER, BotTest, awaited, error_counts, missed, once
 
 FIRST_OWN_LINE = ADAPTER.count("\n") + 1
@@ -29,13 +29,21 @@ class Hooks(BotTest):
         self.assertEqual(self.play_until(game, has_done(game))["errors"], {})
         self.assertEqual(
             game.players[0].heard[-1]["args"],
-            {"foe": BIG, "bag": {"gems": [1, 2]}, "quest": -(2**63), "item": "sword", "serial": 2**53 + 1},
+            {
+                "foe": BIG,
+                "bag": {"gems": [1, 2]},
+                "quest": -(2**63),
+                "item": "sword",
+                "serial": 2**53 + 1,
+            },
         )
 
     def test_an_answered_action_keeps_the_tree_waiting_until_it_ends_or_is_cancelled(self):
         self.adapter(
             """adapter.commands = { walk = function(_, _, action) action:answered() end }
-            function adapter.cancel(bot, action) adapter.command(bot, {}, bot:begin("stop_" .. action.name)) end"""
+            function adapter.cancel(bot, action)
+              adapter.command(bot, {}, bot:begin("stop_" .. action.name))
+            end"""
         )
         self.brain(once(node("Selector", awaited("walk", timeout=0.1), command("done"))))
         game = self.game()
@@ -64,11 +72,28 @@ class Hooks(BotTest):
 
     def test_a_close_that_the_adapter_expects_is_no_error_and_modules_beside_it_load(self):
         self.write("words.lua", "return { farewell = 'closed:' }")
-        self.adapter("function adapter.close(bot, why) bot:log(require('words').farewell, why) return true end")
+        self.adapter(
+            "function adapter.close(bot, why) bot:log(require('words').farewell, why) return true end"
+        )
         self.brain(once())
         game = self.game(lambda player: next(player.messages()))
-        report = self.play_until(game, lambda: "bot 1: closed: the server closed the connection" in self.log())
+        report = self.play_until(
+            game, lambda: "bot 1: closed: the server closed the connection" in self.log()
+        )
         self.assertEqual(report["errors"], {})
+
+    def test_the_manuals_adapter_works_as_printed(self):
+        def play(player):
+            for message in player.messages():
+                player.send(seq=message["seq"], ok=message["op"] == "login", hp=7)
+
+        manual = (REPOSITORY / "docs/adapters.md").read_text()
+        self.write("adapter.lua", manual.split("```lua\n")[1].split("```")[0])
+        self.brain(once(node("Check", value="hp == 7"), command("rest")))
+        game = self.game(play)
+        report = self.play_until(game, lambda: game.players and len(game.players[0].heard) == 2)
+        self.assertEqual(game.players[0].heard[0], {"op": "login", "seq": 1, "fields": {"user": "bot1"}})
+        self.assertEqual((report["actions"]["rest"]["failed"], report["errors"]), (1, {}))
 
     def test_more_than_a_socket_holds_is_sent_whole(self):
         self.adapter("function adapter.connect(bot) bot:send(swarm.to_json { name = ('x'):rep(8e6) }) end")
@@ -110,7 +135,10 @@ class Framing(BotTest):
                    split = function(bytes, position) return bytes:match("^<(.-)>()", position) end }"""
         for framing, wrap in [
             ('{ length = ">I2" }', lambda packet: struct.pack(">H", len(packet)) + packet),
-            ('{ length = "<I4", inclusive = true }', lambda packet: struct.pack("<I", len(packet) + 4) + packet),
+            (
+                '{ length = "<I4", inclusive = true }',
+                lambda packet: struct.pack("<I", len(packet) + 4) + packet,
+            ),
             ('{ length = "v" }', lambda packet: varint(len(packet)) + packet),
             ('{ delimiter = "\\r\\n" }', lambda packet: packet + b"\r\n"),
             (own, lambda packet: b"<" + packet + b">"),
@@ -132,8 +160,10 @@ class Packing(BotTest):
     def evaluate(self, expressions):
         """Each expression's first value as text, or its error."""
         lines = [f"print('gives', (select(2, pcall(function() return {one} end))))" for one in expressions]
-        helper = "local function hex(s) return (s:gsub('.', function(c) return ('%02x'):format(c:byte()) end)) end"
-        self.adapter("\n".join([helper, *lines]))
+        helper = (
+            "local function hex(s) return (s:gsub('.', function(c) return ('%02x'):format(c:byte()) end)) end"
+        )
+        self.adapter("\n".join([helper, "local loop = {} loop.next = loop", *lines]))
         self.scenario(seconds=0.01)
         log = self.brainyard(*self.words(self.game())).stderr
         return [line.split("gives ", 1)[1] for line in log.splitlines() if "gives " in line]
@@ -150,7 +180,10 @@ class Packing(BotTest):
         expressions, expected = [], []
         for layout, values, packed in cases:
             pack = f"swarm.pack('{layout}', unpack(swarm.from_json('{values}')))"
-            expressions += [f"hex({pack})", f"swarm.to_json {{ swarm.unpack('{layout}', '..' .. {pack}, 3) }}"]
+            expressions += [
+                f"hex({pack})",
+                f"swarm.to_json {{ swarm.unpack('{layout}', '..' .. {pack}, 3) }}",
+            ]
             expected += [packed.hex(), f"{values[:-1]},{len(packed) + 3}]"]
         expressions.append(f"({{ [swarm.integer('{BIG}')] = 'key' }})[swarm.unpack('J', ('\\255'):rep(8))]")
         self.assertEqual(self.evaluate(expressions), [*expected, "key"])
@@ -169,7 +202,7 @@ class Packing(BotTest):
             "swarm.unpack('z', 'abc')": "unpack: the data ends too soon",
             "swarm.unpack('B', 'a', 3)": "unpack: the position is outside the data",
             "swarm.to_json { print }": "a function cannot be used as a value",
-            "(function(t) t.t = t return swarm.to_json(t) end) {}": "a table holds itself, or is more than 32 deep",
+            "swarm.to_json(loop)": "a table holds itself, or is more than 32 deep",
         }
         self.assertEqual(self.evaluate(cases), list(cases.values()))
 
@@ -187,7 +220,9 @@ class Faults(BotTest):
             ("return { receive = print, framing = { length = 'f' } }", ": the framing's 'length' must be"),
         ]:
             self.write(path, source)
-            self.assertIn(path + message, self.brainyard(*self.words(game, "--adapter", path), status=1).stderr)
+            self.assertIn(
+                path + message, self.brainyard(*self.words(game, "--adapter", path), status=1).stderr
+            )
         said = self.brainyard(*self.words(game, "--adapter", "absent.lua"), status=1).stderr
         self.assertIn("the adapter absent.lua cannot be read", said)
         self.assertEqual(game.players, [])

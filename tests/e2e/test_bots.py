@@ -43,13 +43,12 @@ class Scenarios(BotTest):
         self.scenario(stages=[*stages, {"seconds": 0, "bots": 3}, {"seconds": 1000}])
         game = self.game()
 
-        def ids(field):
-            return sorted(one.heard[0]["hello"] for one in game.players if one.heard and field(one.heard[-1]))
+        def ids(gone):
+            logs = [player.heard for player in game.players if player.heard]
+            return sorted(log[0]["hello"] for log in logs if ("bye" in log[-1]) == gone)
 
-        swarm = self.start(game)
-        wait_for(lambda: ids(lambda last: "bye" not in last) == [1, 2, 3] and {4, 5} <= set(ids(bool)))
-        wait_for(lambda: ids(lambda last: "bye" in last)[-2:] == [4, 5], "the last two to leave")
-        self.assertEqual(self.interrupt(swarm)["errors"], {})
+        report = self.play_until(game, lambda: ids(gone=True) == [3, 4, 5] and ids(gone=False) == [1, 2, 3])
+        self.assertEqual((report["actions"]["tcp_connect"]["count"], report["errors"]), (6, {}))
         game.close()
         self.assertTrue(all(player.heard[-1]["bye"] >= 0.5 for player in game.players))
 
@@ -112,7 +111,9 @@ class Scenarios(BotTest):
                    "stages": [{"seconds": "0", "bots": "2"}, {"seconds": " 0.05"},]}"""
         self.write("deep/windows.json", text.encode("utf-16"))
         report = self.play(self.game(), "--scenario", "deep/windows.json")
-        self.assertEqual((report["runs"][0]["name"], report["actions"]["tcp_connect"]["count"]), ("windows", 2))
+        self.assertEqual(
+            (report["runs"][0]["name"], report["actions"]["tcp_connect"]["count"]), ("windows", 2)
+        )
 
     def test_the_limit_on_descriptors_is_raised_or_explained(self):
         def limited(soft, hard):
@@ -186,7 +187,9 @@ class Measuring(BotTest):
         self.assertIn("The swarm itself ran up to", report["warnings"][0])
 
     def test_an_unanswered_action_counts_as_the_timeout_and_fails_in_the_tree(self):
-        self.adapter("adapter.commands = { sulk = function(bot, _, action) print('sulking') action:untimed() end }")
+        self.adapter(
+            "adapter.commands = { sulk = function(bot, _, action) print('sulking') action:untimed() end }"
+        )
         self.brain(once(node("Selector", awaited("ping"), command("sulk")), command("ping")))
         self.scenario(timeout=0.3, reconnect=0.01, thresholds={"action": "ping", "p50_ms": 299, "errors": 1})
         game = self.game(lambda player: list(player.messages()))
@@ -194,7 +197,9 @@ class Measuring(BotTest):
         ping = report["actions"]["ping"]
         self.assertEqual((ping["count"], ping["unanswered"], report["errors"]["timeout"]["count"]), (2, 2, 2))
         self.assertEqual(missed(report)[1:], ["ping: p50 at most 299 ms", "ping: at most 1 errors"])
-        self.assertEqual((report["actions"]["sulk"]["count"], report["actions"]["sulk"]["latency_ms"]), (1, None))
+        self.assertEqual(
+            (report["actions"]["sulk"]["count"], report["actions"]["sulk"]["latency_ms"]), (1, None)
+        )
         self.assertIn("sulking", self.log())
 
     def test_refusals_are_not_errors_and_errors_are_counted_by_kind(self):
@@ -205,7 +210,11 @@ class Measuring(BotTest):
                     player.send(id=message["id"], **answers.get(message["name"], {}))
 
         self.brain(once(node("Selector", awaited("buy"), awaited("sell"), awaited("sell"), awaited("done"))))
-        limits = [{"error_percent": 39}, {"error_percent": 40}, {"action": "buy", "errors": 0, "min_count": 2}]
+        limits = [
+            {"error_percent": 39},
+            {"error_percent": 40},
+            {"action": "buy", "errors": 0, "min_count": 2},
+        ]
         self.scenario(thresholds=[*limits, {"action": "bye", "errors": 0}])
         game = self.game(play)
         report = self.play_until(game, lambda: heard(game, "done"))
@@ -227,7 +236,9 @@ class Measuring(BotTest):
         self.scenario(reconnect=0.01)
         game = self.game(play)
         report = self.play_until(game, lambda: heard(game, "done"))
-        self.assertEqual([player.actions() for player in game.players], [["login"], ["login"], ["login", "done"]])
+        self.assertEqual(
+            [player.actions() for player in game.players], [["login"], ["login"], ["login", "done"]]
+        )
         self.assertEqual(error_counts(report), {"disconnected": 2, "unanswered": 2})
         self.assertGreaterEqual(report["actions"]["login"]["latency_ms"]["p50"], PATIENCE * 1000)
 

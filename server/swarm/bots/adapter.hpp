@@ -31,9 +31,10 @@ enum class AdapterEntry : std::uint8_t {
   kLoad,
   kOpened,
   kReceived,
+  kBeginTick,
   kCommand,
   kCancel,
-  kAdvance,
+  kEndTick,
   kLeave,
   kClosed
 };

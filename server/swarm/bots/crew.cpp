@@ -9,6 +9,7 @@ namespace brainyard::swarm {
 namespace {
 
 constexpr double kPhasesASecond = 200;
+constexpr double kMostOvertime = 30;
 constexpr std::size_t kMostBacklog = 16 << 20;
 
 std::string describe_errno(int error) {
@@ -42,27 +43,31 @@ Slot Crew::slot_of(AgentId id) const {
 }
 
 // The schedule never slips: after a stall the overdue ticks follow one another, each under its own due time.
-void Crew::run(const std::atomic<bool>& stop) {
+bool Crew::run(const std::atomic<bool>& stop) {
   const Plan& plan = mission_.plan;
   const double end = plan.seconds();
+  bool cut_short = false;
   for (bool over = false; !over || present_ > 0; ++ticks_) {
     const double due = static_cast<double>(ticks_) / (plan.hz * phases_);
     do {
       for (const sockets::Readiness& ready : poller_.wait(recorder_.time_at(due))) serve(ready);
     } while (recorder_.now() < due);
-    over = due >= end || stop;
+    cut_short = cut_short || (due < end && (stop || recorder_.now() > end + kMostOvertime));
+    over = due >= end || cut_short;
     tick(due, over ? 0 : plan.bots_at(due));
     if (!over) recorder_.tick_ended(due);
     if (ticks_ % 16 == 0) recorder_.publish();
   }
   recorder_.publish();
+  return !cut_short;
 }
 
 void Crew::tick(double due, std::uint64_t wanted) {
   follow_stages(due, wanted);
-  adapter_.call(AdapterEntry::kAdvance, {Value::number(due)});
+  adapter_.call(AdapterEntry::kBeginTick, {Value::number(due)});
   flush_touched();
-  obey(brains_.tick(due), due);
+  obey(brains_.tick(due));
+  adapter_.call(AdapterEntry::kEndTick, {});
   flush_touched();
 }
 
@@ -87,7 +92,7 @@ void Crew::follow_stages(double due, std::uint64_t wanted) {
   });
 }
 
-void Crew::obey(const TickOutput& output, double due) {
+void Crew::obey(const TickOutput& output) {
   for (const CommandBatch& batch : output.batches) {
     for (const Command& command : batch.commands) {
       const Value slot = Value::number(slot_of(command.agent));
@@ -100,7 +105,7 @@ void Crew::obey(const TickOutput& output, double due) {
       for (const Argument& argument : batch.arguments_of(command))
         args.push_back({Value::string(output.text_of(batch, argument.name)), argument.value});
       adapter_.call(AdapterEntry::kCommand, {slot, Value::string(output.text_of(batch, command.action)),
-                                             Value::map(std::move(args)), id, Value::number(due)});
+                                             Value::map(std::move(args)), id});
     }
   }
   const TickReport& report = output.report;

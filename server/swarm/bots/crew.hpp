@@ -25,8 +25,8 @@ class Crew final : private BotControls {
   // Throws if the adapter does not load.
   Crew(const Mission& mission, std::size_t number);
 
-  // Returns once the stages are over, or `stop` is set, and every bot has left.
-  void run(const std::atomic<bool>& stop);
+  // Returns once every bot has left. False if `stop` was set, or the crew fell too far behind to finish.
+  bool run(const std::atomic<bool>& stop);
 
   Recorder& recorder() { return recorder_; }
   // Grows for as long as the crew is not stuck. Any thread may ask.
@@ -61,7 +61,7 @@ class Crew final : private BotControls {
   Slot slot_of(AgentId id) const;
   void tick(double due, std::uint64_t wanted);
   void follow_stages(double due, std::uint64_t wanted);
-  void obey(const TickOutput& output, double due);
+  void obey(const TickOutput& output);
   void serve(const sockets::Readiness& ready);
   void start_connecting(Slot slot, double due);
   void finish_connecting(Slot slot);

@@ -128,12 +128,13 @@ class Overseer {
   int still_rounds_ = 0;
 };
 
-void run_crew(Crew& crew) {
+bool run_crew(Crew& crew) {
   try {
-    crew.run(bots_must_stop);
+    return crew.run(bots_must_stop);
   } catch (const std::exception& error) {
     log_error("the swarm cannot go on: {}", error.what());
     bots_must_stop = true;
+    return false;
   }
 }
 
@@ -155,7 +156,7 @@ BotResults run_bots(const Plan& plan, const BotOptions& options) {
   RunDetails run = describe_run(plan, options.target);
   const sockets::Clock::time_point start = sockets::Clock::now();
   const auto elapsed = [start] { return sockets::seconds_of(sockets::Clock::now() - start); };
-  std::vector<std::future<void>> endings;
+  std::vector<std::future<bool>> endings;
   for (Crew& crew : crews) {
     crew.recorder().start(start, run.start_unix_ms);
     endings.push_back(std::async(std::launch::async, run_crew, std::ref(crew)));
@@ -168,7 +169,7 @@ BotResults run_bots(const Plan& plan, const BotOptions& options) {
     }
   }
   run.seconds = elapsed();
-  run.finished = !bots_must_stop;
+  run.finished = std::all_of(endings.begin(), endings.end(), [](auto& ending) { return ending.get(); });
 
   BotResults results;
   results.runs.push_back(run);

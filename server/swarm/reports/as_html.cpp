@@ -73,8 +73,10 @@ std::string plots_over_time(const Timeline& timeline) {
   TimePlot bots(timeline, {"Bots connected", "", "", false});
   bots.add("bots", "c2", true, [](const Interval& interval) { return static_cast<double>(interval.bots); });
   TimePlot rates(timeline, {"Throughput", "Each second", "a second", false});
-  rates.add("actions", "c0", true,
-            [&](const Interval& interval) { return rates.per_second(interval.actions); });
+  rates.add("actions", "c0", true, [&](const Interval& interval) -> std::optional<double> {
+    if (&interval == &timeline.intervals.back()) return std::nullopt;  // The run ended within it.
+    return rates.per_second(interval.actions);
+  });
   rates.add("errors", "bad", false,
             [&](const Interval& interval) { return rates.per_second(interval.errors); });
   return waits.draw() + bots.draw() + rates.draw();

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/load/fields.hpp"
 #include "core/value/text.hpp"
 #include "server/cli/settings.hpp"
 
@@ -78,7 +79,7 @@ std::vector<Threshold> read_thresholds(const StrictFields& fields, const Json& l
       const std::string measure = to_text(member.key);
       if (measure == "action" || member.is_null()) continue;
       const double limit = fields.number(member, 0, measure == "error_percent" ? 100 : 1e12);
-      thresholds.push_back({fields.text(item["action"]), measure, limit});
+      thresholds.push_back({std::string(trim_spaces(fields.text(item["action"]))), measure, limit});
     }
     if (thresholds.size() == before) fields.refuse(item, "a threshold needs a limit, such as 'p99_ms'");
   }

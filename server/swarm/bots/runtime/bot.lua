@@ -14,7 +14,6 @@ local schedule = require "swarm.schedule"
 ---@field waiting integer How many of them have had no answer.
 ---@field last_id integer
 ---@field habits table<string, { last: number, pace: number }>
----@field timer_due number? While a timer's function runs.
 
 local Bot = {}
 Bot.__index = Bot
@@ -63,7 +62,7 @@ function Bot:begin(name)
   local link = link_of(self)
   expect(name, "string", "an action's name")
   if link.stage == "closed" then return actions.over(0, name) end
-  return actions.begin(link, name, link.timer_due or natives.now())
+  return actions.begin(link, name, schedule.tick_due or natives.now())
 end
 
 function Bot:action(id)
@@ -97,10 +96,7 @@ end
 local function ring(timer)
   local link = timer.link
   if link.stage ~= "playing" then return end
-  link.timer_due = timer.at
-  local again = faults.call(timer.hook, link.bot) ~= false and timer.period
-  link.timer_due = nil
-  if not again then return end
+  if faults.call(timer.hook, link.bot) == false or not timer.period then return end
   timer.at = timer.at + timer.period
   schedule.add(timer)
 end
@@ -110,7 +106,7 @@ local function set_timer(bot, seconds, hook, period)
   expect(seconds, "number", "a timer's seconds")
   expect(hook, "function", "what a timer calls")
   if seconds < 0.001 or seconds ~= seconds then error("a timer needs at least 0.001 seconds", 0) end
-  local at = (link.timer_due or natives.now()) + seconds
+  local at = (schedule.tick_due or natives.now()) + seconds
   schedule.add { at = at, run = ring, link = link, hook = hook, period = period }
 end
 

@@ -8,6 +8,9 @@ local schedule = require "swarm.schedule"
 
 local HEADER_ALLOWANCE = 16
 
+-- Each collection walks every bot, so it pays to let more garbage gather than Lua would.
+collectgarbage("setpause", 400)
+
 local adapter, adapter_file, framer
 ---@type table<integer, swarm.Link>
 local links = {}
@@ -112,11 +115,10 @@ end
 ---@param name string
 ---@param args table
 ---@param id integer? If the tree awaits it.
----@param due number
-local function command(slot, name, args, id, due)
+local function command(slot, name, args, id)
   local link = links[slot]
   if link.stage ~= "playing" then return end
-  local action = actions.begin(link, name, due, id)
+  local action = actions.begin(link, name, schedule.tick_due, id)
   local handler = adapter.commands and adapter.commands[name] or adapter.command
   if not handler then
     local message = "%s: the tree %s sent '%s', and the adapter has no commands.%s"
@@ -140,11 +142,16 @@ local function cancel(slot, id)
   end
 end
 
---- Runs timers and timeouts. It goes by the due time of the tick, so that a swarm that is behind reads first.
+--- Runs timers and timeouts. They go by the tick's due time, so that a swarm that is behind reads first.
 ---@param due number
-local function advance(due)
+local function begin_tick(due)
+  schedule.tick_due = due
   schedule.run_until(due)
   actions.expire(due, go_on_leaving)
+end
+
+local function end_tick()
+  schedule.tick_due = nil
 end
 
 ---@param slot integer
@@ -165,4 +172,4 @@ local function closed(slot, reason)
   actions.abandon(link)
 end
 
-return { load_adapter, opened, received, command, cancel, advance, leave, closed }
+return { load_adapter, opened, received, begin_tick, command, cancel, end_tick, leave, closed }

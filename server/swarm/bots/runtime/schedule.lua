@@ -1,6 +1,10 @@
 -- Things to do later, in order of time: a binary heap.
 local schedule = {}
 
+--- While the swarm runs a tick, the time at which that was due.
+---@type number?
+schedule.tick_due = nil
+
 ---@class swarm.Appointment
 ---@field at number
 ---@field run fun(appointment: swarm.Appointment)
