@@ -115,7 +115,8 @@ test("a breakpoint catches the tick at which any agent reaches a node, while the
   await card(page, 4).getByRole("img", { name: "breakpoint" }).waitFor();
   await game.tick();
   assert.deepEqual(await game.tick(hurt(2, 7)), ["flee"]);
-  assert.deepEqual(await game.tick(hurt(2, 99)), ["graze"]);
+  await game.tick({ ...hurt(2, 99), results: [{ agent: 2, id: 2, status: "success" }] });
+  assert.deepEqual(await game.tick(), ["graze"]);
   await button(page, "Agent 2 at tick 3").click();
   await withStatus(page, 3, "success").getByText("hp = 7").waitFor();
   await button(page, "Go live").click();
@@ -148,7 +149,7 @@ test("the crowd view counts agents, rates and unreached branches, and leads to t
   const { page, trouble } = await openTab(t, server, "#/crowd");
   await card(page, 1).getByText("never reached").waitFor();
   await game.tick(wolves(10, 80, 80, 80));
-  await card(page, 3).getByText("4× · 25% ✓").waitFor();
+  await card(page, 3).getByText("4 | 25% ✓").waitFor();
   await card(page, 8).locator(".card-badge").getByText("3").waitFor();
   assert.match(
     (await region(page, "Never reached").getByRole("listitem").allTextContents()).join("|"),

@@ -142,7 +142,7 @@ export interface Watch {
   ticks: Frame[];
   now: Frame | null;
   more?: boolean;
-differs_at?: number | null;
+  differs_at?: number | null;
 }
 
 export interface BreakpointState {
@@ -213,8 +213,8 @@ export interface FileEntry {
 }
 
 export interface FileContent {
-read_only?: boolean;
- revision: string;
+  read_only?: boolean;
+  revision: string;
   text: string;
 }
 

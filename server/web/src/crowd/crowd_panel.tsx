@@ -5,21 +5,19 @@ import type { LiveNode, LiveTree } from "../tree/running_tree";
 import { link } from "../ui/address";
 import { compact, count, duration, percent, plural } from "../ui/format";
 import { Section } from "../ui/parts";
-import { type Measure, amount, costShare, successRate } from "./counts";
+import { amount, costShare, successRate } from "./counts";
 
-const RANKINGS: Record<Measure, string> = {
+const RANKINGS = {
   agents: "Where they stand",
-  visits: "Most visited",
   failures: "Most failures",
   cost: "Most costly",
 };
-const RANKED = 8;
-const LISTED_BRANCHES = 40;
+const RANKED = 5;
+const LISTED_BRANCHES = 200;
 
 interface Props {
   tree: LiveTree;
   crowd: Crowd;
-  measure: Measure;
   /** The world in which links to the debugger look. */
   world: string | undefined;
   selected: LiveNode | undefined;
@@ -41,14 +39,9 @@ function facts(crowd: Crowd, counts: NodeCounts): [string, string][] {
   ];
 }
 
-export function CrowdPanel({ tree, crowd, measure, world, selected, onSelect }: Props) {
+export function CrowdPanel({ tree, crowd, world, selected, onSelect }: Props) {
   const countsOf = (node: TreeNode | undefined): NodeCounts | undefined =>
     node && crowd.nodes[Number(node.key)];
-  const ranked = crowd.nodes
-    .filter((counts) => amount(counts, measure) > 0)
-    .sort((a, b) => amount(b, measure) - amount(a, measure))
-    .slice(0, RANKED);
-  const most = ranked[0] ? amount(ranked[0], measure) : 1;
   const unreached = tree.nodes.filter(
     (node) => !countsOf(node)?.reached && (countsOf(node.parent)?.reached ?? true),
   );
@@ -68,6 +61,26 @@ export function CrowdPanel({ tree, crowd, measure, world, selected, onSelect }: 
       </button>
     </li>
   );
+  const ranking = (measure: keyof typeof RANKINGS) => {
+    const ranked = crowd.nodes
+      .filter((counts) => amount(counts, measure) > 0)
+      .sort((a, b) => amount(b, measure) - amount(a, measure))
+      .slice(0, RANKED);
+    const most = ranked[0] ? amount(ranked[0], measure) : 1;
+    return (
+      <Section title={RANKINGS[measure]}>
+        {ranked.length === 0 && <small>None.</small>}
+        <ul>
+          {ranked.map((counts) => {
+            const node = tree.nodes[counts.node];
+            const figure =
+              measure === "cost" ? percent(costShare(crowd, counts)) : compact(amount(counts, measure));
+            return node && row(node, figure, amount(counts, measure) / most);
+          })}
+        </ul>
+      </Section>
+    );
+  };
   return (
     <>
       {selected && own && (
@@ -85,17 +98,7 @@ export function CrowdPanel({ tree, crowd, measure, world, selected, onSelect }: 
           </a>
         </NodeFacts>
       )}
-      <Section title={RANKINGS[measure]}>
-        {ranked.length === 0 && <small>No node has any.</small>}
-        <ul>
-          {ranked.map((counts) => {
-            const node = tree.nodes[counts.node];
-            const figure =
-              measure === "cost" ? percent(costShare(crowd, counts)) : compact(amount(counts, measure));
-            return node && row(node, figure, amount(counts, measure) / most);
-          })}
-        </ul>
-      </Section>
+      {ranking("agents")}
       <Section title="Never reached" aside={<small>in {plural(crowd.ticks, "tick")}</small>}>
         {unreached.length === 0 && <small>Agents have been to every node.</small>}
         <ul>
@@ -107,6 +110,8 @@ export function CrowdPanel({ tree, crowd, measure, world, selected, onSelect }: 
           <small>and {count(unreached.length - LISTED_BRANCHES)} more</small>
         )}
       </Section>
+      {ranking("cost")}
+      {ranking("failures")}
       {crowd.faults.length > 0 && (
         <Section title="Latest faults">
           <ul>

@@ -18,8 +18,7 @@ const LEGEND = (
     <span>
       <span className="card-badge">7</span> agents in it now
     </span>
-    <span>× visits</span>
-    <span>✓ successes</span>
+    <span>Below each node: visits | successes | share of the cost</span>
   </>
 );
 
@@ -67,7 +66,6 @@ function CrowdStage({ name, world, firstWorld }: { name: string; world?: string;
           <CrowdPanel
             tree={tree}
             crowd={crowd}
-            measure={measure}
             world={world ?? firstWorld}
             selected={selected}
             onSelect={setChosen}

@@ -148,7 +148,7 @@ export function Traffic({ frame, frames }: { frame: Frame; frames: Frame[] }) {
         label={label}
         now={now}
         name={action ?? "cancel"}
-        detail={cancelled ?? valuesText(args)}
+        detail={cancelled ?? valuesText(args).replaceAll(" = ", "=")}
       />
     );
   };

@@ -101,7 +101,11 @@ export function AgentStage({ source, agent, capture, breaking, onSeek }: Props) 
       foot={
         <>
           {error && <Notice tone="warning">{error.message}</Notice>}
-{typeof followed.differsAt === "number" && <Notice tone="warning">From tick {followed.differsAt} this server does not do what was recorded.</Notice>}
+          {typeof followed.differsAt === "number" && (
+            <Notice tone="warning">
+              From tick {followed.differsAt} this server does not do what was recorded.
+            </Notice>
+          )}
           <Timeline
             frames={frames}
             tree={tree}

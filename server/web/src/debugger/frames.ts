@@ -20,8 +20,8 @@ export interface Followed {
   now?: Frame | null;
   /** The tick after which a recording goes on. */
   continuesAfter?: number;
-/** The first tick at which a recording, run again, sent other commands. */
-differsAt?: number | null;
+  /** The first tick at which a recording, run again, sent other commands. */
+  differsAt?: number | null;
   error?: ApiError;
 }
 
@@ -49,7 +49,8 @@ export function useFrames({ world, recording, tick }: Source, agent: string): Fo
         // A world that was opened again counts from the start.
         frames = watch.tick < (last ?? 0) ? [] : frames.concat(watch.ticks).slice(-KEPT_FRAMES);
         const continuesAfter = watch.more ? watch.tick : undefined;
-        if (!signal.aborted) setFollowed({ frames, now: watch.now, continuesAfter, differsAt: watch.differs_at });
+        if (!signal.aborted)
+          setFollowed({ frames, now: watch.now, continuesAfter, differsAt: watch.differs_at });
       } catch (error) {
         if (!signal.aborted) setFollowed({ frames, error: asApiError(error) });
         await new Promise((resolve) => setTimeout(resolve, 1000));
@@ -77,6 +78,12 @@ export function valuesText(values: ValueMap | undefined): string {
 export function runningLeaves(tree: LiveTree, frame: Frame): LiveNode[] {
   const running = frame.running.flatMap((index) => tree.nodes[index] ?? []);
   return running.filter((node) => !running.some((other) => other.parent === node));
+}
+
+/** Where the tick left the agent: its first running leaf, or else the last node that it got to. */
+export function activeNode(tree: LiveTree, frame: Frame): LiveNode | undefined {
+  const ended = frame.nodes.filter(({ status }) => status !== "aborted").map(({ node }) => node);
+  return runningLeaves(tree, frame)[0] ?? tree.nodes[Math.max(-1, ...ended)];
 }
 
 export function isTest(node: { kind: string; name: string }): boolean {

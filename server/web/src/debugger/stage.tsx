@@ -10,7 +10,7 @@ import { Icon } from "../ui/icon";
 import { Mark } from "../ui/parts";
 import { Why } from "./agent_panel";
 import { type Breakpoint, TRIGGERS, type Trigger } from "./breakpoints";
-import { describes, isTest, looksOf, runningLeaves } from "./frames";
+import { activeNode, describes, isTest, looksOf } from "./frames";
 
 export interface Breaking {
   breakpoints: Breakpoint[];
@@ -45,15 +45,14 @@ export function Stage({ tree, frame, earlier = [], breaking, head, foot, childre
   for (const { node } of here) looks.set(node, { ...looks.get(node), breakpoint: true });
 
   // A transition is tested, never entered.
-const breakable = selected?.name === "Transition" ? undefined : breaking;
-useKeys((event) => {
+  const breakable = selected?.name === "Transition" ? undefined : breaking;
+  useKeys((event) => {
     if (chord(event) !== "B" || isTyping(event) || !tree || !selected) return false;
     breakable?.toggle(tree, selected, "reach");
     return true;
   });
 
-  const lastEnded = shown?.nodes.filter(({ node }) => tree?.nodes[node]?.children.length === 0).at(-1);
-  const active = tree && shown && (runningLeaves(tree, shown)[0] ?? tree.nodes[lastEnded?.node ?? -1]);
+  const active = tree && shown && activeNode(tree, shown);
   const note = selected && looks.get(selected.key);
   return (
     <>

@@ -1,12 +1,12 @@
 import type { Frame } from "../api/types";
-import { title } from "../tree/model";
+import { subject } from "../tree/model";
 import type { LiveTree } from "../tree/running_tree";
 import { count } from "../ui/format";
 import { chord, isTyping, useKeys } from "../ui/hooks";
 import { Icon } from "../ui/icon";
 import { IconButton } from "../ui/parts";
 import { SERIES_COLOURS } from "../ui/theme";
-import { describes, runningLeaves } from "./frames";
+import { activeNode, describes } from "./frames";
 
 interface Props {
   frames: Frame[];
@@ -25,9 +25,14 @@ interface Stretch {
   frame: Frame;
 }
 
-/** Runs of ticks that ended with the same nodes running. */
+/** Runs of ticks that left the agent in the same place. */
 function stretchesOf(frames: Frame[]): Stretch[] {
-  const place = (frame: Frame): string => `${frame.version} ${frame.tree} ${frame.running.join()}`;
+  const place = (frame: Frame): string =>
+    [
+      frame.version,
+      frame.tree,
+      ...(frame.running.length > 0 ? frame.running : ["ended", frame.nodes.at(-1)?.node]),
+    ].join();
   const stretches: Stretch[] = [];
   frames.forEach((frame, at) => {
     const last = stretches.at(-1);
@@ -95,7 +100,7 @@ export function Timeline({ frames, tree, cursor, onCursor, onLive, onLater }: Pr
       </header>
       <div className="track">
         {stretches.map(({ start, length, frame }) => {
-          const [leaf] = describes(tree, frame) ? runningLeaves(tree, frame) : [];
+          const leaf = describes(tree, frame) ? activeNode(tree, frame) : undefined;
           const other = describes(tree, frame) ? "nothing running" : "another version or tree";
           const tint = leaf ? `var(--series-${Number(leaf.key) % SERIES_COLOURS})` : "var(--faint)";
           return (
@@ -104,7 +109,7 @@ export function Timeline({ frames, tree, cursor, onCursor, onLive, onLater }: Pr
               className="stretch"
               style={{ left: share(start), width: share(length), color: tint }}
             >
-              {length / frames.length > 0.04 && <span>{leaf ? title(leaf) : other}</span>}
+              {length / frames.length > 0.04 && <span>{leaf ? subject(leaf) || leaf.name : other}</span>}
             </span>
           );
         })}

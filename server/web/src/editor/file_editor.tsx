@@ -101,7 +101,7 @@ export function FileEditor({ path, opened, entry, catalog, target, fileList, onS
   const convert = async (): Promise<void> => {
     try {
       const converted = await post<{ text: string | null }>(route("convert", { path }), text);
-if (converted.text === null) return refuse("It cannot be converted until its errors are mended.");
+      if (converted.text === null) return refuse("It cannot be converted until its errors are mended.");
       apply({ text: toTyped(converted.text).replaceAll("\n", lineEnd(text)) });
       setWantsText(false);
     } catch (error) {
@@ -164,7 +164,12 @@ if (converted.text === null) return refuse("It cannot be converted until its err
             Save…
           </button>
         </header>
-        {readOnly && <Notice tone="info">{totals.may_write ? "The server may not write this file" : "This token may only read"}, so nothing can be changed here.</Notice>}
+        {readOnly && (
+          <Notice tone="info">
+            {totals.may_write ? "The server may not write this file" : "This token may only read"}, so nothing
+            can be changed here.
+          </Notice>
+        )}
         {draft.newer && (
           <Notice tone="warning">
             <span className="grow">Somebody else has changed this file since you began.</span>

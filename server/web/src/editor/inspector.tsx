@@ -114,7 +114,9 @@ export function Inspector(props: Props) {
                 .filter((problem) => problem.key === node.key)
                 .map((problem, at) => (
                   <Notice key={at} tone={problem.severity}>
-                    {problem.message}
+                    <span>
+                      <Doc text={problem.message} />
+                    </span>
                   </Notice>
                 ))}
             </div>

@@ -6,6 +6,7 @@ import { offsetAt } from "../json/syntax";
 import { plural } from "../ui/format";
 import { Icon } from "../ui/icon";
 import { nodeAt, readDocument } from "./document";
+import { Doc } from "./field";
 
 export interface PlacedProblem extends Problem {
   /** Whether it lies in the draft, and then in which node. */
@@ -93,7 +94,7 @@ export function ProblemList({
               <Icon name={problem.severity === "error" ? "aborted" : "warning"} />
               <span className="grow">
                 {problem.name && <b>{problem.name}: </b>}
-                {problem.message}
+                <Doc text={problem.message} />
               </span>
               <small>
                 {problem.own

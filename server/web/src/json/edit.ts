@@ -103,8 +103,10 @@ export function insertEntry(
   const next = container.entries[index] ?? neighbour;
   if (!startsLine(text, neighbour.start) || !startsLine(text, next.start)) {
     const firstComma = container.entries[0]?.comma;
-const comma = firstComma === undefined || /\s/.test(text.charAt(firstComma + 1)) ? ", " : ",";
-return previous ? insertAt(text, previous.end, comma + entry) : insertAt(text, neighbour.start, entry + comma);
+    const comma = firstComma === undefined || /\s/.test(text.charAt(firstComma + 1)) ? ", " : ",";
+    return previous
+      ? insertAt(text, previous.end, comma + entry)
+      : insertAt(text, neighbour.start, entry + comma);
   }
   const line = lineEnd(text) + indent + entry;
   if (previous && previous.comma === undefined) {

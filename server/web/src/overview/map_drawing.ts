@@ -85,6 +85,8 @@ function drawGround(pen: CanvasRenderingContext2D, map: WorldMap, box: Box, { x,
   }
 }
 
+const MOST_LABELS = 80;
+
 export interface Scene {
   map: WorldMap;
   box: Box;
@@ -129,7 +131,13 @@ export function drawMap(canvas: HTMLCanvasElement, size: Size, scene: Scene): vo
   pen.font = `11px ${getComputedStyle(canvas).fontFamily}`;
   for (const { id, x, y } of dots) {
     if (id === scene.hovered) ring(x, y, radius + 5);
-    if (dots.length > 60 * scene.zoom ** 2 || id.length > 6) continue;
+    if (dots.length > MOST_LABELS || id.length > 6) continue;
+    const covers = (other: Dot): boolean =>
+      other.id !== id &&
+      Math.abs(other.y - y) * camera.k < 13 &&
+      other.x >= x &&
+      (other.x - x) * camera.k < 2 * radius + 4 + 7 * id.length;
+    if (dots.some(covers)) continue;
     pen.fillText(id, camera.x + x * camera.k + radius + 4, camera.y + y * camera.k + 4);
   }
 }

@@ -111,7 +111,7 @@ function WorldsPanel({ worlds, shown }: { worlds: World[]; shown?: World }) {
               <th>Name</th>
               <th className="number">Agents</th>
               <th className="number">Tick</th>
-              <th className="number">Mean tick</th>
+              <th className="number">Tick time</th>
               <th>Version</th>
             </tr>
           </thead>
@@ -126,7 +126,7 @@ function WorldsPanel({ worlds, shown }: { worlds: World[]; shown?: World }) {
                   {count(each.agents)}
                 </td>
                 <td className="number">{count(each.tick)}</td>
-                <td className="number">{each.tick > 0 ? duration(each.tick_seconds / each.tick) : "–"}</td>
+                <td className="number">{each.tick > 0 ? duration(each.tick_seconds) : "–"}</td>
                 <td>
                   <code>{shortVersion(each.version)}</code>
                 </td>

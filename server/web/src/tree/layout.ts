@@ -4,12 +4,12 @@ import { linkHorizontal } from "d3-shape";
 import { type TreeNode, summary } from "./model";
 
 // These match style/tree.css.
-export const CARD_WIDTH = 204;
+export const CARD_WIDTH = 192;
 const HEAD_HEIGHT = 30;
 const LINE_HEIGHT = 17;
 const NOTE_HEIGHT = 21;
-const COLUMN = CARD_WIDTH + 44;
-const CHARACTERS_IN_LINE = 31;
+const COLUMN = CARD_WIDTH + 36;
+const CHARACTERS_IN_LINE = 28;
 
 export interface Box {
   x: number;
@@ -52,7 +52,7 @@ export function layOut(
   };
   const placed = tree<Card>()
     .nodeSize([1, COLUMN])
-    .separation((a, b) => (a.data.height + b.data.height) / 2 + (a.parent === b.parent ? 8 : 18))(
+    .separation((a, b) => (a.data.height + b.data.height) / 2 + (a.parent === b.parent ? 10 : 22))(
     hierarchy(measure(root), ({ node }) => (isOpen(node) ? node.children.map(measure) : null)),
   );
 
@@ -68,5 +68,5 @@ export function layOut(
     bottom = Math.max(bottom, card.y + card.height);
     right = Math.max(right, left + CARD_WIDTH);
   });
-  return { cards, bounds: { x: 0, y: top, width: right + 20, height: bottom - top } };
+  return { cards, bounds: { x: 0, y: top, width: right, height: bottom - top } };
 }

@@ -28,7 +28,7 @@ interface Props {
 }
 
 const never = (): boolean => false;
-const READABLE_SCALE = 0.72;
+const READABLE_SCALE = 0.76;
 
 export function focusTree(): void {
   document.querySelector<HTMLElement>("[role=tree]")?.focus();

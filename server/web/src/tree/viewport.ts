@@ -4,7 +4,7 @@ import { zoom, zoomIdentity, zoomTransform } from "d3-zoom";
 import { type RefObject, useLayoutEffect, useMemo, useState } from "react";
 import type { Box } from "./layout";
 
-const MARGIN = 28;
+const MARGIN = 20;
 const LEAST_SCALE = 0.02;
 
 export interface Viewport {
