@@ -17,8 +17,8 @@ void (*chosen_target)(std::string_view) = nullptr;
 
 std::vector<Target> all_targets() {
   std::vector<Target> all;
-  for (const auto list :
-       {wire_targets, project_targets, language_targets, stored_targets, recording_targets, server_targets}) {
+  for (const auto list : {wire_targets, project_targets, language_targets, stored_targets, checkpoint_targets,
+                          recording_targets, server_targets}) {
     for (const Target& target : list()) all.push_back(target);
   }
   return all;

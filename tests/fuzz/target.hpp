@@ -20,6 +20,7 @@ std::vector<Target> wire_targets();
 std::vector<Target> project_targets();
 std::vector<Target> language_targets();
 std::vector<Target> stored_targets();
+std::vector<Target> checkpoint_targets();
 std::vector<Target> recording_targets();
 std::vector<Target> server_targets();
 
