@@ -219,8 +219,8 @@ tests:
         exp_alerts:
           - exp_labels: {instance: bad, severity: critical}
             exp_annotations:
-              summary: "bad cannot write to its state folder."
-              description: "Free the disk. Until then, a restart may come up on the wrong version."
+              summary: "bad cannot store its versions."
+              description: "Check the disk, or Redis. Until then, a restart may come up on the wrong version."
   - name: BrainyardCheckpointsFailing
     interval: 1m
     input_series:
@@ -233,7 +233,7 @@ tests:
           - exp_labels: {instance: bad, severity: critical}
             exp_annotations:
               summary: "bad cannot store its worlds."
-              description: "Free the disk. Worlds tick on, but games may be unable to resume them after a crash."
+              description: "Check the disk, or Redis. Worlds tick on, but games may be unable to resume them after a crash."
   - name: BrainyardStoredWorldDamaged
     interval: 1m
     input_series:
@@ -273,3 +273,42 @@ tests:
             exp_annotations:
               summary: "The certificate of bad has under 14 days left."
               description: "Replace its files. No restart is needed."
+  - name: BrainyardNoLease
+    interval: 1m
+    input_series:
+      - {series: 'brainyard_lease_missing{instance="bad"}', values: 1x40}
+      - {series: 'brainyard_lease_missing{instance="good"}', values: 0x29 1x10}
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: BrainyardNoLease
+        exp_alerts:
+          - exp_labels: {instance: bad, severity: critical}
+            exp_annotations:
+              summary: "bad has no lease from Redis, and serves no world."
+              description: "The log gives the cause. Check Redis, and the network to it."
+  - name: BrainyardLeaseLost
+    interval: 1m
+    input_series:
+      - {series: 'brainyard_leases_lost_total{instance="bad"}', values: 0x20 1x20}
+      - {series: 'brainyard_leases_lost_total{instance="good"}', values: 2x40}
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: BrainyardLeaseLost
+        exp_alerts:
+          - exp_labels: {instance: bad, severity: warning}
+            exp_annotations:
+              summary: "bad lost its lease, and its games had to reconnect."
+              description: "The log says whether Redis was slow or lost data. If it was slow, raise --lease."
+  - name: BrainyardStateLost
+    interval: 1m
+    input_series:
+      - {series: 'brainyard_refused_requests_total{instance="bad",code="state_lost"}', values: 0x20 1x20}
+      - {series: 'brainyard_refused_requests_total{instance="good",code="moved"}', values: 0x20 1x20}
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: BrainyardStateLost
+        exp_alerts:
+          - exp_labels: {instance: bad, code: state_lost, severity: warning}
+            exp_annotations:
+              summary: "bad told a game that its world is lost."
+              description: "Unless the world had expired or been closed, the store has lost data."

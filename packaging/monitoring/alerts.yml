@@ -104,14 +104,14 @@ groups:
         expr: increase(brainyard_state_write_errors_total[15m]) > 0
         labels: {severity: critical}
         annotations:
-          summary: "{{ $labels.instance }} cannot write to its state folder."
-          description: "Free the disk. Until then, a restart may come up on the wrong version."
+          summary: "{{ $labels.instance }} cannot store its versions."
+          description: "Check the disk, or Redis. Until then, a restart may come up on the wrong version."
       - alert: BrainyardCheckpointsFailing
         expr: increase(brainyard_checkpoint_errors_total[15m]) > 0
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.instance }} cannot store its worlds."
-          description: "Free the disk. Worlds tick on, but games may be unable to resume them after a crash."
+          description: "Check the disk, or Redis. Worlds tick on, but games may be unable to resume them after a crash."
       - alert: BrainyardStoredWorldDamaged
         expr: increase(brainyard_damaged_records_total[15m]) > 0
         labels: {severity: warning}
@@ -131,3 +131,24 @@ groups:
         annotations:
           summary: "The certificate of {{ $labels.instance }} has under 14 days left."
           description: "Replace its files. No restart is needed."
+  - name: brainyard-cluster
+    rules:
+      - alert: BrainyardNoLease
+        expr: brainyard_lease_missing > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} has no lease from Redis, and serves no world."
+          description: "The log gives the cause. Check Redis, and the network to it."
+      - alert: BrainyardLeaseLost
+        expr: increase(brainyard_leases_lost_total[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} lost its lease, and its games had to reconnect."
+          description: "The log says whether Redis was slow or lost data. If it was slow, raise --lease."
+      - alert: BrainyardStateLost
+        expr: increase(brainyard_refused_requests_total{code="state_lost"}[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} told a game that its world is lost."
+          description: "Unless the world had expired or been closed, the store has lost data."

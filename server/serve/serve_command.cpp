@@ -1,22 +1,13 @@
 // `brainyard serve`: a Server, and the signals that steer it.
-#include <sys/resource.h>
-
 #include <csignal>
 
 #include "server/cli/command.hpp"
 #include "server/log/log.hpp"
 #include "server/serve/server.hpp"
+#include "server/sockets/stream.hpp"
 
 namespace brainyard {
 namespace {
-
-// The usual soft limit of 1,024 exists for select(), which nothing here uses.
-void raise_descriptor_limit() {
-  rlimit limit{};
-  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-  limit.rlim_cur = limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &limit);
-}
 
 // Call before any thread starts, so that all inherit the mask and only sigwait() takes these.
 sigset_t block_steering_signals() {
@@ -32,7 +23,7 @@ class ServeCommand : public CliCommand {
   void declare(Settings& settings) override { options_.declare(settings); }
 
   int run() override {
-    raise_descriptor_limit();
+    sockets::raise_descriptor_limit();
     std::signal(SIGPIPE, SIG_IGN);
     const sigset_t signals = block_steering_signals();
     const BackgroundLog log;

@@ -118,6 +118,10 @@ class MonitoringTest(ProjectTest):
         wait_for(lambda: values("sum(brainyard_agents)") == ["7"], "a scrape")
         for title, query in dashboard_queries():
             wait_for(lambda: values(query), f"data in the panel {title!r}")
+        adapter = (REPOSITORY / "docker/kubernetes/adapter-values.yaml").read_text()
+        load = adapter.split("metricsQuery: ")[1].replace("<<.Series>>", "brainyard_workers")
+        load = load.replace("<<.GroupBy>>", "instance").replace("<<.LabelMatchers>>", 'job="brainyard"')
+        wait_for(lambda: [one for one in values(load) if 0 < float(one) < 1], "the autoscaler's tick load")
 
         self.write("trees/t.json", "{")
         raised = 'ALERTS{alertname="BrainyardPushRefused"}'

@@ -1,4 +1,5 @@
 """Each way of installing gives a brainyard that runs away from the checkout."""
+import re
 import shutil
 import stat
 import subprocess
@@ -76,7 +77,7 @@ class PackagingTest(ProjectTest):
         self.call("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", self.folder, umask=0o077)
         (package,) = self.folder.glob("brainyard_*.deb")
         depends = self.call("dpkg-deb", "--field", package, "Depends")
-        for library in ["libc6", "libluajit", "libssl3", "libspdlog", "libstdc++6"]:
+        for library in ["libc6", "libhiredis", "libluajit", "libssl3", "libspdlog", "libstdc++6"]:
             self.assertIn(library, depends)
         for line in self.call("dpkg-deb", "--contents", package).splitlines():
             self.assertRegex(line, r"^(drwxr-xr-x|-rw[-x]r-[-x]r-[-x]) root/root .* \./(etc|usr)/")
@@ -110,7 +111,15 @@ class PackagingTest(ProjectTest):
         first = {file.name: file.read_text() for file in secrets.iterdir()}
         self.call(script)
         self.assertEqual({file.name: file.read_text() for file in secrets.iterdir()}, first)
-        self.assertEqual(len(set(first.values())), 4)
+        self.assertEqual(len(set(first.values())), 5)
         self.assertEqual(stat.S_IMODE(secrets.stat().st_mode), 0o700)
-        for name in first:
-            self.assertIn(f"{{file: secrets/{name}}}", (REPOSITORY / "docker/compose.yaml").read_text())
+        compose = "".join(file.read_text() for file in REPOSITORY.glob("docker/compose*.yaml"))
+        self.assertEqual(set(re.findall(r"{file: secrets/(.*)}", compose)), set(first))
+
+    def test_every_variable_that_the_containers_set_is_a_setting(self):
+        files = "".join(file.read_text() for file in REPOSITORY.glob("docker/**/*.yaml"))
+        names = set(re.findall(r"BRAINYARD_(\w+)", files))
+        self.assertIn("ADVERTISE", names)
+        manual = self.brainyard("serve", "--help").stdout
+        for name in names:
+            self.assertIn(f"--{name.lower().replace('_', '-')} ", manual)
