@@ -15,8 +15,10 @@ std::optional<Refusal> decode_request(Encoding encoding, std::string_view frame,
   const bool is_json = encoding == Encoding::kJson;
   reset_request(request);
   try {
+    DecodeBudget budget(limits.frame_bytes);
     (is_json ? json::decode_request : protobuf::decode_request)(
-        frame, std::min(limits.value_depth, kDeepestValue), request);
+        frame, std::min(limits.value_depth, kDeepestValue), budget, request);
+    request.least_bytes = budget.spent() / kDecodedBytesOfAByte;
     check_request(request);
     return std::nullopt;
   } catch (const DecodeError& error) {

@@ -11,7 +11,7 @@
 namespace brainyard {
 
 struct WireLimits {
-  std::uint64_t frame_bytes = 64 << 20;  // Not counting the line end or the length.
+  std::uint64_t frame_bytes = 64 << 20;  // Without the line end or the length. It also sets a DecodeBudget.
   std::uint64_t value_depth = 32;
 };
 

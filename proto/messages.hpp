@@ -51,6 +51,9 @@ struct Request {
 
   // tick and update. The tick's `time` is changes.time; an update leaves it 0.
   TickInput changes;
+  // What it counts as while it is kept, however small its frame was: the size of plain columns that would
+  // take as much memory.
+  std::uint64_t least_bytes = 0;
 
   // inspect
   AgentId agent = 0;

@@ -7,6 +7,11 @@
 namespace brainyard {
 namespace {
 
+// With the default limits a command then fits one frame, even as JSON escapes of six bytes each.
+std::uint64_t largest_command(const Limits& limits) {
+  return 8 * std::max(limits.blackboard_bytes, Limits().blackboard_bytes);
+}
+
 const std::string& text_of(const ChunkRun& run, Word word) {
   const NameTable& words = *run.world.library->words;
   return word < words.size() ? words[word] : run.batch.own_words[word - words.size()];
@@ -31,15 +36,21 @@ bool Agent::count_send() const {
   const Word known = run_.world.library->words->size();
   const auto is_text = [&](Word word) { return word < known || is_valid_utf8(text_of(run_, word)); };
   bool names_are_text = is_text(action);
+  std::uint64_t bytes = text_of(run_, action).size();
   for (const Argument& argument : arguments) {
     names_are_text = names_are_text && is_text(argument.name);
     if (argument.value.is_boxed() && !fits(argument.value)) return false;
+    bytes += text_of(run_, argument.name).size() + sizeof(Value) + argument.value.bytes();
     if (!argument.value.is_sendable()) {
       report(ErrorCode::kScriptError,
              fmt::format("the argument '{}' of '{}' holds infinity, NaN or invalid UTF-8",
                          text_of(run_, argument.name), text_of(run_, action)));
       return false;
     }
+  }
+  if (bytes > largest_command(run_.limits)) {
+    report(ErrorCode::kLimit, fmt::format("a command is larger than {} bytes", largest_command(run_.limits)));
+    return false;
   }
   if (!names_are_text)
     report(ErrorCode::kScriptError, "the name of a command or argument is not valid UTF-8");

@@ -5,7 +5,7 @@ namespace brainyard::json {
 void ChangesReader::spawn() {
   enum Field { kAgent, kTree, kVars, kGroup, kEvery, kBrain };
   static constexpr std::string_view kNames[] = {"agent", "tree", "vars", "group", "every", "brain"};
-  Spawn& spawn = changes_.spawn.emplace_back();
+  Spawn& spawn = paid_for(changes_.spawn.emplace_back());
   const FieldSet given = reader_.each_field<Field>(kNames, [&](Field field) {
     if (field == kAgent) spawn.agent = reader_.id();
     if (field == kTree) spawn.tree = name();
@@ -23,7 +23,7 @@ void ChangesReader::control() {
   enum Field { kAgent, kEnabled, kTree, kReset, kGroup, kPaused, kEvery };
   static constexpr std::string_view kNames[] = {"agent", "enabled", "tree", "reset",
                                                 "group", "paused",  "every"};
-  Control& control = changes_.control.emplace_back();
+  Control& control = paid_for(changes_.control.emplace_back());
   const FieldSet given = reader_.each_field<Field>(kNames, [&](Field field) {
     if (field == kAgent) control.agent = reader_.id();
     if (field == kEnabled) control.enabled = reader_.boolean();
@@ -38,12 +38,12 @@ void ChangesReader::control() {
 
 void ChangesReader::entity_block() {
   static constexpr std::string_view kNames[] = {"ids", "vars"};
-  block(reuse_next(changes_.entities, entity_blocks_), kNames);
+  block(paid_for(reuse_next(changes_.entities, entity_blocks_)), kNames);
 }
 
 void ChangesReader::column_block() {
   static constexpr std::string_view kNames[] = {"agents", "vars"};
-  block(reuse_next(changes_.columns, column_blocks_), kNames);
+  block(paid_for(reuse_next(changes_.columns, column_blocks_)), kNames);
 }
 
 void ChangesReader::block(ColumnBlock& block, std::span<const std::string_view> fields) {
@@ -53,8 +53,8 @@ void ChangesReader::block(ColumnBlock& block, std::span<const std::string_view> 
   const FieldSet given = reader_.each_field<Field>(fields, [&](Field field) {
     if (field == kIds) return reader_.ids(block.ids);
     reader_.each_member([&](std::string_view key) {
-      Column& column = reuse_next(block.columns, columns);
-      column.key = changes_.names.intern(key);
+      Column& column = paid_for(reuse_next(block.columns, columns));
+      column.key = intern(key);
       column.values.clear();
       reader_.values(column.values);
     });
@@ -66,7 +66,7 @@ void ChangesReader::block(ColumnBlock& block, std::span<const std::string_view> 
 void ChangesReader::agent_vars() {
   enum Field { kAgent, kVars };
   static constexpr std::string_view kNames[] = {"agent", "vars"};
-  AgentVars& item = changes_.set.emplace_back();
+  AgentVars& item = paid_for(changes_.set.emplace_back());
   const FieldSet given = reader_.each_field<Field>(kNames, [&](Field field) {
     if (field == kAgent) item.agent = reader_.id();
     if (field == kVars) item.vars = vars();
@@ -78,7 +78,7 @@ void ChangesReader::result() {
   enum Field { kAgent, kId, kStatus, kValues };
   static constexpr std::string_view kNames[] = {"agent", "id", "status", "values"};
   static constexpr std::string_view kStatuses[] = {"success", "failure"};
-  CommandResult& result = changes_.results.emplace_back();
+  CommandResult& result = paid_for(changes_.results.emplace_back());
   const FieldSet given = reader_.each_field<Field>(kNames, [&](Field field) {
     if (field == kAgent) result.agent = reader_.id();
     if (field == kId) result.id = reader_.id();
@@ -101,7 +101,7 @@ void ChangesReader::result() {
 void ChangesReader::event() {
   enum Field { kAgent, kGroup, kName, kData };
   static constexpr std::string_view kNames[] = {"agent", "group", "name", "data"};
-  EventInput& event = changes_.events.emplace_back();
+  EventInput& event = paid_for(changes_.events.emplace_back());
   const FieldSet given = reader_.each_field<Field>(kNames, [&](Field field) {
     if (field == kAgent) event.agent = reader_.id();
     if (field == kGroup) event.group = name();
@@ -119,8 +119,9 @@ void ChangesReader::event() {
 AssignmentRange ChangesReader::vars() {
   const auto first = static_cast<std::uint32_t>(changes_.assignments.size());
   reader_.each_member([&](std::string_view name) {
-    const InputName key = changes_.names.intern(name);
+    const InputName key = intern(name);
     changes_.assignments.push_back({key, reader_.value()});
+    paid_for(changes_.assignments.back());
   });
   return {first, static_cast<std::uint32_t>(changes_.assignments.size() - first)};
 }

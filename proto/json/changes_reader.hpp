@@ -24,7 +24,13 @@ class ChangesReader {
   void finish();
 
  private:
-  InputName name() { return changes_.names.intern(reader_.string()); }
+  InputName intern(std::string_view name) { return reader_.budget().intern(changes_.names, name); }
+  InputName name() { return intern(reader_.string()); }
+  template <class Item>
+  Item& paid_for(Item& item) {
+    reader_.budget().spend(sizeof item);
+    return item;
+  }
   std::uint32_t every();
   void block(ColumnBlock& block, std::span<const std::string_view> fields);
 

@@ -2,13 +2,15 @@
 #pragma once
 
 #include "proto/codec.hpp"
+#include "proto/decode_budget.hpp"
 
 namespace brainyard::json {
 
 std::optional<Route> peek_route(std::string_view frame);
 
 // Throws DecodeError.
-void decode_request(std::string_view frame, std::uint64_t value_depth, Request& request);
+void decode_request(std::string_view frame, std::uint64_t value_depth, DecodeBudget& budget,
+                    Request& request);
 
 // Sets request.ref and request.world from a frame that was refused, as far as they can be read.
 void salvage_address(std::string_view frame, Request& request);

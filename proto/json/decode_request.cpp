@@ -212,8 +212,9 @@ std::optional<Route> peek_route(std::string_view frame) {
   return is_world_name(world) ? std::optional(Route{*op, std::move(world)}) : std::nullopt;
 }
 
-void decode_request(std::string_view frame, std::uint64_t value_depth, Request& request) {
-  Reader reader(frame, value_depth);
+void decode_request(std::string_view frame, std::uint64_t value_depth, DecodeBudget& budget,
+                    Request& request) {
+  Reader reader(frame, value_depth, &budget);
   ChangesReader changes(reader, request.changes);
   FieldSet named = 0, given = 0;
   reader.each_member([&](std::string_view name) {

@@ -219,16 +219,18 @@ std::uint64_t Reader::long_id() {
 
 void Reader::ids(std::vector<std::uint64_t>& out) {
   each_item([&] { out.push_back(short_digits(&Reader::long_id)); });
+  budget_.spend(out.size() * sizeof(std::uint64_t));
 }
 
 void Reader::values(std::vector<Value>& out) {
   each_item([&] { out.push_back(starts_number(peek()) ? any_number() : value()); });
+  budget_.spend(out.size() * sizeof(Value));
 }
 
 Value Reader::nested_value(std::uint64_t depth_left) {
   const char first = peek();
   if (starts_number(first)) return any_number();
-  if (first == '"') return Value::string(string());
+  if (first == '"') return budget_.pay_for(Value::string(string()));
   if (first == 't' || first == 'f') return Value::boolean(boolean());
   if (skip_null()) return {};
   if (first != '[' && first != '{') fail_syntax("a value");
@@ -239,15 +241,15 @@ Value Reader::nested_value(std::uint64_t depth_left) {
     std::vector<Value> items;
     items.reserve(kUsualItems);
     each_item([&] { items.push_back(nested_value(depth_left - 1)); });
-    return Value::list(std::move(items));
+    return budget_.pay_for(Value::list(std::move(items)));
   }
   std::vector<MapEntry> entries;
   entries.reserve(kUsualItems);
   each_member([&](std::string_view name) {
-    Value entry_key = Value::string(name);
+    Value entry_key = budget_.pay_for(Value::string(name));
     entries.push_back({std::move(entry_key), nested_value(depth_left - 1)});
   });
-  return Value::map(std::move(entries));
+  return budget_.pay_for(Value::map(std::move(entries)));
 }
 
 void Reader::skip_string() {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/value/value.hpp"
+#include "proto/decode_budget.hpp"
 #include "proto/request_rules.hpp"
 
 namespace brainyard::json {
@@ -22,8 +23,15 @@ constexpr FieldSet field_set(Field... fields) {
 
 class Reader {
  public:
-  Reader(std::string_view text, std::uint64_t value_depth)
-      : begin_(text.data()), at_(begin_), end_(begin_ + text.size()), value_depth_(value_depth) {}
+  Reader(std::string_view text, std::uint64_t value_depth, DecodeBudget* budget = nullptr)
+      : begin_(text.data()),
+        at_(begin_),
+        end_(begin_ + text.size()),
+        value_depth_(value_depth),
+        budget_(budget ? *budget : endless_) {}
+  Reader(const Reader&) = delete;
+
+  DecodeBudget& budget() { return budget_; }
 
   // The first character of the next token, or 0 at the end.
   char peek() {
@@ -121,6 +129,8 @@ class Reader {
   const char* at_;
   const char* end_;
   std::uint64_t value_depth_;
+  DecodeBudget endless_;
+  DecodeBudget& budget_;
   std::string unescaped_;
 };
 

@@ -12,7 +12,8 @@ namespace {
 
 class ChangesReader {
  public:
-  ChangesReader(std::uint64_t value_depth, TickInput& changes) : depth_{value_depth}, changes_(changes) {}
+  ChangesReader(std::uint64_t value_depth, DecodeBudget& budget, TickInput& changes)
+      : depth_{value_depth, &budget}, budget_(budget), changes_(changes) {}
 
   void read(std::string_view bytes) {
     using enum ChangesField;
@@ -41,13 +42,13 @@ class ChangesReader {
           reader.uint64s(changes_.forget);
           break;
         case kEntities:
-          block(reader.bytes(), reuse_next(changes_.entities, entity_blocks));
+          block(reader.bytes(), paid_for(reuse_next(changes_.entities, entity_blocks)));
           break;
         case kSet:
           agent_vars(reader.bytes());
           break;
         case kColumns:
-          block(reader.bytes(), reuse_next(changes_.columns, column_blocks));
+          block(reader.bytes(), paid_for(reuse_next(changes_.columns, column_blocks)));
           break;
         case kResults:
           result(reader.bytes());
@@ -59,6 +60,7 @@ class ChangesReader {
           reader.refuse_unknown();
       }
     });
+    budget_.spend((changes_.despawn.size() + changes_.forget.size()) * sizeof(AgentId));
     changes_.entities.resize(entity_blocks);
     changes_.columns.resize(column_blocks);
     if (has_shared) shared(bytes);
@@ -70,10 +72,17 @@ class ChangesReader {
   }
 
  private:
+  template <class Item>
+  Item& paid_for(Item& item) {
+    budget_.spend(sizeof item);
+    return item;
+  }
+
   void add_name(Reader& reader) {
     const std::string_view text = reader.text();
     const std::uint32_t index = changes_.names.size();
-    if (changes_.names.intern(text) != index) reader.fail("\"names\" lists " + quote_name(text) + " twice");
+    if (budget_.intern(changes_.names, text) != index)
+      reader.fail("\"names\" lists " + quote_name(text) + " twice");
   }
 
   InputName use_name(InputName index) {
@@ -89,7 +98,7 @@ class ChangesReader {
 
   void add_var(std::string_view bytes, AssignmentRange& range) {
     if (range.count++ == 0) range.first = static_cast<std::uint32_t>(changes_.assignments.size());
-    Assignment& var = changes_.assignments.emplace_back();
+    Assignment& var = paid_for(changes_.assignments.emplace_back());
     Reader reader(bytes, "Var");
     reader.each_field<VarField>([&](VarField field) {
       switch (field) {
@@ -116,7 +125,7 @@ class ChangesReader {
 
   void spawn(std::string_view bytes) {
     using enum SpawnField;
-    Spawn& spawn = changes_.spawn.emplace_back();
+    Spawn& spawn = paid_for(changes_.spawn.emplace_back());
     Reader reader(bytes, "Spawn");
     bool has_tree = false;
     reader.each_field<SpawnField>([&](SpawnField field) {
@@ -151,7 +160,7 @@ class ChangesReader {
 
   void control(std::string_view bytes) {
     using enum ControlField;
-    Control& control = changes_.control.emplace_back();
+    Control& control = paid_for(changes_.control.emplace_back());
     Reader reader(bytes, "Control");
     reader.each_field<ControlField>([&](ControlField field) {
       switch (field) {
@@ -183,7 +192,7 @@ class ChangesReader {
   }
 
   void agent_vars(std::string_view bytes) {
-    AgentVars& item = changes_.set.emplace_back();
+    AgentVars& item = paid_for(changes_.set.emplace_back());
     Reader reader(bytes, "AgentVars");
     reader.each_field<AgentVarsField>([&](AgentVarsField field) {
       switch (field) {
@@ -209,13 +218,14 @@ class ChangesReader {
           reader.uint64s(block.ids);
           break;
         case BlockField::kVars:
-          column(reader.bytes(), reuse_next(block.columns, columns));
+          column(reader.bytes(), paid_for(reuse_next(block.columns, columns)));
           break;
         default:
           reader.refuse_unknown();
       }
     });
     block.columns.resize(columns);
+    budget_.spend(block.ids.size() * sizeof(AgentId));
   }
 
   void column(std::string_view bytes, Column& column) {
@@ -237,6 +247,7 @@ class ChangesReader {
       }
     });
     values.finish();
+    budget_.spend(column.values.size() * sizeof(Value));
     use_name(column.key);
     if (width != 0) gather_lists(reader, width, column.values);
   }
@@ -269,6 +280,7 @@ class ChangesReader {
       reader.fail(fmt::format("{} items do not make lists of width {}", values.size(), width));
     }
     const std::size_t count = values.size() / width;
+    budget_.pay_for_lists(count);
     for (std::size_t index = 0; index < count; ++index) {
       const auto first = std::make_move_iterator(values.data() + index * width);
       values[index] = Value::list({first, first + static_cast<std::ptrdiff_t>(width)});
@@ -280,7 +292,7 @@ class ChangesReader {
 
   void result(std::string_view bytes) {
     using enum ResultField;
-    CommandResult& result = changes_.results.emplace_back();
+    CommandResult& result = paid_for(changes_.results.emplace_back());
     Reader reader(bytes, "Result");
     std::vector<Value> values;
     reader.each_field<ResultField>([&](ResultField field) {
@@ -301,12 +313,12 @@ class ChangesReader {
           reader.refuse_unknown();
       }
     });
-    if (!values.empty()) result.values = Value::list(std::move(values));
+    if (!values.empty()) result.values = budget_.pay_for(Value::list(std::move(values)));
   }
 
   void event(std::string_view bytes) {
     using enum EventField;
-    EventInput& event = changes_.events.emplace_back();
+    EventInput& event = paid_for(changes_.events.emplace_back());
     Reader reader(bytes, "Event");
     reader.each_field<EventField>([&](EventField field) {
       switch (field) {
@@ -332,14 +344,16 @@ class ChangesReader {
   }
 
   DepthBudget depth_;
+  DecodeBudget& budget_;
   TickInput& changes_;
   std::uint64_t names_needed_ = 0;
 };
 
 }  // namespace
 
-void decode_changes(std::string_view bytes, std::uint64_t value_depth, TickInput& changes) {
-  ChangesReader(value_depth, changes).read(bytes);
+void decode_changes(std::string_view bytes, std::uint64_t value_depth, DecodeBudget& budget,
+                    TickInput& changes) {
+  ChangesReader(value_depth, budget, changes).read(bytes);
 }
 
 }  // namespace brainyard::protobuf

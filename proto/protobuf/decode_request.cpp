@@ -170,11 +170,12 @@ std::optional<Route> peek_route(std::string_view frame) {
   }
 }
 
-void decode_request(std::string_view frame, std::uint64_t value_depth, Request& request) {
+void decode_request(std::string_view frame, std::uint64_t value_depth, DecodeBudget& budget,
+                    Request& request) {
   const Envelope envelope = open_envelope(frame);
   request.op = envelope.op;
   request.world = envelope.world;
-  request.ref = read_value(envelope.ref, {value_depth});
+  request.ref = read_value(envelope.ref, {value_depth, &budget});
   std::string_view changes;
   switch (envelope.op) {
     case Op::kHello:
@@ -205,7 +206,7 @@ void decode_request(std::string_view frame, std::uint64_t value_depth, Request& 
       read_empty(envelope.body, "Ping");
       break;
   }
-  decode_changes(changes, value_depth, request.changes);
+  decode_changes(changes, value_depth, budget, request.changes);
 }
 
 void salvage_address(std::string_view frame, Request& request) {

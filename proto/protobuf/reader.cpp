@@ -15,7 +15,7 @@ Value read_list(std::string_view bytes, DepthBudget depth) {
     if (field != ValueListField::kItems) reader.refuse_unknown();
     items.push_back(read_value(reader.bytes(), inner));
   });
-  return Value::list(std::move(items));
+  return depth.pay_for(Value::list(std::move(items)));
 }
 
 }  // namespace
@@ -43,7 +43,7 @@ void Reader::fail(std::string_view problem, RefusalCode code) const {
 
 DepthBudget DepthBudget::inner() const {
   if (left == 0) throw DecodeError(describe_depth_limit(limit), RefusalCode::kLimit);
-  return {limit, left - 1};
+  return {limit, memory, left - 1};
 }
 
 Value read_value(std::string_view bytes, DepthBudget depth) {
@@ -65,7 +65,7 @@ Value read_value(std::string_view bytes, DepthBudget depth) {
         value = Value::number(reader.number());
         break;
       case kText:
-        value = Value::string(reader.text());
+        value = depth.pay_for(Value::string(reader.text()));
         break;
       case kList:
         value = read_list(reader.bytes(), depth);
@@ -99,7 +99,7 @@ Value read_map(std::string_view bytes, DepthBudget depth) {
   });
   if (keys != values)
     reader.fail(fmt::format("\"keys\" has a length of {}, but \"values\" has {}", keys, values));
-  return Value::map(std::move(entries));
+  return depth.pay_for(Value::map(std::move(entries)));
 }
 
 }  // namespace brainyard::protobuf

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "proto/decode_budget.hpp"
 #include "proto/protobuf/fields.hpp"
 #include "proto/request_rules.hpp"
 
@@ -146,9 +147,11 @@ class Reader {
 // How much deeper a value may nest, and the limit to name when it does.
 struct DepthBudget {
   std::uint64_t limit;
+  DecodeBudget* memory = nullptr;  // For a request, what its values are paid from.
   std::uint64_t left = limit;
 
   DepthBudget inner() const;
+  Value pay_for(Value value) const { return memory ? memory->pay_for(std::move(value)) : std::move(value); }
 };
 
 // From a Value message, and from a ValueMap.

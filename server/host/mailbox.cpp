@@ -108,7 +108,7 @@ void Mailbox::open_letter(Letter& letter, ThreadContext& context) {
 
 void Mailbox::answer(Session& from, Request& request, std::size_t bytes, ThreadContext& context) {
   try {
-    world_.answer(from, request, bytes, context);
+    world_.answer(from, request, std::max<std::size_t>(bytes, request.least_bytes), context);
   } catch (const std::exception& error) {
     // In practice, memory ran out. Half a tick cannot be undone, but the other worlds can go on.
     world_.lose(error.what(), context);

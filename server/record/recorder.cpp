@@ -13,7 +13,7 @@
 namespace brainyard {
 namespace {
 
-constexpr std::size_t kWorkersForAWriter = 4;
+constexpr std::size_t kWorkersForAWriter = 2;
 // Each new file costs a checkpoint, so a disk that keeps failing is tried less and less often.
 constexpr Duration kShortestGap = std::chrono::milliseconds(250);
 constexpr Duration kLongestGap = std::chrono::seconds(30);

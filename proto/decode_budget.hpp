@@ -1,0 +1,50 @@
+// Bounds the memory of a decoded request, which can be fifty times its frame: two bytes make an empty change.
+#pragma once
+
+#include <cstdint>
+
+#include "core/value/name_table.hpp"
+#include "core/value/value.hpp"
+
+namespace brainyard {
+
+// What a one-byte number becomes, so a frame of plain columns never passes the budget.
+constexpr std::uint64_t kDecodedBytesOfAByte = sizeof(Value);
+
+// Spending throws DecodeError. Numbers are paid for a list at a time, after they are read.
+class DecodeBudget {
+ public:
+  DecodeBudget() = default;  // Without end.
+  explicit DecodeBudget(std::uint64_t frame_limit);
+
+  void spend(std::uint64_t bytes) {
+    spent_ += bytes;
+    if (spent_ > most_) refuse();
+  }
+  // For a string, list or map itself. Those inside it have been paid for.
+  Value pay_for(Value value) {
+    spend(kBoxBytes + value.as_string().size() + value.as_list().size_bytes() + value.as_map().size_bytes());
+    return value;
+  }
+  // Before they are made.
+  void pay_for_lists(std::uint64_t lists) { spend(lists * (kBoxBytes + sizeof(Value))); }
+  std::uint32_t intern(NameTable& names, std::string_view name) {
+    const std::uint32_t known = names.size();
+    const std::uint32_t index = names.intern(name);
+    if (index == known) spend(kNameBytes + 2 * name.size());
+    return index;
+  }
+
+  std::uint64_t spent() const { return spent_; }
+
+ private:
+  static constexpr std::uint64_t kBoxBytes = 32;   // With the allocator's share.
+  static constexpr std::uint64_t kNameBytes = 96;  // A table holds each name twice.
+
+  [[noreturn]] void refuse() const;
+
+  std::uint64_t most_ = UINT64_MAX;
+  std::uint64_t spent_ = 0;
+};
+
+}  // namespace brainyard
