@@ -40,7 +40,7 @@ def main():
     packages.add_arguments(parser)
     parser.add_argument("--driver", type=Path, help="test this program, and package nothing")
     parser.add_argument("-k", action="append", type=str.lower, metavar="TEXT", help="only scenarios so named")
-    parser.add_argument("-j", type=int, default=4, metavar="N", help="scenarios at a time (default: 4)")
+    parser.add_argument("-j", type=int, default=8, metavar="N", help="scenarios at a time (default: 8)")
     arguments = parser.parse_args()
     if arguments.driver:
         drivers = {arguments.driver.name: arguments.driver.resolve()}

@@ -2,10 +2,12 @@
 import signal
 import socket
 
+from fight import BareGame, Fight
 from game import Game, Refused
 from harness import ProjectTest, command, node, tree
 from tap import Tap
 
+SEED = 2**64 - 5
 AWAIT = {"await": True}
 TREES = {
     "echo": command("echo", input=["x"]),
@@ -70,8 +72,8 @@ class Scenario(ProjectTest):
         self.addCleanup(game.end)
         return game
 
-    def new_tap(self, server):
-        tap = Tap(server.port)
+    def new_tap(self, server=None):
+        tap = Tap(server and server.port)
         self.addCleanup(tap.close)
         return tap
 
@@ -109,3 +111,11 @@ class Scenario(ProjectTest):
         game.await_notice(code)
         self.assertEqual([game.call("failure"), game.tick(), game.codes().count(code)], [code, False, 1])
         self.assertEqual(game.take(), [])
+
+
+class FightScenario(Scenario):
+    def assert_undisturbed(self, fight):
+        expected = Fight(BareGame(self.serve("--state", "none"), SEED)).play(len(fight.history)).history
+        kinds = {getattr(one, "action", "cancel") for commands in expected for one in commands}
+        self.assertEqual(kinds, {"chase", "cancel", "swing", "flinch"})
+        self.assertEqual(fight.history, expected)

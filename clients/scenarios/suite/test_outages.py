@@ -4,25 +4,13 @@ import signal
 from fight import BareGame, Fight
 from game import Command
 from harness import wait_for
-from stage import Scenario
+from stage import SEED, FightScenario, Scenario
 
-SEED = 2**64 - 5
 NEVER = ("--checkpoint-ticks", 100000, "--checkpoint-seconds", 100000)
 
 
 def counts(*numbers):
     return [Command(1, "count", {"n": n}) for n in numbers]
-
-
-class FightScenario(Scenario):
-    def reference(self):
-        return Fight(BareGame(self.serve("--state", "none"), SEED))
-
-    def assert_undisturbed(self, fight):
-        expected = self.reference().play(len(fight.history)).history
-        kinds = {getattr(one, "action", "cancel") for commands in expected for one in commands}
-        self.assertEqual(kinds, {"chase", "cancel", "swing", "flinch"})
-        self.assertEqual(fight.history, expected)
 
 
 class Crashes(FightScenario):
@@ -66,6 +54,15 @@ class Crashes(FightScenario):
         game.await_notice("connected", 3)
         self.crash()
         self.assert_undisturbed(fight.play(12))
+
+    def test_a_crash_after_the_server_stored_ticks_whose_replies_were_lost(self):
+        game = self.start("--checkpoint-ticks", 1, max_in_flight=1000)
+        game.spawn(1, "counter")
+        game.step()
+        self.tap.lose_replies()
+        game.poll_until(lambda: game.tick() and self.tap.durable() > 3, "a checkpoint")
+        self.crash()
+        self.assertEqual(game.settle(), counts(*range(2, game.time + 1)))
 
     def test_state_lost_is_final_and_a_new_world_starts_over(self):
         game = self.start()
