@@ -1,6 +1,7 @@
 std = "luajit"
 max_line_length = 120
 include_files = {
+  "clients/lua/**/*.lua", "clients/lua/*.rockspec",
   "core/**/*.lua", "scripts/**/*.lua", "scripts/.types/*.lua", "server/**/*.lua", "tests/**/*.lua", "trees/**/*.lua",
 }
 
@@ -25,3 +26,7 @@ files["scripts/.types"] = { globals = { "TaskRegistry", "brainyard" }, unused = 
 -- Swarm adapters, and their type stubs.
 table.insert(include_files, "bots/**/*.lua")
 files["bots/.types"] = { unused = false, unused_args = false }
+
+-- The client runs on every Lua, and looks before it uses what only some have.
+files["clients/lua"] = { std = "max" }
+files["clients/lua/*.rockspec"] = { std = "rockspec" }

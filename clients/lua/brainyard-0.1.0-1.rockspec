@@ -1,0 +1,29 @@
+rockspec_format = "3.0"
+package = "brainyard"
+version = "0.1.0-1"
+source = { url = "file://brainyard-0.1.0.tar.gz" }
+description = {
+  summary = "Connects a game to brainyard, a server for behavior trees.",
+  detailed = "Inside skynet it needs nothing more. Elsewhere it needs luasocket, and for TLS luasec.",
+}
+dependencies = { "lua >= 5.1, < 5.5" }
+build = {
+  type = "builtin",
+  modules = {
+    brainyard = "brainyard.lua",
+    ["brainyard.decode"] = "brainyard/decode.lua",
+    ["brainyard.dispatch"] = "brainyard/dispatch.lua",
+    ["brainyard.encode"] = "brainyard/encode.lua",
+    ["brainyard.fields"] = "brainyard/fields.lua",
+    ["brainyard.integers"] = "brainyard/integers.lua",
+    ["brainyard.kept"] = "brainyard/kept.lua",
+    ["brainyard.lookup"] = "brainyard/lookup.lua",
+    ["brainyard.luasec"] = "brainyard/luasec.lua",
+    ["brainyard.luasocket"] = "brainyard/luasocket.lua",
+    ["brainyard.notes"] = "brainyard/notes.lua",
+    ["brainyard.session"] = "brainyard/session.lua",
+    ["brainyard.sheet"] = "brainyard/sheet.lua",
+    ["brainyard.skynet"] = "brainyard/skynet.lua",
+    ["brainyard.world"] = "brainyard/world.lua",
+  },
+}

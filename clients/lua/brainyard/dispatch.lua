@@ -1,0 +1,102 @@
+-- Runs a world's handlers for what has arrived. If one raises an error, the next call carries on after it.
+local dispatch = {}
+
+---@param world brainyard.World
+local function deliver_notices(world)
+  local notices = world.session.notices
+  while notices[1] and not world.closed do
+    local notice = table.remove(notices, 1)
+    if world.on_notice then
+      world.on_notice(notice)
+    elseif notice.code ~= "connected" then
+      local agent = notice.agent and ("agent " .. notice.agent .. ": ") or ""
+      io.stderr:write("brainyard: ", notice.code, ": ", agent, notice.message or "", "\n")
+    end
+  end
+end
+
+---@param world brainyard.World
+---@param reply brainyard.Reply
+local function deliver_commands(world, reply)
+  local gone, handlers, items, notices = world.gone, world.handlers, reply.items, world.session.notices
+  for index = world.items_done + 1, #items do
+    local item = items[index]
+    world.items_done = index
+    if not gone[item.agent] and not world.closed then
+      local handler = world.on_cancel
+      if item.action then
+        handler = handlers[item.action] or world.on_command
+      end
+      if handler then
+        handler(item)
+      end
+    end
+  end
+  world.current, world.items_done, world.delivered = nil, 0, world.delivered + 1
+  for agent, sent in pairs(gone) do
+    gone[agent] = sent > world.delivered and sent or nil
+  end
+  for _, fault in ipairs(reply.errors) do
+    -- Values given to an agent that has left would otherwise be remembered for ever.
+    if fault.code == "unknown_agent" and fault.agent then
+      world.notes.agents:erase_if_all_sent(fault.agent)
+    end
+    notices[#notices + 1] = fault
+  end
+  if reply.body.errors_left_out then
+    world.session.notify("errors_left_out", reply.body.errors_left_out .. " more errors in this tick")
+  end
+end
+
+---@param world brainyard.World
+---@param ref integer
+---@param answer any
+---@param failure? brainyard.Notice
+local function finish(world, ref, answer, failure)
+  local done = world.requests[ref]
+  world.requests[ref] = nil
+  if ref == world.session.destroy_ref then
+    world.session.destroy_ref = nil
+    if answer then
+      world:close()
+    end
+    answer = answer and true
+  end
+  if done then
+    done(answer, failure)
+  end
+end
+
+---@param world brainyard.World
+---@return brainyard.Notice?
+function dispatch.ending(world)
+  return world.session.failure or world.closed and { code = "closed", message = "the world has been closed" } or nil
+end
+
+---@param world brainyard.World
+function dispatch.run(world)
+  local last = world.sent
+  while not world.closed do
+    deliver_notices(world)
+    if world.current then
+      deliver_commands(world, world.current)
+    end
+    local reply = not world.closed and world.delivered <= last and world.session:next()
+    if not reply then
+      break
+    elseif reply.op == "commands" then
+      world.current = reply
+    elseif reply.op == "error" then
+      finish(world, reply.ref, nil, { code = reply.body.code, message = reply.body.message })
+    else
+      finish(world, reply.ref, reply.items)
+    end
+  end
+  world.failure = world.session.failure
+  deliver_notices(world)
+  while dispatch.ending(world) and next(world.requests) do
+    finish(world, (next(world.requests)), nil, dispatch.ending(world))
+  end
+end
+
+return dispatch

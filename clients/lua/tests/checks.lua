@@ -1,0 +1,177 @@
+-- What the scenario suite cannot see through a driver.
+local Lookup = require("brainyard.lookup")
+local Notes = require("brainyard.notes")
+local brainyard = require("brainyard")
+local decode = require("brainyard.decode")
+local encode = require("brainyard.encode")
+local socket = require("socket")
+
+local function equal(actual, expected)
+  if actual ~= expected then
+    error(("got %s, not %s"):format(tostring(actual), tostring(expected)), 2)
+  end
+end
+
+local function refused(words, call, ...)
+  local is_fine, message = pcall(call, ...)
+  equal(not is_fine and message:find(words, 1, true) and words or message, words)
+end
+
+local function hex(bytes)
+  return (bytes:gsub(".", function(letter) return ("%02x"):format(letter:byte()) end))
+end
+
+-- A world whose server is a script: each call of `replies` gives the next bytes.
+local function scripted_world(replies)
+  local link = { send = function() end, close = function() end, receive = function() return replies() end }
+  local transport = { now = os.clock, connector = function() return function() return link end end }
+  return brainyard.world("w", { transport = transport })
+end
+
+local CHECKS = {}
+
+function CHECKS.integers_are_exact_and_work_as_keys()
+  for text, bytes in pairs({
+    ["18446744073709551615"] = "18ffffffffffffffffff01",
+    ["9223372036854775808"] = "1880808080808080808001",
+    ["-9223372036854775808"] = "10ffffffffffffffffff01",
+    ["-9007199254740993"] = "108180808080808020",
+    ["9007199254740991"] = "10feffffffffffff1f",
+    ["-4294967296"] = "10ffffffff1f",
+    ["2147483648"] = "108080808010",
+  }) do
+    local integer = brainyard.integer(text)
+    equal(hex(encode.value(integer)), bytes)
+    equal(({ [integer] = text })[decode.value(encode.value(integer))], text)
+    equal(type(integer) == "table" and "" .. integer or text, text)
+  end
+  for _, text in ipairs({ "18446744073709551616", "-9223372036854775809", "1.0", "" }) do
+    refused("is not an integer", brainyard.integer, text)
+  end
+end
+
+function CHECKS.doubles_keep_their_bits()
+  for bytes, number in pairs({
+    ["9a9999999999b93f"] = 0.1,
+    ["0100000000000000"] = 5e-324,
+    ["ffffffffffff0f00"] = 2.225073858507201e-308,
+    ["0000000000001000"] = 2.2250738585072014e-308,
+    ["ffffffffffffefff"] = -1.7976931348623157e308,
+    ["000000000000f0ff"] = -math.huge,
+  }) do
+    equal(hex(encode.double(number)), bytes)
+    equal(decode.value(encode.value(number)), number)
+  end
+  equal(hex(encode.double(0)), "0000000000000000")
+end
+
+function CHECKS.mistakes_are_named()
+  local world, loop = scripted_world(function() return "" end), {}
+  loop[1] = loop
+  refused("is no id", world.spawn, world, 2 ^ 53, "tree")
+  refused("is no id", world.set, world, -1, "x", 1)
+  refused("is no id", world.despawn, world, nil)
+  refused("a key must be a string", world.set, world, 1, 2, 3)
+  refused("a function cannot be sent", world.set, world, 1, "x", { print })
+  refused("holds itself", world.set, world, 1, "x", loop)
+  refused("string or an integer", world.set, world, 1, "x", { [0.5] = 1 })
+  refused("no option 'pause'", world.control, world, 1, { pause = true })
+  refused("no option 'adress'", brainyard.world, "w", { adress = "a:1" })
+  refused("'nowhere' is not HOST:PORT", brainyard.world, "w", { addresses = "nowhere" })
+  refused("cannot use missing.pem", require("brainyard.luasocket").connector, { ca_file = "missing.pem" })
+  for _, text in ipairs({ "\128", "\192\175", "a\228\184", "\237\160\128", "\244\144\128\128" }) do
+    refused("not valid UTF-8", world.set, world, 1, "x", text)
+  end
+  equal(world.notes:take(), "")
+end
+
+function CHECKS.a_table_that_is_changed_in_place_is_sent_again()
+  local world, position = scripted_world(function() return "" end), { x = 1, y = 2 }
+  for _, case in ipairs({ { 1, true }, { 1, false }, { 3, true } }) do
+    position.x = case[1]
+    world:set(1, "pos", position)
+    equal(world.notes:take() ~= "", case[2])
+  end
+end
+
+function CHECKS.poll_carries_on_after_a_handler_fails()
+  local waiting, seen = encode.frame("\34\0"), ""
+  local world = scripted_world(function()
+    local bytes = waiting
+    waiting = ""
+    return bytes
+  end)
+  world:poll()
+  equal(world:tick(1), true)
+  waiting = encode.frame(encode.bytes(5, "\8\1\50\0\50\2go\58\3\1\2\3\66\3\1\1\1"))
+  world:on("go", function(command)
+    seen = seen .. command.agent
+    return command.agent == 2 and world:poll()
+  end)
+  refused("while a handler is running", world.poll, world)
+  world:poll()
+  equal(seen, "123")
+end
+
+function CHECKS.what_comes_and_goes_leaves_nothing_behind()
+  local notes, kilobytes = Notes.new(10), {}
+  for round = 1, 2 do
+    for tick = round * 10000, round * 10000 + 4095 do
+      notes.agents:set(notes.agents:row(1), "threat." .. tick, encode.null)
+      notes:take()
+    end
+    for agent = round * 10000, round * 10000 + 4095 do
+      notes:spawn(agent, "tree", "wolf", { hp = 1 }, {})
+      notes:despawn(agent)
+    end
+    collectgarbage()
+    kilobytes[round] = collectgarbage("count")
+  end
+  assert(kilobytes[2] < kilobytes[1] + 100, kilobytes[2] - kilobytes[1])
+end
+
+function CHECKS.names_are_looked_up_without_waiting()
+  local server = assert(socket.udp())
+  assert(server:setsockname("127.0.0.1", 0))
+  server:settimeout(0.01)
+  Lookup.port, Lookup.hosts_file, Lookup.resolver_file = select(2, server:getsockname()), os.tmpname(), os.tmpname()
+  for path, text in pairs({
+    [Lookup.hosts_file] = "# 192.0.2.9 listed\r\n192.0.2.1\tother Listed # no\r\n",
+    [Lookup.resolver_file] = "nameserver 127.0.0.1\nsearch a.test b.test\noptions ndots:2\n",
+  }) do
+    local file = assert(io.open(path, "w"))
+    file:write(text)
+    file:close()
+  end
+  local RECORDS = {
+    ["ai.ns.b.test 1"] = "\0\2\0\0\0\0%s\192\12\0\5\0\1\0\0\0\0\0\3\1c\0\1c\0\0\1\0\1\0\0\0\0\0\4\192\0\2\7",
+    ["six.test 28"] = "\0\1\0\0\0\0%s\192\12\0\28\0\1\0\0\0\0\0\16\32\1\13\184" .. ("\0"):rep(11) .. "\1",
+  }
+  local function look_up(host)
+    local lookup, asked = Lookup.start(host), {}
+    while not lookup:poll() do
+      local packet, address, port = server:receivefrom()
+      if packet then
+        local name = packet:sub(14, -6):gsub("[\1-\31]", ".") .. " " .. packet:byte(-3)
+        local before, after = (RECORDS[name] or "\0\0\0\0\0\0%s"):match("^(.-)%%s(.*)$")
+        asked[#asked + 1] = asked[#asked] ~= name and name or nil
+        local code = RECORDS[name] and "\129\128" or "\129\131"
+        server:sendto(packet:sub(1, 2) .. code .. "\0\1" .. before .. packet:sub(13) .. after, address, port)
+      end
+    end
+    return table.concat(lookup:poll(), ",") .. " after " .. table.concat(asked, ",")
+  end
+  equal(look_up("listed"), "192.0.2.1 after ")
+  equal(look_up("ai.ns"), "192.0.2.7 after ai.ns.a.test 1,ai.ns.b.test 1")
+  equal(look_up("six.test."), "2001:0db8:0000:0000:0000:0000:0000:0001 after six.test 1,six.test 28")
+  equal(look_up("none.test."), " after none.test 1,none.test 28")
+  os.remove(Lookup.hosts_file)
+  os.remove(Lookup.resolver_file)
+end
+
+local count = 0
+for _, check in pairs(CHECKS) do
+  check()
+  count = count + 1
+end
+print(("%s: %d checks passed"):format(arg[-1], count))
