@@ -1,5 +1,8 @@
 # What `cmake --install` puts where, and the Debian package that `cpack` makes of it.
+# The component `server` is the program and its files, and `development` is what games build against.
 include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME server)
 set(shared_folder ${CMAKE_INSTALL_DATADIR}/brainyard)
 
 install(TARGETS brainyard)
@@ -20,6 +23,21 @@ install(CODE "
   set(etc_folder [[${CMAKE_INSTALL_SYSCONFDIR}]])")
 install(SCRIPT packaging/install_service.cmake)
 
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME development)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/brainyard)
+install(DIRECTORY clients/cpp/include/ TYPE INCLUDE)
+install(TARGETS brainyard_game EXPORT brainyard-client INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+# A build of the program alone, or of the client alone, does not make these.
+install(TARGETS brainyard_engine brainyard_proto brainyard_core EXPORT brainyard-engine OPTIONAL)
+install(EXPORT brainyard-client NAMESPACE brainyard:: DESTINATION ${package_folder})
+install(EXPORT brainyard-engine NAMESPACE brainyard:: DESTINATION ${package_folder})
+configure_package_config_file(cmake/brainyard-config.cmake.in package/brainyard-config.cmake
+                              INSTALL_DESTINATION ${package_folder} PATH_VARS CMAKE_INSTALL_LIBDIR)
+write_basic_package_version_file(package/brainyard-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package_folder})
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME server)
+
+set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} ${PROJECT_NAME} server /)
 set(CPACK_GENERATOR DEB)
 set(CPACK_SOURCE_GENERATOR "")
 set(CPACK_SET_DESTDIR ON)

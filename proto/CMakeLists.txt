@@ -1,3 +1,4 @@
 add_library(brainyard_proto STATIC)
 brainyard_add_sources(brainyard_proto .)
 target_link_libraries(brainyard_proto PUBLIC brainyard_core)
+set_target_properties(brainyard_proto PROPERTIES EXPORT_NAME internal_proto)

@@ -63,7 +63,11 @@ void World::State::deliver_commands() {
   }
   if (closed) return;
   for (std::size_t part = 0; part < reply.size(); ++part) {
-    for (Notice& error : reply[part].errors) backend->notices.push_back(std::move(error));
+    for (Notice& error : reply[part].errors) {
+      // Values given to an agent that has left would otherwise be remembered for ever.
+      if (error.code == "unknown_agent" && error.agent) notes.agents.erase_if_all_sent(*error.agent);
+      backend->notices.push_back(std::move(error));
+    }
   }
   if (const std::uint64_t count = reply[0].errors_left_out)
     backend->notices.push_back({"errors_left_out", std::to_string(count) + " more errors in this tick"});

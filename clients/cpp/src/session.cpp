@@ -120,14 +120,17 @@ void Session::add_frame(Write write) {
   if (replies_owed_++ == 0) heard_at_ = Clock::now();
 }
 
+void Session::add_greeting() {
+  out_ = "BRNY";
+  add_frame([&] {
+    write_message(out_, protobuf::RequestField::kHello,
+                  [&] { write_bytes(out_, protobuf::HelloField::kToken, options_.token); });
+  });
+}
+
+// Only after the welcome: a stalled server must not find an `open` on a connection that was given up.
 void Session::add_opening() {
   using enum protobuf::RequestField;
-  out_ = "BRNY";
-  if (!options_.token.empty()) {
-    add_frame([&] {
-      write_message(out_, kHello, [&] { write_bytes(out_, protobuf::HelloField::kToken, options_.token); });
-    });
-  }
   add_frame([&] {
     write_bytes(out_, kWorld, world_);
     write_message(out_, kOpen, [&] {
@@ -218,7 +221,7 @@ Reply* Session::next() {
     if (!socket_ && !closed_ && Clock::now() >= retry_at_) connect();
     if (socket_ && !greeted_ && socket_->connected()) {
       greeted_ = true;
-      add_opening();
+      add_greeting();
     }
     while (greeted_ && !found) {
       flush();
@@ -240,6 +243,7 @@ bool Session::accept() {
   if (replies_owed_ > 0) --replies_owed_;
   if (part.op == kError) return accept_refusal(part);
   if (part.op == kCommands) return accept_commands(part);
+  if (part.op == kWelcome && !connected) add_opening();
   if (part.op == kOpened && !connected) accept_opened(part);
   return accept_answer(part.ref);
 }
@@ -292,13 +296,14 @@ void Session::trim_kept() {
 
 bool Session::accept_refusal(const ReplyPart& part) {
   const std::string& code = part.refusal.code;
+  // Only the answer to an `open` can tell whether another game has the world.
   if (code == "moved" || code == "draining" || code == "unavailable" || code == "unknown_world" ||
-      (code == "limit" && !connected)) {
+      code == (connected ? "not_owner" : "limit")) {
     if (code == "moved" && (connected || !following_)) moved_to_ = part.address;
     retry(code + ": " + part.refusal.message);
     return false;
   }
-  if (code != "not_owner" && accept_answer(part.ref)) return true;
+  if (accept_answer(part.ref)) return true;
   fail(part.refusal);
   return false;
 }

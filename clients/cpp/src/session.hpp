@@ -38,6 +38,7 @@ class Session : public Backend {
 
   template <class Write>
   void add_frame(Write write);
+  void add_greeting();
   void add_opening();
   bool add_next_frame();
   void flush();

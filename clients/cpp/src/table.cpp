@@ -86,6 +86,15 @@ void Table::erase(std::uint64_t id) {
   free_rows_.push_back(row);
 }
 
+void Table::erase_if_all_sent(std::uint64_t id) {
+  const auto found = rows_.find(id);
+  if (found == rows_.end()) return;
+  for (const auto& entry : pages_[found->second / kPageRows]) {
+    if (entry.second->unsent >> found->second % kPageRows & 1) return;
+  }
+  erase(id);
+}
+
 Value Table::Page::value_at(std::uint32_t slot) const {
   if (is_number(cells[slot])) return std::bit_cast<double>(cells[slot]);
   if (cells[slot] == kBoxed) return (*boxes)[slot];

@@ -26,6 +26,7 @@ class Table {
   // Gives the id a row, and has the next value of each key sent. True if it had no row.
   bool renew(std::uint64_t id);
   void erase(std::uint64_t id);
+  void erase_if_all_sent(std::uint64_t id);
 
   // These append the unsent values: as Blocks, or, for a table of one id, as Vars.
   void write_blocks(std::string& out, FieldNumber field, TickNames& names);
