@@ -55,6 +55,7 @@ Value table_at(lua_State* state, int index, int depth) {
   if (depth >= kDeepestTable || !lua_checkstack(state, 4))
     throw std::runtime_error(fmt::format("a table holds itself, or is more than {} deep", kDeepestTable));
   std::vector<MapEntry> entries;
+  entries.reserve(lua_objlen(state, index));
   for (lua_pushnil(state); lua_next(state, index) != 0; lua_pop(state, 1)) {
     const int top = lua_gettop(state);
     entries.push_back({nested_value_at(state, top - 1, depth + 1), nested_value_at(state, top, depth + 1)});

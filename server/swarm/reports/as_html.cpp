@@ -226,7 +226,7 @@ std::string results_as_html(const BotResults& results, const Verdict& verdict) {
 <header><div><h1>{0}</h1><p>brainyard swarm against {3} · {4} · {5:.0f} s{6}</p></div><strong class="{7}">{1}</strong></header>
 )",
       html_text(run.name), verdict.passed ? "Passed" : "Failed", swarm_report_files().front().content,
-      html_text(run.target), utc_time(run.start_unix_ms), results.seconds(), merged,
+      html_text(run.target), utc_time(results.timeline.start_unix_ms), results.seconds(), merged,
       verdict.passed ? "good" : "bad");
   page += headline_figures(results, total);
   for (const std::string& warning : verdict.warnings) page += "<aside>" + html_text(warning) + "</aside>\n";
