@@ -104,9 +104,9 @@ class Agent {
     if (variable.place != Variable::Place::kAgent || value.is_boxed())
       return set_with_checks(variable, value);
     const Value& old = run_.chunk.vars[variable.slot][row_];
-    // Only a written column holds numbers.
-    if (!old.is_number()) return old.bits() == value.bits() || set_with_checks(variable, value);
-    if (run_.program.watches(variable.slot) && old.bits() != value.bits()) stay_awake();
+    // No branch on the values themselves, whose changes are as good as random.
+    if (old.is_boxed() || !run_.chunk.vars.is_written(variable.slot)) return old.bits() == value.bits() || set_with_checks(variable, value);
+    if (run_.program.watches(variable.slot)) wake_at(old.bits() == value.bits() ? kNever : INT64_MIN);
     const_cast<Value&>(old) = value;
     return true;
   }
@@ -187,5 +187,7 @@ class Agent {
 // Sorts a queue by a condition: true rows go to `yes`, false ones to `no`, and those that fault fail.
 void route_by_condition(const Expression& condition, const Node& node, std::span<const Row> rows,
                         ChunkRun& run, PointIndex yes, PointIndex no);
+// The rows for which it is true. Faults are reported.
+RowSet rows_where(const Expression& condition, const Node& node, std::span<const Row> rows, ChunkRun& run);
 
 }  // namespace brainyard

@@ -42,8 +42,23 @@ class ChunkEnvironment final : public ColumnEnvironment {
   const ChunkRun& run_;
 };
 
-// Below this, setting up the columns costs more than the branches that they save.
-constexpr std::size_t kFewestPartitionedRows = 2;
+// For one row, setting up the columns costs more than the branches that they save.
+bool is_worth_partitioning(const Expression& condition, std::span<const Row> rows) {
+  return condition.partitions() && rows.size() > 1;
+}
+
+bool holds_for(const Agent& agent, const Expression& condition) {
+  const std::optional<Value> truth = agent.evaluate(condition);
+  return truth && truth->is_true();
+}
+
+RowSet finish_deciding(const Expression& condition, const Node& node, ChunkRun& run, std::span<const Row> known_true,
+                       std::span<const Row> undecided) {
+  RowSet holds;
+  for (const Row row : known_true) holds.add(row);
+  for (const Row row : undecided) holds.assign(row, holds_for(Agent(run, node, row), condition));
+  return holds;
+}
 
 }  // namespace
 
@@ -64,14 +79,21 @@ bool Agent::would_hold(const Expression& expression) const {
   return holds;
 }
 
+RowSet rows_where(const Expression& condition, const Node& node, std::span<const Row> rows, ChunkRun& run) {
+  std::array<Row, Queues::kBufferRows> yes, no;
+  RowPartition parts{yes.data(), no.data(), run.worker.spare_rows.data()};
+  if (is_worth_partitioning(condition, rows)) {
+    ChunkEnvironment environment(run);
+    condition.partition(environment, rows, parts);
+    rows = {parts.undecided, parts.undecided_count};
+  }
+  return finish_deciding(condition, node, run, {parts.yes, parts.yes_count}, rows);
+}
+
 void route_by_condition(const Expression& condition, const Node& node, std::span<const Row> rows,
                         ChunkRun& run, PointIndex yes, PointIndex no) {
-  const auto decide = [&](Row row) {
-    const std::optional<Value> truth = Agent(run, node, row).evaluate(condition);
-    return truth && truth->is_true();
-  };
-  if (yes == no || !condition.partitions() || rows.size() < kFewestPartitionedRows) {
-    run.queues.route(rows, [&](Row row) { return decide(row) ? yes : no; });
+  if (yes == no || !is_worth_partitioning(condition, rows)) {
+    run.queues.route(rows, [&](Row row) { return holds_for(Agent(run, node, row), condition) ? yes : no; });
     return;
   }
   ChunkEnvironment environment(run);
@@ -79,11 +101,9 @@ void route_by_condition(const Expression& condition, const Node& node, std::span
   condition.partition(environment, rows, parts);
   if (parts.undecided_count != 0) {
     // The order of a queue must not depend on how its rows were decided, so they are all placed again.
-    RowSet holds;
-    for (const Row row : std::span(parts.yes, parts.yes_count)) holds.add(row);
-    for (const Row row : std::span(parts.undecided, parts.undecided_count)) holds.assign(row, decide(row));
-    for (const Row row : rows) run.queues.push(holds.has(row) ? yes : no, row);
-    return;
+    const RowSet holds = finish_deciding(condition, node, run, {parts.yes, parts.yes_count},
+                                         {parts.undecided, parts.undecided_count});
+    return run.queues.split(rows, yes, no, [&](std::size_t at) { return holds.has(rows[at]); });
   }
   run.queues.advance(yes, parts.yes_count);
   run.queues.advance(no, parts.no_count);

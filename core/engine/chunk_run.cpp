@@ -71,12 +71,6 @@ std::uint64_t running_among(const std::int64_t* words, std::uint64_t rows,
 
 }  // namespace
 
-void Queues::add_buffer() {
-  buffers_.push_back(std::make_unique<Row[]>(kBufferRows));
-  spare_.reserve(buffers_.capacity());
-  spare_.push_back(buffers_.back().get());
-}
-
 void add_error(TickReport& report, const Limits& limits, TickError error) {
   if (report.errors.size() < limits.reply_errors) {
     report.errors.push_back(std::move(error));

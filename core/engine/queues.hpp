@@ -51,30 +51,19 @@ class Queues {
   // `rows`, in order. It must not push.
   template <class Holds>
   [[gnu::always_inline]] void split(std::span<const Row> rows, PointIndex yes, PointIndex no, Holds holds) {
-    Row* const chosen = tail(yes);
-    Row* const others = tail(no);
-    std::size_t chosen_count = 0, other_count = 0;
-    if (yes == no) {
-      for (std::size_t at = 0; at < rows.size(); ++at) holds(at);
-      return push(yes, rows);
+    split_blocks(rows, yes, no, [&](std::size_t first, std::size_t count) {
+      RowBits bits = 0;
+      for (std::size_t at = 0; at < count; ++at) bits |= RowBits{holds(first + at)} << at;
+      return bits;
+    });
+  }
+  // The same, where `judge` is given a block's first place and its length.
+  template <class Judge>
+  [[gnu::always_inline]] void split_blocks(std::span<const Row> rows, PointIndex yes, PointIndex no, Judge judge) {
+    for (std::size_t first = 0; first < rows.size(); first += kBlockRows) {
+      const std::span<const Row> block = rows.subspan(first, std::min(kBlockRows, rows.size() - first));
+      push_block(block, judge(first, block.size()), yes, no);
     }
-    if (rows.size() <= kFewRows) {
-      for (std::size_t at = 0; at < rows.size(); ++at) {
-        const bool held = holds(at);
-        chosen[chosen_count] = others[at - chosen_count] = rows[at];
-        chosen_count += held;
-      }
-    } else {
-      for (std::size_t first = 0; first < rows.size(); first += kBlockRows) {
-        const std::span<const Row> block = rows.subspan(first, std::min(kBlockRows, rows.size() - first));
-        RowBits bits = 0;
-        for (std::size_t at = 0; at < block.size(); ++at) bits |= RowBits{holds(first + at)} << at;
-        append_chosen(block, bits, chosen, chosen_count);
-        append_chosen(block, ~bits, others, other_count);
-      }
-    }
-    advance(yes, chosen_count);
-    advance(no, rows.size() - chosen_count);
   }
   // To write rows in place, then advance() past those that count.
   [[gnu::always_inline]] Row* tail(PointIndex point) { return tails_[point] ? tails_[point] : open(point); }
@@ -111,6 +100,7 @@ class Queues {
     return buffer;
   }
   void add_buffer();
+  void push_block(std::span<const Row> block, RowBits chosen, PointIndex yes, PointIndex no);
 
   std::vector<Row*> heads_;
   std::vector<Row*> tails_;

@@ -39,13 +39,30 @@ std::span<const Row> take_steps(const Node& node, std::span<const Row> rows, Chu
   return spare.rows();
 }
 
+// The lowest bit of each outcome, eight at a time. It may read past the last, but not past its block.
+RowBits successes_among(const Outcome* outcomes, std::size_t count) {
+  static_assert(std::endian::native == std::endian::little);
+  RowBits bits = 0;
+  for (std::size_t at = 0; at < count; at += 8) {
+    std::uint64_t eight = 0;
+    std::memcpy(&eight, outcomes + at, sizeof eight);
+    bits |= ((eight & 0x0101010101010101) * 0x0102040810204080 >> 56) << at;
+  }
+  return bits;
+}
+
 // Without branches, since a condition's result is as good as random.
 bool route_if_all_ended(const Node& node, std::span<const Row> rows, const Outcome* outcomes, ChunkRun& run) {
-  unsigned seen = 0;
-  for (std::size_t at = 0; at < rows.size(); ++at) seen |= static_cast<unsigned>(outcomes[at]);
-  if (seen > static_cast<unsigned>(Outcome::kSuccess)) return false;
-  run.queues.split(rows, node.on_success, node.on_failure,
-                   [outcomes](std::size_t at) { return outcomes[at] == Outcome::kSuccess; });
+  std::uint8_t seen = 0;
+  for (std::size_t at = 0; at < rows.size(); ++at) seen |= static_cast<std::uint8_t>(outcomes[at]);
+  if (seen > static_cast<std::uint8_t>(Outcome::kSuccess)) return false;
+  if (seen == 0) {
+    run.queues.push(node.on_failure, rows);
+    return true;
+  }
+  run.queues.split_blocks(rows, node.on_success, node.on_failure, [outcomes](std::size_t first, std::size_t count) {
+    return successes_among(outcomes + first, count);
+  });
   return true;
 }
 

@@ -92,6 +92,8 @@ class Guard : public Steps<Guard> {
       case Signal::kEnter:
         return route_by_condition(*condition_, node, rows, run, node.children.front()->enter,
                                   node.on_failure);
+      case Signal::kResume:
+        return resume_all(point, rows, run);
       case Signal::kChildSucceeded:
       case Signal::kChildFailed:
         return end_all_as_child_did(point, rows, run);
@@ -103,14 +105,17 @@ class Guard : public Steps<Guard> {
     }
   }
 
-  Next resume(Agent agent) const {
-    const std::optional<Value> truth = agent.evaluate(*condition_);
-    if (truth && truth->is_true()) return agent.enter_or_resume_child(0);
-    return agent.abort_child_or(0, [&] { return agent.end(false); });
-  }
   Next child_aborted(Agent agent, std::size_t) const { return agent.end(false); }
 
  private:
+  void resume_all(const Point& point, std::span<const Row> rows, ChunkRun& run) const {
+    const RowSet holds = rows_where(*condition_, *point.node, rows, run);
+    for_each_agent(point, rows, run, [&holds](Agent agent) {
+      if (holds.has(agent.row())) return agent.enter_or_resume_child(0);
+      return agent.abort_child_or(0, [&] { return agent.end(false); });
+    });
+  }
+
   std::optional<Expression> condition_;
   bool can_sleep_;
 };

@@ -29,7 +29,8 @@ return function(...)
   while true do
     local index = frame.next
     if index >= frame.count then return end
-    frame.next, frame.row = index + 1, frame.rows[index]
+    frame.next = index + 1
+    frame.row = frame.rows[index] -- Last, so that the JIT need not read it back.
     forget_memory()
     begin()
 
