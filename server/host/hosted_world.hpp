@@ -122,13 +122,6 @@ class HostedWorld {
   // hosted_world.cpp: the life of a world, and requests that only look.
   std::optional<ReplyBody> dispatch(Session& from, Request& request, std::size_t bytes,
                                     ThreadContext& context);
-  std::optional<Refusal> open(Session& from, const Request& request, ThreadContext& context);
-  std::optional<Refusal> open_here(Session& from, const Request& request,
-                                   const std::shared_ptr<StoredWorld>& stored, ThreadContext& context);
-  std::optional<Refusal> check_open(const Request& request, const Resumption* found) const;
-  std::optional<Refusal> take_places(const Resumption* found);
-  void confirm_open(Session& to, const Request& request, bool resumed, ThreadContext& context);
-  ReplyBody close(ThreadContext& context);
   void create(std::uint64_t seed, std::uint64_t epoch);
   void install(World world, const std::shared_ptr<Version>& version, std::uint64_t seed, std::uint64_t epoch);
   void hand_to(Session& session);
@@ -138,6 +131,15 @@ class HostedWorld {
   void set_alarm(Instant when, void (HostedWorld::*ring)(ThreadContext&));
   void cancel_alarm();
   void expire(ThreadContext& context);
+
+  // hosted_opening.cpp: `open` and `close`.
+  std::optional<Refusal> open(Session& from, const Request& request, ThreadContext& context);
+  std::optional<Refusal> open_here(Session& from, const Request& request,
+                                   const std::shared_ptr<StoredWorld>& stored, ThreadContext& context);
+  std::optional<Refusal> check_open(const Request& request, const Resumption* found) const;
+  std::optional<Refusal> take_places(const Resumption* found);
+  void confirm_open(Session& to, const Request& request, bool resumed, ThreadContext& context);
+  ReplyBody close(ThreadContext& context);
 
   // hosted_ticks.cpp: ticks, asked for or free-running.
   std::optional<Refusal> tick(Session& from, const Request& request, ThreadContext& context);

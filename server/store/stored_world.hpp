@@ -84,6 +84,7 @@ class StoredWorld : public std::enable_shared_from_this<StoredWorld> {
 
  private:
   static constexpr TickNumber kNoTick = UINT64_MAX;
+  static constexpr RecordName kSlotRecords[] = {RecordName::kCheckpointA, RecordName::kCheckpointB};
 
   Store& store() const;
   void read_claim();

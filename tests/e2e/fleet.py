@@ -24,7 +24,6 @@ class Relay:
         self.target = target  # A port, or the path of a Unix socket.
         self.passing = threading.Event()
         self.passing.set()
-        self.held_up = b""
         self.listener = socket.create_server(("127.0.0.1", 0))
         self.port = self.listener.getsockname()[1]
         threading.Thread(target=self.accept, daemon=True).start()
@@ -51,8 +50,6 @@ class Relay:
     def copy(self, source, sink):
         with contextlib.suppress(OSError):
             while data := source.recv(1 << 16):
-                if not self.passing.is_set():
-                    self.held_up += data
                 self.passing.wait()
                 sink.sendall(data)
         self.passing.wait()
@@ -60,7 +57,6 @@ class Relay:
             sink.shutdown(socket.SHUT_WR)
 
     def cut(self):
-        self.held_up = b""
         self.passing.clear()
 
     def mend(self):

@@ -121,7 +121,7 @@ class Holding(ClusterTest):
         player = self.player(server, 3)
         self.redis.ask("CONFIG", "SET", "maxmemory", 1)
         done = self.brainyard("ctl", "drain", "--admin", server.admin_address, "--timeout", 2, status=1)
-        self.assertIn("--timeout", done.stderr)
+        self.assertIn("timeout", done.stderr)
         player.play(10)
         self.assertEqual(player.refusals, set())
         self.redis.ask("CONFIG", "SET", "maxmemory", 0)

@@ -119,7 +119,9 @@ class Failover(ResendingTest):
         place, _ = self.victim()
         # Only this server has run the new version, so the next owner needs it from Redis.
         self.edition += 1
-        self.push(place.server, self.edition)
+        version = self.push(place.server, self.edition)
+        if place.server.metric("brainyard_state_write_errors_total") > 0:  # Redis was slow.
+            wait_for(lambda: self.redis.ask("EXISTS", f"brainyard:version:{version}"))
         self.play()
         self.end(place)
         place.server.kill()
