@@ -1,7 +1,6 @@
 """Plays every scenario through each client's driver, against real servers."""
 import argparse
 import sys
-import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -15,23 +14,23 @@ def scenarios(suite):
         yield from scenarios(test) if isinstance(test, unittest.TestSuite) else [test]
 
 
-def play(name, program, patterns, pool):
-    """Prints the outcome, and says whether it is good."""
-    began = time.monotonic()
+def start(program, patterns, pool):
     tests = list(scenarios(unittest.TestLoader().discover(Path(__file__).parent)))
     tests = [test for test in tests if not patterns or any(one in test.id().lower() for one in patterns)]
     for test in tests:
         test.program = program
-    results = list(pool.map(lambda test: test.run(unittest.TestResult()), tests))
+    return pool.map(lambda test: test.run(unittest.TestResult()), tests)
+
+
+def report(name, results):
+    """Prints the outcome, and says whether it is good."""
     for result in results:
         for test, trace in result.errors + result.failures:
             print(f"FAILED {name}: {test.id()}\n{trace}")
         for test, reason in result.skipped:
             print(f"skipped {name}: {test.id()}: {reason}")
     passed = sum(result.wasSuccessful() and not result.skipped for result in results)
-    print(
-        f"{name}: {passed} of {len(tests)} scenarios passed in {time.monotonic() - began:.1f} s", flush=True
-    )
+    print(f"{name}: {passed} of {len(results)} scenarios passed", flush=True)
     return passed > 0 and all(result.wasSuccessful() for result in results)
 
 
@@ -48,7 +47,8 @@ def main():
         drivers = packages.drivers(packages.prepare(parser, arguments))
     schema()  # Once, before the threads need it.
     with ThreadPoolExecutor(arguments.j) as pool:
-        outcomes = [play(name, program, arguments.k, pool) for name, program in drivers.items()]
+        started = {name: start(program, arguments.k, pool) for name, program in drivers.items()}
+        outcomes = [report(name, list(results)) for name, results in started.items()]
     sys.exit(0 if all(outcomes) else 1)
 
 

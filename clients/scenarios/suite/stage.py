@@ -1,6 +1,8 @@
 """What each scenario starts from: the suite's brains, and ways to start a server, a tap and a game."""
+import functools
 import signal
 import socket
+import subprocess
 
 from fight import BareGame, Fight
 from game import Game, Refused
@@ -52,6 +54,12 @@ brainyard.task("Swing", function(bb)
   return true
 end)
 """
+
+
+@functools.cache
+def rsa_key(name):
+    """One for each name, shared by all drivers, as they are slow to make."""
+    return subprocess.run(["openssl", "genrsa", "2048"], check=True, capture_output=True).stdout
 
 
 class Scenario(ProjectTest):

@@ -3,14 +3,15 @@ import signal
 import subprocess
 
 from game import Command
-from stage import Scenario
+from stage import Scenario, rsa_key
 
 
 class Access(Scenario):
     def certificate(self, name, subject):
-        words = "openssl req -x509 -newkey rsa:2048 -nodes -days 2".split()
+        self.write(f"{name}.key", rsa_key(name))
+        words = "openssl req -x509 -days 2".split()
         words += ["-subj", f"/CN={name}", "-addext", f"subjectAltName={subject}"]
-        words += ["-keyout", f"{name}.key", "-out", f"{name}.pem"]
+        words += ["-key", f"{name}.key", "-out", f"{name}.pem"]
         subprocess.run(words, cwd=self.folder, check=True, capture_output=True)
         return self.folder / f"{name}.pem"
 

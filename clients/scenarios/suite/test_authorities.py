@@ -2,13 +2,14 @@
 import subprocess
 
 from game import Command
-from stage import Scenario
+from stage import Scenario, rsa_key
 
 
 class Authorities(Scenario):
     def issue(self, name, subject, *extensions, signer=None):
-        words = "openssl req -x509 -newkey rsa:2048 -nodes -days 2".split()
-        words += ["-subj", f"/CN={subject}", "-keyout", f"{name}.key", "-out", f"{name}.pem"]
+        self.write(f"{name}.key", rsa_key(name))
+        words = "openssl req -x509 -days 2".split()
+        words += ["-subj", f"/CN={subject}", "-key", f"{name}.key", "-out", f"{name}.pem"]
         words += [word for extension in extensions for word in ("-addext", extension)]
         words += ["-CA", f"{signer}.pem", "-CAkey", f"{signer}.key"] if signer else []
         subprocess.run(words, cwd=self.folder, check=True, capture_output=True)
