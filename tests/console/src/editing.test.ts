@@ -75,14 +75,15 @@ test("the keyboard alone adds, moves, wraps, copies, disables and removes nodes,
     [["Shift+A", ..."now", "Enter"], "1 .5 ..6 ..7 .2 ..3 ..8 .9 ..4 .10"],
     [["ArrowUp", "Control+c", "ArrowUp", "Control+v"], "1 .5 ..6 ..7 .2 ..3 ..8 ..11 ...12 .9 ..4 .10"],
     [["u", "ArrowLeft", "ArrowUp", "Delete"], "1 .2 ..3 ..8 ..12 .9 ..4 .10"],
+    [["ArrowDown", "Control+x", "ArrowUp", "Control+v"], "1 .2 ..3 ..8 ..12 ..9 ...4 .10"],
   ];
   for (const [keys, expected] of steps) {
     await press(page, ...keys);
     assert.equal(await outline(page), expected, keys.join());
   }
   await press(page, "d");
-  assert.equal(await page.locator(".card.disabled").count(), 4);
-  await press(page, ...Array<string>(9).fill("Control+z"));
+  assert.equal(await page.locator(".card.disabled").count(), 2);
+  await press(page, ...Array<string>(11).fill("Control+z"));
   assert.ok(await button(page, "Save…").isDisabled());
   await press(page, "Control+y");
   assert.equal(await outline(page), steps[0]?.[1]);

@@ -68,7 +68,7 @@ export function largeTree(): object {
     ]);
   const root = node("Selector", { desc: "世界首领：按阶段选择战术" }, () => [
     ...Array.from({ length: 7 }, (_, at) => phase(at)),
-    node("Log", { args: { message: "没有可用的战术" }, disabled: false }),
+    node("Event", { args: { name: "狂暴" } }),
     node("Wait", { args: { time: 1 } }),
   ]);
   return { desc: "五百个节点的世界首领", root };

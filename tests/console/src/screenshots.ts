@@ -81,6 +81,11 @@ try {
   await shoot("editor-large", demo, "#/editor?file=世界首领.json&line=400&column=17", () => pause(1500));
   await shoot("keys", demo, "", (page) => button(page, "Keys").click());
 
+  await shoot("editor-narrow", demo, "#/editor?file=guard/machine.json", async (page) => {
+    await page.setViewportSize({ width: 1024, height: 640 });
+    await page.locator(".state").first().click();
+  });
+
   await populate(demo);
   await shoot("overview-chinese", demo, `#/overview?world=${raid}`, () => pause(4000));
   await shoot("debugger-large", demo, `#/debugger?world=${raid}&agent=4`, () => pause(5000));

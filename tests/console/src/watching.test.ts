@@ -33,12 +33,8 @@ test("in the demo, an agent is found, watched, given a new tree, and rolled back
   await page.getByText("1 agent", { exact: true }).waitFor();
   await page.getByRole("link", { name: "Agent 3", exact: true }).click();
   const running = page.locator("[role=treeitem][data-status=running]:not([aria-expanded])");
-  const seen = new Set<string | null>();
-  await until(async () => {
-    for (const name of await running.evaluateAll((cards) => cards.map((each) => each.ariaLabel)))
-      seen.add(name);
-    return seen.size >= 2;
-  });
+  await withStatus(page, 15, "running").waitFor();
+  await withStatus(page, 15, "running").waitFor({ state: "detached" });
 
   await page.getByRole("link", { name: "Edit tree" }).click();
   await page.getByRole("heading", { name: "monster.json" }).waitFor();
@@ -86,7 +82,8 @@ test("the debugger says why, and its timeline steps back", async (t) => {
 
   await agents.first().click();
   await region(page, "Why").getByText("It waits for the game to finish graze").waitFor();
-  await card(page, 3).getByText("hp = 80").waitFor();
+  const reasons = page.getByRole("list", { name: "Failed" }).locator(".values");
+  assert.deepEqual(await reasons.allTextContents(), ["now hp = 80", "now night unset"]);
   await game.tick(hurt(1, 50));
   await withStatus(page, 3, "failure").getByText("hp = 50").waitFor();
   await game.tick(hurt(1, 20));
@@ -149,7 +146,7 @@ test("the crowd view counts agents, rates and unreached branches, and leads to t
   const { page, trouble } = await openTab(t, server, "#/crowd");
   await card(page, 1).getByText("never reached").waitFor();
   await game.tick(wolves(10, 80, 80, 80));
-  await card(page, 3).getByText("4 | 25% ✓").waitFor();
+  await card(page, 3).getByText("4 visits, 25% ✓").waitFor();
   await card(page, 8).locator(".card-badge").getByText("3").waitFor();
   assert.match(
     (await region(page, "Never reached").getByRole("listitem").allTextContents()).join("|"),

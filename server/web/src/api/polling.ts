@@ -1,4 +1,5 @@
 import { useCallback, useEffect, useState } from "react";
+import { useStable } from "../ui/hooks";
 import { type ApiError, asApiError, get } from "./client";
 
 const RETRY_MS = 1000;
@@ -7,11 +8,11 @@ const RETRY_MS = 1000;
  * Runs `step` until the signal ends, or it returns false, with a pause after each run. A hidden tab asks for
  * nothing, so that its watches lapse and cost the server nothing.
  */
-export function repeat(step: () => Promise<boolean>, pauseMs: number, signal: AbortSignal): void {
+export function repeat(step: () => Promise<boolean>, pauseMs: () => number, signal: AbortSignal): void {
   const run = async (): Promise<void> => {
     if (signal.aborted) return;
     if (document.hidden) document.addEventListener("visibilitychange", run, { once: true, signal });
-    else if (await step()) setTimeout(run, pauseMs);
+    else if (await step()) setTimeout(run, pauseMs());
   };
   void run();
 }
@@ -27,6 +28,8 @@ export interface Polled<Answer> {
 export function usePoll<Answer>(url: string | undefined, pauseMs?: number, keep = false): Polled<Answer> {
   const [state, setState] = useState<{ url?: string; data?: Answer; error?: ApiError }>({});
   const [round, setRound] = useState(0);
+  const pause = useStable(() => pauseMs ?? 0);
+  const repeats = pauseMs !== undefined;
   useEffect(() => {
     if (url === undefined) return;
     const control = new AbortController();
@@ -35,7 +38,7 @@ export function usePoll<Answer>(url: string | undefined, pauseMs?: number, keep 
       try {
         const data = await get<Answer>(url, signal);
         if (!signal.aborted) setState({ url, data });
-        return pauseMs !== undefined;
+        return repeats;
       } catch (caught) {
         const error = asApiError(caught);
         if (!signal.aborted)
@@ -44,9 +47,9 @@ export function usePoll<Answer>(url: string | undefined, pauseMs?: number, keep 
         return true;
       }
     };
-    repeat(step, pauseMs ?? 0, signal);
+    repeat(step, pause, signal);
     return () => control.abort();
-  }, [url, pauseMs, round]);
+  }, [url, repeats, pause, round]);
   const refresh = useCallback(() => setRound((last) => last + 1), []);
   const current = state.url === url || (keep && url !== undefined);
   return current ? { data: state.data, error: state.error, refresh } : { refresh };

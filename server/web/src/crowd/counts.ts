@@ -25,12 +25,12 @@ function note(crowd: Crowd, counts: NodeCounts): string {
   const rate = successRate(counts);
   const share = costShare(crowd, counts);
   return [
-    compact(counts.entered),
+    `${compact(counts.entered)} ${counts.entered === 1 ? "visit" : "visits"}`,
     rate !== undefined && `${percent(rate)} ✓`,
     share > 0 && `${percent(share)} cost`,
   ]
     .filter(Boolean)
-    .join("  |  ");
+    .join(", ");
 }
 
 export function crowdLooks(crowd: Crowd, measure: Measure): Map<string, Look> {

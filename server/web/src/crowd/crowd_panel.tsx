@@ -94,7 +94,7 @@ export function CrowdPanel({ tree, crowd, world, selected, onSelect }: Props) {
               label: `${title(selected)} #${selected.id}`,
             })}
           >
-            Find the agents here
+            Find the agents here in {world}
           </a>
         </NodeFacts>
       )}

@@ -1,7 +1,8 @@
 import { useMemo, useState } from "react";
 import { route } from "../api/client";
 import { usePoll } from "../api/polling";
-import type { Crowd, TreeList, WorldList } from "../api/types";
+import { useScanPause, useWorlds } from "../api/server";
+import type { Crowd, TreeList } from "../api/types";
 import type { Look, TreeNode } from "../tree/model";
 import { editorLink, useLiveTree } from "../tree/running_tree";
 import { TreeView } from "../tree/tree_view";
@@ -18,7 +19,7 @@ const LEGEND = (
     <span>
       <span className="card-badge">7</span> agents in it now
     </span>
-    <span>Below each node: visits | successes | share of the cost</span>
+    <span>✓ the share of its results that were successes</span>
   </>
 );
 
@@ -78,8 +79,8 @@ function CrowdStage({ name, world, firstWorld }: { name: string; world?: string;
 
 export function CrowdView({ params }: { params: Params }) {
   const { world } = params;
-  const worlds = usePoll<WorldList>(route("worlds"), 3000).data?.worlds.map((each) => each.world) ?? [];
-  const { data, error } = usePoll<TreeList>(route("trees", { world }), 2000);
+  const worlds = useWorlds()?.map((each) => each.world) ?? [];
+  const { data, error } = usePoll<TreeList>(route("trees", { world }), useScanPause(2000));
   const trees = [...(data?.trees ?? [])].sort((a, b) => Math.sign(b.agents) - Math.sign(a.agents));
   const [first, setFirst] = useState<string>();
   if (first === undefined && trees.length > 0)

@@ -1,6 +1,7 @@
 import { useState } from "react";
 import { route } from "../api/client";
 import { usePoll } from "../api/polling";
+import { useScanPause } from "../api/server";
 import type { AgentList, TreeList } from "../api/types";
 import { type Params, amend, link } from "../ui/address";
 import { plural } from "../ui/format";
@@ -22,7 +23,8 @@ export function AgentFinder({ source, params, trees }: Props) {
   const [paging, setPaging] = useState({ search, afters: [] as string[] });
   const afters = paging.search === search ? paging.afters : [];
   const url = route("agents", { ...source, ...filters, after: afters.at(-1) });
-  const { data, error } = usePoll<AgentList>(url, source.recording ? undefined : 1500, true);
+  const pauseMs = useScanPause(1500);
+  const { data, error } = usePoll<AgentList>(url, source.recording ? undefined : pauseMs, true);
 
   const field = (name: keyof typeof typed, label: string, example: string) => (
     <label className="row">

@@ -7,7 +7,7 @@ import type { LiveTree } from "../tree/running_tree";
 import { count } from "../ui/format";
 import { classes } from "../ui/hooks";
 import { Mark, Notice, Section } from "../ui/parts";
-import { isTest, runningLeaves, valuesText } from "./frames";
+import { failures, runningLeaves, valuesText } from "./frames";
 
 const LISTED_FAILURES = 12;
 const LISTED_COMMANDS = 8;
@@ -22,10 +22,13 @@ function standing(frame: Frame): string {
     frame.asleep &&
       frame.wakes_at !== null &&
       `a timer, due in ${brief(Math.max(frame.wakes_at - frame.time, 0))} s`,
-    frame.asleep && frame.wakes_on?.length && `a change in ${frame.wakes_on.join(", ")}`,
   ].filter(Boolean);
-  if (waits.length > 0) return `It waits for ${waits.join(", or for ")}.`;
-  if (frame.asleep) return "It sleeps until a result, an event or a variable wakes it.";
+  const looks =
+    frame.asleep && frame.wakes_on?.length
+      ? ` It looks again on a change in ${frame.wakes_on.join(", ")}.`
+      : "";
+  if (waits.length > 0) return `It waits for ${waits.join(", or for ")}.${looks}`;
+  if (frame.asleep) return `It sleeps until something happens to it.${looks}`;
   const root = frame.nodes.find(({ node }) => node === 0)?.status;
   if (frame.running.length === 0 && root)
     return `Its tree ended in ${root}, and starts afresh on its next tick.`;
@@ -40,17 +43,7 @@ interface WhyProps {
 }
 
 export function Why({ tree, frame, looks, onSelect }: WhyProps) {
-  // A transition that is not taken is no result, but it is why the agent stays in its state.
-  const isBlocked = (node: TreeNode): boolean =>
-    node.name === "Transition" &&
-    looks.get(node.parent?.key ?? "")?.status === "running" &&
-    Boolean(frame.conditions?.some((each) => String(each.node) === node.key && each.holds === false));
-  const failed = tree.nodes.filter(
-    (node) =>
-      isBlocked(node) ||
-      (looks.get(node.key)?.status === "failure" &&
-        (isTest(node) || node.children.every((child) => looks.get(child.key)?.status !== "failure"))),
-  );
+  const failed = failures(tree, frame, looks);
   const row = (node: TreeNode, status: "running" | "failure") => {
     const look = looks.get(node.key);
     return (
@@ -59,7 +52,12 @@ export function Why({ tree, frame, looks, onSelect }: WhyProps) {
           <Mark status={status} />
           <span className="grow">
             {title(node)} <small>#{node.id}</small> {status === "failure" && <code>{summary(node)[0]}</code>}
-            {look?.note && look.note !== look.status && <code className="values">{look.note}</code>}
+            {look?.note && look.note !== look.status && (
+              <code className="values">
+                {look.note}
+                {look.stale && <small> earlier</small>}
+              </code>
+            )}
           </span>
         </button>
       </li>

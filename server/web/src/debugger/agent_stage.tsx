@@ -70,7 +70,10 @@ export function AgentStage({ source, agent, capture, breaking, onSeek }: Props) 
     if (!error && followed.now === undefined) return <div className="stage" />;
     return (
       <div className="stage">
-        <Empty icon="search" title={`Agent ${agent} is not here`}>
+        <Empty
+          icon="search"
+          title={`Agent ${agent} ${error && error.status !== 404 ? "cannot be watched" : "is not here"}`}
+        >
           {error?.message ?? "It has not been spawned, or it has gone."}
         </Empty>
       </div>

@@ -1,7 +1,8 @@
 import { useEffect, useState } from "react";
 import { query, route } from "../api/client";
 import { usePoll } from "../api/polling";
-import type { Frame, RecordingList, TreeList, WorldList } from "../api/types";
+import { useScanPause, useWorlds } from "../api/server";
+import type { Frame, RecordingList, TreeList } from "../api/types";
 import { useLiveTree } from "../tree/running_tree";
 import { type Params, amend, go } from "../ui/address";
 import { Empty, Section } from "../ui/parts";
@@ -75,7 +76,8 @@ function TreeStage({ source, name, version, breaking }: BareProps) {
 }
 
 export function DebuggerView({ params }: { params: Params }) {
-  const worlds = usePoll<WorldList>(route("worlds"), 3000).data?.worlds.map((each) => each.world);
+  const worlds = useWorlds()?.map((each) => each.world);
+  const pauseMs = useScanPause(2000);
   const listed = usePoll<RecordingList>(route("recordings"), 5000).data?.recordings ?? [];
   const recordings = listed.map((each) => each.recording);
   const world = params.recording ? undefined : (params.world ?? worlds?.[0]);
@@ -84,7 +86,7 @@ export function DebuggerView({ params }: { params: Params }) {
   const hasSource = (world ?? recording) !== undefined;
   const trees = usePoll<TreeList>(
     hasSource ? route("trees", { ...source }) : undefined,
-    recording ? undefined : 2000,
+    recording ? undefined : pauseMs,
   ).data;
   const [all, update] = useBreakpoints();
   const [capture, setCapture] = useState<{ hit: Frame }>();

@@ -4,7 +4,7 @@ import { type ApiError, asApiError, get, route } from "../api/client";
 import { repeat } from "../api/polling";
 import type { Frame, Watch } from "../api/types";
 import { type ValueMap, brief } from "../json/value";
-import type { Look } from "../tree/model";
+import { type Look, type Looks, type TreeNode, ancestors } from "../tree/model";
 import type { LiveNode, LiveTree } from "../tree/running_tree";
 
 /** A running world, or a recording from a tick on. */
@@ -57,7 +57,7 @@ export function useFrames({ world, recording, tick }: Source, agent: string): Fo
       }
       return !recording;
     };
-    repeat(step, WATCH_PAUSE_MS, signal);
+    repeat(step, () => WATCH_PAUSE_MS, signal);
     return () => control.abort();
   }, [world, recording, tick, agent]);
   return followed;
@@ -92,7 +92,7 @@ export function isTest(node: { kind: string; name: string }): boolean {
 
 /**
  * The frame's own results; and, marked stale, those of earlier ticks in the same run of the tree, which are why
- * it stands where it does. A sleeper's conditions show what they would read now.
+ * it stands where it does. Other conditions show what they would read now.
  */
 export function looksOf(tree: LiveTree, frame: Frame, earlier: Frame[]): Map<string, Look> {
   const looks = new Map<string, Look>();
@@ -103,19 +103,49 @@ export function looksOf(tree: LiveTree, frame: Frame, earlier: Frame[]): Map<str
   for (const { node, status, values } of frame.nodes) add(node, { status, note: note(values, status) });
   for (const node of frame.running) add(node, { status: "running", note: "running" });
 
+  // What ran under a node before that node's latest result belongs to an earlier run of it.
+  const settled = new Set<TreeNode | undefined>();
+  const settle = ({ nodes }: Frame): void =>
+    nodes.forEach(({ node, status }) => status !== "running" && settled.add(tree.nodes[node]));
+  settle(frame);
   for (const past of [...earlier].reverse()) {
     if (!describes(tree, past) || (past.ran && past.running.length === 0)) break;
     for (const { node, status, values } of past.nodes) {
-      if (status !== "running") add(node, { status, note: note(values, status), stale: true });
+      const drawn = tree.nodes[node];
+      if (status === "running" || !drawn || ancestors(drawn).some((above) => settled.has(above))) continue;
+      add(node, { status, note: note(values, status), stale: true });
     }
+    settle(past);
   }
   for (const { node, holds, values } of frame.conditions ?? []) {
-    const look = looks.get(String(node));
-    if (holds === null) continue;
-    const text = note(values, holds ? "holds" : "does not hold");
-    if (!look) add(node, { note: text });
-    else if (look.status === "running" || (look.stale && holds === (look.status === "success")))
-      look.note = text;
+    if (holds !== null) add(node, { note: `now ${note(values, String(holds))}` });
   }
   return looks;
+}
+
+/**
+ * The nodes whose failure put the agent where it is. One that went to sleep before the watch began has no results
+ * to show, so the conditions that it has passed over stand in, if they are false now.
+ */
+export function failures(tree: LiveTree, frame: Frame, looks: Looks): LiveNode[] {
+  const status = (node: TreeNode | undefined) => looks.get(node?.key ?? "")?.status;
+  const untrue = new Set(
+    frame.conditions?.filter(({ holds }) => holds === false).map(({ node }) => String(node)),
+  );
+  const explained = new Set<TreeNode | undefined>();
+  const isPassedOver = (node: LiveNode): boolean => {
+    if (node.name === "Transition") return status(node.parent) === "running";
+    const above = ancestors(node);
+    const fork = above.findIndex((each) => status(each) !== undefined);
+    const chosen = above[fork]?.children.find((child) => status(child) === "running");
+    if (!chosen || above[fork]?.kind === "state" || Number(node.key) > Number(chosen.key)) return false;
+    const branch = above[fork - 1] ?? node;
+    return !explained.has(branch) && Boolean(explained.add(branch));
+  };
+  return tree.nodes.filter((node) =>
+    status(node) === undefined
+      ? untrue.has(node.key) && isPassedOver(node)
+      : status(node) === "failure" &&
+        (isTest(node) || node.children.every((child) => status(child) !== "failure")),
+  );
 }

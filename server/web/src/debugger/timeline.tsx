@@ -109,7 +109,9 @@ export function Timeline({ frames, tree, cursor, onCursor, onLive, onLater }: Pr
               className="stretch"
               style={{ left: share(start), width: share(length), color: tint }}
             >
-              {length / frames.length > 0.04 && <span>{leaf ? subject(leaf) || leaf.name : other}</span>}
+              {length / frames.length > 0.04 && (
+                <span>{leaf ? subject(leaf) || `${leaf.name} #${leaf.id}` : other}</span>
+              )}
             </span>
           );
         })}

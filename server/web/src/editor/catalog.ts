@@ -93,6 +93,12 @@ export function paletteItems({ definitions, files }: Catalog, editedPath: string
   return [...nodes, ...fragments];
 }
 
+/** For servers that run with `--unknown-leaves command`. */
+export function undefinedLeaf(name: string): PaletteItem {
+  const doc = "A leaf that nothing defines.";
+  return { label: name, group: "", kind: "unknown", doc, template: { fields: { name } }, wraps: false };
+}
+
 /** Whether a node takes one more child. One of its own that moves is not one more. */
 export function hasRoom(catalog: Catalog, node: FileNode, moving?: FileNode): boolean {
   if (moving?.parent === node) return true;

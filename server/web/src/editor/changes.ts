@@ -174,8 +174,16 @@ export function copyNode({ text }: NestedDocument, node: FileNode): string {
   return lift(text, node.syntax);
 }
 
-/** Inserts copied text under new ids. Nothing comes of text that is not a node. */
-export function pasteNode(document: NestedDocument, place: Place, copied: string): Change | undefined {
+/**
+ * Inserts copied text under new ids. What was `cut` from this file keeps them, since overrides and reloads know
+ * nodes by them. Nothing comes of text that is not a node.
+ */
+export function pasteNode(
+  document: NestedDocument,
+  place: Place,
+  copied: string,
+  cut = false,
+): Change | undefined {
   const plain = copied.replaceAll("\r\n", "\n").trim().replace(/,$/, "");
   const syntax = trySyntax(plain);
   if (syntax instanceof JsonError) return undefined;
@@ -185,7 +193,9 @@ export function pasteNode(document: NestedDocument, place: Place, copied: string
 
   const identity = identities(document);
   let text = holder.text;
-  for (const { key } of flatten(holder.root)) {
+  const taken = new Set([...document.nodes.values()].map((node) => node.id));
+  const pasted = flatten(holder.root);
+  for (const { key } of cut && !pasted.some(({ id }) => taken.has(id)) ? [] : pasted) {
     const fresh = identity();
     for (const field of ["id", "uuid", "$id"]) {
       const value = fresh[field];

@@ -1,7 +1,7 @@
 // A file being edited: its undo history, its copy in the browser, and the version on disk that it started from.
 import { useEffect, useState } from "react";
 import { get, route } from "../api/client";
-import type { FileContent } from "../api/types";
+import type { FileContent, FileEntry } from "../api/types";
 import { useStable } from "../ui/hooks";
 import { store, stored, storedKeys } from "../ui/storage";
 
@@ -84,8 +84,8 @@ function travelled(state: State, from: "past" | "future", to: "past" | "future")
   return { ...state, ...moved, present, field: undefined, generation: state.generation + 1 };
 }
 
-/** `listed` is the revision that the list of files last gave. */
-export function useDraft(path: string, opened: FileContent, listed: string): Draft {
+/** `listed` is the file as the list of files last gave it, if it is there. */
+export function useDraft(path: string, opened: FileContent, listed: FileEntry | undefined): Draft {
   const [state, setState] = useState((): State => {
     const { base, text } = keptDraft(path) ?? { base: opened, text: opened.text };
     return { base, past: [], present: { text }, future: [], generation: 0 };
@@ -100,7 +100,7 @@ export function useDraft(path: string, opened: FileContent, listed: string): Dra
   // A tab that only looks must not drop the draft that another tab keeps.
   useEffect(() => {
     if (touched) keepDraft(path, dirty ? { base, text } : undefined);
-  }, [path, touched, dirty, base, text]);
+  }, [path, touched, dirty, base, text, newer]);
 
   const rebase = (next: FileContent, replacement?: string): void => {
     setNewer(undefined);
@@ -112,6 +112,7 @@ export function useDraft(path: string, opened: FileContent, listed: string): Dra
   };
   const sawNewer = useStable((content: FileContent) => {
     if (content.revision === base.revision) return setNewer(undefined);
+    if (content.revision === newer?.revision) return;
     if (content.text === text || content.revision === NEW_FILE) return rebase(content);
     if (dirty) return setNewer(content);
     // Undoing from here would quietly take back somebody else's change.
@@ -124,7 +125,7 @@ export function useDraft(path: string, opened: FileContent, listed: string): Dra
     }));
   });
   useEffect(() => {
-    if (listed === base.revision) return setNewer(undefined);
+    if (!listed || listed.revision === (newer?.revision ?? base.revision)) return;
     const control = new AbortController();
     get<FileContent>(route("file", { path }), control.signal).then(
       ({ revision, text: found }) => sawNewer({ revision, text: found }),
@@ -132,7 +133,7 @@ export function useDraft(path: string, opened: FileContent, listed: string): Dra
       () => undefined,
     );
     return () => control.abort();
-  }, [path, listed, base.revision, sawNewer]);
+  }, [path, listed, base.revision, newer, sawNewer]);
 
   return {
     ...present,

@@ -7,19 +7,19 @@ import { lineEnd, toTyped } from "../json/edit";
 import { type Position, offsetAt, positionAt } from "../json/syntax";
 import type { Look } from "../tree/model";
 import { TreeView } from "../tree/tree_view";
-import { go } from "../ui/address";
+import { go, link } from "../ui/address";
 import { shortVersion } from "../ui/format";
 import { chord, useKeys, useStable } from "../ui/hooks";
 import { Choice, IconButton, Notice } from "../ui/parts";
 import { type Catalog, paletteItems } from "./catalog";
 import type { Change } from "./changes";
 import { type TreeDocument, nodeAt, readDocument } from "./document";
-import { NEW_FILE, keepDraft, useDraft } from "./draft";
+import { NEW_FILE, useDraft } from "./draft";
 import { Generation } from "./field";
 import { Inspector } from "./inspector";
 import { Palette } from "./palette";
 import { type PlacedProblem, ProblemList, useVerdict } from "./problems";
-import { MergeDialog, SaveDialog } from "./save_dialogs";
+import { DropDialog, MergeDialog, SaveDialog } from "./save_dialogs";
 import { SourceText } from "./source_text";
 import { useTreeEditing } from "./tree_editing";
 
@@ -57,7 +57,7 @@ function problemLooks(document: TreeDocument, problems: PlacedProblem[]): Map<st
 export function FileEditor({ path, opened, entry, catalog, target, fileList, onSaved }: Props) {
   const { status, totals, refresh } = useServer();
   const readOnly = !totals.may_write || opened.read_only === true;
-  const draft = useDraft(path, opened, entry?.revision ?? NEW_FILE);
+  const draft = useDraft(path, opened, entry);
   const { text } = draft;
   const { find } = catalog;
   const parsed = useMemo(() => readDocument(text, (name) => find(name)?.type), [text, find]);
@@ -65,6 +65,7 @@ export function FileEditor({ path, opened, entry, catalog, target, fileList, onS
   const [wantsText, setWantsText] = useState(parsed.form !== "nested");
   const [caret, setCaret] = useState<Position>();
   const [saving, setSaving] = useState(false);
+  const [dropping, setDropping] = useState(false);
   const [message, setMessage] = useState<Message>();
 
   const tree = parsed.form === "nested" && !wantsText ? parsed : undefined;
@@ -109,10 +110,9 @@ export function FileEditor({ path, opened, entry, catalog, target, fileList, onS
     }
   };
   const discard = (): void => {
-    if (draft.newer) return draft.rebase(draft.newer, draft.newer.text);
-    if (draft.base.revision !== NEW_FILE) return apply({ text: draft.base.text });
-    keepDraft(path, undefined);
-    go("editor", {});
+    if (draft.newer) draft.rebase(draft.newer, draft.newer.text);
+    else if (draft.base.revision === NEW_FILE) setDropping(true);
+    else apply({ text: draft.base.text });
   };
   const review = (): void => {
     // A field that commits when it is left must do so first.
@@ -151,6 +151,15 @@ export function FileEditor({ path, opened, entry, catalog, target, fileList, onS
         <header className="bar">
           <h1 className="clip">{path}</h1>
           {draft.dirty && <span className="pill running">unsaved</span>}
+          {status.files_version !== status.version && (
+            <a
+              className="pill failure"
+              href={link("overview")}
+              title="The live version is not that of the files"
+            >
+              not live
+            </a>
+          )}
           <span className="push" />
           {!isForeign && (
             <Choice label="Show as" options={MODES} value={tree ? "tree" : "text"} onChange={switchMode} />
@@ -228,6 +237,7 @@ export function FileEditor({ path, opened, entry, catalog, target, fileList, onS
           apply={apply}
         />
       )}
+      {dropping && <DropDialog path={path} draft={draft} onClose={() => setDropping(false)} />}
       {saving && draft.newer && <MergeDialog path={path} draft={draft} newer={draft.newer} onClose={close} />}
       {saving && !draft.newer && (
         <SaveDialog

@@ -3,7 +3,7 @@ import { focusTree } from "../tree/tree_view";
 import { Icon } from "../ui/icon";
 import { Choice } from "../ui/parts";
 import { PLACINGS, type Placing } from "./actions";
-import { GROUP_ORDER, type PaletteItem } from "./catalog";
+import { GROUP_ORDER, type PaletteItem, undefinedLeaf } from "./catalog";
 
 interface Props {
   items: PaletteItem[];
@@ -35,6 +35,7 @@ export function Palette({ items, placing, search, onPlacing, onAdd, onDrag }: Pr
   const shown = items
     .filter((item) => order(item) >= 0 && (placing !== "around" || item.wraps))
     .sort((a, b) => order(a) - order(b));
+  if (wanted && placing !== "around" && shown.length === 0) shown.push(undefinedLeaf(query.trim()));
   const current = shown[active];
 
   useEffect(() => {
@@ -85,7 +86,7 @@ export function Palette({ items, placing, search, onPlacing, onAdd, onDrag }: Pr
         </label>
       </div>
       <div id="palette" className="list grow" role="listbox" aria-label="Nodes and fragments" tabIndex={-1}>
-        {shown.length === 0 && <p className="more">Nothing matches.</p>}
+        {!shown.some((item) => item.group) && <p className="more">No definition matches.</p>}
         {shown.map((item, at) => [
           !wanted && item.group !== shown[at - 1]?.group && <h3 key={item.group}>{item.group}</h3>,
           <div

@@ -1,10 +1,11 @@
 import { useMemo, useState } from "react";
 import { asApiError, post, route } from "../api/client";
 import type { FileContent, Problem, Saved } from "../api/types";
+import { go } from "../ui/address";
 import { Icon } from "../ui/icon";
 import { Dialog, Notice } from "../ui/parts";
 import { DiffView } from "./diff_view";
-import { type Draft, NEW_FILE } from "./draft";
+import { type Draft, NEW_FILE, keepDraft } from "./draft";
 import { type Clash, merge } from "./merge";
 import { ProblemList, type Verdict } from "./problems";
 
@@ -85,6 +86,15 @@ export function SaveDialog({
   );
 }
 
+function outdented(lines: string): string {
+  const indents = lines.match(/^[ \t]*(?=\S)/gm) ?? [];
+  const least = indents.reduce(
+    (shortest, indent) => Math.min(shortest, indent.length),
+    indents[0]?.length ?? 0,
+  );
+  return lines.replace(new RegExp(`^[ \\t]{${least}}`, "gm"), "");
+}
+
 type Side = "mine" | "theirs";
 
 /** Joins the draft with a newer file. Nothing is written: the result is a draft of that newer file. */
@@ -110,7 +120,7 @@ export function MergeDialog({ path, draft, newer, onClose }: Props & { newer: Fi
         />
         Keep {side}
       </span>
-      <pre>{clash[side] || "(removed)"}</pre>
+      <pre>{outdented(clash[side]) || "(removed)"}</pre>
     </label>
   );
   return (
@@ -140,6 +150,28 @@ export function MergeDialog({ path, draft, newer, onClose }: Props & { newer: Fi
           onClick={join}
         >
           Merge
+        </button>
+      </footer>
+    </Dialog>
+  );
+}
+
+/** Discarding a file that is not on disk is the one change that cannot be undone. */
+export function DropDialog({ path, draft, onClose }: Props) {
+  const drop = (): void => {
+    keepDraft(path, undefined);
+    go("editor", {});
+  };
+  return (
+    <Dialog title={`Discard ${path}?`} onClose={onClose}>
+      <p className="dialog-body">It is not on the server, so nothing will be left of it.</p>
+      <footer>
+        <DownloadButton path={path} text={draft.text} />
+        <button data-first onClick={onClose}>
+          Cancel
+        </button>
+        <button className="primary" onClick={drop}>
+          Discard
         </button>
       </footer>
     </Dialog>

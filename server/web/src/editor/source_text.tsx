@@ -1,5 +1,5 @@
 // The file as text: a clear text area over a coloured copy of what it holds.
-import { memo, useEffect, useMemo, useRef } from "react";
+import { memo, useEffect, useLayoutEffect, useMemo, useRef } from "react";
 import { fromTyped, toTyped } from "../json/edit";
 import { type Position, offsetAt } from "../json/syntax";
 import { useStable } from "../ui/hooks";
@@ -51,6 +51,17 @@ export function SourceText({ text, problems, caret, readOnly, onChange }: Props)
   });
   useEffect(() => caret && show(caret), [caret, show]);
 
+  // Undo sets the text from outside, which would throw the caret to the end.
+  const lastTyped = useRef(typed);
+  useLayoutEffect(() => {
+    const before = lastTyped.current;
+    lastTyped.current = typed;
+    if (before === typed || document.activeElement !== area.current) return;
+    let same = 0;
+    while (same < typed.length && before[same] === typed[same]) same++;
+    area.current?.setSelectionRange(same, same);
+  }, [typed]);
+
   const severities = new Map<number | null, string>();
   for (const { own, line, severity } of problems) {
     if (own && severities.get(line) !== "error") severities.set(line, severity);
@@ -70,7 +81,10 @@ export function SourceText({ text, problems, caret, readOnly, onChange }: Props)
           spellCheck={false}
           readOnly={readOnly}
           value={typed}
-          onChange={({ target }) => onChange(fromTyped(text, target.value))}
+          onChange={({ target }) => {
+            lastTyped.current = target.value;
+            onChange(fromTyped(text, target.value));
+          }}
           onScroll={({ currentTarget }) => currentTarget.scrollTo(0, 0)}
         />
       </div>

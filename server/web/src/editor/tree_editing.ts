@@ -1,5 +1,6 @@
 // Ties the keyboard, the clipboard, the palette and dragging to changes of a nested tree.
 import { type RefObject, useEffect, useRef, useState } from "react";
+import { toTyped } from "../json/edit";
 import type { Dragging } from "../tree/dropping";
 import type { TreeNode } from "../tree/model";
 import { focusTree } from "../tree/tree_view";
@@ -50,6 +51,7 @@ export function useTreeEditing(
   const [placing, setPlacing] = useState<Placing>("inside");
   const search = useRef<HTMLInputElement>(null);
   const held = useRef<InHand>();
+  const lastCut = useRef<string>();
   const actions = tree && selected ? nodeActions(tree, catalog, selected) : {};
   const commit = (change: Change | undefined, otherwise?: string): void => {
     if (change) apply(change);
@@ -79,12 +81,16 @@ export function useTreeEditing(
     if (event.type === "paste") {
       const place = placeNear(catalog, selected ?? tree.root, true);
       if (!place) return refuse(NO_ROOM);
+      const copied = toTyped(event.clipboardData.getData("text/plain"));
       return commit(
-        pasteNode(tree, place, event.clipboardData.getData("text/plain")),
+        pasteNode(tree, place, copied, copied === lastCut.current),
         "The clipboard holds no node.",
       );
     }
-    if (selected) event.clipboardData.setData("text/plain", copyNode(tree, selected));
+    if (!selected) return;
+    const copied = copyNode(tree, selected);
+    event.clipboardData.setData("text/plain", copied);
+    lastCut.current = event.type === "cut" ? copied : undefined;
     if (event.type === "cut") commit(actions.remove?.());
   });
   useEffect(() => {

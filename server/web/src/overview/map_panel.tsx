@@ -59,11 +59,12 @@ function marksOf(map: WorldMap, colouring: Colouring, known: Map<string, number>
   return { dots, legend: commonest.sort((a, b) => a.series - b.series) };
 }
 
-export function MapPanel({ world, large }: { world: string; large: boolean }) {
+export function MapPanel({ world, agents }: { world: string; agents: number }) {
   const [colouring, setColouring] = useState<Colouring>("doing");
   const [variable, setVariable] = useState("hp");
   const show = useSettled(colouring === "value" ? variable : "", 250);
-  const { data: map, error } = usePoll<WorldMap>(route("map", { world, show }), large ? 500 : 100, true);
+  const pauseMs = Math.min(100 + agents / 5, 1000);
+  const { data: map, error } = usePoll<WorldMap>(route("map", { world, show }), pauseMs, true);
   const frame = useRef<HTMLDivElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
   const size = useSize(frame);

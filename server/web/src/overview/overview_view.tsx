@@ -1,8 +1,8 @@
 import { useState } from "react";
 import { route } from "../api/client";
 import { usePoll } from "../api/polling";
-import { useServer } from "../api/server";
-import type { FileEntry, World, WorldList } from "../api/types";
+import { useServer, useWorlds } from "../api/server";
+import type { FileEntry, World } from "../api/types";
 import { type Params, link } from "../ui/address";
 import { compact, count, duration, plural, shortVersion } from "../ui/format";
 import { Empty, Notice, Tile } from "../ui/parts";
@@ -32,7 +32,6 @@ const TROUBLE: Series[] = [
   },
 ];
 const LISTED_WORLDS = 100;
-const LARGE_WORLD = 2000;
 
 function Tiles() {
   const { status, totals, history } = useServer();
@@ -144,7 +143,7 @@ function WorldsPanel({ worlds, shown }: { worlds: World[]; shown?: World }) {
 
 export function OverviewView({ params }: { params: Params }) {
   const { status, history } = useServer();
-  const worlds = usePoll<WorldList>(route("worlds"), 1000).data?.worlds;
+  const worlds = useWorlds();
   const shown = worlds?.find(({ world }) => world === params.world) ?? worlds?.[0];
   return (
     <main className="overview">
@@ -152,7 +151,7 @@ export function OverviewView({ params }: { params: Params }) {
       <Tiles />
       <div className="overview-middle">
         {shown ? (
-          <MapPanel key={shown.world} world={shown.world} large={shown.agents > LARGE_WORLD} />
+          <MapPanel key={shown.world} world={shown.world} agents={shown.agents} />
         ) : (
           <div className="panel map">
             {worlds && (

@@ -23,6 +23,13 @@ function foldedToFit(root: TreeNode, cards: number): Set<string> {
   return new Set(below.filter((node) => node.children.length > 0).map(foldKey));
 }
 
+function foldedAtFirst(root: TreeNode): Set<string> {
+  const nodes = flatten(root);
+  if (nodes.length > SMALL_TREE) return foldedToFit(root, FIRST_VIEW);
+  const calls = nodes.filter((node) => node.kind === "subtree" && node.children.length > 0);
+  return new Set(nodes.length > FIRST_VIEW ? calls.map(foldKey) : []);
+}
+
 export interface Folding {
   isOpen: (node: TreeNode) => boolean;
   toggle: (node: TreeNode) => void;
@@ -32,9 +39,7 @@ export interface Folding {
 }
 
 export function useFolding(root: TreeNode): Folding {
-  const [folded, setFolded] = useState(() =>
-    foldedToFit(root, flatten(root).length > SMALL_TREE ? FIRST_VIEW : SMALL_TREE),
-  );
+  const [folded, setFolded] = useState(() => foldedAtFirst(root));
   return useMemo(
     () => ({
       isOpen: (node) => !folded.has(foldKey(node)),

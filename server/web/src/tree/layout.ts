@@ -1,9 +1,9 @@
 // Places a tree's cards from left to right, so that siblings read downwards in the order that they run.
 import { hierarchy, tree } from "d3-hierarchy";
-import { linkHorizontal } from "d3-shape";
+import { curveBasis, line } from "d3-shape";
 import { type TreeNode, summary } from "./model";
 
-// These match style/tree.css.
+// These match style/card.css.
 export const CARD_WIDTH = 192;
 const HEAD_HEIGHT = 30;
 const LINE_HEIGHT = 17;
@@ -37,7 +37,24 @@ function descLines(desc: string): number {
   return Math.min(Math.ceil((desc.length + wide) / CHARACTERS_IN_LINE), 2);
 }
 
-const curve = linkHorizontal();
+const rounded = line().curve(curveBasis);
+
+/** Siblings share a trunk, which stays one line however many they are. */
+function elbow(left: number, from: number, right: number, to: number): string {
+  const trunk = (left + right) / 2;
+  const bend = Math.max(-10, Math.min(10, (to - from) / 2));
+  const points: [number, number][] = [
+    [left, from],
+    [trunk - 10, from],
+    [trunk, from],
+    [trunk, from + bend],
+    [trunk, to - bend],
+    [trunk, to],
+    [trunk + 10, to],
+    [right, to],
+  ];
+  return rounded(points) ?? "";
+}
 
 export function layOut(
   root: TreeNode,
@@ -61,8 +78,7 @@ export function layOut(
   placed.eachBefore(({ data: card, x: middle, y: left, parent }) => {
     card.x = left;
     card.y = Math.round(middle - card.height / 2);
-    if (parent)
-      card.edge = curve({ source: [parent.y + CARD_WIDTH, parent.x], target: [left, middle] }) ?? "";
+    if (parent) card.edge = elbow(parent.y + CARD_WIDTH, parent.x, left, middle);
     cards.set(card.node.key, card);
     top = Math.min(top, card.y);
     bottom = Math.max(bottom, card.y + card.height);

@@ -52,7 +52,7 @@ export function layOutMachine(machine: TreeNode, room: number): MachineLayout {
   const nodes = named(machine, "State");
   const initial = argText(machine, "initial") || (nodes[0] && argText(nodes[0], "state"));
   if (named(machine, "Transition").length > 0) nodes.unshift(machine);
-  const pitch = Math.max(150, Math.min(270, (room - 2 * MARGIN) / Math.max(nodes.length, 1)));
+  const pitch = Math.max(136, Math.min(270, (room - 2 * MARGIN) / Math.max(nodes.length, 1)));
   const stateWidth = Math.min(pitch - GAP, 130);
   const states = nodes.map((node, at) => {
     const name = node === machine ? "any state" : argText(node, "state");
@@ -96,7 +96,11 @@ export function layOutMachine(machine: TreeNode, room: number): MachineLayout {
   const top = MARGIN + lanes(true) * LANE + 6;
   // Outer lanes meet a state nearer its middle, so nested arrows do not cross.
   const port = (link: Link, state: number, side: number): number => {
-    const offset = stateWidth / 2 - 6 - ((stateWidth / 2 - 6) * link.lane) / (lanes(link.above) + 1);
+    const beside = links.filter(
+      (other) => other.above === link.above && (side > 0 ? other.low : other.high) === state,
+    );
+    const step = Math.min(10, (stateWidth / 2 - 20) / beside.length);
+    const offset = 6 + step * beside.filter((other) => other.lane > link.lane).length;
     return (state + 0.5) * pitch + side * offset;
   };
   const arrows = links.map((link): Arrow => {
@@ -113,7 +117,7 @@ export function layOutMachine(machine: TreeNode, room: number): MachineLayout {
         [end, y],
         [end, edge - direction * 2],
       ],
-      middle: { x: (start + end) / 2, y, width: Math.max(Math.abs(end - start) - 14, 90) },
+      middle: { x: (start + end) / 2, y, width: Math.max(Math.abs(end - start) - 18, 90) },
     };
   });
   const height = top + STATE_HEIGHT + lanes(false) * LANE + MARGIN + 6;

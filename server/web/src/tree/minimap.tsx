@@ -3,24 +3,16 @@ import type { Box, Layout } from "./layout";
 import type { Look, Looks } from "./model";
 import type { Viewport } from "./viewport";
 
-function holds(outer: Box, inner: Box): boolean {
-  return (
-    outer.x <= inner.x &&
-    outer.y <= inner.y &&
-    outer.x + outer.width >= inner.x + inner.width &&
-    outer.y + outer.height >= inner.y + inner.height
-  );
-}
-
 function tone(look: Look | undefined): string {
   if (look?.problem) return look.problem === "error" ? "failure" : "running";
   if (look?.status && !look.stale) return look.status;
   return look?.heat ? "warm" : "idle";
 }
 
-const FEWEST_CARDS = 30;
+// Keeps the cards of a folded tree from being stretched tall.
+const LEAST_HEIGHT = 6000;
 
-/** The whole of a tree that does not fit, squeezed into a strip. */
+/** The whole of a large tree, squeezed into a strip. */
 export function Minimap({ layout, looks, viewport }: { layout: Layout; looks: Looks; viewport: Viewport }) {
   const [visible, setVisible] = useState<Box>();
   useEffect(() => {
@@ -38,7 +30,8 @@ export function Minimap({ layout, looks, viewport }: { layout: Layout; looks: Lo
   }, [layout, looks]);
 
   const { bounds } = layout;
-  if (!visible || layout.cards.size < FEWEST_CARDS || holds(visible, bounds)) return null;
+  const height = Math.max(bounds.height, LEAST_HEIGHT);
+
   const steer = (event: PointerEvent<SVGSVGElement>): void => {
     if (event.buttons !== 1) return;
     event.currentTarget.setPointerCapture(event.pointerId);
@@ -49,14 +42,14 @@ export function Minimap({ layout, looks, viewport }: { layout: Layout; looks: Lo
   return (
     <svg
       className="minimap"
-      viewBox={`${bounds.x} ${bounds.y} ${bounds.width} ${bounds.height}`}
+      viewBox={`${bounds.x} ${bounds.y - (height - bounds.height) / 2} ${bounds.width} ${height}`}
       preserveAspectRatio="none"
       aria-hidden="true"
       onPointerDown={steer}
       onPointerMove={steer}
     >
       {shapes}
-      <rect {...visible} />
+      {visible && <rect {...visible} />}
     </svg>
   );
 }

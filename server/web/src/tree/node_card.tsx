@@ -27,6 +27,22 @@ export const NodeCard = memo(function NodeCard(props: Props) {
   const { node } = card;
   const above = ancestors(node);
   const hasChildren = node.children.length > 0;
+  const foldButton = hasChildren && (
+    <button
+      type="button"
+      className={classes("card-fold", folded && "folded")}
+      tabIndex={-1}
+      aria-label={folded ? "Unfold" : "Fold"}
+      onDoubleClick={(event) => event.stopPropagation()}
+      onMouseDown={(event) => event.preventDefault()}
+      onClick={(event) => {
+        event.stopPropagation();
+        props.onToggle(node);
+      }}
+    >
+      {folded ? `+${flatten(node).length - 1}` : "−"}
+    </button>
+  );
   return (
     <div
       id={cardId(node.key)}
@@ -60,7 +76,12 @@ export const NodeCard = memo(function NodeCard(props: Props) {
           {node.name} <em>{subject(node)}</em>
         </span>
         {problem && <Icon name="warning" />}
-        {badge ? <span className="card-badge">{badge}</span> : <span className="card-id">{node.id}</span>}
+        {badge ? (
+          <span className="card-badge">{badge}</span>
+        ) : (
+          !folded && <span className="card-id">{node.id}</span>
+        )}
+        {foldButton}
         {status && <Mark status={status} />}
       </div>
       {card.descLines > 0 && <div className={`card-desc lines-${card.descLines}`}>{node.desc}</div>}
@@ -74,22 +95,6 @@ export const NodeCard = memo(function NodeCard(props: Props) {
         <span className="rate">
           <span style={{ width: `${rate * 100}%` }} />
         </span>
-      )}
-      {hasChildren && (
-        <button
-          type="button"
-          className={classes("card-fold", folded && "folded")}
-          tabIndex={-1}
-          aria-label={folded ? "Unfold" : "Fold"}
-          onDoubleClick={(event) => event.stopPropagation()}
-          onMouseDown={(event) => event.preventDefault()}
-          onClick={(event) => {
-            event.stopPropagation();
-            props.onToggle(node);
-          }}
-        >
-          {folded ? `+${flatten(node).length - 1}` : "−"}
-        </button>
       )}
     </div>
   );

@@ -26,7 +26,8 @@ function build({ name, version, nodes: flat }: RunningTree): LiveTree | undefine
     const kind = kindOf(source.kind, source.type);
     const node: LiveNode = {
       key: String(source.node),
-      id: String(source.id ?? ""),
+      // The classic editor's ids are UUIDs.
+      id: String(source.id ?? "").replace(/^([\da-f]{8})-[\da-f-]{27}$/i, "$1"),
       // The diagram and the cards know these by their meaning, however a dialect spells them.
       name: kind === "state" ? source.kind : source.name,
       children: [],

@@ -28,6 +28,7 @@ interface Props {
 }
 
 const never = (): boolean => false;
+const LARGE_TREE = 40;
 const READABLE_SCALE = 0.76;
 
 export function focusTree(): void {
@@ -44,6 +45,7 @@ export function TreeView(props: Props) {
   const { isOpen } = folding;
   const layout = useMemo(() => layOut(root, isOpen, hasNote), [root, isOpen, hasNote]);
   const [dropTarget, dropHandlers] = useDropping(layout, dragging);
+  const isLarge = useMemo(() => flatten(root).length > LARGE_TREE, [root]);
   const [query, setQuery] = useState("");
   const found = useMemo(
     () => new Set(query.trim() ? flatten(root).filter((node) => matches(node, query)) : []),
@@ -181,7 +183,7 @@ export function TreeView(props: Props) {
             ))}
           </div>
         </div>
-        <Minimap layout={layout} looks={looks} viewport={viewport} />
+        {isLarge && <Minimap layout={layout} looks={looks} viewport={viewport} />}
       </div>
       <div className="tree-tools">
         <label className="search">

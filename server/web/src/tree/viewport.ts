@@ -12,7 +12,7 @@ export interface Viewport {
   visible: () => Box;
   /** Shows the whole box if that takes no less than the scale `least`; else its left side, about y = 0. */
   fit: (box: Box, least?: number) => void;
-  /** Moves no further than it must. */
+  /** Moves only if it must: a little for a box that is near, and else to put it halfway up. */
   bringIn: (box: Box) => void;
   centre: (x: number, y: number) => void;
   shift: (x: number, y: number) => void;
@@ -47,13 +47,24 @@ export function useViewport(frame: RefObject<HTMLElement>, sheet: RefObject<HTML
         const whole = Math.min((width - 2 * MARGIN) / box.width, (height - 2 * MARGIN) / box.height, 1.1);
         const k = Math.max(whole, least);
         const middle = box.height * k > height ? 0 : box.y + box.height / 2;
-        moveTo(Math.max((width - box.width * k) / 2, MARGIN) - box.x * k, height / 2 - middle * k, k);
+        // A tree grows to the right, so it is not pushed far that way.
+        const left = Math.max(
+          MARGIN,
+          Math.min((width - box.width * k) / 2, least > LEAST_SCALE ? 2 * MARGIN : width),
+        );
+        moveTo(left - box.x * k, height / 2 - middle * k, k);
       },
       bringIn(box) {
         const { x, y, k, width, height } = state();
         const [left, top] = [x + box.x * k, y + box.y * k];
         if (left >= 0 && top >= 0 && left + box.width * k <= width && top + box.height * k <= height) return;
-        moveTo(x + intrusion(left, box.width * k, width), y + intrusion(top, box.height * k, height), k);
+        const down = intrusion(top, box.height * k, height);
+        const isFar = Math.abs(down) > height / 4;
+        moveTo(
+          x + intrusion(left, box.width * k, width),
+          isFar ? height / 2 - (box.y + box.height / 2) * k : y + down,
+          k,
+        );
       },
       centre(x, y) {
         const { k, width, height } = state();
