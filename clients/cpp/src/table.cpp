@@ -35,11 +35,17 @@ std::uint32_t Table::find_or_add_row(std::uint64_t id) {
 }
 
 Table::Page& Table::find_or_add_page(Column& column, std::uint32_t index) {
+  if (index < column.by_index.size() && column.by_index[index])
+    return *(column.recent = column.by_index[index]);
   std::unique_ptr<Page>& page = pages_[index][&column];
   if (!page) {
     page = std::make_unique<Page>();
     page->index = index;
     ++column.pages;
+  }
+  if (column.pages * kPageRows >= pages_.size()) {
+    column.by_index.resize(pages_.size());
+    column.by_index[index] = page.get();
   }
   return *(column.recent = page.get());
 }
@@ -223,6 +229,7 @@ void Table::sweep() {
         if (page.cells[std::countr_zero(left)] != kNull) return false;
       }
       entry.first->recent = nullptr;
+      if (page.index < entry.first->by_index.size()) entry.first->by_index[page.index] = nullptr;
       --entry.first->pages;
       return true;
     });

@@ -58,6 +58,7 @@ class Table {
   struct Column {
     std::string name;
     Page* recent = nullptr;
+    std::vector<Page*> by_index;  // A short cut, once it takes less memory than the pages.
     std::vector<Page*> unsent;
     std::size_t pages = 0;
     bool pinned = false;  // In by_key_.

@@ -85,6 +85,7 @@ namespace Brainyard
 
 #pragma warning disable 1591 // Conversions and comparisons need no words.
         public static implicit operator Value(bool truth) => new Value(ValueKind.Bool, truth ? 1 : 0);
+        public static implicit operator Value(ushort integer) => new Value(ValueKind.Integer, integer);
         public static implicit operator Value(int integer) => new Value(ValueKind.Integer, integer);
         public static implicit operator Value(uint integer) => new Value(ValueKind.Integer, integer);
         public static implicit operator Value(long integer) => new Value(ValueKind.Integer, integer);

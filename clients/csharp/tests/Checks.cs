@@ -59,6 +59,7 @@ static class Checks
     static void ValuesCompareAndConvertExactly()
     {
         Equal<Value>(3, 3.0);
+        Equal(Value.List((byte)1, (sbyte)-2, (short)-3, (ushort)4, 5U, 0.5f), Value.List(1, -2, -3, 4, 5, 0.5));
         Equal(((Value)3).GetHashCode(), ((Value)3.0).GetHashCode());
         Equal<Value>(1UL << 63, 9223372036854775808.0);
         Equal<Value>(double.NaN, double.NaN);

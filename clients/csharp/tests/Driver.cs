@@ -89,7 +89,11 @@ static class Driver
                 case "resume": options.Resume = text == "1"; break;
                 case "seed": options.Seed = ulong.Parse(text); break;
                 case "token": options.Token = text; break;
-                case "ca": options.Tls = new TlsOptions { Authorities = { new X509Certificate2(text) } }; break;
+                case "ca":
+                    options.Tls = new TlsOptions();
+                    if (text != "system") options.Tls.Authorities.Add(new X509Certificate2(text));
+                    break;
+                case "identity": options.Tls.ClientCertificate = new X509Certificate2(text + ".pfx", ""); break;
                 case "timeout":
                     options.Timeout = TimeSpan.FromSeconds(double.Parse(text, CultureInfo.InvariantCulture));
                     break;

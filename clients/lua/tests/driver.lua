@@ -88,7 +88,9 @@ function REQUESTS.open()
   for setting in word do
     local key, text = setting:match("^(.-)=(.*)$")
     if key == "ca" then
-      options.tls = { ca_file = text }
+      options.tls = { ca_file = text ~= "system" and text or nil }
+    elseif key == "identity" then
+      options.tls.cert_file, options.tls.key_file = text .. ".pem", text .. ".key"
     else
       local is_text = key == "addresses" or key == "token" or key == "seed"
       options[key] = key == "resume" or is_text and text or tonumber(text)

@@ -38,7 +38,9 @@ class Driver {
       if (key == "resume") options.resume = text == "1";
       if (key == "seed") options.seed = std::stoull(text);
       if (key == "token") options.token = text;
-      if (key == "ca") options.tls = Tls{.ca_file = text};
+      if (key == "ca") options.tls = Tls{.ca_file = text == "system" ? "" : text};
+      if (key == "identity") options.tls->cert_file = text + ".pem";
+      if (key == "identity") options.tls->key_file = text + ".key";
       if (key == "timeout") options.timeout = std::chrono::duration<double>(std::stod(text));
       if (key == "max_in_flight") options.max_in_flight = std::stoull(text);
       if (key == "buffer_bytes") options.buffer_bytes = std::stoull(text);
