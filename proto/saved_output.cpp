@@ -22,7 +22,9 @@ void restore_frame(std::string_view frame, ReceivedCommands& received) {
 }  // namespace
 
 std::string save_output(const TickOutput& output) {
+  constexpr std::size_t kUsualHeadBytes = 128, kUsualCommandBytes = 5;
   std::string bytes;
+  bytes.reserve(kUsualHeadBytes + kUsualCommandBytes * output.command_count());
   protobuf::put_uint64(bytes, SavedField::kTime, protozero::encode_zigzag64(output.time));
   protobuf::put_nested(bytes, SavedField::kFrame, [&] {
     protobuf::encode_commands({{}, {}, output}, UINT64_MAX, bytes);

@@ -119,7 +119,9 @@ class WorldRecording final : public WorldObserver {
     if (bytes.capacity() > 4 * bytes.size()) bytes.shrink_to_fit();
     ++file_ticks_;
     file_bytes_ += bytes.size();
-    writer_.add(tape_, {sources_of(world), std::move(bytes), 1, output.tick, output.time});
+    if (!version_ || version_->files != world.library()->files)
+      version_ = std::make_shared<VersionSources>(sources_of(world));
+    writer_.add(tape_, {version_, std::move(bytes), 1, output.tick, output.time});
   }
 
   void end_file() {
@@ -154,6 +156,8 @@ class WorldRecording final : public WorldObserver {
 
   std::shared_ptr<Tape> tape_;  // Null before the first tick, and in a gap.
   RecordingCause cause_;        // Of the next file.
+  std::shared_ptr<const VersionSources>
+      version_;  // Its own copy, as threads would contend for a shared count.
   std::uint64_t file_ticks_ = 0;
   std::uint64_t file_bytes_ = 0;
   std::size_t usual_tick_bytes_ = 0;

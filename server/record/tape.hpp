@@ -22,7 +22,7 @@ struct VersionSources {
 
 // Ticks in a row under one version, which become one block.
 struct TickStretch {
-  VersionSources version;
+  std::shared_ptr<const VersionSources> version;
   std::string bytes;
   std::uint64_t ticks = 0;
   TickNumber last_tick = 0;
@@ -44,6 +44,7 @@ struct Tape {
   std::mutex mutex;  // For this paragraph.
   std::optional<TapeStart> start;
   std::vector<TickStretch> waiting;
+  std::size_t usual_stretch_bytes = 0;
   bool ended = false;
   bool listed = false;  // The writer will come for it at the next flush.
   bool urgent = false;  // Or at once.

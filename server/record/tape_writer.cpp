@@ -12,6 +12,8 @@ namespace {
 
 // Enough to compress well, and to make a block's system calls cheap.
 constexpr std::size_t kFullStretchBytes = 256 << 10;
+// Room that is kept for ticks to come does not count in the queue, so it must be little.
+constexpr std::size_t kMostReservedBytes = 32 << 10;
 constexpr std::size_t kKeptSourceBlocks = 4;
 
 }  // namespace
@@ -38,7 +40,8 @@ void TapeWriter::add(const std::shared_ptr<Tape>& tape, TickStretch tick) {
   const std::lock_guard lock(tape->mutex);
   TickStretch* const last = tape->waiting.empty() ? nullptr : &tape->waiting.back();
   if (last && last->bytes.size() < kFullStretchBytes && size < kFullStretchBytes &&
-      last->version.hash == tick.version.hash) {
+      last->version == tick.version) {
+    if (last->ticks == 1) last->bytes.reserve(tape->usual_stretch_bytes);
     last->bytes += tick.bytes;
     last->ticks += tick.ticks;
     last->last_tick = tick.last_tick;
@@ -93,6 +96,8 @@ void TapeWriter::write(Tape& tape, bool& in_list) {
   std::vector<TickStretch> stretches = std::exchange(tape.waiting, {});
   const bool ended = tape.ended;
   in_list = false;
+  if (!stretches.empty())
+    tape.usual_stretch_bytes = std::min(stretches.front().bytes.size() * 9 / 8, kMostReservedBytes);
   lock.unlock();
 
   if (start) {
@@ -140,12 +145,12 @@ void TapeWriter::write_start(Tape& tape, const TapeStart& start) {
 
 void TapeWriter::write_stretch(Tape& tape, const TickStretch& stretch) {
   const TickNumber first_tick = tape.last_tick + 1;
-  const bool reloaded = stretch.version.hash != tape.versions.back().hash;
+  const bool reloaded = stretch.version->hash != tape.versions.back().hash;
   std::string out;
-  if (reloaded) add_version(out, tape, stretch.version, first_tick);
+  if (reloaded) add_version(out, tape, *stretch.version, first_tick);
   append_block(out, {BlockKind::kTicks, stretch.last_tick, stretch.last_time}, stretch.bytes);
   append(tape, out);
-  if (reloaded) tape.versions.push_back({stretch.version.hash, first_tick});
+  if (reloaded) tape.versions.push_back({stretch.version->hash, first_tick});
   tape.last_tick = stretch.last_tick;
   tape.last_time = stretch.last_time;
 }
