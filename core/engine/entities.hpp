@@ -34,6 +34,7 @@ class Entities {
   std::optional<Place> find(EntityId id) const;
   const Value& get(EntityId id, std::string_view key) const;
   std::vector<EntityId> sorted_ids() const;
+  EntityId id_at(Place place) const { return records_[place].id; }  // Places run from 0 to size().
   // Replaces `facts` with those of an entity that exists, by key.
   void list(EntityId id, std::vector<Fact>& facts) const;
 

@@ -29,6 +29,7 @@ const std::shared_ptr<WorldProbe>& World::probe() const { return state_->probe; 
 
 Value own_variables(const WorldFacts& world, const Chunk& chunk, Row row) {
   std::vector<MapEntry> entries;
+  entries.reserve(chunk.vars.allocated().size());
   for (const Slot slot : chunk.vars.allocated()) {
     const Value& value = chunk.vars[slot][row];
     if (!value.is_null()) entries.push_back({Value::string(world.key_of(slot)), value});
@@ -40,7 +41,9 @@ Value own_variables(const WorldFacts& world, const Chunk& chunk, Row row) {
 }
 
 std::vector<const Node*> running_nodes(const Chunk& chunk, Row row) {
+  constexpr std::size_t kUsualDepth = 16;
   std::vector<const Node*> running;
+  running.reserve(kUsualDepth);
   add_running_nodes(chunk, row, chunk.program().root(), running);
   return running;
 }

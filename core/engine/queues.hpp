@@ -59,7 +59,8 @@ class Queues {
   }
   // The same, where `judge` is given a block's first place and its length.
   template <class Judge>
-  [[gnu::always_inline]] void split_blocks(std::span<const Row> rows, PointIndex yes, PointIndex no, Judge judge) {
+  [[gnu::always_inline]] void split_blocks(std::span<const Row> rows, PointIndex yes, PointIndex no,
+                                           Judge judge) {
     for (std::size_t first = 0; first < rows.size(); first += kBlockRows) {
       const std::span<const Row> block = rows.subspan(first, std::min(kBlockRows, rows.size() - first));
       push_block(block, judge(first, block.size()), yes, no);
@@ -70,9 +71,13 @@ class Queues {
   void advance(PointIndex point, std::size_t count) { tails_[point] += count; }
 
   bool is_open(PointIndex point) const { return tails_[point] != nullptr; }
-  std::span<const Row> waiting(PointIndex point) const {
-    return is_open(point) ? std::span<const Row>(heads_[point], tails_[point]) : std::span<const Row>();
+  // Without a branch: a closed queue's tail is null, so it lies below any head.
+  std::size_t size(PointIndex point) const {
+    const auto bytes =
+        reinterpret_cast<std::intptr_t>(tails_[point]) - reinterpret_cast<std::intptr_t>(heads_[point]);
+    return static_cast<std::size_t>(std::max<std::intptr_t>(bytes, 0)) / sizeof(Row);
   }
+  std::span<const Row> waiting(PointIndex point) const { return {heads_[point], size(point)}; }
   bool holds(PointIndex point, Row row) const {
     return is_open(point) && std::find(heads_[point], tails_[point], row) != tails_[point];
   }

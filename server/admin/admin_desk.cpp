@@ -9,7 +9,9 @@
 namespace brainyard {
 namespace {
 
-constexpr std::size_t kMostWaitingRequests = 16;
+constexpr std::size_t kMostWaitingRequests = 24;
+// However many consoles are open, an operator can still reload and roll back.
+constexpr std::size_t kKeptForOperators = 8;
 
 const AdminRoute* find_route(std::string_view path) {
   for (const AdminRoute& route : admin_routes()) {
@@ -75,8 +77,9 @@ void AdminDesk::handle(HttpRequest request, const HttpResponder& respond) {
 
   in_hand_.remove_if(
       [](const auto& one) { return one.wait_for(Duration::zero()) == std::future_status::ready; });
-  if (in_hand_.size() >= kMostWaitingRequests) {
-    return respond(error_response(503, fmt::format("{} requests are in hand already", kMostWaitingRequests)));
+  const bool steers = route->right == Right::kWrite && !route->takes_file;
+  if (in_hand_.size() >= kMostWaitingRequests + (steers ? kKeptForOperators : 0)) {
+    return respond(error_response(503, fmt::format("{} requests are in hand already", in_hand_.size())));
   }
   in_hand_.push_back(std::async(std::launch::async, [route, view, respond, request = std::move(request)] {
     respond(answer_route(*route, *view, request));

@@ -34,7 +34,8 @@ class AgentPath {
   // The pass is over. It began when the batch had `first_command` commands.
   void leave(ChunkRun& run, Row row, std::size_t first_command);
 
-  const std::shared_ptr<const TreePlan>& plan() const { return plan_; }
+  const TreePlan& plan() const { return *plan_; }
+  NodeReader& reader() { return *reader_; }
   bool ran() const { return ran_; }
   // These two end the tick. `running` has the nodes that run after it, and the marks come in order of node.
   std::vector<NodeMark> take_marks(const std::vector<NodeIndex>& running);

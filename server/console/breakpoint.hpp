@@ -30,6 +30,7 @@ class Breakpoint {
   bool waits_in(const Program& program, std::size_t worker) const {
     return plan_ && &plan_->program() == &program && !caught_[worker];
   }
+  bool has_triggers(PointIndex point) const { return triggers_[point] != 0; }
   bool triggers(PointIndex point, Happening what) const { return triggers_[point] & bit_of(what); }
   AgentPath& catch_agent(std::size_t worker, AgentId agent);
 

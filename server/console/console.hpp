@@ -1,6 +1,7 @@
 // What the web console's routes share, beyond the server's own parts.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -25,6 +26,8 @@ struct Console {
 
   // Drafts take turns: each builds a Lua VM, and no save may come between another's check and its write.
   std::mutex editing;
+  std::mutex listing;
+  std::map<std::string, Value> listed_files;  // By revision and path, so that only changed files are parsed.
   std::mutex replaying;
   std::shared_ptr<console::OpenRecording> recording;  // The last one asked for, where it was left.
 };

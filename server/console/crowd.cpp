@@ -1,7 +1,7 @@
 #include "server/console/crowd.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <array>
 
 #include "server/console/flow.hpp"
 #include "server/console/frame.hpp"
@@ -15,10 +15,6 @@ constexpr std::size_t kLongestTimingPeriod = 64;
 // A census reads every agent, so that of a large crowd serves all who ask for a while.
 constexpr std::uint64_t kSmallCrowd = 4096;
 constexpr Duration kCensusLife = std::chrono::seconds(1);
-
-void add_up(std::vector<std::uint64_t>& sums, const std::vector<std::uint64_t>& more) {
-  for (std::size_t at = 0; at < sums.size(); ++at) sums[at] += more[at];
-}
 
 void add_up(std::vector<PointTally>& sums, const std::vector<PointTally>& more) {
   for (std::size_t at = 0; at < more.size(); ++at) {
@@ -87,10 +83,7 @@ CrowdReport::CrowdReport(std::shared_ptr<const TreePlan> tree)
 void CrowdReport::add(const CrowdReport& other) {
   worlds += other.worlds;
   ticks += other.ticks;
-  census.agents += other.census.agents;
-  census.asleep += other.census.asleep;
-  add_up(census.running, other.census.running);
-  add_up(census.standing, other.census.standing);
+  census.add(other.census);
   add_up(points, other.points);
   for (std::size_t node = 0; node < stood_at.size(); ++node)
     stood_at[node] = stood_at[node] || other.stood_at[node];
@@ -178,34 +171,14 @@ void Crowd::note_faults(const WorldState& world, const TickReport& report) {
   }
 }
 
-void Crowd::take_census(const WorldState& world) {
-  census_ = Census(plan_->size());
-  const auto herd = world.herds.find(tree_);
-  if (herd == world.herds.end()) return;
-  const auto count = [this](const Node& node, bool deepest) {
-    ++census_.running[node.index];
-    census_.standing[node.index] += deepest;
-  };
-  const Node& root = plan_->program().root();
-  for (const auto& chunk : herd->second.chunks) {
-    census_.agents += chunk->size();
-    for (std::size_t block = 0; block < RowSet::kBlocks; ++block)
-      census_.asleep += std::popcount(chunk->occupied.blocks[block] & ~chunk->awake.blocks[block]);
-    const std::int64_t* cursors = chunk->words(kRootCursor);
-    chunk->occupied.for_each([&](Row row) {
-      if (cursors[row] > 0) for_each_running(*chunk, row, root, count);
-    });
-  }
-  for (NodeIndex node = 0; node < plan_->size(); ++node) {
-    if (census_.running[node] > 0) stood_at_[node] = true;
-  }
-}
-
 std::optional<CrowdReport> Crowd::report(const WorldState& world, Instant now) {
   if (!plan_) return std::nullopt;
   if (!census_time_ || census_.agents <= kSmallCrowd || now - *census_time_ >= kCensusLife) {
-    take_census(world);
+    census_ = take_census(world, plan_->program());
     census_time_ = now;
+    for (NodeIndex node = 0; node < plan_->size(); ++node) {
+      if (census_.running[node] > 0) stood_at_[node] = true;
+    }
   }
   CrowdReport report(plan_);
   report.worlds = 1;

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "core/engine/world_state.hpp"
+#include "server/console/census.hpp"
 #include "server/console/tree_plan.hpp"
 #include "server/host/clock.hpp"
 
@@ -24,16 +24,6 @@ struct CrowdFault {
   std::string world;
   TickNumber tick = 0;
   TickError error;
-};
-
-// Where the agents stand at one moment.
-struct Census {
-  explicit Census(std::size_t nodes = 0) : running(nodes), standing(nodes) {}
-
-  std::uint64_t agents = 0;
-  std::uint64_t asleep = 0;
-  std::vector<std::uint64_t> running;  // By node.
-  std::vector<std::uint64_t> standing;
 };
 
 // Of one world, or the sum of several that run one version.
@@ -72,7 +62,6 @@ class Crowd {
  private:
   void start_afresh(const WorldState& world);
   void note_faults(const WorldState& world, const TickReport& report);
-  void take_census(const WorldState& world);
 
   const std::string tree_;
   std::string version_;

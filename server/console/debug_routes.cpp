@@ -72,7 +72,7 @@ HttpResponse answer_watch(const AdminView& view, const HttpRequest& request) {
     World& world = hosted.world();
     const Lens* lens = find_lens(world);
     if (!world.has_agent(agent) && !(lens && lens->has_watch(agent))) throw no_such_agent(name, agent);
-    const Watch& watch = lens_of(view, hosted).watch(agent, SteadyClock::now());
+    Watch& watch = lens_of(view, hosted).watch(agent, SteadyClock::now());
     tick = world.tick_number();
     frames = watch.frames_after(after);
     now = watch.now(world.state());

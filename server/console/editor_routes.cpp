@@ -43,6 +43,25 @@ std::string subtree_path(const ProjectFiles& project, const std::vector<std::str
   return workspace == "../" ? project.trees_folder_name + "/" + path : path.substr(workspace.size());
 }
 
+// Null for JSON that is no tree.
+Value listed_file(const SourceFile& file, const Limits& limits) {
+  const TreeFileContent content = survey_tree_file(file.path, file.bytes, limits);
+  if (content.other_json) return {};
+  std::vector<std::string> names;
+  names.reserve(content.trees.size());
+  for (const WrittenTree& tree : content.trees) names.push_back(tree.name);
+  const WrittenTree none;
+  const WrittenTree& first = content.trees.empty() ? none : content.trees.front();
+  return json_object({{"path", file.path},
+                      {"dialect", dialect_json(content.dialect)},
+                      {"trees", names},
+                      {"desc", first.desc},
+                      {"input", first.input},
+                      {"output", first.output},
+                      {"bytes", file.bytes.size()},
+                      {"revision", revision_of(file.bytes)}});
+}
+
 // The request's `path`, as it is on disk now.
 struct FileOnDisk {
   FileOnDisk(const AdminView& view, const HttpRequest& request)
@@ -131,6 +150,8 @@ HttpResponse answer_files(const AdminView& view, const HttpRequest& request) {
   for (const SourceFile& file : project.files.trees) {
     if (file.path.ends_with(".b3-workspace")) workspaces.emplace_back(folder_of(file.path));
   }
+  const std::lock_guard turn(view.console.listing);
+  const std::map<std::string, Value> before = std::exchange(view.console.listed_files, {});
   std::vector<Value> files;
   for (const SourceFile& file : project.files.trees) {
     try {
@@ -138,22 +159,13 @@ HttpResponse answer_files(const AdminView& view, const HttpRequest& request) {
     } catch (const HttpError&) {
       continue;
     }
-    const TreeFileContent content = survey_tree_file(file.path, file.bytes, limits);
-    if (content.other_json) continue;
-    std::vector<std::string> names;
-    names.reserve(content.trees.size());
-    for (const WrittenTree& tree : content.trees) names.push_back(tree.name);
-    static const WrittenTree kNoTree;
-    const WrittenTree& first = content.trees.empty() ? kNoTree : content.trees.front();
-    files.push_back(json_object({{"path", file.path},
-                                 {"dialect", dialect_json(content.dialect)},
-                                 {"trees", names},
-                                 {"subtree_path", subtree_path(project.files, workspaces, file.path)},
-                                 {"desc", first.desc},
-                                 {"input", first.input},
-                                 {"output", first.output},
-                                 {"bytes", file.bytes.size()},
-                                 {"revision", revision_of(file.bytes)}}));
+    const std::string key = revision_of(file.bytes) + file.path;
+    const auto known = before.find(key);
+    const Value& listed = view.console.listed_files[key] =
+        known != before.end() ? known->second : listed_file(file, limits);
+    if (listed.is_null()) continue;
+    files.push_back(listed.with_field(Value::string("subtree_path"),
+                                      Value::string(subtree_path(project.files, workspaces, file.path))));
   }
   return json_response(200,
                        json_object({{"may_write", may_write(request, view.credentials)}, {"files", files}}));

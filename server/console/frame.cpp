@@ -90,11 +90,12 @@ std::uint64_t Frame::bytes() const {
 
 Frame take_frame(const WorldState& world, Location at, AgentPath& path) {
   const Chunk& chunk = *at.chunk;
-  Frame frame{world.tick, world.now, world.library->version, describe_agent(world, chunk, at.row)};
+  path.use_tree(world.library, chunk.program());
+  Frame frame{world.tick, world.now, path.plan().version(), describe_agent(world, chunk, at.row)};
   if (frame.agent.asleep) frame.wakes_at = chunk.words(kWakeTime)[at.row];
+  frame.running.reserve(frame.agent.running.size());
   for (const Node* node : running_nodes(chunk, at.row)) frame.running.push_back(node->index);
   if (const AgentExtras* extras = chunk.find_extras(at.row)) frame.events = extras->events;
-  path.use_tree(world.library, chunk.program());
   frame.ran = path.ran();
   frame.nodes = path.take_marks(frame.running);
   frame.commands = path.take_commands();
@@ -110,16 +111,15 @@ void add_reports(Frame& frame, const TickReport& report) {
   }
 }
 
-Explanation explain(const WorldState& world, Location at, const std::shared_ptr<const TreePlan>& plan) {
-  const Program& program = plan->program();
-  std::vector<bool> running(plan->size());
+Explanation explain(const WorldState& world, Location at, NodeReader& reader, Bystander& bystander) {
+  const TreePlan& plan = reader.plan();
+  const Program& program = plan.program();
+  std::vector<bool> running(plan.size());
   for (const Node* node : running_nodes(*at.chunk, at.row)) running[node->index] = true;
-  Bystander bystander;
   ChunkRun& run = bystander.beside(world, *at.chunk);
-  NodeReader reader(plan);
   Explanation explanation;
-  for (const Node& node : std::span(program.nodes).first(plan->size())) {
-    if (!is_test(*plan, node)) continue;
+  for (const Node& node : std::span(program.nodes).first(plan.size())) {
+    if (!is_test(plan, node)) continue;
     const bool readable = has_its_variables(node, running);
     explanation.conditions.push_back(
         {node.index, readable ? reader.read(Agent(run, node, at.row)) : Reading()});

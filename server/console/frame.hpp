@@ -27,7 +27,7 @@ struct Frame {
 
   TickNumber tick = 0;
   Micros time = 0;
-  std::string version;
+  Value version;
   AgentDetails agent;
   Micros wakes_at = kNever;
   std::vector<NodeIndex> running;
@@ -48,7 +48,7 @@ using Frames = std::vector<std::shared_ptr<const Frame>>;
 // The agent as it stands, with what `path` saw of the tick. The path is then ready for the next.
 Frame take_frame(const WorldState& world, Location at, AgentPath& path);
 void add_reports(Frame& frame, const TickReport& report);
-Explanation explain(const WorldState& world, Location at, const std::shared_ptr<const TreePlan>& plan);
+Explanation explain(const WorldState& world, Location at, NodeReader& reader, Bystander& bystander);
 
 Value frame_json(const Frame& frame);
 Value frames_json(const Frames& frames);

@@ -132,11 +132,11 @@ class WorldMap {
   }
 
   void draw_entities(const WorldState& world) {
-    const std::vector<EntityId> ids = world.entities.sorted_ids();
-    const std::size_t stride = (ids.size() + limit_ - 1) / limit_;
-    for (std::size_t at = 0; at < ids.size(); at += stride) {
-      const auto read = [&](std::string_view key) -> const Value& { return world.entity(ids[at], key); };
-      if (const auto spot = find_spot(read)) entities_.add(ids[at], *spot);
+    const std::size_t stride = (world.entities.size() + limit_ - 1) / limit_;
+    for (std::size_t place = 0; place < world.entities.size(); place += stride) {
+      const EntityId id = world.entities.id_at(static_cast<Entities::Place>(place));
+      const auto read = [&](std::string_view key) -> const Value& { return world.entity(id, key); };
+      if (const auto spot = find_spot(read)) entities_.add(id, *spot);
     }
   }
 

@@ -13,7 +13,7 @@ class alignas(64) PassProbe final : public ChunkProbe {
  public:
   void begin(ChunkRun& run);
   void follow(Row row, AgentPath& path);
-  void wait_for(Breakpoint& breakpoint) { breakpoints_.push_back(&breakpoint); }
+  void wait_for(Breakpoint& breakpoint);
   void count_for(Crowd& crowd);
   bool has_work() const { return tallies_ || !followed_.empty() || !breakpoints_.empty(); }
 
@@ -26,20 +26,21 @@ class alignas(64) PassProbe final : public ChunkProbe {
     AgentPath* path;
   };
   struct Ended {
-    std::span<const Row> succeeded;
-    std::span<const Row> failed;
+    std::size_t succeeded = 0;
+    std::size_t failed = 0;
   };
   struct PastStep {
     PointIndex point;
     std::size_t rows_end;
   };
 
-  Ended step(PointIndex index, std::span<const Row> rows);
+  [[gnu::always_inline]] inline Ended step(PointIndex index, std::span<const Row> rows);
   [[gnu::noinline]] void run_closely(PointIndex point, std::span<const Row> rows);
   void spring(PointIndex point, Happening what, std::span<const Row> rows);
   void remember(PointIndex point, std::span<const Row> rows);
 
   ChunkRun* run_ = nullptr;
+  bool only_counts_ = true;
   std::size_t first_command_ = 0;
   std::vector<Followed> followed_;
 

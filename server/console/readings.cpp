@@ -32,6 +32,29 @@ bool may_be_expression(const ArgSpec& arg, const NodeSpec& spec) {
   return arg.type == ArgType::kExpression || (numeric && !spec.scripted);
 }
 
+// A cooldown reads no variable, so its timer is shown as if it were one.
+void read_cooldown(const Agent& agent, const NodeSource& source, Reading& reading) {
+  const std::string shared_name = fmt::format("cooldown {}", source.args.field("key").as_string());
+  const std::vector<CellInfo>& own = agent.node().cells;
+  const std::vector<CellInfo>& shared = agent.run().program.shared_cells;
+  const CellInfo& timer =
+      !own.empty() ? own.front() : *std::find_if(shared.begin(), shared.end(), [&](const CellInfo& cell) {
+        return cell.name == shared_name;
+      });
+  const Micros last_success = agent[WordCell{timer.index}];
+  const std::optional<Micros> duration = micros_from_seconds(source.args.field("duration").as_number());
+  if (last_success == timer.initial) {
+    reading.holds = true;
+  } else if (duration) {
+    const Micros left = std::max<Micros>(last_success + *duration - agent.now(), 0);
+    reading.values.push_back({Value::string("cooldown.left"), Value::number(seconds_from_micros(left))});
+    reading.holds = left == 0;
+  } else {
+    reading.values.push_back(
+        {Value::string("cooldown.since"), Value::number(seconds_from_micros(agent.now() - last_success))});
+  }
+}
+
 }  // namespace
 
 class Question::Names final : public VariableBinder {
@@ -131,6 +154,8 @@ Reading NodeReader::read(const Agent& agent) {
     reading.holds = first_answer;
   } else if (is("IsNull") || is("NotNull")) {
     reading.holds = agent.input(0).is_null() == is("IsNull");
+  } else if (is("Cooldown")) {
+    read_cooldown(agent, plan_->source(node), reading);
   } else if (is("GameCondition")) {
     reading.holds = agent.get(node.name).is_true();
   }
@@ -139,7 +164,7 @@ Reading NodeReader::read(const Agent& agent) {
 
 bool is_test(const TreePlan& plan, const Node& node) {
   return plan.source(node).spec->category == Category::kCondition || plan.is_built_in(node, "Guard") ||
-         plan.is_built_in(node, "Transition");
+         plan.is_built_in(node, "Transition") || plan.is_built_in(node, "Cooldown");
 }
 
 }  // namespace brainyard::console

@@ -54,6 +54,7 @@ class NodeReader {
  public:
   explicit NodeReader(std::shared_ptr<const TreePlan> plan) : plan_(std::move(plan)) {}
 
+  const TreePlan& plan() const { return *plan_; }
   Reading read(const Agent& agent);
 
  private:

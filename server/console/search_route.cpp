@@ -6,6 +6,7 @@
 #include "server/console/answers.hpp"
 #include "server/console/frame.hpp"
 #include "server/console/subject.hpp"
+#include "server/host/clock.hpp"
 #include "server/project/json_fields.hpp"
 
 namespace brainyard::console {
@@ -13,6 +14,9 @@ namespace {
 
 constexpr std::size_t kUsualPage = 50;
 constexpr std::size_t kLargestPage = 1000;
+constexpr std::size_t kLongestQuestion = 1000;
+// The world may tick between the parts of a search, so that a large one does not hold it up.
+constexpr Duration kLongestPart = std::chrono::milliseconds(2);
 
 class AgentSearch {
  public:
@@ -25,30 +29,50 @@ class AgentSearch {
         running_(request.parameter("running")) {
     if (request.query.contains("node") && tree_.empty()) throw UsageError("'node' needs 'tree'");
     if (request.parameter("where").empty()) return;
+    if (request.parameter("where").size() > kLongestQuestion)
+      throw UsageError(fmt::format("'where' may have {} bytes at most", kLongestQuestion));
     std::string error;
     where_ = Question::compile(request.parameter("where"), error);
     if (!where_) throw UsageError("in 'where': " + error);
   }
 
-  Value run(const WorldState& world, const std::string& name) {
+  // True once every chunk has been searched.
+  bool go_on(const WorldState& world, Instant pause_at) {
+    if (world.library->version != version_) {
+      if (!version_.empty()) start_again();
+      version_ = world.library->version;
+    }
     const Node* node = nullptr;
     if (!tree_.empty()) {
       const Program& program = program_named(*world.library, tree_);
       if (request_.query.contains("node")) node = &node_parameter(request_, program);
     }
-    for (const auto& [tree, herd] : world.herds) {
-      if (!tree_.empty() && tree != tree_) continue;
-      const TreePlan& plan =
-          plans_.try_emplace(tree, world.library, *world.library->find(tree)).first->second;
-      search(world, herd, plan, node);
+    const Location only = id_ ? world.index.find(*id_) : Location();
+    for (auto herd = world.herds.lower_bound(herd_name_); herd != world.herds.end(); ++herd) {
+      if (!tree_.empty() && herd->first != tree_) continue;
+      if (std::exchange(herd_name_, herd->first) != herd->first) next_chunk_ = 0;
+      const TreePlan& plan = plan_of(world, herd->first);
+      const std::vector<bool> named = nodes_named(plan);
+      while (next_chunk_ < herd->second.chunks.size()) {
+        Chunk& chunk = *herd->second.chunks[next_chunk_++];
+        if (id_ && only.chunk != &chunk) continue;
+        search(bystander_.beside(world, chunk), node, named);
+        if (SteadyClock::now() > pause_at) return false;
+      }
     }
-    keep_lowest(limit_ + 1);
+    return true;
+  }
+
+  Value answer(const WorldState& world, const std::string& name) {
     std::sort(page_.begin(), page_.end());
+    // An agent that changed its tree between two parts may have been met twice.
+    page_.erase(std::unique(page_.begin(), page_.end()), page_.end());
     const bool more = page_.size() > limit_;
-    if (more) page_.pop_back();
+    if (more) page_.resize(limit_);
     std::vector<Value> agents;
-    agents.reserve(page_.size());
-    for (const AgentId id : page_) agents.push_back(agent_json(world.index.find(id)));
+    for (const AgentId id : page_) {
+      if (const Location at = world.index.find(id)) agents.push_back(agent_json(world, at));
+    }
     return json_object({{"world", name},
                         {"tick", world.tick},
                         {"total", total_},
@@ -57,29 +81,39 @@ class AgentSearch {
   }
 
  private:
-  void search(const WorldState& world, const Herd& herd, const TreePlan& plan, const Node* node) {
+  void start_again() {
+    herd_name_.clear();
+    next_chunk_ = total_ = 0;
+    page_.clear();
+    highest_wanted_ = UINT64_MAX;
+  }
+
+  const TreePlan& plan_of(const WorldState& world, const std::string& tree) {
+    const Program* program = world.library->find(tree);
+    return plans_.try_emplace(program, world.library, *program).first->second;
+  }
+
+  std::vector<bool> nodes_named(const TreePlan& plan) const {
     std::vector<bool> named(plan.size());
-    for (const Node& each : std::span(plan.program().nodes).first(plan.size()))
-      named[each.index] = each.name == running_ || plan.label(each) == running_;
-    const Node& root = plan.program().root();
-    const auto stands_right = [&](const Chunk& chunk, Row row) {
+    for (const Node& node : std::span(plan.program().nodes).first(plan.size()))
+      named[node.index] = node.name == running_ || plan.label(node) == running_;
+    return named;
+  }
+
+  void search(ChunkRun& run, const Node* node, const std::vector<bool>& named) {
+    const Node& root = run.program.root();
+    run.chunk.occupied.for_each([&](Row row) {
+      if (id_ && run.chunk.ids[row] != *id_) return;
       bool in_node = !node, in_named = running_.empty();
-      if (in_node && in_named) return true;
-      for_each_running(chunk, row, root, [&](const Node& running, bool) {
-        in_node |= &running == node;
-        in_named |= named[running.index];
-      });
-      return in_node && in_named;
-    };
-    const Location only = id_ ? world.index.find(*id_) : Location();
-    for (const auto& chunk : herd.chunks) {
-      if (id_ && only.chunk != chunk.get()) continue;
-      ChunkRun& run = bystander_.beside(world, *chunk);
-      chunk->occupied.for_each([&](Row row) {
-        if ((id_ && row != only.row) || !stands_right(*chunk, row)) return;
-        if (!where_ || where_->ask(Agent(run, root, row)).value_or(false)) found(chunk->ids[row]);
-      });
-    }
+      if (!in_node || !in_named) {
+        for_each_running(run.chunk, row, root, [&](const Node& running, bool) {
+          in_node |= &running == node;
+          in_named |= named[running.index];
+        });
+      }
+      if (in_node && in_named && (!where_ || where_->ask(Agent(run, root, row)).value_or(false)))
+        found(run.chunk.ids[row]);
+    });
   }
 
   void found(AgentId id) {
@@ -96,8 +130,8 @@ class AgentSearch {
     page_.resize(count);
   }
 
-  Value agent_json(Location at) const {
-    const TreePlan& plan = plans_.at(at.chunk->program().name);
+  Value agent_json(const WorldState& world, Location at) {
+    const TreePlan& plan = plan_of(world, at.chunk->program().name);
     std::vector<Value> running;
     for (const Node* node : running_nodes(*at.chunk, at.row))
       running.push_back(Value::string(plan.label(*node)));
@@ -116,7 +150,10 @@ class AgentSearch {
   std::optional<Question> where_;
 
   Bystander bystander_;
-  std::map<std::string, TreePlan> plans_;
+  std::map<const Program*, TreePlan> plans_;
+  std::string version_;
+  std::string herd_name_;
+  std::size_t next_chunk_ = 0;
   std::vector<AgentId> page_;
   AgentId highest_wanted_ = UINT64_MAX;
   std::uint64_t total_ = 0;
@@ -127,8 +164,14 @@ class AgentSearch {
 HttpResponse answer_agents(const AdminView& view, const HttpRequest& request) {
   AgentSearch search(request);
   Value answer;
-  look_at_world(view, request,
-                [&](const WorldState& world, const std::string& name) { answer = search.run(world, name); });
+  while (answer.is_null()) {
+    if (view.stopping) return error_response(503, "stopping");
+    look_at_world(view, request, [&](const WorldState& world, const std::string& name) {
+      const Instant pause_at =
+          request.query.contains("world") ? SteadyClock::now() + kLongestPart : Instant::max();
+      if (search.go_on(world, pause_at)) answer = search.answer(world, name);
+    });
+  }
   return json_response(200, answer);
 }
 

@@ -15,7 +15,10 @@ void list_depth_first(const NodeSource& source, std::vector<const NodeSource*>& 
 }  // namespace
 
 TreePlan::TreePlan(std::shared_ptr<const Library> library, const Program& program)
-    : library_(std::move(library)), program_(program), entrances_(entrances_of(program)) {
+    : library_(std::move(library)),
+      version_(Value::string(library_->version)),
+      program_(program),
+      entrances_(entrances_of(program)) {
   list_depth_first(root_source(*library_, program), sources_);
 }
 

@@ -16,6 +16,7 @@ class TreePlan {
   TreePlan(std::shared_ptr<const Library> library, const Program& program);
 
   const Library& library() const { return *library_; }
+  const Value& version() const { return version_; }
   const Program& program() const { return program_; }
   // Without the background nodes that scripts add to every tree.
   NodeIndex size() const { return program_.root().end; }
@@ -30,6 +31,7 @@ class TreePlan {
 
  private:
   std::shared_ptr<const Library> library_;
+  Value version_;
   const Program& program_;
   std::vector<const NodeSource*> sources_;
   std::vector<const Node*> entrances_;

@@ -42,13 +42,12 @@ Frames Watch::frames_after(TickNumber tick) const {
   return {std::partition_point(frames_.begin(), frames_.end(), seen), frames_.end()};
 }
 
-std::optional<Frame> Watch::now(const WorldState& world) const {
+std::optional<Frame> Watch::now(const WorldState& world) {
   const Location at = world.index.find(agent_);
   if (!at) return std::nullopt;
   const bool just_recorded = !frames_.empty() && frames_.back()->tick == world.tick;
-  AgentPath idle;
-  Frame frame = just_recorded ? *frames_.back() : take_frame(world, at, idle);
-  frame.explanation = explain(world, at, path_.plan());
+  Frame frame = just_recorded ? *frames_.back() : take_frame(world, at, path_);
+  frame.explanation = explain(world, at, path_.reader(), bystander_);
   return frame;
 }
 

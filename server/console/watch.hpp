@@ -23,13 +23,14 @@ class Watch {
 
   Frames frames_after(TickNumber tick) const;
   // With its explanation. Nothing if the agent is not there.
-  std::optional<Frame> now(const WorldState& world) const;
+  std::optional<Frame> now(const WorldState& world);
 
  private:
   void keep(std::shared_ptr<const Frame> frame);
 
   const AgentId agent_;
   AgentPath path_;
+  Bystander bystander_;
   Value last_vars_;
   std::deque<std::shared_ptr<const Frame>> frames_;
   std::uint64_t bytes_ = 0;

@@ -70,7 +70,10 @@ class Looking(ConsoleApiTest):
     def test_the_map_of_a_large_world_is_an_even_and_steady_sample(self):
         self.start({"idle": node("JustSuccess")})
         self.spawn("idle", {agent: {"x": agent, "y": 0} for agent in range(3000)})
+        ids = list(range(1000))
+        self.game.tick(entities=[{"ids": ids, "vars": {"x": ids, "y": ids}}])
         drawn = self.get("map", world="w", limit=100)
+        self.assertEqual(drawn["entities"]["x"], ids[::10])
         self.assertEqual((drawn["sampled"], drawn["x"]), (True, list(range(0, 3000, 30))))
         self.game.tick(despawn=[1])
         self.assertEqual(self.get("map", world="w", limit=100)["id"], drawn["id"])
@@ -135,6 +138,16 @@ class Looking(ConsoleApiTest):
         self.get("agents", world="w", tree="wolf", node=7, status=404)
         self.get("agents", world="elsewhere", status=404)
 
+    def test_a_search_of_many_chunks_misses_nobody(self):
+        self.start({"a": WALK, "b": WALK})
+        self.spawn("a", {agent: {"n": agent} for agent in range(0, 9000, 2)})
+        self.spawn("b", {agent: {"n": agent} for agent in range(1, 9000, 2)})
+        slow = " + ".join(["n"] * 60)
+        page = self.get("agents", world="w", where=f"({slow}) % 7 == 0", after=4000, limit=300)
+        wanted = [str(agent) for agent in range(4004, 9000, 7)][:300]
+        self.assertEqual([one["agent"] for one in page["agents"]], wanted)
+        self.assertEqual((page["total"], page["next"]), (len(range(0, 9000, 7)), wanted[-1]))
+
 
 class Watching(ConsoleApiTest):
     def watch(self, agent=1, **more):
@@ -190,6 +203,17 @@ class Watching(ConsoleApiTest):
         self.assertEqual(
             now["conditions"], [{"node": 1, "holds": False, "values": {"hp": 80, "event.hit": False}}]
         )
+
+    def test_a_cooldown_shows_how_long_it_has_left(self):
+        roar = command("roar")
+        cooldowns = [node("Cooldown", roar, duration=9), node("Cooldown", roar, duration="n", key="k")]
+        self.start({"t": node("Selector", *cooldowns)})
+        self.spawn("t", {1: {"n": 20}})
+        self.assertEqual([one["holds"] for one in self.watch()["now"]["conditions"]], [False, True])
+        self.game.tick()
+        self.game.tick()
+        frame = self.watch()["now"]
+        self.assertEqual(values(frame), {1: {"cooldown.left": 7}, 3: {"cooldown.since": 1, "n": 20}})
 
     def test_a_machine_shows_which_transition_it_took(self):
         self.start({"guard": GUARD})

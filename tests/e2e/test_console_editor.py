@@ -6,7 +6,7 @@ import unittest
 import urllib.request
 
 from console_api import ConsoleApiTest
-from harness import command, node, tree
+from harness import command, node, tree, wait_for
 
 SIT, STAND = command("sit"), command("stand")
 
@@ -159,6 +159,21 @@ class Editing(EditorTest):
         for user, path in zip(("boss/new.json", "new.json"), paths):
             self.assertTrue(self.post("check", text_of(node("Sequence", {"path": path})), path=user)["ok"])
 
+    def test_the_list_follows_the_files(self):
+        self.start({"t": SIT})
+        self.assertEqual(self.get("files")["files"][0]["desc"], "")
+        self.write("trees/t.json", {**tree(SIT), "desc": "Sits"})
+        self.assertEqual(self.get("files")["files"][0]["desc"], "Sits")
+
+    def test_the_palette_has_a_ported_projects_own_leaves(self):
+        self.write(
+            "trees/game.b3-setting",
+            [{"name": "Bite", "type": "Action", "args": [{"name": "power", "type": "int"}]}],
+        )
+        self.start({"t": SIT}, "--unknown-leaves", "command")
+        [bite] = [one for one in self.get("nodes")["nodes"] if one["name"] == "Bite"]
+        self.assertEqual([(arg["name"], arg["type"]) for arg in bite["args"]], [("power", "int")])
+
     def test_the_palette_has_lua_nodes_even_while_a_script_is_broken(self):
         self.write("scripts/howl.lua", 'brainyard.task("Howl", function() return "success" end)')
         self.start({"t": SIT})
@@ -211,6 +226,26 @@ class Refusing(EditorTest):
         self.assertIn("read-only", self.save("locked.json", text_of(STAND), 403)["error"])
         self.assertEqual([one["path"] for one in self.get("files")["files"]], ["locked.json", "t.json"])
         self.assertEqual(self.on_disk(), before)
+
+    def test_viewers_cannot_crowd_out_a_rollback(self):
+        self.start({"t": SIT})
+        self.save("t.json", text_of(STAND))
+        for world in range(24):
+            self.game.open(f"w{world}")
+            self.spawn("t", {1: {}}, world=f"w{world}")
+
+        def trace(world):
+            path = f"/api/trace?world=w{world}&agent=1&ticks=1&seconds=600"
+            return wait_for(lambda: self.server.http("GET", path)[0] == 200)
+
+        with concurrent.futures.ThreadPoolExecutor(24) as pool:
+            traces = [pool.submit(trace, world) for world in range(24)]
+            try:
+                wait_for(lambda: self.server.http("GET", "/api/files")[0] == 503)
+                self.assertEqual(self.post("rollback")["outcome"], "rolled_back")
+            finally:
+                for world, one in enumerate(traces):
+                    wait_for(lambda: self.game.tick(f"w{world}") and one.done())
 
     def test_a_link_within_the_folder_is_written_through(self):
         self.start({"t": SIT})

@@ -3,6 +3,7 @@
 
 #include <cstdlib>
 
+#include "core/engine/inspect.hpp"
 #include "core/snapshot/snapshot.hpp"
 #include "core/value/text.hpp"
 #include "server/console/lens.hpp"
@@ -216,6 +217,39 @@ TEST(Watching, ShowsWhatTheReferenceDoes) {
     hits += both.hits;
   }
   EXPECT_GT(hits, watched_seeds());
+}
+
+TEST(Watching, TheCensusIsTheSumOfEachAgentsRunningNodes) {
+  std::size_t full_chunks = 0;
+  for (std::uint64_t seed = 1; seed <= 3; ++seed) {
+    const Scenario scenario = random_scenario(seed, {.agents = 3600, .ticks = 4});
+    EngineRun run(test::library_of(scenario.all_files(), scenario.options), seed);
+    for (const ScriptedTick& tick : scenario.ticks) {
+      // Both would leave holes in every chunk.
+      const Value changes =
+          tick.changes.with_field(Value::string("despawn"), {}).with_field(Value::string("control"), {});
+      run.tick(test::tick_input_of(changes));
+    }
+    const WorldState& world = run.world.state();
+    world.for_each_chunk([&full_chunks](const Chunk& chunk) { full_chunks += chunk.full(); });
+    for (const char* tree : kAgentsTrees) {
+      const Program& program = *world.library->find(tree);
+      console::Census wanted(program.root().end);
+      world.for_each_agent([&](Location at) {
+        if (&at.chunk->program() != &program) return;
+        const std::vector<const Node*> running = running_nodes(*at.chunk, at.row);
+        for (const Node* node : running) {
+          ++wanted.running[node->index];
+          wanted.standing[node->index] += std::none_of(
+              running.begin(), running.end(), [node](const Node* other) { return other->parent == node; });
+        }
+      });
+      const console::Census census = console::take_census(world, program);
+      EXPECT_EQ(census.running, wanted.running) << "seed " << seed;
+      EXPECT_EQ(census.standing, wanted.standing) << "seed " << seed;
+    }
+  }
+  EXPECT_GT(full_chunks, 0U) << "those are counted in another way";
 }
 
 TEST(Watching, LapsesUnlessItIsAskedFor) {

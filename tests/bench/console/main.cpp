@@ -93,7 +93,7 @@ class Stage {
     console::Frames frames;
     std::optional<console::Frame> now;
     cost.world += nanoseconds_of([&] {
-      const console::Watch& watch = lens.watch(watched_, now_);
+      console::Watch& watch = lens.watch(watched_, now_);
       frames = watch.frames_after(std::exchange(seen_, world_.tick_number()));
       now = watch.now(world_.state());
     });
@@ -152,7 +152,7 @@ int main(int count, char** arguments) {
         "|\n");
     fmt::print("|---|---|---:|---:|---:|\n");
     for (const char* tree : {"skirmish", "skirmish-lua"})
-      brainyard::bench::measure(tree, quick ? 300 : 100000, quick ? 5 : 75);
+      brainyard::bench::measure(tree, quick ? 300 : 100000, quick ? 5 : 50);
   } catch (const std::exception& error) {
     fmt::print(stderr, "{}\n", error.what());
     return 1;
