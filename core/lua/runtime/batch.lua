@@ -2,21 +2,30 @@
 --
 -- boot.lua loads this file afresh for each function. LuaJIT keeps traces by bytecode, so a copy's traces are its
 -- own, and all that is fixed here becomes a constant in them. With hundreds of tasks, each further trace is time spent
--- compiling and missing the cache. So there is one function here, and one way out of its loop.
+-- compiling and missing the cache. So nearly all is in one function, with one way out of its loop.
 local blackboard = require "blackboard"
 local budget = require "budget"
 local host = require "host"
 local outcomes = require "outcomes"
 local ports = require "ports"
+local values = require "values"
 
 local bb, forget_memory, put_memory_away = blackboard.bb, blackboard.forget_memory, blackboard.put_memory_away
-local begin, frame = budget.begin, host.frame
-local input, inputs_from, show_first_input = ports.input, ports.inputs_from, ports.show_first_input
+local begin, frame, ask_for_input, decode = budget.begin, host.frame, host.input, values.decode
+local inputs_from, show_first_input = ports.inputs_from, ports.show_first_input
 local gather, write_only_output, write_outputs = ports.gather, ports.write_only_output, ports.write_outputs
 local SUCCESS, FAILURE = outcomes.SUCCESS, outcomes.FAILURE
 
 ---@type function, fun(status: any): integer, integer, integer, boolean
 local callee, outcome_of, input_count, output_count, borrows_first_input = ...
+
+--- Not shared: LuaJIT may give up on a function that always leads to a loop, as decoding a long list does.
+---@param index integer From 0, below Frame::kInputs.
+local function input(index)
+  local raw = frame.inputs[index][frame.row]
+  if raw == raw then return raw end
+  return (decode(ask_for_input(index)))
+end
 
 local call = output_count <= 2 and callee or function(...) return gather(callee(...)) end
 

@@ -1,4 +1,4 @@
--- Reads the inputs and writes the outputs of the node whose call is running.
+-- The parts of batch.lua's work on inputs and outputs that every task can share.
 local budget = require "budget"
 local host = require "host"
 local values = require "values"
@@ -9,13 +9,6 @@ local add_output, write_outputs, write_only_output = host.add_output, host.write
 local charge, stop, decode, encode = budget.charge, budget.stop, values.decode, values.encode
 
 local ports = {}
-
----@param index integer From 0, below Frame::kInputs.
-function ports.input(index)
-  local raw = frame.inputs[index][frame.row]
-  if raw == raw then return raw end
-  return (decode(ask_for_input(index)))
-end
 
 --- The inputs from `first` to before `count`.
 function ports.inputs_from(first, count)
