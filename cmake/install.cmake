@@ -12,6 +12,8 @@ install(FILES packaging/monitoring/alerts.yml packaging/monitoring/dashboard.jso
         DESTINATION ${shared_folder}/monitoring)
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES ${PROJECT_BINARY_DIR}/server/web/licences.txt DESTINATION ${CMAKE_INSTALL_DOCDIR}
+        RENAME console-licences.txt)
 install(FILES packaging/sysusers.conf DESTINATION lib/sysusers.d RENAME brainyard.conf)
 
 # The unit and the config file hold full paths, and `--prefix` may change those at the last moment.

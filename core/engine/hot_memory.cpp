@@ -29,7 +29,7 @@ void HotMemory::add_world(const World& world) {
     add_items(chunk.writes);
     add(chunk.words({-program.lasting_words}),
         sizeof(std::int64_t) * chunk.all_words().stride() * (program.lasting_words + program.passing_words));
-    add(chunk.vars.table(), sizeof(Value*) * state.slot_count());
+    add(chunk.vars.table(), sizeof(std::uintptr_t) * state.slot_count());
     for (const Slot slot : chunk.vars.allocated()) add(chunk.vars[slot], sizeof(Value) * chunk.size());
   }
 }

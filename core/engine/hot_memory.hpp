@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <span>
 
 namespace brainyard {
 
@@ -28,7 +29,7 @@ class HotMemory {
   // Of a vector, whether in use or not.
   template <class Items>
   void add_items(const Items& items) {
-    add(items.data(), items.capacity() * sizeof(typename Items::value_type));
+    add(items.data(), std::span(items.data(), items.capacity()).size_bytes());
   }
   void add_world(const World& world);
   void add_output(const TickOutput& output);

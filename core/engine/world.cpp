@@ -4,6 +4,7 @@
 #include "core/engine/world_state.hpp"
 #include "core/reload/migrate.hpp"
 #include "core/snapshot/brain.hpp"
+#include "core/value/prefetch.hpp"
 
 namespace brainyard {
 namespace {
@@ -58,6 +59,12 @@ std::size_t plan_jobs(WorldState& world) {
   });
   progress.job_starts.push_back(progress.chunks.size());
   return progress.job_starts.size() - 1;
+}
+
+[[gnu::always_inline]] inline void prefetch_write_list(const Chunk& chunk) {
+  __builtin_prefetch(chunk.vars.table());
+  for (std::size_t at = 0; at < std::min<std::size_t>(chunk.writes.size(), 16); at += 4)
+    __builtin_prefetch(&chunk.writes[at]);
 }
 
 template <class Item>
@@ -122,9 +129,14 @@ std::size_t World::begin_tick(const TickInput& input, TickOutput& output, Worker
 void World::run_job(std::size_t job, Worker& worker) {
   TickInProgress& progress = state_->progress;
   JobOutput& output = progress.outputs[1 + job];
-  for (std::size_t index = progress.job_starts[job]; index < progress.job_starts[job + 1]; ++index) {
+  const std::size_t first = progress.job_starts[job], end = progress.job_starts[job + 1];
+  if (first > 0) prefetch_columns(*state_, *progress.chunks[first]);
+  for (std::size_t index = first; index < end; ++index) {
+    // Each step reads what the one before has fetched. Another job's chunk may be fetched, but not read.
+    if (index + 3 < progress.chunks.size()) prefetch_object(*progress.chunks[index + 3]);
+    if (index + 2 < end) prefetch_write_list(*progress.chunks[index + 2]);
+    if (index + 1 < end) prefetch_columns(*state_, *progress.chunks[index + 1]);
     Chunk& chunk = *progress.chunks[index];
-    if (index + 1 < progress.job_starts[job + 1]) prefetch_columns(*state_, *progress.chunks[index + 1]);
     write_columns(*state_, chunk, output.report);
     ChunkRun(*state_, chunk, worker.state(), progress.output->batches[1 + job], output).tick();
     if (worker.state().pause) worker.state().pause();

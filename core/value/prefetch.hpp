@@ -12,4 +12,10 @@ namespace brainyard {
   __builtin_prefetch(reinterpret_cast<const void*>(address + 64));
 }
 
+template <class Object>
+[[gnu::always_inline]] inline void prefetch_object(const Object& object) {
+  for (std::size_t at = 0; at < sizeof(Object); at += 64)
+    __builtin_prefetch(reinterpret_cast<const char*>(&object) + at);
+}
+
 }  // namespace brainyard

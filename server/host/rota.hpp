@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "core/engine/hot_memory.hpp"
+#include "core/value/prefetch.hpp"
 
 namespace brainyard {
 
@@ -33,8 +34,7 @@ class Rota {
     }
     if (const Turn* next = turn->next; next && next != turn) {
       next->memory.prefetch();
-      for (std::size_t at = 0; next->next && at < sizeof(Turn); at += 64)
-        __builtin_prefetch(reinterpret_cast<const char*>(next->next) + at);
+      if (next->next) prefetch_object(*next->next);
     }
     return *(last_ = turn);
   }
