@@ -138,6 +138,7 @@ FrozenWorld freeze_world(const World& world) {
 
 std::string FrozenWorld::save() const {
   ByteWriter out(kSnapshotFormat);
+  out.reserve(bytes());  // Mostly more than enough, and what is never touched takes no memory.
   for (const Parts::Piece& piece : parts_->pieces) {
     out.append(piece.before);
     write_chunk(out, parts_->names, *piece.chunk, !piece.extras_follow);

@@ -4,6 +4,7 @@
 #include <openssl/sha.h>
 
 #include <charconv>
+#include <cstring>
 #include <functional>
 #include <protozero/pbf_reader.hpp>
 #include <protozero/pbf_writer.hpp>
@@ -49,14 +50,22 @@ std::string sha256_of(std::string_view bytes) {
   return digest;
 }
 
-std::string write_record(std::string_view kind, std::size_t about_bytes,
-                         const std::function<void(protozero::pbf_writer&)>& write_fields) {
+using FieldWriter = std::function<void(protozero::pbf_writer&)>;
+
+std::string unsealed_record(std::string_view kind, const FieldWriter& write_fields) {
   std::string bytes = fmt::format("brainyard {} {}\n", kind, kRecordFormat);
-  bytes.reserve(about_bytes + 256);
   protozero::pbf_writer writer(bytes);
   write_fields(writer);
+  return bytes;
+}
+
+std::string sealed(std::string bytes) {
   bytes += sha256_of(bytes);
   return bytes;
+}
+
+std::string write_record(std::string_view kind, const FieldWriter& write_fields) {
+  return sealed(unsealed_record(kind, write_fields));
 }
 
 // `read_field` gives false for a field that does not belong.
@@ -111,7 +120,8 @@ bool read_claim_field(protozero::pbf_reader& reader, Claim& claim) {
   }
 }
 
-bool read_checkpoint_field(protozero::pbf_reader& reader, Checkpoint& checkpoint) {
+bool read_checkpoint_field(protozero::pbf_reader& reader, Checkpoint& checkpoint,
+                           std::vector<protozero::data_view>& pieces) {
   switch (reader.tag_and_type()) {
     case number_field(kSequenceField):
       checkpoint.sequence = reader.get_uint64();
@@ -126,7 +136,7 @@ bool read_checkpoint_field(protozero::pbf_reader& reader, Checkpoint& checkpoint
       checkpoint.version = reader.get_string();
       return true;
     case text_field(kSnapshotField):
-      checkpoint.snapshot += reader.get_string();
+      pieces.push_back(reader.get_view());
       return true;
     case text_field(kReplyField):
       checkpoint.replies.push_back(reader.get_string());
@@ -147,14 +157,8 @@ bool read_checkpoint_field(protozero::pbf_reader& reader, Checkpoint& checkpoint
 
 }  // namespace
 
-std::uint64_t Checkpoint::bytes() const {
-  std::uint64_t total = snapshot.size();
-  for (const std::string& reply : replies) total += reply.size();
-  return total;
-}
-
 std::string encode_claim(const Claim& claim) {
-  return write_record("claim", 0, [&claim](protozero::pbf_writer& writer) {
+  return write_record("claim", [&claim](protozero::pbf_writer& writer) {
     writer.add_string(kWorldField, claim.world);
     writer.add_uint64(kEpochField, claim.epoch);
     writer.add_uint64(kSeedField, claim.seed);
@@ -164,8 +168,14 @@ std::string encode_claim(const Claim& claim) {
   });
 }
 
-std::string encode_checkpoint(const Checkpoint& checkpoint) {
-  return write_record("checkpoint", checkpoint.bytes(), [&checkpoint](protozero::pbf_writer& writer) {
+// Touching new memory costs more than all else here, so the record is built around the snapshot where it
+// lies.
+std::string encode_checkpoint(Checkpoint checkpoint) {
+  // It goes in pieces, since a field's length has 32 bits.
+  constexpr std::size_t kPieceBytes = 1 << 30;
+  std::string& snapshot = checkpoint.snapshot;
+  const std::size_t last_piece = snapshot.size() / kPieceBytes * kPieceBytes;
+  std::string head = unsealed_record("checkpoint", [&](protozero::pbf_writer& writer) {
     writer.add_uint64(kSequenceField, checkpoint.sequence);
     writer.add_uint64(kEpochField, checkpoint.epoch);
     writer.add_uint64(kTickField, checkpoint.tick);
@@ -174,17 +184,17 @@ std::string encode_checkpoint(const Checkpoint& checkpoint) {
     if (checkpoint.applied_seq) writer.add_uint64(kAppliedSeqField, *checkpoint.applied_seq);
     writer.add_bool(kAcknowledgesField, checkpoint.acknowledges);
     for (const std::string& reply : checkpoint.replies) writer.add_bytes(kReplyField, reply);
-    // In pieces, since a field's length has 32 bits.
-    constexpr std::size_t kPieceBytes = 1 << 30;
-    for (std::size_t at = 0; at < checkpoint.snapshot.size(); at += kPieceBytes) {
-      const std::string_view piece = std::string_view(checkpoint.snapshot).substr(at, kPieceBytes);
-      writer.add_bytes(kSnapshotField, piece.data(), piece.size());
-    }
+    for (std::size_t at = 0; at < last_piece; at += kPieceBytes)
+      writer.add_bytes(kSnapshotField, snapshot.data() + at, kPieceBytes);
   });
+  protozero::add_varint_to_buffer(&head, text_field(kSnapshotField));
+  protozero::add_varint_to_buffer(&head, snapshot.size() - last_piece);
+  snapshot.replace(0, last_piece, head);
+  return sealed(std::move(snapshot));
 }
 
 std::string encode_last_epoch(std::uint64_t epoch) {
-  return write_record("last-epoch", 0,
+  return write_record("last-epoch",
                       [epoch](protozero::pbf_writer& writer) { writer.add_uint64(kEpochField, epoch); });
 }
 
@@ -195,10 +205,21 @@ std::optional<Claim> decode_claim(std::string_view bytes) {
   return claim;
 }
 
-std::optional<Checkpoint> decode_checkpoint(std::string_view bytes) {
+// The snapshot takes over the record's memory, for the same reason.
+std::optional<Checkpoint> decode_checkpoint(std::string bytes) {
   Checkpoint checkpoint;
-  const auto read = [&](protozero::pbf_reader& reader) { return read_checkpoint_field(reader, checkpoint); };
+  std::vector<protozero::data_view> pieces;
+  const auto read = [&](protozero::pbf_reader& reader) {
+    return read_checkpoint_field(reader, checkpoint, pieces);
+  };
   if (!read_record("checkpoint", bytes, read)) return std::nullopt;
+  std::size_t size = 0;
+  for (const protozero::data_view& piece : pieces) {
+    std::memmove(bytes.data() + size, piece.data(), piece.size());
+    size += piece.size();
+  }
+  bytes.resize(size);
+  checkpoint.snapshot = std::move(bytes);
   return checkpoint;
 }
 

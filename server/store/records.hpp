@@ -36,8 +36,6 @@ struct Checkpoint {
   double hz = 0;
   std::optional<std::uint64_t> applied_seq;
   bool acknowledges = false;
-
-  std::uint64_t bytes() const;
 };
 
 // A sound record that a later brainyard wrote.
@@ -47,12 +45,12 @@ class NewerFormat : public std::runtime_error {
 };
 
 std::string encode_claim(const Claim& claim);
-std::string encode_checkpoint(const Checkpoint& checkpoint);
+std::string encode_checkpoint(Checkpoint checkpoint);
 std::string encode_last_epoch(std::uint64_t epoch);
 
 // These give nothing for damaged bytes, and throw NewerFormat.
 std::optional<Claim> decode_claim(std::string_view bytes);
-std::optional<Checkpoint> decode_checkpoint(std::string_view bytes);
+std::optional<Checkpoint> decode_checkpoint(std::string bytes);
 std::optional<std::uint64_t> decode_last_epoch(std::string_view bytes);
 
 // 32 hexadecimal digits that stand for a world's name, which may be any text.

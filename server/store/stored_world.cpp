@@ -101,7 +101,7 @@ void StoredWorld::rebase(TickNumber tick, const Capture& capture) {
     if (ticks_[0] == tick && ticks_[1] == tick) return;
     Checkpoint checkpoint = capture();
     write_checkpoint(checkpoint);
-    if (ticks_[older_] != tick) write_checkpoint(checkpoint);
+    if (ticks_[older_] != tick) write_checkpoint(std::move(checkpoint));
   });
 }
 
@@ -109,10 +109,7 @@ bool StoredWorld::put_away(TickNumber tick, const Capture& capture) {
   const std::lock_guard lock(mutex_);
   ++turn_;
   return attempt([&] {
-    if (ticks_[1 - older_] != tick) {
-      Checkpoint checkpoint = capture();
-      write_checkpoint(checkpoint);
-    }
+    if (ticks_[1 - older_] != tick) write_checkpoint(capture());
     Claim parting = claim_;
     parting.left_at = unix_milliseconds();
     parting.versions = needs_.all();
@@ -172,8 +169,8 @@ std::function<void()> StoredWorld::begin_checkpoint(const std::function<Copy()>&
       const std::lock_guard lock(mutex_);
       attempt([&] {
         if (turn != turn_) return;
-        Checkpoint checkpoint = std::exchange(capture, nullptr)();
-        write_checkpoint(checkpoint);
+        Checkpoint checkpoint = std::exchange(capture, nullptr)();  // The copy goes before the wait.
+        write_checkpoint(std::move(checkpoint));
       });
       archive_.counts().queued_bytes -= bytes;
       writing_ = false;
@@ -204,13 +201,14 @@ void StoredWorld::write_claim() {
   claim_written_ = true;
 }
 
-void StoredWorld::write_checkpoint(Checkpoint& checkpoint) {
+void StoredWorld::write_checkpoint(Checkpoint checkpoint) {
   if (!claim_written_) write_claim();
   archive_.versions().secure();
   checkpoint.sequence = ++sequence_;
-  const std::string bytes = encode_checkpoint(checkpoint);
+  const TickNumber tick = checkpoint.tick;
+  const std::string bytes = encode_checkpoint(std::move(checkpoint));
   store().write(key_, kSlotRecords[older_], bytes);
-  ticks_[older_] = checkpoint.tick;
+  ticks_[older_] = tick;
   older_ = 1 - older_;
   if (ticks_[older_] != kNoTick) needs_.forget_before(ticks_[older_]);
   ++archive_.counts().checkpoints;

@@ -95,7 +95,7 @@ class StoredWorld : public std::enable_shared_from_this<StoredWorld> {
   bool restore(Checkpoint& checkpoint, Resumption& into, std::string& problem);
   bool attempt(const std::function<void()>& work);
   void write_claim();
-  void write_checkpoint(Checkpoint& checkpoint);
+  void write_checkpoint(Checkpoint checkpoint);
   bool remove_records();
   void publish_durable();
 

@@ -34,9 +34,9 @@ StoredWorld::Loaded StoredWorld::read_records(const std::string& name) {
   std::array<std::optional<Checkpoint>, 2> slots;
   std::string problem;
   for (std::size_t slot = 0; slot < slots.size(); ++slot) {
-    const std::optional<std::string> bytes = store().read(key_, kSlotRecords[slot]);
+    std::optional<std::string> bytes = store().read(key_, kSlotRecords[slot]);
     ticks_[slot] = bytes ? kNoTick : 0;
-    if (bytes) slots[slot] = decode_checkpoint(*bytes);
+    if (bytes) slots[slot] = decode_checkpoint(std::move(*bytes));
     if (bytes && !slots[slot]) problem = "a checkpoint is damaged";
     if (!slots[slot]) continue;
     ticks_[slot] = slots[slot]->tick;

@@ -32,8 +32,7 @@ bool check_record(const std::string& bytes, const Decode& decode, const Encode& 
 bool read_records(std::string_view input) {
   const std::string bytes = sealed_record(input);
   try {
-    expect(!decode_checkpoint(std::string_view(bytes).substr(0, bytes.size() - 1)),
-           "a torn record is refused");
+    expect(!decode_checkpoint(bytes.substr(0, bytes.size() - 1)), "a torn record is refused");
     for (const std::string& reply : decode_checkpoint(bytes).value_or(Checkpoint()).replies)
       restore_output(reply);
     return check_record(bytes, decode_claim, encode_claim) ||
