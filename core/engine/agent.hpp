@@ -105,7 +105,8 @@ class Agent {
       return set_with_checks(variable, value);
     const Value& old = run_.chunk.vars[variable.slot][row_];
     // No branch on the values themselves, whose changes are as good as random.
-    if (old.is_boxed() || !run_.chunk.vars.is_written(variable.slot)) return old.bits() == value.bits() || set_with_checks(variable, value);
+    if (old.is_boxed() || !run_.chunk.vars.is_written(variable.slot))
+      return old.bits() == value.bits() || set_with_checks(variable, value);
     if (run_.program.watches(variable.slot)) wake_at(old.bits() == value.bits() ? kNever : INT64_MIN);
     const_cast<Value&>(old) = value;
     return true;

@@ -52,8 +52,8 @@ bool holds_for(const Agent& agent, const Expression& condition) {
   return truth && truth->is_true();
 }
 
-RowSet finish_deciding(const Expression& condition, const Node& node, ChunkRun& run, std::span<const Row> known_true,
-                       std::span<const Row> undecided) {
+RowSet finish_deciding(const Expression& condition, const Node& node, ChunkRun& run,
+                       std::span<const Row> known_true, std::span<const Row> undecided) {
   RowSet holds;
   for (const Row row : known_true) holds.add(row);
   for (const Row row : undecided) holds.assign(row, holds_for(Agent(run, node, row), condition));

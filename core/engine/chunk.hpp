@@ -50,9 +50,7 @@ class ValueColumns {
 
   const Value* operator[](std::uint32_t index) const { return columns_[index]; }
   bool is_written(std::uint32_t index) const { return columns_[index] != nulls_; }
-  Value* writable(std::uint32_t index) {
-    return is_written(index) ? columns_[index] : allocate(index);
-  }
+  Value* writable(std::uint32_t index) { return is_written(index) ? columns_[index] : allocate(index); }
   // Stays the same through a tick's run, though an entry changes with its column's first write.
   const Value* const* table() const { return columns_.data(); }
   const std::vector<std::uint32_t>& allocated() const { return allocated_; }

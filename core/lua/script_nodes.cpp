@@ -60,9 +60,9 @@ bool route_if_all_ended(const Node& node, std::span<const Row> rows, const Outco
     run.queues.push(node.on_failure, rows);
     return true;
   }
-  run.queues.split_blocks(rows, node.on_success, node.on_failure, [outcomes](std::size_t first, std::size_t count) {
-    return successes_among(outcomes + first, count);
-  });
+  run.queues.split_blocks(
+      rows, node.on_success, node.on_failure,
+      [outcomes](std::size_t first, std::size_t count) { return successes_among(outcomes + first, count); });
   return true;
 }
 

@@ -26,7 +26,8 @@ class TakeEvent : public Steps<TakeEvent> {
     }
     run.queues.advance(node.on_failure, rows.size() - count);
     for (const Variable& output : node.outputs) {
-      for (const Row row : std::span(without, rows.size() - count)) Agent(run, node, row).set(output, Value::null());
+      for (const Row row : std::span(without, rows.size() - count))
+        Agent(run, node, row).set(output, Value::null());
     }
     Steps::run(point, {with_events, count}, run);
   }
