@@ -99,7 +99,7 @@ class Table {
   std::vector<boost::unordered_flat_map<Column*, std::unique_ptr<Page>>> pages_;  // By page index.
 };
 
-inline std::uint64_t Table::cell_of(const Value& value) {
+[[gnu::always_inline]] inline std::uint64_t Table::cell_of(const Value& value) {
   constexpr double kTwoTo53 = 9007199254740992.0;
   const double number = value.as_double();
   switch (value.type()) {

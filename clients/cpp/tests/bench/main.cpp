@@ -102,7 +102,7 @@ void measure(const char* name, World world, Way way, std::size_t agents, std::ui
 }  // namespace
 
 int main(int count, char** words) try {
-  std::map<std::string, std::string> flags{{"--agents", "1000000"}, {"--ticks", "20"}, {"--trees", "trees"}};
+  std::map<std::string, std::string> flags{{"--agents", "1000000"}, {"--ticks", "11"}, {"--trees", "trees"}};
   for (int at = 1; at < count; at += 2) {
     if (at + 1 == count || !flags.contains(words[at]))
       throw std::invalid_argument("usage: [--agents N] [--ticks N]");

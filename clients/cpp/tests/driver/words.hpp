@@ -2,7 +2,6 @@
 #pragma once
 
 #include <brainyard/client.hpp>
-#include <charconv>
 #include <sstream>
 
 namespace driver {
@@ -36,7 +35,7 @@ class Words {
         return std::strtod(rest.c_str(), nullptr);
       case 's':
         for (std::size_t at = 0; at < rest.size(); at += 2)
-          text += static_cast<char>(std::stoi(rest.substr(at, 2), nullptr, 16));
+          text += static_cast<char>(digit(rest[at]) * 16 + digit(rest[at + 1]));
         return text;
       case 'l':
         for (int left = std::stoi(rest); left > 0; --left) items.push_back(value());
@@ -50,6 +49,8 @@ class Words {
   }
 
  private:
+  static int digit(char hex) { return hex <= '9' ? hex - '0' : hex - 'a' + 10; }
+
   std::istringstream stream_;
 };
 
