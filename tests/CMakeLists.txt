@@ -39,5 +39,5 @@ foreach(folder sim e2e bench fuzz)
 endforeach()
 
 # What ThreadSanitizer is worth running on.
-add_custom_target(threaded_tests DEPENDS brainyard test_server test_sim)
+add_custom_target(threaded_tests DEPENDS brainyard test_game test_server test_sim)
 set_property(TEST server APPEND PROPERTY LABELS threaded)

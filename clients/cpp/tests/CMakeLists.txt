@@ -19,3 +19,4 @@ add_test(NAME clients_cpp COMMAND ${PROJECT_SOURCE_DIR}/clients/scenarios/run -j
 add_test(NAME bench_client COMMAND ${PROJECT_SOURCE_DIR}/clients/cpp/bench --agents 2000 --ticks 3)
 set_tests_properties(clients_cpp bench_client PROPERTIES TIMEOUT 300 ENVIRONMENT BRAINYARD=$<TARGET_FILE:brainyard>)
 set_tests_properties(bench_client PROPERTIES LABELS release_only)
+set_property(TEST game APPEND PROPERTY LABELS threaded)
