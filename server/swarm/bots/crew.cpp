@@ -9,6 +9,8 @@ namespace brainyard::swarm {
 namespace {
 
 constexpr double kPhasesASecond = 200;
+// Closing thousands of connections at once would hold up the answers to the other bots.
+constexpr int kMostLeavingInATick = 100;
 constexpr double kMostOvertime = 30;
 constexpr std::size_t kMostBacklog = 16 << 20;
 
@@ -75,7 +77,8 @@ void Crew::follow_stages(double due, std::uint64_t wanted) {
   for (; wanted_ < bots_.size() && bots_[wanted_].index < wanted; ++wanted_) {
     if (bots_[wanted_].stage == BotStage::kAway) start_connecting(wanted_, due);
   }
-  while (wanted_ > 0 && bots_[wanted_ - 1].index >= wanted) {
+  for (int left = 0; left < kMostLeavingInATick && wanted_ > 0 && bots_[wanted_ - 1].index >= wanted;
+       ++left) {
     if (bots_[--wanted_].stage == BotStage::kPlaying) start_leaving(wanted_);
   }
   const auto take_due = [&](std::deque<Reminder>& reminders, BotStage stage, const auto& act) {
