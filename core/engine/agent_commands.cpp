@@ -75,7 +75,7 @@ bool Agent::count_send() const {
   return static_cast<std::uint32_t>(batch.details.size());
 }
 
-bool Agent::emit(Word action, std::span<const Argument> arguments) const {
+[[gnu::flatten]] bool Agent::emit(Word action, std::span<const Argument> arguments) const {
   if (!may_send(action, arguments)) return false;
   run_.append_command(row_, action, add_detail(0, arguments));
   return true;

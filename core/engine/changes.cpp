@@ -17,12 +17,12 @@ std::string group_too_large(std::string_view key, const Limits& limits) {
   return too_large(key, "the group's variables", "shared_bytes", limits.shared_bytes);
 }
 
-void deliver(WorldState& world, EventInput::To to, Location agent, std::string_view group,
-             const QueuedEvent& event, TickReport& report) {
+void deliver(WorldState& world, EventInput::To to, Location agent, std::string_view group, QueuedEvent event,
+             TickReport& report) {
   if (to == EventInput::To::kWorld) {
     world.for_each_agent([&](Location at) { world.queue_event(at, event, report); });
   } else if (to == EventInput::To::kAgent) {
-    if (agent) world.queue_event(agent, event, report);
+    if (agent) world.queue_event(agent, std::move(event), report);
   } else if (const auto found = world.groups.find(group); found != world.groups.end()) {
     for (const AgentId member : found->second.members)
       world.queue_event(world.index.find(member), event, report);

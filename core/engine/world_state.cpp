@@ -103,9 +103,9 @@ void WorldState::join_group(Location at, std::string_view name) {
   at.chunk->wake(at.row);
 }
 
-void WorldState::queue_event(Location at, const QueuedEvent& event, TickReport& report) {
+void WorldState::queue_event(Location at, QueuedEvent event, TickReport& report) {
   std::vector<QueuedEvent>& queue = at.chunk->extras(at.row).events;
-  queue.push_back(event);
+  queue.push_back(std::move(event));
   if (queue.size() > library->limits.agent_events) {
     queue.erase(queue.begin());
     ++report.events_dropped;

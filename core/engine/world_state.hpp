@@ -39,7 +39,7 @@ struct WorldState : WorldFacts {
   Location change_tree(Location from, const Program& program);
   void drop_empty_chunks();
   void join_group(Location at, std::string_view name);  // The empty name only leaves.
-  void queue_event(Location at, const QueuedEvent& event, TickReport& report);
+  void queue_event(Location at, QueuedEvent event, TickReport& report);
   void add_extra_key(std::string_view key);
   void copy_shared_to_slots();
   // False if it is past the limit.

@@ -192,6 +192,13 @@ bool Expression::evaluate(Environment& environment, Value& result, std::string& 
     result = environment.variable(first->argument);
     return true;
   }
+  // As in `count + 1`.
+  if (first[0].opcode == expr::Opcode::kVariable && first[1].opcode == expr::Opcode::kQuickConstant &&
+      first[2].opcode == expr::Opcode::kReturn &&
+      expr::try_quick(first[1].quick, environment.variable(first->argument).as_number(),
+                      code_->constants[first[1].argument].as_number(), result)) {
+    return true;
+  }
   return expr::run_instructions(*code_, environment, result, fault);
 }
 

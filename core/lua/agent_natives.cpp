@@ -147,7 +147,8 @@ void forget_oldest_answer(const Agent& asker) {
 }
 
 // An awaited command's id, or 1 for another. Its arguments are either in the frame or added already.
-double send_command(std::int32_t action, std::int32_t awaited, std::int32_t field_count) noexcept {
+[[gnu::flatten]] double send_command(std::int32_t action, std::int32_t awaited,
+                                     std::int32_t field_count) noexcept {
   for (const auto& field : std::span(current->frame.fields, field_count))
     current->arguments.push_back({field.name, *Borrowed(field.value)});
   current->made.clear();

@@ -121,6 +121,10 @@ Site::Results Site::call(Phase phase, std::span<const Row> rows, ChunkRun& run, 
     if (!column[rows.front()].is_boxed()) continue;
     for (const Row row : rows) prefetch_contents(column[row]);
   }
+  if (!node_.outputs.empty()) {
+    const Value* column = column_of(node_.outputs.front(), run.chunk);
+    for (const Row row : rows) __builtin_prefetch(column + row);
+  }
   show_entities(frame, run.world.entities);
   frame.rows = rows.data();
   frame.count = static_cast<std::int32_t>(rows.size());

@@ -32,7 +32,7 @@ class ArgumentSources {
   }
 
   // Null after a fault. They last until the next call on this thread.
-  const std::vector<Argument>* gather(Agent agent) const {
+  [[gnu::flatten]] const std::vector<Argument>* gather(Agent agent) const {
     std::vector<Argument>& arguments = agent.run().worker.arguments;
     arguments.clear();
     const auto add = [&](Word name, const Value& value) {

@@ -4,6 +4,21 @@
 namespace brainyard {
 namespace {
 
+// It is unset already for most rows, so the others are picked out first.
+void unset(const Variable& variable, const Node& node, std::span<const Row> rows, ChunkRun& run) {
+  std::array<Row, kChunkRows> holders;
+  if (variable.place == Variable::Place::kAgent) {
+    const Value* column = run.chunk.vars[variable.slot];
+    std::size_t count = 0;
+    for (const Row row : rows) {
+      holders[count] = row;
+      count += !column[row].is_null();
+    }
+    rows = {holders.data(), count};
+  }
+  for (const Row row : rows) Agent(run, node, row).set(variable, Value::null());
+}
+
 class TakeEvent : public Steps<TakeEvent> {
  public:
   explicit TakeEvent(NodeBuilder& builder)
@@ -19,16 +34,18 @@ class TakeEvent : public Steps<TakeEvent> {
     const Node& node = *point.node;
     Row* const with_events = run.worker.spare_rows.data();
     Row* const without = run.queues.tail(node.on_failure);
+    for (const Row row : rows) {
+      if (const AgentExtras* extras = run.chunk.find_extras(row)) __builtin_prefetch(&extras->events);
+    }
     std::size_t count = 0;
     for (std::size_t at = 0; at < rows.size(); ++at) {
       with_events[count] = without[at - count] = rows[at];
       count += !Agent(run, node, rows[at]).events().empty();
     }
     run.queues.advance(node.on_failure, rows.size() - count);
-    for (const Variable& output : node.outputs) {
-      for (const Row row : std::span(without, rows.size() - count))
-        Agent(run, node, row).set(output, Value::null());
-    }
+    for (const Variable& output : node.outputs) unset(output, node, {without, rows.size() - count}, run);
+    for (const Row row : std::span(with_events, count))
+      __builtin_prefetch(Agent(run, node, row).events().data());
     Steps::run(point, {with_events, count}, run);
   }
 

@@ -88,6 +88,7 @@ class Cooldown : public Steps<Cooldown> {
 
   void enter_all(const Node& node, std::span<const Row> rows, ChunkRun& run) const {
     const Micros duration = duration_.constant_span();
+    for (const Row row : rows) __builtin_prefetch(run.words(last_success_) + row);
     run.queues.split(rows, node.children.front()->enter, node.on_failure,
                      [&](std::size_t at) { return is_over(Agent(run, node, rows[at]), duration); });
   }

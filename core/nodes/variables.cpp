@@ -13,7 +13,9 @@ struct Calculate : Steps<Calculate> {
   }
   Next enter(Agent agent) const {
     const std::optional<Value> value = agent.evaluate(*expression);
-    return value ? agent.end(true, *value) : agent.give_up();
+    if (!value) return agent.give_up();
+    const std::vector<Variable>& outputs = agent.node().outputs;
+    return outputs.size() == 1 ? agent.end(agent.set(outputs.front(), *value)) : agent.end(true, *value);
   }
 
   std::optional<Expression> expression;
