@@ -40,6 +40,22 @@ Value own_variables(const WorldFacts& world, const Chunk& chunk, Row row) {
   return Value::map(std::move(entries));
 }
 
+bool has_variables(const WorldFacts& world, const Chunk& chunk, Row row, const Value& map) {
+  std::size_t count = 0;
+  for (const Slot slot : chunk.vars.allocated()) {
+    const Value& value = chunk.vars[slot][row];
+    if (map.field(world.key_of(slot)) != value) return false;
+    count += !value.is_null();
+  }
+  if (const AgentExtras* extras = chunk.find_extras(row)) {
+    for (const auto& entry : extras->unslotted) {
+      if (map.field(entry.first) != entry.second) return false;
+    }
+    count += extras->unslotted.size();
+  }
+  return map.is_map() && count == map.as_map().size();
+}
+
 std::vector<const Node*> running_nodes(const Chunk& chunk, Row row) {
   constexpr std::size_t kUsualDepth = 16;
   std::vector<const Node*> running;
@@ -77,17 +93,22 @@ AgentSummary summarise_agent(const WorldFacts& world, const Chunk& chunk, Row ro
   return summary;
 }
 
-AgentDetails describe_agent(const WorldFacts& world, const Chunk& chunk, Row row) {
+AgentDetails describe_settings(const WorldFacts& world, const Chunk& chunk, Row row) {
   AgentDetails details{summarise_agent(world, chunk, row)};
   details.asleep = !chunk.awake.has(row);
-  details.vars = own_variables(world, chunk, row);
-  for (const Node* node : running_nodes(chunk, row)) details.running.push_back(node->id);
   if (const AgentExtras* extras = chunk.find_extras(row)) {
     details.enabled = extras->enabled;
     details.paused = extras->paused;
     details.every = extras->every;
     if (extras->group) details.group = extras->group->name;
   }
+  return details;
+}
+
+AgentDetails describe_agent(const WorldFacts& world, const Chunk& chunk, Row row) {
+  AgentDetails details = describe_settings(world, chunk, row);
+  details.vars = own_variables(world, chunk, row);
+  for (const Node* node : running_nodes(chunk, row)) details.running.push_back(node->id);
   return details;
 }
 

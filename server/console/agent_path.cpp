@@ -35,7 +35,7 @@ void AgentPath::arrive(ChunkRun& run, Row row, PointIndex point) {
   arrived_earlier(run, row, point);
   const Point& here = run.program.points[point];
   if (here.signal == Signal::kResume && stepping_node(run.program, here) &&
-      plan_->is_built_in(*here.node, "StateMachine")) {
+      plan_->is(*here.node, Role::kStateMachine)) {
     offer_transitions(Agent(run, *here.node, row));
   }
 }
@@ -68,7 +68,7 @@ void AgentPath::offer_transitions(const Agent& machine) {
   offers_.clear();
   for (const Node* holder : {&machine.node(), offering_state_}) {
     for (const Node* child : holder->children) {
-      if (!plan_->is_built_in(*child, "Transition")) continue;
+      if (!plan_->is(*child, Role::kTransition)) continue;
       const Value& args = plan_->source(*child).args;
       if (holder != offering_state_ && args.field("to").as_string() == plan_->label(*offering_state_))
         continue;

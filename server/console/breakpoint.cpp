@@ -1,5 +1,7 @@
 #include "server/console/breakpoint.hpp"
 
+#include "core/engine/inspect.hpp"
+
 namespace brainyard::console {
 
 Breakpoint::Breakpoint(std::shared_ptr<const TreePlan> plan, const BreakpointPlace& place,
@@ -40,7 +42,7 @@ bool Breakpoint::settle(const WorldState& world, const TickReport& report) {
   }
   const Location at = first ? world.index.find(first->agent) : Location();
   if (at && &at.chunk->program() == &plan_->program()) {
-    Frame frame = take_frame(world, at, first->path);
+    Frame frame = take_frame(world, at, first->path, own_variables(world, *at.chunk, at.row));
     add_reports(frame, report);
     hit_ = std::make_shared<const Frame>(std::move(frame));
     state_ = State::kHit;

@@ -59,7 +59,7 @@ std::vector<NodeTally> tally_nodes(const CrowdReport& report) {
   }
   // A transition is never entered: its machine reads it.
   for (const Node& node : std::span(program.nodes).first(plan.size())) {
-    if (plan.is_built_in(node, "Transition")) nodes[node.index].reached = nodes[node.parent->index].reached;
+    if (plan.is(node, Role::kTransition)) nodes[node.index].reached = nodes[node.parent->index].reached;
   }
   return nodes;
 }

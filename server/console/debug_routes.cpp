@@ -55,7 +55,7 @@ Happening happening_parameter(const HttpRequest& request) {
 
 void check_breakpoint(const WorldState& world, const HttpRequest& request, const std::string& tree) {
   const TreePlan plan(world.library, program_named(*world.library, tree));
-  if (plan.is_built_in(node_parameter(request, plan.program()), "Transition"))
+  if (plan.is(node_parameter(request, plan.program()), Role::kTransition))
     throw UsageError("no agent enters a Transition; set the breakpoint on the State that it leads to");
 }
 
@@ -67,7 +67,7 @@ HttpResponse answer_watch(const AdminView& view, const HttpRequest& request) {
   const TickNumber after = optional_count(request, "after").value_or(0);
   TickNumber tick = 0;
   Frames frames;
-  std::optional<Frame> now;
+  Present now;
   visit_or_refuse(view, name, [&](HostedWorld& hosted) {
     World& world = hosted.world();
     const Lens* lens = find_lens(world);
@@ -81,7 +81,7 @@ HttpResponse answer_watch(const AdminView& view, const HttpRequest& request) {
                                          {"agent", id_json(agent)},
                                          {"tick", tick},
                                          {"ticks", frames_json(frames)},
-                                         {"now", now ? frame_json(*now) : Value()}}));
+                                         {"now", present_json(now)}}));
 }
 
 HttpResponse answer_breakpoint(const AdminView& view, const HttpRequest& request) {

@@ -69,7 +69,7 @@ Value condition_json(const Condition& condition) {
 
 std::vector<std::string> changed_names(const Value& before, const Value& now) {
   std::vector<std::string> names;
-  if (before.is_null()) return names;
+  if (before.is_null() || before.bits() == now.bits()) return names;
   const Value changes = changed_variables(before, now);
   for (const MapEntry& entry : changes.as_map()) names.push_back(to_text(entry.key));
   return names;
@@ -88,13 +88,15 @@ std::uint64_t Frame::bytes() const {
   return total;
 }
 
-Frame take_frame(const WorldState& world, Location at, AgentPath& path) {
+Frame take_frame(const WorldState& world, Location at, AgentPath& path, Value vars) {
   const Chunk& chunk = *at.chunk;
   path.use_tree(world.library, chunk.program());
-  Frame frame{world.tick, world.now, path.plan().version(), describe_agent(world, chunk, at.row)};
+  Frame frame{world.tick, world.now, path.plan().version(), describe_settings(world, chunk, at.row)};
+  frame.agent.vars = std::move(vars);
   if (frame.agent.asleep) frame.wakes_at = chunk.words(kWakeTime)[at.row];
-  frame.running.reserve(frame.agent.running.size());
-  for (const Node* node : running_nodes(chunk, at.row)) frame.running.push_back(node->index);
+  const std::vector<const Node*> running = running_nodes(chunk, at.row);
+  frame.running.reserve(running.size());
+  for (const Node* node : running) frame.running.push_back(node->index);
   if (const AgentExtras* extras = chunk.find_extras(at.row)) frame.events = extras->events;
   frame.ran = path.ran();
   frame.nodes = path.take_marks(frame.running);
@@ -136,33 +138,35 @@ Value id_json(std::uint64_t id) { return Value::string(std::to_string(id)); }
 Value frame_json(const Frame& frame) {
   const AgentDetails& agent = frame.agent;
   const bool has_alarm = frame.wakes_at != kNever;
-  Value json =
-      json_object({{"agent", id_json(agent.id)},
-                   {"tick", frame.tick},
-                   {"time", seconds_from_micros(frame.time)},
-                   {"version", frame.version},
-                   {"tree", agent.tree},
-                   {"ran", frame.ran},
-                   {"asleep", agent.asleep},
-                   {"wakes_at", has_alarm ? Value::number(seconds_from_micros(frame.wakes_at)) : Value()},
-                   {"enabled", agent.enabled},
-                   {"paused", agent.paused},
-                   {"every", std::uint64_t{agent.every}},
-                   {"group", text_or_null(agent.group)},
-                   {"running", each_as_json(frame.running, index_json)},
-                   {"nodes", each_as_json(frame.nodes, mark_json)},
-                   {"vars", agent.vars},
-                   {"changed", changed_names(frame.vars_before, agent.vars)},
-                   {"commands", each_as_json(frame.commands, command_json)},
-                   {"awaiting", each_as_json(agent.awaiting, awaited_json)},
-                   {"events", each_as_json(frame.events, event_json)},
-                   {"errors", each_as_json(frame.errors, error_json)},
-                   {"log", frame.log}});
-  if (!frame.explanation) return json;
-  return json
-      .with_field(Value::string("conditions"),
-                  Value::list(each_as_json(frame.explanation->conditions, condition_json)))
-      .with_field(Value::string("wakes_on"), Value::list(JsonField::list_of(frame.explanation->wakes_on)));
+  return json_object({{"agent", id_json(agent.id)},
+                      {"tick", frame.tick},
+                      {"time", seconds_from_micros(frame.time)},
+                      {"version", frame.version},
+                      {"tree", agent.tree},
+                      {"ran", frame.ran},
+                      {"asleep", agent.asleep},
+                      {"wakes_at", has_alarm ? Value::number(seconds_from_micros(frame.wakes_at)) : Value()},
+                      {"enabled", agent.enabled},
+                      {"paused", agent.paused},
+                      {"every", std::uint64_t{agent.every}},
+                      {"group", text_or_null(agent.group)},
+                      {"running", each_as_json(frame.running, index_json)},
+                      {"nodes", each_as_json(frame.nodes, mark_json)},
+                      {"vars", agent.vars},
+                      {"changed", changed_names(frame.vars_before, agent.vars)},
+                      {"commands", each_as_json(frame.commands, command_json)},
+                      {"awaiting", each_as_json(agent.awaiting, awaited_json)},
+                      {"events", each_as_json(frame.events, event_json)},
+                      {"errors", each_as_json(frame.errors, error_json)},
+                      {"log", frame.log}});
+}
+
+Value present_json(const Present& present) {
+  if (!present.frame) return {};
+  const Explanation& why = present.explanation;
+  return frame_json(*present.frame)
+      .with_field(Value::string("conditions"), Value::list(each_as_json(why.conditions, condition_json)))
+      .with_field(Value::string("wakes_on"), Value::list(JsonField::list_of(why.wakes_on)));
 }
 
 Value frames_json(const Frames& frames) {

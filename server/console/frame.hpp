@@ -28,7 +28,7 @@ struct Frame {
   TickNumber tick = 0;
   Micros time = 0;
   Value version;
-  AgentDetails agent;
+  AgentDetails agent;  // Without `running`.
   Micros wakes_at = kNever;
   std::vector<NodeIndex> running;
   std::vector<QueuedEvent> events;
@@ -39,18 +39,22 @@ struct Frame {
   Value vars_before;  // Null if they are not known.
   std::vector<TickError> errors;
   std::vector<std::string> log;
+};
 
-  std::optional<Explanation> explanation;
+struct Present {
+  std::shared_ptr<const Frame> frame;  // Null if the agent is not there.
+  Explanation explanation;
 };
 
 using Frames = std::vector<std::shared_ptr<const Frame>>;
 
 // The agent as it stands, with what `path` saw of the tick. The path is then ready for the next.
-Frame take_frame(const WorldState& world, Location at, AgentPath& path);
+Frame take_frame(const WorldState& world, Location at, AgentPath& path, Value vars);
 void add_reports(Frame& frame, const TickReport& report);
 Explanation explain(const WorldState& world, Location at, NodeReader& reader, Bystander& bystander);
 
 Value frame_json(const Frame& frame);
+Value present_json(const Present& present);
 Value frames_json(const Frames& frames);
 // As text, since JavaScript rounds numbers beyond 2^53.
 Value id_json(std::uint64_t id);

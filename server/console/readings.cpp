@@ -127,10 +127,10 @@ const NodeReader::Questions& NodeReader::questions_of(const Node& node) {
     add(given);
     for (const Value& item : given.as_list()) add(item);
   }
-  if (plan_->is_built_in(node, "Command")) {
+  if (plan_->is(node, Role::kCommand)) {
     for (const MapEntry& bound : source.args.field("bind").as_map()) add(bound.value);
   }
-  if (plan_->is_built_in(node, "GameCondition")) questions.variables.push_back(Value::string(source.name));
+  if (plan_->is(node, Role::kGameCondition)) questions.variables.push_back(Value::string(source.name));
   for (const std::string& name : source.input) {
     if (!name.empty()) questions.variables.push_back(Value::string(name));
   }
@@ -149,22 +149,23 @@ Reading NodeReader::read(const Agent& agent) {
   drop_failed_tries(reading.values);
   for (const Value& name : questions.variables) reading.values.push_back({name, agent.get(name.as_string())});
 
-  const auto is = [&](std::string_view kind) { return plan_->is_built_in(node, kind); };
-  if (is("Check") || is("Guard") || (is("Transition") && !plan_->source(node).args.field("when").is_null())) {
+  const auto is = [&](Role role) { return plan_->is(node, role); };
+  if (is(Role::kCheck) || is(Role::kGuard) ||
+      (is(Role::kTransition) && !plan_->source(node).args.field("when").is_null())) {
     reading.holds = first_answer;
-  } else if (is("IsNull") || is("NotNull")) {
-    reading.holds = agent.input(0).is_null() == is("IsNull");
-  } else if (is("Cooldown")) {
+  } else if (is(Role::kIsNull) || is(Role::kNotNull)) {
+    reading.holds = agent.input(0).is_null() == is(Role::kIsNull);
+  } else if (is(Role::kCooldown)) {
     read_cooldown(agent, plan_->source(node), reading);
-  } else if (is("GameCondition")) {
+  } else if (is(Role::kGameCondition)) {
     reading.holds = agent.get(node.name).is_true();
   }
   return reading;
 }
 
 bool is_test(const TreePlan& plan, const Node& node) {
-  return plan.source(node).spec->category == Category::kCondition || plan.is_built_in(node, "Guard") ||
-         plan.is_built_in(node, "Transition") || plan.is_built_in(node, "Cooldown");
+  return plan.source(node).spec->category == Category::kCondition || plan.is(node, Role::kGuard) ||
+         plan.is(node, Role::kTransition) || plan.is(node, Role::kCooldown);
 }
 
 }  // namespace brainyard::console

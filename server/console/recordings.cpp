@@ -178,7 +178,6 @@ HttpResponse answer_recording(const AdminView& view, const HttpRequest& request)
       frames.push_back(std::move(frame));
     }
   }
-  const std::optional<Frame> now = watch.now(world);
   return json_response(
       200, json_object({{"world", replaying.player().heading().world},
                         {"agent", id_json(agent)},
@@ -186,7 +185,7 @@ HttpResponse answer_recording(const AdminView& view, const HttpRequest& request)
                         {"more", more},
                         {"differs_at", differs_at ? Value::unsigned_integer(*differs_at) : Value()},
                         {"ticks", frames_json(frames)},
-                        {"now", now ? frame_json(*now) : Value()}}));
+                        {"now", present_json(watch.now(world))}}));
 }
 
 }  // namespace brainyard::console

@@ -10,6 +10,21 @@
 
 namespace brainyard::console {
 
+// The built-in nodes that a debugger treats in a way of their own.
+enum class Role : std::uint8_t {
+  kOther,
+  kCheck,
+  kGuard,
+  kIsNull,
+  kNotNull,
+  kGameCondition,
+  kCooldown,
+  kCommand,
+  kStateMachine,
+  kState,
+  kTransition
+};
+
 class TreePlan {
  public:
   // The program must be one of the library's.
@@ -21,9 +36,7 @@ class TreePlan {
   // Without the background nodes that scripts add to every tree.
   NodeIndex size() const { return program_.root().end; }
   const NodeSource& source(const Node& node) const { return *sources_[node.index]; }
-  bool is_built_in(const Node& node, std::string_view kind) const {
-    return !source(node).spec->scripted && source(node).spec->name == kind;
-  }
+  bool is(const Node& node, Role role) const { return roles_[node.index] == role; }
   // See entrances_of().
   const Node* entrance(PointIndex point) const { return entrances_[point]; }
   // What a designer would call it: a state's name, a command's action, else the node's name.
@@ -34,6 +47,7 @@ class TreePlan {
   Value version_;
   const Program& program_;
   std::vector<const NodeSource*> sources_;
+  std::vector<Role> roles_;
   std::vector<const Node*> entrances_;
 };
 

@@ -2,10 +2,15 @@
 
 #include <algorithm>
 
+#include "core/engine/inspect.hpp"
+
 namespace brainyard::console {
 
 Watch::Watch(const WorldState& world, AgentId agent) : agent_(agent) {
-  if (const Location at = world.index.find(agent)) last_vars_ = take_frame(world, at, path_).agent.vars;
+  const Location at = world.index.find(agent);
+  if (!at) return;
+  last_vars_ = own_variables(world, *at.chunk, at.row);
+  take_frame(world, at, path_, last_vars_);  // So that the path knows what is running.
 }
 
 std::shared_ptr<const Frame> Watch::record(const WorldState& world, const TickReport& report) {
@@ -16,9 +21,13 @@ std::shared_ptr<const Frame> Watch::record(const WorldState& world, const TickRe
     last_vars_ = {};
     return nullptr;
   }
-  Frame frame = take_frame(world, at, path_);
+  const bool same_vars = has_variables(world, *at.chunk, at.row, last_vars_);
+  const auto is_own = [this](const TickError& error) { return error.agent == agent_; };
+  if (!path_.ran() && same_vars && std::none_of(report.errors.begin(), report.errors.end(), is_own))
+    return nullptr;
+  Frame frame =
+      take_frame(world, at, path_, same_vars ? last_vars_ : own_variables(world, *at.chunk, at.row));
   add_reports(frame, report);
-  if (!frame.ran && frame.errors.empty() && frame.agent.vars == last_vars_) return nullptr;
   frame.vars_before = std::exchange(last_vars_, frame.agent.vars);
   keep(std::make_shared<const Frame>(std::move(frame)));
   return frames_.back();
@@ -42,13 +51,14 @@ Frames Watch::frames_after(TickNumber tick) const {
   return {std::partition_point(frames_.begin(), frames_.end(), seen), frames_.end()};
 }
 
-std::optional<Frame> Watch::now(const WorldState& world) {
+Present Watch::now(const WorldState& world) {
   const Location at = world.index.find(agent_);
-  if (!at) return std::nullopt;
+  if (!at) return {};
   const bool just_recorded = !frames_.empty() && frames_.back()->tick == world.tick;
-  Frame frame = just_recorded ? *frames_.back() : take_frame(world, at, path_);
-  frame.explanation = explain(world, at, path_.reader(), bystander_);
-  return frame;
+  std::shared_ptr<const Frame> frame =
+      just_recorded ? frames_.back()
+                    : std::make_shared<const Frame>(take_frame(world, at, path_, last_vars_));
+  return {std::move(frame), explain(world, at, path_.reader(), bystander_)};
 }
 
 }  // namespace brainyard::console

@@ -22,8 +22,7 @@ class Watch {
   void begin_with(std::shared_ptr<const Frame> frame);
 
   Frames frames_after(TickNumber tick) const;
-  // With its explanation. Nothing if the agent is not there.
-  std::optional<Frame> now(const WorldState& world);
+  Present now(const WorldState& world);
 
  private:
   void keep(std::shared_ptr<const Frame> frame);

@@ -291,9 +291,8 @@ class Refusing(EditorTest):
                     page.headers["Content-Security-Policy"], "^default-src 'self';.*frame-ancestors 'none'$"
                 )
                 self.assertEqual(page.headers["X-Content-Type-Options"], "nosniff")
-        for (
-            route
-        ) in "overview map trees tree agents watch breakpoint crowd recordings recording nodes files file".split():
+        looking = "overview map trees tree agents watch breakpoint crowd recordings recording"
+        for route in [*looking.split(), "nodes", "files", "file"]:
             self.get(route, status=401)
         reader, writer = ({"Authorization": f"Bearer {token}"} for token in ("eye", "pen"))
         for headers, status in ((None, 401), (reader, 403)):

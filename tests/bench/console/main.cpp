@@ -1,6 +1,7 @@
 // `bench_console`: what the web console's views add to a world's ticks. Run it from the checkout's top.
 #include <fmt/core.h>
 
+#include <array>
 #include <stdexcept>
 
 #include "core/value/text.hpp"
@@ -13,7 +14,7 @@ namespace {
 
 // One second of a game, with the console asking as often as its page does.
 constexpr std::size_t kTicksInASecond = 20;
-constexpr std::size_t kTicksBetweenWatchRequests = 4;
+constexpr std::size_t kTicksBetweenWatchRequests = 3;
 
 struct Views {
   const char* name;
@@ -32,6 +33,20 @@ struct Cost {
   double world = 0;    // On the world's thread: ticks, and the requests' visits.
   double answers = 0;  // Making JSON, on the requests' own threads.
 };
+
+using Second = std::array<Cost, kTicksInASecond>;
+
+// The median at each place in the second, so that an interruption spoils one tick and not twenty.
+double typical_total(const std::vector<Second>& seconds, double Cost::*part) {
+  double total = 0;
+  for (std::size_t tick = 0; tick < kTicksInASecond; ++tick) {
+    std::vector<double> samples;
+    samples.reserve(seconds.size());
+    for (const Second& second : seconds) samples.push_back(second[tick].*part);
+    total += percentile(std::move(samples), 0.5);
+  }
+  return total;
+}
 
 std::shared_ptr<const Library> load_checkout() {
   LoadResult result = load_project(ProjectFolders{"trees/bench"}, {});
@@ -53,14 +68,15 @@ class Stage {
     return std::make_shared<console::Lens>(world_.state(), 1);
   }
 
-  Cost play_a_second(const Views& views, const std::shared_ptr<console::Lens>& lens) {
-    Cost cost;
+  Second play_a_second(const Views& views, const std::shared_ptr<console::Lens>& lens) {
+    Second costs;
     now_ += std::chrono::seconds(1);
     world_.set_probe(views.agent || views.crowd ? lens : nullptr);
     seen_ = world_.tick_number();
-    if (views.crowd) ask_for_crowd(*lens, cost);
-    if (views.breakpoint) cost.world += nanoseconds_of([&] { lens->breakpoint(never_hit(), now_); });
+    if (views.crowd) ask_for_crowd(*lens, costs[0]);
+    if (views.breakpoint) costs[0].world += nanoseconds_of([&] { lens->breakpoint(never_hit(), now_); });
     for (std::size_t tick = 0; tick < kTicksInASecond; ++tick) {
+      Cost& cost = costs[tick];
       if (views.agent && tick % kTicksBetweenWatchRequests == 0) ask_for_agent(*lens, cost);
       inputs_[tick].time = world_.time() + kSecond;
       cost.world += nanoseconds_of([&] {
@@ -68,7 +84,7 @@ class Stage {
         if (world_.probe()) lens->after_tick(output_.report, now_);
       });
     }
-    return cost;
+    return costs;
   }
 
   // So that a lens which saw nothing cannot pass for a cheap one.
@@ -91,15 +107,13 @@ class Stage {
 
   void ask_for_agent(console::Lens& lens, Cost& cost) {
     console::Frames frames;
-    std::optional<console::Frame> now;
+    console::Present now;
     cost.world += nanoseconds_of([&] {
       console::Watch& watch = lens.watch(watched_, now_);
       frames = watch.frames_after(std::exchange(seen_, world_.tick_number()));
       now = watch.now(world_.state());
     });
-    cost.answers += nanoseconds_of([&] {
-      to_json(Value::list({frames_json(frames), frame_json(now.value())}));
-    });
+    cost.answers += nanoseconds_of([&] { to_json(Value::list({frames_json(frames), present_json(now)})); });
   }
 
   void ask_for_crowd(console::Lens& lens, Cost& cost) {
@@ -122,18 +136,18 @@ void measure(const std::string& tree, std::size_t agents, std::size_t rounds) {
   Stage stage(tree, agents);
   for (const Views& views : kViews) {
     const std::shared_ptr<console::Lens> lens = stage.new_lens();
-    std::vector<double> plain, added, answers;
+    std::vector<Second> unwatched, watched;
     stage.play_a_second(views, lens);
     for (std::size_t round = 0; round < rounds; ++round) {
-      const double before = stage.play_a_second({}, nullptr).world;
-      const Cost cost = stage.play_a_second(views, lens);
-      plain.push_back(before / kTicksInASecond / 1000);
-      added.push_back(100 * (cost.world / before - 1));
-      answers.push_back(100 * ((cost.world + cost.answers) / before - 1));
+      unwatched.push_back(stage.play_a_second({}, nullptr));
+      watched.push_back(stage.play_a_second(views, lens));
     }
     stage.expect_sights(views, *lens);
-    fmt::print("| {} | {} | {:.0f} | {:+.1f}% | {:+.1f}% |\n", tree, views.name, percentile(plain, 0.5),
-               percentile(added, 0.5), percentile(answers, 0.5));
+    const double plain = typical_total(unwatched, &Cost::world);
+    const double added = typical_total(watched, &Cost::world) - plain;
+    fmt::print("| {} | {} | {:.0f} | {:+.1f}% | {:+.1f}% |\n", tree, views.name,
+               plain / kTicksInASecond / 1000, 100 * added / plain,
+               100 * (added + typical_total(watched, &Cost::answers)) / plain);
   }
 }
 
@@ -152,7 +166,7 @@ int main(int count, char** arguments) {
         "|\n");
     fmt::print("|---|---|---:|---:|---:|\n");
     for (const char* tree : {"skirmish", "skirmish-lua"})
-      brainyard::bench::measure(tree, quick ? 300 : 100000, quick ? 5 : 50);
+      brainyard::bench::measure(tree, quick ? 300 : 100000, quick ? 5 : 40);
   } catch (const std::exception& error) {
     fmt::print(stderr, "{}\n", error.what());
     return 1;
