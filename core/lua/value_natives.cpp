@@ -3,6 +3,7 @@
 
 #include "core/lua/context.hpp"
 #include "core/lua/native.hpp"
+#include "core/value/prefetch.hpp"
 #include "core/value/text.hpp"
 
 namespace brainyard::lua {
@@ -10,6 +11,7 @@ namespace {
 
 constexpr std::int32_t kLongestRecentString = 64;
 constexpr std::size_t kMostNumbersShown = 256;
+constexpr std::int32_t kListsAhead = 4;
 
 // A string's bytes, an integer's digits, a list's items or a map's entries. Their count is Frame::length.
 const void* contents(Raw raw) noexcept {
@@ -28,6 +30,8 @@ const void* contents(Raw raw) noexcept {
 
 // Makes a short list of numbers Frame::numbers, and returns their count. Negative for any other value.
 std::int32_t show_numbers(Raw raw) noexcept {
+  const Frame& frame = current->frame;
+  prefetch_contents(frame.inputs[0][frame.rows[std::min(frame.next + kListsAhead, frame.count - 1)]]);
   const Borrowed value(raw);
   const std::span<const Value> items = value->as_list();
   if (!value->is_list() || items.size() > kMostNumbersShown) return -1;
