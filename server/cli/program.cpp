@@ -48,7 +48,10 @@ const CommandSpec& find_command(const Commands& commands, std::string_view name)
 std::string overview(const Commands& commands) {
   std::string text =
       "brainyard runs behavior trees for game servers.\n\nUsage: brainyard COMMAND [OPTIONS]\n\n";
-  for (const CommandSpec& spec : commands) text += fmt::format("  {:<9}{}\n", spec.name, spec.summary);
+  std::size_t widest = 0;
+  for (const CommandSpec& spec : commands) widest = std::max(widest, spec.name.size());
+  for (const CommandSpec& spec : commands)
+    text += fmt::format("  {:<{}}  {}\n", spec.name, widest, spec.summary);
   return text + "\nFor a command's options and an example: brainyard COMMAND --help\n";
 }
 
