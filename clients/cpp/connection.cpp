@@ -161,6 +161,13 @@ const Answer& Connection::receive() {
   }
 }
 
+std::string_view Connection::receive_frame() {
+  for (;;) {
+    if (const std::optional<std::string_view> frame = frames_.next()) return *frame;
+    wait_for_any({this, 1});
+  }
+}
+
 const Answer& Connection::ask(const Request& request) {
   queue(request);
   const Answer& answer = receive();

@@ -44,6 +44,8 @@ class Connection {
 
   // Waits for the next reply.
   const Answer& receive();
+  // The same, but leaves it undecoded. It lasts until the next call.
+  std::string_view receive_frame();
   // Sends a request and waits for the next reply. Throws RequestRefused if that is an error.
   const Answer& ask(const Request& request);
 

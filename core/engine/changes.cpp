@@ -40,7 +40,19 @@ class Changes {
         output_(world.progress.outputs.front()) {}
 
   void despawn() {
-    for_each_located(input_.despawn, "despawn", [&](Location at, AgentId) { world_.remove_agent(at); });
+    // Neighbours are cleared together, as one row's values each lie in a page of their own.
+    Chunk* chunk = nullptr;
+    std::size_t count = 0;
+    const auto clear = [&] {
+      if (chunk) chunk->clear_values({worker_.spare_rows.data(), std::exchange(count, 0)});
+    };
+    for_each_located(input_.despawn, "despawn", [&](Location at, AgentId) {
+      if (at.chunk != chunk) clear();
+      chunk = at.chunk;
+      worker_.spare_rows[count++] = at.row;
+      world_.remove_agent(at);
+    });
+    clear();
   }
 
   void apply() {

@@ -68,8 +68,10 @@ void ValueColumns::set_rows(std::size_t rows) {
   std::swap(rows_, longer.rows_);
 }
 
-void ValueColumns::clear_row(Row row) {
-  for (const std::uint32_t index : allocated_) columns_[index][row] = {};
+void ValueColumns::clear_rows(std::span<const Row> rows) {
+  for (const std::uint32_t index : allocated_) {
+    for (const Row row : rows) columns_[index][row] = {};
+  }
 }
 
 void ValueColumns::renumber(std::span<const std::uint32_t> moves, std::size_t count) {
@@ -171,9 +173,12 @@ void Chunk::vacate(Row row) {
   for (RowSet* set : {&occupied, &awake, &held, &staggered}) set->remove(row);
   --size_;
   words(kWakeTime)[row] = kNever;
-  vars.clear_row(row);
-  cells.clear_row(row);
   if (has_extras()) extras_[row].reset();
+}
+
+void Chunk::clear_values(std::span<const Row> rows) {
+  vars.clear_rows(rows);
+  cells.clear_rows(rows);
 }
 
 std::size_t Chunk::matching_rows(Row row, std::span<const AgentId> wanted) const {

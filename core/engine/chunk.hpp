@@ -57,7 +57,7 @@ class ValueColumns {
 
   void set_count(std::size_t count);  // Never fewer.
   void set_rows(std::size_t rows);    // Never fewer.
-  void clear_row(Row row);
+  void clear_rows(std::span<const Row> rows);
   void copy_from(const ValueColumns& other);  // Into columns that were never written.
   // Column i becomes column moves[i] of `count`, or is dropped for kNoSlot.
   void renumber(std::span<const std::uint32_t> moves, std::size_t count);
@@ -162,7 +162,9 @@ class Chunk {
   Row free_row() const;
   // Starts an agent with a clear blackboard and fresh memory, awake.
   void occupy(Row row, AgentId id);
+  // The row's values must then be cleared, before it is taken again.
   void vacate(Row row);
+  void clear_values(std::span<const Row> rows);
   // How many of `wanted`, from its first, are the agents from `row` on.
   std::size_t matching_rows(Row row, std::span<const AgentId> wanted) const;
 

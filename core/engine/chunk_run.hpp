@@ -45,7 +45,6 @@ struct ReloadPlans;
 
 struct WorkerState {
   std::size_t index = 0;
-  void (*pause)() = nullptr;
   std::shared_ptr<ReloadPlans> reload_plans;
   Queues queues;
   const Program* warm_program = nullptr;  // Only ever compared.

@@ -9,6 +9,8 @@
 
 #include <boost/intrusive/list.hpp>
 
+#include "core/value/breather.hpp"
+
 #if __has_include(<sanitizer/asan_interface.h>)
 #include <sanitizer/asan_interface.h>
 #else
@@ -49,6 +51,9 @@ struct Slab : boost::intrusive::list_base_hook<> {
   static Slab& holding(void* block) {
     return *reinterpret_cast<Slab*>(static_cast<char*>(block) -
                                     reinterpret_cast<std::uintptr_t>(block) % kSlabBytes);
+  }
+  [[gnu::no_sanitize_address]] void touch() {
+    for (std::size_t at = 4096; at < kSlabBytes; at += 4096) reinterpret_cast<volatile char*>(this)[at] = 0;
   }
   void unmap() {
     ASAN_UNPOISON_MEMORY_REGION(this, kSlabBytes);
@@ -114,6 +119,18 @@ class Slabs {
     slab.unmap();
   }
 
+  void prepare(std::size_t count) {
+    std::unique_lock lock(mutex_);
+    for (std::size_t left = count; left > 0 && spare_.size() < count; --left) {
+      lock.unlock();
+      Slab* const slab = Slab::map();
+      slab->touch();
+      take_a_breath();
+      lock.lock();
+      spare_.push_back(*slab);
+    }
+  }
+
   void drop_spares() {
     const std::lock_guard lock(mutex_);
     spare_.clear_and_dispose([](Slab* slab) { slab->unmap(); });
@@ -145,6 +162,8 @@ void give_back_column_memory(void* block, std::size_t bytes) noexcept {
   ASAN_POISON_MEMORY_REGION(block, bytes);
   slabs().give_back(block, units_for(bytes));
 }
+
+void prepare_column_memory(std::size_t bytes) { slabs().prepare(bytes / (kSlabUnits * kUnitBytes) + 1); }
 
 void trim_column_memory() { slabs().drop_spares(); }
 

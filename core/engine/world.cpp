@@ -4,6 +4,7 @@
 #include "core/engine/world_state.hpp"
 #include "core/reload/migrate.hpp"
 #include "core/snapshot/brain.hpp"
+#include "core/value/breather.hpp"
 #include "core/value/prefetch.hpp"
 
 namespace brainyard {
@@ -83,7 +84,6 @@ std::string_view name_of(ErrorCode code) {
 Worker::Worker(std::size_t index) : state_(std::make_unique<WorkerState>()) { state_->index = index; }
 Worker::Worker(Worker&&) noexcept = default;
 Worker::~Worker() = default;
-void Worker::pause_between_chunks(void (*pause)()) { state_->pause = pause; }
 void Worker::request_sample() { state_->sample_wanted.store(true, std::memory_order_relaxed); }
 
 World::World(std::shared_ptr<const Library> library, std::uint64_t seed)
@@ -139,7 +139,7 @@ void World::run_job(std::size_t job, Worker& worker) {
     Chunk& chunk = *progress.chunks[index];
     write_columns(*state_, chunk, output.report);
     ChunkRun(*state_, chunk, worker.state(), progress.output->batches[1 + job], output).tick();
-    if (worker.state().pause) worker.state().pause();
+    take_a_breath();
   }
 }
 

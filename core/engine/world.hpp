@@ -27,9 +27,6 @@ class Worker {
   // Any thread may ask. If the worker is running a node, that tick's report gains a sample of it.
   void request_sample();
 
-  // Has it call `pause` after each chunk of agents.
-  void pause_between_chunks(void (*pause)());
-
   WorkerState& state() { return *state_; }
 
  private:

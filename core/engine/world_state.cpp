@@ -66,6 +66,7 @@ Location WorldState::change_tree(Location from, const Program& program) {
   }
   from.chunk->move_extras(from.row, *to.chunk, to.row);
   free_row(from);
+  from.chunk->clear_values({&from.row, 1});
   return to;
 }
 

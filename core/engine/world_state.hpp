@@ -34,7 +34,7 @@ struct TickInProgress {
 
 struct WorldState : WorldFacts {
   Location add_agent(const Program& program, AgentId id);
-  void remove_agent(Location at);
+  void remove_agent(Location at);  // But for Chunk::clear_values.
   // To a new row with fresh node memory. Its stack must be empty.
   Location change_tree(Location from, const Program& program);
   void drop_empty_chunks();

@@ -20,7 +20,7 @@ void write_value_columns(ByteWriter& out, const ValueColumns& columns, std::span
   out.number(used.size());
   for (const std::uint32_t index : used) {
     write_name(index);
-    for (const Row row : rows) out.value(columns[index][row]);
+    out.values(columns[index], rows);
   }
 }
 
@@ -74,11 +74,8 @@ void write_agent_columns(ByteWriter& out, const WorldFacts& world, const Chunk& 
                          std::span<const Row> rows) {
   const Program& program = chunk.program();
   for (WordCell cell{-program.lasting_words}; cell.index < program.passing_words; ++cell.index) {
-    for (const Row row : rows) {
-      const std::int64_t word = chunk.words(cell)[row];
-      // Most wake times are kNever, which this makes one byte.
-      out.signed_number(cell.index == kWakeTime.index ? word ^ kNever : word);
-    }
+    // Most wake times are kNever, which this makes one byte.
+    out.signed_numbers(chunk.words(cell), rows, cell.index == kWakeTime.index ? kNever : 0);
   }
   write_value_columns(out, chunk.cells, rows, std::less<>(), [&](std::uint32_t cell) { out.number(cell); });
   write_value_columns(

@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 #include <xxhash.h>
 
+#include <algorithm>
+#include <cstring>
+
 namespace brainyard {
 namespace {
 
@@ -28,6 +31,27 @@ std::uint64_t little_endian(std::string_view bytes) {
     bits |= std::uint64_t{static_cast<unsigned char>(bytes[at])} << 8 * at;
   return bits;
 }
+
+constexpr std::size_t kLongestNumber = 10;
+constexpr std::size_t kRowsAtOnce = 256;
+
+// It may write up to kLongestNumber bytes, whatever the number's length.
+char* put_number(char* at, std::uint64_t number) {
+  if (number >> 56) {
+    for (; number >= 0x80; number >>= 7) *at++ = static_cast<char>(number | 0x80);
+    *at = static_cast<char>(number);
+    return at + 1;
+  }
+  // Without branches, as the lengths in a column are as good as random.
+  const auto more = static_cast<unsigned>(std::bit_width(number | 1) - 1) / 7;
+  number = (number & 0x0FFFFFFF) | (number << 4 & 0x0FFFFFFF00000000);
+  number = (number & 0x00003FFF00003FFF) | (number << 2 & 0x3FFF00003FFF0000);
+  number = (number & 0x007F007F007F007F) | (number << 1 & 0x7F007F007F007F00);
+  number |= 0x8080808080808080 & ((1ULL << 8 * more) - 1);
+  std::memcpy(at, &number, sizeof number);
+  return at + more + 1;
+}
+static_assert(std::endian::native == std::endian::little);
 
 }  // namespace
 
@@ -68,6 +92,50 @@ void ByteWriter::value(const Value& value) {
     }
   } else {
     number(value.is_null() ? kNullTag : value.is_true() ? kTrueTag : kFalseTag);
+  }
+}
+
+void ByteWriter::signed_numbers(const std::int64_t* column, std::span<const std::uint16_t> rows,
+                                std::int64_t mask) {
+  char buffer[kRowsAtOnce * kLongestNumber];
+  for (std::size_t first = 0; first < rows.size(); first += kRowsAtOnce) {
+    char* end = buffer;
+    for (const std::uint16_t row : rows.subspan(first, std::min(kRowsAtOnce, rows.size() - first))) {
+      const std::uint64_t folded = fold_sign(column[row] ^ mask);
+      if (folded == 0) {
+        *end++ = 0;
+      } else {
+        end = put_number(end, folded);
+      }
+    }
+    bytes_.append(buffer, end - buffer);
+  }
+}
+
+void ByteWriter::values(const Value* column, std::span<const std::uint16_t> rows) {
+  char buffer[kRowsAtOnce * (1 + kLongestNumber)];
+  for (std::size_t first = 0; first < rows.size(); first += kRowsAtOnce) {
+    char* end = buffer;
+    for (const std::uint16_t row : rows.subspan(first, std::min(kRowsAtOnce, rows.size() - first))) {
+      const Value& item = column[row];
+      const std::uint64_t bits = item.bits();
+      // The bits of a double order as it does, and the sign bit puts the negative ones past these.
+      if (bits < std::bit_cast<std::uint64_t>(0x1p53)) {
+        const auto whole = static_cast<std::int64_t>(item.as_number());
+        if (static_cast<double>(whole) == item.as_number()) {
+          *end = kNaturalTag;
+          end = put_number(end + 1, whole);
+        } else {
+          *end = kDoubleTag;
+          std::memcpy(end + 1, &bits, sizeof bits);
+          end += 1 + sizeof bits;
+        }
+      } else {
+        bytes_.append(buffer, std::exchange(end, buffer) - buffer);
+        value(item);
+      }
+    }
+    bytes_.append(buffer, end - buffer);
   }
 }
 

@@ -25,13 +25,14 @@ class ByteWriter {
     for (; number >= 0x80; number >>= 7) bytes_ += static_cast<char>(number | 0x80);
     bytes_ += static_cast<char>(number);
   }
-  void signed_number(std::int64_t value) {
-    number(static_cast<std::uint64_t>(value) << 1 ^ static_cast<std::uint64_t>(value >> 63));
-  }
+  void signed_number(std::int64_t value) { number(fold_sign(value)); }
   void fixed(std::uint64_t bits);
   void text(std::string_view text);
   void value(const Value& value);
   void variables(const Variables& variables);
+  // The same for some rows of a column, many times faster. Each word is first XORed with `mask`.
+  void signed_numbers(const std::int64_t* column, std::span<const std::uint16_t> rows, std::int64_t mask);
+  void values(const Value* column, std::span<const std::uint16_t> rows);
   void append(const ByteWriter& part) { bytes_ += part.bytes_; }
 
   std::size_t size() const { return bytes_.size(); }
@@ -42,6 +43,10 @@ class ByteWriter {
   std::string finish();
 
  private:
+  static std::uint64_t fold_sign(std::int64_t value) {
+    return static_cast<std::uint64_t>(value) << 1 ^ static_cast<std::uint64_t>(value >> 63);
+  }
+
   std::string bytes_;
 };
 

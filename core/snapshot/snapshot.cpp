@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/snapshot/agents.hpp"
+#include "core/value/breather.hpp"
 
 namespace brainyard {
 namespace {
@@ -14,6 +15,12 @@ std::vector<Row> occupied_rows(const Chunk& chunk) {
   rows.reserve(chunk.size());
   chunk.occupied.for_each([&](Row row) { rows.push_back(row); });
   return rows;
+}
+
+std::size_t bytes_of(const Chunk& chunk) {
+  const std::size_t columns = 1 + chunk.program().lasting_words + chunk.program().passing_words +
+                              chunk.vars.allocated().size() + chunk.cells.allocated().size();
+  return sizeof chunk + columns * chunk.capacity() * sizeof(Value);
 }
 
 // Rows are stored too, since they decide the order of commands.
@@ -142,6 +149,7 @@ std::string FrozenWorld::save() const {
   for (const Parts::Piece& piece : parts_->pieces) {
     out.append(piece.before);
     write_chunk(out, parts_->names, *piece.chunk, !piece.extras_follow);
+    take_a_breath();
   }
   out.append(parts_->rest);
   return out.finish();
@@ -149,12 +157,13 @@ std::string FrozenWorld::save() const {
 
 std::size_t FrozenWorld::bytes() const {
   std::size_t bytes = parts_->rest.size();
-  for (const Parts::Piece& piece : parts_->pieces) {
-    const Chunk& chunk = *piece.chunk;
-    const std::size_t columns = 1 + chunk.program().lasting_words + chunk.program().passing_words +
-                                chunk.vars.allocated().size() + chunk.cells.allocated().size();
-    bytes += piece.before.size() + sizeof chunk + columns * chunk.capacity() * sizeof(Value);
-  }
+  for (const Parts::Piece& piece : parts_->pieces) bytes += piece.before.size() + bytes_of(*piece.chunk);
+  return bytes;
+}
+
+std::size_t column_bytes_of(const World& world) {
+  std::size_t bytes = 0;
+  world.state().for_each_chunk([&](const Chunk& chunk) { bytes += bytes_of(chunk); });
   return bytes;
 }
 

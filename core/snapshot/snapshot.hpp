@@ -31,6 +31,8 @@ class FrozenWorld {
 };
 
 FrozenWorld freeze_world(const World& world);
+// The column memory that freezing it would take.
+std::size_t column_bytes_of(const World& world);
 
 struct RestoredWorld {
   std::optional<World> world;

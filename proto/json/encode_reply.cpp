@@ -1,5 +1,6 @@
 #include <cstring>
 
+#include "core/value/breather.hpp"
 #include "proto/frame_names.hpp"
 #include "proto/json/codec.hpp"
 #include "proto/json/writer.hpp"
@@ -67,6 +68,7 @@ class CommandWriter {
     escaped_.clear();
     ends_.assign(1, 0);
     for (const CommandBatch& batch : output.batches) {
+      take_a_breath();
       names_.start_batch(batch);
       for (const Command& command : batch.commands) lists.add([&] { write_command(batch, command, out); });
     }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/value/breather.hpp"
 #include "core/value/holds_box.hpp"
 #include "proto/protobuf/reader.hpp"
 
@@ -247,6 +248,7 @@ class ChangesReader {
       }
     });
     values.finish();
+    take_a_breath();
     budget_.spend(column.values.size() * sizeof(Value));
     use_name(column.key);
     if (width != 0) gather_lists(reader, width, column.values);

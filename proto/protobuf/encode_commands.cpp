@@ -1,6 +1,7 @@
 // The Commands reply: a tick's output turned into packed columns.
 #include <cstring>
 
+#include "core/value/breather.hpp"
 #include "proto/frame_names.hpp"
 #include "proto/protobuf/codec.hpp"
 #include "proto/protobuf/reply_frames.hpp"
@@ -116,6 +117,7 @@ class CommandColumns {
         if (!gather_stretch(batch, std::span(batch.commands).subspan(cursor.command, count), room))
           return false;
         cursor.command += count;
+        take_a_breath();
       }
     }
     return true;

@@ -1,6 +1,8 @@
 // Catches the first tick in which any agent enters a node, or ends it in a given way.
 #pragma once
 
+#include <tuple>
+
 #include "server/console/frame.hpp"
 
 namespace brainyard::console {
@@ -11,7 +13,9 @@ struct BreakpointPlace {
   Happening on = Happening::kEntered;
   std::string key;
 
-  auto operator<=>(const BreakpointPlace&) const = default;
+  bool operator<(const BreakpointPlace& other) const {
+    return std::tie(tree, node, on, key) < std::tie(other.tree, other.node, other.on, other.key);
+  }
 };
 
 class Breakpoint {

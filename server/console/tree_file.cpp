@@ -59,7 +59,7 @@ std::string locate_tree_file(const std::string& trees_folder, const std::string&
   const std::string inside = root->ends_with('/') ? *root : *root + "/";
 
   // What does not exist yet can be no link, so it is enough to follow the longest part that does.
-  const std::string whole = inside + path;
+  std::string whole = inside + path;
   std::size_t known = whole.size();
   struct stat status {};
   while (known >= inside.size() && ::lstat(whole.substr(0, known).c_str(), &status) != 0)

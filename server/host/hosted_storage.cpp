@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/engine/column_memory.hpp"
 #include "core/snapshot/snapshot.hpp"
 #include "server/host/hosted_world.hpp"
 #include "server/host/session.hpp"
@@ -8,6 +9,11 @@
 #include "server/store/world_archive.hpp"
 
 namespace brainyard {
+namespace {
+
+constexpr std::size_t kBytesWorthPreparing = 1 << 20;
+
+}  // namespace
 
 bool HostedWorld::needs_store(const Session& from, const Request& request, const ThreadContext& context) {
   if (request.op == Op::kTick) return !find_pinned_version(from, request, context);
@@ -104,10 +110,17 @@ void HostedWorld::checkpoint_if_due(Instant now, bool resent, ThreadContext& con
   const TickNumber tick = world().tick_number();
   if (!resent && std::exchange(state.catching_up, false)) state.stored->needs().catch_up(tick);
   const StoreOptions& options = host_.archive()->options();
-  if (tick - state.checkpoint_tick >= options.checkpoint_ticks ||
-      seconds_in(now - state.checkpoint_time) >= options.checkpoint_seconds) {
-    begin_checkpoint(context);
-  }
+  const TickNumber ticks = tick - state.checkpoint_tick;
+  const double seconds = seconds_in(now - state.checkpoint_time);
+  if (ticks >= options.checkpoint_ticks || seconds >= options.checkpoint_seconds)
+    return begin_checkpoint(context);
+
+  // New pages can take a large world's copy ten times as long, so a store thread gets them shortly before.
+  const bool soon = ticks >= options.checkpoint_ticks - options.checkpoint_ticks / 8 ||
+                    seconds >= options.checkpoint_seconds * 7 / 8;
+  if (!soon || std::exchange(state.memory_prepared, true)) return;
+  if (const std::size_t bytes = column_bytes_of(world()); bytes >= kBytesWorthPreparing)
+    host_.send_to_store([bytes] { prepare_column_memory(bytes); });
 }
 
 void HostedWorld::begin_checkpoint(ThreadContext& context) {
@@ -123,6 +136,7 @@ void HostedWorld::begin_checkpoint(ThreadContext& context) {
   if (std::function<void()> write = state.stored->begin_checkpoint(copy))
     host_.send_to_store(std::move(write));
   state.checkpoint_tick = world().tick_number();
+  state.memory_prepared = false;
   state.checkpoint_time = SteadyClock::now();
   context.counters.add(Count::kCaptureNanoseconds,
                        std::chrono::nanoseconds(state.checkpoint_time - began).count());

@@ -109,6 +109,7 @@ class HostedWorld {
     std::shared_ptr<const Lease> lease;   // Null outside a cluster.
     TickNumber checkpoint_tick = 0;       // Of the last one begun.
     Instant checkpoint_time;
+    bool memory_prepared = false;  // For the next one.
     bool catching_up = false;  // It came from the store, and has since run only ticks that named a version.
   };
 

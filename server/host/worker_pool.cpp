@@ -2,6 +2,7 @@
 
 #include <exception>
 
+#include "core/value/breather.hpp"
 #include "server/host/threads.hpp"
 
 namespace brainyard {
@@ -57,7 +58,7 @@ void WorkerPool::submit(std::shared_ptr<Task> task, TaskLength length) {
 
 void WorkerPool::work(ThreadContext& context) {
   set_thread_role(context.may_wait ? "store" : "worker", ThreadRole::kBulk);
-  context.worker.pause_between_chunks(offer_processor);
+  breather = offer_processor;
   context.may_share = true;
   Lock lock(mutex_);
   while (true) {

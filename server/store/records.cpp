@@ -1,6 +1,7 @@
 #include "server/store/records.hpp"
 
 #include <fmt/core.h>
+#include <openssl/evp.h>
 #include <openssl/sha.h>
 
 #include <charconv>
@@ -8,6 +9,8 @@
 #include <functional>
 #include <protozero/pbf_reader.hpp>
 #include <protozero/pbf_writer.hpp>
+
+#include "core/value/breather.hpp"
 
 namespace brainyard {
 namespace {
@@ -42,11 +45,16 @@ constexpr std::uint32_t text_field(RecordField field) {
 }
 
 std::string sha256_of(std::string_view bytes) {
-  std::string digest(SHA256_DIGEST_LENGTH, '\0');
-  if (!SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(),
-              reinterpret_cast<unsigned char*>(digest.data()))) {
-    throw std::runtime_error("OpenSSL cannot compute SHA-256");
+  constexpr std::size_t kPieceBytes = 64 << 10;
+  const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> hash(EVP_MD_CTX_new(), EVP_MD_CTX_free);
+  bool works = hash && EVP_DigestInit_ex(hash.get(), EVP_sha256(), nullptr);
+  for (std::size_t at = 0; works && at < bytes.size(); at += kPieceBytes) {
+    works = EVP_DigestUpdate(hash.get(), bytes.data() + at, std::min(kPieceBytes, bytes.size() - at));
+    take_a_breath();
   }
+  std::string digest(SHA256_DIGEST_LENGTH, '\0');
+  if (!works || !EVP_DigestFinal_ex(hash.get(), reinterpret_cast<unsigned char*>(digest.data()), nullptr))
+    throw std::runtime_error("OpenSSL cannot compute SHA-256");
   return digest;
 }
 

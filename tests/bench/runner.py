@@ -88,16 +88,12 @@ class Runner:
     def checkpoints(self) -> Figures:
         rounds: list[Figures] = []
         for _ in range(self.rounds):
-            plain = self.against_server("checkpoints", 1)
             with tempfile.TemporaryDirectory() as state:
-                storing = self.against_server("checkpoints", 1, state)
-                resumed = self.against_server("resume", 1, state)
-            rounds.append(plain | resumed | {f"storing.{name}": figure for name, figure in storing.items()})
-        figures = medians_of(rounds)
-        tick = figures["tick_cpu_ms"]
-        return figures | {"added_percent": 100 * (figures["storing.tick_cpu_ms"] / tick - 1),
-                          "added_ticks": (figures["storing.slowest_ms"] - figures["round_trip_ms"]) / tick,
-                          "resume_ticks": figures["resume_ms"] / tick}
+                one = self.against_server("checkpoints", 1, state) | self.against_server("resume", 1, state)
+            tick = one["tick_cpu_ms"]
+            rounds.append(one | {"added_ticks": (one["slowest_ms"] - one["slowest_plain_ms"]) / tick,
+                                 "resume_ticks": one["resume_ms"] / tick})
+        return medians_of(rounds)
 
     def beside_peer(self, name: str) -> Figures:
         rounds: list[Figures] = []
@@ -113,7 +109,8 @@ class Runner:
     def server(self, state: str) -> Iterator[tuple[int, int]]:
         """A server with one worker thread on a free loopback port. Gives that port and its process id."""
         command = [str(self.folder / "brainyard"), "serve", "--trees", "trees/bench", "--scripts", "scripts",
-                   "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0", "--threads", "1", "--state", state]
+                   "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0", "--threads", "1", "--state", state,
+                   "--checkpoint-ticks", "150"]
         environment = {name: value for name, value in os.environ.items() if not name.startswith("BRAINYARD_")}
         with tempfile.TemporaryFile("w+") as log, subprocess.Popen(
                 command, cwd=CHECKOUT, env=environment, stdout=subprocess.PIPE, stderr=log,

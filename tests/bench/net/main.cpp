@@ -56,20 +56,26 @@ Figures matches_workload(const Options& options) {
   return figures;
 }
 
-// Keeps a second tick queued behind the one that runs, so the server's worker never rests.
+// Keeps a second tick queued behind the one that runs, so the server's worker never rests. It stands for a
+// game on another machine, and must not take a core from the server or the light world's client. So it has
+// the lowest priority and decodes only its last reply. The others must equal each other, past their tick
+// numbers.
 void saturate(RemoteWorld& heavy, std::size_t agents, const std::atomic<bool>& stopping) {
-  // This stands for a game on another machine, so it must not take a core from the light world's client.
+  constexpr std::size_t kHeadBytes = 64;
   const sched_param no_priority{};
   sched_setscheduler(0, SCHED_IDLE, &no_priority);
-  std::uint64_t ticks = 1;
-  heavy.send({});
-  for (; !stopping; ++ticks) {
+  const auto next_frame = [&heavy] {
     heavy.send({});
-    heavy.receive();
+    return heavy.receive_frame();
+  };
+  heavy.send({});
+  const std::string commands(next_frame().substr(kHeadBytes));
+  while (!stopping) {
+    if (!next_frame().ends_with(commands)) throw std::runtime_error("the heavy world's commands changed");
   }
   heavy.receive();
   heavy.close();
-  expect_counts("the heavy world", heavy.counts, {{"wander", ticks * agents}});
+  expect_counts("the heavy world", heavy.counts, {{"wander", agents}});
 }
 
 std::vector<double> play_beside_heavy_world(const Traffic& light, const Options& options) {
@@ -122,9 +128,10 @@ Figures latency_workload(const Options& options) {
   return figures;
 }
 
-// The server's default interval, with half of it on either side so that all the work falls in the timed part.
-constexpr std::size_t kCheckpointTicks = 150;
-constexpr std::size_t kStoredWorldTicks = kCheckpointTicks * 3 / 2;
+constexpr std::size_t kCheckpointTicks = 150;  // The server's default, and what tests/bench/run gives it.
+// All of a checkpoint's work falls within this many ticks of it. As many again on each side are the baseline.
+constexpr std::size_t kNearTicks = 25;
+constexpr std::size_t kStoredWorldTicks = 2 * kCheckpointTicks + 2 * kNearTicks;
 
 std::size_t stored_world_agents(const Options& options) { return options.size(100000, 20); }
 
@@ -133,21 +140,35 @@ Figures checkpoints_workload(const Options& options) {
   const Skirmish skirmish(stored_world_agents(options), kStoredWorldTicks - 1);
   const clockid_t server_clock = server_clock_of(options);
   RemoteWorld world(options, Encoding::kProtobuf, skirmish_spawn_input(skirmish.agents(), "skirmish"));
-  std::vector<double> round_trips = {0, 0};  // By tick.
-  double cpu_before = 0;
+  std::vector<double> round_trips = {0, 0}, cpu = {0, 0};  // By tick.
   for (const TickInput& input : skirmish.inputs()) {
     world.prepare(input);
     round_trips.push_back(nanoseconds_of([&] { world.exchange(); }, CLOCK_MONOTONIC));
     world.count_last_reply();
-    if (round_trips.size() - 1 == kStoredWorldTicks - kCheckpointTicks)
-      cpu_before = nanoseconds_on(server_clock);
+    cpu.push_back(nanoseconds_on(server_clock));
   }
-  const double cpu = nanoseconds_on(server_clock) - cpu_before;
   expect_counts("the server", world.counts, skirmish.right_answer());
-  const auto checkpoint = round_trips.begin() + kCheckpointTicks;
-  return {{"tick_cpu_ms", cpu / kCheckpointTicks / 1e6},
+  // Around both checkpoints together.
+  const auto cpu_within = [&](std::size_t ticks) {
+    double sum = 0;
+    for (const std::size_t tick : {kCheckpointTicks, 2 * kCheckpointTicks})
+      sum += cpu[tick + ticks] - cpu[tick - ticks];
+    return sum;
+  };
+  const double plain = cpu_within(2 * kNearTicks) - cpu_within(kNearTicks);
+  const double tick_cpu = plain / (4 * kNearTicks), checkpoint_cpu = (cpu_within(kNearTicks) - plain) / 2;
+  double slowest = 0, slowest_plain = 0;
+  for (std::size_t tick = kCheckpointTicks - 2 * kNearTicks; tick < kStoredWorldTicks; ++tick) {
+    const std::size_t phase = (tick + 2 * kNearTicks) % kCheckpointTicks / kNearTicks;
+    if (phase == 1 || phase == 2) slowest = std::max(slowest, round_trips[tick]);
+    if (phase == 0 || phase == 3) slowest_plain = std::max(slowest_plain, round_trips[tick]);
+  }
+  return {{"tick_cpu_ms", tick_cpu / 1e6},
+          {"checkpoint_cpu_ms", checkpoint_cpu / 1e6},
+          {"added_percent", 100 * checkpoint_cpu / (kCheckpointTicks * tick_cpu)},
           {"round_trip_ms", percentile(round_trips, 0.5) / 1e6},
-          {"slowest_ms", *std::max_element(checkpoint, checkpoint + 10) / 1e6}};
+          {"slowest_ms", slowest / 1e6},
+          {"slowest_plain_ms", slowest_plain / 1e6}};
 }
 
 // Of the world that `checkpoints` left in the store.

@@ -55,6 +55,7 @@ class RemoteWorld {
     if (const auto* refusal = answer_->as<Refusal>()) throw client::RequestRefused(*refusal);
     count_commands(answer_->commands.output, counts);
   }
+  std::string_view receive_frame() { return connection_.receive_frame(); }
   void close() { connection_.ask({.op = Op::kClose, .world = tick_.world}); }
   double bytes() const {
     return static_cast<double>(connection_.bytes_sent() + connection_.bytes_received());

@@ -1,11 +1,14 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <numeric>
 #include <random>
 
 #include "core/engine/agent_index.hpp"
 #include "core/engine/column_memory.hpp"
+#include "core/snapshot/bytes.hpp"
 
 namespace brainyard::test {
 namespace {
@@ -45,6 +48,32 @@ TEST(AgentIndex, AgreesWithAMapAsRangesOfIdsFillAndThinOut) {
       for (const auto& entry : right) check(entry.first);
     }
   }
+}
+
+TEST(ByteWriter, WritesAColumnAsItWouldEachOfItsItems) {
+  std::vector<std::int64_t> words;
+  std::vector<Value> values = {Value(),
+                               Value::string("text"),
+                               Value::number(-0.0),
+                               Value::number(5e-324),
+                               Value::number(HUGE_VAL),
+                               Value::number(NAN)};
+  for (int bit = 0; bit < 64; ++bit) {
+    for (const std::uint64_t near :
+         {(1ULL << bit) - 1, 1ULL << bit, 0 - (1ULL << bit), 0x9E3779B97F4A7C15ULL >> bit, 0ULL}) {
+      words.push_back(static_cast<std::int64_t>(near));
+      values.push_back(Value::integer(words.back()));
+      values.push_back(Value::number(static_cast<double>(near) / 4));
+    }
+  }
+  std::vector<Row> rows(values.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  ByteWriter singly, together;
+  for (const std::int64_t word : words) singly.signed_number(word ^ 5);
+  for (const Value& value : values) singly.value(value);
+  together.signed_numbers(words.data(), std::span(rows).first(words.size()), 5);
+  together.values(values.data(), rows);
+  EXPECT_EQ(together.take(), singly.take());
 }
 
 TEST(ColumnMemory, BlocksNeverOverlap) {
