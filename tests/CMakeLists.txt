@@ -41,3 +41,8 @@ endforeach()
 # What ThreadSanitizer is worth running on.
 add_custom_target(threaded_tests DEPENDS brainyard test_game test_server test_sim)
 set_property(TEST server APPEND PROPERTY LABELS threaded)
+# The fault simulation runs several servers inside each other's store calls, on one thread. ThreadSanitizer would
+# take their separate locks for one server's, in changing order.
+set_property(TEST server APPEND PROPERTY ENVIRONMENT GTEST_FILTER=-Faults.*)
+add_test(NAME server_faults COMMAND test_server --gtest_brief=1 --gtest_filter=Faults.*
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
