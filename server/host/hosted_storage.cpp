@@ -90,7 +90,14 @@ std::function<Checkpoint()> HostedWorld::freeze(std::uint64_t& bytes) {
   }
   FrozenWorld frozen = freeze_world(world());
   bytes = frozen.bytes() + state.kept.bytes();
-  return [head = std::move(head), frozen = std::move(frozen), outputs = state.kept.lend()] {
+  // The next tick must replace a lent output, which takes longer than saving just the one does.
+  std::vector<std::shared_ptr<const TickOutput>> outputs;
+  if (state.kept.all().size() == 1) {
+    head.replies.push_back(save_output(*state.kept.all().front().output));
+  } else {
+    outputs = state.kept.lend();
+  }
+  return [head = std::move(head), frozen = std::move(frozen), outputs = std::move(outputs)] {
     Checkpoint checkpoint = head;
     checkpoint.snapshot = frozen.save();
     checkpoint.replies.reserve(outputs.size());

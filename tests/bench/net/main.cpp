@@ -111,7 +111,7 @@ Figures fairness_workload(const Options& options) {
 // Its figures are named after the number of agents.
 Figures latency_workload(const Options& options) {
   Figures figures;
-  for (const std::size_t worlds_each : {5, 12, 25, 50, 75, 100}) {
+  for (const std::size_t worlds_each : {5, 25, 50, 100, 150, 200}) {
     const TrafficShape shape{.connections = options.size(20, 1),
                              .worlds_each = worlds_each,
                              .agents_each = options.size(1000, 1),
@@ -131,7 +131,8 @@ Figures latency_workload(const Options& options) {
 constexpr std::size_t kCheckpointTicks = 150;  // The server's default, and what tests/bench/run gives it.
 // All of a checkpoint's work falls within this many ticks of it. As many again on each side are the baseline.
 constexpr std::size_t kNearTicks = 25;
-constexpr std::size_t kStoredWorldTicks = 2 * kCheckpointTicks + 2 * kNearTicks;
+constexpr std::size_t kCheckpoints = 6;
+constexpr std::size_t kStoredWorldTicks = kCheckpoints * kCheckpointTicks + 2 * kNearTicks;
 
 std::size_t stored_world_agents(const Options& options) { return options.size(100000, 20); }
 
@@ -148,15 +149,16 @@ Figures checkpoints_workload(const Options& options) {
     cpu.push_back(nanoseconds_on(server_clock));
   }
   expect_counts("the server", world.counts, skirmish.right_answer());
-  // Around both checkpoints together.
+  // Around all the checkpoints together.
   const auto cpu_within = [&](std::size_t ticks) {
     double sum = 0;
-    for (const std::size_t tick : {kCheckpointTicks, 2 * kCheckpointTicks})
+    for (std::size_t tick = kCheckpointTicks; tick < kStoredWorldTicks; tick += kCheckpointTicks)
       sum += cpu[tick + ticks] - cpu[tick - ticks];
     return sum;
   };
   const double plain = cpu_within(2 * kNearTicks) - cpu_within(kNearTicks);
-  const double tick_cpu = plain / (4 * kNearTicks), checkpoint_cpu = (cpu_within(kNearTicks) - plain) / 2;
+  const double tick_cpu = plain / (2 * kNearTicks * kCheckpoints);
+  const double checkpoint_cpu = (cpu_within(kNearTicks) - plain) / kCheckpoints;
   double slowest = 0, slowest_plain = 0;
   for (std::size_t tick = kCheckpointTicks - 2 * kNearTicks; tick < kStoredWorldTicks; ++tick) {
     const std::size_t phase = (tick + 2 * kNearTicks) % kCheckpointTicks / kNearTicks;
