@@ -35,7 +35,7 @@ struct HostOptions {
 
 struct StoreOptions {
   // A checkpoint is taken after whichever passes first.
-  std::uint64_t checkpoint_ticks = 150;
+  std::uint64_t checkpoint_ticks = 200;
   double checkpoint_seconds = 30;
   double expiry = 86400;
   std::uint64_t queued_bytes = 256 << 20;  // Past this, checkpoints are put off.

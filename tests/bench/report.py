@@ -93,7 +93,8 @@ def target_table(results: dict[str, Figures]) -> str:
 def scaling_table(figures: Figures) -> str:
     costs = ["load", "spawn", "tick", "despawn", "memory"]
     rows = [[grown] + [shown(figures[f"{grown}.{cost}"]) for cost in costs]
-            for grown in ("agents", "worlds", "nodes", "keys")]
+            for grown in ("agents", "agents, past the cache", "worlds", "worlds, past the cache", "nodes",
+                          "keys")]
     return table([["Ten times the", *(f"Times the {cost}" for cost in costs)], *rows])
 
 

@@ -110,7 +110,7 @@ class Runner:
         """A server with one worker thread on a free loopback port. Gives that port and its process id."""
         command = [str(self.folder / "brainyard"), "serve", "--trees", "trees/bench", "--scripts", "scripts",
                    "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0", "--threads", "1", "--state", state,
-                   "--checkpoint-ticks", "150"]
+                   "--checkpoint-ticks", "200"]
         environment = {name: value for name, value in os.environ.items() if not name.startswith("BRAINYARD_")}
         with tempfile.TemporaryFile("w+") as log, subprocess.Popen(
                 command, cwd=CHECKOUT, env=environment, stdout=subprocess.PIPE, stderr=log,

@@ -71,6 +71,8 @@ Figures scaling_workload(const Options& options) {
   const Dimension dimensions[] = {
       {"agents", &Scale::agents, {.agents = options.size(100000, 100)}},
       {"worlds", &Scale::worlds, {.worlds = options.size(500, 2), .agents = 10}},
+      {"agents, past the cache", &Scale::agents, {.agents = options.size(400000, 100)}},
+      {"worlds, past the cache", &Scale::worlds, {.worlds = options.size(5000, 2), .agents = 10}},
       {"nodes", &Scale::branches, {.agents = crowd, .branches = options.size(300, 5)}},
       {"keys",
        &Scale::keys,

@@ -128,10 +128,10 @@ Figures latency_workload(const Options& options) {
   return figures;
 }
 
-constexpr std::size_t kCheckpointTicks = 150;  // The server's default, and what tests/bench/run gives it.
+constexpr std::size_t kCheckpointTicks = 200;  // The server's default, and what tests/bench/run gives it.
 // All of a checkpoint's work falls within this many ticks of it. As many again on each side are the baseline.
 constexpr std::size_t kNearTicks = 25;
-constexpr std::size_t kCheckpoints = 6;
+constexpr std::size_t kCheckpoints = 5;
 constexpr std::size_t kStoredWorldTicks = kCheckpoints * kCheckpointTicks + 2 * kNearTicks;
 
 std::size_t stored_world_agents(const Options& options) { return options.size(100000, 20); }
