@@ -47,6 +47,23 @@ bool is_sparse(std::uint64_t rows) {
   return rows == 0;
 }
 
+// The rows to tick, if no block has more than a few. Where they lie is as good as random, so no branch asks.
+std::optional<std::span<Row>> list_few_awake(const Chunk& chunk, Row* const out) {
+  Row* end = out;
+  for (std::size_t block = 0; block * 64 < chunk.capacity(); ++block) {
+    std::uint64_t rows = chunk.awake.blocks[block] & ~chunk.held.blocks[block];
+    const std::uint64_t staggered = rows & chunk.staggered.blocks[block];
+#pragma GCC unroll 3
+    for (int row = 0; row < 3; ++row) {
+      *end = static_cast<Row>(block * 64 + std::countr_zero(rows | 1ULL << 63));
+      end += rows != 0;
+      rows &= rows - 1;
+    }
+    if (rows | staggered) return std::nullopt;
+  }
+  return std::span(out, end);
+}
+
 // Which of a block's `rows` are running. A root cursor fits in its low 32 bits.
 std::uint64_t running_among(const std::int64_t* words, std::uint64_t rows,
                             [[maybe_unused]] bool whole_block) {
@@ -168,21 +185,19 @@ void ChunkRun::start_agents() {
   Row* const resumed = worker.spare_rows.data();
   Row* fresh_end = fresh;
   Row* resumed_end = resumed;
-  // Where few are awake, which blocks hold them is as good as random, so that is not left to a branch.
-  std::uint32_t blocks = 0;
-  for (std::size_t block = 0; block * 64 < chunk.capacity(); ++block)
-    blocks |= static_cast<std::uint32_t>(chunk.awake.blocks[block] != 0) << block;
-  for (; blocks; blocks &= blocks - 1) {
-    const std::size_t first = std::size_t{64} * std::countr_zero(blocks);
+  const auto sort_row = [&](Row row) {
+    const bool running = !has_hooks && words(kRootCursor)[row] != cursor::kIdle;
+    *fresh_end = *resumed_end = row;
+    fresh_end += !running;
+    resumed_end += running;
+  };
+  const std::optional<std::span<Row>> few = list_few_awake(chunk, resumed);
+  for (const Row row : few.value_or(std::span<Row>())) sort_row(row);
+  for (std::size_t first = 0; !few && first < chunk.capacity(); first += 64) {
     const std::uint64_t rows = rows_to_tick(first / 64);
     if (is_sparse(rows)) {
-      for (std::uint64_t left = rows; left; left &= left - 1) {
-        const auto row = static_cast<Row>(first + std::countr_zero(left));
-        const bool running = !has_hooks && words(kRootCursor)[row] != cursor::kIdle;
-        *fresh_end = *resumed_end = row;
-        fresh_end += !running;
-        resumed_end += running;
-      }
+      for (std::uint64_t left = rows; left; left &= left - 1)
+        sort_row(static_cast<Row>(first + std::countr_zero(left)));
       continue;
     }
     std::uint64_t running =

@@ -81,6 +81,7 @@ void prefetch_columns(const WorldState& world, const Chunk& chunk) {
       may_wake |= program.watches(slot);
     }
     if (!may_wake) continue;
+    __builtin_prefetch(chunk.ids.data() + write.row);  // For its commands.
     for (WordCell cell; cell.index < std::min(program.passing_words, kMostPrefetchedWords); ++cell.index) {
       if (cell.index != kRandomStream.index && cell.index != kLastCommandId.index)
         __builtin_prefetch(chunk.words(cell) + write.row);
