@@ -69,15 +69,8 @@ class Reader {
   }
   std::string_view text();
 
-  // Call take(item) for each item of a repeated field, packed or not.
-  template <class Take>
-  void each_varint(Take&& take) {
-    if (reader_.wire_type() == Wire::varint) return take(uint64());
-    const std::string_view packed = bytes();
-    const char* const end = packed.data() + packed.size();
-    for (const char* at = packed.data(); at != end;) take(next_varint(at, end));
-  }
-  // These add convert(item) to a column instead. They make room once, which is several times faster.
+  // These add convert(item) for each item of a repeated field, packed or not. They make room once, which is
+  // several times faster.
   template <class Item, class Convert>
   void append_varints(Refill<Item>& out, Convert convert) {
     if (reader_.wire_type() == Wire::varint) return out.add(convert(uint64()));

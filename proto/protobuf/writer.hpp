@@ -7,27 +7,10 @@
 
 #include "core/value/value.hpp"
 #include "proto/protobuf/fields.hpp"
+#include "proto/protobuf/plain_fields.hpp"
 
 namespace brainyard::protobuf {
 
-// The number of a field of any message.
-struct Tag {
-  template <class Field>
-  Tag(Field field) : number(static_cast<std::uint32_t>(field)) {}
-
-  std::uint32_t number;
-};
-
-// These always write their field.
-inline void put_uint64(std::string& out, Tag tag, std::uint64_t number) {
-  protozero::pbf_writer(out).add_uint64(tag.number, number);
-}
-inline void put_double(std::string& out, Tag tag, double number) {
-  protozero::pbf_writer(out).add_double(tag.number, number);
-}
-inline void put_bytes(std::string& out, Tag tag, std::string_view bytes) {
-  protozero::pbf_writer(out).add_bytes(tag.number, bytes.data(), bytes.size());
-}
 // Invalid UTF-8, at which stock parsers refuse a whole message, becomes U+FFFD.
 void put_text(std::string& out, Tag tag, std::string_view text);
 void put_value(std::string& out, Tag tag, const Value& value);

@@ -22,7 +22,7 @@ LocalWorld::LocalWorld(std::shared_ptr<Engine::Shared> engine, std::shared_ptr<c
 
 void LocalWorld::send_tick(TickToSend tick) {
   frame_.clear();
-  write_bytes(frame_, protobuf::RequestField::kWorld, "local");
+  put_bytes(frame_, protobuf::RequestField::kWorld, "local");
   write_tick(frame_, tick, tick.number - 1);
   try {
     if (const auto refusal = decode_request(Encoding::kProtobuf, frame_, kLocalLimits, request_))
@@ -60,7 +60,7 @@ void LocalWorld::log_report() const {
 }
 
 void LocalWorld::send_request(std::uint64_t ref, std::string op) {
-  write_bytes(op, protobuf::RequestField::kWorld, "local");
+  put_bytes(op, protobuf::RequestField::kWorld, "local");
   const auto refusal = decode_request(Encoding::kProtobuf, op, kLocalLimits, request_);
   encode_reply(Encoding::kProtobuf,
                {brainyard::Value::unsigned_integer(ref), "", refusal ? *refusal : answer()}, kLocalLimits,

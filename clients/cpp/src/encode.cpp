@@ -41,15 +41,15 @@ void write_kind(std::string& out, const Value& value) {
     case Value::Type::kNull:
       return;
     case Value::Type::kBool:
-      return write_number(out, kBoolean, value.as_bool());
+      return put_uint64(out, kBoolean, value.as_bool());
     case Value::Type::kInteger:
-      return write_number(out, kInteger, protozero::encode_zigzag64(value.as_integer()));
+      return put_uint64(out, kInteger, protozero::encode_zigzag64(value.as_integer()));
     case Value::Type::kUnsigned:
-      return write_number(out, kUnsignedInteger, value.as_id());
+      return put_uint64(out, kUnsignedInteger, value.as_id());
     case Value::Type::kDouble:
-      return protozero::pbf_writer(out).add_double(FieldNumber(kNumber).number, value.as_double());
+      return protozero::pbf_writer(out).add_double(protobuf::Tag(kNumber).number, value.as_double());
     case Value::Type::kText:
-      return write_bytes(out, kText, value.as_text());
+      return put_bytes(out, kText, value.as_text());
     case Value::Type::kList:
       return write_message(out, kList, [&] {
         for (const Value& item : value.as_list()) write_value(out, protobuf::ValueListField::kItems, item);
@@ -72,23 +72,23 @@ void check_text(std::string_view text, std::string_view what) {
 
 void check_value(const Value& value) { check_levels(value, kDeepestValue); }
 
-void write_head(std::string& out, FieldNumber field, std::size_t size) {
+void write_head(std::string& out, protobuf::Tag field, std::size_t size) {
   const auto wire = static_cast<std::uint32_t>(protozero::pbf_wire_type::length_delimited);
   protozero::add_varint_to_buffer(&out, field.number << 3 | wire);
   protozero::add_varint_to_buffer(&out, size);
 }
 
-void write_value(std::string& out, FieldNumber field, const Value& value) {
+void write_value(std::string& out, protobuf::Tag field, const Value& value) {
   write_message(out, field, [&] { write_kind(out, value); });
 }
 
 void write_tick(std::string& out, const TickToSend& tick, std::uint64_t ack) {
   using enum protobuf::TickField;
   std::string head;
-  write_number(head, kTick, tick.number);
-  protozero::pbf_writer(head).add_double(FieldNumber(kTime).number, tick.time);
-  write_number(head, kAck, ack);
-  if (!tick.version.empty()) write_bytes(head, kVersion, tick.version);
+  put_uint64(head, kTick, tick.number);
+  protozero::pbf_writer(head).add_double(protobuf::Tag(kTime).number, tick.time);
+  put_uint64(head, kAck, ack);
+  if (!tick.version.empty()) put_bytes(head, kVersion, tick.version);
   write_head(head, kChanges, tick.changes.size());
   write_head(out, protobuf::RequestField::kTick, head.size() + tick.changes.size());
   out.append(head).append(tick.changes);

@@ -7,6 +7,7 @@
 
 #include "brainyard/value.hpp"
 #include "proto/protobuf/fields.hpp"
+#include "proto/protobuf/plain_fields.hpp"
 
 namespace brainyard::game {
 
@@ -14,27 +15,15 @@ namespace brainyard::game {
 void check_text(std::string_view text, std::string_view what);
 void check_value(const Value& value);
 
-struct FieldNumber {
-  template <class Field>
-  FieldNumber(Field field) : number(static_cast<std::uint32_t>(field)) {}
-
-  std::uint32_t number;
-};
-
-inline void write_number(std::string& out, FieldNumber field, std::uint64_t number) {
-  protozero::pbf_writer(out).add_uint64(field.number, number);
-}
-
-inline void write_bytes(std::string& out, FieldNumber field, std::string_view bytes) {
-  protozero::pbf_writer(out).add_bytes(field.number, bytes.data(), bytes.size());
-}
+using protobuf::put_bytes;
+using protobuf::put_uint64;
 
 // What comes before `size` bytes of a message, text or packed list.
-void write_head(std::string& out, FieldNumber field, std::size_t size);
+void write_head(std::string& out, protobuf::Tag field, std::size_t size);
 
 // A message of whatever write() appends, even nothing. It is moved along if it is over 127 bytes long.
 template <class Write>
-void write_message(std::string& out, FieldNumber field, Write&& write) {
+void write_message(std::string& out, protobuf::Tag field, Write&& write) {
   write_head(out, field, 0);
   const std::size_t start = out.size();
   write();
@@ -44,7 +33,7 @@ void write_message(std::string& out, FieldNumber field, Write&& write) {
   if (bytes > 1) out.insert(start, length + 1, bytes - 1);
 }
 
-void write_value(std::string& out, FieldNumber field, const Value& value);
+void write_value(std::string& out, protobuf::Tag field, const Value& value);
 
 struct TickToSend {
   std::uint64_t number = 0;

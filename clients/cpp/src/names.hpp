@@ -21,7 +21,7 @@ class TickNames {
  public:
   std::uint32_t operator[](std::string_view name) {
     if (const auto found = indexes_.find(name); found != indexes_.end()) return found->second;
-    write_bytes(fields_, protobuf::ChangesField::kNames, name);
+    put_bytes(fields_, protobuf::ChangesField::kNames, name);
     const auto index = static_cast<std::uint32_t>(indexes_.size());
     indexes_.emplace(name, index);
     return index;

@@ -23,8 +23,8 @@ void Notes::IdList::add(std::uint64_t id) {
   if (members.insert(id).second) protozero::add_varint_to_buffer(&packed, id);
 }
 
-void Notes::IdList::take(std::string& out, FieldNumber field) {
-  if (!packed.empty()) write_bytes(out, field, packed);
+void Notes::IdList::take(std::string& out, protobuf::Tag field) {
+  if (!packed.empty()) put_bytes(out, field, packed);
   packed.clear();
   empty_out(members);
 }
@@ -47,10 +47,10 @@ void Notes::spawn(AgentId agent, protobuf::SpawnField source, std::string_view t
     check_value(value);
   }
   add_item(protobuf::ChangesField::kSpawn, agent, [&] {
-    write_number(fields_, kAgent, agent);
-    source == kTree ? write_number(fields_, kTree, names_[text]) : write_bytes(fields_, kBrain, text);
-    if (!details.group.empty()) write_number(fields_, kGroup, names_[details.group]);
-    if (details.every != 1) write_number(fields_, kEvery, details.every);
+    put_uint64(fields_, kAgent, agent);
+    source == kTree ? put_uint64(fields_, kTree, names_[text]) : put_bytes(fields_, kBrain, text);
+    if (!details.group.empty()) put_uint64(fields_, kGroup, names_[details.group]);
+    if (details.every != 1) put_uint64(fields_, kEvery, details.every);
   });
   if (agents.renew(agent)) newcomers_.insert(agent);
   for (const auto& [key, value] : details.vars) agents.set(agent, agents.column(key), value, false);
@@ -110,13 +110,13 @@ void Notes::control(AgentId agent, const Control& change) {
 void Notes::write_control(AgentId agent, const Control& change) {
   using enum protobuf::ControlField;
   write_message(fields_, protobuf::ChangesField::kControl, [&] {
-    write_number(fields_, kAgent, agent);
-    if (change.enabled) write_number(fields_, kEnabled, *change.enabled);
-    if (change.tree) write_number(fields_, kTree, names_[*change.tree]);
-    if (change.reset) write_number(fields_, kReset, 1);
-    if (change.group) write_number(fields_, kGroup, names_[*change.group]);
-    if (change.paused) write_number(fields_, kPaused, *change.paused);
-    if (change.every) write_number(fields_, kEvery, *change.every);
+    put_uint64(fields_, kAgent, agent);
+    if (change.enabled) put_uint64(fields_, kEnabled, *change.enabled);
+    if (change.tree) put_uint64(fields_, kTree, names_[*change.tree]);
+    if (change.reset) put_uint64(fields_, kReset, 1);
+    if (change.group) put_uint64(fields_, kGroup, names_[*change.group]);
+    if (change.paused) put_uint64(fields_, kPaused, *change.paused);
+    if (change.every) put_uint64(fields_, kEvery, *change.every);
   });
 }
 
@@ -129,9 +129,9 @@ void Notes::result(AgentId agent, CommandId id, bool success, const std::vector<
   using enum protobuf::ResultField;
   for (const Value& value : values) check_value(value);
   add_item(protobuf::ChangesField::kResults, agent, [&] {
-    write_number(fields_, kAgent, agent);
-    write_number(fields_, kId, id);
-    write_number(fields_, kSuccess, success);
+    put_uint64(fields_, kAgent, agent);
+    put_uint64(fields_, kId, id);
+    put_uint64(fields_, kSuccess, success);
     for (const Value& value : values) write_value(fields_, kValues, value);
   });
 }
@@ -146,9 +146,9 @@ bool Notes::emit(std::optional<AgentId> agent, std::optional<std::string_view> g
   if (events_ >= max_events_) return false;
   ++events_;
   add_item(protobuf::ChangesField::kEvents, agent, [&] {
-    if (agent) write_number(fields_, kAgent, *agent);
-    if (group) write_number(fields_, kGroup, names_[*group]);
-    write_number(fields_, kName, names_[name]);
+    if (agent) put_uint64(fields_, kAgent, *agent);
+    if (group) put_uint64(fields_, kGroup, names_[*group]);
+    put_uint64(fields_, kName, names_[name]);
     if (!data.is_null()) write_value(fields_, kData, data);
   });
   return true;

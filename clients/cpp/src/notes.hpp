@@ -39,7 +39,7 @@ class Notes {
   // A set that keeps the order of its ids.
   struct IdList {
     void add(std::uint64_t id);
-    void take(std::string& out, FieldNumber field);
+    void take(std::string& out, protobuf::Tag field);
 
     boost::unordered_flat_set<std::uint64_t> members;
     std::string packed;

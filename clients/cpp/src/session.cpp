@@ -124,7 +124,7 @@ void Session::add_greeting() {
   out_ = "BRNY";
   add_frame([&] {
     write_message(out_, protobuf::RequestField::kHello,
-                  [&] { write_bytes(out_, protobuf::HelloField::kToken, options_.token); });
+                  [&] { put_bytes(out_, protobuf::HelloField::kToken, options_.token); });
   });
 }
 
@@ -132,13 +132,13 @@ void Session::add_greeting() {
 void Session::add_opening() {
   using enum protobuf::RequestField;
   add_frame([&] {
-    write_bytes(out_, kWorld, world_);
+    put_bytes(out_, kWorld, world_);
     write_message(out_, kOpen, [&] {
       using enum protobuf::OpenField;
-      write_number(out_, kSeed, options_.seed);
-      if (!epoch_) return write_number(out_, kFresh, !options_.resume);
-      write_number(out_, kEpoch, *epoch_);
-      write_number(out_, kMinTick, last_tick - kept_.size());
+      put_uint64(out_, kSeed, options_.seed);
+      if (!epoch_) return put_uint64(out_, kFresh, !options_.resume);
+      put_uint64(out_, kEpoch, *epoch_);
+      put_uint64(out_, kMinTick, last_tick - kept_.size());
     });
   });
 }
@@ -152,7 +152,7 @@ bool Session::add_next_frame() {
     request->sent = true;
     add_frame([&] {
       write_value(out_, kRef, request->ref);
-      write_bytes(out_, kWorld, world_);
+      put_bytes(out_, kWorld, world_);
       out_ += request->op;
     });
     return true;
@@ -160,7 +160,7 @@ bool Session::add_next_frame() {
   if (next_to_write_ > last_tick) return false;
   const TickToSend& tick = kept_[kept_.size() - 1 - (last_tick - next_to_write_++)];
   add_frame([&] {
-    write_bytes(out_, kWorld, world_);
+    put_bytes(out_, kWorld, world_);
     write_tick(out_, tick, std::min(answered_, tick.number - 1));
   });
   return true;

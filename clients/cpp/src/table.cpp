@@ -153,7 +153,7 @@ void Table::pack(const Column& column, bool numbers, std::uint32_t name, Packing
     });
   };
   static_assert(std::endian::native == std::endian::little);
-  write_number(packing.items, kKey, name);
+  put_uint64(packing.items, kKey, name);
   if (numbers && narrow) {
     copy_each(kFloats, [](std::uint64_t cell) { return static_cast<float>(std::bit_cast<double>(cell)); });
   } else if (numbers) {
@@ -167,7 +167,7 @@ void Table::pack(const Column& column, bool numbers, std::uint32_t name, Packing
   }
 }
 
-void Table::write_blocks(std::string& out, FieldNumber field, TickNames& names) {
+void Table::write_blocks(std::string& out, protobuf::Tag field, TickNames& names) {
   // Neighbouring columns with the same ids share a block.
   std::string ids, columns;
   const auto end_block = [&] {
@@ -190,18 +190,18 @@ void Table::write_blocks(std::string& out, FieldNumber field, TickNames& names) 
         end_block();
         ids.swap(packing.ids);
       }
-      write_bytes(columns, protobuf::BlockField::kVars, packing.items);
+      put_bytes(columns, protobuf::BlockField::kVars, packing.items);
     }
   }
   end_block();
   mark_all_sent();
 }
 
-void Table::write_vars(std::string& out, FieldNumber field, TickNames& names) {
+void Table::write_vars(std::string& out, protobuf::Tag field, TickNames& names) {
   for (const Column* column : unsent_) {
     each_unsent(*column, [&](const Page& page, std::uint32_t slot) {
       write_message(out, field, [&] {
-        write_number(out, protobuf::VarField::kKey, names[column->name]);
+        put_uint64(out, protobuf::VarField::kKey, names[column->name]);
         write_value(out, protobuf::VarField::kValue, page.value_at(slot));
       });
     });

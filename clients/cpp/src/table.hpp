@@ -29,8 +29,8 @@ class Table {
   void erase_if_all_sent(std::uint64_t id);
 
   // These append the unsent values: as Blocks, or, for a table of one id, as Vars.
-  void write_blocks(std::string& out, FieldNumber field, TickNames& names);
-  void write_vars(std::string& out, FieldNumber field, TickNames& names);
+  void write_blocks(std::string& out, protobuf::Tag field, TickNames& names);
+  void write_vars(std::string& out, protobuf::Tag field, TickNames& names);
   // Frees the memory of keys that have been null since the sweep before. Nothing may be unsent.
   void sweep();
 

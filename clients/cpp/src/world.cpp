@@ -46,7 +46,7 @@ auto joining(List ReplyPart::*list, std::function<void(Answer<List>)> done) {
 
 std::string op_field(protobuf::RequestField op, std::string_view body = "") {
   std::string field;
-  write_bytes(field, op, body);
+  put_bytes(field, op, body);
   return field;
 }
 
@@ -219,7 +219,7 @@ void World::step(double time) {
 
 void World::export_brains(std::span<const AgentId> agents, std::function<void(Answer<Brains>)> done) {
   std::string body;
-  protozero::pbf_writer(body).add_packed_uint64(FieldNumber(protobuf::ExportField::kAgents).number,
+  protozero::pbf_writer(body).add_packed_uint64(protobuf::Tag(protobuf::ExportField::kAgents).number,
                                                 agents.begin(), agents.end());
   state_->request(op_field(protobuf::RequestField::kExport, body),
                   joining(&ReplyPart::brains, std::move(done)));
