@@ -21,20 +21,10 @@ namespace http = boost::beast::http;
 constexpr std::uint32_t kHttpHeadBytes = 16 << 10;
 constexpr std::uint64_t kHttpBodyBytes = 64 << 10;
 
-std::string percent_decoded(std::string_view text) {
-  std::string plain;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const char* digits = text.data() + at + 1;
-    unsigned code = 0;
-    if (text[at] == '%' && at + 2 < text.size() &&
-        std::from_chars(digits, digits + 2, code, 16).ptr == digits + 2) {
-      plain += static_cast<char>(code);
-      at += 2;
-    } else {
-      plain += text[at] == '+' ? ' ' : text[at];
-    }
-  }
-  return plain;
+std::string query_decoded(std::string_view text) {
+  std::string spaced(text);
+  std::replace(spaced.begin(), spaced.end(), '+', ' ');
+  return percent_decoded(spaced);
 }
 
 void read_target(std::string_view target, HttpRequest& request) {
@@ -44,7 +34,7 @@ void read_target(std::string_view target, HttpRequest& request) {
     const std::string_view pair = target.substr(0, target.find('&'));
     const std::string_view name = pair.substr(0, pair.find('='));
     const std::string_view value = pair.substr(std::min(name.size() + 1, pair.size()));
-    if (!pair.empty()) request.query.emplace(percent_decoded(name), percent_decoded(value));
+    if (!pair.empty()) request.query.emplace(query_decoded(name), query_decoded(value));
     target.remove_prefix(std::min(pair.size() + 1, target.size()));
   }
 }
@@ -212,6 +202,22 @@ HttpResponse json_response(int status, const Value& json) {
 
 HttpResponse error_response(int status, std::string_view message) {
   return json_response(status, json_object({{"error", message}}));
+}
+
+std::string percent_decoded(std::string_view text) {
+  std::string plain;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char* digits = text.data() + at + 1;
+    unsigned code = 0;
+    if (text[at] == '%' && at + 2 < text.size() &&
+        std::from_chars(digits, digits + 2, code, 16).ptr == digits + 2) {
+      plain += static_cast<char>(code);
+      at += 2;
+    } else {
+      plain += text[at];
+    }
+  }
+  return plain;
 }
 
 std::string percent_encoded(std::string_view text) {

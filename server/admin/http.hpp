@@ -44,6 +44,8 @@ HttpResponse json_response(int status, const Value& json);
 HttpResponse error_response(int status, std::string_view message);
 
 std::string percent_encoded(std::string_view text);
+// "+" stays itself, and so does a "%" that starts no escape.
+std::string percent_decoded(std::string_view text);
 
 // The handler must call `respond` once, at any time and on any thread.
 using HttpResponder = std::function<void(const HttpResponse&)>;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "server/admin/http.hpp"
+
 namespace brainyard {
 namespace {
 
@@ -10,20 +12,6 @@ constexpr std::string_view kDefaultRedisPort = ":6379";
 
 [[noreturn]] void refuse_url(const std::string& what) {
   throw UsageError("--state: " + what + "; the form is redis[s]://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE]");
-}
-
-// Unlike in a query, "+" is itself.
-std::string unescaped_credential(std::string_view text) {
-  std::string plain;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const char* const digits = text.data() + at + 1;
-    unsigned code = 0;
-    const bool escape = text[at] == '%' && at + 2 < text.size() &&
-                        std::from_chars(digits, digits + 2, code, 16).ptr == digits + 2;
-    plain += escape ? static_cast<char>(code) : text[at];
-    if (escape) at += 2;
-  }
-  return plain;
 }
 
 }  // namespace
@@ -38,8 +26,8 @@ RedisUrl parse_redis_url(std::string_view text) {
   // The last "@", so that a password need not be escaped.
   if (const std::size_t at = text.rfind('@'); at != std::string_view::npos) {
     const std::size_t colon = text.find(':');
-    url.user = unescaped_credential(text.substr(0, std::min(colon, at)));
-    if (colon < at) url.password = unescaped_credential(text.substr(colon + 1, at - colon - 1));
+    url.user = percent_decoded(text.substr(0, std::min(colon, at)));
+    if (colon < at) url.password = percent_decoded(text.substr(colon + 1, at - colon - 1));
     text.remove_prefix(at + 1);
   }
   if (text.find_first_of("?#") != std::string_view::npos) refuse_url("the URL takes no parameters");
