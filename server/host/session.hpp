@@ -38,7 +38,7 @@ class Session final : public Conversation, public Task, public std::enable_share
   std::span<char> prepare() override { return reader_.prepare(); }
   void commit(std::size_t bytes) override;
   void finish() override;
-  void wind_up() override { ending_ = true; }
+  void wind_up() override { input_ended_ = true; }
   bool hanging_up() const override { return hanging_up_; }
   Next advance() override;
   bool take_output(std::string& buffer) override;

@@ -28,9 +28,9 @@ class Conversation {
   virtual void commit(std::size_t bytes) = 0;
   // No more bytes will come; those that came are still answered.
   virtual void finish() = 0;
-  // Answer only the requests in hand, and end. advance() may follow even while a read is under way.
+  // Answer the requests that have come whole, and end. advance() may follow even while a read is under way.
   virtual void wind_up() = 0;
-  // True once it wants to end of its own accord, in the same way.
+  // True once it wants to end of its own accord, which likewise cannot wait for a read.
   virtual bool hanging_up() const { return false; }
 
   virtual Next advance() = 0;
