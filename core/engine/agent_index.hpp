@@ -18,6 +18,9 @@ struct Location {
 // neighbours over memory, so a range of ids that is well filled gets a plain array instead.
 class AgentIndex {
  public:
+  // Finding this many before using any lets their cache misses overlap.
+  static constexpr std::size_t kLookUpsTogether = 32;
+
   Location find(AgentId id) const {
     const std::uint64_t* entry = pages_.empty() ? nullptr : paged_entry(id);
     if (entry && *entry != 0) return unpack(*entry);

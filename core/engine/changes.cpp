@@ -11,8 +11,6 @@
 namespace brainyard {
 namespace {
 
-constexpr std::size_t kLookUpsTogether = 32;
-
 std::string group_too_large(std::string_view key, const Limits& limits) {
   return too_large(key, "the group's variables", "shared_bytes", limits.shared_bytes);
 }
@@ -55,7 +53,7 @@ class Changes {
     clear();
   }
 
-  void apply() {
+  void apply(Team* team) {
     find_slots();
     for (const Spawn& item : input_.spawn) spawn(item);
     for (const Control& item : input_.control) control(item);
@@ -63,7 +61,10 @@ class Changes {
     share();
     update_entities();
     for_each_located(input_.set, "set", [&](Location at, const AgentVars& item) { set_all(at, item.vars); });
-    for (std::uint32_t block = 0; block < input_.columns.size(); ++block) plan_columns(block);
+    for (std::uint32_t block = 0; block < input_.columns.size(); ++block) {
+      plan_columns(world_, block, team, output_.report);
+      set_group_columns(input_.columns[block]);
+    }
     world_.wake_changed_groups();
     for_each_located(input_.results, "results",
                      [&](Location at, const CommandResult& item) { answer(at, item); });
@@ -77,7 +78,7 @@ class Changes {
 
   Location locate(AgentId id, std::string_view field) {
     const Location at = world_.index.find(id);
-    if (!at) error(ErrorCode::kUnknownAgent, id, fmt::format("{}: there is no agent {}", field, id));
+    if (!at) add_error(output_.report, limits_, unknown_agent(id, field));
     return at;
   }
 
@@ -92,7 +93,7 @@ class Changes {
   // Looks agents up several at a time, so that the cache misses overlap. `visit` may despawn.
   template <class Item, class Visit>
   void for_each_located(const std::vector<Item>& items, std::string_view field, Visit visit) {
-    std::array<Location, kLookUpsTogether> found;
+    std::array<Location, AgentIndex::kLookUpsTogether> found;
     for (std::size_t first = 0; first < items.size(); first += found.size()) {
       const std::size_t count = std::min(found.size(), items.size() - first);
       for (std::size_t at = 0; at < count; ++at) found[at] = world_.index.find(id_of(items[first + at]));
@@ -252,48 +253,8 @@ class Changes {
     }
   }
 
-  // A small world's agents are mostly all listed, and in order. Gives how many need no look-up for that
-  // reason.
-  std::size_t plan_leading_rows(std::uint32_t block_index) {
-    const std::vector<AgentId>& ids = input_.columns[block_index].ids;
-    if (ids.empty() || world_.herds.empty()) return 0;
-    Chunk& chunk = *world_.herds.begin()->second.chunks.front();
-    if (!chunk.occupied.has(0) || chunk.ids[0] != ids[0]) return 0;
-    const std::size_t run = chunk.matching_rows(0, ids);
-    chunk.writes.push_back({block_index, 0, 0, static_cast<std::uint16_t>(run)});
-    return run;
-  }
-
-  // Games list their agents in much the order that they spawned them, so most need no look-up.
-  void plan_columns(std::uint32_t block_index) {
-    const ColumnBlock& block = input_.columns[block_index];
-    std::array<Location, kLookUpsTogether> found;
-    std::size_t wanted = 2;
-    for (std::size_t first = plan_leading_rows(block_index); first < block.ids.size();) {
-      const std::size_t count = std::min(wanted, block.ids.size() - first);
-      for (std::size_t at = 0; at < count; ++at) {
-        if (wanted > 2 && first + count + at < block.ids.size())
-          world_.index.prefetch(block.ids[first + count + at]);
-        found[at] = world_.index.find(block.ids[first + at]);
-      }
-      wanted = found.size();
-      std::size_t at = 0;
-      while (at < count) {
-        const Location here = found[at] ? found[at] : locate(block.ids[first + at], "columns");
-        const bool has_neighbour =
-            at + 1 < count && found[at + 1].chunk == here.chunk && found[at + 1].row == here.row + 1;
-        const std::size_t run =
-            has_neighbour ? here.chunk->matching_rows(here.row, std::span(block.ids).subspan(first + at)) : 1;
-        if (here) {
-          here.chunk->writes.push_back({block_index, static_cast<std::uint32_t>(first + at), here.row,
-                                        static_cast<std::uint16_t>(run)});
-        }
-        if (run >= found.size()) wanted = 2;
-        at += run;
-      }
-      first += at;
-    }
-    // A group's variables are shared between chunks, so they cannot wait for the chunks' jobs.
+  // A group's variables are shared between chunks, so they cannot wait for the chunks' jobs.
+  void set_group_columns(const ColumnBlock& block) {
     for (const Column& column : block.columns) {
       if (!is_group_key(input_.names[column.key])) continue;
       for (std::size_t index = 0; index < block.ids.size(); ++index) {
@@ -367,9 +328,13 @@ void in_sender_order(std::vector<JobOutput>& outputs, std::vector<Item> Mail::*b
 
 }  // namespace
 
+TickError unknown_agent(AgentId id, std::string_view field) {
+  return {ErrorCode::kUnknownAgent, id, fmt::format("{}: there is no agent {}", field, id)};
+}
+
 void apply_despawns(WorldState& world, WorkerState& worker) { Changes(world, worker).despawn(); }
 
-void apply_changes(WorldState& world, WorkerState& worker) { Changes(world, worker).apply(); }
+void apply_changes(WorldState& world, WorkerState& worker, Team* team) { Changes(world, worker).apply(team); }
 
 void deliver_mail(WorldState& world, TickReport& report) {
   TickInProgress& progress = world.progress;

@@ -73,6 +73,57 @@ void grow_to(std::vector<Item>& items, std::size_t count) {
   if (items.size() < count) items.resize(count);
 }
 
+// Applies the changes, and gives the number of jobs.
+std::size_t begin_tick(WorldState& world, const TickInput& input, TickOutput& output, Worker& worker,
+                       Team* team) {
+  TickInProgress& progress = world.progress;
+  progress.input = &input;
+  progress.output = &output;
+  grow_to(progress.outputs, 1);
+  grow_to(output.batches, 1);
+  for (CommandBatch& batch : output.batches) batch.clear();
+  reset_report(output.report);
+  output.tick = ++world.tick;
+  output.time = world.now = input.time;
+
+  apply_despawns(world, worker.state());
+  if (world.next_library) migrate(world, std::exchange(world.next_library, nullptr), worker.state());
+  output.version = world.library->version;
+  if (output.words != world.library->words) output.words = world.library->words;
+  apply_changes(world, worker.state(), team);
+
+  const std::size_t jobs = plan_jobs(world);
+  grow_to(progress.outputs, 1 + jobs);
+  grow_to(output.batches, 1 + jobs);
+  return jobs;
+}
+
+void run_job(WorldState& world, std::size_t job, Worker& worker) {
+  TickInProgress& progress = world.progress;
+  JobOutput& output = progress.outputs[1 + job];
+  const std::size_t first = progress.job_starts[job], end = progress.job_starts[job + 1];
+  if (first > 0) prefetch_columns(world, *progress.chunks[first]);
+  for (std::size_t index = first; index < end; ++index) {
+    // Each step reads what the one before has fetched. Another job's chunk may be fetched, but not read.
+    if (index + 3 < progress.chunks.size()) prefetch_object(*progress.chunks[index + 3]);
+    if (index + 2 < end) prefetch_write_list(*progress.chunks[index + 2]);
+    if (index + 1 < end) prefetch_columns(world, *progress.chunks[index + 1]);
+    Chunk& chunk = *progress.chunks[index];
+    write_columns(world, chunk, output.report);
+    ChunkRun(world, chunk, worker.state(), progress.output->batches[1 + job], output).tick();
+    take_a_breath();
+  }
+}
+
+void finish_tick(WorldState& world) {
+  TickInProgress& progress = world.progress;
+  TickReport& report = progress.output->report;
+  for (JobOutput& output : progress.outputs) merge_report(report, output.report, world.library->limits);
+  deliver_mail(world, report);
+  progress.input = nullptr;
+  progress.output = nullptr;
+}
+
 }  // namespace
 
 std::string_view name_of(ErrorCode code) {
@@ -96,60 +147,15 @@ World::World(World&&) noexcept = default;
 World& World::operator=(World&&) noexcept = default;
 World::~World() = default;
 
-void World::tick(const TickInput& input, TickOutput& output, Worker& worker) {
-  const std::size_t jobs = begin_tick(input, output, worker);
-  for (std::size_t job = 0; job < jobs; ++job) run_job(job, worker);
-  finish_tick();
-}
-
-std::size_t World::begin_tick(const TickInput& input, TickOutput& output, Worker& worker) {
+void World::tick(const TickInput& input, TickOutput& output, Worker& worker, Team* team) {
   WorldState& world = *state_;
-  TickInProgress& progress = world.progress;
-  progress.input = &input;
-  progress.output = &output;
-  grow_to(progress.outputs, 1);
-  grow_to(output.batches, 1);
-  for (CommandBatch& batch : output.batches) batch.clear();
-  reset_report(output.report);
-  output.tick = ++world.tick;
-  output.time = world.now = input.time;
-
-  apply_despawns(world, worker.state());
-  if (world.next_library) migrate(world, std::exchange(world.next_library, nullptr), worker.state());
-  output.version = world.library->version;
-  if (output.words != world.library->words) output.words = world.library->words;
-  apply_changes(world, worker.state());
-
-  const std::size_t jobs = plan_jobs(world);
-  grow_to(progress.outputs, 1 + jobs);
-  grow_to(output.batches, 1 + jobs);
-  return jobs;
-}
-
-void World::run_job(std::size_t job, Worker& worker) {
-  TickInProgress& progress = state_->progress;
-  JobOutput& output = progress.outputs[1 + job];
-  const std::size_t first = progress.job_starts[job], end = progress.job_starts[job + 1];
-  if (first > 0) prefetch_columns(*state_, *progress.chunks[first]);
-  for (std::size_t index = first; index < end; ++index) {
-    // Each step reads what the one before has fetched. Another job's chunk may be fetched, but not read.
-    if (index + 3 < progress.chunks.size()) prefetch_object(*progress.chunks[index + 3]);
-    if (index + 2 < end) prefetch_write_list(*progress.chunks[index + 2]);
-    if (index + 1 < end) prefetch_columns(*state_, *progress.chunks[index + 1]);
-    Chunk& chunk = *progress.chunks[index];
-    write_columns(*state_, chunk, output.report);
-    ChunkRun(*state_, chunk, worker.state(), progress.output->batches[1 + job], output).tick();
-    take_a_breath();
+  const std::size_t jobs = begin_tick(world, input, output, worker, team);
+  if (team && jobs > 1) {
+    team->share(jobs, [&world](std::size_t job, Worker& taker) { run_job(world, job, taker); });
+  } else {
+    for (std::size_t job = 0; job < jobs; ++job) run_job(world, job, worker);
   }
-}
-
-void World::finish_tick() {
-  TickInProgress& progress = state_->progress;
-  TickReport& report = progress.output->report;
-  for (JobOutput& output : progress.outputs) merge_report(report, output.report, state_->library->limits);
-  deliver_mail(*state_, report);
-  progress.input = nullptr;
-  progress.output = nullptr;
+  finish_tick(world);
 }
 
 bool World::adopt(std::shared_ptr<const Library> library) {

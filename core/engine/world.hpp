@@ -1,6 +1,7 @@
 // A world: agents, their clock and their shared facts. State, version and input decide every result.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -33,6 +34,17 @@ class Worker {
   std::unique_ptr<WorkerState> state_;
 };
 
+// Threads that share the work of a large tick.
+class Team {
+ public:
+  using Job = std::function<void(std::size_t, Worker&)>;
+
+  virtual ~Team() = default;
+  // Runs job(0) to job(count - 1), in any order and on any threads. Returns when all have ended, and then
+  // throws what any of them threw.
+  virtual void share(std::size_t count, const Job& job) = 0;
+};
+
 struct AwaitedCommand {
   CommandId id = 0;
   std::string action;
@@ -55,7 +67,7 @@ struct AgentDetails : AgentSummary {
   std::vector<Value> running;  // Node ids as their files give them, root first.
 };
 
-// One thread uses a world at a time, but for run_job.
+// One thread uses a world at a time.
 class World {
  public:
   World(std::shared_ptr<const Library> library, std::uint64_t seed);
@@ -64,14 +76,8 @@ class World {
   World& operator=(World&&) noexcept;
   ~World();
 
-  // A whole tick on the calling thread.
-  void tick(const TickInput& input, TickOutput& output, Worker& worker);
-
-  // The same in parts. begin_tick applies the changes and returns a number of jobs, each of which must be
-  // run once, in any order and on any threads, before finish_tick. `input` and `output` must last till then.
-  std::size_t begin_tick(const TickInput& input, TickOutput& output, Worker& worker);
-  void run_job(std::size_t job, Worker& worker);
-  void finish_tick();
+  // `worker` is the calling thread's. The result is the same with any team, or none.
+  void tick(const TickInput& input, TickOutput& output, Worker& worker, Team* team = nullptr);
 
   // Moves to another version as the next tick begins. False, and no change, if it lacks a tree in use.
   bool adopt(std::shared_ptr<const Library> library);

@@ -19,11 +19,22 @@ struct Herd {
   bool lost_agents = false;
 };
 
+// Some of a block's ids, found by one job.
+struct ColumnSlice {
+  struct Run {
+    Chunk* chunk;  // Null for an id that no agent has.
+    ColumnWrite write;
+  };
+
+  alignas(64) std::vector<Run> runs;  // Threads fill neighbouring slices at once.
+};
+
 // What the parts of one tick hand to each other.
 struct TickInProgress {
   const TickInput* input = nullptr;
   TickOutput* output = nullptr;
   std::vector<Slot> slots;  // By input name.
+  std::vector<ColumnSlice> slices;
   std::vector<Chunk*> chunks;
   std::vector<std::size_t> job_starts;  // Into `chunks`, with the end last.
   std::vector<JobOutput> outputs;       // By batch: first that of the changes, then one for each job.
@@ -78,9 +89,13 @@ struct WorldState : WorldFacts {
 void perceive(Chunk& chunk, Row row, Slot slot, std::string_view key, const Value& value,
               const Limits& limits, TickReport& report);
 
+TickError unknown_agent(AgentId id, std::string_view field);
+
 // The parts of a tick, in order.
 void apply_despawns(WorldState& world, WorkerState& worker);  // Before a reload, whose aborts send commands.
-void apply_changes(WorldState& world, WorkerState& worker);
+void apply_changes(WorldState& world, WorkerState& worker, Team* team);
+// Tells each chunk where its rows lie in one of the input's `columns`.
+void plan_columns(WorldState& world, std::uint32_t block, Team* team, TickReport& report);
 void prefetch_columns(const WorldState& world, const Chunk& chunk);
 void write_columns(const WorldState& world, Chunk& chunk, TickReport& report);
 void deliver_mail(WorldState& world, TickReport& report);

@@ -219,16 +219,9 @@ void HostedWorld::follow_deployment() {
 std::shared_ptr<TickOutput> HostedWorld::run_tick(const TickInput& changes, ThreadContext& context) {
   for (const auto& observer : state_->observers) observer->before_tick(*this, changes);
   std::shared_ptr<TickOutput> output = state_->kept.blank();
-  World& ticking = world();
-  const std::size_t jobs = ticking.begin_tick(changes, *output, context.worker);
   const bool large = state_->tick_cost >= kWorthSharing || weight() != WorldWeight::kLight;
-  if (jobs > 1 && context.may_share && large) {
-    host_.pool().share(
-        jobs, [&ticking](std::size_t job, Worker& worker) { ticking.run_job(job, worker); }, context);
-  } else {
-    for (std::size_t job = 0; job < jobs; ++job) ticking.run_job(job, context.worker);
-  }
-  ticking.finish_tick();
+  PoolTeam team(host_.pool(), context);
+  world().tick(changes, *output, context.worker, context.may_share && large ? &team : nullptr);
   settle_agents();
   std::erase_if(state_->observers,
                 [&](const auto& observer) { return !observer->after_tick(*this, changes, *output); });

@@ -37,15 +37,14 @@ enum class TaskLength : std::uint8_t { kBrief, kLong };
 
 class WorkerPool {
  public:
-  using Job = std::function<void(std::size_t, Worker&)>;
+  using Job = Team::Job;
 
   // One thread for each context.
   explicit WorkerPool(const std::vector<ThreadContext*>& contexts);
   ~WorkerPool() { stop(); }
 
   void submit(std::shared_ptr<Task> task, TaskLength length);
-  // Runs job(0) to job(count - 1), here and on idle workers. Returns when all have ended, and then throws
-  // what any of them threw.
+  // As Team::share, here and on idle workers.
   void share(std::size_t count, const Job& job, ThreadContext& own);
   // For a pool with no threads: runs one task here. False if there was none.
   bool run_one(ThreadContext& context);
@@ -75,6 +74,18 @@ class WorkerPool {
   std::atomic<std::size_t> waiting_ = 0;
   bool stopping_ = false;
   std::vector<std::thread> threads_;
+};
+
+// The pool, as the team of a tick that one of its threads is running.
+class PoolTeam final : public Team {
+ public:
+  PoolTeam(WorkerPool& pool, ThreadContext& own) : pool_(pool), own_(own) {}
+
+  void share(std::size_t count, const Job& job) override { pool_.share(count, job, own_); }
+
+ private:
+  WorkerPool& pool_;
+  ThreadContext& own_;
 };
 
 }  // namespace brainyard

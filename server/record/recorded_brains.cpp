@@ -2,9 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <atomic>
-#include <future>
-
 #include "core/compile/load_library.hpp"
 #include "server/record/engine_settings.hpp"
 
@@ -25,9 +22,7 @@ std::string first_load_error(const Diagnostics& diagnostics) {
 }  // namespace
 
 RecordedBrains::RecordedBrains(Substitutes substitutes, std::size_t threads)
-    : substitutes_(std::move(substitutes)) {
-  while (workers_.size() < threads) workers_.emplace_back(workers_.size());
-}
+    : substitutes_(std::move(substitutes)), crew_(threads) {}
 
 std::shared_ptr<const Library> RecordedBrains::load(const ProjectFiles& files, const EngineSettings& settings,
                                                     bool substituted) {
@@ -45,7 +40,7 @@ std::shared_ptr<const Library> RecordedBrains::load_as_given(const ProjectFiles&
                                                              const EngineSettings& settings,
                                                              std::string_view description) {
   LoadOptions options = load_options(settings);
-  options.workers = workers_.size();
+  options.workers = crew_.size();
   Key key{version_hash(files, options), settings};
   if (const auto known = loaded_.find(key); known != loaded_.end()) return known->second;
   const LoadResult result = load_library(files, options);
@@ -55,20 +50,6 @@ std::shared_ptr<const Library> RecordedBrains::load_as_given(const ProjectFiles&
   if (loaded_.size() >= kKeptLibraries)
     std::erase_if(loaded_, [](const auto& entry) { return entry.second.use_count() == 1; });
   return loaded_[std::move(key)] = result.library;
-}
-
-void RecordedBrains::tick(World& world, const TickInput& input, TickOutput& output) {
-  const std::size_t jobs = world.begin_tick(input, output, workers_.front());
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&](std::size_t worker) {
-    for (std::size_t job = next++; job < jobs; job = next++) world.run_job(job, workers_[worker]);
-  };
-  std::vector<std::future<void>> others;
-  for (std::size_t worker = 1; worker < std::min(jobs, workers_.size()); ++worker)
-    others.push_back(std::async(std::launch::async, work, worker));
-  work(0);
-  for (std::future<void>& other : others) other.get();
-  world.finish_tick();
 }
 
 }  // namespace brainyard

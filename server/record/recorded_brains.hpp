@@ -4,9 +4,8 @@
 #include <map>
 #include <memory>
 #include <optional>
-#include <vector>
 
-#include "core/engine/world.hpp"
+#include "core/engine/crew.hpp"
 #include "core/load/project.hpp"
 #include "server/record/recording.hpp"
 
@@ -28,7 +27,7 @@ class RecordedBrains {
   // Throws RecordingError, with the problems, if it does not load.
   std::shared_ptr<const Library> load(const ProjectFiles& files, const EngineSettings& settings,
                                       bool substituted);
-  void tick(World& world, const TickInput& input, TickOutput& output);
+  void tick(World& world, const TickInput& input, TickOutput& output) { crew_.tick(world, input, output); }
 
   const Substitutes& substitutes() const { return substitutes_; }
 
@@ -39,7 +38,7 @@ class RecordedBrains {
                                                std::string_view description);
 
   const Substitutes substitutes_;
-  std::vector<Worker> workers_;
+  Crew crew_;
   std::map<Key, std::shared_ptr<const Library>> loaded_;
 };
 

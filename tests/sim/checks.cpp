@@ -114,11 +114,11 @@ std::optional<std::string> differs_across_threads(const Scenario& scenario, std:
   Responder responder(scenario.seed);
   for (const ScriptedTick& tick : scenario.ticks) {
     const TickInput input = test::tick_input_of(responder.complete(tick));
-    most_jobs = std::max(most_jobs, alone.tick(input));
+    alone.tick(input);
     responder.observe(alone.output);
     const std::string wanted = alone.reply();
     for (EngineRun& run : shared) {
-      run.tick(input);
+      most_jobs = std::max(most_jobs, run.tick(input));
       if (run.reply() == wanted) continue;
       return "tick " + std::to_string(run.output.tick) + '\n' +
              first_difference("one thread", wanted, "several", run.reply());

@@ -14,18 +14,21 @@ EngineRun::EngineRun(std::shared_ptr<const Library> library, std::uint64_t seed,
 }
 
 std::size_t EngineRun::tick(const TickInput& input) {
-  const std::size_t jobs = world.begin_tick(input, output, workers_.front());
+  jobs_ = 0;
+  world.tick(input, output, workers_.front(), workers_.size() > 1 ? this : nullptr);
+  return jobs_;
+}
+
+void EngineRun::share(std::size_t count, const Job& job) {
+  jobs_ += count;
   std::atomic<std::size_t> taken = 0;
   const auto work = [&](Worker& worker) {
-    for (std::size_t i = taken++; i < jobs; i = taken++)
-      world.run_job(workers_.size() == 1 ? i : jobs - 1 - i, worker);
+    for (std::size_t i = taken++; i < count; i = taken++) job(count - 1 - i, worker);
   };
   std::vector<std::thread> helpers;
   for (std::size_t i = 1; i < workers_.size(); ++i) helpers.emplace_back(work, std::ref(workers_[i]));
   work(workers_.front());
   for (std::thread& helper : helpers) helper.join();
-  world.finish_tick();
-  return jobs;
 }
 
 std::string EngineRun::reply() const {

@@ -9,11 +9,11 @@
 
 namespace brainyard::sim {
 
-class EngineRun {
+class EngineRun : Team {
  public:
   EngineRun(std::shared_ptr<const Library> library, std::uint64_t seed, std::size_t threads = 1);
 
-  // Returns the number of jobs. Several threads take them last first, which no result may depend on.
+  // Returns the number of jobs that were shared. They are taken last first, which no result may depend on.
   std::size_t tick(const TickInput& input);
   // All that the tick's reply would hold, in its order.
   std::string reply() const;
@@ -24,7 +24,10 @@ class EngineRun {
   TickOutput output;
 
  private:
+  void share(std::size_t count, const Job& job) override;
+
   std::vector<Worker> workers_;
+  std::size_t jobs_ = 0;
 };
 
 // The ticks so far, each with its outcome.

@@ -4,8 +4,8 @@
 #include <set>
 
 #include "brainyard/engine.hpp"
-#include "clients/cpp/engine/crew.hpp"
 #include "clients/cpp/src/backend.hpp"
+#include "core/engine/crew.hpp"
 #include "core/load/project.hpp"
 #include "proto/messages.hpp"
 

@@ -1,10 +1,7 @@
 // Small brains in large numbers: skirmish on one thread and two, its memory, and a world of sleepers.
 #include <sched.h>
 
-#include <atomic>
-#include <barrier>
-#include <thread>
-
+#include "core/engine/crew.hpp"
 #include "tests/bench/common/skirmish.hpp"
 #include "tests/bench/engine/scenario.hpp"
 
@@ -44,45 +41,6 @@ class Pinned {
 
  private:
   cpu_set_t allowed_{};
-};
-
-// Shares each tick's jobs between the calling thread and one more.
-class TwoThreads {
- public:
-  explicit TwoThreads(Match& match) : match_(match), helper_([this] { help(); }) {}
-  ~TwoThreads() {
-    stopping_ = true;
-    meeting_.arrive_and_wait();
-    helper_.join();
-  }
-
-  void tick(const TickInput& input) {
-    jobs_ = match_.world.begin_tick(input, match_.output, match_.worker);
-    next_job_ = 0;
-    meeting_.arrive_and_wait();
-    run_jobs(match_.worker);
-    match_.world.finish_tick();
-  }
-
- private:
-  void help() {
-    const Pinned pinned(1);
-    Worker worker(1);
-    for (meeting_.arrive_and_wait(); !stopping_; meeting_.arrive_and_wait()) run_jobs(worker);
-  }
-
-  void run_jobs(Worker& worker) {
-    for (std::size_t job = next_job_++; job < jobs_; job = next_job_++) match_.world.run_job(job, worker);
-    meeting_.arrive_and_wait();
-  }
-
-  Match& match_;
-  std::barrier<> meeting_{2};
-  std::size_t jobs_ = 0;
-  std::atomic<std::size_t> next_job_ = 0;
-  bool stopping_ = false;
-  std::thread helper_;
-  Pinned pinned_{0};  // After the helper has started, or it would inherit this.
 };
 
 template <class Tick>
@@ -167,8 +125,11 @@ Figures threads_workload(const Options& options) {
     const double one = wall_time_of(skirmish, alone, [&](const TickInput& input) {
       alone.world.tick(input, alone.output, alone.worker);
     });
-    TwoThreads threads(shared);
-    const double two = wall_time_of(skirmish, shared, [&](const TickInput& input) { threads.tick(input); });
+    std::optional<Pinned> pinned(1);
+    Crew crew(2);  // Its new thread inherits that CPU.
+    pinned.emplace(0);
+    const double two = wall_time_of(
+        skirmish, shared, [&](const TickInput& input) { crew.tick(shared.world, input, shared.output); });
     return Figures{{"one_thread_ns", one}, {"two_threads_ns", two}};
   });
   figures["speed_up"] = figures["one_thread_ns"] / figures["two_threads_ns"];

@@ -1,6 +1,8 @@
-#include "clients/cpp/engine/crew.hpp"
+#include "core/engine/crew.hpp"
 
-namespace brainyard::game {
+#include <utility>
+
+namespace brainyard {
 
 Crew::Crew(std::size_t threads) {
   for (std::size_t index = 0; index < threads; ++index) workers_.emplace_back(index);
@@ -24,26 +26,28 @@ void Crew::stop() {
   for (std::thread& helper : helpers_) helper.join();
 }
 
-void Crew::tick(brainyard::World& world, const TickInput& input, TickOutput& output) {
-  const std::size_t jobs = world.begin_tick(input, output, workers_.front());
+void Crew::tick(World& world, const TickInput& input, TickOutput& output) {
+  world.tick(input, output, workers_.front(), helpers_.empty() ? nullptr : this);
+}
+
+void Crew::share(std::size_t count, const Job& job) {
   std::unique_lock lock(guard_);
-  world_ = &world;
-  jobs_ = jobs;
+  job_ = &job;
+  jobs_ = count;
   next_job_ = 0;
   lock.unlock();
-  if (jobs > 1) changed_.notify_all();
+  changed_.notify_all();
   take_jobs(workers_.front());
   lock.lock();
   changed_.wait(lock, [this] { return busy_ == 0; });
-  world_ = nullptr;
+  job_ = nullptr;
   if (thrown_) std::rethrow_exception(std::exchange(thrown_, nullptr));
-  world.finish_tick();
 }
 
 void Crew::help(Worker& worker) {
   std::unique_lock lock(guard_);
   while (true) {
-    changed_.wait(lock, [this] { return stopping_ || (world_ && next_job_ < jobs_); });
+    changed_.wait(lock, [this] { return stopping_ || (job_ && next_job_ < jobs_); });
     if (stopping_) return;
     ++busy_;
     lock.unlock();
@@ -56,7 +60,7 @@ void Crew::help(Worker& worker) {
 void Crew::take_jobs(Worker& worker) {
   for (std::size_t job = next_job_++; job < jobs_; job = next_job_++) {
     try {
-      world_->run_job(job, worker);
+      (*job_)(job, worker);
     } catch (...) {
       const std::lock_guard lock(guard_);
       thrown_ = std::current_exception();
@@ -64,4 +68,4 @@ void Crew::take_jobs(Worker& worker) {
   }
 }
 
-}  // namespace brainyard::game
+}  // namespace brainyard

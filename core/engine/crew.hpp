@@ -1,4 +1,4 @@
-// The threads that share a tick's jobs with the caller.
+// A team with threads of its own, for a program that ticks one world at a time.
 #pragma once
 
 #include <atomic>
@@ -9,14 +9,18 @@
 
 #include "core/engine/world.hpp"
 
-namespace brainyard::game {
+namespace brainyard {
 
-class Crew {
+class Crew final : public Team {
  public:
+  // The caller counts as one of the threads.
   explicit Crew(std::size_t threads);
-  ~Crew();
+  ~Crew() override;
 
-  void tick(brainyard::World& world, const TickInput& input, TickOutput& output);
+  void tick(World& world, const TickInput& input, TickOutput& output);
+  void share(std::size_t count, const Job& job) override;
+
+  std::size_t size() const { return workers_.size(); }
 
  private:
   void stop();
@@ -28,7 +32,7 @@ class Crew {
 
   std::mutex guard_;
   std::condition_variable changed_;
-  brainyard::World* world_ = nullptr;  // Set while there may be jobs to take.
+  const Job* job_ = nullptr;  // Set while there may be jobs to take.
   std::size_t jobs_ = 0;
   std::atomic<std::size_t> next_job_ = 0;
   std::size_t busy_ = 0;
@@ -36,4 +40,4 @@ class Crew {
   bool stopping_ = false;
 };
 
-}  // namespace brainyard::game
+}  // namespace brainyard
