@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/console/console.hpp"
+#include "server/console/frame_json.hpp"
 
 namespace brainyard::console {
 
@@ -14,5 +15,10 @@ Answer answer_watch, answer_breakpoint, answer_crowd;  // debug_routes.cpp
 Answer answer_recordings, answer_recording;            // recordings.cpp
 Answer answer_nodes, answer_files, answer_file;        // editor_routes.cpp
 Answer answer_check, answer_convert, answer_save;
+
+template <class Fill>
+HttpResponse written_response(Fill fill) {
+  return {200, "application/json", JsonWriter::text_of(fill) + "\n"};
+}
 
 }  // namespace brainyard::console

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "server/console/flow.hpp"
-#include "server/console/frame.hpp"
+#include "server/console/frame_json.hpp"
 #include "server/project/json_fields.hpp"
 
 namespace brainyard::console {

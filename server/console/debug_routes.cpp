@@ -77,11 +77,12 @@ HttpResponse answer_watch(const AdminView& view, const HttpRequest& request) {
     frames = watch.frames_after(after);
     now = watch.now(world.state());
   });
-  return json_response(200, json_object({{"world", name},
-                                         {"agent", id_json(agent)},
-                                         {"tick", tick},
-                                         {"ticks", frames_json(frames)},
-                                         {"now", present_json(now)}}));
+  return written_response([&](JsonWriter& json) {
+    json.field("world", name);
+    json.field("agent", id_json(agent));
+    json.field("tick", tick);
+    write_timeline(json, frames, now);
+  });
 }
 
 HttpResponse answer_breakpoint(const AdminView& view, const HttpRequest& request) {
@@ -108,13 +109,15 @@ HttpResponse answer_breakpoint(const AdminView& view, const HttpRequest& request
     state = breakpoint.state();
     hit = breakpoint.hit();
   });
-  constexpr std::string_view kStates[] = {"waiting", "hit", "stale"};
-  return json_response(200, json_object({{"world", name},
-                                         {"tree", place.tree},
-                                         {"node", node},
-                                         {"version", version},
-                                         {"state", kStates[static_cast<std::size_t>(state)]},
-                                         {"hit", hit ? frame_json(*hit) : Value()}}));
+  return written_response([&](JsonWriter& json) {
+    constexpr std::string_view kStates[] = {"waiting", "hit", "stale"};
+    json.field("world", name);
+    json.field("tree", place.tree);
+    json.field("node", node);
+    json.field("version", version);
+    json.field("state", kStates[static_cast<std::size_t>(state)]);
+    write_frame(json, "hit", hit.get());
+  });
 }
 
 HttpResponse answer_crowd(const AdminView& view, const HttpRequest& request) {

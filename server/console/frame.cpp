@@ -1,9 +1,6 @@
 #include "server/console/frame.hpp"
 
 #include "core/engine/inspect.hpp"
-#include "core/value/text.hpp"
-#include "server/host/agent_trace.hpp"
-#include "server/project/json_fields.hpp"
 
 namespace brainyard::console {
 namespace {
@@ -20,59 +17,6 @@ std::uint64_t bytes_of(const std::vector<MapEntry>& entries) {
   std::uint64_t bytes = 0;
   for (const MapEntry& entry : entries) bytes += sizeof entry + entry.value.bytes();
   return bytes;
-}
-
-template <class Item, class ToJson>
-std::vector<Value> each_as_json(const std::vector<Item>& items, ToJson to_json) {
-  std::vector<Value> list;
-  list.reserve(items.size());
-  for (const Item& item : items) list.push_back(to_json(item));
-  return list;
-}
-
-Value index_json(NodeIndex node) { return Value::integer(node); }
-
-Value mark_json(const NodeMark& mark) {
-  constexpr std::string_view kStatuses[] = {"success", "failure", "running", "aborted"};
-  const JsonField node("node", index_json(mark.node));
-  const JsonField status("status", kStatuses[static_cast<std::size_t>(mark.status)]);
-  if (mark.values.empty()) return json_object({node, status});
-  return json_object({node, status, {"values", Value::map(mark.values)}});
-}
-
-Value command_json(const SentCommand& command) {
-  if (command.action.empty()) return json_object({{"cancel", id_json(command.id)}});
-  const Value plain = json_object({{"action", command.action}, {"args", Value::map(command.args)}});
-  return command.id == 0 ? plain : plain.with_field(Value::string("id"), id_json(command.id));
-}
-
-Value awaited_json(const AwaitedCommand& command) {
-  return json_object({{"action", command.action},
-                      {"args", command.args.is_null() ? Value::map({}) : command.args},
-                      {"id", id_json(command.id)}});
-}
-
-Value event_json(const QueuedEvent& event) {
-  return json_object({{"name", event.name}, {"data", event.data}});
-}
-
-Value error_json(const TickError& error) {
-  return json_object({{"code", name_of(error.code)}, {"message", error.message}});
-}
-
-Value condition_json(const Condition& condition) {
-  const std::optional<bool>& holds = condition.reading.holds;
-  return json_object({{"node", index_json(condition.node)},
-                      {"holds", holds ? Value::boolean(*holds) : Value()},
-                      {"values", Value::map(condition.reading.values)}});
-}
-
-std::vector<std::string> changed_names(const Value& before, const Value& now) {
-  std::vector<std::string> names;
-  if (before.is_null() || before.bits() == now.bits()) return names;
-  const Value changes = changed_variables(before, now);
-  for (const MapEntry& entry : changes.as_map()) names.push_back(to_text(entry.key));
-  return names;
 }
 
 }  // namespace
@@ -131,46 +75,6 @@ Explanation explain(const WorldState& world, Location at, NodeReader& reader, By
   }
   std::sort(explanation.wakes_on.begin(), explanation.wakes_on.end());
   return explanation;
-}
-
-Value id_json(std::uint64_t id) { return Value::string(std::to_string(id)); }
-
-Value frame_json(const Frame& frame) {
-  const AgentDetails& agent = frame.agent;
-  const bool has_alarm = frame.wakes_at != kNever;
-  return json_object({{"agent", id_json(agent.id)},
-                      {"tick", frame.tick},
-                      {"time", seconds_from_micros(frame.time)},
-                      {"version", frame.version},
-                      {"tree", agent.tree},
-                      {"ran", frame.ran},
-                      {"asleep", agent.asleep},
-                      {"wakes_at", has_alarm ? Value::number(seconds_from_micros(frame.wakes_at)) : Value()},
-                      {"enabled", agent.enabled},
-                      {"paused", agent.paused},
-                      {"every", std::uint64_t{agent.every}},
-                      {"group", text_or_null(agent.group)},
-                      {"running", each_as_json(frame.running, index_json)},
-                      {"nodes", each_as_json(frame.nodes, mark_json)},
-                      {"vars", agent.vars},
-                      {"changed", changed_names(frame.vars_before, agent.vars)},
-                      {"commands", each_as_json(frame.commands, command_json)},
-                      {"awaiting", each_as_json(agent.awaiting, awaited_json)},
-                      {"events", each_as_json(frame.events, event_json)},
-                      {"errors", each_as_json(frame.errors, error_json)},
-                      {"log", frame.log}});
-}
-
-Value present_json(const Present& present) {
-  if (!present.frame) return {};
-  const Explanation& why = present.explanation;
-  return frame_json(*present.frame)
-      .with_field(Value::string("conditions"), Value::list(each_as_json(why.conditions, condition_json)))
-      .with_field(Value::string("wakes_on"), Value::list(JsonField::list_of(why.wakes_on)));
-}
-
-Value frames_json(const Frames& frames) {
-  return Value::list(each_as_json(frames, [](const auto& frame) { return frame_json(*frame); }));
 }
 
 }  // namespace brainyard::console

@@ -53,10 +53,4 @@ Frame take_frame(const WorldState& world, Location at, AgentPath& path, Value va
 void add_reports(Frame& frame, const TickReport& report);
 Explanation explain(const WorldState& world, Location at, NodeReader& reader, Bystander& bystander);
 
-Value frame_json(const Frame& frame);
-Value present_json(const Present& present);
-Value frames_json(const Frames& frames);
-// As text, since JavaScript rounds numbers beyond 2^53.
-Value id_json(std::uint64_t id);
-
 }  // namespace brainyard::console

@@ -178,14 +178,14 @@ HttpResponse answer_recording(const AdminView& view, const HttpRequest& request)
       frames.push_back(std::move(frame));
     }
   }
-  return json_response(
-      200, json_object({{"world", replaying.player().heading().world},
-                        {"agent", id_json(agent)},
-                        {"tick", world.tick},
-                        {"more", more},
-                        {"differs_at", differs_at ? Value::unsigned_integer(*differs_at) : Value()},
-                        {"ticks", frames_json(frames)},
-                        {"now", present_json(watch.now(world))}}));
+  return written_response([&](JsonWriter& json) {
+    json.field("world", replaying.player().heading().world);
+    json.field("agent", id_json(agent));
+    json.field("tick", world.tick);
+    json.field("more", more);
+    json.field("differs_at", differs_at ? Value::unsigned_integer(*differs_at) : Value());
+    write_timeline(json, frames, watch.now(world));
+  });
 }
 
 }  // namespace brainyard::console

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "core/value/text.hpp"
+#include "server/console/frame_json.hpp"
 #include "server/console/lens.hpp"
 #include "server/project/load_project.hpp"
 #include "tests/bench/common/skirmish.hpp"
@@ -113,7 +114,9 @@ class Stage {
       frames = watch.frames_after(std::exchange(seen_, world_.tick_number()));
       now = watch.now(world_.state());
     });
-    cost.answers += nanoseconds_of([&] { to_json(Value::list({frames_json(frames), present_json(now)})); });
+    cost.answers += nanoseconds_of([&] {
+      console::JsonWriter::text_of([&](console::JsonWriter& json) { write_timeline(json, frames, now); });
+    });
   }
 
   void ask_for_crowd(console::Lens& lens, Cost& cost) {

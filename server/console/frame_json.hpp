@@ -1,0 +1,17 @@
+// Frames as the admin port gives them.
+#pragma once
+
+#include "server/console/frame.hpp"
+#include "server/console/json_writer.hpp"
+
+namespace brainyard::console {
+
+// A field for a frame, or for null.
+void write_frame(JsonWriter& json, std::string_view name, const Frame* frame);
+// The fields `ticks` and `now`.
+void write_timeline(JsonWriter& json, const Frames& frames, const Present& now);
+
+// As text, since JavaScript rounds numbers beyond 2^53.
+inline Value id_json(std::uint64_t id) { return Value::string(std::to_string(id)); }
+
+}  // namespace brainyard::console
