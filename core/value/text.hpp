@@ -29,6 +29,9 @@ std::string to_json(const Value& value);
 // A string as it is, anything else as JSON.
 std::string to_text(const Value& value);
 
+// "1 world", "2 worlds".
+std::string counted(std::uint64_t count, std::string_view noun);
+
 // The candidate that `name` is most likely a slip for, or nothing if none is close.
 std::optional<std::string_view> nearest_name(std::string_view name,
                                              std::span<const std::string_view> candidates);

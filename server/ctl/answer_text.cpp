@@ -15,6 +15,10 @@ std::string cell(const Value& map, std::string_view key) {
   return map.field(key).is_null() ? "-" : to_text(map.field(key));
 }
 
+std::string counted_in(const Value& map, const std::string& noun) {
+  return counted(map.field(noun + "s").to_unsigned().value_or(0), noun);
+}
+
 std::string joined(const Value& list, std::string_view between) {
   std::string text;
   for (const Value& item : list.as_list()) text.append(text.empty() ? "" : between).append(to_text(item));
@@ -73,9 +77,9 @@ std::string utc_text(const Value& unix_time) {
 }
 
 TextLines status_text(const Value& answer) {
-  TextLines lines = {fmt::format("version {}, {} worlds, {} agents, {} connections{}",
-                                 cell(answer, "version"), cell(answer, "worlds"), cell(answer, "agents"),
-                                 cell(answer, "connections"),
+  TextLines lines = {fmt::format("version {}, {}, {}, {}{}", cell(answer, "version"),
+                                 counted_in(answer, "world"), counted_in(answer, "agent"),
+                                 counted_in(answer, "connection"),
                                  answer.field("draining").is_true() ? ", draining" : "")};
   if (answer.field("canary").is_true()) {
     lines.push_back(
@@ -165,8 +169,8 @@ TextLines profile_text(const Value& answer) {
 }
 
 TextLines drain_text(const Value& answer) {
-  return {fmt::format("{}, with {} worlds", answer.field("draining").is_true() ? "draining" : "not draining",
-                      cell(answer, "worlds"))};
+  return {fmt::format("{}, with {}", answer.field("draining").is_true() ? "draining" : "not draining",
+                      counted_in(answer, "world"))};
 }
 
 }  // namespace brainyard

@@ -174,7 +174,7 @@ class CtlCommand : public CliCommand {
     while (const std::uint64_t left = answer.json.field("worlds").to_unsigned().value_or(0)) {
       if (SteadyClock::now() > deadline)
         return {address, 0,
-                json_object({{"error", fmt::format("{} worlds are still there after --timeout", left)}})};
+                json_object({{"error", "it still holds " + counted(left, "world") + " after --timeout"}})};
       std::this_thread::sleep_for(kDrainPoll);
       AdminAnswer status = call_admin(address, look);
       if (status.status != 200) return status;

@@ -8,6 +8,7 @@
 
 #include "core/load/json.hpp"
 #include "core/load/survey.hpp"
+#include "core/value/text.hpp"
 #include "server/cli/brain_options.hpp"
 #include "server/cli/command.hpp"
 #include "server/designer/project_nodes.hpp"
@@ -24,10 +25,6 @@ std::string place_of(const std::string& path) {
   if (std::filesystem::is_directory(full, ignored))
     return std::filesystem::weakly_canonical(full, ignored) / "";
   return std::filesystem::weakly_canonical(full.parent_path(), ignored) / full.filename();
-}
-
-std::string count_of(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 // The files named on the command line, and which of a project's problems bear on them.
@@ -164,11 +161,11 @@ class CheckCommand : public CliCommand {
     for (const Diagnostic& problem : result.diagnostics) text += to_string(problem) + '\n';
     const std::size_t errors = count_errors(result.diagnostics);
     text += fmt::format("version {}: ", result.version);
-    if (result.library) text += count_of(tree_names(*result.library).size(), "tree") + ", ";
-    text += fmt::format("{}, {}", count_of(errors, "error"),
-                        count_of(result.diagnostics.size() - errors, "warning"));
+    if (result.library) text += counted(tree_names(*result.library).size(), "tree") + ", ";
+    text += fmt::format("{}, {}", counted(errors, "error"),
+                        counted(result.diagnostics.size() - errors, "warning"));
     if (errors_elsewhere > 0)
-      text += fmt::format(" (and {} in other files)", count_of(errors_elsewhere, "error"));
+      text += fmt::format(" (and {} in other files)", counted(errors_elsewhere, "error"));
     print_line(text);
   }
 

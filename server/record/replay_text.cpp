@@ -13,10 +13,6 @@ namespace {
 
 std::string shown(const Value& map, std::string_view key) { return to_text(map.field(key)); }
 
-std::string counted_things(std::uint64_t count, std::string_view thing) {
-  return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
-}
-
 void add_both_outputs(TextLines& lines, const Value& entry, std::string_view indent) {
   for (const std::string_view side : {"recorded", "replayed"}) {
     const std::size_t before = lines.size();
@@ -47,7 +43,7 @@ void add_difference(TextLines& lines, const Value& run, const std::string& subje
 void add_changes(TextLines& lines, std::span<const Value> changed, const std::string& subject) {
   if (changed.empty()) return lines.push_back(subject + ": every agent would act the same");
   lines.push_back(fmt::format("{}: {} would act differently, the first from tick {}", subject,
-                              counted_things(changed.size(), "agent"), shown(changed.front(), "tick")));
+                              counted(changed.size(), "agent"), shown(changed.front(), "tick")));
   std::map<std::string, std::uint64_t> by_tree;
   std::uint64_t unlisted = 0;
   for (const Value& entry : changed) {
@@ -88,7 +84,7 @@ TextLines replay_text(const Value& run) {
     add_changes(lines, run.field("changed").as_list(), subject);
   } else {
     lines.push_back(fmt::format("{}: no difference in {}", subject,
-                                counted_things(run.field("commands").to_unsigned().value_or(0), "command")));
+                                counted(run.field("commands").to_unsigned().value_or(0), "command")));
   }
   if (!failed && !run.field("finished").is_true())
     lines.emplace_back("  the recording is unfinished: it is still being written, or was cut short");

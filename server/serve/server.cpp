@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/value/text.hpp"
 #include "server/admin/admin_desk.hpp"
 #include "server/cluster/cluster_member.hpp"
 #include "server/cluster/redis_url.hpp"
@@ -125,8 +126,8 @@ struct Server::Parts {
     game_port.start();
     desk->open(view.emplace(AdminView{host, *releases, credentials, game_port, admin_port, stopping, *console,
                                       reload.mode, recorder.get()}));
-    log_info("serving version {} on {}, with {} workers", releases->status().version(),
-             to_string(game_port.address()), setup.workers);
+    log_info("serving version {} on {}, with {}", releases->status().version(),
+             to_string(game_port.address()), counted(setup.workers, "worker"));
   }
 
   void watch_credentials() {

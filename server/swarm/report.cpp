@@ -62,8 +62,8 @@ std::string text_report(const SwarmOptions& options, const SwarmResult& result) 
   if (counts.unexpected)
     text += fmt::format("{} commands were not due from their agents\n", counts.unexpected);
   if (result.errors)
-    text +=
-        fmt::format("{} errors; the first: {}\n", result.errors, to_json(Value::string(result.first_error)));
+    text += fmt::format("{}; the first: {}\n", counted(result.errors, "error"),
+                        to_json(Value::string(result.first_error)));
   return text + (counts.right() ? "The command counts are right.\n" : "The command counts are WRONG.\n");
 }
 

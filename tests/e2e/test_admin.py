@@ -42,7 +42,7 @@ class Routes(AdminTest):
         status = self.server.status()
         self.assertEqual([status["worlds"], status["agents"], status["reload_errors"]], [1, 3, []])
         self.assertEqual(status["version"], self.client.tick(ODD_NAME)["version"])
-        self.assertIn(f"version {status['version']}, 1 worlds, 3 agents", self.ctl("status").stdout)
+        self.assertIn(f"version {status['version']}, 1 world, 3 agents", self.ctl("status").stdout)
         self.assertRegex(self.ctl("versions").stdout, rf"{status['version']} +live +20\d\d-")
 
     def test_metrics_count_what_happened(self):
