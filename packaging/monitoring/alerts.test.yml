@@ -247,6 +247,19 @@ tests:
             exp_annotations:
               summary: "bad could not use a stored world's records."
               description: "The log says whether it fell back or was lost. Check the disk."
+  - name: BrainyardRecordingGaps
+    interval: 1m
+    input_series:
+      - {series: 'brainyard_record_missed_ticks_total{instance="bad"}', values: 0x20 3x20}
+      - {series: 'brainyard_record_missed_ticks_total{instance="good"}', values: 0x10 3x30}
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: BrainyardRecordingGaps
+        exp_alerts:
+          - exp_labels: {instance: bad, severity: warning}
+            exp_annotations:
+              summary: "bad left ticks out of its recordings."
+              description: "The log names the world and the cause. Check the disk, raise --max-record-bytes, or record fewer worlds."
   - name: BrainyardCredentialUnusable
     interval: 1m
     input_series:

@@ -118,6 +118,12 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} could not use a stored world's records."
           description: "The log says whether it fell back or was lost. Check the disk."
+      - alert: BrainyardRecordingGaps
+        expr: increase(brainyard_record_missed_ticks_total[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} left ticks out of its recordings."
+          description: "The log names the world and the cause. Check the disk, raise --max-record-bytes, or record fewer worlds."
       - alert: BrainyardCredentialUnusable
         expr: brainyard_credential_errors > 0
         for: 5m
