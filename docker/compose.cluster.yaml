@@ -1,4 +1,4 @@
-# Three servers that share a Redis, behind HAProxy. docs/cluster.md explains it.
+# Three servers that share a Redis, behind HAProxy. docs/deploying.md explains it.
 #   docker/make-secrets && docker compose -f docker/compose.cluster.yaml up --build
 name: brainyard-cluster
 

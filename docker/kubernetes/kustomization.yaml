@@ -1,4 +1,4 @@
-# A cluster of brainyard servers and its Redis. docs/cluster.md explains it.
+# A cluster of brainyard servers and its Redis. docs/deploying.md explains it.
 #   docker/make-secrets && kubectl create secret generic brainyard --from-file=docker/secrets
 #   kubectl apply -k docker/kubernetes
 apiVersion: kustomize.config.k8s.io/v1beta1
