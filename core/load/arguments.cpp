@@ -108,6 +108,15 @@ class FieldBinder {
     return Value::map(std::move(set));
   }
 
+  std::vector<ComputedArg> computed_args(const Value& args) const {
+    std::vector<ComputedArg> computed;
+    for (const ArgSpec& arg : spec_.args) {
+      if (may_be_computed(arg) && args.field(arg.name).is_string())
+        computed.push_back({arg.name, arg.type == ArgType::kInt});
+    }
+    return computed;
+  }
+
   void check_slots() {
     if (signature_.reader == Reader::kUnknown) return;
     for (std::size_t slot = 0; slot < spec_.input.size(); ++slot) {
@@ -123,6 +132,12 @@ class FieldBinder {
 
  private:
   bool is_built_in() const { return signature_.reader == Reader::kBuiltIn; }
+  // A built-in node works out its own. So may a behavior3lua module, or a game that only an editor describes.
+  bool may_be_computed(const ArgSpec& arg) const {
+    const bool one_number =
+        (arg.type == ArgType::kInt || arg.type == ArgType::kFloat) && !arg.list && arg.options.empty();
+    return one_number && !is_built_in() && !spec_.open_args && signature_.reader != Reader::kUnknown;
+  }
   Severity severity() const {
     return signature_.reader == Reader::kUnknown ? Severity::kWarning : Severity::kError;
   }
@@ -155,7 +170,8 @@ class FieldBinder {
     const WrittenArg* written = find_arg(fields_.args, arg.name);
     if (!written || is_blank(written->value, arg)) return bind_missing(arg);
     if (is_too_deep(*written)) return {};
-    if (std::optional<Value> value = coerce_arg(written->value, arg, is_built_in())) return std::move(*value);
+    if (std::optional<Value> value = coerce_arg(written->value, arg, is_built_in() || may_be_computed(arg)))
+      return std::move(*value);
     // A behavior3lua module may work out such text itself.
     if (spec_.open_args && written->value.is_string() && arg.options.empty()) return written->value;
     report_.add(severity(), written->position,
@@ -215,6 +231,7 @@ void bind_fields(NodeFields fields, const Signature& signature, const Limits& li
                  const NodeReporter& report, NodeSource& node) {
   FieldBinder binder(fields, signature, limits, report);
   node.args = binder.bind_args();
+  node.computed_args = binder.computed_args(node.args);
   binder.check_slots();
   node.input = std::move(fields.input);
   node.output = std::move(fields.output);

@@ -10,7 +10,7 @@ namespace brainyard {
 
 // Who reads the arguments, which decides how strict the check can be.
 enum class Reader : std::uint8_t {
-  kBuiltIn,  // Takes an expression for a number. What it does not know is dropped.
+  kBuiltIn,  // What it does not know is dropped.
   kScript,   // Gets what it does not declare as well.
   kGame,     // The same, for a leaf declared as a command.
   kUnknown,  // The declaration is only the editor's, and may be out of date: nothing is an error.

@@ -10,13 +10,20 @@
 
 namespace brainyard {
 
+// A number of a task's or declared command's, whose text in `args` is an expression.
+struct ComputedArg {
+  std::string name;
+  bool whole = false;
+};
+
 struct NodeSource {
   const NodeSpec* spec = nullptr;  // What the node is, once its name is resolved.
   std::string name;                // As written.
   Value id;                        // As written, a number or a string; else its place, counted depth first.
   std::string uuid;                // Empty if the file has none.
   std::string desc;
-  Value args;                      // A map without nulls, checked against `spec`, with defaults filled in.
+  Value args;  // A map without nulls, checked against `spec`, with defaults filled in.
+  std::vector<ComputedArg> computed_args;
   std::vector<std::string> input;  // "" is an unused slot.
   std::vector<std::string> output;
   std::vector<NodeSource> children;  // Without disabled ones. A Subtree's only child is the callee's root.

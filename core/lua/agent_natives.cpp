@@ -178,6 +178,13 @@ std::int32_t request_status(Raw id) noexcept {
   return static_cast<std::int32_t>(request ? request->status : PendingCommand::Status::kFailed);
 }
 
+Raw computed_args() noexcept {
+  Value args = *current->written_args;
+  for (const NodeCells::Argument& argument : current->cells->arguments)
+    args = args.with_field(argument.key, agent()[argument.cell]);
+  return current->give(std::move(args));
+}
+
 Raw node_memory() noexcept { return raw_of(agent()[current->cells->memory]); }
 
 std::int32_t set_memory(Raw value) noexcept {
@@ -240,6 +247,7 @@ std::vector<Native> agent_natives() {
           native("send_command", send_command),
           native("cancel", cancel),
           native("request_status", request_status),
+          native("computed_args", computed_args),
           native("memory", node_memory),
           native("set_memory", set_memory),
           native("kept", kept),

@@ -77,8 +77,13 @@ struct NodeCells {
     WordCell count;
     WordCell when_kept;
   };
+  struct Argument {
+    Value key;
+    ValueCell cell;
+  };
 
   ValueCell memory;
+  std::vector<Argument> arguments;  // Those that were worked out as the node started.
   std::optional<ValueCell>
       kept;  // Lasting: the value that a watcher last saw, or a module's inner variables.
   std::optional<Interrupts> interrupts;  // An interrupt of the tree forgets what is kept.
@@ -142,6 +147,7 @@ struct Context {
   ChunkRun* run = nullptr;
   const Node* node = nullptr;
   const NodeCells* cells = nullptr;
+  const Value* written_args = nullptr;
   bool scoped = false;  // Some Scope may hide the agent's own keys.
   std::vector<const Value*> scoped_vars;
   bool made_request = false;

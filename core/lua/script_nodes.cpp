@@ -129,10 +129,20 @@ class ScriptNode final : public Behavior {
     const Node& node = *point.node;
     const bool entering = point.signal == Signal::kEnter;
     Batch batch;
-    const std::span<const Row> rows = take_steps(node, queued, run, !entering, batch);
+    Batch with_args;
+    std::span<const Row> rows = take_steps(node, queued, run, !entering, batch);
+    if (site_.computes_args()) {
+      for (const Row row : rows) {
+        const Agent agent(run, node, row);
+        site_.work_out_args(agent) ? with_args.add(row)
+                                   : run.queues.push(decide(agent, Outcome::kFaulted), row);
+      }
+      rows = with_args.rows();
+    }
     const Site::Results results = site_.call(phase, rows, run, child_outcome);
     // A node that ends as it is entered has stored nothing, so most tasks have nothing to clear.
-    if (entering && !results.made_request && route_if_all_ended(node, rows, results.outcomes, run)) return;
+    const bool stored_nothing = entering && !results.made_request && !site_.computes_args();
+    if (stored_nothing && route_if_all_ended(node, rows, results.outcomes, run)) return;
     for (std::size_t i = 0; i < rows.size(); ++i) {
       run.queues.push(decide(Agent(run, node, rows[i]), results.outcomes[i]), rows[i]);
     }
@@ -210,8 +220,13 @@ class ScriptNode final : public Behavior {
   // This takes no step, so that it also runs when the agent has none left.
   void abort(const Point& point, std::span<const Row> rows, ChunkRun& run) const {
     if (site_.definition().has_abort) {
-      for (const Row row : rows) Agent(run, *point.node, row).release_requests();
-      site_.call(Phase::kAbort, rows, run);
+      Batch with_args;
+      for (const Row row : rows) {
+        const Agent agent(run, *point.node, row);
+        agent.release_requests();
+        if (site_.work_out_args(agent)) with_args.add(row);
+      }
+      site_.call(Phase::kAbort, with_args.rows(), run);
     }
     for_each_agent(point, rows, run, [](Agent agent) {
       agent.release_requests();

@@ -87,9 +87,15 @@ Site::Site(Scripts& scripts, const Definition& definition, NodeBuilder& builder)
       number_(++scripts.site_count),
       scoped_(is_scoped(builder.program(), node_)),
       definition_(definition),
+      written_args_(builder.source().args),
       cells_(claim_cells(scripts, definition, builder)) {
   const NodeSource& source = builder.source();
+  for (const ComputedArg& arg : source.computed_args) {
+    numbers_.emplace_back(builder, arg);
+    cells_.arguments.push_back({Value::string(arg.name).as_key(), builder.value("argument " + arg.name)});
+  }
   std::vector<MapEntry> description = description_of(source);
+  description.push_back({Value::string("computes_args"), Value::boolean(computes_args())});
   std::vector<Value> children;
   children.reserve(source.children.size());
   for (const NodeSource& child : source.children) children.push_back(Value::map(description_of(child)));
@@ -104,6 +110,16 @@ Site::Site(Scripts& scripts, const Definition& definition, NodeBuilder& builder)
     builder.word_for(text);  // As in bb:emit(args.action).
     if (scripts.key_arguments.contains(arg.key.as_string())) builder.expect_key(text);
   }
+}
+
+bool Site::work_out_args(const Agent& agent) const {
+  for (std::size_t at = 0; at < numbers_.size(); ++at) {
+    const ValueCell cell = cells_.arguments[at].cell;
+    if (!agent[cell].is_null()) continue;
+    std::optional<Value> number = numbers_[at].work_out(agent);
+    if (!number || !agent.store(cell, std::move(*number))) return false;
+  }
+  return true;
 }
 
 Site::Results Site::call(Phase phase, std::span<const Row> rows, ChunkRun& run, Outcome child_outcome) const {
@@ -135,6 +151,7 @@ Site::Results Site::call(Phase phase, std::span<const Row> rows, ChunkRun& run, 
   vm.run = &run;
   vm.node = &node_;
   vm.cells = &cells_;
+  vm.written_args = &written_args_;
   vm.scoped = scoped_;
   vm.made_request = false;
 

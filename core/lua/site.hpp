@@ -4,6 +4,7 @@
 #include <span>
 
 #include "core/lua/script_nodes.hpp"
+#include "core/nodes/computed_number.hpp"
 
 namespace brainyard::lua {
 
@@ -20,6 +21,10 @@ class Site {
   Results call(Phase phase, std::span<const Row> rows, ChunkRun& run,
                Outcome child_outcome = Outcome::kCarryOn) const;
 
+  bool computes_args() const { return !numbers_.empty(); }
+  // Must come before a call. What it works out stands until the node ends. False after a fault.
+  bool work_out_args(const Agent& agent) const;
+
   const Definition& definition() const { return definition_; }
   const NodeCells& cells() const { return cells_; }
 
@@ -32,7 +37,9 @@ class Site {
   bool scoped_;
   const Definition& definition_;
   Value description_;  // For runtime/boot.lua.
+  Value written_args_;
   NodeCells cells_;
+  std::vector<ComputedNumber> numbers_;  // One for each of the cells' `arguments`.
 };
 
 // The lasting word in which interrupt_counter_kind() counts.

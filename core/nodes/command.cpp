@@ -1,6 +1,7 @@
 // Nodes that tell the game to do something.
 #include <algorithm>
 
+#include "core/nodes/computed_number.hpp"
 #include "core/nodes/kit.hpp"
 #include "core/nodes/reactive.hpp"
 #include "core/value/text.hpp"
@@ -14,6 +15,12 @@ class ArgumentSources {
   ArgumentSources(NodeBuilder& builder, const Value& params, const Value& bind) {
     for (const MapEntry& entry : map_argument(builder, "params", params))
       add(builder, entry.key).constant = entry.value;
+    for (const ComputedArg& arg : builder.source().computed_args) {
+      const Value key = Value::string(arg.name).as_key();
+      const auto written = std::find_if(sources_.begin(), sources_.end(),
+                                        [&key](const Source& from) { return from.key == key; });
+      written->number.emplace(builder, arg);
+    }
     const std::vector<std::string>& inputs = builder.source().input;
     for (std::size_t index = 0; index < inputs.size(); ++index) {
       if (!inputs[index].empty())
@@ -28,7 +35,7 @@ class ArgumentSources {
 
   bool are_constant() const {
     return std::none_of(sources_.begin(), sources_.end(),
-                        [](const Source& from) { return from.input.used() || from.expression; });
+                        [](const Source& from) { return from.input.used() || from.is_computed(); });
   }
 
   // Null after a fault. They last until the next call on this thread.
@@ -41,9 +48,10 @@ class ArgumentSources {
       arguments.push_back({name, value});
     };
     for (const Source& from : sources_) {
-      if (!from.expression) {
+      if (!from.is_computed()) {
         add(from.name, from.input.used() ? agent.get(from.input) : from.constant);
-      } else if (const std::optional<Value> value = agent.evaluate(*from.expression)) {
+      } else if (const std::optional<Value> value =
+                     from.number ? from.number->work_out(agent) : agent.evaluate(*from.expression)) {
         add(from.name, *value);
       } else {
         return nullptr;
@@ -54,11 +62,14 @@ class ArgumentSources {
 
  private:
   struct Source {
+    bool is_computed() const { return expression || number; }
+
     Value key;
     Word name = 0;
     Value constant;
     Variable input;
     std::optional<Expression> expression;
+    std::optional<ComputedNumber> number;
   };
 
   Source& add(NodeBuilder& builder, const Value& key) {

@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "core/nodes/computed_number.hpp"
+
 namespace brainyard {
 
 KindDeclaration::KindDeclaration(std::vector<NodeKind>& kinds, Category category, const char* name,
@@ -97,8 +99,7 @@ std::optional<double> NumberArg::work_out(Agent agent, std::optional<double> oth
   }
   const double number = value->to_double();
   if (!std::isnan(number)) return number;
-  agent.report(ErrorCode::kScriptError, fmt::format("'{}' must be a number, but is {}", name_,
-                                                    value->is_number() ? "NaN" : describe_type(*value)));
+  report_not_a_number(agent, name_, *value);
   return std::nullopt;
 }
 

@@ -16,6 +16,7 @@ local behavior3 = require "behavior3"
 local blackboard = require "blackboard"
 local budget = require "budget"
 local hooks = require "hooks"
+local host = require "host"
 local registry = require "registry"
 local sandbox = require "sandbox"
 local values = require "values"
@@ -55,13 +56,20 @@ local function bind()
   jit.on()
 end
 
+--- Gives each call the running agent's own arguments.
+---@param callee function
+---@return function
+local function with_computed_args(callee)
+  return function(bb, _, ...) return callee(bb, values.decode(host.computed_args()), ...) end
+end
+
 --- Nodes that use one function in the same way share its loop.
-local function loop_for(phase, input_count, output_count)
+local function loop_for(phase, input_count, output_count, computes_args)
   if phase.bare then output_count = 0 end
-  local shape = input_count .. " " .. output_count
+  local shape = input_count .. " " .. output_count .. (computes_args and " computed" or "")
   local borrows = input_count > 0 and hooks.borrowers[phase.callee] == true
-  phase[shape] = phase[shape]
-    or loadstring(BATCH_CODE)(phase.callee, phase.outcome_of, input_count, output_count, borrows)
+  local callee = computes_args and with_computed_args(phase.callee) or phase.callee
+  phase[shape] = phase[shape] or loadstring(BATCH_CODE)(callee, phase.outcome_of, input_count, output_count, borrows)
   return phase[shape]
 end
 
@@ -71,7 +79,7 @@ local function prepare_site(site)
   local definition = registry.definitions[description.definition + 1]
   for number, name in pairs(PHASES) do
     local phase = definition.phases[name]
-    loops[number][site] = phase and loop_for(phase, #description.input, #description.output)
+    loops[number][site] = phase and loop_for(phase, #description.input, #description.output, description.computes_args)
   end
   arguments[site] = definition.args_for and definition.args_for(description) or description.args
   jit.on()
