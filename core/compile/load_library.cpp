@@ -76,7 +76,7 @@ LoadResult load_library(const ProjectFiles& files, const LoadOptions& options) {
     scripts->declare_names(library->keys, *words);
   }
 
-  const KnownNodes known{built_in_specs(), scripted};
+  const KnownNodes known{built_in_specs(), scripted, has_errors(result.diagnostics)};
   LoadedTrees loaded = load_trees(files, script_trees, known, options, result.diagnostics);
   for (const TreeSource& tree : loaded.trees) library->programs.push_back(compile_tree(tree, context));
   result.nodes = list_nodes(known, std::move(loaded.game_nodes));

@@ -109,7 +109,7 @@ class Parser {
   Term make(Term::Kind kind, std::string_view first, std::vector<Term> operands = {}) const {
     Term term{kind, since(first), std::move(operands)};
     for (const Term& operand : term.operands) term.height = std::max(term.height, operand.height + 1);
-    if (term.height > kMostTermHeight) {
+    if (term.height > kMostTermHeight + 1) {
       throw SyntaxError{peek().source,
                         "more than " + std::to_string(kMostTermHeight) + " operators in a chain"};
     }
@@ -129,7 +129,7 @@ class Parser {
   }
 
   Term expression(int loosest = kLoosest) {
-    if (++nesting_ > kMostNesting) {
+    if (nesting_++ > kMostNesting) {
       throw SyntaxError{peek().source, "nested more than " + std::to_string(kMostNesting) + " deep"};
     }
     Term left = prefixed();

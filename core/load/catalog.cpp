@@ -14,7 +14,7 @@ const NodeSpec* spec_named(const std::unordered_map<std::string_view, const Node
 
 }  // namespace
 
-Catalog::Catalog(const KnownNodes& nodes) {
+Catalog::Catalog(const KnownNodes& nodes) : scripts_failed_(nodes.scripts_failed) {
   const auto index = [this](SpecsByName& specs, const NodeSpec& spec) {
     specs[spec.name] = &spec;
     for (const std::string& alias : spec.aliases) specs.emplace(alias, &spec);

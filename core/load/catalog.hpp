@@ -26,6 +26,7 @@ class Catalog {
   // the last.
   const Declaration* declaration(std::string_view name, std::string_view tree_file) const;
 
+  bool may_lack_scripted() const { return scripts_failed_; }
   // Whether the name's meaning comes from the game's scripts or settings, whatever is built in.
   bool is_replaced(std::string_view name) const;
   // The declared leaves that the game carries out, by name.
@@ -36,6 +37,7 @@ class Catalog {
  private:
   using SpecsByName = std::unordered_map<std::string_view, const NodeSpec*>;
 
+  bool scripts_failed_;
   SpecsByName scripted_;
   SpecsByName built_in_;
   SpecsByName hidden_;

@@ -9,10 +9,12 @@ namespace brainyard {
 
 std::string to_string(const Diagnostic& diagnostic) {
   const Position& at = diagnostic.position;
-  std::string text = fmt::format("{}:{}:{}: {}: ", at.file, at.line, at.column,
-                                 diagnostic.severity == Severity::kError ? "error" : "warning");
-  if (!diagnostic.node_id.empty() || !diagnostic.node_name.empty()) {
+  std::string text = at.file.empty() ? "" : fmt::format("{}:{}:{}: ", at.file, at.line, at.column);
+  text += diagnostic.severity == Severity::kError ? "error: " : "warning: ";
+  if (!diagnostic.node_name.empty()) {
     text += fmt::format("node {} ({}): ", diagnostic.node_id, diagnostic.node_name);
+  } else if (!diagnostic.node_id.empty()) {
+    text += fmt::format("node {}: ", diagnostic.node_id);
   }
   // A name may hold anything, and a problem must stay one line that does nothing to a terminal.
   std::string line;

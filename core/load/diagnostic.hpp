@@ -26,7 +26,7 @@ struct Diagnostic {
 
 using Diagnostics = std::vector<Diagnostic>;
 
-// "file:line:column: error: node ID (Name): message"
+// "file:line:column: error: node ID (Name): message", less what it lacks.
 std::string to_string(const Diagnostic& diagnostic);
 
 bool has_errors(const Diagnostics& diagnostics);

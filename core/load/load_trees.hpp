@@ -19,6 +19,7 @@ struct ScriptTree {
 struct KnownNodes {
   std::span<const NodeSpec* const> built_in;
   std::span<const NodeSpec* const> scripted;  // These replace built-in nodes of the same name.
+  bool scripts_failed = false;                // A name that nothing defines may then be a script's.
 };
 
 struct LoadedTrees {

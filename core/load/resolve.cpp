@@ -37,6 +37,8 @@ std::string_view game_leaf_kind(const WrittenNode& written, const NodeFields& fi
 std::string explain_unknown(const WrittenNode& written, bool is_leaf, bool is_declared,
                             const Catalog& catalog) {
   const std::string& name = written.meaning;
+  if (catalog.may_lack_scripted())
+    return fmt::format("unknown node \"{}\", unless a script that did not load defines it", name);
   std::vector<std::string_view> candidates = catalog.names();
   std::erase_if(candidates, [&](std::string_view candidate) {
     const NodeSpec* spec =
@@ -115,6 +117,10 @@ void resolve_node(const WrittenNode& written, NodeFields fields, const WrittenTr
 
   node.spec = catalog.hidden(game_leaf_kind(written, fields, declared));
   if (!node.spec) return report.error("this build has no nodes for the game's own leaves");
+  if (node.spec->name == "GameCondition" && (!fields.args.empty() || !fields.input.empty())) {
+    report.warning(fmt::format("it only reads the variable \"{}\", so its arguments and inputs go unused",
+                               written.name));
+  }
   static const NodeSpec undeclared{.open_args = true};
   bind({declared ? declared->spec : undeclared,
         declared && declared->command ? Reader::kGame : Reader::kUnknown});

@@ -195,7 +195,8 @@ void add_collection_nodes(std::vector<NodeKind>& kinds) {
       .output({"item", "index?"});
   declare<Includes>(kinds, kCondition, "Includes", "Succeeds if a list holds an equal value.")
       .input({"list", "item"});
-  declare<Push>(kinds, kAction, "Push", "Adds an item to the end of the list in a variable.")
+  declare<Push>(kinds, kAction, "Push",
+                "Adds an item to the end of the list in a variable. Fails if that holds no list.")
       .input({"list", "item"});
   declare<Concat>(kinds, kAction, "Concat", "Outputs one list followed by another.")
       .input({"first", "second"})

@@ -35,6 +35,7 @@ class ArenaCommand : public CliCommand {
     server_.listen.port = server_.admin.port = 0;
     server_.state = "none";
     settings.address("admin", "The admin port of the arena's own server", server_.admin);
+    server_.access.declare_for_console(settings);
     server_.brains.declare(settings);
     settings.after_parsing(
         [this, &settings] { folders_given_ = settings.given("trees") || settings.given("scripts"); });

@@ -132,7 +132,8 @@ TextLines agent_text(const Value& answer) {
   for (const char* state : {"paused", "asleep"}) {
     if (answer.field(state).is_true()) heading += fmt::format(", {}", state);
   }
-  TextLines lines = {heading, "running nodes: " + joined(answer.field("running"), " > ")};
+  const std::string running = joined(answer.field("running"), " > ");
+  TextLines lines = {heading, "running nodes: " + (running.empty() ? "none" : running)};
   for (const Value& command : answer.field("awaiting").as_list())
     lines.push_back("awaiting " + to_json(command));
   for (const MapEntry& variable : answer.field("vars").as_map()) {

@@ -190,7 +190,9 @@ class CtlCommand : public CliCommand {
     if (json_) {
       print_line(to_json(answer.json.with_field(Value::string("admin"), Value::string(from))));
     } else if (const Value& error = answer.json.field("error"); error.is_true()) {
-      log_error("{}: {}", from, to_text(error));
+      const char* const refused = token_file_.empty() ? "it needs a token: give --admin-token-file"
+                                                      : "it refused the token in --admin-token-file";
+      log_error("{}: {}", from, answer.status == 401 ? refused : to_text(error));
     } else {
       const std::string prefix = addresses_.size() > 1 ? from + "  " : "";
       for (const std::string& line : action_->text(answer.json)) print_line(prefix + printable(line));

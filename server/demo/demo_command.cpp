@@ -24,6 +24,7 @@ class DemoCommand : public CliCommand {
     settings.count("seed", "Decides where everybody starts and wanders", seed_);
     settings.address("listen", "The server's port for games", options_.listen);
     settings.address("admin", "The server's admin port, which serves the console", options_.admin);
+    options_.access.declare_for_console(settings);
     options_.brains.declare(settings);
     settings.after_parsing(
         [this, &settings] { folders_given_ = settings.given("trees") || settings.given("scripts"); });

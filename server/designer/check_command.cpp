@@ -14,6 +14,7 @@
 #include "server/designer/project_nodes.hpp"
 #include "server/project/files.hpp"
 #include "server/project/load_project.hpp"
+#include "server/scenario/scenario.hpp"
 
 namespace brainyard {
 namespace {
@@ -114,6 +115,21 @@ class FileSelection {
   std::map<std::string, std::string> shown_;  // From a file's name in diagnostics to the user's name for it.
 };
 
+// Only warnings, since a server runs whatever its scenarios say.
+void check_scenarios(const ProjectFiles& files, const Limits& limits, Diagnostics& diagnostics) {
+  Diagnostics found;
+  for (const SourceFile& file : files.trees) {
+    if (!file.path.ends_with(scenario::kFileSuffix)) continue;
+    const std::string tree = file.path.substr(0, file.path.size() - scenario::kFileSuffix.size());
+    scenario::read_scenarios(file.bytes, shown_path(files.trees_folder, file.path), tree, limits, found);
+  }
+  for (Diagnostic& problem : found) {
+    problem.severity = Severity::kWarning;
+    diagnostics.push_back(std::move(problem));
+  }
+  sort_and_deduplicate(diagnostics);
+}
+
 Json problem_as_json(const Diagnostic& problem) {
   Json json = Json::object();
   json.add("file", Json::string(problem.position.file));
@@ -146,6 +162,7 @@ class CheckCommand : public CliCommand {
         read_project_if_any(brains_.folders, trees_given_ || files_.empty(), brains_.load.limits);
     const FileSelection selection(files_, brains_.load.limits, project);
     LoadResult result = load_project(project, brains_.load);
+    check_scenarios(project.files, brains_.load.limits, result.diagnostics);
     const std::size_t all_errors = count_errors(result.diagnostics);
     if (!files_.empty()) selection.filter(result.diagnostics);
 

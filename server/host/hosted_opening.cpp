@@ -93,7 +93,8 @@ std::optional<Refusal> HostedWorld::check_open(const Request& request, const Res
     return lost(fmt::format("is at tick {}, before min_tick {}", tick, request.min_tick));
   }
   if (host_.draining() && !state_) {
-    return Refusal{RefusalCode::kDraining, "this server is draining, and starts no new world"};
+    return Refusal{RefusalCode::kDraining,
+                   "this server is draining, and takes up no world that it does not hold already"};
   }
   return std::nullopt;
 }

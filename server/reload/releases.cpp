@@ -11,6 +11,9 @@
 namespace brainyard {
 namespace {
 
+// One that concerns no file.
+Diagnostic problem(std::string message) { return {.message = std::move(message)}; }
+
 constexpr Duration kShelfRefreshInterval = std::chrono::seconds(1);
 
 double fault_rate(const Version& version) {
@@ -393,10 +396,6 @@ void Releases::deploy(Deployment next) {
   save_history();
   deployment_ = std::move(next);
   host_.deploy(deployment_);
-}
-
-Diagnostic Releases::problem(std::string message) const {
-  return {Severity::kError, {brains_.folders.trees}, "", "", std::move(message)};
 }
 
 Diagnostic Releases::held_problem() const {

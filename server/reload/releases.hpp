@@ -97,7 +97,6 @@ class Releases {
   bool keeps_trees_in_use(const Deployment& next, Diagnostics& problems);
   void put_on_probation(const std::shared_ptr<Version>& version);
   void deploy(Deployment next);
-  Diagnostic problem(std::string message) const;
   Diagnostic held_problem() const;
   void measure_memory();
   void publish();

@@ -7,8 +7,7 @@ void declare_access(Settings& settings, AccessOptions& access) {
   settings.section("Access");
   settings.text("token-file", "FILE", "Tokens, one to a line, of which games must show one",
                 access.token_file);
-  settings.text("admin-token-file", "FILE", "Tokens that may read and change things on the admin port",
-                access.admin_token_file);
+  access.declare_for_console(settings);
   settings.text("admin-read-token-file", "FILE", "Tokens that may only read there",
                 access.admin_read_token_file);
   settings.text("tls-cert", "FILE", "A PEM certificate chain; both ports then speak only TLS",
@@ -18,7 +17,6 @@ void declare_access(Settings& settings, AccessOptions& access) {
                 access.tls_client_ca);
   settings.texts("admin-host", "NAME", "A DNS name by which the admin port may be reached without a token",
                  access.admin_hosts);
-  settings.flag("insecure", "Allow listening beyond loopback without tokens", access.insecure);
 }
 
 void declare_reload(Settings& settings, ReloadOptions& reload) {
@@ -80,6 +78,12 @@ void declare_network(Settings& settings, NetworkOptions& network) {
 }
 
 }  // namespace
+
+void AccessOptions::declare_for_console(Settings& settings) {
+  settings.text("admin-token-file", "FILE", "Tokens that may read and change things on the admin port",
+                admin_token_file);
+  settings.flag("insecure", "Allow listening beyond loopback without tokens", insecure);
+}
 
 void HostOptions::declare(Settings& settings) {
   constexpr std::uint64_t kVast = 1ULL << 48;

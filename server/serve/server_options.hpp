@@ -60,6 +60,9 @@ struct NetworkOptions {
 };
 
 struct AccessOptions {
+  // The two ways to open the admin port beyond loopback.
+  void declare_for_console(Settings& settings);
+
   std::string token_file;
   std::string admin_token_file;
   std::string admin_read_token_file;

@@ -53,7 +53,7 @@ function text.line(...)
     parts[i] = of(parts[i])
     charge_bytes(#parts[i] + 64)
   end
-  return text.join(parts, "\t")
+  return text.join(parts, " ") -- The log would show a tab as an escape.
 end
 
 return text

@@ -313,12 +313,14 @@ std::string repeated(const std::string& text, std::size_t count) {
 TEST_F(ExpressionTest, NestingLengthAndGrowthAreBounded) {
   given("{x = 1}");
   EXPECT_EQ(outcome(repeated("x+(", 49) + "x" + repeated(")", 49)), "50");
-  EXPECT_EQ(outcome("x" + repeated("+x", 499)), "500");
+  EXPECT_EQ(outcome("x" + repeated("+x", 500)), "501");
+  EXPECT_EQ(outcome(repeated("(", 100) + "x" + repeated(")", 100)), "1");
+  EXPECT_TRUE(outcome(repeated("(", 101) + "x" + repeated(")", 101)).ends_with("nested more than 100 deep"));
   EXPECT_EQ(outcome("#[" + repeated("x,", 30000) + "]"), "30000");
   for (const char* opener : {"(", "[", "not ", "x^", "x?x:", "len("}) {
     EXPECT_TRUE(outcome(repeated(opener, 10000)).ends_with("nested more than 100 deep")) << opener;
   }
-  EXPECT_TRUE(outcome("x" + repeated("+x", 500)).ends_with("more than 500 operators in a chain"));
+  EXPECT_TRUE(outcome("x" + repeated("+x", 501)).ends_with("more than 500 operators in a chain"));
   EXPECT_TRUE(outcome("x" + repeated(".x", 32)).ends_with("a name has more than 32 parts"));
   EXPECT_TRUE(outcome(repeated(" ", 65536) + "x").ends_with("longer than 64 KiB"));
   agents_.columns["s"] = {Value::string(std::string(1 << 19, 'a'))};

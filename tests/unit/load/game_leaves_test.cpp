@@ -65,6 +65,13 @@ TEST(GameLeaves, OnlyAConditionWithoutOutputsReadsAVariable) {
   EXPECT_EQ(load(files).diagnostics.size(), 4U);
 }
 
+TEST(GameLeaves, AConditionThatReadsAVariableWarnsOfItsArguments) {
+  const Files files =
+      with_setting("[{'name':'Near','type':'Condition','args':[['range','int','']]}]", "Near{range: 2}");
+  EXPECT_EQ(load_with_commands(files).messages(),
+            "warning: it only reads the variable 'Near', so its arguments and inputs go unused");
+}
+
 TEST(GameLeaves, AnEditorsOutdatedEntryIsNeverAnError) {
   const Loading loading = load_with_commands(with_setting(
       "[{'name':'Hit','type':'Action','args':[{'name':'a','type':'int'},{'name':'b','type':'int'}]},"

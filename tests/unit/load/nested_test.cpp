@@ -71,8 +71,8 @@ TEST(Nested, EveryProblemIsReportedAtItsPlace) {
       "trees/t.json:4:3: error: node 4 (Repeat): it needs 1 child, and has 0\n"
       "trees/t.json:4:49: error: node 4 (Repeat): the argument 'count' must be a whole number, not 1.5\n"
       "trees/t.json:5:36: error: node 5 (Now): 'args' must be an object, not 3\n"
-      "trees/t.json:6:3: error: node 6 (): the node has no 'name'\n"
-      "trees/t.json:6:14: error: node 7 (): a node must be an object, not 7");
+      "trees/t.json:6:3: error: node 6: the node has no 'name'\n"
+      "trees/t.json:6:14: error: node 7: a node must be an object, not 7");
   EXPECT_EQ(loading.names(), "");
 }
 
@@ -183,8 +183,8 @@ TEST(ScriptedNodes, ATaskReplacesABuiltInAndGetsEveryArgument) {
   EXPECT_EQ(loading.load({{"t.json", tree_file("Sequence[Wait{frames: 3}, Hit{power: '5', x: 1}]")}}).shape(),
             "Sequence[Wait{frames:3}, Hit{power:5,x:1}]");
   EXPECT_EQ(loading.messages(), "warning: Hit takes no argument 'x'");
-  EXPECT_EQ(loading.load({{"t.json", tree_file("Hit{power: 'a + 1'}")}}).messages(),
-            "error: the argument 'power' must be a whole number, not 'a + 1'");
+  EXPECT_EQ(loading.load({{"t.json", tree_file("Hit{power: '1.5'}")}}).messages(),
+            "error: the argument 'power' must be a whole number, not '1.5'");
 }
 
 TEST(Lint, ABranchAfterANodeThatNeverGivesWayIsUnreachable) {

@@ -190,5 +190,10 @@ TEST(Loading, EachWorkerHasAVmThatGivesTheSameResults) {
   EXPECT_TRUE(vars[0] == vars[1]);
 }
 
+TEST(Loading, AScriptThatFailsIsBlamedForTheNodesThatItWouldDefine) {
+  EXPECT_TRUE(holds(load_problems({{"t.json", tree_file("X")}, {"s.lua", task("X", "return 3 // 2")}}),
+                    "unknown node \"X\", unless a script that did not load defines it"));
+}
+
 }  // namespace
 }  // namespace brainyard::test

@@ -293,7 +293,7 @@ TEST(Bb, SendsEventsAndSharesGroupKeys) {
 TEST(Bb, LogAndPrintReachTheLog) {
   Game game = running_task("bb:log('hp', 5, {}) print(nil)");
   game.tick();
-  EXPECT_TRUE(holds(game.log(), "hp\t5\ttable"));
+  EXPECT_TRUE(holds(game.log(), "hp 5 table"));
   EXPECT_TRUE(holds(game.log(), "(T): nil"));
   EXPECT_TRUE(holds(problems_of("print('hello')"), R"(warning: printed while loading: "hello")"));
 }
