@@ -15,6 +15,8 @@ from resending import Refused
 
 REDIS_SERVER = os.environ.get("REDIS_SERVER", "redis-server")
 PASSWORD = "open-sesame"
+# Seconds. A call to Redis times out after a third of the lease, which must outlast a busy machine's pause.
+SHORT_LEASE = 8
 
 
 class Relay:

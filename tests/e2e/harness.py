@@ -17,6 +17,7 @@ from pathlib import Path
 REPOSITORY = Path(__file__).resolve().parents[2]
 BRAINYARD = str(Path(os.environ.get("BRAINYARD", REPOSITORY / "build" / "brainyard")).resolve())
 PATIENCE = 60  # Seconds. Only a failing test waits this long.
+BRIEF = 4  # Seconds. For a timeout that a test waits out, and that a busy machine's pause must not use up.
 
 
 def built_with(sanitizer):
@@ -35,6 +36,12 @@ def wait_for(condition, what="the condition"):
         time.sleep(pause)
         pause = min(pause * 2, 0.05)
     return result
+
+
+def freeze(process):
+    """Sends SIGSTOP, and waits for it: until one thread is scheduled to take the signal, the rest run on."""
+    process.send_signal(signal.SIGSTOP)
+    os.waitid(os.P_PID, process.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
 
 
 def node(name, /, *children, input=None, output=None, **args):

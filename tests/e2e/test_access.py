@@ -6,7 +6,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from harness import ProjectTest, command, tree, wait_for
+from harness import BRIEF, ProjectTest, command, tree, wait_for
 
 
 def bearer(token):
@@ -44,7 +44,7 @@ class Tokens(AccessTest):
 
     def test_a_peer_that_shows_no_token_is_dropped_at_the_deadline(self):
         self.write("token", "one")
-        server = self.serve("--token-file", "token", "--handshake-timeout", 1)
+        server = self.serve("--token-file", "token", "--handshake-timeout", BRIEF)
         known = server.connect()
         known.ask("hello", token="one")
         self.assertIsNone(server.connect().receive())

@@ -5,7 +5,7 @@ import socket
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from urllib.parse import quote
 
-from harness import PATIENCE, ProjectTest, command, node, tree, wait_for
+from harness import BRIEF, PATIENCE, ProjectTest, command, node, tree, wait_for
 
 ODD_NAME = '森林 "&/\n\x1b'
 
@@ -189,7 +189,7 @@ class Watching(AdminTest):
         self.client.tick(
             spawn=[{"agent": agent, "tree": "thinker" if agent < 5 else "busy"} for agent in range(50)]
         )
-        lines = self.ctl_while_ticking(self.client.tick, "profile", "--seconds", 0.5).splitlines()
+        lines = self.ctl_while_ticking(self.client.tick, "profile", "--seconds", BRIEF).splitlines()
         self.assertRegex(lines[1], r"% .* thinker$")
         self.assertRegex(lines[2], r"% .* node 2 \(Think\)$")
 

@@ -2,14 +2,13 @@
 import hashlib
 import subprocess
 
-from fleet import PASSWORD, Player, Redis, Relay
-from harness import REPOSITORY, wait_for
+from fleet import PASSWORD, SHORT_LEASE, Player, Redis, Relay
+from harness import BRIEF, REPOSITORY, wait_for
 from resending import Game, Refused, ResendingTest
 
 WORLD_KEY = "brainyard:world:" + hashlib.sha256(b"w").hexdigest()[:32]
 RECORDS = ["claim", "checkpoint-a", "checkpoint-b"]
 ANY_PORT = ["--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0"]
-SHORT_LEASE = ["--lease", 2]
 
 
 class ClusterTest(ResendingTest):
@@ -120,7 +119,7 @@ class Holding(ClusterTest):
         server = self.member()
         player = self.player(server, 3)
         self.redis.ask("CONFIG", "SET", "maxmemory", 1)
-        done = self.brainyard("ctl", "drain", "--admin", server.admin_address, "--timeout", 2, status=1)
+        done = self.brainyard("ctl", "drain", "--admin", server.admin_address, "--timeout", BRIEF, status=1)
         self.assertIn("timeout", done.stderr)
         player.play(10)
         self.assertEqual(player.refusals, set())
@@ -162,7 +161,7 @@ class Holding(ClusterTest):
     def test_only_worlds_that_nobody_holds_expire(self):
         keeper = self.member("--state-expiry", 0.1, "--linger", 0)
         keeper.connect().open()
-        crasher = self.member(*SHORT_LEASE)
+        crasher = self.member("--lease", SHORT_LEASE)
         wait_for(lambda: crasher.connect().open("crashed")["op"] == "opened")
         crasher.kill()
         leaver = keeper.connect()
@@ -174,7 +173,7 @@ class Holding(ClusterTest):
 
 class Trouble(ClusterTest):
     def test_a_server_cut_off_from_redis_stops_answering_and_its_late_checkpoint_is_refused(self):
-        first, second = self.member(*SHORT_LEASE), self.member()
+        first, second = self.member("--lease", SHORT_LEASE), self.member()
         player = self.player(first, 12)
         first.relay.cut()
         wait_for(lambda: not player.attempt())
@@ -193,7 +192,7 @@ class Trouble(ClusterTest):
         self.assert_undisturbed(player.game)
 
     def test_a_redis_that_comes_back_with_older_data_gives_state_lost(self):
-        server = self.member(*SHORT_LEASE)
+        server = self.member("--lease", SHORT_LEASE)
         player = self.player(server, 12)
         self.redis.ask("SAVE")
         self.make_durable(player, player.game.sent + 1)
@@ -224,7 +223,7 @@ class Trouble(ClusterTest):
         self.assertEqual(first.connect().open("other")["code"], "unavailable")
 
     def test_a_world_that_was_deleted_under_its_server_ends_the_lease(self):
-        server = self.member("--lease", 8)
+        server = self.member("--lease", SHORT_LEASE)
         player = self.player(server, 12)
         self.make_durable(player, 1)
         self.redis.ask("DEL", WORLD_KEY)

@@ -7,7 +7,7 @@ import struct
 import time
 import unittest
 
-from harness import PATIENCE, ProjectTest, built_with, command, tree, wait_for
+from harness import BRIEF, PATIENCE, ProjectTest, built_with, command, tree, wait_for
 
 LOUD = [{"agent": 1, "tree": "t", "vars": {"x": "x" * 200000}}]
 QUIET = [{"agent": 1, "tree": "t"}]
@@ -130,7 +130,7 @@ class OddPeers(PeerTest):
         self.assert_bystander_is_served()
 
     def test_a_silent_peer_is_dropped_and_a_talking_one_is_not(self):
-        self.start("--idle-timeout", 1.5, "--handshake-timeout", 0.5)
+        self.start("--idle-timeout", BRIEF, "--handshake-timeout", 0.5)
         silent = self.server.connect()
         with socket.create_connection(("127.0.0.1", self.server.admin_port), PATIENCE) as unfinished:
             unfinished.sendall(b"GET /healthz HTTP/1.1\r\n")

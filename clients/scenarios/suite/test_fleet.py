@@ -1,6 +1,6 @@
 """Real servers that share their worlds through a real Redis."""
 from fight import Fight
-from fleet import PASSWORD, Redis, Relay
+from fleet import PASSWORD, SHORT_LEASE, Redis, Relay
 from harness import wait_for
 from stage import SEED, FightScenario
 
@@ -38,7 +38,7 @@ class Fleet(FightScenario):
         self.assertEqual([one["tick"] for one in home.sent("tick")], [*range(13, 25)])
 
     def test_a_fight_goes_on_at_another_server_when_its_own_is_killed(self):
-        members = self.member(lease=2), self.member(lease=2)
+        members = self.member(SHORT_LEASE), self.member(SHORT_LEASE)
         game = self.new_game()
         game.open(addresses=",".join(tap.address for _, tap in members), seed=SEED, timeout=600)
         fight = Fight(game).play(10)
