@@ -1,5 +1,6 @@
 """`brainyard swarm --target`: scenarios, and what is measured."""
 import json
+import re
 import resource
 import signal
 import socket
@@ -7,7 +8,7 @@ import time
 from collections import Counter
 from types import SimpleNamespace
 
-from harness import PATIENCE, command, node, wait_for
+from harness import PATIENCE, command, freeze, node, wait_for
 from mock_game import BotTest, answer_everything, awaited, error_counts, missed, once
 
 
@@ -62,12 +63,15 @@ class Scenarios(BotTest):
         for bot, joined in (player.heard[0] for player in game.players):
             self.assertGreaterEqual(joined, (bot - 1) * 0.1)
 
-    def test_a_tree_alone_needs_no_scenario_and_progress_is_shown(self):
-        flags = ["--adapter", "adapter.lua", "--tree", "bot", "--seconds", 0.5, "--progress", 0.1]
+    def test_a_tree_alone_needs_no_scenario(self):
+        flags = ["--adapter", "adapter.lua", "--tree", "bot", "--seconds", 0.5]
         done = self.brainyard("swarm", "--target", self.game().address, *flags)
-        self.assertRegex(done.stderr, r"of \d s: \d bots, \d+ actions/s, p50 .* ms, \d+ waiting, 0 errors")
         self.assertRegex(done.stdout, r"\ntcp_connect +1 +0 +0 ")
         self.assertIn("Passed, with no thresholds set.", done.stdout)
+
+    def test_progress_is_shown(self):
+        line = r"of 1000 s: 1 bots, \d+ actions/s, p50 .* ms, \d+ waiting, 0 errors"
+        self.play_until(self.game(), lambda: re.search(line, self.log()), "--progress", 0.1)
 
     def test_there_is_no_default_target_and_the_two_kinds_of_run_do_not_mix(self):
         target = ["--target", self.game().address]
@@ -175,7 +179,7 @@ class Measuring(BotTest):
         game = self.game()
         swarm = self.start(game)
         wait_for(lambda: heard(game, "beat") > 2)
-        swarm.send_signal(signal.SIGSTOP)
+        freeze(swarm)
         time.sleep(1.1)
         before = heard(game, "ping")
         swarm.send_signal(signal.SIGCONT)

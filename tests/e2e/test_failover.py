@@ -8,7 +8,7 @@ import random
 import signal
 
 from fleet import PASSWORD, Balancer, Player, Redis, Relay
-from harness import PATIENCE, wait_for
+from harness import PATIENCE, freeze, wait_for
 from resending import AHEAD, Game, Refused, ResendingTest
 
 ROUNDS = int(os.environ.get("FAILOVER_ROUNDS", 1))
@@ -130,7 +130,7 @@ class Failover(ResendingTest):
 
     def pause(self):
         self.isolate(
-            lambda place: place.server.process.send_signal(signal.SIGSTOP),
+            lambda place: freeze(place.server.process),
             lambda place: place.server.process.send_signal(signal.SIGCONT),
         )
 

@@ -1,12 +1,11 @@
 """`brainyard swarm` against a real server."""
 import json
 import shutil
-import signal
 import socket
-import subprocess
 import time
 
-from harness import BRAINYARD, PATIENCE, REPOSITORY, ProjectTest, environment, wait_for
+from fleet import Relay
+from harness import REPOSITORY, ProjectTest
 
 
 def right_answer(agents, ticks):
@@ -20,6 +19,17 @@ def right_answer(agents, ticks):
             counts[action] += 1
             tick += 1 + {"flee": 3, "attack": 2}.get(action, 0)
     return counts
+
+
+class StallingRelay(Relay):
+    """Holds the tenth reply back for a second, so that the stall comes early in a run on any machine."""
+
+    def copy(self, source, sink):
+        if source.getpeername()[1] == self.target:
+            for _ in range(9):
+                sink.sendall(source.recv(1 << 16))
+            time.sleep(1)
+        super().copy(source, sink)
 
 
 class Swarm(ProjectTest):
@@ -103,28 +113,10 @@ class Swarm(ProjectTest):
 
     def test_a_stall_shows_in_the_percentiles_and_not_only_in_the_maximum(self):
         # A 1 s pause makes 50 ticks of 150 late. These are lower bounds, which a slow machine only helps.
-        server = self.serve()
-        words = [
-            BRAINYARD,
-            "swarm",
-            "--connect",
-            server.address,
-            "--agents",
-            "10",
-            "--hz",
-            "50",
-            "--seconds",
-            "3",
-            "--json",
-        ]
-        with subprocess.Popen(words, stdout=subprocess.PIPE, env=environment()) as swarm:
-            wait_for(lambda: server.metric("brainyard_ticks_total") >= 2, "the timed ticks to begin")
-            server.process.send_signal(signal.SIGSTOP)
-            try:
-                time.sleep(1)
-            finally:
-                server.process.send_signal(signal.SIGCONT)
-            report = json.loads(swarm.communicate(timeout=PATIENCE)[0])
+        relay = StallingRelay(self.serve().port)
+        self.addCleanup(relay.close)
+        flags = ["--connect", f"127.0.0.1:{relay.port}", "--agents", 10, "--hz", 50, "--seconds", 3]
+        report = json.loads(self.brainyard("swarm", *flags, "--json").stdout)
         self.assertTrue(report["passed"])
         self.assertGreaterEqual(report["missed_ticks"], 40)
         self.assertGreater(report["latency_ms"]["p90"], 500)

@@ -6,7 +6,7 @@ import subprocess
 
 from fight import BareGame, Fight
 from game import Game, Refused
-from harness import ProjectTest, command, node, tree
+from harness import ProjectTest, command, freeze, node, tree
 from tap import Tap
 
 SEED = 2**64 - 5
@@ -110,7 +110,7 @@ class Scenario(ProjectTest):
         self.tap.port = self.server.port
 
     def stall(self, server):
-        server.process.send_signal(signal.SIGSTOP)
+        freeze(server.process)
         self.addCleanup(server.process.send_signal, signal.SIGCONT)
 
     def assert_ends(self, game, code):
