@@ -7,7 +7,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from harness import ProjectTest, command, node, tree, wait_for
+from harness import ProjectTest, command, freeze, node, tree, wait_for
 
 
 def wolf(action):
@@ -38,8 +38,9 @@ class ReloadTest(ProjectTest):
         self.doing = [action]
         wait_for(lambda: self.server.status()["reload_errors"] == [])
 
-    def wait_for_errors(self):
-        return "\n".join(wait_for(lambda: self.server.status()["reload_errors"], "reload errors"))
+    def wait_for_error(self, text):
+        """Other errors may come first, from a change that the server saw half made."""
+        wait_for(lambda: text in "\n".join(self.server.status()["reload_errors"]), f"the error {text!r}")
 
 
 class WaysToChange(ReloadTest):
@@ -150,7 +151,7 @@ class WaysToChange(ReloadTest):
     def test_a_change_whose_event_is_lost_in_an_overflow(self):
         self.write("trees/wolf.json", wolf("a"))
         self.start()
-        self.server.process.send_signal(signal.SIGSTOP)
+        freeze(self.server.process)
         try:
             noise = [self.write(f"trees/noise{number}.txt", "") for number in range(2)]
             for event in range(
@@ -179,7 +180,7 @@ class BadPushes(ReloadTest):
         self.start()
         self.write("scripts/act.lua", "\n\nlocal = 1")
         self.write("trees/wolf.json", wolf("b"))
-        self.assertIn("scripts/act.lua:3:", self.wait_for_errors())
+        self.wait_for_error("scripts/act.lua:3:")
         self.server.wait_for_log("scripts/act.lua:3:")
         self.assertEqual(self.client.actions(), ["a"])
         status, answer = self.server.http("POST", "/api/reload")
@@ -191,15 +192,15 @@ class BadPushes(ReloadTest):
     def test_undoing_a_broken_edit_clears_the_errors(self):
         self.start()
         self.write("trees/wolf.json", '{\n  "root": ]')
-        self.assertIn("trees/wolf.json:2:", self.wait_for_errors())
+        self.wait_for_error("trees/wolf.json:2:")
         self.write("trees/wolf.json", wolf("a"))
         self.wait_until_it_does("a")
         self.assertEqual(self.server.metric('brainyard_reloads_total{result="loaded"}'), 0)
 
     def test_a_version_that_lacks_a_tree_in_use_waits_until_it_is_not(self):
-        self.start()
+        self.start("--reload-poll", 0.05)  # A despawn is no file event, so only a poll tries again.
         (self.folder / "trees/wolf.json").rename(self.folder / "trees/fox.json")
-        self.assertIn("lacks the tree 'wolf', which agents in world 'w' are running", self.wait_for_errors())
+        self.wait_for_error("lacks the tree 'wolf', which agents in world 'w' are running")
         self.assertEqual(self.client.actions(), ["a"])
         self.client.tick(despawn=[1])
         wait_for(lambda: self.server.status()["reload_errors"] == [])
@@ -208,7 +209,7 @@ class BadPushes(ReloadTest):
     def test_a_trees_folder_that_vanishes_changes_nothing(self):
         self.start()
         shutil.rmtree(self.folder / "trees")
-        self.assertIn("--trees folder", self.wait_for_errors())
+        self.wait_for_error("--trees folder")
         self.write("trees/wolf.json", wolf("b"))
         self.wait_until_it_does("b")
 

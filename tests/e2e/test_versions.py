@@ -118,8 +118,9 @@ class Faults(VersionTest):
         self.start("--rollback-faults", 1, agents=30)
         self.write("trees/other.json", tree(command("x")))
         version = self.server.http("POST", "/api/reload")[1]["version"]
-        uptime = self.server.status()["uptime"]
-        wait_for(lambda: self.doing() and self.server.status()["uptime"] > uptime + 0.5)
+        # The round that frees the old version also judges the new one, and a reload waits for its end.
+        wait_for(lambda: self.doing() and self.server.metric("brainyard_loaded_versions") == 1)
+        self.assertEqual(self.server.http("POST", "/api/reload")[1]["outcome"], "unchanged")
         self.assertEqual(self.server.status()["version"], version)
 
     def test_a_faulty_canary_is_withdrawn_and_never_reaches_other_worlds(self):
