@@ -108,7 +108,11 @@ class Buffer(Scenario):
         for letter in "abc":
             game.set(1, x=letter * 12000)
             large = game.time + 1
-            wait_for(lambda: game.step() and self.tap.durable() >= large)
+            while self.tap.durable() < large:
+                game.step()
+                # Ticks that ran on during a slow write would fill the buffer.
+                wait_for(lambda: self.server.metric("brainyard_checkpoint_queued_bytes") == 0)
+                self.assertLess(game.time, large + 50)
         self.assertEqual(game.codes(), ["connected"])
 
 
@@ -154,6 +158,7 @@ class Connections(FightScenario):
 
     def test_not_owner_is_final_whether_connected_or_not(self):
         game = self.start()
+        game.step()  # Or this first `open` could arrive after the next, and take the world from it.
         for cut in False, True:
             game.open(addresses=self.tap.address)
             game.step()
