@@ -146,6 +146,7 @@ test("somebody else's newer change is merged, never overwritten", async (t) => {
   await page.getByLabel("time", { exact: true }).first().fill("9");
   // Without the list of files, the page first hears of the change from the refusal of its save.
   await page.route("**/api/files", (route) => route.abort());
+  await page.waitForEvent("requestfailed", (request) => request.url().endsWith("/api/files"));
   await press(page, "Control+s");
   const theirs = WOLF.replace("graze", "nap").replace("1.50", "4");
   server.write("trees/wolf.json", theirs);

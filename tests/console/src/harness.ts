@@ -189,5 +189,7 @@ export async function goTo(page: Page, view: string): Promise<void> {
 export async function save(page: Page): Promise<void> {
   await page.keyboard.press("Control+s");
   await button(page, "Save and go live").click();
+  // The message of an earlier save may still be showing.
+  await page.getByRole("dialog").waitFor({ state: "detached" });
   await page.getByText(/^Saved\. Version \w+ is live/).waitFor();
 }

@@ -127,7 +127,7 @@ test("a recording opens in the debugger, with its state machine as states and ar
   await game.tick({ spawn: [{ agent: 5, tree: "door", vars: { push: 1 } }] });
   for (const push of [3, 9]) await game.tick({ set: [{ agent: 5, vars: { push } }] });
   await game.close();
-  await until(async () => /"bytes":\d{3}/.test(await (await fetch(`${server.url}api/recordings`)).text()));
+  await until(async () => /"last_tick":3\b/.test(await (await fetch(`${server.url}api/recordings`)).text()));
 
   const { page, trouble } = await openTab(t, server, "#/debugger");
   await page.getByRole("link", { name: "Agent 5" }).click();
