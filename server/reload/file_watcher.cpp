@@ -67,7 +67,9 @@ bool FileWatcher::look() {
   const ProjectListing listing = list_project(folders_);
   const bool new_folders = watch(listing.folders);
   const Instant now = SteadyClock::now();
-  earliest_look_ = now + std::max(kShortestRest, (now - began) * kRestBetweenLooks);
+  // The quicker of two looks, so that a pause of the process during one does not put reloads off.
+  const Duration usual_look = std::min<Duration>(now - began, std::exchange(last_look_, now - began));
+  earliest_look_ = now + std::max(kShortestRest, usual_look * kRestBetweenLooks);
   // A new folder may have been filled between listing it and watching it.
   next_look_ = new_folders ? earliest_look_ : std::max(earliest_look_, now + poll_);
   files_ = listing.files_with_content;

@@ -47,6 +47,7 @@ class FileWatcher {
   bool second_report_owed_ = false;
   Instant next_look_;
   Instant earliest_look_;
+  Duration last_look_{};  // How long it took.
 };
 
 }  // namespace brainyard

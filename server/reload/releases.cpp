@@ -89,8 +89,11 @@ bool Releases::start_from_store(const std::string& reason) {
 
 ProjectOnDisk Releases::read_files() const { return read_project(brains_.folders, brains_.load.limits); }
 
-bool Releases::offer(const ProjectOnDisk& project) {
+bool Releases::offer(const std::function<bool()>& still_unchanged) {
+  // Files that were read before this turn could undo a reload or rollback that has come since.
   const std::lock_guard lock(turn_);
+  const ProjectOnDisk project = read_files();
+  if (!still_unchanged()) return true;
   const std::string files = version_hash(project.files, brains_.load);
   if (files == state_.files_version && !may_pass_later_ && !has_errors(project.diagnostics)) return true;
   if (options_.mode != "manual") {

@@ -49,9 +49,9 @@ class Releases {
   // `brains.load.workers` must be the host's number of threads. `shelf` may be null.
   Releases(WorldHost& host, BrainOptions brains, ReloadOptions options, std::unique_ptr<VersionShelf> shelf);
 
-  ProjectOnDisk read_files() const;
-  // The files have settled after a change. False if it is worth offering the same files again later.
-  bool offer(const ProjectOnDisk& project);
+  // The files have settled after a change. They are read, and taken if they are `still_unchanged` then. False
+  // if it is worth offering the same files again later.
+  bool offer(const std::function<bool()>& still_unchanged);
   ReleaseResult reload(const ReloadRequest& request);
   ReleaseResult promote();
   // To a version named by the start of its hash. With none: ends a canary, or else goes to the last version
@@ -77,6 +77,7 @@ class Releases {
     Instant ends;
   };
 
+  ProjectOnDisk read_files() const;
   bool start_as_before(const ProjectOnDisk& project);
   void start_from_files(const ProjectOnDisk& project);
   bool start_from_store(const std::string& reason);

@@ -25,10 +25,8 @@ void ReloadThread::run() {
   LimitedLog failures(0.1, 3);
   while (!stopping_) {
     try {
-      if (watcher_.wait(kTendingInterval)) {
-        const ProjectOnDisk project = releases_.read_files();
-        if (watcher_.still_unchanged() && !releases_.offer(project)) watcher_.ask_again();
-      }
+      const auto still_unchanged = [this] { return watcher_.still_unchanged(); };
+      if (watcher_.wait(kTendingInterval) && !releases_.offer(still_unchanged)) watcher_.ask_again();
       releases_.tend();
     } catch (const std::exception& error) {
       failures.write(LogLevel::kError, std::string("a reload failed: ") + error.what());

@@ -172,8 +172,8 @@ std::function<void()> StoredWorld::begin_checkpoint(const std::function<Copy()>&
         Checkpoint checkpoint = std::exchange(capture, nullptr)();  // The copy goes before the wait.
         write_checkpoint(std::move(checkpoint));
       });
+      writing_ = false;  // First, so that an empty queue means that the next checkpoint will be taken.
       archive_.counts().queued_bytes -= bytes;
-      writing_ = false;
     };
     archive_.counts().queued_bytes += bytes;
     writing_ = true;

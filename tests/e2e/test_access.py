@@ -85,6 +85,7 @@ class Tokens(AccessTest):
             self.assertEqual([server.http(*route, headers)[0] for route in routes], statuses)
         ctl = ["ctl", "reload", "--admin", server.admin_address, "--admin-token-file"]
         self.assertIn("may only read", self.brainyard(*ctl, "reader", status=1).stderr)
+        self.assertIn("give --admin-token-file", self.brainyard(*ctl[:-1], status=1).stderr)
         self.brainyard(*ctl, "writer")
         self.assertNotIn("secret", server.log())
 

@@ -4,18 +4,19 @@ import pty
 import re
 import signal
 import subprocess
+from http.client import HTTPConnection
 from pathlib import Path
 
 from harness import BRAINYARD, PATIENCE, REPOSITORY, ProjectTest, environment, wait_for
 
 
 class Demo(ProjectTest):
-    def start(self, terminal=None):
+    def start(self, *flags, terminal=None):
         """Starts the demo where there is no monster, so that it writes its own copy."""
         self.output, self.read_to = self.folder / "output", 0
         with self.output.open("wb") as output, (self.folder / "log").open("wb") as log:
             self.demo = subprocess.Popen(
-                [BRAINYARD, "demo", "--speed", "5"],
+                [BRAINYARD, "demo", "--speed", "5", *flags],
                 cwd=self.folder,
                 stdout=terminal or output,
                 stderr=log,
@@ -53,6 +54,14 @@ class Demo(ProjectTest):
         self.assertNotIn("fault", done.stdout)
         self.assertNotIn("\x1b", done.stdout)
         self.assertEqual(list(self.folder.glob("brainyard-demo-*")), [])
+
+    def test_its_console_can_ask_for_a_token(self):
+        self.start("--admin-token-file", self.write("token", "a-secret-of-some-length"))
+        link = HTTPConnection(self.next_line(r"http://([\d.:]+)")[1], timeout=PATIENCE)
+        self.addCleanup(link.close)
+        link.request("GET", "/api/status")
+        self.assertEqual(link.getresponse().status, 401)
+        self.stop()
 
     def test_in_the_checkout_it_runs_the_checkouts_files(self):
         self.folder = REPOSITORY
@@ -94,7 +103,7 @@ class Demo(ProjectTest):
         self.addCleanup(os.close, screen)
         self.addCleanup(os.close, terminal)
         os.set_blocking(screen, False)
-        self.start(terminal)
+        self.start(terminal=terminal)
         drawn = bytearray()
 
         def shows(pattern):

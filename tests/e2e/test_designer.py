@@ -61,6 +61,12 @@ class CheckTest(DesignerTest):
             self.brainyard("check").stdout, f"version {reply['version']}: 1 tree, 0 errors, 0 warnings\n"
         )
 
+    def test_a_scenario_that_cannot_be_read_is_a_warning(self):
+        self.write("trees/a.json", {"root": {"name": "Now"}})
+        self.write("trees/a.test.json", '{\n"steps" []}')
+        self.assertRegex(self.brainyard("check").stdout, r"^trees/a.test.json:2:9: warning: invalid JSON")
+        self.brainyard("check", "--strict", "trees/a.test.json", status=1)
+
     def test_every_problem_is_listed_once_with_its_place(self):
         self.write("trees/a.json", '{"root": {"id": 4, "name": "Wiat"}}')
         self.write("trees/b.json", '{"root": {"id": 5, "name": "Check", "args": {"value": "hp >"}}}')

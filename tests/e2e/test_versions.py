@@ -141,7 +141,7 @@ class Canary(VersionTest):
         self.assertEqual(self.doing(), ["a", "b"])
         self.ctl("promote")
         self.assertEqual([self.doing(), self.states()], [["b", "b"], ["live", "earlier"]])
-        self.assertIn("no canary", self.ctl("promote", status=1))
+        self.assertRegex(self.ctl("promote", status=1), r"(?m)^ *error: there is no canary to promote$")
 
     def test_a_rollback_ends_the_canary_and_keeps_the_live_version(self):
         self.start("--canary", "w")
