@@ -139,18 +139,21 @@ void measure(const std::string& tree, std::size_t agents, std::size_t rounds) {
   Stage stage(tree, agents);
   for (const Views& views : kViews) {
     const std::shared_ptr<console::Lens> lens = stage.new_lens();
-    std::vector<Second> unwatched, watched;
+    std::vector<Second> unwatched, added;
     stage.play_a_second(views, lens);
     for (std::size_t round = 0; round < rounds; ++round) {
       unwatched.push_back(stage.play_a_second({}, nullptr));
-      watched.push_back(stage.play_a_second(views, lens));
+      added.push_back(stage.play_a_second(views, lens));
+      // Round by round, since a shared host's speed changes from one moment to another.
+      for (std::size_t tick = 0; tick < kTicksInASecond; ++tick)
+        added.back()[tick].world -= unwatched.back()[tick].world;
     }
     stage.expect_sights(views, *lens);
     const double plain = typical_total(unwatched, &Cost::world);
-    const double added = typical_total(watched, &Cost::world) - plain;
+    const double on_world = typical_total(added, &Cost::world);
     fmt::print("| {} | {} | {:.0f} | {:+.1f}% | {:+.1f}% |\n", tree, views.name,
-               plain / kTicksInASecond / 1000, 100 * added / plain,
-               100 * (added + typical_total(watched, &Cost::answers)) / plain);
+               plain / kTicksInASecond / 1000, 100 * on_world / plain,
+               100 * (on_world + typical_total(added, &Cost::answers)) / plain);
   }
 }
 
@@ -169,7 +172,7 @@ int main(int count, char** arguments) {
         "|\n");
     fmt::print("|---|---|---:|---:|---:|\n");
     for (const char* tree : {"skirmish", "skirmish-lua"})
-      brainyard::bench::measure(tree, quick ? 300 : 100000, quick ? 5 : 40);
+      brainyard::bench::measure(tree, quick ? 300 : 100000, quick ? 5 : 100);
   } catch (const std::exception& error) {
     fmt::print(stderr, "{}\n", error.what());
     return 1;
