@@ -34,6 +34,33 @@ TEST(ComputedArgs, EachAgentGetsItsOwnAndAFaultIsOneAgents) {
   EXPECT_TRUE(holds(game.error_messages(), "'speed' must be a number, but is"));
 }
 
+TEST(ComputedArgs, ACompositeSeesOneResultInEveryCall) {
+  Game game = scripted("Times{count: 'hp'}[Sequence[Calculate{value: 'hp + 1'}(-> hp), hop]]", R"(
+brainyard.node('Times', {
+  children = 1,
+  args = { { name = 'count', type = 'int' } },
+  run = function() return 1 end,
+  after = function(bb, args)
+    local memory = bb:memory()
+    memory.done = (memory.done or 0) + 1
+    return memory.done >= args.count or 1
+  end,
+})
+)");
+  EXPECT_EQ(game.set("{hp: 2}"), "hop hop");
+  EXPECT_EQ(game.tick(), "hop hop hop hop");
+}
+
+TEST(ComputedArgs, AReloadMayTurnARunningTasksTextIntoAnExpression) {
+  const std::string tree = tree_file("Move{speed: 'hp'}");
+  std::string as_text = kMover;
+  as_text.replace(as_text.find("float"), 5, "string");
+  Game game = scripted("Move{speed: 'hp'}", as_text);
+  EXPECT_EQ(game.set("{hp: 3}"), R"(move{"speed":"hp"})");
+  ASSERT_TRUE(game.reload({{"t.json", tree}, {"s.lua", kMover}}));
+  EXPECT_EQ(game.tick(), R"(move{"speed":3})");
+}
+
 TEST(ComputedArgs, ADeclaredCommandSendsTheResult) {
   const Files setting = {{"nodes.b3-setting", R"([{"name": "Hit", "command": "send", "args": [
     {"name": "power", "type": "float"}, {"name": "target", "type": "int"}]}])"}};
