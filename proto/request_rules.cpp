@@ -7,6 +7,13 @@
 namespace brainyard {
 namespace {
 
+// A message quotes the peer's names, and what() would end at a zero byte in one.
+std::string with_zeros_spelt_out(std::string message) {
+  for (std::size_t at = 0; (at = message.find('\0', at)) != std::string::npos;)
+    message.replace(at, 1, "\\u0000");
+  return message;
+}
+
 void check_column_lengths(const TickInput& changes, const std::vector<ColumnBlock>& blocks,
                           std::string_view field, std::string_view ids_field) {
   for (std::size_t index = 0; index < blocks.size(); ++index) {
@@ -20,6 +27,9 @@ void check_column_lengths(const TickInput& changes, const std::vector<ColumnBloc
 }
 
 }  // namespace
+
+DecodeError::DecodeError(const std::string& message, RefusalCode refusal)
+    : std::runtime_error(with_zeros_spelt_out(message)), code(refusal) {}
 
 std::string quote_name(std::string_view name) {
   constexpr std::size_t kLongestQuote = 64;

@@ -10,8 +10,7 @@ namespace brainyard {
 
 // Thrown inside a decoder, and caught at its edge.
 struct DecodeError : std::runtime_error {
-  explicit DecodeError(const std::string& message, RefusalCode refusal = RefusalCode::kBadMessage)
-      : std::runtime_error(message), code(refusal) {}
+  explicit DecodeError(const std::string& message, RefusalCode refusal = RefusalCode::kBadMessage);
 
   RefusalCode code;
 };

@@ -52,6 +52,7 @@ TEST(JsonRequest, NamesTheFieldThatIsWrong) {
   const std::pair<std::string, std::string> cases[] = {
       {tick_with(R"("sett":[])"), R"(unknown field "sett" in "tick"; did you mean "set"?)"},
       {R"({"wrld":"w","op":"list"})", R"(unknown field "wrld" in "list"; did you mean "world"?)"},
+      {R"({"op":"ping","\u0000":1})", R"(unknown field "\u0000" in "ping"; the choices are op, ref)"},
       {R"({"op":"list","world":"w","fresh":true})",
        R"(unknown field "fresh" in "list"; the choices are op, world, ref)"},
       {R"({"op":"tik"})", R"(unknown op "tik"; did you mean "tick"?)"},
