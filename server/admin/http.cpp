@@ -137,9 +137,15 @@ class HttpConversation final : public Conversation, public std::enable_shared_fr
   }
 
  private:
+  // A chunked body has at least its ending still to come, and Beast 1.81 asserts that it is given as much.
+  bool has_enough_to_parse() const {
+    constexpr std::string_view kLastChunk = "0\r\n\r\n";
+    return unparsed_.size() >= (parser_.is_header_done() && parser_.chunked() ? kLastChunk.size() : 1);
+  }
+
   void parse() {
     boost::beast::error_code error;
-    while (!unparsed_.empty() && !parser_.is_done() && !error) {
+    while (has_enough_to_parse() && !parser_.is_done() && !error) {
       unparsed_.erase(0, parser_.put(boost::asio::const_buffer(unparsed_.data(), unparsed_.size()), error));
     }
     if (error == http::error::need_more && unparsed_.size() > kHttpHeadBytes)

@@ -107,6 +107,8 @@ class Routes(AdminTest):
         self.assertIn(b" 431 ", self.raw(b"GET / HTTP/1.1\r\nX: " + b"x" * 20000 + b"\r\n\r\n"))
         self.assertIn(b" 413 ", self.raw(b"POST /api/reload HTTP/1.1\r\nContent-Length: 99999999\r\n\r\n"))
         self.assertTrue(self.raw(b"HEAD /healthz HTTP/1.0\r\n\r\n").endswith(b"\r\n\r\n"))
+        chunked = b"POST /api/reload HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: chunked\r\n\r\n"
+        self.assertIn(b" 200 ", self.raw(chunked + b"2\r\n{}\r\n0\r\n\r\n"))
         done = self.brainyard("ctl", "status", "--admin", self.server.address, status=1)
         self.assertIn("is this the admin port", done.stderr)
 
