@@ -164,6 +164,7 @@ class Bots(ArenaTest):
         self.brainyard("report", "report.json", "--scenario", self.write("patient.json", patient))
 
     def test_a_stall_of_half_a_second_shows_in_the_percentiles_and_fails_the_run(self):
-        report = self.play("--stall", 0.5, "--stall-after", 1)
+        # While bots are joining. Later, how many actions fall due in the stall is left to the game's luck.
+        report = self.play("--stall", 0.5, "--stall-after", 0)
         self.assertGreater(report["total"]["latency_ms"]["p99"], 300)
         self.assertIn("all actions: p99.9 at most 250 ms", missed(report))
