@@ -179,7 +179,7 @@ std::int32_t request_status(Raw id) noexcept {
 }
 
 Raw computed_args() noexcept {
-  Value args = *current->written_args;
+  Value args = current->given->field("args");  // Of the site's description.
   for (const NodeCells::Argument& argument : current->cells->arguments)
     args = args.with_field(argument.key, agent()[argument.cell]);
   return current->give(std::move(args));

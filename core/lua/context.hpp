@@ -147,7 +147,6 @@ struct Context {
   ChunkRun* run = nullptr;
   const Node* node = nullptr;
   const NodeCells* cells = nullptr;
-  const Value* written_args = nullptr;
   bool scoped = false;  // Some Scope may hide the agent's own keys.
   std::vector<const Value*> scoped_vars;
   bool made_request = false;

@@ -87,7 +87,6 @@ Site::Site(Scripts& scripts, const Definition& definition, NodeBuilder& builder)
       number_(++scripts.site_count),
       scoped_(is_scoped(builder.program(), node_)),
       definition_(definition),
-      written_args_(builder.source().args),
       cells_(claim_cells(scripts, definition, builder)) {
   const NodeSource& source = builder.source();
   for (const ComputedArg& arg : source.computed_args) {
@@ -151,7 +150,6 @@ Site::Results Site::call(Phase phase, std::span<const Row> rows, ChunkRun& run, 
   vm.run = &run;
   vm.node = &node_;
   vm.cells = &cells_;
-  vm.written_args = &written_args_;
   vm.scoped = scoped_;
   vm.made_request = false;
 

@@ -36,8 +36,7 @@ class Site {
   std::uint32_t number_;
   bool scoped_;
   const Definition& definition_;
-  Value description_;  // For runtime/boot.lua.
-  Value written_args_;
+  Value description_;  // What each call is given.
   NodeCells cells_;
   std::vector<ComputedNumber> numbers_;  // One for each of the cells' `arguments`.
 };
