@@ -202,8 +202,12 @@ std::string_view HttpRequest::parameter(std::string_view name) const {
   return found == query.end() ? std::string_view() : found->second;
 }
 
+HttpResponse json_text_response(int status, std::string json) {
+  return {status, "application/json", std::move(json) + "\n"};
+}
+
 HttpResponse json_response(int status, const Value& json) {
-  return {status, "application/json", to_json(json) + "\n"};
+  return json_text_response(status, to_json(json));
 }
 
 HttpResponse error_response(int status, std::string_view message) {

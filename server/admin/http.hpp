@@ -39,6 +39,7 @@ struct HttpError : std::runtime_error {
   int status;
 };
 
+HttpResponse json_text_response(int status, std::string json);
 HttpResponse json_response(int status, const Value& json);
 // {"error": message}
 HttpResponse error_response(int status, std::string_view message);

@@ -18,7 +18,7 @@ Answer answer_check, answer_convert, answer_save;
 
 template <class Fill>
 HttpResponse written_response(Fill fill) {
-  return {200, "application/json", JsonWriter::text_of(fill) + "\n"};
+  return json_text_response(200, JsonWriter::text_of(fill));
 }
 
 }  // namespace brainyard::console

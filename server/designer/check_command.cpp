@@ -120,7 +120,7 @@ void check_scenarios(const ProjectFiles& files, const Limits& limits, Diagnostic
   Diagnostics found;
   for (const SourceFile& file : files.trees) {
     if (!file.path.ends_with(scenario::kFileSuffix)) continue;
-    const std::string tree = file.path.substr(0, file.path.size() - scenario::kFileSuffix.size());
+    const std::string tree = scenario::without_suffix(file.path);
     scenario::read_scenarios(file.bytes, shown_path(files.trees_folder, file.path), tree, limits, found);
   }
   for (Diagnostic& problem : found) {

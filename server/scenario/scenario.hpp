@@ -14,6 +14,11 @@
 namespace brainyard::scenario {
 
 constexpr std::string_view kFileSuffix = ".test.json";
+
+// A scenario's path as the name of the tree beside it. Any other path stays as it is.
+inline std::string without_suffix(const std::string& path) {
+  return path.substr(0, path.size() - (path.ends_with(kFileSuffix) ? kFileSuffix.size() : 0));
+}
 constexpr std::uint64_t kMostStepTicks = 100000;
 
 // How the game ends an awaited command.

@@ -45,11 +45,6 @@ std::string scenario_path_for(const std::string& path) {
   return path.substr(0, path.rfind('.')).append(scenario::kFileSuffix);
 }
 
-std::string without_scenario_suffix(const std::string& path) {
-  return path.substr(
-      0, path.size() - (path.ends_with(scenario::kFileSuffix) ? scenario::kFileSuffix.size() : 0));
-}
-
 class TestCommand final : public CliCommand {
  public:
   void declare(Settings& settings) override {
@@ -82,7 +77,7 @@ class TestCommand final : public CliCommand {
     std::vector<ScenarioFile> files;
     for (const std::string& path : list_project(folders).trees) {
       if (path.ends_with(scenario::kFileSuffix))
-        files.push_back({prefix + path, without_scenario_suffix(path)});
+        files.push_back({prefix + path, scenario::without_suffix(path)});
     }
     return files;
   }
@@ -91,7 +86,7 @@ class TestCommand final : public CliCommand {
   std::string tree_beside(const std::string& path, const std::string& fallback) const {
     const std::string real = resolve_folders(path, false),
                       root = resolve_folders(brains_.folders.trees, true);
-    return real.starts_with(root) ? without_scenario_suffix(real.substr(root.size())) : fallback;
+    return real.starts_with(root) ? scenario::without_suffix(real.substr(root.size())) : fallback;
   }
 
   std::vector<ScenarioFile> find_files() const {
@@ -103,7 +98,7 @@ class TestCommand final : public CliCommand {
         for (ScenarioFile& file : scenarios_under(word)) files.push_back(std::move(file));
       } else {
         const std::string path = scenario_path_for(word);
-        files.push_back({path, without_scenario_suffix(path.substr(path.rfind('/') + 1))});
+        files.push_back({path, scenario::without_suffix(path.substr(path.rfind('/') + 1))});
       }
     }
     for (ScenarioFile& file : files) file.tree = tree_beside(file.path, file.tree);

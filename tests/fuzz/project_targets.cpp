@@ -123,7 +123,7 @@ void fuzz_scenario(std::string_view input) {
 Seeds scenario_seeds() {
   Seeds seeds;
   for (const SourceFile& file : checkout_files("trees", scenario::kFileSuffix)) {
-    seeds.push_back(file.path.substr(0, file.path.size() - scenario::kFileSuffix.size()) + "\n" + file.bytes);
+    seeds.push_back(scenario::without_suffix(file.path) + "\n" + file.bytes);
   }
   return seeds;
 }

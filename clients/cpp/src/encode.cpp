@@ -47,7 +47,7 @@ void write_kind(std::string& out, const Value& value) {
     case Value::Type::kUnsigned:
       return put_uint64(out, kUnsignedInteger, value.as_id());
     case Value::Type::kDouble:
-      return protozero::pbf_writer(out).add_double(protobuf::Tag(kNumber).number, value.as_double());
+      return put_double(out, kNumber, value.as_double());
     case Value::Type::kText:
       return put_bytes(out, kText, value.as_text());
     case Value::Type::kList:
@@ -86,7 +86,7 @@ void write_tick(std::string& out, const TickToSend& tick, std::uint64_t ack) {
   using enum protobuf::TickField;
   std::string head;
   put_uint64(head, kTick, tick.number);
-  protozero::pbf_writer(head).add_double(protobuf::Tag(kTime).number, tick.time);
+  put_double(head, kTime, tick.time);
   put_uint64(head, kAck, ack);
   if (!tick.version.empty()) put_bytes(head, kVersion, tick.version);
   write_head(head, kChanges, tick.changes.size());

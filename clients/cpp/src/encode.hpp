@@ -16,6 +16,7 @@ void check_text(std::string_view text, std::string_view what);
 void check_value(const Value& value);
 
 using protobuf::put_bytes;
+using protobuf::put_double;
 using protobuf::put_uint64;
 
 // What comes before `size` bytes of a message, text or packed list.
