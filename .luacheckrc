@@ -2,7 +2,8 @@ std = "luajit"
 max_line_length = 120
 include_files = {
   "clients/lua/**/*.lua", "clients/lua/*.rockspec",
-  "core/**/*.lua", "scripts/**/*.lua", "scripts/.types/*.lua", "server/**/*.lua", "tests/**/*.lua", "trees/**/*.lua",
+  "core/**/*.lua", "scripts/**/*.lua", "scripts/.types/*.lua", "server/**/*.lua", "tools/**/*.lua",
+  "tests/**/*.lua", "trees/**/*.lua",
 }
 
 -- What the sandbox gives to scripts.
@@ -16,7 +17,7 @@ stds.brainyard = {
     table = { fields = { "move", "pack", "unpack" } },
   },
 }
-for _, folder in ipairs { "scripts", "server", "tests", "trees" } do
+for _, folder in ipairs { "scripts", "server", "tests", "tools", "trees" } do
   files[folder] = { std = "luajit+brainyard" }
 end
 

@@ -5,10 +5,13 @@ include(cmake/options.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
+# Each layer may use those before it. .ci/layers has the exact rules.
 add_subdirectory(core)
 add_subdirectory(proto)
-add_subdirectory(clients/cpp)
+add_subdirectory(base)
 add_subdirectory(server)
+add_subdirectory(clients/cpp)
+add_subdirectory(tools)
 include(cmake/install.cmake)
 
 if(BRAINYARD_TESTS)

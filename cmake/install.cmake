@@ -6,7 +6,7 @@ set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME server)
 set(shared_folder ${CMAKE_INSTALL_DATADIR}/brainyard)
 
 install(TARGETS brainyard)
-install(DIRECTORY trees scripts DESTINATION ${shared_folder} PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY trees scripts bots DESTINATION ${shared_folder} PATTERN __pycache__ EXCLUDE)
 install(FILES proto/brainyard.proto DESTINATION ${shared_folder}/proto)
 install(FILES packaging/monitoring/alerts.yml packaging/monitoring/dashboard.json
         DESTINATION ${shared_folder}/monitoring)
@@ -30,7 +30,7 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/brainyard)
 install(DIRECTORY clients/cpp/include/ TYPE INCLUDE)
 install(TARGETS brainyard_game EXPORT brainyard-client INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 # A build of the program alone, or of the client alone, does not make these.
-install(TARGETS brainyard_engine brainyard_proto brainyard_core EXPORT brainyard-engine OPTIONAL)
+install(TARGETS brainyard_engine brainyard_base brainyard_proto brainyard_core EXPORT brainyard-engine OPTIONAL)
 install(EXPORT brainyard-client NAMESPACE brainyard:: DESTINATION ${package_folder})
 install(EXPORT brainyard-engine NAMESPACE brainyard:: DESTINATION ${package_folder})
 configure_package_config_file(cmake/brainyard-config.cmake.in package/brainyard-config.cmake

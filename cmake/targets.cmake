@@ -28,3 +28,9 @@ function(brainyard_embed target function root)
   target_sources(${target} PRIVATE ${output})
   set_source_files_properties(${output} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
+
+# As brainyard_embed(), for every file under a folder.
+function(brainyard_embed_folder target function folder)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/*)
+  brainyard_embed(${target} ${function} ${folder} ${files})
+endfunction()

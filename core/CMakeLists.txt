@@ -7,7 +7,4 @@ target_link_libraries(
                         $<BUILD_INTERFACE:PkgConfig::XXHASH> $<INSTALL_INTERFACE:PkgConfig::BRAINYARD_LIBRARIES>)
 set_target_properties(brainyard_core PROPERTIES EXPORT_NAME internal_core)
 
-file(GLOB_RECURSE runtime CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/lua/runtime lua/runtime/*.lua)
-if(runtime)
-  brainyard_embed(brainyard_core lua_runtime_files ${CMAKE_CURRENT_SOURCE_DIR}/lua/runtime ${runtime})
-endif()
+brainyard_embed_folder(brainyard_core lua_runtime_files ${CMAKE_CURRENT_SOURCE_DIR}/lua/runtime)

@@ -1,8 +1,8 @@
 #include "proto/codec.hpp"
 
 #include "proto/json/codec.hpp"
+#include "proto/messages/request_rules.hpp"
 #include "proto/protobuf/codec.hpp"
-#include "proto/request_rules.hpp"
 
 namespace brainyard {
 

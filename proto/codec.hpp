@@ -6,20 +6,9 @@
 #include <string>
 #include <string_view>
 
-#include "proto/messages.hpp"
+#include "proto/messages/messages.hpp"
 
 namespace brainyard {
-
-struct WireLimits {
-  std::uint64_t frame_bytes = 64 << 20;  // Without the line end or the length. It also sets a DecodeBudget.
-  std::uint64_t value_depth = 32;
-};
-
-// Enough of a request to send it to its world's queue.
-struct Route {
-  Op op = Op::kPing;
-  std::string world;
-};
 
 // Reads no further than it must, and decodes no changes. If decode_request accepts the frame, this gives the
 // same op and world; so if this gives nothing, decode_request refuses the frame and says why.

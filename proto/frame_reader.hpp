@@ -6,7 +6,7 @@
 #include <span>
 #include <string_view>
 
-#include "proto/messages.hpp"
+#include "proto/messages/messages.hpp"
 
 namespace brainyard {
 

@@ -1,8 +1,8 @@
 // A saved output is a message with its exact time and its Protobuf reply, in one frame of any size.
+#include "proto/messages/received_commands.hpp"
 #include "proto/protobuf/codec.hpp"
 #include "proto/protobuf/reader.hpp"
 #include "proto/protobuf/writer.hpp"
-#include "proto/received_commands.hpp"
 
 namespace brainyard {
 namespace {

@@ -1,4 +1,4 @@
--- Speaks the player protocol of `brainyard arena` (docs/arena.md) for the bots in trees/.
+-- Speaks the player protocol of `brainyard arena` (docs/reference/arena.md) for the bots in trees/.
 local swarm = require "swarm"
 
 local pack, unpack = swarm.pack, swarm.unpack

@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "core/engine/blackboard.hpp"
+#include "core/engine/exported_brain.hpp"
 #include "core/engine/world_state.hpp"
-#include "core/snapshot/brain.hpp"
 #include "core/value/text.hpp"
 
 namespace brainyard {

@@ -9,7 +9,7 @@
 
 #include <boost/intrusive/list.hpp>
 
-#include "core/value/breather.hpp"
+#include "core/value/yield_point.hpp"
 
 #if __has_include(<sanitizer/asan_interface.h>)
 #include <sanitizer/asan_interface.h>

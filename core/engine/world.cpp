@@ -1,11 +1,11 @@
 #include "core/engine/world.hpp"
 
+#include "core/engine/exported_brain.hpp"
 #include "core/engine/inspect.hpp"
+#include "core/engine/migrate.hpp"
 #include "core/engine/world_state.hpp"
-#include "core/reload/migrate.hpp"
-#include "core/snapshot/brain.hpp"
-#include "core/value/breather.hpp"
 #include "core/value/prefetch.hpp"
+#include "core/value/yield_point.hpp"
 
 namespace brainyard {
 namespace {

@@ -1,8 +1,8 @@
 // The JSON-lines side of proto/codec.hpp.
 #pragma once
 
-#include "proto/codec.hpp"
-#include "proto/decode_budget.hpp"
+#include "proto/messages/decode_budget.hpp"
+#include "proto/messages/messages.hpp"
 
 namespace brainyard::json {
 

@@ -1,9 +1,9 @@
 #include <cstring>
 
-#include "core/value/breather.hpp"
-#include "proto/frame_names.hpp"
+#include "core/value/yield_point.hpp"
 #include "proto/json/codec.hpp"
 #include "proto/json/writer.hpp"
+#include "proto/messages/frame_names.hpp"
 
 namespace brainyard::json {
 namespace {

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "core/value/value.hpp"
-#include "proto/decode_budget.hpp"
-#include "proto/request_rules.hpp"
+#include "proto/messages/decode_budget.hpp"
+#include "proto/messages/request_rules.hpp"
 
 namespace brainyard::json {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/value/breather.hpp"
 #include "core/value/holds_box.hpp"
+#include "core/value/yield_point.hpp"
 #include "proto/protobuf/reader.hpp"
 
 namespace brainyard::protobuf {

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "core/engine/tick_input.hpp"
-#include "proto/decode_budget.hpp"
+#include "proto/messages/decode_budget.hpp"
 
 namespace brainyard::protobuf {
 

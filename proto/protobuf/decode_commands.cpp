@@ -1,5 +1,5 @@
+#include "proto/messages/received_commands.hpp"
 #include "proto/protobuf/reader.hpp"
-#include "proto/received_commands.hpp"
 
 namespace brainyard::protobuf {
 namespace {

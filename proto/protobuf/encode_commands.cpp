@@ -1,8 +1,8 @@
 // The Commands reply: a tick's output turned into packed columns.
 #include <cstring>
 
-#include "core/value/breather.hpp"
-#include "proto/frame_names.hpp"
+#include "core/value/yield_point.hpp"
+#include "proto/messages/frame_names.hpp"
 #include "proto/protobuf/codec.hpp"
 #include "proto/protobuf/reply_frames.hpp"
 

@@ -9,9 +9,9 @@
 #include <string_view>
 #include <vector>
 
-#include "proto/decode_budget.hpp"
+#include "proto/messages/decode_budget.hpp"
+#include "proto/messages/request_rules.hpp"
 #include "proto/protobuf/fields.hpp"
-#include "proto/request_rules.hpp"
 
 namespace brainyard::protobuf {
 

@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "server/access/credentials.hpp"
-#include "server/admin/http.hpp"
+#include "server/net/credentials.hpp"
+#include "server/net/http.hpp"
 
 namespace brainyard {
 

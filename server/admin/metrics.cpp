@@ -4,14 +4,14 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "base/files/files.hpp"
+#include "base/settings/program_version.hpp"
 #include "server/admin/routes.hpp"
-#include "server/cli/command.hpp"
-#include "server/host/world_host.hpp"
 #include "server/net/port.hpp"
-#include "server/project/files.hpp"
-#include "server/record/recorder.hpp"
-#include "server/reload/releases.hpp"
-#include "server/store/world_archive.hpp"
+#include "server/recording/recorder.hpp"
+#include "server/storage/world_archive.hpp"
+#include "server/versions/releases.hpp"
+#include "server/worlds/world_host.hpp"
 
 namespace brainyard {
 namespace {

@@ -5,11 +5,11 @@
 #include <map>
 #include <thread>
 
+#include "base/text/json_fields.hpp"
 #include "server/admin/parameters.hpp"
-#include "server/host/agent_trace.hpp"
-#include "server/host/session.hpp"
-#include "server/host/world_host.hpp"
-#include "server/project/json_fields.hpp"
+#include "server/worlds/agent_trace.hpp"
+#include "server/worlds/session.hpp"
+#include "server/worlds/world_host.hpp"
 
 namespace brainyard {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <fmt/core.h>
 
+#include "base/settings/settings.hpp"
 #include "core/value/text.hpp"
-#include "server/admin/http.hpp"
-#include "server/cli/settings.hpp"
+#include "server/net/http.hpp"
 
 namespace brainyard {
 

@@ -2,15 +2,14 @@
 
 #include <array>
 
+#include "base/settings/program_version.hpp"
+#include "base/text/json_fields.hpp"
+#include "base/threads/thread_role.hpp"
 #include "server/admin/observe.hpp"
 #include "server/admin/parameters.hpp"
-#include "server/cli/command.hpp"
-#include "server/console/console.hpp"
-#include "server/host/threads.hpp"
-#include "server/host/world_host.hpp"
 #include "server/net/port.hpp"
-#include "server/project/json_fields.hpp"
-#include "server/reload/releases.hpp"
+#include "server/versions/releases.hpp"
+#include "server/worlds/world_host.hpp"
 
 namespace brainyard {
 namespace {
@@ -113,15 +112,10 @@ HttpResponse answer_drain(const AdminView& view, const HttpRequest& request) {
                                          {"worlds", view.host.world_places().taken()}}));
 }
 
-std::vector<AdminRoute> with_console_routes(std::vector<AdminRoute> routes) {
-  for (AdminRoute& route : console_routes()) routes.push_back(std::move(route));
-  return routes;
-}
-
 }  // namespace
 
-std::span<const AdminRoute> admin_routes() {
-  static const std::vector<AdminRoute> routes = with_console_routes({
+std::vector<AdminRoute> admin_routes() {
+  return {
       {"GET", "/healthz", Right::kNone, false, {}, answer_health},
       {"GET", "/readyz", Right::kNone, false, {}, answer_readiness},
       {"GET", "/metrics", Right::kRead, false, {}, answer_metrics},
@@ -135,8 +129,7 @@ std::span<const AdminRoute> admin_routes() {
       {"POST", "/api/promote", Right::kWrite, true, {}, answer_promote},
       {"POST", "/api/rollback", Right::kWrite, true, {"to"}, answer_rollback},
       {"POST", "/api/drain", Right::kWrite, false, {"cancel"}, answer_drain},
-  });
-  return routes;
+  };
 }
 
 }  // namespace brainyard

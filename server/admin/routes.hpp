@@ -2,10 +2,11 @@
 #pragma once
 
 #include <atomic>
-#include <span>
+#include <functional>
+#include <vector>
 
+#include "base/threads/clock.hpp"
 #include "server/admin/gate.hpp"
-#include "server/host/clock.hpp"
 
 namespace brainyard {
 
@@ -13,7 +14,6 @@ class Port;
 class Recorder;
 class Releases;
 class WorldHost;
-struct Console;
 
 // The parts of a running server that the routes look at and steer.
 struct AdminView {
@@ -23,7 +23,7 @@ struct AdminView {
   const Port& game_port;
   const Port& admin_port;
   const std::atomic<bool>& stopping;
-  Console& console;
+  std::uint64_t file_bytes;  // The most that a route takes as a file.
   std::string reload_mode;
   const Recorder* recorder = nullptr;
   Instant started = SteadyClock::now();
@@ -36,11 +36,11 @@ struct AdminRoute {
   bool waits;  // For a load or for a world, so it needs a thread of its own.
   std::vector<std::string_view> parameters;
   // A UsageError is a 400.
-  HttpResponse (*answer)(const AdminView&, const HttpRequest&);
+  std::function<HttpResponse(const AdminView&, const HttpRequest&)> answer;
   bool takes_file = false;  // As its body.
 };
 
-std::span<const AdminRoute> admin_routes();
+std::vector<AdminRoute> admin_routes();
 
 // In the Prometheus text format.
 std::string metrics_text(const AdminView& view);

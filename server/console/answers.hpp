@@ -6,7 +6,7 @@
 
 namespace brainyard::console {
 
-using Answer = HttpResponse(const AdminView& view, const HttpRequest& request);
+using Answer = HttpResponse(const ConsoleView& view, const HttpRequest& request);
 
 Answer answer_map;                                     // map_route.cpp
 Answer answer_trees, answer_tree;                      // tree_routes.cpp

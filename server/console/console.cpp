@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "base/text/json_fields.hpp"
 #include "core/embedded_file.hpp"
 #include "server/console/answers.hpp"
-#include "server/host/world_host.hpp"
-#include "server/project/json_fields.hpp"
+#include "server/worlds/world_host.hpp"
 
 namespace brainyard {
 
@@ -70,13 +70,18 @@ HttpResponse answer_overview(const AdminView& view, const HttpRequest& request) 
 }  // namespace
 }  // namespace console
 
-std::vector<AdminRoute> console_routes() {
+std::vector<AdminRoute> console_routes(Console& shared) {
   using namespace console;
-  const auto reading = [](std::string_view path, std::vector<std::string_view> parameters, Answer* answer) {
-    return AdminRoute{"GET", path, Right::kRead, true, std::move(parameters), answer};
+  const auto bound = [&shared](Answer* answer) {
+    return [&shared, answer](const AdminView& view, const HttpRequest& request) {
+      return answer({view, shared}, request);
+    };
   };
-  const auto drafting = [](std::string_view path, std::vector<std::string_view> parameters, Answer* answer) {
-    return AdminRoute{"POST", path, Right::kWrite, true, std::move(parameters), answer, true};
+  const auto reading = [&](std::string_view path, std::vector<std::string_view> parameters, Answer* answer) {
+    return AdminRoute{"GET", path, Right::kRead, true, std::move(parameters), bound(answer)};
+  };
+  const auto drafting = [&](std::string_view path, std::vector<std::string_view> parameters, Answer* answer) {
+    return AdminRoute{"POST", path, Right::kWrite, true, std::move(parameters), bound(answer), true};
   };
   std::vector<AdminRoute> routes = {
       {"GET", "/api/overview", Right::kRead, false, {}, answer_overview},

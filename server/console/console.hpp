@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "base/project/brain_options.hpp"
 #include "server/admin/routes.hpp"
-#include "server/cli/brain_options.hpp"
 
 namespace brainyard {
 
@@ -32,7 +32,11 @@ struct Console {
   std::shared_ptr<console::OpenRecording> recording;  // The last one asked for, where it was left.
 };
 
-// docs/admin-api.md describes them.
-std::vector<AdminRoute> console_routes();
+struct ConsoleView : AdminView {
+  Console& console;
+};
+
+// docs/reference/admin-api.md describes them. `shared` must outlast them.
+std::vector<AdminRoute> console_routes(Console& shared);
 
 }  // namespace brainyard

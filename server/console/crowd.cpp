@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text/json_fields.hpp"
 #include "server/console/flow.hpp"
 #include "server/console/frame_json.hpp"
-#include "server/project/json_fields.hpp"
 
 namespace brainyard::console {
 namespace {

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "base/threads/clock.hpp"
 #include "server/console/census.hpp"
 #include "server/console/tree_plan.hpp"
-#include "server/host/clock.hpp"
 
 namespace brainyard::console {
 

@@ -1,13 +1,13 @@
 // Watches, breakpoints and crowd counts in a server's worlds.
 #include <algorithm>
 
+#include "base/text/json_fields.hpp"
 #include "server/admin/observe.hpp"
 #include "server/admin/parameters.hpp"
 #include "server/console/answers.hpp"
-#include "server/console/lens.hpp"
 #include "server/console/subject.hpp"
-#include "server/host/world_host.hpp"
-#include "server/project/json_fields.hpp"
+#include "server/console/world_debugger.hpp"
+#include "server/worlds/world_host.hpp"
 
 namespace brainyard::console {
 namespace {
@@ -27,7 +27,7 @@ class LensKeeper final : public WorldObserver {
   }
 };
 
-Lens& lens_of(const AdminView& view, HostedWorld& hosted) {
+Lens& lens_of(const ConsoleView& view, HostedWorld& hosted) {
   World& world = hosted.world();
   if (!find_lens(world)) {
     auto lens = std::make_shared<Lens>(world.state(), view.console.brains.load.workers);
@@ -37,7 +37,7 @@ Lens& lens_of(const AdminView& view, HostedWorld& hosted) {
   return *find_lens(world);
 }
 
-void visit_or_refuse(const AdminView& view, const std::string& world,
+void visit_or_refuse(const ConsoleView& view, const std::string& world,
                      const std::function<void(HostedWorld&)>& visit) {
   try {
     if (!view.host.visit(world, visit)) throw no_such_world(world);
@@ -61,7 +61,7 @@ void check_breakpoint(const WorldState& world, const HttpRequest& request, const
 
 }  // namespace
 
-HttpResponse answer_watch(const AdminView& view, const HttpRequest& request) {
+HttpResponse answer_watch(const ConsoleView& view, const HttpRequest& request) {
   const std::string name = text_parameter(request, "world");
   const AgentId agent = count_parameter(request, "agent");
   const TickNumber after = optional_count(request, "after").value_or(0);
@@ -85,7 +85,7 @@ HttpResponse answer_watch(const AdminView& view, const HttpRequest& request) {
   });
 }
 
-HttpResponse answer_breakpoint(const AdminView& view, const HttpRequest& request) {
+HttpResponse answer_breakpoint(const ConsoleView& view, const HttpRequest& request) {
   const std::string name = text_parameter(request, "world");
   const std::uint64_t node = count_parameter(request, "node");
   const BreakpointPlace place{text_parameter(request, "tree"),
@@ -120,7 +120,7 @@ HttpResponse answer_breakpoint(const AdminView& view, const HttpRequest& request
   });
 }
 
-HttpResponse answer_crowd(const AdminView& view, const HttpRequest& request) {
+HttpResponse answer_crowd(const ConsoleView& view, const HttpRequest& request) {
   const std::string tree = text_parameter(request, "tree");
   const std::string pattern = request.query.contains("world") ? text_parameter(request, "world") : "*";
   const bool one_world = pattern.find('*') == std::string::npos;

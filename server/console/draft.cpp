@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <set>
 
-#include "core/compile/load_library.hpp"
+#include "base/text/json_fields.hpp"
+#include "core/library/load_library.hpp"
 #include "core/load/tree_index.hpp"
 #include "server/console/console.hpp"
 #include "server/console/tree_file.hpp"
 #include "server/console/tree_plan.hpp"
-#include "server/host/world_host.hpp"
-#include "server/project/json_fields.hpp"
+#include "server/worlds/world_host.hpp"
 
 namespace brainyard::console {
 namespace {
@@ -21,7 +21,7 @@ constexpr std::size_t kMostProblems = 200;
 bool is_error(const Diagnostic& problem) { return problem.severity == Severity::kError; }
 
 // A classic project can lose a tree to a change of title.
-std::set<std::string> lost_trees_in_use(const AdminView& view, const Library& drafted) {
+std::set<std::string> lost_trees_in_use(const ConsoleView& view, const Library& drafted) {
   std::set<std::string> lost;
   const std::shared_ptr<const Library> live = view.host.deployment()->live->library;
   const auto is_kept = [&drafted](const auto& program) { return drafted.find(program->name) != nullptr; };
@@ -45,7 +45,7 @@ bool were_all_there_before(const Diagnostics& errors, const ProjectFiles& files,
 
 }  // namespace
 
-DraftVerdict judge_draft(const AdminView& view, const SourceFile& draft) {
+DraftVerdict judge_draft(const ConsoleView& view, const SourceFile& draft) {
   LoadOptions options = view.console.brains.load;
   options.workers = 1;
   const ProjectOnDisk project = read_project(view.console.brains.folders, options.limits);

@@ -14,7 +14,7 @@ struct DraftVerdict {
   Diagnostics problems;  // Its own, and then other files' errors.
 };
 
-DraftVerdict judge_draft(const AdminView& view, const SourceFile& draft);
+DraftVerdict judge_draft(const ConsoleView& view, const SourceFile& draft);
 
 // The first of a long list.
 Value problems_json(const Diagnostics& problems, std::string_view trees_folder);

@@ -3,30 +3,30 @@
 
 #include <system_error>
 
+#include "base/files/files.hpp"
+#include "base/loading/project_nodes.hpp"
+#include "base/log/log.hpp"
+#include "base/text/json_fields.hpp"
+#include "base/threads/thread_role.hpp"
 #include "core/engine/library.hpp"
+#include "core/export/convert.hpp"
 #include "core/load/decode_text.hpp"
-#include "core/load/export/convert.hpp"
 #include "core/load/tree_index.hpp"
 #include "server/admin/parameters.hpp"
 #include "server/console/answers.hpp"
 #include "server/console/draft.hpp"
 #include "server/console/tree_file.hpp"
-#include "server/designer/project_nodes.hpp"
-#include "server/host/threads.hpp"
-#include "server/host/world_host.hpp"
-#include "server/log/log.hpp"
-#include "server/project/files.hpp"
-#include "server/project/json_fields.hpp"
-#include "server/reload/releases.hpp"
+#include "server/versions/releases.hpp"
+#include "server/worlds/world_host.hpp"
 
 namespace brainyard::console {
 namespace {
 
 constexpr std::string_view kNoRevision = "new";
 
-const std::string& trees_folder(const AdminView& view) { return view.console.brains.folders.trees; }
+const std::string& trees_folder(const ConsoleView& view) { return view.console.brains.folders.trees; }
 
-Value listed_problems(const AdminView& view, const Diagnostics& problems) {
+Value listed_problems(const ConsoleView& view, const Diagnostics& problems) {
   std::string_view folder = trees_folder(view);
   while (folder.size() > 1 && folder.ends_with('/')) folder.remove_suffix(1);
   return problems_json(problems, folder);
@@ -64,7 +64,7 @@ Value listed_file(const SourceFile& file, const Limits& limits) {
 
 // The request's `path`, as it is on disk now.
 struct FileOnDisk {
-  FileOnDisk(const AdminView& view, const HttpRequest& request)
+  FileOnDisk(const ConsoleView& view, const HttpRequest& request)
       : path(text_parameter(request, "path")), place(locate_tree_file(trees_folder(view), path)) {
     struct stat status {};
     exists = ::stat(place.c_str(), &status) == 0;
@@ -102,7 +102,7 @@ std::string draft_text(const HttpRequest& request) {
   return decode_text(request.body, "", none).value_or("");
 }
 
-std::vector<ListedNode> nodes_on_disk(const AdminView& view) {
+std::vector<ListedNode> nodes_on_disk(const ConsoleView& view) {
   LoadOptions options = view.console.brains.load;
   options.workers = 1;
   try {
@@ -125,7 +125,7 @@ std::optional<HttpResponse> refuse_if_changed(const FileOnDisk& file, std::strin
                                          {"text", text ? Value::string(*text) : Value()}}));
 }
 
-HttpResponse saved_response(const AdminView& view, const FileOnDisk& file, std::string_view bytes,
+HttpResponse saved_response(const ConsoleView& view, const FileOnDisk& file, std::string_view bytes,
                             std::string_view outcome, const Diagnostics& problems) {
   const ReleaseStatus status = view.releases.status();
   return json_response(
@@ -138,12 +138,12 @@ HttpResponse saved_response(const AdminView& view, const FileOnDisk& file, std::
 
 }  // namespace
 
-HttpResponse answer_nodes(const AdminView& view, const HttpRequest& /*request*/) {
+HttpResponse answer_nodes(const ConsoleView& view, const HttpRequest& /*request*/) {
   const std::lock_guard turn(view.console.editing);
   return json_response(200, json_object({{"nodes", to_node_list(nodes_on_disk(view)).to_value()}}));
 }
 
-HttpResponse answer_files(const AdminView& view, const HttpRequest& request) {
+HttpResponse answer_files(const ConsoleView& view, const HttpRequest& request) {
   const Limits& limits = view.console.brains.load.limits;
   const ProjectOnDisk project = read_project(view.console.brains.folders, limits);
   std::vector<std::string> workspaces;
@@ -171,7 +171,7 @@ HttpResponse answer_files(const AdminView& view, const HttpRequest& request) {
                        json_object({{"may_write", may_write(request, view.credentials)}, {"files", files}}));
 }
 
-HttpResponse answer_file(const AdminView& view, const HttpRequest& request) {
+HttpResponse answer_file(const ConsoleView& view, const HttpRequest& request) {
   const FileOnDisk file(view, request);
   if (!file.exists) return error_response(404, fmt::format("there is no file {}", file.path));
   if (switch_parameter(request, "raw"))
@@ -187,7 +187,7 @@ HttpResponse answer_file(const AdminView& view, const HttpRequest& request) {
                                          {"text", text}}));
 }
 
-HttpResponse answer_check(const AdminView& view, const HttpRequest& request) {
+HttpResponse answer_check(const ConsoleView& view, const HttpRequest& request) {
   const FileOnDisk file(view, request);
   const std::string text = draft_text(request);
   set_thread_role("editor", ThreadRole::kBulk);
@@ -197,7 +197,7 @@ HttpResponse answer_check(const AdminView& view, const HttpRequest& request) {
                                          {"problems", listed_problems(view, verdict.problems)}}));
 }
 
-HttpResponse answer_convert(const AdminView& view, const HttpRequest& request) {
+HttpResponse answer_convert(const ConsoleView& view, const HttpRequest& request) {
   const SourceFile draft{text_parameter(request, "path"), draft_text(request)};
   const std::lock_guard turn(view.console.editing);
   const std::vector<ListedNode> nodes = nodes_on_disk(view);
@@ -213,7 +213,7 @@ HttpResponse answer_convert(const AdminView& view, const HttpRequest& request) {
                         {"problems", problems_json(problems, "")}}));
 }
 
-HttpResponse answer_save(const AdminView& view, const HttpRequest& request) {
+HttpResponse answer_save(const ConsoleView& view, const HttpRequest& request) {
   const std::string revision = text_parameter(request, "revision");
   const std::string text = draft_text(request);
   set_thread_role("editor", ThreadRole::kBulk);

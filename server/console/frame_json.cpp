@@ -1,7 +1,7 @@
 #include "server/console/frame_json.hpp"
 
-#include "server/host/agent_trace.hpp"
-#include "server/project/json_fields.hpp"
+#include "base/text/json_fields.hpp"
+#include "server/worlds/agent_trace.hpp"
 
 namespace brainyard::console {
 namespace {

@@ -2,12 +2,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text/json_fields.hpp"
 #include "core/value/name_table.hpp"
 #include "server/admin/parameters.hpp"
 #include "server/console/answers.hpp"
 #include "server/console/frame.hpp"
 #include "server/console/subject.hpp"
-#include "server/project/json_fields.hpp"
 
 namespace brainyard::console {
 namespace {
@@ -155,7 +155,7 @@ class WorldMap {
 
 }  // namespace
 
-HttpResponse answer_map(const AdminView& view, const HttpRequest& request) {
+HttpResponse answer_map(const ConsoleView& view, const HttpRequest& request) {
   WorldMap map(request);
   look_at_world(view, request,
                 [&](const WorldState& world, const std::string& name) { map.draw(world, name); });

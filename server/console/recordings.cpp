@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <map>
 
+#include "base/text/json_fields.hpp"
+#include "base/threads/thread_role.hpp"
 #include "server/admin/parameters.hpp"
 #include "server/console/answers.hpp"
-#include "server/console/lens.hpp"
 #include "server/console/subject.hpp"
-#include "server/host/threads.hpp"
-#include "server/project/json_fields.hpp"
-#include "server/record/recording_player.hpp"
+#include "server/console/world_debugger.hpp"
+#include "server/recording/recording_player.hpp"
 
 namespace brainyard::console {
 
@@ -36,7 +36,7 @@ constexpr Duration kLongestStretch = std::chrono::seconds(5);
 // Has the console's one player for as long as it lasts.
 class Replaying {
  public:
-  Replaying(const AdminView& view, const HttpRequest& request)
+  Replaying(const ConsoleView& view, const HttpRequest& request)
       : view_(view), name_(text_parameter(request, "recording")), turn_(view.console.replaying) {
     set_thread_role("replay", ThreadRole::kBulk);
     const std::string& folder = view.console.record_folder;
@@ -88,7 +88,7 @@ class Replaying {
     }
   }
 
-  const AdminView& view_;
+  const ConsoleView& view_;
   const std::string name_;
   const std::lock_guard<std::mutex> turn_;
 };
@@ -113,7 +113,7 @@ Value recording_json(const RecordingSummary& summary) {
 
 }  // namespace
 
-void look_at_recording(const AdminView& view, const HttpRequest& request,
+void look_at_recording(const ConsoleView& view, const HttpRequest& request,
                        const std::function<void(const WorldState&, const std::string& name)>& look) {
   const std::optional<TickNumber> tick = optional_count(request, "tick");
   Replaying replaying(view, request);
@@ -123,7 +123,7 @@ void look_at_recording(const AdminView& view, const HttpRequest& request,
   look(replaying.world().state(), replaying.player().heading().world);
 }
 
-std::shared_ptr<const Library> recorded_version(const AdminView& view, const HttpRequest& request,
+std::shared_ptr<const Library> recorded_version(const ConsoleView& view, const HttpRequest& request,
                                                 const std::string& hash) {
   Replaying replaying(view, request);
   if (const auto met = replaying.open().versions.find(hash); met != replaying.open().versions.end()) {
@@ -137,7 +137,7 @@ std::shared_ptr<const Library> recorded_version(const AdminView& view, const Htt
   throw HttpError(404, fmt::format("the recording has no version '{}'", hash));
 }
 
-HttpResponse answer_recordings(const AdminView& view, const HttpRequest& /*request*/) {
+HttpResponse answer_recordings(const ConsoleView& view, const HttpRequest& /*request*/) {
   const std::string& folder = view.console.record_folder;
   std::vector<Value> recordings;
   if (!folder.empty()) {
@@ -147,7 +147,7 @@ HttpResponse answer_recordings(const AdminView& view, const HttpRequest& /*reque
   return json_response(200, json_object({{"recording_on", !folder.empty()}, {"recordings", recordings}}));
 }
 
-HttpResponse answer_recording(const AdminView& view, const HttpRequest& request) {
+HttpResponse answer_recording(const ConsoleView& view, const HttpRequest& request) {
   const AgentId agent = count_parameter(request, "agent");
   const TickNumber after = optional_count(request, "after").value_or(0);
   const std::size_t limit = limit_parameter(request, kUsualFrames, Watch::kMostFrames);

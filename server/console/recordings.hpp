@@ -9,9 +9,9 @@
 namespace brainyard::console {
 
 // At the request's `tick`, or the last if it has no more. Without one, at the first tick that has agents.
-void look_at_recording(const AdminView& view, const HttpRequest& request,
+void look_at_recording(const ConsoleView& view, const HttpRequest& request,
                        const std::function<void(const WorldState&, const std::string& name)>& look);
-std::shared_ptr<const Library> recorded_version(const AdminView& view, const HttpRequest& request,
+std::shared_ptr<const Library> recorded_version(const ConsoleView& view, const HttpRequest& request,
                                                 const std::string& hash);
 
 }  // namespace brainyard::console

@@ -1,13 +1,13 @@
 // Finds a world's agents by id, tree, running node or variables.
 #include <algorithm>
 
+#include "base/text/json_fields.hpp"
+#include "base/threads/clock.hpp"
 #include "core/engine/inspect.hpp"
 #include "server/admin/parameters.hpp"
 #include "server/console/answers.hpp"
 #include "server/console/frame.hpp"
 #include "server/console/subject.hpp"
-#include "server/host/clock.hpp"
-#include "server/project/json_fields.hpp"
 
 namespace brainyard::console {
 namespace {
@@ -161,7 +161,7 @@ class AgentSearch {
 
 }  // namespace
 
-HttpResponse answer_agents(const AdminView& view, const HttpRequest& request) {
+HttpResponse answer_agents(const ConsoleView& view, const HttpRequest& request) {
   AgentSearch search(request);
   Value answer;
   while (answer.is_null()) {

@@ -3,11 +3,11 @@
 #include "server/admin/observe.hpp"
 #include "server/admin/parameters.hpp"
 #include "server/console/recordings.hpp"
-#include "server/host/world_host.hpp"
+#include "server/worlds/world_host.hpp"
 
 namespace brainyard::console {
 
-void look_at_world(const AdminView& view, const HttpRequest& request,
+void look_at_world(const ConsoleView& view, const HttpRequest& request,
                    const std::function<void(const WorldState&, const std::string& name)>& look) {
   if (request.query.contains("recording")) {
     if (request.query.contains("world")) throw UsageError("give 'world' or 'recording', not both");

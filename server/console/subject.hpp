@@ -9,7 +9,7 @@
 namespace brainyard::console {
 
 // Calls `look` with the request's `world`, between two ticks, or with its `recording` at its `tick`.
-void look_at_world(const AdminView& view, const HttpRequest& request,
+void look_at_world(const ConsoleView& view, const HttpRequest& request,
                    const std::function<void(const WorldState&, const std::string& name)>& look);
 bool names_a_world(const HttpRequest& request);
 

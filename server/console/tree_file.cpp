@@ -9,12 +9,12 @@
 #include <cstdlib>
 #include <memory>
 
+#include "base/files/files.hpp"
 #include "core/load/dialects.hpp"
 #include "core/load/tree_index.hpp"
 #include "core/nodes/built_in.hpp"
 #include "core/value/text.hpp"
-#include "server/admin/http.hpp"
-#include "server/project/files.hpp"
+#include "server/net/http.hpp"
 
 namespace brainyard::console {
 namespace {

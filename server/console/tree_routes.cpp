@@ -1,6 +1,7 @@
 // The trees of a version, as they run.
 #include <map>
 
+#include "base/text/json_fields.hpp"
 #include "core/load/settings.hpp"
 #include "core/load/tree_index.hpp"
 #include "server/admin/parameters.hpp"
@@ -8,9 +9,8 @@
 #include "server/console/recordings.hpp"
 #include "server/console/subject.hpp"
 #include "server/console/tree_plan.hpp"
-#include "server/host/world_host.hpp"
-#include "server/project/json_fields.hpp"
-#include "server/reload/releases.hpp"
+#include "server/versions/releases.hpp"
+#include "server/worlds/world_host.hpp"
 
 namespace brainyard::console {
 namespace {
@@ -51,7 +51,7 @@ Value node_json(const TreePlan& plan, const Node& node) {
                       {"column", Value::integer(source.position.column)}});
 }
 
-std::shared_ptr<const Library> library_wanted(const AdminView& view, const HttpRequest& request) {
+std::shared_ptr<const Library> library_wanted(const ConsoleView& view, const HttpRequest& request) {
   if (request.query.contains("version")) {
     const std::string hash = text_parameter(request, "version");
     if (request.query.contains("recording")) return recorded_version(view, request, hash);
@@ -70,7 +70,7 @@ std::shared_ptr<const Library> library_wanted(const AdminView& view, const HttpR
 
 }  // namespace
 
-HttpResponse answer_trees(const AdminView& view, const HttpRequest& request) {
+HttpResponse answer_trees(const ConsoleView& view, const HttpRequest& request) {
   std::shared_ptr<const Library> library = view.host.deployment()->live->library;
   std::map<std::string, std::uint64_t> agents;
   const auto count = [&agents](const WorldState& world) {
@@ -95,7 +95,7 @@ HttpResponse answer_trees(const AdminView& view, const HttpRequest& request) {
   return json_response(200, json_object({{"version", library->version}, {"trees", trees}}));
 }
 
-HttpResponse answer_tree(const AdminView& view, const HttpRequest& request) {
+HttpResponse answer_tree(const ConsoleView& view, const HttpRequest& request) {
   const std::string name = text_parameter(request, "name");
   const std::shared_ptr<const Library> library = library_wanted(view, request);
   const TreePlan plan(library, program_named(*library, name));

@@ -7,7 +7,7 @@
 #include <thread>
 #include <unordered_map>
 
-#include "server/host/threads.hpp"
+#include "base/threads/thread_role.hpp"
 #include "server/net/socket_driver.hpp"
 
 namespace brainyard {

@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "server/cli/settings.hpp"
+#include "base/settings/settings.hpp"
 #include "server/net/conversation.hpp"
 
 struct ssl_ctx_st;

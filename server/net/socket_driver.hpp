@@ -9,8 +9,8 @@
 #include <boost/asio/steady_timer.hpp>
 #include <optional>
 
-#include "server/host/clock.hpp"
-#include "server/log/log.hpp"
+#include "base/log/log.hpp"
+#include "base/threads/clock.hpp"
 #include "server/net/port.hpp"
 
 namespace brainyard {

@@ -1,6 +1,6 @@
 add_library(bench_common STATIC)
 brainyard_add_sources(bench_common common)
-target_link_libraries(bench_common PUBLIC brainyard_core Threads::Threads)
+target_link_libraries(bench_common PUBLIC brainyard_base)
 
 add_executable(bench ../support/notation.cpp)
 brainyard_add_sources(bench engine)
@@ -9,7 +9,7 @@ target_compile_definitions(bench PRIVATE BRAINYARD_CHECKOUT="${PROJECT_SOURCE_DI
 
 add_executable(bench_net)
 brainyard_add_sources(bench_net net)
-target_link_libraries(bench_net PRIVATE bench_common brainyard_client)
+target_link_libraries(bench_net PRIVATE bench_common brainyard_wire)
 
 add_test(NAME bench COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run --quick --no-build --no-peer
                             --build-dir ${PROJECT_BINARY_DIR})

@@ -16,7 +16,7 @@ SCENARIO = REPOSITORY / "bots/arena/scenario.json"
 
 
 class Player:
-    """Written from docs/arena.md."""
+    """Written from docs/reference/arena.md."""
 
     def __init__(self, port):
         self.socket = socket.create_connection(("127.0.0.1", port), PATIENCE)

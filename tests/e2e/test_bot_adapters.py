@@ -87,7 +87,7 @@ class Hooks(BotTest):
             for message in player.messages():
                 player.send(seq=message["seq"], ok=message["op"] == "login", hp=7)
 
-        manual = (REPOSITORY / "docs/adapters.md").read_text()
+        manual = (REPOSITORY / "docs/reference/adapters.md").read_text()
         self.write("adapter.lua", manual.split("```lua\n")[1].split("```")[0])
         self.brain(once(node("Check", value="hp == 7"), command("rest")))
         game = self.game(play)

@@ -172,7 +172,7 @@ class CheckTest(DesignerTest):
 
 class NodesTest(DesignerTest):
     def test_the_shipped_reference_and_schema_are_current(self):
-        for form, path in (("markdown", "docs/nodes.md"), ("schema", "docs/tree.schema.json")):
+        for form, path in (("markdown", "docs/reference/nodes.md"), ("schema", "docs/tree.schema.json")):
             self.assertTrue(
                 self.brainyard("nodes", "--built-in", "--format", form).stdout
                 == (REPOSITORY / path).read_text(),

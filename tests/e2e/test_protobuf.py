@@ -246,13 +246,13 @@ class BothEncodings(ProjectTest):
 
 
 class Manual(ProjectTest):
-    """The examples in docs/protocol.md, run as they are printed."""
+    """The examples in docs/reference/protocol.md, run as they are printed."""
 
     def setUp(self):
         super().setUp()
         for path in ("trees/monster.json", "scripts/monster.lua"):
             self.write(path, (REPOSITORY / path).read_text())
-        self.page = (REPOSITORY / "docs/protocol.md").read_text()
+        self.page = (REPOSITORY / "docs/reference/protocol.md").read_text()
 
     def test_the_json_exchange(self):
         requests, printed = (re.findall(f"^{mark} (.*)", self.page, re.M) for mark in "><")

@@ -30,7 +30,7 @@ class ScenarioTest(ProjectTest):
         self.assertIn(message, self.outcome(1, *steps, **fields))
 
     def test_the_manuals_example_passes_and_fails_as_printed(self):
-        manual = (REPOSITORY / "docs/scenarios.md").read_text()
+        manual = (REPOSITORY / "docs/reference/scenarios.md").read_text()
         example = re.search(r"```json\n(.*?)```", manual, re.S)[1]
         self.write("trees/wolf.test.json", example)
         self.brainyard("test")

@@ -4,9 +4,9 @@
 #include <xxhash.h>
 
 #include "proto/codec.hpp"
-#include "server/cluster/redis_url.hpp"
-#include "server/reload/version_store.hpp"
-#include "server/store/records.hpp"
+#include "server/storage/records.hpp"
+#include "server/storage/redis/redis_url.hpp"
+#include "server/storage/version_store.hpp"
 #include "tests/fuzz/examples.hpp"
 
 namespace brainyard::fuzz {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/files/files.hpp"
 #include "core/nodes/built_in.hpp"
 #include "core/value/text.hpp"
-#include "server/project/files.hpp"
 
 namespace brainyard::fuzz {
 namespace {

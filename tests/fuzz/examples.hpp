@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "core/compile/load_library.hpp"
+#include "core/library/load_library.hpp"
 #include "tests/fuzz/target.hpp"
 
 namespace brainyard::fuzz {

@@ -85,7 +85,7 @@ Seeds expression_seeds() {
   Seeds seeds = {"a // b % c ^ -d", "a << b | c >>> 2 & ~d", "a and b or not c ? a .. b : #c"};
   for (const SourceFile& file : checkout_files("trees", ".json"))
     add_expressions(parse_json_value(file.bytes), seeds);
-  const std::string page = checkout_file("docs/expressions.md");
+  const std::string page = checkout_file("docs/reference/expressions.md");
   std::string_view rest = page;
   for (take_until(rest, " `"); !rest.empty(); take_until(rest, " `")) {
     const std::string code(take_until(rest, "`"));

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "clients/cpp/wire.hpp"
 #include "proto/codec.hpp"
 #include "proto/frame_reader.hpp"
 #include "tests/fuzz/target.hpp"
 #include "tests/support/notation.hpp"
 #include "tests/support/ticks.hpp"
+#include "tools/wire/wire.hpp"
 
 namespace brainyard::fuzz {
 namespace {

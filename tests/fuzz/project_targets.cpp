@@ -1,13 +1,13 @@
 // Tree files, scripts and scenarios: each is loaded, and run if it loads.
 #include <algorithm>
 
-#include "core/load/export/convert.hpp"
+#include "core/engine/snapshot.hpp"
+#include "core/export/convert.hpp"
 #include "core/nodes/built_in.hpp"
-#include "core/snapshot/snapshot.hpp"
-#include "server/scenario/play.hpp"
-#include "server/scenario/scenario.hpp"
 #include "tests/fuzz/examples.hpp"
 #include "tests/fuzz/player.hpp"
+#include "tools/scenario/play.hpp"
+#include "tools/scenario/scenario.hpp"
 
 namespace brainyard::fuzz {
 namespace {

@@ -4,11 +4,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "server/record/blocks.hpp"
-#include "server/record/differences.hpp"
-#include "server/record/input_bytes.hpp"
-#include "server/record/recorded_brains.hpp"
-#include "server/record/recording_player.hpp"
+#include "server/recording/blocks.hpp"
+#include "server/recording/differences.hpp"
+#include "server/recording/input_bytes.hpp"
+#include "server/recording/recorded_brains.hpp"
+#include "server/recording/recording_player.hpp"
 #include "tests/fuzz/target.hpp"
 
 namespace brainyard::fuzz {

@@ -5,11 +5,12 @@
 
 #include <algorithm>
 
-#include "server/admin/admin_desk.hpp"
-#include "server/cli/config_file.hpp"
-#include "server/host/deployment.hpp"
-#include "server/project/files.hpp"
+#include "base/files/files.hpp"
+#include "server/admin/router.hpp"
+#include "server/console/console.hpp"
+#include "server/worlds/deployment.hpp"
 #include "tests/fuzz/examples.hpp"
+#include "tools/cli/config_file.hpp"
 
 namespace brainyard::fuzz {
 namespace {
@@ -98,7 +99,10 @@ Seeds admin_seeds() {
       "POST /api/drain HTTP/1.0\r\nOrigin: http://brains.test\r\nHost: brains.test\r\nContent-Length: "
       "2\r\n\r\n{}",
       "HEAD /api/worlds?match=a*b*&world=aabb HTTP/1.1\r\nSec-Fetch-Site: none\r\n\r\n"};
-  for (const AdminRoute& route : admin_routes()) {
+  Console console({}, "");
+  std::vector<AdminRoute> routes = admin_routes();
+  for (const AdminRoute& route : console_routes(console)) routes.push_back(route);
+  for (const AdminRoute& route : routes) {
     std::string query;
     for (const std::string_view name : route.parameters) query += fmt::format("{}=%31+&", name);
     seeds.push_back(

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "core/snapshot/snapshot.hpp"
+#include "core/engine/snapshot.hpp"
 #include "tests/fuzz/examples.hpp"
 #include "tests/fuzz/player.hpp"
 

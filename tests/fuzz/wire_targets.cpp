@@ -2,12 +2,12 @@
 // client.
 #include <fmt/core.h>
 
-#include "clients/cpp/wire.hpp"
 #include "proto/codec.hpp"
 #include "proto/frame_reader.hpp"
-#include "proto/request_rules.hpp"
+#include "proto/messages/request_rules.hpp"
 #include "tests/fuzz/examples.hpp"
 #include "tests/fuzz/player.hpp"
+#include "tools/wire/wire.hpp"
 
 namespace brainyard::fuzz {
 namespace {

@@ -1,6 +1,6 @@
 #include "tests/sim/checks.hpp"
 
-#include "core/snapshot/snapshot.hpp"
+#include "core/engine/snapshot.hpp"
 #include "core/value/text.hpp"
 #include "tests/sim/engine_run.hpp"
 #include "tests/sim/reference/kinds.hpp"

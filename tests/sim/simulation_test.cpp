@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-#include "core/compile/load_library.hpp"
+#include "core/library/load_library.hpp"
 #include "tests/sim/checks.hpp"
 #include "tests/sim/reference/kinds.hpp"
 #include "tests/sim/shrink.hpp"

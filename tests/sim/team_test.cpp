@@ -4,8 +4,8 @@
 #include <numeric>
 #include <random>
 
-#include "core/engine/crew.hpp"
-#include "core/snapshot/snapshot.hpp"
+#include "base/threads/thread_team.hpp"
+#include "core/engine/snapshot.hpp"
 #include "tests/support/game.hpp"
 
 namespace brainyard::test {

@@ -4,9 +4,9 @@
 #include <cstdlib>
 
 #include "core/engine/inspect.hpp"
-#include "core/snapshot/snapshot.hpp"
+#include "core/engine/snapshot.hpp"
 #include "core/value/text.hpp"
-#include "server/console/lens.hpp"
+#include "server/console/world_debugger.hpp"
 #include "tests/sim/checks.hpp"
 #include "tests/sim/engine_run.hpp"
 #include "tests/sim/reference/world.hpp"

@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include "core/compile/load_library.hpp"
+#include "core/library/load_library.hpp"
 #include "core/value/text.hpp"
 #include "tests/support/ticks.hpp"
 

@@ -1,6 +1,6 @@
 #include <stdexcept>
 
-#include "core/snapshot/snapshot.hpp"
+#include "core/engine/snapshot.hpp"
 #include "tests/support/game.hpp"
 
 namespace brainyard::test {

@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "base/project/read_project.hpp"
 #include "clients/cpp/engine/local_world.hpp"
 #include "clients/cpp/src/world_state.hpp"
-#include "core/compile/load_library.hpp"
-#include "core/snapshot/bytes.hpp"
-#include "core/snapshot/snapshot.hpp"
-#include "server/project/read_project.hpp"
+#include "core/engine/snapshot.hpp"
+#include "core/engine/snapshot_bytes.hpp"
+#include "core/library/load_library.hpp"
 
 namespace brainyard::game {
 namespace {

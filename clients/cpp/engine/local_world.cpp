@@ -1,6 +1,6 @@
 #include "clients/cpp/engine/local_world.hpp"
 
-#include "core/compile/load_library.hpp"
+#include "core/library/load_library.hpp"
 #include "proto/codec.hpp"
 
 namespace brainyard::game {

@@ -3,11 +3,11 @@
 
 #include <set>
 
+#include "base/threads/thread_team.hpp"
 #include "brainyard/engine.hpp"
 #include "clients/cpp/src/backend.hpp"
-#include "core/engine/crew.hpp"
 #include "core/load/project.hpp"
-#include "proto/messages.hpp"
+#include "proto/messages/messages.hpp"
 
 namespace brainyard::game {
 

@@ -4,10 +4,10 @@
 #include <array>
 #include <stdexcept>
 
+#include "base/loading/load_project.hpp"
 #include "core/value/text.hpp"
 #include "server/console/frame_json.hpp"
-#include "server/console/lens.hpp"
-#include "server/project/load_project.hpp"
+#include "server/console/world_debugger.hpp"
 #include "tests/bench/common/skirmish.hpp"
 
 namespace brainyard::bench {

@@ -2,7 +2,7 @@
 // every waiting agent keeps its place.
 #include <stdexcept>
 
-#include "core/snapshot/snapshot.hpp"
+#include "core/engine/snapshot.hpp"
 #include "tests/bench/common/skirmish.hpp"
 #include "tests/bench/engine/workloads.hpp"
 

@@ -5,8 +5,8 @@
 #include <fstream>
 #include <stdexcept>
 
-#include "core/compile/load_library.hpp"
 #include "core/engine/column_memory.hpp"
+#include "core/library/load_library.hpp"
 #include "tests/bench/engine/workloads.hpp"
 
 namespace brainyard::bench {

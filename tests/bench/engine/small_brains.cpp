@@ -1,7 +1,7 @@
 // Small brains in large numbers: skirmish on one thread and two, its memory, and a world of sleepers.
 #include <sched.h>
 
-#include "core/engine/crew.hpp"
+#include "base/threads/thread_team.hpp"
 #include "tests/bench/common/skirmish.hpp"
 #include "tests/bench/engine/scenario.hpp"
 

@@ -3,8 +3,8 @@
 
 #include <stdexcept>
 
-#include "clients/cpp/connection.hpp"
 #include "tests/bench/common/measure.hpp"
+#include "tools/wire/connection.hpp"
 
 namespace brainyard::bench {
 

@@ -8,7 +8,7 @@
 #include <deque>
 #include <thread>
 
-#include "clients/cpp/connection.hpp"
+#include "tools/wire/connection.hpp"
 
 namespace brainyard::bench {
 namespace {

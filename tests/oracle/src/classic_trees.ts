@@ -1,4 +1,4 @@
-// Random classic trees over every node of behavior3js, clear of the differences in docs/differences.md.
+// Random classic trees over every node of behavior3js, clear of the differences in docs/reference/differences.md.
 
 import type { Vars } from "./mailbox";
 import type { Random } from "./random";

@@ -1,4 +1,4 @@
-// Random nested trees over every node of npm behavior3, clear of the differences in docs/differences.md.
+// Random nested trees over every node of npm behavior3, clear of the differences in docs/reference/differences.md.
 //
 // The game sets a and b (0 to 9), k (1 to 3) and the list xs. The tree keeps the counter n, the list bag and
 // the object box. Only those are read by expressions, which throw in behavior3 on anything unset; x, y, list

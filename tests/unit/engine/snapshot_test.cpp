@@ -1,4 +1,4 @@
-#include "core/snapshot/snapshot.hpp"
+#include "core/engine/snapshot.hpp"
 
 #include <gtest/gtest.h>
 

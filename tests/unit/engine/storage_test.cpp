@@ -8,7 +8,7 @@
 
 #include "core/engine/agent_index.hpp"
 #include "core/engine/column_memory.hpp"
-#include "core/snapshot/bytes.hpp"
+#include "core/engine/snapshot_bytes.hpp"
 
 namespace brainyard::test {
 namespace {

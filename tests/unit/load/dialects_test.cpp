@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include "core/load/export/convert.hpp"
+#include "core/export/convert.hpp"
 #include "core/nodes/built_in.hpp"
 #include "tests/unit/load/loading.hpp"
 

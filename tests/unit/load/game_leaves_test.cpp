@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "core/load/export/node_listing.hpp"
+#include "core/export/node_listing.hpp"
 #include "core/nodes/built_in.hpp"
 #include "tests/support/notation.hpp"
 #include "tests/unit/load/loading.hpp"

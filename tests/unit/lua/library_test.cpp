@@ -177,7 +177,7 @@ std::string project_file(const char* path) {
 }
 
 TEST(Examples, TheManualsScriptsRunAsPrinted) {
-  const std::string manual = project_file("docs/lua.md");
+  const std::string manual = project_file("docs/reference/lua.md");
   std::string script;
   for (std::size_t at = 0; (at = manual.find("```lua\n", at)) != std::string::npos;) {
     at += 7;

@@ -1,8 +1,8 @@
 // Mistakes that users of other behavior-tree libraries have reported. Tick n has time n.
 #include <gtest/gtest.h>
 
-#include "core/compile/load_library.hpp"
-#include "core/snapshot/snapshot.hpp"
+#include "core/engine/snapshot.hpp"
+#include "core/library/load_library.hpp"
 #include "tests/support/game.hpp"
 
 namespace brainyard::test {

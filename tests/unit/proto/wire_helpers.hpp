@@ -3,10 +3,10 @@
 
 #include <gtest/gtest.h>
 
-#include "clients/cpp/wire.hpp"
 #include "core/value/text.hpp"
 #include "proto/codec.hpp"
 #include "proto/frame_reader.hpp"
+#include "tools/wire/wire.hpp"
 
 namespace brainyard::test {
 

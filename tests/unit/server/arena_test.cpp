@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "server/arena/game.hpp"
+#include "tools/arena/game.hpp"
 
 namespace brainyard::arena {
 namespace {

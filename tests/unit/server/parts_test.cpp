@@ -4,13 +4,13 @@
 #include <future>
 #include <random>
 
+#include "base/settings/settings.hpp"
 #include "core/load/json.hpp"
 #include "core/value/text.hpp"
-#include "server/cli/settings.hpp"
-#include "server/host/deployment.hpp"
-#include "server/host/pending_changes.hpp"
-#include "server/host/worker_pool.hpp"
-#include "server/reload/version_store.hpp"
+#include "server/storage/version_store.hpp"
+#include "server/worlds/deployment.hpp"
+#include "server/worlds/pending_changes.hpp"
+#include "server/worlds/worker_pool.hpp"
 #include "tests/support/game.hpp"
 #include "tests/support/ticks.hpp"
 

@@ -1,10 +1,10 @@
 // A session driven by hand, so that the order of reading, answering and stopping is the test's.
-#include "server/host/session.hpp"
+#include "server/worlds/session.hpp"
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include "server/host/world_host.hpp"
+#include "server/worlds/world_host.hpp"
 
 namespace brainyard {
 namespace {

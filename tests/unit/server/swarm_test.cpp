@@ -1,8 +1,8 @@
-#include "server/swarm/swarm.hpp"
+#include "tools/swarm/swarm.hpp"
 
 #include <gtest/gtest.h>
 
-#include "proto/received_commands.hpp"
+#include "proto/messages/received_commands.hpp"
 
 namespace brainyard::swarm {
 namespace {

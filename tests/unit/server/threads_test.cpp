@@ -7,11 +7,11 @@
 #include <future>
 #include <thread>
 
-#include "clients/cpp/connection.hpp"
-#include "server/ctl/admin_client.hpp"
-#include "server/log/log.hpp"
-#include "server/project/files.hpp"
-#include "server/serve/server.hpp"
+#include "base/files/files.hpp"
+#include "base/log/log.hpp"
+#include "server/server.hpp"
+#include "tools/ctl/admin_client.hpp"
+#include "tools/wire/connection.hpp"
 
 namespace brainyard {
 namespace {

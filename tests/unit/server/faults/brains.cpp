@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "core/compile/load_library.hpp"
+#include "core/library/load_library.hpp"
 #include "proto/codec.hpp"
 #include "tests/support/game.hpp"
 

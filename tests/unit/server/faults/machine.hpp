@@ -5,10 +5,10 @@
 #include <deque>
 #include <list>
 
-#include "server/cluster/cluster_store.hpp"
-#include "server/host/session.hpp"
-#include "server/host/world_host.hpp"
-#include "server/store/world_archive.hpp"
+#include "server/storage/redis/cluster_store.hpp"
+#include "server/storage/world_archive.hpp"
+#include "server/worlds/session.hpp"
+#include "server/worlds/world_host.hpp"
 #include "tests/unit/server/faults/brains.hpp"
 #include "tests/unit/server/faults/model_disk.hpp"
 #include "tests/unit/server/faults/model_redis.hpp"

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "server/store/store.hpp"
+#include "server/storage/store.hpp"
 #include "tests/unit/server/faults/history.hpp"
 
 namespace brainyard::faults {

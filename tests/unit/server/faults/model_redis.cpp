@@ -2,8 +2,8 @@
 
 #include <luajit-2.1/lua.hpp>
 
-#include "server/project/files.hpp"
-#include "server/store/records.hpp"
+#include "base/files/files.hpp"
+#include "server/storage/records.hpp"
 
 namespace brainyard::faults {
 namespace {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "server/cluster/store_script.hpp"
+#include "server/storage/redis/store_script.hpp"
 #include "tests/unit/server/faults/history.hpp"
 
 struct lua_State;

@@ -1,4 +1,4 @@
--- As much of Redis as server/cluster/store.lua uses. Given that script's text, it returns what a test can do.
+-- As much of Redis as server/storage/redis/store.lua uses. Given that script's text, it returns what a test can do.
 local script = assert(loadstring((...), "store.lua"))
 
 local data, deadlines, saved = {}, {}, {}

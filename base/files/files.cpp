@@ -1,0 +1,90 @@
+#include "base/files/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <cstdio>
+#include <system_error>
+
+#include "core/value/yield_point.hpp"
+
+namespace brainyard {
+namespace {
+
+bool write_all(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor, bytes.data(), std::min<std::size_t>(bytes.size(), 256 << 10));
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+    take_a_breath();
+  }
+  return true;
+}
+
+// Gives a new file the owner, where this process may, and the mode of the one that it will replace.
+bool take_after(const std::string& path, int descriptor) {
+  struct stat old {};
+  if (::stat(path.c_str(), &old) != 0) return true;
+  [[maybe_unused]] const bool owned = ::fchown(descriptor, old.st_uid, old.st_gid) == 0 ||
+                                      ::fchown(descriptor, static_cast<uid_t>(-1), old.st_gid) == 0;
+  // Some file systems have no modes, and refuse.
+  return ::fchmod(descriptor, old.st_mode & 0777) == 0 || errno == EPERM || errno == ENOTSUP;
+}
+
+}  // namespace
+
+void Descriptor::reset(int number) {
+  if (number_ >= 0) ::close(number_);
+  number_ = number;
+}
+
+std::string last_system_error() { return std::generic_category().message(errno); }
+
+FileContent read_file(const std::string& path, std::uint64_t most_bytes) {
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  struct stat status {};
+  if (!file || ::fstat(file.get(), &status) != 0) return {"", "cannot be read: " + last_system_error()};
+  const auto too_large = [&] { return FileContent{"", fmt::format("is larger than {} bytes", most_bytes)}; };
+  if (static_cast<std::uint64_t>(status.st_size) > most_bytes) return too_large();
+
+  // The size is only a hint: the file may be growing, or be a pipe.
+  std::string bytes(static_cast<std::size_t>(status.st_size) + 1, '\0');
+  std::size_t size = 0;
+  while (true) {
+    if (size == bytes.size()) bytes.resize(std::max<std::size_t>(4096, size * 2));
+    const ssize_t got = ::read(file.get(), bytes.data() + size, bytes.size() - size);
+    if (got == 0) break;
+    if (got < 0 && errno != EINTR) return {"", "cannot be read: " + last_system_error()};
+    if (got > 0) size += static_cast<std::size_t>(got);
+    if (size > most_bytes) return too_large();
+  }
+  bytes.resize(size);
+  return {std::move(bytes), ""};
+}
+
+void write_file_atomically(const std::string& path, std::string_view bytes) {
+  static std::atomic<std::uint64_t> writes = 0;
+  for (std::size_t slash = path.find('/', 1); slash != std::string::npos; slash = path.find('/', slash + 1)) {
+    ::mkdir(path.substr(0, slash).c_str(), 0777);  // If this matters and fails, so does the open below.
+  }
+  const std::size_t slash = path.rfind('/');
+  const std::string folder = slash == std::string::npos ? "./" : path.substr(0, slash + 1);
+  // A dot name, so that a watcher of this folder passes over it.
+  const std::string draft = fmt::format("{}.brainyard-{}-{}.tmp", folder, ::getpid(), ++writes);
+  const Descriptor file(::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (!file || !take_after(path, file.get()) || !write_all(file.get(), bytes) || ::fsync(file.get()) != 0 ||
+      std::rename(draft.c_str(), path.c_str()) != 0) {
+    const int cause = errno;
+    ::unlink(draft.c_str());
+    throw std::system_error(cause, std::generic_category(), "cannot write " + path);
+  }
+  const Descriptor parent(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (parent) ::fsync(parent.get());
+}
+
+}  // namespace brainyard

@@ -1,0 +1,38 @@
+#include "base/loading/project_nodes.hpp"
+
+#include <unistd.h>
+
+#include <stdexcept>
+
+#include "base/loading/load_project.hpp"
+#include "core/load/survey.hpp"
+
+namespace brainyard {
+
+std::vector<ListedNode> project_nodes(ProjectOnDisk project, const LoadOptions& options) {
+  const std::vector<Declaration> commands = declared_commands(project.files, options.limits);
+  std::erase_if(project.files.trees, [](const SourceFile& file) {
+    return !file.path.ends_with(".b3-setting") && !file.path.ends_with("node-config.json");
+  });
+  LoadResult result = load_project(project, options);
+  // An error in a node belongs to a tree that a script wrote.
+  std::erase_if(result.diagnostics, [](const Diagnostic& each) {
+    return each.severity == Severity::kWarning || !each.node_id.empty();
+  });
+  if (!result.diagnostics.empty()) {
+    log_diagnostics(result.diagnostics);
+    throw std::runtime_error("the project's own nodes could not be loaded");
+  }
+  return list_nodes(result.nodes, commands);
+}
+
+ProjectOnDisk read_project_if_any(const ProjectFolders& folders, bool trees_required, const Limits& limits) {
+  ProjectOnDisk project = read_project(folders, limits);
+  if (!trees_required && ::access(folders.trees.c_str(), F_OK) != 0) {
+    std::erase_if(project.diagnostics,
+                  [&](const Diagnostic& each) { return each.position.file == folders.trees; });
+  }
+  return project;
+}
+
+}  // namespace brainyard

@@ -1,0 +1,21 @@
+// The settings that every command that loads brains shares.
+#pragma once
+
+#include "base/project/read_project.hpp"
+#include "base/settings/settings.hpp"
+#include "core/load/project.hpp"
+
+namespace brainyard {
+
+struct BrainOptions {
+  ProjectFolders folders;
+  LoadOptions load;  // `workers` is --threads.
+
+  // Declares --trees, --scripts, --threads, --unknown-leaves and the engine's limits.
+  void declare(Settings& settings, std::size_t default_threads = 1);
+};
+
+// The processors that this process may use, under its affinity mask and its container's CPU quota.
+std::size_t available_processors();
+
+}  // namespace brainyard

@@ -1,0 +1,208 @@
+#include "base/project/read_project.hpp"
+
+#include <dirent.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "base/files/files.hpp"
+
+namespace brainyard {
+namespace {
+
+using NameFilter = bool (*)(std::string_view);
+
+bool is_editor_file(std::string_view name) {
+  return name.ends_with(".b3-setting") || name.ends_with(".b3-workspace") || name == "node-config.json";
+}
+bool is_tree_file(std::string_view name) {
+  return name.ends_with(".json") || name.ends_with(".b3") || is_editor_file(name);
+}
+bool is_script_file(std::string_view name) { return name.ends_with(".lua"); }
+
+std::string without_last_slashes(std::string path) {
+  while (path.size() > 1 && path.back() == '/') path.pop_back();
+  return path;
+}
+
+std::string real_path(const std::string& path) {
+  const std::unique_ptr<char, void (*)(void*)> real(::realpath(path.c_str(), nullptr), std::free);
+  return real ? real.get() : path;
+}
+
+std::string parent_of(const std::string& path) {
+  const std::size_t slash = path.rfind('/');
+  return slash == std::string::npos ? "." : path.substr(0, std::max<std::size_t>(slash, 1));
+}
+
+// The path as the user wrote it where that ends in a name, so that "beside" a link means beside the link.
+std::string named_path(const std::string& folder) {
+  const std::string name = folder.substr(folder.rfind('/') + 1);
+  return name == "." || name == ".." ? real_path(folder) : folder;
+}
+
+std::string path_on_disk(const std::string& folder, const std::string& path) {
+  return path.starts_with("../") ? parent_of(named_path(folder)) + path.substr(2) : folder + "/" + path;
+}
+
+// Sorted, without dot names. Nothing, with errno set, if the folder cannot be read.
+std::optional<std::vector<std::string>> names_in(const std::string& folder) {
+  DIR* stream = ::opendir(folder.c_str());
+  if (!stream) return std::nullopt;
+  std::vector<std::string> names;
+  while (const dirent* entry = ::readdir(stream)) {
+    if (entry->d_name[0] != '.') names.emplace_back(entry->d_name);
+  }
+  ::closedir(stream);
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+class ProjectLister {
+ public:
+  explicit ProjectLister(const ProjectFolders& folders) : entries_left_(folders.most_entries) {
+    const std::string trees = without_last_slashes(folders.trees);
+    list_root(trees, "--trees", true, is_tree_file, listing.trees);
+    list_beside(trees);
+    list_root(without_last_slashes(folders.scripts), "--scripts", folders.scripts_required, is_script_file,
+              listing.scripts);
+    for (auto* paths : {&listing.trees, &listing.scripts, &listing.folders}) {
+      std::sort(paths->begin(), paths->end());
+      paths->erase(std::unique(paths->begin(), paths->end()), paths->end());
+    }
+  }
+
+  ProjectListing listing;
+
+ private:
+  void list_root(const std::string& root, std::string_view flag, bool required, NameFilter wanted,
+                 std::vector<std::string>& found) {
+    listing.folders.push_back(parent_of(named_path(root)));
+    struct stat status {};
+    if (::stat(root.c_str(), &status) != 0) {
+      if (!required && errno == ENOENT) return;
+      report(Severity::kError, root, fmt::format("cannot open the {} folder: {}", flag, last_system_error()));
+    } else if (!S_ISDIR(status.st_mode)) {
+      report(Severity::kError, root, fmt::format("{} takes a folder, and this is a file", flag));
+    } else {
+      list_folder(root, "", status, wanted, found);
+    }
+  }
+
+  void list_beside(const std::string& trees) {
+    const std::string parent = parent_of(named_path(trees));
+    for (const std::string& name : names_in(parent).value_or(std::vector<std::string>())) {
+      const std::string path = fmt::format("{}/{}", parent, name);
+      struct stat status {};
+      if (!is_editor_file(name) || ::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) continue;
+      add_file(path, "../" + name, status, listing.trees);
+    }
+  }
+
+  void list_folder(const std::string& folder, const std::string& prefix, const struct stat& own,
+                   NameFilter wanted, std::vector<std::string>& found) {
+    const std::pair identity(own.st_dev, own.st_ino);
+    if (std::find(ancestors_.begin(), ancestors_.end(), identity) != ancestors_.end()) return;
+    const auto names = names_in(folder);
+    if (!names) {
+      // A volume's root has this folder, which only root may read.
+      if (prefix == "lost+found/") return;
+      return report(Severity::kError, folder, "cannot be read: " + last_system_error());
+    }
+    listing.folders.push_back(folder);
+    ancestors_.push_back(identity);
+    for (const std::string& name : *names) {
+      if (!count_entry(folder)) break;
+      const std::string path = fmt::format("{}/{}", folder, name);
+      struct stat status {};
+      if (::stat(path.c_str(), &status) != 0) {
+        if (wanted(name)) report(Severity::kError, path, "cannot be read: " + last_system_error());
+      } else if (S_ISDIR(status.st_mode)) {
+        list_folder(path, prefix + name + "/", status, wanted, found);
+      } else if (wanted(name) && S_ISREG(status.st_mode)) {
+        add_file(path, prefix + name, status, found);
+      } else if (wanted(name)) {
+        report(Severity::kWarning, path, "skipped, as it is not an ordinary file");
+      }
+    }
+    ancestors_.pop_back();
+  }
+
+  bool count_entry(const std::string& folder) {
+    if (entries_left_ > 0) {
+      --entries_left_;
+      return true;
+    }
+    if (!std::exchange(too_many_, true)) {
+      report(Severity::kError, folder, "the project has more files and folders than --max-files allows");
+    }
+    return false;
+  }
+
+  void add_file(const std::string& path, std::string relative, const struct stat& status,
+                std::vector<std::string>& found) {
+    found.push_back(std::move(relative));
+    if (status.st_size > 0) ++listing.files_with_content;
+    mix(fmt::format("{} {} {} {}.{} {}.{}", path, status.st_ino, status.st_size, status.st_mtim.tv_sec,
+                    status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec));
+    struct stat link {};
+    if (::lstat(path.c_str(), &link) == 0 && S_ISLNK(link.st_mode)) {
+      listing.folders.push_back(parent_of(real_path(path)));
+    }
+  }
+
+  void report(Severity severity, const std::string& path, const std::string& message) {
+    mix(path + message);
+    listing.diagnostics.push_back({severity, {path}, "", "", message});
+  }
+
+  void mix(const std::string& fact) {
+    listing.fingerprint = listing.fingerprint * 0x100000001B3 + std::hash<std::string>()(fact);
+  }
+
+  std::vector<std::pair<dev_t, ino_t>> ancestors_;
+  std::uint64_t entries_left_;
+  bool too_many_ = false;
+};
+
+std::vector<SourceFile> read_listed(const std::string& folder, const std::vector<std::string>& paths,
+                                    const Limits& limits, Diagnostics& diagnostics) {
+  std::vector<SourceFile> files;
+  for (const std::string& path : paths) {
+    const std::string place = path_on_disk(folder, path);
+    FileContent content = read_file(place, limits.file_bytes);
+    if (content.error.empty()) {
+      files.push_back({path, std::move(content.bytes)});
+    } else {
+      const char* limit = content.error.starts_with("is larger") ? " (--max-file-bytes)" : "";
+      diagnostics.push_back({Severity::kError, {place}, "", "", "the file " + content.error + limit});
+    }
+  }
+  return files;
+}
+
+}  // namespace
+
+ProjectListing list_project(const ProjectFolders& folders) { return ProjectLister(folders).listing; }
+
+ProjectOnDisk read_project(const ProjectFolders& folders, const Limits& limits) {
+  ProjectListing listing = list_project(folders);
+  ProjectOnDisk project{{}, std::move(listing.diagnostics)};
+  ProjectFiles& files = project.files;
+  files.trees_folder = without_last_slashes(folders.trees);
+  files.scripts_folder = without_last_slashes(folders.scripts);
+  const std::string named = named_path(files.trees_folder);
+  files.trees_folder_name = named.substr(named.rfind('/') + 1);
+  files.trees = read_listed(files.trees_folder, listing.trees, limits, project.diagnostics);
+  files.scripts = read_listed(files.scripts_folder, listing.scripts, limits, project.diagnostics);
+  return project;
+}
+
+}  // namespace brainyard

@@ -1,0 +1,314 @@
+#include "base/settings/settings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cstdlib>
+
+#include "core/value/text.hpp"
+
+namespace brainyard {
+namespace {
+
+struct SizeUnit {
+  std::string_view suffix;
+  unsigned shift;
+};
+constexpr std::array<SizeUnit, 3> kSizeUnits = {{{"GiB", 30}, {"MiB", 20}, {"KiB", 10}}};
+
+std::string_view trimmed(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(" \t\r\n");
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(" \t\r\n") - first + 1);
+}
+
+std::optional<std::uint64_t> parse_count(std::string_view text) {
+  const std::optional<Value> number = parse_number(trimmed(text));
+  return number ? number->to_unsigned() : std::nullopt;
+}
+
+std::optional<std::uint64_t> parse_size(std::string_view text) {
+  text = trimmed(text);
+  for (const SizeUnit& unit : kSizeUnits) {
+    if (!text.ends_with(unit.suffix)) continue;
+    const auto count = parse_count(text.substr(0, text.size() - unit.suffix.size()));
+    if (!count || *count > UINT64_MAX >> unit.shift) return std::nullopt;
+    return *count << unit.shift;
+  }
+  return parse_count(text);
+}
+
+std::string size_text(std::uint64_t bytes) {
+  for (const SizeUnit& unit : kSizeUnits) {
+    if (bytes != 0 && bytes % (1ULL << unit.shift) == 0) {
+      return fmt::format("{}{}", bytes >> unit.shift, unit.suffix);
+    }
+  }
+  return std::to_string(bytes);
+}
+
+std::uint64_t within(std::optional<std::uint64_t> count, std::uint64_t least, std::uint64_t most,
+                     std::string_view kind) {
+  if (count && *count >= least && *count <= most) return *count;
+  throw UsageError(most == UINT64_MAX ? fmt::format("expected {}, at least {}", kind, least)
+                                      : fmt::format("expected {}, from {} to {}", kind, least, most));
+}
+
+bool parse_switch(std::string_view given) {
+  std::string text(trimmed(given));
+  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  if (text == "true" || text == "1" || text == "yes" || text == "on") return true;
+  if (text == "false" || text == "0" || text == "no" || text == "off") return false;
+  throw UsageError("expected true or false");
+}
+
+std::string variable_of(const Setting& setting) {
+  std::string name = "BRAINYARD_";
+  for (const char letter : setting.name)
+    name += letter == '-' ? '_' : static_cast<char>(std::toupper(letter));
+  return name;
+}
+
+std::vector<std::string> split_at_commas(std::string_view text) {
+  std::vector<std::string> items;
+  while (!text.empty()) {
+    const std::size_t end = std::min(text.find(','), text.size());
+    if (const std::string_view item = trimmed(text.substr(0, end)); !item.empty()) items.emplace_back(item);
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return items;
+}
+
+void append_wrapped(std::string& out, std::string_view text, std::size_t indent) {
+  constexpr std::size_t kWidth = 100;
+  while (text.size() > kWidth - indent) {
+    const std::size_t cut = text.rfind(' ', kWidth - indent);
+    if (cut == std::string_view::npos) break;
+    out.append(text.substr(0, cut)).append("\n").append(indent, ' ');
+    text.remove_prefix(cut + 1);
+  }
+  out.append(text).append("\n");
+}
+
+}  // namespace
+
+Address parse_address(std::string_view text) {
+  text = trimmed(text);
+  const std::size_t colon = text.rfind(':');
+  if (colon != std::string_view::npos) {
+    std::string_view host = text.substr(0, colon);
+    const bool bracketed = host.starts_with('[') && host.ends_with(']');
+    if (bracketed) host = host.substr(1, host.size() - 2);
+    const auto port = parse_count(text.substr(colon + 1));
+    if (port && *port <= UINT16_MAX && !host.empty() && (bracketed || host.find(':') == std::string::npos)) {
+      return {std::string(host), static_cast<std::uint16_t>(*port)};
+    }
+  }
+  throw UsageError("expected HOST:PORT, such as 127.0.0.1:7400 or [::1]:7400");
+}
+
+std::string to_string(const Address& address) {
+  return address.host.find(':') == std::string::npos ? fmt::format("{}:{}", address.host, address.port)
+                                                     : fmt::format("[{}]:{}", address.host, address.port);
+}
+
+std::string suggest(std::string_view name, const std::vector<std::string_view>& candidates,
+                    std::string_view prefix) {
+  const auto nearest = nearest_name(name, candidates);
+  return nearest ? fmt::format(" Did you mean '{}{}'?", prefix, *nearest) : std::string();
+}
+
+void Settings::add(Setting setting) {
+  if (find(setting.name)) throw std::logic_error("the setting " + setting.name + " is declared twice");
+  setting.section = section_;
+  settings_.push_back(std::move(setting));
+}
+
+void Settings::flag(Text name, Text help, bool& target) {
+  add({std::string(name), "", std::string(help), target ? "true" : "", "",
+       [&target](Text text) { target = parse_switch(text); }});
+}
+
+void Settings::text(Text name, Text placeholder, Text help, std::string& target) {
+  add({std::string(name), std::string(placeholder), std::string(help), target, "",
+       [&target](Text text) { target = text; }});
+}
+
+void Settings::texts(Text name, Text placeholder, Text help, std::vector<std::string>& target) {
+  std::string defaults;
+  for (const std::string& item : target) defaults += (defaults.empty() ? "" : ",") + item;
+  auto append = [&target, replaced = false](Text text) mutable {
+    if (!std::exchange(replaced, true)) target.clear();
+    target.emplace_back(text);
+  };
+  add({std::string(name), std::string(placeholder), std::string(help), defaults, "", append, true});
+}
+
+void Settings::choice(Text name, std::vector<Text> choices, Text help, std::string& target) {
+  std::string placeholder;
+  for (const Text one : choices) placeholder.append(placeholder.empty() ? "" : "|").append(one);
+  std::vector<std::string> kept(choices.begin(), choices.end());
+  add({std::string(name), placeholder, std::string(help), target, "",
+       [&target, kept, placeholder](Text text) {
+         if (std::find(kept.begin(), kept.end(), trimmed(text)) == kept.end()) {
+           throw UsageError(
+               fmt::format("expected {}.{}", placeholder, suggest(text, {kept.begin(), kept.end()})));
+         }
+         target = trimmed(text);
+       }});
+}
+
+void Settings::count(Text name, Text help, Count& target, Count least, Count most) {
+  add({std::string(name), "N", std::string(help), std::to_string(target), "",
+       [&target, least, most](Text text) {
+         target = within(parse_count(text), least, most, "a whole number");
+       }});
+}
+
+void Settings::bytes(Text name, Text help, Count& target, Count least, Count most) {
+  add({std::string(name), "SIZE", std::string(help), size_text(target), "",
+       [&target, least, most](Text text) {
+         target = within(parse_size(text), least, most, "a size such as 4096 or 64MiB");
+       }});
+}
+
+void Settings::number(Text name, Text placeholder, Text help, double& target, double least, double most) {
+  add({std::string(name), std::string(placeholder), std::string(help), fmt::format("{}", target), "",
+       [&target, least, most](Text text) {
+         const std::optional<Value> number = parse_number(trimmed(text));
+         if (!number || number->to_double() < least || number->to_double() > most) {
+           throw UsageError(fmt::format("expected a number from {} to {}", least, most));
+         }
+         target = number->to_double();
+       }});
+}
+
+void Settings::address(Text name, Text help, Address& target) {
+  add({std::string(name), "HOST:PORT", std::string(help), target.host.empty() ? "" : to_string(target), "",
+       [&target](Text text) { target = parse_address(text); }});
+}
+
+void Settings::arguments(Text usage, std::vector<std::string>& target, std::size_t least, std::size_t most) {
+  arguments_usage_ = usage;
+  arguments_ = &target;
+  least_arguments_ = least;
+  most_arguments_ = most;
+}
+
+bool Settings::given(Text name) const {
+  return std::any_of(settings_.begin(), settings_.end(),
+                     [name](const Setting& setting) { return setting.name == name && setting.given; });
+}
+
+bool Settings::given_as_flag(Text name) const {
+  return std::any_of(settings_.begin(), settings_.end(), [name](const Setting& setting) {
+    return setting.name == name && setting.given_as_flag;
+  });
+}
+
+Setting* Settings::find(Text name) {
+  for (Setting& setting : settings_) {
+    if (setting.name == name) return &setting;
+  }
+  return nullptr;
+}
+
+std::vector<std::string_view> Settings::names() const {
+  std::vector<Text> names;
+  names.reserve(settings_.size());
+  for (const Setting& setting : settings_) names.emplace_back(setting.name);
+  return names;
+}
+
+void Settings::assign(Setting& setting, const std::vector<std::string>& values, Text source) {
+  if (values.size() != 1 && !setting.repeats) throw UsageError(fmt::format("{} takes one value", source));
+  for (const std::string& value : values) {
+    try {
+      setting.assign(value);
+    } catch (const UsageError& error) {
+      throw UsageError(fmt::format("{} is '{}': {}", source, value, error.what()));
+    }
+  }
+  setting.given = true;
+}
+
+void Settings::read_flags(const std::vector<std::string>& words) {
+  std::vector<std::string> plain;
+  bool flags_ended = false;
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    const std::string& word = words[at];
+    if (flags_ended || !word.starts_with('-') || word == "-") {
+      plain.push_back(word);
+      continue;
+    }
+    if (word == "--") {
+      flags_ended = true;
+      continue;
+    }
+    const std::size_t equals = word.find('=');
+    const std::string flag = word.substr(0, equals);
+    const std::string name = flag.substr(flag.starts_with("--") ? 2 : 1);
+    Setting* setting = flag.starts_with("--") ? find(name) : nullptr;
+    if (!setting) throw UsageError(fmt::format("unknown option '{}'.{}", flag, suggest(name, names(), "--")));
+    setting->given_as_flag = true;
+    if (equals != std::string::npos) {
+      assign(*setting, {word.substr(equals + 1)}, flag);
+    } else if (setting->placeholder.empty()) {
+      assign(*setting, {"true"}, flag);
+    } else if (at + 1 < words.size() && !words[at + 1].starts_with("--")) {
+      assign(*setting, {words[++at]}, flag);
+    } else {
+      throw UsageError(fmt::format("{} needs a value: {} {}", flag, flag, setting->placeholder));
+    }
+  }
+  take_arguments(std::move(plain));
+}
+
+void Settings::take_arguments(std::vector<std::string> words) {
+  if (words.size() > most_arguments_) {
+    throw UsageError(fmt::format("unexpected argument '{}'", words[most_arguments_]));
+  }
+  if (words.size() < least_arguments_) throw UsageError("expected " + arguments_usage_);
+  if (!words.empty()) *arguments_ = std::move(words);
+}
+
+void Settings::read_environment() {
+  for (Setting& setting : settings_) {
+    const std::string variable = variable_of(setting);
+    const char* value = std::getenv(variable.c_str());
+    if (setting.given || !value || !*value) continue;
+    assign(setting, setting.repeats ? split_at_commas(value) : std::vector<std::string>{value}, variable);
+  }
+}
+
+void Settings::finish() {
+  for (const auto& step : steps_) step();
+}
+
+std::string Settings::help() const {
+  constexpr std::size_t kIndent = 34;
+  std::vector<Text> sections;
+  for (const Setting& setting : settings_) {
+    if (std::count(sections.begin(), sections.end(), setting.section) == 0)
+      sections.emplace_back(setting.section);
+  }
+  const auto rank = [](Text section) { return section == "Options" ? 0 : section == "Limits" ? 2 : 1; };
+  std::stable_sort(sections.begin(), sections.end(), [&rank](Text a, Text b) { return rank(a) < rank(b); });
+  std::string out;
+  for (const Text section : sections) {
+    out += fmt::format("\n{}:\n", section);
+    for (const Setting& setting : settings_) {
+      if (setting.section != section) continue;
+      const std::string head = fmt::format("  --{} {}", setting.name, setting.placeholder);
+      out += head.size() < kIndent ? head + std::string(kIndent - head.size(), ' ')
+                                   : head + "\n" + std::string(kIndent, ' ');
+      const std::string tail = setting.default_text.empty() ? "" : " (default " + setting.default_text + ")";
+      append_wrapped(out, setting.help + tail, kIndent);
+    }
+  }
+  return out;
+}
+
+}  // namespace brainyard

@@ -1,0 +1,59 @@
+#include "base/threads/alarm_clock.hpp"
+
+#include "base/threads/thread_role.hpp"
+
+namespace brainyard {
+
+AlarmClock::AlarmClock(bool threaded) {
+  if (threaded) thread_ = std::thread([this] { run(); });
+}
+
+Alarm AlarmClock::set(Instant when, std::function<void(Alarm)> ring) {
+  const std::lock_guard lock(mutex_);
+  const auto added = alarms_.emplace(Alarm(when, ++last_number_), std::move(ring)).first;
+  if (added == alarms_.begin()) changed_.notify_one();
+  return added->first;
+}
+
+void AlarmClock::cancel(Alarm alarm) {
+  const std::lock_guard lock(mutex_);
+  alarms_.erase(alarm);
+}
+
+void AlarmClock::stop() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  changed_.notify_one();
+  if (thread_.joinable()) thread_.join();
+}
+
+void AlarmClock::ring_due() {
+  const Instant now = SteadyClock::now();
+  std::unique_lock lock(mutex_);
+  while (!stopping_ && !alarms_.empty() && alarms_.begin()->first.first <= now) {
+    const auto due = alarms_.extract(alarms_.begin());
+    lock.unlock();
+    due.mapped()(due.key());
+    lock.lock();
+  }
+}
+
+void AlarmClock::run() {
+  set_thread_role("alarms", ThreadRole::kPrompt);
+  std::unique_lock lock(mutex_);
+  while (!stopping_) {
+    if (alarms_.empty()) {
+      changed_.wait(lock);
+    } else if (const Instant next = alarms_.begin()->first.first; next > SteadyClock::now()) {
+      changed_.wait_until(lock, next);
+    } else {
+      lock.unlock();
+      ring_due();
+      lock.lock();
+    }
+  }
+}
+
+}  // namespace brainyard

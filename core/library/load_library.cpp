@@ -1,0 +1,106 @@
+#include "core/library/load_library.hpp"
+
+#include <fmt/core.h>
+#include <xxhash.h>
+
+#include <algorithm>
+
+#include "core/compile/compile_tree.hpp"
+#include "core/compile/script_host.hpp"
+#include "core/engine/library.hpp"
+#include "core/load/load_trees.hpp"
+#include "core/nodes/built_in.hpp"
+
+namespace brainyard {
+namespace {
+
+void list_files(std::string& listing, const std::vector<SourceFile>& files) {
+  std::vector<std::string> lines;
+  for (const SourceFile& file : files) {
+    // A scenario changes nothing that runs.
+    if (file.path.ends_with(".test.json")) continue;
+    lines.push_back(fmt::format("{}:{}:{:x}\n", file.path.size(), file.path,
+                                XXH64(file.bytes.data(), file.bytes.size(), 0)));
+  }
+  std::sort(lines.begin(), lines.end());
+  for (const std::string& line : lines) listing += line;
+  listing += '\n';
+}
+
+// A scripted or game-declared node takes the place of a built-in one of its name.
+std::vector<NodeSpec> list_nodes(const KnownNodes& known, std::vector<NodeSpec> game_nodes) {
+  std::vector<NodeSpec> nodes;
+  NameTable names;
+  const auto add = [&](NodeSpec spec) {
+    if (spec.hidden) return;
+    const std::uint32_t index = names.intern(spec.name);
+    nodes.resize(names.size());
+    nodes[index] = std::move(spec);
+  };
+  for (const NodeSpec* spec : known.built_in) add(*spec);
+  for (NodeSpec& spec : game_nodes) add(std::move(spec));
+  for (const NodeSpec* spec : known.scripted) add(*spec);
+  return nodes;
+}
+
+}  // namespace
+
+std::string version_hash(const ProjectFiles& files, const LoadOptions& options) {
+  std::string listing = options.unknown_leaves == UnknownLeaves::kCommand ? "command\n" : "error\n";
+  list_files(listing, files.trees);
+  list_files(listing, files.scripts);
+  return fmt::format("{:016x}", XXH64(listing.data(), listing.size(), 0));
+}
+
+LoadResult load_library(const ProjectFiles& files, const LoadOptions& options) {
+  LoadResult result;
+  auto library = std::make_shared<Library>();
+  auto words = std::make_shared<NameTable>();
+  library->version = result.version = version_hash(files, options);
+  library->limits = options.limits;
+  library->words = words;
+  library->scripts = load_scripts(files, options, result.diagnostics);
+
+  CompileContext context{files, library->limits, library->keys, *words, result.diagnostics};
+  for (const NodeKind& kind : built_in_kinds()) context.kinds[&kind.spec] = &kind;
+  std::vector<const NodeSpec*> scripted;
+  std::span<const ScriptTree> script_trees;
+  if (const ScriptHost* scripts = library->scripts.get()) {
+    for (const NodeKind& kind : scripts->kinds()) {
+      context.kinds[&kind.spec] = &kind;
+      scripted.push_back(&kind.spec);
+    }
+    script_trees = scripts->trees();
+    context.watchers = scripts->watchers();
+    context.scripts_set_locals = scripts->sets_locals();
+    scripts->declare_names(library->keys, *words);
+  }
+
+  const KnownNodes known{built_in_specs(), scripted, has_errors(result.diagnostics)};
+  LoadedTrees loaded = load_trees(files, script_trees, known, options, result.diagnostics);
+  for (const TreeSource& tree : loaded.trees) library->programs.push_back(compile_tree(tree, context));
+  result.nodes = list_nodes(known, std::move(loaded.game_nodes));
+  sort_and_deduplicate(result.diagnostics);
+  if (has_errors(result.diagnostics)) return result;
+
+  library->sources = std::make_shared<const std::vector<TreeSource>>(std::move(loaded.trees));
+  library->files = std::make_shared<const ProjectFiles>(files);
+  if (library->scripts) library->scripts->bind(*library);
+  result.library = std::move(library);
+  return result;
+}
+
+const std::string& version_of(const Library& library) { return library.version; }
+
+std::vector<std::string> tree_names(const Library& library) {
+  std::vector<std::string> names;
+  names.reserve(library.programs.size());
+  for (const auto& program : library.programs) names.push_back(program->name);
+  return names;
+}
+
+std::uint64_t script_memory_bytes(const Library& library) {
+  return library.scripts ? library.scripts->memory_bytes() : 0;
+}
+
+}  // namespace brainyard

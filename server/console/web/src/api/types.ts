@@ -1,0 +1,239 @@
+// The admin port's answers, as docs/reference/admin-api.md and docs/operations.md give them.
+import type { Value, ValueMap } from "../json/value";
+
+export interface ServerStatus {
+  server: string;
+  version: string;
+  files_version: string | null;
+  canary: string | null;
+  reload: string;
+  reload_errors: string[];
+  connections: number;
+  draining: boolean;
+}
+
+export interface VersionList {
+  versions: {
+    version: string;
+    state: "canary" | "live" | "earlier" | "rolled_back";
+    live_since?: number | null;
+  }[];
+}
+
+export interface Release {
+  outcome: "unchanged" | "live" | "canary" | "rolled_back";
+  version: string;
+}
+
+export interface World {
+  world: string;
+  agents: number;
+  awake: number;
+  tick: number;
+  tick_seconds: number;
+  version: string;
+  peer: string | null;
+}
+
+export interface WorldList {
+  worlds: World[];
+}
+
+export interface Totals {
+  uptime: number;
+  worlds: number;
+  agents: number;
+  agents_awake: number;
+  ticks: number;
+  tick_seconds: number;
+  tick_buckets: { up_to: number | null; ticks: number }[];
+  missed_ticks: number;
+  agents_run: number;
+  commands: number;
+  faults: number;
+  may_write: boolean;
+}
+
+export interface WorldMap {
+  tick: number;
+  agents: number;
+  sampled: boolean;
+  trees: string[];
+  activities: string[];
+  id: string[];
+  x: number[];
+  y: number[];
+  tree: number[];
+  doing: number[];
+  values?: Value[] | null;
+  entities: { id: string[]; x: number[]; y: number[] } | null;
+  bounds: Value;
+  walls: Value;
+}
+
+export interface TreeList {
+  version: string;
+  trees: { name: string; file: string | null; nodes: number; agents: number }[];
+}
+
+export interface RunningNode {
+  node: number;
+  parent: number | null;
+  id: Value;
+  name: string;
+  kind: string;
+  type: string;
+  desc: string;
+  args: ValueMap;
+  input: string[];
+  output: string[];
+  file: string | null;
+  line: number;
+  column: number;
+}
+
+export interface RunningTree {
+  name: string;
+  version: string;
+  nodes: RunningNode[];
+}
+
+export interface AgentList {
+  total: number;
+  next: string | null;
+  agents: { agent: string; tree: string; asleep: boolean; running: string[] }[];
+}
+
+export interface Command {
+  action?: string;
+  args?: ValueMap;
+  id?: string;
+  cancel?: string;
+}
+
+export interface Frame {
+  agent: string;
+  tick: number;
+  time: number;
+  version: string;
+  tree: string;
+  ran: boolean;
+  asleep: boolean;
+  wakes_at: number | null;
+  enabled: boolean;
+  paused: boolean;
+  every: number;
+  group: string | null;
+  running: number[];
+  nodes: { node: number; status: "success" | "failure" | "running" | "aborted"; values?: ValueMap }[];
+  vars: ValueMap;
+  changed: string[];
+  commands: Command[];
+  awaiting: Command[];
+  events: { name: string; data?: Value }[];
+  errors: { code: string; message: string }[];
+  log: string[];
+  conditions?: { node: number; holds: boolean | null; values?: ValueMap }[];
+  wakes_on?: string[];
+}
+
+export interface Watch {
+  tick: number;
+  ticks: Frame[];
+  now: Frame | null;
+  more?: boolean;
+  differs_at?: number | null;
+}
+
+export interface BreakpointState {
+  version: string;
+  state: "waiting" | "hit" | "stale";
+  hit: Frame | null;
+}
+
+export interface NodeCounts {
+  node: number;
+  standing: number;
+  running: number;
+  entered: number;
+  succeeded: number;
+  failed: number;
+  seconds: number;
+  reached: boolean;
+}
+
+export interface Crowd {
+  tree: string;
+  version: string;
+  ticks: number;
+  agents: number;
+  asleep: number;
+  seconds: number;
+  nodes: NodeCounts[];
+  faults: { world: string; tick: number; agent: string; code: string; message: string }[];
+}
+
+export interface RecordingList {
+  recordings: { recording: string }[];
+}
+
+export interface ArgDefinition {
+  name: string;
+  type: string;
+  required: boolean;
+  doc: string;
+  default?: Value;
+  options?: Value[];
+  or_input?: number;
+}
+
+export interface NodeDefinition {
+  name: string;
+  type: string;
+  doc: string;
+  aliases: string[];
+  lua?: boolean;
+  command?: string;
+  min_children: number;
+  max_children: number | null;
+  args: ArgDefinition[];
+  input: string[];
+  output: string[];
+}
+
+export interface FileEntry {
+  path: string;
+  dialect: "nested" | "task" | "classic" | null;
+  desc: string;
+  revision: string;
+  subtree_path?: string;
+  trees: string[];
+  input: string[];
+  output: string[];
+}
+
+export interface FileContent {
+  read_only?: boolean;
+  revision: string;
+  text: string;
+}
+
+export interface Problem {
+  severity: "error" | "warning";
+  file: string | null;
+  line: number | null;
+  column: number | null;
+  name?: string | null;
+  message: string;
+}
+
+export interface Checked {
+  ok: boolean;
+  problems: Problem[];
+}
+
+export interface Saved {
+  revision: string;
+  outcome: "live" | "canary" | "unchanged" | "refused";
+  version: string;
+}

@@ -1,0 +1,99 @@
+#include "server/console/world_debugger.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace brainyard::console {
+namespace {
+
+template <class Leases, class Make>
+auto& renew_lease(Leases& leases, const typename Leases::key_type& key, Instant now, std::size_t most,
+                  std::string_view what, Make make) {
+  auto found = leases.find(key);
+  if (found == leases.end()) {
+    if (leases.size() >= most) {
+      throw LensFull(
+          fmt::format("this world has {} {} already; each lapses {} seconds after its last request", most,
+                      what, seconds_in(Lens::kPatience)));
+    }
+    found = leases.emplace(key, typename Leases::mapped_type{make(), now}).first;
+  }
+  found->second.ends = now + Lens::kPatience;
+  return *found->second.thing;
+}
+
+}  // namespace
+
+Watch& Lens::watch(AgentId agent, Instant now) {
+  drop_lapsed(now);
+  return renew_lease(watches_, agent, now, kMostWatches, "watches",
+                     [&] { return std::make_unique<Watch>(world_, agent); });
+}
+
+Crowd& Lens::crowd(const std::string& tree, Instant now) {
+  drop_lapsed(now);
+  return renew_lease(crowds_, tree, now, kMostCrowds, "crowd counts",
+                     [&] { return std::make_unique<Crowd>(world_, tree, passes_.size()); });
+}
+
+Breakpoint& Lens::breakpoint(const BreakpointPlace& place, Instant now) {
+  if (!has_breakpoint(place)) {
+    drop_lapsed(now);
+    make_room_for_breakpoint();
+  }
+  return renew_lease(breakpoints_, place, now, kMostBreakpoints, "breakpoints", [&] {
+    auto plan = std::make_shared<TreePlan>(world_.library, *world_.library->find(place.tree));
+    return std::make_unique<Breakpoint>(std::move(plan), place, passes_.size());
+  });
+}
+
+// One that has had its hit gives way, so that a designer can set the same one again and again.
+void Lens::make_room_for_breakpoint() {
+  if (breakpoints_.size() < kMostBreakpoints) return;
+  auto oldest = breakpoints_.end();
+  for (auto one = breakpoints_.begin(); one != breakpoints_.end(); ++one) {
+    if (one->second.thing->state() == Breakpoint::State::kWaiting) continue;
+    if (oldest == breakpoints_.end() || one->second.ends < oldest->second.ends) oldest = one;
+  }
+  if (oldest != breakpoints_.end()) breakpoints_.erase(oldest);
+}
+
+void Lens::drop_lapsed(Instant now) {
+  const auto lapsed = [now](const auto& entry) { return entry.second.ends <= now; };
+  std::erase_if(watches_, lapsed);
+  std::erase_if(crowds_, lapsed);
+  std::erase_if(breakpoints_, lapsed);
+}
+
+ChunkProbe* Lens::begin(ChunkRun& run) {
+  std::unique_ptr<PassProbe>& pass = passes_[run.worker.index];
+  if (!pass) pass = std::make_unique<PassProbe>();
+  pass->begin(run);
+  for (const auto& [agent, lease] : watches_) {
+    const Location at = world_.index.find(agent);
+    if (at.chunk == &run.chunk) pass->follow(at.row, lease.thing->path());
+  }
+  for (const auto& [tree, lease] : crowds_) {
+    if (lease.thing->counts(run.program)) pass->count_for(*lease.thing);
+  }
+  for (const auto& [place, lease] : breakpoints_) {
+    if (lease.thing->waits_in(run.program, run.worker.index)) pass->wait_for(*lease.thing);
+  }
+  return pass->has_work() ? pass.get() : nullptr;
+}
+
+bool Lens::after_tick(const TickReport& report, Instant now) {
+  drop_lapsed(now);
+  for (const auto& [agent, lease] : watches_) lease.thing->record(world_, report);
+  for (const auto& [tree, lease] : crowds_) lease.thing->after_tick(world_, report);
+  for (const auto& [place, lease] : breakpoints_) {
+    if (!lease.thing->settle(world_, report)) continue;
+    const std::shared_ptr<const Frame>& hit = lease.thing->hit();
+    // Half are left for the agents that people ask for.
+    if (watches_.size() < kMostWatches / 2) watch(hit->agent.id, now).begin_with(hit);
+  }
+  return !watches_.empty() || !crowds_.empty() || !breakpoints_.empty();
+}
+
+}  // namespace brainyard::console

@@ -1,0 +1,116 @@
+#include "server/net/credentials.hpp"
+
+#include <openssl/crypto.h>
+
+#include <algorithm>
+
+#include "base/files/files.hpp"
+#include "base/log/log.hpp"
+
+namespace brainyard {
+namespace {
+
+constexpr std::uint64_t kCredentialBytes = 4 << 20;
+
+std::string read_credential(const std::string& path) {
+  FileContent content = read_file(path, kCredentialBytes);
+  if (!content.error.empty()) throw std::runtime_error(fmt::format("{} {}", path, content.error));
+  return std::move(content.bytes);
+}
+
+}  // namespace
+
+std::vector<std::string> read_tokens(const std::string& path) {
+  const std::string bytes = read_credential(path);
+  std::string_view text = bytes;
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  std::vector<std::string> tokens;
+  for (std::size_t number = 1; !text.empty(); ++number) {
+    std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    line = line.substr(0, line.find_last_not_of(" \t\r") + 1);
+    line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
+    if (line.empty() || line.starts_with('#')) continue;
+    if (std::any_of(line.begin(), line.end(), [](unsigned char code) { return code < ' ' || code > '~'; })) {
+      throw std::runtime_error(fmt::format("{}:{}: a token must be printable ASCII", path, number));
+    }
+    tokens.emplace_back(line);
+  }
+  if (tokens.empty()) throw std::runtime_error(path + " holds no token");
+  return tokens;
+}
+
+Credentials::Credentials(AccessOptions options)
+    : options_(std::move(options)),
+      tokens_{{{options_.token_file}, {options_.admin_token_file}, {options_.admin_read_token_file}}} {
+  if (options_.tls_cert.empty() != options_.tls_key.empty())
+    throw UsageError("--tls-cert and --tls-key go together");
+  if (!options_.tls_client_ca.empty() && options_.tls_cert.empty()) {
+    throw UsageError("--tls-client-ca needs --tls-cert and --tls-key");
+  }
+  for (TokenFile& file : tokens_) load_tokens(file);
+  load_tls();
+}
+
+// These two give whether anything changed.
+bool Credentials::load_tokens(TokenFile& file) {
+  if (file.path.empty()) return false;
+  std::vector<std::string> tokens = read_tokens(file.path);
+  const std::lock_guard lock(mutex_);
+  file.tokens.swap(tokens);
+  return tokens != file.tokens;
+}
+
+bool Credentials::load_tls() {
+  if (options_.tls_cert.empty()) return false;
+  std::string bytes = read_credential(options_.tls_cert) + read_credential(options_.tls_key);
+  if (!options_.tls_client_ca.empty()) bytes += read_credential(options_.tls_client_ca);
+  if (tls_ && bytes == tls_bytes_) return false;
+  TlsContext context = make_server_tls(options_.tls_cert, options_.tls_key, options_.tls_client_ca);
+  tls_bytes_ = std::move(bytes);
+  const std::lock_guard lock(mutex_);
+  tls_.swap(context);
+  return true;
+}
+
+template <class Load>
+void Credentials::try_loading(const std::string& path, std::string& problem, const Load& load) {
+  std::string found;
+  try {
+    if (load()) log_info("took up the new {}", path);
+  } catch (const std::exception& error) {
+    found = error.what();
+    if (found != problem) log_error("{}; what was there before stays in force", found);
+  }
+  const std::lock_guard lock(mutex_);
+  problem = found;
+}
+
+void Credentials::refresh() {
+  const std::lock_guard lock(refreshing_);
+  for (TokenFile& file : tokens_) try_loading(file.path, file.problem, [&] { return load_tokens(file); });
+  try_loading(options_.tls_cert, tls_problem_, [this] { return load_tls(); });
+}
+
+bool Credentials::accepts(TokenKind kind, std::string_view token) const {
+  const std::lock_guard lock(mutex_);
+  bool found = false;
+  for (const std::string& known : tokens_[static_cast<std::size_t>(kind)].tokens) {
+    found |= known.size() == token.size() && CRYPTO_memcmp(known.data(), token.data(), token.size()) == 0;
+  }
+  return found;
+}
+
+TlsContext Credentials::tls() const {
+  const std::lock_guard lock(mutex_);
+  return tls_;
+}
+
+std::size_t Credentials::problems() const {
+  const std::lock_guard lock(mutex_);
+  std::size_t count = tls_problem_.empty() ? 0 : 1;
+  for (const TokenFile& file : tokens_) count += file.problem.empty() ? 0 : 1;
+  return count;
+}
+
+}  // namespace brainyard

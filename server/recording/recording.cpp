@@ -1,0 +1,119 @@
+#include "server/recording/recording.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+#include <tuple>
+
+#include "server/recording/blocks.hpp"
+#include "server/worlds/deployment.hpp"
+
+namespace brainyard {
+namespace {
+
+// Damage ends the walk. What comes before it can still be replayed, and the replay reports it.
+void walk_blocks(const BlockFile& file, RecordingSummary& summary) try {
+  for (auto head = file.head_at(file.after_heading()); head; head = file.head_at(head->end())) {
+    if (head->kind == BlockKind::kVersion) summary.versions.push_back({file.body_of(*head), head->tick});
+    if (head->kind != BlockKind::kTicks) continue;
+    summary.last_tick = head->tick;
+    summary.last_time = head->time;
+  }
+} catch (const RecordingError&) {
+  return;
+}
+
+void sort_recordings(std::vector<RecordingSummary>& summaries) {
+  const auto order = [](const RecordingSummary& summary) {
+    const RecordingHeading& heading = summary.heading;
+    return std::tie(heading.world, heading.started_at, heading.checkpoint_tick, summary.name);
+  };
+  std::sort(summaries.begin(), summaries.end(),
+            [&order](const auto& a, const auto& b) { return order(a) < order(b); });
+}
+
+std::vector<std::filesystem::path> recordings_in(const std::string& folder, std::error_code& error) {
+  std::vector<std::filesystem::path> paths;
+  for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    if (is_recording_name(entry->path().filename().native())) paths.push_back(entry->path());
+  }
+  return paths;
+}
+
+// A server's size cap may have taken it since its folder was read.
+bool has_vanished(const RecordingSummary& summary, const std::filesystem::path& path) {
+  std::error_code ignored;
+  return !summary.error.empty() && !std::filesystem::exists(path, ignored);
+}
+
+}  // namespace
+
+std::string_view name_of(RecordingCause cause) {
+  constexpr std::string_view kNames[] = {"new", "resumed", "rotation", "gap"};
+  return kNames[static_cast<std::size_t>(cause)];
+}
+
+RecordingSummary summarise_recording(const std::string& path) {
+  RecordingSummary summary{.name = path.substr(path.rfind('/') + 1)};
+  try {
+    const BlockFile file(path);
+    summary.heading = file.heading();
+    summary.last_tick = summary.heading.checkpoint_tick;
+    summary.last_time = summary.heading.checkpoint_time;
+    if (!file.read_ending(summary)) walk_blocks(file, summary);
+    summary.bytes = file.size();
+  } catch (const RecordingError& error) {
+    return {.name = summary.name, .error = error.what()};
+  }
+  return summary;
+}
+
+std::vector<RecordingSummary> list_recordings(const std::string& folder) {
+  std::vector<RecordingSummary> summaries;
+  std::error_code ignored;
+  for (const std::filesystem::path& path : recordings_in(folder, ignored)) {
+    RecordingSummary summary = summarise_recording(path);
+    if (!has_vanished(summary, path)) summaries.push_back(std::move(summary));
+  }
+  sort_recordings(summaries);
+  return summaries;
+}
+
+std::vector<RecordingSummary> find_recordings(const std::vector<std::string>& paths,
+                                              const std::vector<std::string>& world_patterns) {
+  std::vector<RecordingSummary> summaries;
+  std::set<std::filesystem::path> seen;
+  const auto add = [&](const std::filesystem::path& path, bool named) {
+    if (!seen.insert(path.lexically_normal()).second) return;
+    RecordingSummary summary = summarise_recording(path);
+    summary.name = path;
+    if (!named && has_vanished(summary, path)) return;
+    if (!summary.error.empty() || is_chosen_world(summary.heading.world, world_patterns))
+      summaries.push_back(std::move(summary));
+  };
+  for (const std::string& path : paths) {
+    std::error_code error;
+    if (!std::filesystem::is_directory(path, error)) {
+      add(path, true);
+      continue;
+    }
+    for (const std::filesystem::path& file : recordings_in(path, error)) add(file, false);
+    if (error) summaries.push_back({.name = path, .error = "the folder cannot be read: " + error.message()});
+  }
+  sort_recordings(summaries);
+  return summaries;
+}
+
+bool is_chosen_world(std::string_view name, const std::vector<std::string>& patterns) {
+  return patterns.empty() ||
+         std::any_of(patterns.begin(), patterns.end(),
+                     [name](const std::string& pattern) { return matches_pattern(name, pattern); });
+}
+
+bool is_recording_name(std::string_view name) {
+  return name.ends_with(kRecordingExtension) && !name.starts_with('.') &&
+         name.find_first_of(std::string_view("/\0", 2)) == std::string_view::npos;
+}
+
+}  // namespace brainyard

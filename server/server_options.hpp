@@ -1,0 +1,34 @@
+// Gathers the options of a server's parts.
+#pragma once
+
+#include <string>
+
+#include "base/project/brain_options.hpp"
+#include "server/net/access_options.hpp"
+#include "server/net/network_options.hpp"
+#include "server/recording/record_options.hpp"
+#include "server/storage/redis/cluster_options.hpp"
+#include "server/storage/store_options.hpp"
+#include "server/versions/reload_options.hpp"
+#include "server/worlds/host_options.hpp"
+
+namespace brainyard {
+
+struct ServerOptions {
+  BrainOptions brains;
+  Address listen{"127.0.0.1", 7400};
+  Address admin{"127.0.0.1", 7401};
+  std::string state = "brainyard-state";  // Or "none", or a Redis URL, which may hold a password.
+  StoreOptions store;
+  ClusterOptions cluster;
+  RecordOptions record;
+  HostOptions host;
+  NetworkOptions network;
+  AccessOptions access;
+  ReloadOptions reload;
+
+  // All the settings of `serve`.
+  void declare(Settings& settings);
+};
+
+}  // namespace brainyard

@@ -1,0 +1,74 @@
+#include "server/storage/redis/cluster_member.hpp"
+
+#include <ctime>
+#include <random>
+
+#include "server/storage/redis/cluster_version_files.hpp"
+#include "server/storage/redis/redis_caller.hpp"
+
+namespace brainyard {
+namespace {
+
+constexpr double kRenewalsInALease = 8;
+constexpr double kRetriesInALease = 40;
+
+// Unlike the steady clock, this one counts the time for which the machine was suspended.
+Lease::Time time_since_boot() {
+  timespec now{};
+  clock_gettime(CLOCK_BOOTTIME, &now);
+  return std::chrono::seconds(now.tv_sec) + std::chrono::nanoseconds(now.tv_nsec);
+}
+
+LeaseTerms lease_terms(const ClusterOptions& options) {
+  std::random_device chance;
+  return {std::chrono::ceil<std::chrono::milliseconds>(duration_of(options.lease)),
+          fmt::format("{:08x}{:08x}{:08x}", chance(), chance(), chance()), time_since_boot};
+}
+
+}  // namespace
+
+ClusterMember::ClusterMember(const std::string& url, ClusterOptions options, double expiry)
+    : options_(std::move(options)),
+      expiry_(expiry),
+      script_(make_redis_caller(parse_redis_url(url), options_)),
+      store_(std::make_shared<ClusterStore>(*script_, lease_terms(options_))) {}
+
+ClusterMember::~ClusterMember() {
+  keeper_.stop();
+  try {
+    store_->leave();
+  } catch (const std::exception& error) {
+    log_warn("the lease is left to run out: {}", error.what());
+  }
+}
+
+std::unique_ptr<VersionShelf> ClusterMember::shelf() const { return make_cluster_shelf(*script_, expiry_); }
+
+void ClusterMember::join(const Address& listening) {
+  const bool everywhere = listening.host == "0.0.0.0" || listening.host == "::";
+  if (!options_.advertise.host.empty()) {
+    address_ = to_string(options_.advertise);
+  } else if (!everywhere) {
+    address_ = to_string(listening);
+  }
+  const std::chrono::milliseconds wait = store_->keep_lease(address_);
+  plan_renewal(duration_of(options_.lease / kRenewalsInALease));
+  if (wait.count() == 0) return;
+  log_info("waiting {:.1f} s, until any lease that a new or restarted Redis has forgotten has run out",
+           seconds_in(wait));
+  std::this_thread::sleep_for(wait + std::chrono::milliseconds(1));
+}
+
+void ClusterMember::plan_renewal(Duration wait) {
+  keeper_.set(SteadyClock::now() + wait, [this](Alarm) {
+    try {
+      store_->keep_lease(address_);
+      plan_renewal(duration_of(options_.lease / kRenewalsInALease));
+    } catch (const std::exception& error) {
+      failure_log_.write(LogLevel::kWarn, fmt::format("the lease cannot be renewed: {}", error.what()));
+      plan_renewal(duration_of(options_.lease / kRetriesInALease));
+    }
+  });
+}
+
+}  // namespace brainyard

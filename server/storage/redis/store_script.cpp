@@ -1,0 +1,26 @@
+#include "server/storage/redis/store_script.hpp"
+
+#include <fmt/core.h>
+
+#include "core/embedded_file.hpp"
+#include "server/storage/records.hpp"
+#include "server/storage/store.hpp"
+
+namespace brainyard {
+
+std::span<const EmbeddedFile> cluster_script_files();
+
+std::string_view store_script() { return cluster_script_files().front().content; }
+
+ScriptCaller::Answer ScriptCaller::call(const Words& words) {
+  Answer answer = run(words);
+  if (answer.empty()) throw StoreAway("Redis gave an empty answer");
+  if (answer[0] == "newer") {
+    throw NewerFormat(
+        fmt::format("the data in Redis is in format {}, and this brainyard reads only format {}",
+                    answer.at(1), answer.at(2)));
+  }
+  return answer;
+}
+
+}  // namespace brainyard

@@ -1,0 +1,200 @@
+#include "server/storage/version_store.hpp"
+
+#include <xxhash.h>
+
+#include <algorithm>
+#include <cctype>
+#include <protozero/pbf_reader.hpp>
+#include <protozero/pbf_writer.hpp>
+#include <set>
+
+#include "base/log/log.hpp"
+#include "base/text/json_fields.hpp"
+#include "core/load/json.hpp"
+#include "server/storage/records.hpp"
+
+namespace brainyard {
+namespace {
+
+constexpr std::uint64_t kHistoryFormat = 1;
+
+// A pack is this line with the checksum of the rest, and then Protobuf fields. Each path precedes its bytes.
+enum PackField : protozero::pbf_tag_type {
+  kTreesFolderName = 1,
+  kTreePath,
+  kTreeBytes,
+  kScriptPath,
+  kScriptBytes
+};
+
+std::string pack_heading(std::string_view body) {
+  return fmt::format("brainyard version 1 {:016x}\n", XXH3_64bits(body.data(), body.size()));
+}
+
+// A hash becomes a file name, so it must be nothing else.
+bool is_hash(std::string_view text) {
+  return !text.empty() &&
+         std::all_of(text.begin(), text.end(), [](unsigned char code) { return std::isalnum(code); });
+}
+
+Value history_json(const VersionHistory& history) {
+  std::vector<Value> versions;
+  versions.reserve(history.versions.size());
+  for (const PastVersion& past : history.versions) {
+    versions.push_back(json_object(
+        {{"version", past.hash}, {"live_since", past.live_since}, {"rolled_back", past.rolled_back}}));
+  }
+  return json_object({{"format", kHistoryFormat},
+                      {"versions", versions},
+                      {"canary", history.canary},
+                      {"canary_worlds", history.canary_worlds},
+                      {"held", history.held}});
+}
+
+VersionHistory history_from(const Value& json) {
+  VersionHistory history;
+  for (const Value& past : json.field("versions").as_list()) {
+    const std::string hash(past.field("version").as_string());
+    if (!is_hash(hash)) continue;
+    history.versions.push_back(
+        {hash, past.field("live_since").to_unsigned().value_or(0), past.field("rolled_back").is_true()});
+  }
+  if (is_hash(json.field("canary").as_string())) history.canary = json.field("canary").as_string();
+  for (const Value& world : json.field("canary_worlds").as_list())
+    history.canary_worlds.emplace_back(world.as_string());
+  history.held = json.field("held").as_string();
+  return history;
+}
+
+}  // namespace
+
+std::string pack_version(const ProjectFiles& files) {
+  std::string body;
+  protozero::pbf_writer writer(body);
+  writer.add_string(kTreesFolderName, files.trees_folder_name);
+  for (const SourceFile& file : files.trees) {
+    writer.add_string(kTreePath, file.path);
+    writer.add_bytes(kTreeBytes, file.bytes);
+  }
+  for (const SourceFile& file : files.scripts) {
+    writer.add_string(kScriptPath, file.path);
+    writer.add_bytes(kScriptBytes, file.bytes);
+  }
+  return pack_heading(body) + body;
+}
+
+std::optional<ProjectFiles> unpack_version(std::string_view bytes) {
+  const std::string_view body = bytes.substr(std::min(pack_heading("").size(), bytes.size()));
+  if (!bytes.starts_with(pack_heading(body))) return std::nullopt;
+  ProjectFiles files;
+  std::string path;
+  try {
+    for (protozero::pbf_reader reader(body.data(), body.size()); reader.next();) {
+      if (reader.wire_type() != protozero::pbf_wire_type::length_delimited) return std::nullopt;
+      const protozero::pbf_tag_type field = reader.tag();
+      std::string text = reader.get_string();
+      if (field == kTreesFolderName) {
+        files.trees_folder_name = std::move(text);
+      } else if (field == kTreePath || field == kScriptPath) {
+        path = std::move(text);
+      } else {
+        (field == kTreeBytes ? files.trees : files.scripts).push_back({path, std::move(text)});
+      }
+    }
+  } catch (const protozero::exception&) {
+    return std::nullopt;
+  }
+  return files;
+}
+
+VersionHistory VersionStore::load_history() const {
+  const std::optional<std::string> bytes = shelf_ ? shelf_->read_history() : std::nullopt;
+  if (!bytes) return {};
+  const std::string name = shelf_->history_name();
+  Diagnostics ignored;
+  const Value json = parse_json_value(*bytes, name, ignored).value_or(Value());
+  const std::uint64_t format = json.field("format").to_unsigned().value_or(0);
+  if (format > kHistoryFormat) {
+    throw std::runtime_error(fmt::format("{} is in format {}, and this brainyard reads only format {}", name,
+                                         format, kHistoryFormat));
+  }
+  if (format == kHistoryFormat) return history_from(json);
+  log_error("{} is damaged or unreadable; the history of versions starts afresh", name);
+  return {};
+}
+
+// Adds the history's versions. False if any version may be needed.
+bool VersionStore::complete_needs(std::set<std::string>& needed) const {
+  if (!history_.canary.empty()) needed.insert(history_.canary);
+  for (const PastVersion& past : history_.versions) needed.insert(past.hash);
+  return needed.erase(std::string(kAnyVersion)) == 0;
+}
+
+void VersionStore::save_history(const VersionHistory& history, std::set<std::string> needed) {
+  const std::lock_guard lock(mutex_);
+  history_ = history;
+  history_written_ = false;
+  const bool prune = complete_needs(needed);
+  if (prune) {
+    std::erase_if(packs_, [&needed](const auto& entry) { return !needed.contains(entry.first); });
+    std::erase_if(unwritten_, [&needed](const std::string& hash) { return !needed.contains(hash); });
+  }
+  if (!shelf_) return;
+  try {
+    write_history();
+    shelf_->keep(needed, prune);
+  } catch (const std::exception& error) {
+    ++failed_writes_;
+    log_error("{}; a restart will not know of this version (see --state)", error.what());
+  }
+}
+
+void VersionStore::refresh(std::set<std::string> needed) {
+  std::unique_lock lock(mutex_);
+  complete_needs(needed);
+  lock.unlock();
+  const std::vector<std::string> missing = shelf_->keep(needed, false);
+  lock.lock();
+  for (const std::string& hash : missing) {
+    if (packs_.contains(hash)) unwritten_.insert(hash);
+  }
+  write_history();
+}
+
+void VersionStore::write_missed() {
+  const std::lock_guard lock(mutex_);
+  if (shelf_) write_packs();
+}
+
+void VersionStore::write_packs() {
+  for (; !unwritten_.empty(); unwritten_.erase(unwritten_.begin())) {
+    const std::string& hash = *unwritten_.begin();
+    shelf_->write_pack(hash, packs_.at(hash));
+    if (!shared()) packs_.erase(hash);
+  }
+}
+
+void VersionStore::write_history() {
+  write_packs();  // The stored history must never name a version that is not stored.
+  if (!history_written_) shelf_->write_history(to_pretty_json(Json::from_value(history_json(history_))));
+  history_written_ = true;
+}
+
+void VersionStore::put(const std::string& hash, const ProjectFiles& files) {
+  if (!shared() && get(hash)) return;
+  const std::lock_guard lock(mutex_);
+  packs_[hash] = pack_version(files);
+  unwritten_.insert(hash);
+}
+
+std::optional<ProjectFiles> VersionStore::get(const std::string& hash) const {
+  const std::lock_guard lock(mutex_);
+  if (const auto found = packs_.find(hash); found != packs_.end()) return unpack_version(found->second);
+  if (!shelf_ || !is_hash(hash)) return std::nullopt;
+  std::string pack = shelf_->read_pack(hash).value_or("");
+  std::optional<ProjectFiles> files = unpack_version(pack);
+  if (files && shared()) packs_[hash] = std::move(pack);
+  return files;
+}
+
+}  // namespace brainyard

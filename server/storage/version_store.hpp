@@ -1,0 +1,72 @@
+// The files of past versions by hash, and which of them is live. Kept in the store, if there is one.
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "core/load/project.hpp"
+#include "server/storage/version_files.hpp"
+
+namespace brainyard {
+
+struct PastVersion {
+  std::string hash;
+  std::uint64_t live_since = 0;  // Unix time, of the last time that it went live.
+  bool rolled_back = false;
+};
+
+struct VersionHistory {
+  std::vector<PastVersion> versions;  // Oldest first; the last is live.
+  std::string canary;
+  std::vector<std::string> canary_worlds;
+  std::string held;  // The hash of files that were rolled back, and must not be loaded again by themselves.
+};
+
+// A version's files as one checksummed string, and back.
+std::string pack_version(const ProjectFiles& files);
+std::optional<ProjectFiles> unpack_version(std::string_view bytes);
+
+// A shelf that fails is logged and counted. It stops nothing, and what it missed is written with the next
+// save. Any thread may use it.
+class VersionStore {
+ public:
+  // With no shelf, all is kept in memory.
+  explicit VersionStore(std::unique_ptr<VersionShelf> shelf) : shelf_(std::move(shelf)) {}
+
+  // Empty if none is stored. Throws if it was written in a newer format.
+  VersionHistory load_history() const;
+  // Also drops the files of every version that neither it nor `needed` names. kAnyVersion keeps all.
+  void save_history(const VersionHistory& history, std::set<std::string> needed);
+  // Writes the versions that a failing shelf missed. Throws if it still fails.
+  void write_missed();
+  // For a shared shelf: keeps the history's versions and these on it, and puts back any that it has lost.
+  // Throws if it fails.
+  void refresh(std::set<std::string> needed);
+
+  void put(const std::string& hash, const ProjectFiles& files);
+  // Nothing if the version is missing or damaged. Throws StoreAway.
+  std::optional<ProjectFiles> get(const std::string& hash) const;
+
+  bool shared() const { return shelf_ && shelf_->shared(); }
+  std::uint64_t failed_writes() const { return failed_writes_; }
+
+ private:
+  bool complete_needs(std::set<std::string>& needed) const;
+  void write_packs();
+  void write_history();
+
+  const std::unique_ptr<VersionShelf> shelf_;
+  mutable std::mutex mutex_;
+  mutable std::map<std::string, std::string> packs_;  // Those that the shelf lacks, or might lose.
+  std::set<std::string> unwritten_;
+  VersionHistory history_;
+  bool history_written_ = true;
+  std::atomic<std::uint64_t> failed_writes_ = 0;
+};
+
+}  // namespace brainyard

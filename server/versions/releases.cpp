@@ -1,0 +1,432 @@
+#include "server/versions/releases.hpp"
+
+#include <algorithm>
+#include <ctime>
+#include <map>
+
+#include "base/loading/load_project.hpp"
+#include "server/storage/world_archive.hpp"
+#include "server/worlds/world_host.hpp"
+
+namespace brainyard {
+namespace {
+
+// One that concerns no file.
+Diagnostic problem(std::string message) { return {.message = std::move(message)}; }
+
+constexpr Duration kShelfRefreshInterval = std::chrono::seconds(1);
+
+double fault_rate(const Version& version) {
+  const std::uint64_t runs = version.agents_run;
+  return runs == 0 ? 0 : static_cast<double>(version.faults) / static_cast<double>(runs);
+}
+
+Diagnostics only_errors(Diagnostics problems) {
+  std::erase_if(problems, [](const Diagnostic& one) { return one.severity != Severity::kError; });
+  return problems;
+}
+
+bool same_problems(const Diagnostics& a, const Diagnostics& b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(),
+                    [](const Diagnostic& x, const Diagnostic& y) { return to_string(x) == to_string(y); });
+}
+
+}  // namespace
+
+Releases::Releases(WorldHost& host, BrainOptions brains, ReloadOptions options,
+                   std::unique_ptr<VersionShelf> shelf)
+    : host_(host), brains_(std::move(brains)), options_(std::move(options)), store_(std::move(shelf)) {
+  state_.history = store_.load_history();
+  const ProjectOnDisk project = read_files();
+  state_.files_version = version_hash(project.files, brains_.load);
+  if (!start_as_before(project)) start_from_files(project);
+  publish();
+}
+
+// A restart must not let in files that the running server would have kept out.
+bool Releases::start_as_before(const ProjectOnDisk& project) {
+  const VersionHistory before = state_.history;
+  const std::string files = state_.files_version;
+  if (before.versions.empty() || files == before.versions.back().hash) return false;
+  const bool manual = options_.mode == "manual";
+  const bool held = files == before.held;
+  if (!held && !manual && before.canary.empty() && options_.canary_worlds.empty()) return false;
+  if (!start_from_store(held ? "the files on disk were rolled back" : "the files on disk have not gone live"))
+    return false;
+  if (held || !manual) take_files(project, {before.canary_worlds});
+  return true;
+}
+
+void Releases::start_from_files(const ProjectOnDisk& project) {
+  Diagnostics problems;
+  const std::shared_ptr<Version> version = load(project, problems);
+  log_diagnostics(problems);
+  if (version) {
+    store_.put(version->hash, project.files);
+    state_.history.held.clear();
+    return deploy({version});
+  }
+  if (!start_from_store("the files on disk have errors")) throw std::runtime_error("the files have errors");
+  state_.errors = only_errors(problems);
+  may_pass_later_ = has_errors(project.diagnostics);
+}
+
+bool Releases::start_from_store(const std::string& reason) {
+  const VersionHistory before = state_.history;
+  Deployment stored;
+  Diagnostics problems;
+  for (auto past = before.versions.rbegin(); past != before.versions.rend() && !stored.live; ++past) {
+    if (!past->rolled_back) stored.live = load_stored(past->hash, problems);
+  }
+  if (stored.live && !before.canary.empty()) stored.canary = load_stored(before.canary, problems);
+  if (stored.canary) stored.canary_worlds = before.canary_worlds;
+  log_diagnostics(only_errors(problems));
+  if (!stored.live) return false;
+  log_warn("starting on the stored version {}, as {}", stored.live->hash, reason);
+  deploy(stored);
+  return true;
+}
+
+ProjectOnDisk Releases::read_files() const { return read_project(brains_.folders, brains_.load.limits); }
+
+bool Releases::offer(const std::function<bool()>& still_unchanged) {
+  // Files that were read before this turn could undo a reload or rollback that has come since.
+  const std::lock_guard lock(turn_);
+  const ProjectOnDisk project = read_files();
+  if (!still_unchanged()) return true;
+  const std::string files = version_hash(project.files, brains_.load);
+  if (files == state_.files_version && !may_pass_later_ && !has_errors(project.diagnostics)) return true;
+  if (options_.mode != "manual") {
+    // New files must not reach every world just because the last ones were only meant for a few.
+    take_files(project, {deployment_.canary_worlds});
+  } else {
+    may_pass_later_ = false;
+    state_.files_version = files;
+    if (files == deployment_.live->hash && !has_errors(project.diagnostics)) state_.errors.clear();
+  }
+  publish();
+  return !may_pass_later_;
+}
+
+ReleaseResult Releases::reload(const ReloadRequest& request) {
+  const std::lock_guard lock(turn_);
+  ReleaseResult result = take_files(read_files(), request);
+  publish();
+  return result;
+}
+
+ReleaseResult Releases::take_files(const ProjectOnDisk& project, const ReloadRequest& request) {
+  const std::string files = version_hash(project.files, brains_.load);
+  if (!files.starts_with(request.expected) && !has_errors(project.diagnostics)) {
+    return {ReleaseOutcome::kRefused,
+            {problem(fmt::format("the files here are version {}, not {}", files, request.expected))}};
+  }
+  state_.files_version = files;
+  may_pass_later_ = has_errors(project.diagnostics);
+  if (may_pass_later_) return refuse_files(project.diagnostics);
+  if (files == state_.history.held && !request.force) return refuse_files({held_problem()});
+
+  Diagnostics problems;
+  std::shared_ptr<Version> version = host_.find_version(files);
+  if (!version) version = load(project, problems);
+  if (!version) return refuse_files(problems);
+  const std::vector<std::string>& worlds =
+      request.canary_worlds.empty() ? options_.canary_worlds : request.canary_worlds;
+  const Deployment next = worlds.empty() || version == deployment_.live
+                              ? Deployment{version}
+                              : Deployment{deployment_.live, version, worlds};
+  if (!keeps_trees_in_use(next, problems)) {
+    may_pass_later_ = true;
+    return refuse_files(problems);
+  }
+
+  state_.errors.clear();
+  const bool was_held = !std::exchange(state_.history.held, "").empty();
+  if (next.live == deployment_.live && next.canary == deployment_.canary &&
+      next.canary_worlds == deployment_.canary_worlds) {
+    if (was_held) save_history();
+    return {ReleaseOutcome::kUnchanged};
+  }
+  log_diagnostics(problems);
+  store_.put(version->hash, project.files);
+  put_on_probation(version);
+  deploy(next);
+  ++state_.reloads;
+  log_info("version {} is {}", version->hash, next.canary ? "the canary" : "live");
+  return {next.canary ? ReleaseOutcome::kCanary : ReleaseOutcome::kLive, problems};
+}
+
+ReleaseResult Releases::refuse_files(Diagnostics problems) {
+  const Diagnostics errors = only_errors(problems);
+  if (!same_problems(errors, state_.errors)) {
+    log_diagnostics(errors);
+    log_error("the files were refused; version {} stays live", deployment_.live->hash);
+    ++state_.refused_reloads;
+    state_.errors = errors;
+  }
+  return {ReleaseOutcome::kRefused, std::move(problems)};
+}
+
+ReleaseResult Releases::promote() {
+  const std::lock_guard lock(turn_);
+  if (!deployment_.canary) return {ReleaseOutcome::kRefused, {problem("there is no canary to promote")}};
+  const Deployment next{deployment_.canary};
+  Diagnostics problems;
+  if (!keeps_trees_in_use(next, problems)) return {ReleaseOutcome::kRefused, problems};
+  put_on_probation(next.live);
+  deploy(next);
+  log_info("version {} is live", next.live->hash);
+  publish();
+  return {ReleaseOutcome::kLive};
+}
+
+ReleaseResult Releases::roll_back(std::string_view to) {
+  const std::lock_guard lock(turn_);
+  // The watcher may not have seen the latest files, and they must not undo this a moment later.
+  const std::string files = version_hash(read_files().files, brains_.load);
+  ReleaseResult result = go_back(to, files);
+  if (result.outcome == ReleaseOutcome::kRolledBack) note_files_after_rollback(files);
+  publish();
+  return result;
+}
+
+ReleaseResult Releases::go_back(std::string_view to, const std::string& held) {
+  Diagnostics problems;
+  const std::optional<std::string> target = rollback_target(to, problems);
+  if (!target) return {ReleaseOutcome::kRefused, problems};
+  const bool stays_live = *target == deployment_.live->hash;
+  if (stays_live && !deployment_.canary) return {ReleaseOutcome::kUnchanged};
+  const Deployment next{stays_live ? deployment_.live : load_stored(*target, problems)};
+  if (!next.live || !keeps_trees_in_use(next, problems))
+    return {ReleaseOutcome::kRefused, only_errors(problems)};
+
+  state_.history.held = held == next.live->hash ? "" : held;
+  state_.history.versions.back().rolled_back = !stays_live;
+  probation_.reset();
+  deploy(next);
+  ++state_.rollbacks;
+  log_warn("rolled back to version {}", next.live->hash);
+  return {ReleaseOutcome::kRolledBack};
+}
+
+void Releases::note_files_after_rollback(const std::string& files) {
+  state_.files_version = files;
+  if (files == deployment_.live->hash) state_.errors.clear();
+  if (files == state_.history.held) state_.errors = {held_problem()};
+}
+
+std::optional<std::string> Releases::rollback_target(std::string_view to, Diagnostics& problems) const {
+  if (to.empty() && deployment_.canary) return deployment_.live->hash;
+  std::vector<std::string> fitting;
+  for (const PastVersion& past : state_.history.versions) {
+    const bool fits =
+        to.empty() ? !past.rolled_back && past.hash != deployment_.live->hash : past.hash.starts_with(to);
+    if (fits) fitting.push_back(past.hash);
+  }
+  if (fitting.size() == 1 || (to.empty() && !fitting.empty())) return fitting.back();
+  problems.push_back(
+      problem(to.empty() ? "there is no earlier version to go back to"
+                         : fmt::format("{} versions in the history start with '{}'", fitting.size(), to)));
+  return std::nullopt;
+}
+
+void Releases::tend() {
+  refresh_shelf();
+  const std::lock_guard lock(turn_);
+  free_unused();
+  measure_memory();
+  if (!probation_) return;
+  const std::shared_ptr<Version> version = probation_->version;
+  const double rate = fault_rate(*version);
+  const double former = probation_->former_fault_rate;
+  const bool jumped =
+      version->faults >= options_.rollback_faults && rate > 2 * former + options_.rollback_rate;
+  if (jumped || SteadyClock::now() > probation_->ends) probation_.reset();
+  if (!jumped) return;
+
+  log_error("version {} has {:.3g} faults for each agent run, against {:.3g} before it", version->hash, rate,
+            former);
+  // Only that version is held, since the files on disk may be its fix already.
+  const ReleaseResult result = go_back("", version->hash);
+  if (result.outcome == ReleaseOutcome::kRolledBack) {
+    note_files_after_rollback(state_.files_version);
+    ++state_.automatic_rollbacks;
+  } else {
+    log_diagnostics(result.problems);
+    log_error("it cannot be rolled back");
+  }
+  publish();
+}
+
+void Releases::put_on_probation(const std::shared_ptr<Version>& version) {
+  // A version that is itself still on trial is no standard to judge by.
+  const double former = probation_ ? probation_->former_fault_rate : fault_rate(*deployment_.live);
+  probation_.reset();
+  if (options_.rollback_window == 0 || version == deployment_.live) return;
+  probation_ = Probation{version, former, SteadyClock::now() + duration_of(options_.rollback_window)};
+}
+
+std::shared_ptr<Version> Releases::load(const ProjectOnDisk& project, Diagnostics& problems) {
+  const Instant began = SteadyClock::now();
+  LoadResult result = load_project(project, brains_.load);
+  problems.insert(problems.end(), result.diagnostics.begin(), result.diagnostics.end());
+  if (!result.library) return nullptr;
+  state_.load_seconds = seconds_in(SteadyClock::now() - began);
+  return keep_loaded(std::move(result.library));
+}
+
+std::shared_ptr<Version> Releases::keep_loaded(std::shared_ptr<const Library> library) {
+  const std::lock_guard lock(loaded_mutex_);
+  return loaded_.emplace_back(std::make_shared<Version>(std::move(library)));
+}
+
+std::vector<std::shared_ptr<Version>> Releases::loaded() const {
+  const std::lock_guard lock(loaded_mutex_);
+  return loaded_;
+}
+
+void Releases::free_unused() {
+  const std::lock_guard lock(loaded_mutex_);
+  std::erase_if(loaded_, [](const auto& version) {
+    return version.use_count() == 1 && version->library.use_count() == 1;
+  });
+}
+
+std::shared_ptr<Version> Releases::recall(const std::string& hash) {
+  if (std::shared_ptr<Version> deployed = host_.find_version(hash)) return deployed;
+  const std::lock_guard lock(recall_mutex_);
+  for (const std::shared_ptr<Version>& version : loaded()) {
+    if (version->hash == hash) return version;
+  }
+  const std::optional<ProjectFiles> files = stored_files(hash);
+  if (!files || version_hash(*files, brains_.load) != hash) return nullptr;
+  LoadResult result = load_project(ProjectOnDisk{*files}, brains_.load);
+  return result.library ? keep_loaded(std::move(result.library)) : nullptr;
+}
+
+std::optional<ProjectFiles> Releases::stored_files(const std::string& hash) const {
+  std::optional<ProjectFiles> files = store_.get(hash);
+  if (!files) return std::nullopt;
+  files->trees_folder = hash + "/trees";
+  files->scripts_folder = hash + "/scripts";
+  return files;
+}
+
+std::set<std::string> Releases::needed_versions() {
+  std::set<std::string> needed;
+  if (const WorldArchive* archive = host_.archive()) {
+    // First those in memory: a world may be about to take one up, and notes its need before it lets go.
+    free_unused();
+    for (const std::shared_ptr<Version>& version : loaded()) needed.insert(version->hash);
+    needed.merge(archive->needed_versions());
+  }
+  return needed;
+}
+
+void Releases::save_history() { store_.save_history(state_.history, needed_versions()); }
+
+void Releases::refresh_shelf() {
+  if (!store_.shared() || host_.lacks_lease() || SteadyClock::now() < next_refresh_) return;
+  try {
+    store_.refresh(needed_versions());
+  } catch (const std::exception& error) {
+    log_debug("the stored versions cannot be refreshed: {}", error.what());  // The lease's keeper says more.
+  }
+  next_refresh_ = SteadyClock::now() + kShelfRefreshInterval;
+}
+
+std::shared_ptr<Version> Releases::load_stored(const std::string& hash, Diagnostics& problems) {
+  std::optional<ProjectFiles> files;
+  try {
+    files = stored_files(hash);
+  } catch (const StoreAway& error) {
+    problems.push_back(problem(fmt::format("the stored version {} cannot be read: {}", hash, error.what())));
+    return nullptr;
+  }
+  if (!files) {
+    problems.push_back(problem(fmt::format("the stored version {} is missing or damaged", hash)));
+    return nullptr;
+  }
+  std::shared_ptr<Version> version = load({*files}, problems);
+  // Under other settings the same files have another hash.
+  if (version && version->hash != hash) store_.put(version->hash, *files);
+  return version;
+}
+
+bool Releases::keeps_trees_in_use(const Deployment& next, Diagnostics& problems) {
+  const Version& arriving = next.canary ? *next.canary : *next.live;
+  const std::vector<std::string> trees = tree_names(*arriving.library);
+  const std::vector<std::shared_ptr<Version>> versions = loaded();
+  const bool drops_a_tree = std::any_of(versions.begin(), versions.end(), [&trees](const auto& version) {
+    if (version->worlds == 0) return false;
+    const std::vector<std::string> old = tree_names(*version->library);
+    return !std::includes(trees.begin(), trees.end(), old.begin(), old.end());
+  });
+  if (!drops_a_tree) return true;
+
+  std::map<std::string, std::string> users;  // For each missing tree, the first world by name that uses it.
+  host_.visit_all([&](HostedWorld& hosted) {
+    if (next.version_for(hosted.name()).get() != &arriving) return;
+    for (const std::string& tree : hosted.world().trees_in_use()) {
+      if (std::binary_search(trees.begin(), trees.end(), tree)) continue;
+      std::string& user = users[tree];
+      if (user.empty() || hosted.name() < user) user = hosted.name();
+    }
+  });
+  for (const auto& [tree, world] : users) {
+    problems.push_back(
+        problem(fmt::format("version {} lacks the tree '{}', which agents in world '{}' are running",
+                            arriving.hash, tree, world)));
+  }
+  return users.empty();
+}
+
+// The store is written first, so that no tick runs under a version that a restart would not know.
+void Releases::deploy(Deployment next) {
+  std::vector<PastVersion>& versions = state_.history.versions;
+  if (versions.empty() || versions.back().hash != next.live->hash) {
+    std::erase_if(versions, [&next](const PastVersion& past) { return past.hash == next.live->hash; });
+    versions.push_back({next.live->hash, static_cast<std::uint64_t>(std::time(nullptr))});
+  }
+  while (versions.size() > options_.kept_versions) {
+    // A run of bad pushes must not push the good versions out.
+    const auto bad =
+        std::find_if(versions.begin(), versions.end(), [](const auto& past) { return past.rolled_back; });
+    versions.erase(bad == versions.end() ? versions.begin() : bad);
+  }
+  state_.history.canary = next.canary ? next.canary->hash : "";
+  state_.history.canary_worlds = next.canary_worlds;
+  save_history();
+  deployment_ = std::move(next);
+  host_.deploy(deployment_);
+}
+
+Diagnostic Releases::held_problem() const {
+  return problem(
+      fmt::format("these files (version {}) were rolled back; change them, or use 'ctl reload --force'",
+                  state_.history.held));
+}
+
+void Releases::measure_memory() {
+  const std::vector<std::shared_ptr<Version>> versions = loaded();
+  state_.loaded_versions = versions.size();
+  state_.script_bytes = 0;
+  for (const auto& version : versions) state_.script_bytes += script_memory_bytes(*version->library);
+  const std::lock_guard lock(published_mutex_);
+  published_.loaded_versions = state_.loaded_versions;
+  published_.script_bytes = state_.script_bytes;
+}
+
+void Releases::publish() {
+  measure_memory();
+  state_.failed_writes = store_.failed_writes();
+  const std::lock_guard lock(published_mutex_);
+  published_ = state_;
+}
+
+ReleaseStatus Releases::status() const {
+  const std::lock_guard lock(published_mutex_);
+  return published_;
+}
+
+}  // namespace brainyard

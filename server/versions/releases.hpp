@@ -1,0 +1,127 @@
+// Decides which versions are live: reload, canary, promotion and rollback, by request or on faults.
+// Any thread but a worker may call it. Calls take turns, and those that load block while they do.
+#pragma once
+
+#include <mutex>
+#include <optional>
+
+#include "base/project/brain_options.hpp"
+#include "base/threads/clock.hpp"
+#include "server/storage/version_store.hpp"
+#include "server/versions/reload_options.hpp"
+#include "server/worlds/deployment.hpp"
+
+namespace brainyard {
+
+class WorldHost;
+
+enum class ReleaseOutcome : std::uint8_t { kUnchanged, kLive, kCanary, kRolledBack, kRefused };
+
+struct ReleaseResult {
+  ReleaseOutcome outcome = ReleaseOutcome::kUnchanged;
+  Diagnostics problems;
+};
+
+struct ReloadRequest {
+  std::vector<std::string> canary_worlds;  // Empty for what --canary says.
+  bool force = false;                      // Load files that were rolled back, too.
+  std::string expected;                    // If set, files whose hash does not start so are not loaded.
+};
+
+struct ReleaseStatus {
+  VersionHistory history;
+  std::string files_version;  // The hash of the files on disk when they were last read.
+  Diagnostics errors;         // Why those are not running.
+  std::uint64_t reloads = 0;
+  std::uint64_t refused_reloads = 0;
+  std::uint64_t rollbacks = 0;
+  std::uint64_t automatic_rollbacks = 0;
+  std::uint64_t failed_writes = 0;
+  std::uint64_t loaded_versions = 0;  // In memory: an idle world keeps its version until its next tick.
+  std::uint64_t script_bytes = 0;     // Of all those.
+  double load_seconds = 0;            // Of the last version.
+
+  const std::string& version() const { return history.versions.back().hash; }
+};
+
+class Releases {
+ public:
+  // Deploys the first version, from the files or from the store. Throws if there is none.
+  // `brains.load.workers` must be the host's number of threads. `shelf` may be null.
+  Releases(WorldHost& host, BrainOptions brains, ReloadOptions options, std::unique_ptr<VersionShelf> shelf);
+
+  // The files have settled after a change. They are read, and taken if they are `still_unchanged` then. False
+  // if it is worth offering the same files again later.
+  bool offer(const std::function<bool()>& still_unchanged);
+  ReleaseResult reload(const ReloadRequest& request);
+  ReleaseResult promote();
+  // To a version named by the start of its hash. With none: ends a canary, or else goes to the last version
+  // that was not itself rolled back.
+  ReleaseResult roll_back(std::string_view to);
+  // Call often: it rolls back a new version whose faults have jumped, and frees those that no world runs.
+  // In a cluster it also keeps the versions that are needed in Redis. Only one thread may call it.
+  void tend();
+
+  // For store threads. These take no turn, since a call that has one may be waiting for their world.
+  // A version that is in memory or in the store, or null. Throws StoreAway.
+  std::shared_ptr<Version> recall(const std::string& hash);
+  // Throws unless every version that has been deployed is stored.
+  void secure_versions() { store_.write_missed(); }
+
+  // Never waits for a load.
+  ReleaseStatus status() const;
+
+ private:
+  struct Probation {
+    std::shared_ptr<Version> version;
+    double former_fault_rate = 0;
+    Instant ends;
+  };
+
+  ProjectOnDisk read_files() const;
+  bool start_as_before(const ProjectOnDisk& project);
+  void start_from_files(const ProjectOnDisk& project);
+  bool start_from_store(const std::string& reason);
+  ReleaseResult take_files(const ProjectOnDisk& project, const ReloadRequest& request);
+  ReleaseResult refuse_files(Diagnostics problems);
+  ReleaseResult go_back(std::string_view to, const std::string& held);
+  void note_files_after_rollback(const std::string& files);
+  std::optional<std::string> rollback_target(std::string_view to, Diagnostics& problems) const;
+  std::shared_ptr<Version> load(const ProjectOnDisk& project, Diagnostics& problems);
+  std::shared_ptr<Version> load_stored(const std::string& hash, Diagnostics& problems);
+  std::optional<ProjectFiles> stored_files(const std::string& hash) const;
+  std::shared_ptr<Version> keep_loaded(std::shared_ptr<const Library> library);
+  std::vector<std::shared_ptr<Version>> loaded() const;
+  void free_unused();
+  std::set<std::string> needed_versions();
+  void save_history();
+  void refresh_shelf();
+  bool keeps_trees_in_use(const Deployment& next, Diagnostics& problems);
+  void put_on_probation(const std::shared_ptr<Version>& version);
+  void deploy(Deployment next);
+  Diagnostic held_problem() const;
+  void measure_memory();
+  void publish();
+
+  WorldHost& host_;
+  const BrainOptions brains_;
+  const ReloadOptions options_;
+
+  std::mutex turn_;
+  VersionStore store_;
+  ReleaseStatus state_;
+  Deployment deployment_;
+  std::optional<Probation> probation_;
+  bool may_pass_later_ = false;  // The files were refused for a cause outside them.
+
+  Instant next_refresh_;
+
+  std::mutex recall_mutex_;  // So that worlds which want the same version load it once.
+  mutable std::mutex loaded_mutex_;
+  std::vector<std::shared_ptr<Version>> loaded_;  // So that no tick pays for destroying one.
+
+  mutable std::mutex published_mutex_;
+  ReleaseStatus published_;
+};
+
+}  // namespace brainyard

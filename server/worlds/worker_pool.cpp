@@ -1,0 +1,142 @@
+#include "server/worlds/worker_pool.hpp"
+
+#include <exception>
+
+#include "base/threads/thread_role.hpp"
+#include "core/value/yield_point.hpp"
+
+namespace brainyard {
+
+struct WorkerPool::SharedJobs {
+  // False once every job has been taken.
+  bool run_next(Worker& worker) {
+    const std::size_t index = next.fetch_add(1, std::memory_order_relaxed);
+    if (index >= count) return false;
+    try {
+      job(index, worker);
+    } catch (...) {
+      if (!failed.exchange(true)) failure = std::current_exception();
+    }
+    return true;
+  }
+
+  const Job& job;
+  const std::size_t count;
+  std::atomic<std::size_t> next = 0;
+  std::atomic<bool> failed = false;
+  std::exception_ptr failure;
+  std::size_t helpers = 0;  // Under the pool's mutex.
+};
+
+WorkerPool::WorkerPool(const std::vector<ThreadContext*>& contexts) : size_(contexts.size()) {
+  try {
+    for (ThreadContext* context : contexts) threads_.emplace_back([this, context] { work(*context); });
+  } catch (...) {
+    stop();
+    throw;
+  }
+}
+
+void WorkerPool::stop() {
+  {
+    const Lock lock(mutex_);
+    stopping_ = true;
+  }
+  work_came_.notify_all();
+  for (std::thread& thread : threads_) thread.join();
+  threads_.clear();
+}
+
+void WorkerPool::submit(std::shared_ptr<Task> task, TaskLength length) {
+  {
+    const Lock lock(mutex_);
+    (length == TaskLength::kBrief ? brief_ : long_).push_back(std::move(task));
+    waiting_.fetch_add(1, std::memory_order_relaxed);
+  }
+  work_came_.notify_one();
+}
+
+void WorkerPool::work(ThreadContext& context) {
+  set_thread_role(context.may_wait ? "store" : "worker", ThreadRole::kBulk);
+  breather = offer_processor;
+  context.may_share = true;
+  Lock lock(mutex_);
+  while (true) {
+    work_came_.wait(lock, [this] { return stopping_ || waiting_tasks() > 0 || !shared_.empty(); });
+    if (waiting_tasks() == 0 && shared_.empty()) return;
+    // Every brief task that is waiting now, then one long one, so that neither kind starves the other.
+    for (std::size_t left = brief_.size(); left > 0 && !brief_.empty(); --left)
+      run_first(brief_, lock, context);
+    if (!long_.empty()) {
+      run_first(long_, lock, context);
+    } else if (!shared_.empty()) {
+      help(*shared_.front(), lock, context);
+    }
+  }
+}
+
+bool WorkerPool::run_one(ThreadContext& context) {
+  Lock lock(mutex_);
+  if (waiting_tasks() == 0) return false;
+  run_first(brief_.empty() ? long_ : brief_, lock, context);
+  return true;
+}
+
+void WorkerPool::run_first(Queue& queue, Lock& lock, ThreadContext& context) {
+  std::shared_ptr<Task> task = std::move(queue.front());
+  queue.pop_front();
+  waiting_.fetch_sub(1, std::memory_order_relaxed);
+  lock.unlock();
+  task->run(context);
+  task.reset();
+  lock.lock();
+}
+
+void WorkerPool::help(SharedJobs& jobs, Lock& lock, ThreadContext& context) {
+  ++jobs.helpers;
+  lock.unlock();
+  bool more = true;
+  do {
+    more = jobs.run_next(context.worker);
+  } while (more && waiting_tasks() == 0);
+  lock.lock();
+  if (!more) std::erase(shared_, &jobs);
+  if (--jobs.helpers == 0) helper_left_.notify_all();
+}
+
+void WorkerPool::share(std::size_t count, const Job& job, ThreadContext& own) {
+  SharedJobs jobs{job, count};
+  if (size_ > 1) {
+    {
+      const Lock lock(mutex_);
+      shared_.push_back(&jobs);
+    }
+    work_came_.notify_all();
+  }
+  // Brief tasks may have as much of this thread's time as the jobs get.
+  Duration credit{};
+  for (Instant began = SteadyClock::now(); jobs.run_next(own.worker);) {
+    if (waiting_tasks() > 0) {
+      credit += SteadyClock::now() - began;
+      run_brief_tasks(credit, own);
+    }
+    began = SteadyClock::now();
+  }
+  Lock lock(mutex_);
+  std::erase(shared_, &jobs);
+  helper_left_.wait(lock, [&jobs] { return jobs.helpers == 0; });
+  if (jobs.failure) std::rethrow_exception(jobs.failure);
+}
+
+void WorkerPool::run_brief_tasks(Duration& credit, ThreadContext& context) {
+  context.may_share = false;
+  Lock lock(mutex_);
+  while (credit > Duration::zero() && !brief_.empty()) {
+    const Instant began = SteadyClock::now();
+    run_first(brief_, lock, context);
+    credit -= SteadyClock::now() - began;
+  }
+  context.may_share = true;
+}
+
+}  // namespace brainyard

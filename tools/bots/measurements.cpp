@@ -1,0 +1,139 @@
+#include "tools/bots/measurements.hpp"
+
+#include <utility>
+
+#include "core/value/text.hpp"
+
+namespace brainyard::swarm {
+namespace {
+
+// Adapters may make names from what a server sends, so neither their number nor their bytes can be trusted.
+constexpr std::size_t kMostNames = 200;
+constexpr std::size_t kLongestName = 100;
+constexpr std::size_t kLongestExample = 500;
+
+std::string fit_to_store(std::string_view text, std::size_t most) {
+  std::size_t size = std::min(text.size(), most);
+  while (size > 0 && size < text.size() && (text[size] & 0xC0) == 0x80) --size;
+  std::string fitted(text.substr(0, size));
+  if (is_valid_utf8(fitted)) return fitted;
+  for (char& letter : fitted) letter = (letter & 0x80) != 0 ? '?' : letter;
+  return fitted;
+}
+
+template <class Table>
+auto& entry_named(Table& table, std::string_view name) {
+  if (const auto found = table.find(name); found != table.end()) return *found;
+  std::string fitted = fit_to_store(name, kLongestName);
+  const bool is_judged = name == kAdapterFault || name == kTreeFault;
+  if (table.size() >= kMostNames && !is_judged && !table.contains(fitted)) fitted = "other";
+  return *table.try_emplace(std::move(fitted)).first;
+}
+
+}  // namespace
+
+void Progress::add(const Progress& other) {
+  bots_gained += other.bots_gained;
+  waiting_gained += other.waiting_gained;
+  actions += other.actions;
+  errors += other.errors;
+  latencies.add(other.latencies);
+  new_errors.insert(new_errors.end(), other.new_errors.begin(), other.new_errors.end());
+}
+
+void Recorder::start(sockets::Clock::time_point start, std::uint64_t unix_ms) {
+  start_ = start;
+  results.timeline.start_unix_ms = unix_ms;
+}
+
+ActionResults& Recorder::results_of(std::string_view action) {
+  return entry_named(results.actions, action).second;
+}
+
+ActionResults& Recorder::count(std::string_view action) {
+  --recent_.waiting_gained;
+  ++recent_.actions;
+  ++results.timeline.at(now()).actions;
+  ActionResults& counted = results_of(action);
+  ++counted.count;
+  return counted;
+}
+
+void Recorder::answered(std::string_view action, double due, double pace) {
+  add_waits(count(action), due, now() - due, pace);
+}
+
+void Recorder::unanswered(std::string_view action, double due, double pace) {
+  ActionResults& counted = count(action);
+  ++counted.unanswered;
+  add_waits(counted, due, std::max(now() - due, timeout_), pace);
+}
+
+void Recorder::untimed(std::string_view action) { count(action); }
+
+// A bot that waits sends nothing, so a stall would show as one slow action among many quick ones. The actions
+// that it would have sent at its usual pace are added, each waiting from its own due time until the same
+// answer.
+void Recorder::add_waits(ActionResults& action, double due, double wait, double pace) {
+  while (true) {
+    const sockets::Clock::duration span = sockets::span_of(wait);
+    action.latencies.add(span);
+    recent_.latencies.add(span);
+    results.timeline.at(due).latencies.add(span);
+    due += pace;
+    wait -= pace;
+    if (pace <= 0 || wait < pace) return;
+    ++action.held_back;
+  }
+}
+
+void Recorder::error(std::string_view kind, std::string_view detail, std::string_view action) {
+  auto& [name, errors] = entry_named(results.errors, kind);
+  if (errors.count++ == 0) {
+    errors.example = fit_to_store(detail, kLongestExample);
+    recent_.new_errors.emplace_back(name, errors.example);
+  }
+  if (!action.empty()) ++results_of(action).errors;
+  ++recent_.errors;
+  ++results.timeline.at(now()).errors;
+}
+
+void Recorder::bot_connected() {
+  note_bots();
+  ++bots_;
+  ++recent_.bots_gained;
+  note_bots();
+}
+
+void Recorder::bot_gone() {
+  note_bots();
+  --bots_;
+  --recent_.bots_gained;
+}
+
+// Also fills in any intervals that passed while this thread was held up.
+void Recorder::note_bots() {
+  const double until = now();
+  do {
+    bots_noted_until_ = std::min(until, bots_noted_until_ + Timeline::kShortestIntervalMs / 1000.0);
+    Interval& interval = results.timeline.at(bots_noted_until_);
+    interval.bots = std::max(interval.bots, bots_);
+  } while (bots_noted_until_ < until);
+}
+
+void Recorder::tick_ended(double due) {
+  results.lag.add(sockets::span_of(now() - due));
+  note_bots();
+}
+
+void Recorder::publish() {
+  const std::lock_guard lock(mutex_);
+  published_.add(std::exchange(recent_, {}));
+}
+
+Progress Recorder::take_progress() {
+  const std::lock_guard lock(mutex_);
+  return std::exchange(published_, {});
+}
+
+}  // namespace brainyard::swarm

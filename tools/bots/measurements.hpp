@@ -1,0 +1,66 @@
+// Takes down one thread's measurements. Times are seconds since the run began.
+#pragma once
+
+#include <mutex>
+
+#include "base/net/poller.hpp"
+#include "tools/reports/results.hpp"
+
+namespace brainyard::swarm {
+
+// What has happened since the last line of progress.
+struct Progress {
+  void add(const Progress& other);
+
+  std::int64_t bots_gained = 0;
+  std::int64_t waiting_gained = 0;
+  std::uint64_t actions = 0;
+  std::uint64_t errors = 0;
+  Latencies latencies;
+  std::vector<std::pair<std::string, std::string>> new_errors;  // The first of each kind, with its detail.
+};
+
+class Recorder {
+ public:
+  explicit Recorder(double timeout) : timeout_(timeout) {}
+
+  void start(sockets::Clock::time_point start, std::uint64_t unix_ms);
+  double now() const { return sockets::seconds_of(sockets::Clock::now() - start_); }
+  sockets::Clock::time_point time_at(double seconds) const { return start_ + sockets::span_of(seconds); }
+
+  // Each action begins, and then ends in one of three ways. If its bot was held up by it, `pace` is the usual
+  // time between two such actions of that bot; otherwise 0.
+  void began() { ++recent_.waiting_gained; }
+  void answered(std::string_view action, double due, double pace);
+  void unanswered(std::string_view action, double due, double pace);
+  void untimed(std::string_view action);
+
+  void failed(std::string_view action) { ++results_of(action).failed; }
+  // `action` may be empty.
+  void error(std::string_view kind, std::string_view detail, std::string_view action = {});
+  void bot_connected();
+  void bot_gone();
+  void tick_ended(double due);
+
+  // Hands recent progress over to where any thread may take it.
+  void publish();
+  Progress take_progress();
+
+  BotResults results;
+
+ private:
+  ActionResults& results_of(std::string_view action);
+  ActionResults& count(std::string_view action);
+  void add_waits(ActionResults& action, double due, double wait, double pace);
+  void note_bots();
+
+  double timeout_;
+  sockets::Clock::time_point start_;
+  std::uint64_t bots_ = 0;
+  double bots_noted_until_ = 0;
+  Progress recent_;
+  std::mutex mutex_;
+  Progress published_;
+};
+
+}  // namespace brainyard::swarm

@@ -1,0 +1,181 @@
+#include "tools/bots/run_bots.hpp"
+
+#include <unistd.h>
+
+#include <array>
+#include <cmath>
+#include <csignal>
+#include <future>
+#include <random>
+#include <set>
+
+#include "base/loading/load_project.hpp"
+#include "base/log/log.hpp"
+#include "tools/bots/bot_thread.hpp"
+#include "tools/cli/command.hpp"
+#include "tools/reports/verdict.hpp"
+
+namespace brainyard::swarm {
+namespace {
+
+std::atomic<bool> bots_must_stop = false;
+
+// A second signal ends the program at once.
+void stop_bots_on_signals() {
+  struct sigaction action {};
+  action.sa_handler = [](int) { bots_must_stop = true; };
+  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+}
+
+void make_room_for(std::uint64_t bots, std::uint64_t threads) {
+  const std::uint64_t needed = bots + 32 + 2 * threads;
+  const std::uint64_t limit = sockets::raise_descriptor_limit();
+  if (limit >= needed) return;
+  throw std::runtime_error(
+      fmt::format("{0} bots need {1} file descriptors, and this process may not raise its limit beyond {2}. "
+                  "Raise the hard limit "
+                  "(`ulimit -Hn {1}` as root, LimitNOFILE= under systemd, --ulimit nofile= under Docker), or "
+                  "share the bots "
+                  "among several swarms with --bots and --first-bot",
+                  bots, needed, limit));
+}
+
+std::shared_ptr<const Library> load_bot_trees(const Plan& plan, const BrainOptions& brains) {
+  const LoadResult loaded = load_project(brains.folders, brains.load);
+  log_diagnostics(loaded.diagnostics);
+  if (!loaded.library) throw std::runtime_error("the bots' trees or scripts have errors");
+  const std::vector<std::string> trees = tree_names(*loaded.library);
+  for (const Role& role : plan.mix) {
+    if (std::binary_search(trees.begin(), trees.end(), role.tree)) continue;
+    const std::string message = fmt::format("there is no tree '{}' in {}.{}", role.tree, brains.folders.trees,
+                                            suggest(role.tree, {trees.begin(), trees.end()}));
+    throw std::runtime_error(
+        role.position ? to_string(Diagnostic{Severity::kError, *role.position, "", "", message}) : message);
+  }
+  return loaded.library;
+}
+
+RunDetails describe_run(const Plan& plan, const Address& target) {
+  std::array<char, 256> machine{};
+  gethostname(machine.data(), machine.size() - 1);
+  std::random_device random;
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  return {fmt::format("{:08x}{:08x}", random(), random()),
+          plan.name,
+          machine.data(),
+          to_string(target),
+          static_cast<std::uint64_t>(std::chrono::duration_cast<std::chrono::milliseconds>(now).count()),
+          0,
+          plan.peak_bots()};
+}
+
+// Watches the crews from the main thread.
+class Overseer {
+ public:
+  static constexpr std::chrono::milliseconds kRound{100};
+
+  Overseer(std::deque<Crew>& crews, const Plan& plan, double progress_seconds)
+      : crews_(crews), plan_(plan), progress_seconds_(progress_seconds), next_line_(progress_seconds) {}
+
+  void look(double now) {
+    for (Crew& crew : crews_) progress_.add(crew.recorder().take_progress());
+    for (const auto& [kind, detail] : std::exchange(progress_.new_errors, {})) {
+      if (kinds_seen_.insert(kind).second) log_warn("{}: {}", kind, detail);
+    }
+    bots_ += std::exchange(progress_.bots_gained, 0);
+    waiting_ += std::exchange(progress_.waiting_gained, 0);
+    errors_ += std::exchange(progress_.errors, 0);
+    if (progress_seconds_ > 0 && now >= next_line_) show(now);
+  }
+
+  // Nothing can interrupt compiled Lua. Rounds are counted, not time, as the whole process may have been
+  // stopped.
+  void end_program_if_stuck(const Crew& crew) {
+    constexpr int kMostStillRounds = 300;
+    still_rounds_ = std::exchange(ticks_seen_, crew.ticks()) == crew.ticks() ? still_rounds_ + 1 : 0;
+    if (still_rounds_ < kMostStillRounds) return;
+    log_error("{} has not returned for 30 seconds: look for an endless loop or a blocking call",
+              plan_.adapter);
+    std::_Exit(kExitFailed);
+  }
+
+ private:
+  void show(double now) {
+    const Latencies& waits = progress_.latencies;
+    log_info(
+        "{:.0f} of {:.0f} s: {} bots, {:.0f} actions/s, p50 {} ms, p99 {} ms, max {} ms, {} waiting, {} "
+        "errors",
+        now, plan_.seconds(), bots_, static_cast<double>(progress_.actions) / (now - last_line_),
+        short_number(waits.milliseconds_at(500)), short_number(waits.milliseconds_at(990)),
+        short_number(waits.milliseconds_at(1000)), waiting_, errors_);
+    progress_ = {};
+    last_line_ = now;
+    next_line_ = (std::floor(now / progress_seconds_) + 1) * progress_seconds_;
+  }
+
+  std::deque<Crew>& crews_;
+  const Plan& plan_;
+  double progress_seconds_;
+  double next_line_;
+  double last_line_ = 0;
+  Progress progress_;
+  std::set<std::string> kinds_seen_;
+  std::int64_t bots_ = 0;
+  std::int64_t waiting_ = 0;
+  std::uint64_t errors_ = 0;
+  std::uint64_t ticks_seen_ = 0;
+  int still_rounds_ = 0;
+};
+
+bool run_crew(Crew& crew) {
+  try {
+    return crew.run(bots_must_stop);
+  } catch (const std::exception& error) {
+    log_error("the swarm cannot go on: {}", error.what());
+    bots_must_stop = true;
+    return false;
+  }
+}
+
+}  // namespace
+
+BotResults run_bots(const Plan& plan, const BotOptions& options) {
+  const std::size_t threads = options.brains.load.workers;
+  make_room_for(plan.peak_bots(), threads);
+  const Mission mission{plan,
+                        sockets::resolve(options.target),
+                        load_bot_trees(plan, options.brains),
+                        plan.cast(),
+                        options.first_bot,
+                        threads};
+  std::deque<Crew> crews;
+  while (crews.size() < threads) crews.emplace_back(mission, crews.size());
+
+  stop_bots_on_signals();
+  RunDetails run = describe_run(plan, options.target);
+  const sockets::Clock::time_point start = sockets::Clock::now();
+  const auto elapsed = [start] { return sockets::seconds_of(sockets::Clock::now() - start); };
+  std::vector<std::future<bool>> endings;
+  for (Crew& crew : crews) {
+    crew.recorder().start(start, run.start_unix_ms);
+    endings.push_back(std::async(std::launch::async, run_crew, std::ref(crew)));
+  }
+  Overseer overseer(crews, plan, options.progress_seconds);
+  for (std::size_t index = 0; index < threads; ++index) {
+    while (endings[index].wait_for(Overseer::kRound) == std::future_status::timeout) {
+      overseer.look(elapsed());
+      overseer.end_program_if_stuck(crews[index]);
+    }
+  }
+  run.seconds = elapsed();
+  run.finished = std::all_of(endings.begin(), endings.end(), [](auto& ending) { return ending.get(); });
+
+  BotResults results;
+  results.runs.push_back(run);
+  results.thresholds = plan.thresholds;
+  for (Crew& crew : crews) results.add(crew.recorder().results);
+  return results;
+}
+
+}  // namespace brainyard::swarm

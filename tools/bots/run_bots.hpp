@@ -1,0 +1,20 @@
+// Plays a plan against a game server, and shows its progress.
+#pragma once
+
+#include "base/project/brain_options.hpp"
+#include "tools/bots/plan.hpp"
+
+namespace brainyard::swarm {
+
+struct BotOptions {
+  Address target;
+  BrainOptions brains;
+  std::uint64_t first_bot = 1;
+  double progress_seconds = 1;  // 0 for none.
+};
+
+// Throws before any bot connects if the files, the address or the limit on descriptors will not do.
+// SIGINT and SIGTERM end the run early, with results.
+BotResults run_bots(const Plan& plan, const BotOptions& options);
+
+}  // namespace brainyard::swarm

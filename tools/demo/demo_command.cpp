@@ -1,0 +1,112 @@
+#include <atomic>
+#include <csignal>
+#include <cstdlib>
+#include <thread>
+
+#include "server/server.hpp"
+#include "tools/arena/demo_folder.hpp"
+#include "tools/cli/command.hpp"
+#include "tools/demo/view.hpp"
+
+namespace brainyard {
+namespace {
+
+std::atomic<bool> demo_interrupted = false;
+
+class DemoCommand : public CliCommand {
+ public:
+  void declare(Settings& settings) override {
+    options_.listen.port = options_.admin.port = 0;
+    options_.state = "none";
+    settings.number("seconds", "N", "Ends the demo after this long; 0 runs until Ctrl-C", seconds_);
+    settings.count("monsters", "How many monsters there are", monsters_, 1, 100000);
+    settings.number("speed", "N", "Seconds of game time in each real one", speed_, 0.1, 100);
+    settings.count("seed", "Decides where everybody starts and wanders", seed_);
+    settings.address("listen", "The server's port for games", options_.listen);
+    settings.address("admin", "The server's admin port, which serves the console", options_.admin);
+    options_.access.declare_for_console(settings);
+    options_.brains.declare(settings);
+    settings.after_parsing(
+        [this, &settings] { folders_given_ = settings.given("trees") || settings.given("scripts"); });
+  }
+
+  int run() override {
+    for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { demo_interrupted = true; });
+    std::signal(SIGPIPE, SIG_IGN);
+
+    const auto copy = demo::copy_unless_monster_is_in(options_.brains.folders, folders_given_);
+    print_line("total: " + demo::describe_tally(play()));
+    if (copy && copy->edited()) print_line("Your edits are kept in " + demo::printable(copy->path()));
+    return kExitOk;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  using Seconds = std::chrono::duration<double>;
+
+  demo::Tally play() const {
+    const Server server(options_);
+    const ProjectFolders& folders = options_.brains.folders;
+    const std::string address = to_string(server.listen_address()),
+                      admin = "http://" + to_string(server.admin_address());
+    demo::DemoStatus status{folders.trees + "/monster.json", folders.scripts, address + ", admin " + admin,
+                            admin + "/"};
+
+    arena::Game game({.monsters = monsters_, .heroes = 2, .seed = seed_});
+    arena::MonsterBrains brains(
+        game, "arena",
+        {.addresses = {address}, .seed = seed_, .timeout = std::chrono::minutes(1), .buffer_bytes = 0});
+    brains.world().on_notice([&status](const game::Notice& notice) {
+      if (notice.code == "errors_left_out")
+        status.faults += std::strtoull(notice.message.c_str(), nullptr, 10);
+      if (notice.agent && status.faults++ == 0) status.fault = notice.message;
+    });
+
+    const std::unique_ptr<demo::View> view = demo::make_view();
+    const auto period =
+        std::chrono::round<Clock::duration>(Seconds(seconds_from_micros(arena::kTickSpan) / speed_));
+    // Counted in ticks, each of which waits for its commands, so that a slow machine plays the same game.
+    const auto over = [&] { return seconds_ > 0 && seconds_from_micros(game.time()) >= seconds_ * speed_; };
+    while (!demo_interrupted && !over()) {
+      const Clock::time_point start = Clock::now();
+      note_files(server, status);
+      brains.perceive(game.advance());
+      const Clock::time_point sent = Clock::now();
+      brains.world().step(seconds_from_micros(game.time()));
+      status.round_trip_ms = Seconds(Clock::now() - sent).count() * 1000;
+      status.tally = {game.score(), brains.commands()};
+      view->show(game, status);
+      std::this_thread::sleep_until(start + period);
+    }
+    return status.tally;
+  }
+
+  static void note_files(const Server& server, demo::DemoStatus& status) {
+    if (const std::string version = server.version(); version != status.version) {
+      status.reloads += !status.version.empty();
+      status.version = version;
+      status.fault.clear();
+      status.faults = 0;
+    }
+    status.problems.clear();
+    for (const Diagnostic& problem : server.reload_errors()) {
+      if (problem.severity == Severity::kError) status.problems.push_back(to_string(problem));
+    }
+  }
+
+  ServerOptions options_;
+  double seconds_ = 0;
+  double speed_ = 1;
+  std::uint64_t monsters_ = 16;
+  std::uint64_t seed_ = 1;
+  bool folders_given_ = false;
+};
+
+}  // namespace
+
+CommandSpec demo_command() {
+  return command_spec<DemoCommand>("demo", "Watch monsters fight, and edit their brains while they do",
+                                   "brainyard demo\nbrainyard demo --seconds 10 --monsters 40");
+}
+
+}  // namespace brainyard

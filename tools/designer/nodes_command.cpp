@@ -1,0 +1,71 @@
+// brainyard nodes: every node that a project's trees may name.
+#include <unistd.h>
+
+#include "base/files/files.hpp"
+#include "base/loading/project_nodes.hpp"
+#include "base/project/brain_options.hpp"
+#include "tools/cli/command.hpp"
+
+namespace brainyard {
+namespace {
+
+class NodesCommand : public CliCommand {
+ public:
+  void declare(Settings& settings) override {
+    settings.choice(
+        "format", {"markdown", "b3-setting", "json", "schema"},
+        "A reference page, behavior3editor's definitions, a list for tools, or a JSON Schema for trees.",
+        format_);
+    settings.text("output", "FILE", "Write here. In a b3-setting file, what the team added is kept.",
+                  output_);
+    settings.flag("built-in", "Leave out the project's own nodes.", built_in_);
+    brains_.declare(settings);
+    settings.after_parsing([this, &settings] { trees_given_ = settings.given("trees"); });
+  }
+
+  int run() override {
+    const std::string text = render(project_nodes(
+        built_in_ ? ProjectOnDisk() : read_project_if_any(brains_.folders, trees_given_, brains_.load.limits),
+        brains_.load));
+    output_.empty() ? print(text) : write_file_atomically(output_, text);
+    return kExitOk;
+  }
+
+ private:
+  std::string render(const std::vector<ListedNode>& nodes) const {
+    if (format_ == "markdown") return to_node_reference(nodes);
+    if (format_ == "json") return to_pretty_json(to_node_list(nodes));
+    if (format_ == "schema") return to_pretty_json(to_tree_schema(nodes));
+    return to_pretty_json(to_editor_setting(nodes, existing_setting()));
+  }
+
+  Json existing_setting() const {
+    if (output_.empty() || ::access(output_.c_str(), F_OK) != 0) return {};
+    const FileContent content = read_file(output_, brains_.load.limits.file_bytes);
+    if (!content.error.empty()) throw std::runtime_error(output_ + " " + content.error);
+    if (content.bytes.empty()) return {};
+    Diagnostics problems;
+    std::optional<Json> setting = parse_json(content.bytes, output_, problems);
+    if (!setting) throw std::runtime_error(to_string(problems.front()));
+    if (!setting->is_list() && !is_node_list(*setting)) {
+      throw std::runtime_error(output_ + " is not a list of node definitions, so it was left alone");
+    }
+    return std::move(*setting);
+  }
+
+  BrainOptions brains_;
+  std::string format_ = "markdown";
+  std::string output_;
+  bool built_in_ = false;
+  bool trees_given_ = false;
+};
+
+}  // namespace
+
+CommandSpec nodes_command() {
+  return command_spec<NodesCommand>("nodes", "List every node that trees may name, Lua ones too",
+                                    "brainyard nodes --format b3-setting --output node-config.b3-setting\n"
+                                    "brainyard nodes --format schema --output tree.schema.json");
+}
+
+}  // namespace brainyard

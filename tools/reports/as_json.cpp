@@ -1,0 +1,209 @@
+// The stored format. tests/fixtures/swarm-report-1 holds files that must stay readable.
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "base/text/json_fields.hpp"
+#include "core/value/text.hpp"
+#include "tools/reports/formats.hpp"
+
+namespace brainyard::swarm {
+namespace {
+
+constexpr std::string_view kReportKind = "brainyard-swarm-report";
+constexpr std::uint64_t kReportFormat = 1;
+// Far beyond any run, and small enough to add up.
+constexpr std::uint64_t kMostCounted = 1ULL << 46;
+constexpr std::uint64_t kLongestNanos = 1ULL << 56;
+
+double thousandths(double number) { return std::round(number * 1000) / 1000; }
+
+Value histogram_value(const Latencies& latencies) {
+  std::vector<Value> buckets;
+  latencies.for_each([&](std::chrono::nanoseconds wait, std::uint64_t count) {
+    buckets.push_back(Value::list({Value::integer(wait.count()), Value::unsigned_integer(count)}));
+  });
+  return Value::list(std::move(buckets));
+}
+
+Value quantiles_value(const Latencies& latencies) {
+  if (latencies.count() == 0) return {};
+  std::vector<MapEntry> entries;
+  for (const Quantile& quantile : kQuantiles) {
+    entries.push_back({Value::string(quantile.name),
+                       Value::number(thousandths(latencies.milliseconds_at(quantile.per_mille)))});
+  }
+  return Value::map(std::move(entries));
+}
+
+Value action_value(const ActionResults& action) {
+  return json_object({{"count", action.count},
+                      {"failed", action.failed},
+                      {"errors", action.errors},
+                      {"unanswered", action.unanswered},
+                      {"held_back", action.held_back},
+                      {"latency_ms", quantiles_value(action.latencies)},
+                      {"histogram", histogram_value(action.latencies)}});
+}
+
+template <class Items, class Convert>
+Value list_value(const Items& items, const Convert& convert) {
+  std::vector<Value> values;
+  values.reserve(items.size());
+  for (const auto& item : items) values.push_back(convert(item));
+  return Value::list(std::move(values));
+}
+
+template <class Items, class Convert>
+Value map_value(const Items& items, const Convert& convert) {
+  std::vector<MapEntry> entries;
+  entries.reserve(items.size());
+  for (const auto& [name, item] : items) entries.push_back({Value::string(name), convert(item)});
+  return Value::map(std::move(entries));
+}
+
+Value run_value(const RunDetails& run) {
+  return json_object({{"id", run.id},
+                      {"name", run.name},
+                      {"machine", run.machine},
+                      {"target", run.target},
+                      {"start_unix_ms", run.start_unix_ms},
+                      {"seconds", thousandths(run.seconds)},
+                      {"bots", run.bots},
+                      {"finished", run.finished}});
+}
+
+Value interval_value(const Interval& interval) {
+  return json_object({{"bots", interval.bots},
+                      {"actions", interval.actions},
+                      {"errors", interval.errors},
+                      {"histogram", histogram_value(interval.latencies)}});
+}
+
+Value threshold_value(const Threshold& threshold) {
+  return json_object({{"action", text_or_null(threshold.action)}, {threshold.measure, threshold.limit}});
+}
+
+Value check_value(const Check& check) {
+  return json_object(
+      {{"subject", check.subject}, {"rule", check.rule}, {"found", check.found}, {"passed", check.passed}});
+}
+
+Value error_value(const ErrorResults& error) {
+  return json_object({{"count", error.count}, {"example", error.example}});
+}
+
+// Reads only what was measured. Percentiles, totals and the verdict are worked out again.
+class ResultsReader {
+ public:
+  explicit ResultsReader(const std::string& file) : fields_(file) {}
+
+  BotResults read() const {
+    const Json& root = fields_.root();
+    if (root["kind"].text() != kReportKind) fields_.refuse(root, "this is not a report of `swarm --target`");
+    if (const std::uint64_t format = count(root, "format"); format != kReportFormat) {
+      fields_.refuse(
+          root["format"],
+          fmt::format("the report has format {}, and this brainyard reads format {}", format, kReportFormat));
+    }
+    BotResults results;
+    for (const Json& one : list(root, "runs")) results.runs.push_back(run(one));
+    if (results.runs.empty()) fields_.refuse(root["runs"], "'runs' is empty");
+    results.thresholds = read_thresholds(fields_, fields_.required(root, "thresholds"));
+    for (const Json& one : fields_.members(fields_.required(root, "actions")))
+      results.actions[to_text(one.key)] = action(one);
+    for (const Json& one : fields_.members(fields_.required(root, "errors")))
+      results.errors[to_text(one.key)] = {count(one, "count"), fields_.text(one["example"])};
+    fill(results.lag, fields_.required(root, "swarm_lag"));
+    results.timeline = timeline(fields_.required(root, "timeline"));
+    results.bytes_sent = count(root, "bytes_sent", INT64_MAX);
+    results.bytes_received = count(root, "bytes_received", INT64_MAX);
+    return results;
+  }
+
+ private:
+  std::uint64_t count(const Json& object, std::string_view name, std::uint64_t most = kMostCounted) const {
+    return fields_.whole(fields_.required(object, name), 0, most);
+  }
+
+  std::span<const Json> list(const Json& object, std::string_view name) const {
+    return StrictFields::list(fields_.required(object, name));
+  }
+
+  void fill(Latencies& latencies, const Json& object) const {
+    for (const Json& bucket : list(object, "histogram")) {
+      if (!bucket.is_list() || bucket.items.size() != 2)
+        fields_.refuse(bucket, "a histogram's bucket must be [nanoseconds, count]");
+      latencies.add(std::chrono::nanoseconds(fields_.whole(bucket.items[0], 0, kLongestNanos)),
+                    fields_.whole(bucket.items[1], 0, kMostCounted - latencies.count()));
+    }
+  }
+
+  RunDetails run(const Json& json) const {
+    return {fields_.text(fields_.required(json, "id")),
+            fields_.text(json["name"]),
+            fields_.text(json["machine"]),
+            fields_.text(json["target"]),
+            count(json, "start_unix_ms"),
+            fields_.number(fields_.required(json, "seconds"), 0, 1e9),
+            count(json, "bots"),
+            fields_.required(json, "finished").scalar == Value::boolean(true)};
+  }
+
+  ActionResults action(const Json& json) const {
+    ActionResults action{count(json, "count"), count(json, "failed"), count(json, "errors"),
+                         count(json, "unanswered"), count(json, "held_back")};
+    fill(action.latencies, json);
+    return action;
+  }
+
+  Timeline timeline(const Json& json) const {
+    Timeline timeline{count(json, "start_unix_ms"), count(json, "interval_ms")};
+    if (timeline.interval_ms % Timeline::kShortestIntervalMs != 0 ||
+        !std::has_single_bit(timeline.interval_ms / Timeline::kShortestIntervalMs)) {
+      fields_.refuse(json["interval_ms"], "'interval_ms' must be 250, 500, 1000 or a further doubling");
+    }
+    if (list(json, "intervals").size() > 2 * Timeline::kMostIntervals)
+      fields_.refuse(json["intervals"], "'intervals' is longer than any report's");
+    for (const Json& one : list(json, "intervals")) {
+      timeline.intervals.push_back({count(one, "bots"), count(one, "actions"), count(one, "errors")});
+      fill(timeline.intervals.back().latencies, one);
+    }
+    return timeline;
+  }
+
+  StrictFields fields_;
+};
+
+}  // namespace
+
+std::string results_as_json(const BotResults& results, const Verdict& verdict) {
+  const Timeline& timeline = results.timeline;
+  const Value lag = json_object(
+      {{"latency_ms", quantiles_value(results.lag)}, {"histogram", histogram_value(results.lag)}});
+  return to_json(json_object({
+             {"kind", kReportKind},
+             {"format", kReportFormat},
+             {"passed", verdict.passed},
+             {"checks", list_value(verdict.checks, check_value)},
+             {"warnings", verdict.warnings},
+             {"thresholds", list_value(results.thresholds, threshold_value)},
+             {"runs", list_value(results.runs, run_value)},
+             {"seconds", thousandths(results.seconds())},
+             {"peak_bots", results.peak_bots()},
+             {"actions", map_value(results.actions, action_value)},
+             {"total", action_value(results.total())},
+             {"errors", map_value(results.errors, error_value)},
+             {"swarm_lag", lag},
+             {"timeline", json_object({{"start_unix_ms", timeline.start_unix_ms},
+                                       {"interval_ms", timeline.interval_ms},
+                                       {"intervals", list_value(timeline.intervals, interval_value)}})},
+             {"bytes_sent", results.bytes_sent},
+             {"bytes_received", results.bytes_received},
+         })) +
+         "\n";
+}
+
+BotResults read_results(const std::string& file) { return ResultsReader(file).read(); }
+
+}  // namespace brainyard::swarm

@@ -1,0 +1,55 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "base/files/files.hpp"
+#include "tools/cli/command.hpp"
+#include "tools/reports/formats.hpp"
+
+namespace brainyard::swarm {
+
+void ReportOutputs::declare(Settings& settings) {
+  settings.text("report-json", "FILE", "Also write the report here, for `brainyard report`", json_file);
+  settings.text("report-html", "FILE", "Also write the report here, as a page with plots", html_file);
+}
+
+void ReportOutputs::check_files() const {
+  namespace fs = std::filesystem;
+  if (!json_file.empty() && json_file == html_file)
+    throw UsageError("--report-json and --report-html name the same file");
+  for (const std::string& file : {json_file, html_file}) {
+    if (file.empty()) continue;
+    std::error_code error;
+    if (fs::exists(file, error) && !fs::is_regular_file(file, error))
+      throw std::runtime_error(fmt::format("cannot write {}: it is not an ordinary file", file));
+    const fs::path folder = fs::absolute(file).parent_path();
+    fs::create_directories(folder, error);
+    if (error || access(folder.c_str(), W_OK) != 0) {
+      throw std::runtime_error(
+          fmt::format("cannot write {}: {}", file, error ? error.message() : last_system_error()));
+    }
+  }
+}
+
+int ReportOutputs::deliver(const BotResults& results) const {
+  const Verdict verdict = judge(results);
+  // Each is tried, so that a full disk or a closed pipe does not cost the others.
+  std::exception_ptr failure;
+  const auto attempt = [&failure](const auto& step) {
+    try {
+      step();
+    } catch (const std::exception&) {
+      failure = std::current_exception();
+    }
+  };
+  if (!json_file.empty())
+    attempt([&] { write_file_atomically(json_file, results_as_json(results, verdict)); });
+  if (!html_file.empty())
+    attempt([&] { write_file_atomically(html_file, results_as_html(results, verdict)); });
+  print((prints_json ? results_as_json : results_as_text)(results, verdict));
+  if (failure) std::rethrow_exception(failure);
+  return verdict.passed ? kExitOk : kExitFailed;
+}
+
+}  // namespace brainyard::swarm

@@ -1,0 +1,42 @@
+// Compares what happened in a step with what its author expected.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/engine/world.hpp"
+#include "tools/scenario/scenario.hpp"
+
+namespace brainyard::scenario {
+
+struct SentCommand {
+  Micros time = 0;
+  AgentId agent = 0;
+  bool cancels = false;
+  std::string action;  // Of a cancellation: that of the command cancelled.
+  Value args;          // A map, or null.
+};
+
+struct StepRecord {
+  std::vector<SentCommand> commands;
+  std::vector<TickError> errors;
+};
+
+struct Failure {
+  Position position;
+  std::string message;
+  std::optional<AgentId> agent;      // Whose state would help to understand it.
+  std::vector<std::string> details;  // A line each.
+};
+
+// The first difference, if there is one. `world` is as the step left it.
+std::optional<Failure> judge_step(const Step& step, const StepRecord& record,
+                                  const std::vector<std::string>& ignored, const World& world);
+
+// `attack {"target":9}` or `cancel move_to`.
+std::string describe_command(bool cancels, const std::string& action, const Value& args);
+// "0.5 s"
+std::string describe_time(Micros time);
+
+}  // namespace brainyard::scenario

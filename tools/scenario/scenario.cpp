@@ -1,0 +1,334 @@
+#include "tools/scenario/scenario.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/settings/settings.hpp"
+#include "core/load/json.hpp"
+#include "core/value/text.hpp"
+#include "proto/codec.hpp"
+
+namespace brainyard::scenario {
+namespace {
+
+using FieldNames = std::vector<std::string_view>;
+
+// These are a tick's own fields, which the protocol's decoder reads.
+const FieldNames kChangeFields = {"despawn",  "spawn", "control", "shared", "forget",
+                                  "entities", "set",   "columns", "events"};
+const FieldNames kStepFields = {"note",         "agent",       "ticks",        "seconds",
+                                "results",      "answer",      "expect",       "expect_some",
+                                "expect_never", "expect_vars", "expect_errors"};
+// A file's scenarios inherit these from it.
+const FieldNames kSetupFields = {"$schema", "desc", "tree",   "vars",  "agents",
+                                 "seed",    "dt",   "answer", "ignore"};
+
+FieldNames joined_fields(FieldNames first, const FieldNames& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+// Wherever a list is expected, a single item may stand alone.
+std::span<const Json> listed(const Json& json) {
+  if (json.is_list()) return json.items;
+  return {&json, json.is_null() ? 0U : 1U};
+}
+
+Value with_member(const Value& map, std::string_view key, Value value) {
+  return map.with_field(Value::string(key), std::move(value));
+}
+
+class ScenarioReader {
+ public:
+  ScenarioReader(const std::string& file, const std::string& tree, const Limits& limits)
+      : file_(file), tree_(tree), wire_limits_{.value_depth = limits.value_depth} {}
+
+  // Throws the first Diagnostic.
+  std::vector<Scenario> read(const Json& file) {
+    if (file["scenarios"].is_null()) return {scenario(Json::object(), file)};
+    check_fields(file, "a file of scenarios", joined_fields(kSetupFields, {"scenarios"}));
+    std::vector<Scenario> scenarios;
+    for (const Json& one : listed(file["scenarios"])) {
+      scenarios.push_back(scenario(file, one));
+      if (scenarios.back().name.empty()) scenarios.back().name = fmt::format("scenario {}", scenarios.size());
+    }
+    if (scenarios.empty()) refuse(file["scenarios"], "'scenarios' is empty");
+    return scenarios;
+  }
+
+ private:
+  [[noreturn]] void refuse(const Json& place, std::string message) const {
+    throw Diagnostic{Severity::kError, place.position(file_), "", "", std::move(message)};
+  }
+
+  [[noreturn]] void refuse_value(const Json& json, std::string_view wanted) const {
+    refuse(json, json.key.is_null() ? fmt::format("expected {}", wanted)
+                                    : fmt::format("'{}' must be {}", to_text(json.key), wanted));
+  }
+
+  // A slip in a name would otherwise make a test that checks nothing.
+  void check_fields(const Json& json, std::string_view what, const FieldNames& known) const {
+    if (!json.is_object()) refuse(json, fmt::format("{} must be an object", what));
+    for (const Json& member : members(json)) {
+      const std::string name = to_text(member.key);
+      if (std::find(known.begin(), known.end(), name) == known.end()) {
+        refuse(member, fmt::format("{} has no field '{}'.{}", what, name, suggest(name, known)));
+      }
+      if (&json[name] != &member) refuse(json[name], fmt::format("'{}' is given twice", name));
+    }
+  }
+
+  std::span<const Json> members(const Json& json) const {
+    if (!json.is_object() && !json.is_null()) refuse_value(json, "an object");
+    return json.items;
+  }
+
+  Value map(const Json& json) const { return members(json).empty() ? Value() : json.to_value(); }
+
+  std::string text(const Json& json) const {
+    if (!json.scalar.is_string() && !json.is_null()) refuse_value(json, "a string");
+    return std::string(json.text());
+  }
+
+  static Value number(const Json& json) {
+    return json.scalar.is_string() ? parse_number(json.text()).value_or(Value()) : json.scalar;
+  }
+
+  std::uint64_t whole_number(const Json& json, std::uint64_t fallback) const {
+    const std::optional<std::uint64_t> whole = json.is_null() ? fallback : number(json).to_unsigned();
+    if (!whole) refuse_value(json, "a whole number, from 0");
+    return *whole;
+  }
+
+  Micros seconds(const Json& json, Micros fallback) const {
+    const std::optional<Micros> span =
+        json.is_null() ? fallback : micros_from_seconds(number(json).as_number());
+    if (!span || *span < 0) refuse_value(json, "a number of seconds, from 0");
+    return *span;
+  }
+
+  std::uint64_t id_in_key(const Json& member) const {
+    const std::optional<std::uint64_t> id = member.key.as_key().to_unsigned();
+    if (!id) refuse(member, fmt::format("the keys here are ids, and '{}' is not one", to_text(member.key)));
+    return *id;
+  }
+
+  Scenario scenario(const Json& file, const Json& own) {
+    check_fields(own, "a scenario", joined_fields(kSetupFields, {"name", "steps", "scenarios"}));
+    if (!own["scenarios"].is_null()) refuse(own["scenarios"], "a scenario cannot hold others");
+    const auto setting = [&](std::string_view name) -> const Json& {
+      return own[name].is_null() ? file[name] : own[name];
+    };
+    Scenario scenario{text(own["name"]), whole_number(setting("seed"), 0)};
+    scenario.tick_length = seconds(setting("dt"), scenario.tick_length);
+    if (scenario.tick_length == 0) refuse_value(setting("dt"), "more than 0 seconds");
+    Value vars;
+    for (const Json* level : {&file, &own}) {
+      add_answers((*level)["answer"], scenario.answers);
+      for (const Json& action : listed((*level)["ignore"])) scenario.ignored.push_back(text(action));
+      for (const Json& one : members((*level)["vars"])) vars = vars.with_field(one.key, one.to_value());
+    }
+    std::vector<Value> spawns = cast(setting("agents"), setting("tree"), vars, own);
+    Micros time_left = kLatestTime;
+    for (const Json& json : listed(own["steps"])) {
+      scenario.steps.push_back(step(json, scenario.tick_length, std::exchange(spawns, {})));
+      const auto ticks = static_cast<Micros>(scenario.steps.back().ticks);
+      if (time_left / scenario.tick_length < ticks)
+        refuse(json, "this step ends beyond the latest game time");
+      time_left -= ticks * scenario.tick_length;
+    }
+    if (scenario.steps.empty()) refuse(own, "a scenario needs 'steps', a list with at least one step");
+    return scenario;
+  }
+
+  std::vector<Value> cast(const Json& agents, const Json& tree, const Value& vars, const Json& scenario) {
+    tree_in_use_ = Value::string(tree.is_null() ? tree_ : text(tree));
+    const Json alone = Json::from_value(parse_json_value(R"({"agent": 1})"), scenario.line, scenario.column);
+    std::vector<Value> spawns;
+    for (const Json& agent : listed(agents.is_null() ? alone : agents)) {
+      Value own_vars = vars;
+      for (const Json& one : members(agent["vars"])) own_vars = own_vars.with_field(one.key, one.to_value());
+      spawns.push_back(with_member(spawn(agent), "vars", own_vars));
+      const TickInput decoded = decode(agent, with_member({}, "spawn", Value::list({spawns.back()})));
+      if (spawns.size() == 1) first_agent_ = decoded.spawn.front().agent;
+    }
+    return spawns;
+  }
+
+  Value spawn(const Json& agent) const {
+    const bool has_brain = !agent["tree"].is_null() || !agent["brain"].is_null();
+    return has_brain ? map(agent) : with_member(map(agent), "tree", tree_in_use_);
+  }
+
+  TickInput decode(const Json& place, Value fields) const {
+    const Value envelope = parse_json_value(R"({"op": "tick", "world": "test", "tick": 1, "time": 0})");
+    for (const MapEntry& entry : envelope.as_map()) fields = fields.with_field(entry.key, entry.value);
+    Request request;
+    if (const auto refusal = decode_request(Encoding::kJson, to_json(fields), wire_limits_, request)) {
+      refuse(place, refusal->message);
+    }
+    return std::move(request.changes);
+  }
+
+  // Turns a scenario's short forms into the protocol's.
+  Value wire_form(std::string_view field, const Json& json, AgentId agent) const {
+    const Value for_agent = with_member({}, "agent", Value::unsigned_integer(agent));
+    if (field == "shared") return json.to_value();
+    if (field == "set" && json.is_object())
+      return Value::list({with_member(for_agent, "vars", json.to_value())});
+    std::vector<Value> items;
+    if (field == "entities" && json.is_object()) {
+      for (const Json& entity : json.items) items.push_back(entity_block(entity));
+      return Value::list(std::move(items));
+    }
+    for (const Json& item : listed(json)) {
+      if (field == "spawn") {
+        items.push_back(spawn(item));
+      } else if (field == "events" && item.scalar.is_string()) {
+        items.push_back(with_member(for_agent, "name", item.scalar));
+      } else if (field == "control" && item.is_object() && item["agent"].is_null()) {
+        items.push_back(with_member(item.to_value(), "agent", Value::unsigned_integer(agent)));
+      } else {
+        items.push_back(item.to_value());
+      }
+    }
+    return Value::list(std::move(items));
+  }
+
+  Value entity_block(const Json& entity) const {
+    Value vars = Value::map({});
+    for (const Json& fact : members(entity)) vars = vars.with_field(fact.key, Value::list({fact.to_value()}));
+    return with_member(with_member({}, "vars", vars), "ids",
+                       Value::list({Value::unsigned_integer(id_in_key(entity))}));
+  }
+
+  TickInput changes(const Json& step, AgentId agent, std::vector<Value> spawns) const {
+    Value fields;
+    for (const std::string_view field : kChangeFields) {
+      if (step[field].is_null()) continue;
+      const Value value = wire_form(field, step[field], agent);
+      // Each field is decoded alone first, so that an error has that field's place.
+      decode(step[field], with_member({}, field, value));
+      fields = with_member(fields, field, value);
+    }
+    for (const Value& later : fields.field("spawn").as_list()) spawns.push_back(later);
+    return decode(step, with_member(fields, "spawn", Value::list(std::move(spawns))));
+  }
+
+  Answer answer(const Json& json, bool automatic) const {
+    if (json.is_object()) {
+      check_fields(json, automatic ? "an answer" : "a result",
+                   joined_fields({"status", "values", "set"}, {automatic ? "after" : "agent"}));
+    }
+    const Json& status = json.is_object() ? json["status"] : json;
+    const bool never = automatic && status.text() == "never";
+    if (!never && !status.is_null() && status.text() != "success" && status.text() != "failure") {
+      refuse_value(status, automatic ? R"("success", "failure" or "never")" : R"("success" or "failure")");
+    }
+    if (!json["values"].is_null() && !json["values"].is_list()) refuse_value(json["values"], "a list");
+    Answer answer{status.text() != "failure", json["values"].to_value(), map(json["set"]),
+                  never ? kNever : seconds(json["after"], 0)};
+    if (answer.values.depth() > wire_limits_.value_depth || answer.set.depth() > wire_limits_.value_depth) {
+      refuse(json, "a value here is nested deeper than --max-value-depth allows");
+    }
+    return answer;
+  }
+
+  void add_answers(const Json& json, Answers& answers) const {
+    for (const Json& one : members(json)) answers[to_text(one.key)] = answer(one, true);
+  }
+
+  CommandPattern pattern(const Json& json, std::optional<AgentId> agent) const {
+    if (json.scalar.is_string()) return {json.position(file_), agent, false, text(json)};
+    if (!json.is_object())
+      refuse(json, "a command is an action's name, or an object with 'action' or 'cancel'");
+    const bool cancels = !json["cancel"].is_null();
+    check_fields(json, cancels ? "a cancellation" : "a command",
+                 cancels ? FieldNames{"agent", "cancel"} : FieldNames{"agent", "action", "args", "cancel"});
+    if (!cancels && json["action"].is_null()) refuse(json, "a command needs 'action' or 'cancel'");
+    if (cancels && !json["cancel"].scalar.is_string()) refuse_value(json["cancel"], "the name of an action");
+    if (!json["agent"].is_null()) agent = whole_number(json["agent"], 0);
+    return {json.position(file_), agent, cancels, text(json[cancels ? "cancel" : "action"]),
+            map(json["args"])};
+  }
+
+  void add_expected(const Json& json, AgentId agent, Step& step) const {
+    step.expected.try_emplace(agent, ExpectedCommands{json.position(file_)});
+    for (const Json& item : listed(json)) {
+      CommandPattern command = pattern(item, agent);
+      const auto place =
+          step.expected.try_emplace(*command.agent, ExpectedCommands{json.position(file_)}).first;
+      place->second.commands.push_back(std::move(command));
+    }
+  }
+
+  void read_expectations(const Json& json, AgentId agent, Step& step) const {
+    const Json& expect = json["expect"];
+    if (expect.is_object() && expect["action"].is_null() && expect["cancel"].is_null()) {
+      for (const Json& own : expect.items) add_expected(own, id_in_key(own), step);
+    } else if (!expect.is_null()) {
+      add_expected(expect, agent, step);
+      step.expects_no_others = expect.position(file_);
+    }
+    const auto only = json["agent"].is_null() ? std::nullopt : std::optional(agent);
+    for (const Json& item : listed(json["expect_some"])) step.included.push_back(pattern(item, only));
+    for (const Json& item : listed(json["expect_never"])) step.excluded.push_back(pattern(item, only));
+    for (const Json& one : members(json["expect_vars"])) {
+      step.variables.push_back({one.position(file_), agent, to_text(one.key), one.to_value()});
+    }
+    for (const Json& item : listed(json["expect_errors"]))
+      step.errors.push_back({item.position(file_), text(item)});
+  }
+
+  std::uint64_t tick_count(const Json& json, Micros tick_length) const {
+    const Json &ticks = json["ticks"], &span = json["seconds"];
+    if (!ticks.is_null() && !span.is_null()) refuse(span, "a step takes 'ticks' or 'seconds', not both");
+    const auto covering =
+        static_cast<std::uint64_t>((seconds(span, tick_length) + tick_length - 1) / tick_length);
+    const std::uint64_t count = whole_number(ticks, covering);
+    if (count == 0 || count > kMostStepTicks) {
+      refuse(ticks.is_null() ? span : ticks,
+             fmt::format("a step must last from 1 to {} ticks", kMostStepTicks));
+    }
+    return count;
+  }
+
+  Step step(const Json& json, Micros tick_length, std::vector<Value> spawns) const {
+    check_fields(json, "a step", joined_fields(kStepFields, kChangeFields));
+    const AgentId agent = whole_number(json["agent"], first_agent_);
+    Step step{json.position(file_), text(json["note"]), tick_count(json, tick_length),
+              changes(json, agent, std::move(spawns))};
+    for (const Json& results : listed(json["results"])) {
+      for (const Json& one : members(results)) {
+        step.results.push_back(
+            {one.position(file_), whole_number(one["agent"], agent), to_text(one.key), answer(one, false)});
+      }
+    }
+    add_answers(json["answer"], step.answers);
+    read_expectations(json, agent, step);
+    return step;
+  }
+
+  const std::string& file_;
+  const std::string& tree_;
+  WireLimits wire_limits_;
+  Value tree_in_use_;
+  AgentId first_agent_ = 1;
+};
+
+}  // namespace
+
+std::vector<Scenario> read_scenarios(std::string_view bytes, const std::string& file, const std::string& tree,
+                                     const Limits& limits, Diagnostics& diagnostics) {
+  const std::optional<Json> json = parse_json(bytes, file, diagnostics);
+  if (!json) return {};
+  try {
+    return ScenarioReader(file, tree, limits).read(*json);
+  } catch (const Diagnostic& problem) {
+    diagnostics.push_back(problem);
+    return {};
+  }
+}
+
+}  // namespace brainyard::scenario
