@@ -99,7 +99,7 @@ struct Server::Parts {
         game_port(game_port_setup()),
         admin_port(admin_port_setup()),
         console(with_threads(options.brains, setup.threads()), options.record.folder),
-        desk(std::in_place, all_routes(console), credentials, admin_names(options)) {}
+        router(std::in_place, all_routes(console), credentials, admin_names(options)) {}
 
   // Ports stop first, and then whatever they may have set going.
   ~Parts() {
@@ -107,7 +107,7 @@ struct Server::Parts {
     host.begin_stopping();
     game_port.stop();
     admin_port.stop();
-    desk.reset();
+    router.reset();
     reload_thread.reset();
     host.stop();
   }
@@ -120,9 +120,9 @@ struct Server::Parts {
     return std::make_unique<WorldArchive>(open_folder_store(state), options.store, std::move(versions));
   }
 
-  std::unique_ptr<VersionShelf> open_shelf() const {
-    if (cluster) return cluster->shelf();
-    return state.empty() ? nullptr : make_folder_shelf(state);
+  std::unique_ptr<VersionFiles> open_version_files() const {
+    if (cluster) return cluster->version_files();
+    return state.empty() ? nullptr : make_folder_version_files(state);
   }
 
   void start() {
@@ -131,12 +131,12 @@ struct Server::Parts {
     const ReloadOptions& reload = options.reload;
     watcher.emplace(options.brains.folders, duration_of(reload.quiet), duration_of(reload.poll),
                     reload.mode != "poll");
-    releases.emplace(host, console.brains, reload, open_shelf());
+    releases.emplace(host, console.brains, reload, open_version_files());
     reload_thread.emplace(*watcher, *releases);
     watch_credentials();
     game_port.start();
-    desk->open(view.emplace(AdminView{host, *releases, credentials, game_port, admin_port, stopping,
-                                      options.brains.load.limits.file_bytes, reload.mode, recorder.get()}));
+    router->open(view.emplace(AdminView{host, *releases, credentials, game_port, admin_port, stopping,
+                                        options.brains.load.limits.file_bytes, reload.mode, recorder.get()}));
     log_info("serving version {} on {}, with {}", releases->status().version(),
              to_string(game_port.address()), counted(setup.workers, "worker"));
   }
@@ -194,11 +194,11 @@ struct Server::Parts {
     port.converse = [this](const Arrival& arrival) {
       return make_http_conversation(
           [this, has_room = arrival.has_room](HttpRequest request, const HttpResponder& respond) {
-            if (has_room) return desk->handle(std::move(request), respond);
+            if (has_room) return router->handle(std::move(request), respond);
             respond(error_response(
                 503, "the admin port is at its limit of connections (--max-admin-connections)"));
           },
-          [this](const HttpRequest& head) { return desk->body_limit(head); });
+          [this](const HttpRequest& head) { return router->body_limit(head); });
     };
     return port;
   }
@@ -220,7 +220,7 @@ struct Server::Parts {
   std::optional<ReloadThread> reload_thread;
   Console console;
   std::optional<AdminView> view;
-  std::optional<AdminDesk> desk;
+  std::optional<AdminRouter> router;
   AlarmClock credentials_clock;
 };
 

@@ -21,7 +21,7 @@ bool write_all(int descriptor, std::string_view bytes) {
     const ssize_t written = ::write(descriptor, bytes.data(), std::min<std::size_t>(bytes.size(), 256 << 10));
     if (written < 0 && errno != EINTR) return false;
     if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
-    take_a_breath();
+    yield_point();
   }
   return true;
 }

@@ -11,23 +11,23 @@
 
 namespace brainyard {
 
-class Crew final : public Team {
+class ThreadTeam final : public Team {
  public:
   // The caller counts as one of the threads.
-  explicit Crew(std::size_t threads);
-  ~Crew() override;
+  explicit ThreadTeam(std::size_t threads);
+  ~ThreadTeam() override;
 
   void tick(World& world, const TickInput& input, TickOutput& output);
   void share(std::size_t count, const Job& job) override;
 
-  std::size_t size() const { return workers_.size(); }
+  std::size_t size() const { return workspaces_.size(); }
 
  private:
   void stop();
-  void help(Worker& worker);
-  void take_jobs(Worker& worker);
+  void help(Workspace& workspace);
+  void take_jobs(Workspace& workspace);
 
-  std::vector<Worker> workers_;  // The first is the caller's.
+  std::vector<Workspace> workspaces_;  // The first is the caller's.
   std::vector<std::thread> helpers_;
 
   std::mutex guard_;

@@ -31,7 +31,7 @@ class ScriptHost {
   virtual std::uint64_t memory_bytes() const = 0;
 };
 
-// Runs the scripts in one VM for each worker. Null if there are no scripts.
+// Runs the scripts in one VM for each thread. Null if there are no scripts.
 std::shared_ptr<ScriptHost> load_scripts(const ProjectFiles& files, const LoadOptions& options,
                                          Diagnostics& diagnostics);
 

@@ -47,9 +47,9 @@ void Agent::log(LogLevel level, std::string_view text) const {
 }
 
 Next Agent::halt(bool clean_up) const {
-  if (!run_.worker.halted.has(row_)) {
-    run_.worker.halted.add(row_);
-    run_.worker.steps_left[row_] = run_.limits.agent_steps;  // For the exit handlers.
+  if (!run_.workspace.halted.has(row_)) {
+    run_.workspace.halted.add(row_);
+    run_.workspace.steps_left[row_] = run_.limits.agent_steps;  // For the exit handlers.
     report(ErrorCode::kBudgetExceeded,
            fmt::format("passed the limit agent_steps ({}) in one tick", run_.limits.agent_steps));
   }
@@ -89,7 +89,7 @@ bool Agent::send_event(EventInput::To to, AgentId agent, const Value& name, cons
     to = EventInput::To::kAgent;
     agent = id();
   }
-  run_.mail.letters.push_back({id(), to, agent, to == EventInput::To::kGroup ? own->name : "", name, data});
+  run_.mail.events.push_back({id(), to, agent, to == EventInput::To::kGroup ? own->name : "", name, data});
   return true;
 }
 

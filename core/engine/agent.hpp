@@ -79,7 +79,7 @@ class Agent {
 
   // False once the tick's step budget is spent: the step must then return halt().
   bool take_step() const {
-    std::uint64_t& left = run_.worker.steps_left[row_];
+    std::uint64_t& left = run_.workspace.steps_left[row_];
     return left != 0 && (--left, true);
   }
   // Aborts the whole agent from here. With `clean_up`, this node is aborted too, and gets its kAbort.

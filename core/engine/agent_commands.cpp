@@ -27,8 +27,8 @@ const std::string& text_of(const ChunkRun& run, Word word) {
 
 bool Agent::count_send() const {
   if (!run_.program.counts_commands) return true;
-  if (run_.worker.commands_sent[row_] >= run_.limits.agent_commands) return refuse_one_more(*this);
-  ++run_.worker.commands_sent[row_];
+  if (run_.workspace.commands_sent[row_] >= run_.limits.agent_commands) return refuse_one_more(*this);
+  ++run_.workspace.commands_sent[row_];
   return true;
 }
 

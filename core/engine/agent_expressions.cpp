@@ -65,8 +65,8 @@ RowSet finish_deciding(const Expression& condition, const Node& node, ChunkRun& 
 std::optional<Value> Agent::evaluate(const Expression& expression) const {
   AgentEnvironment environment(*this);
   Value result;
-  if (expression.evaluate(environment, result, run_.worker.fault)) return result;
-  report(ErrorCode::kScriptError, fmt::format("{} in '{:.200}'", run_.worker.fault, expression.text()));
+  if (expression.evaluate(environment, result, run_.workspace.fault)) return result;
+  report(ErrorCode::kScriptError, fmt::format("{} in '{:.200}'", run_.workspace.fault, expression.text()));
   return std::nullopt;
 }
 
@@ -74,14 +74,14 @@ bool Agent::would_hold(const Expression& expression) const {
   const std::int64_t stream = (*this)[kRandomStream];
   AgentEnvironment environment(*this);
   Value result;
-  const bool holds = expression.evaluate(environment, result, run_.worker.fault) && result.is_true();
+  const bool holds = expression.evaluate(environment, result, run_.workspace.fault) && result.is_true();
   (*this)[kRandomStream] = stream;
   return holds;
 }
 
 RowSet rows_where(const Expression& condition, const Node& node, std::span<const Row> rows, ChunkRun& run) {
   std::array<Row, Queues::kBufferRows> yes, no;
-  RowPartition parts{yes.data(), no.data(), run.worker.spare_rows.data()};
+  RowPartition parts{yes.data(), no.data(), run.workspace.spare_rows.data()};
   if (is_worth_partitioning(condition, rows)) {
     ChunkEnvironment environment(run);
     condition.partition(environment, rows, parts);
@@ -97,7 +97,7 @@ void route_by_condition(const Expression& condition, const Node& node, std::span
     return;
   }
   ChunkEnvironment environment(run);
-  RowPartition parts{run.queues.tail(yes), run.queues.tail(no), run.worker.spare_rows.data()};
+  RowPartition parts{run.queues.tail(yes), run.queues.tail(no), run.workspace.spare_rows.data()};
   condition.partition(environment, rows, parts);
   if (parts.undecided_count != 0) {
     // The order of a queue must not depend on how its rows were decided, so they are all placed again.

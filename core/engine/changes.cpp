@@ -29,9 +29,9 @@ void deliver(WorldState& world, EventInput::To to, Location agent, std::string_v
 
 class Changes {
  public:
-  Changes(WorldState& world, WorkerState& worker)
+  Changes(WorldState& world, WorkspaceState& workspace)
       : world_(world),
-        worker_(worker),
+        workspace_(workspace),
         input_(*world.progress.input),
         limits_(world.library->limits),
         batch_(world.progress.output->batches.front()),
@@ -42,12 +42,12 @@ class Changes {
     Chunk* chunk = nullptr;
     std::size_t count = 0;
     const auto clear = [&] {
-      if (chunk) chunk->clear_values({worker_.spare_rows.data(), std::exchange(count, 0)});
+      if (chunk) chunk->clear_values({workspace_.spare_rows.data(), std::exchange(count, 0)});
     };
     for_each_located(input_.despawn, "despawn", [&](Location at, AgentId) {
       if (at.chunk != chunk) clear();
       chunk = at.chunk;
-      worker_.spare_rows[count++] = at.row;
+      workspace_.spare_rows[count++] = at.row;
       world_.remove_agent(at);
     });
     clear();
@@ -162,7 +162,7 @@ class Changes {
     const Program* program = item.tree ? find_tree(*item.tree, item.agent) : nullptr;
     if (item.tree && !program) return;
     if (program || item.reset || item.enabled == false) {
-      ChunkRun(world_, *at.chunk, worker_, batch_, output_).interrupt(at.row);
+      ChunkRun(world_, *at.chunk, workspace_, batch_, output_).interrupt(at.row);
     }
     if (program) at = world_.change_tree(at, *program);
     if (item.group) world_.join_group(at, input_.names[*item.group]);
@@ -173,7 +173,7 @@ class Changes {
   }
 
   void share() {
-    std::vector<std::uint32_t>& changed = worker_.positions;
+    std::vector<std::uint32_t>& changed = workspace_.positions;
     changed.clear();
     for (const Assignment& item : input_.vars(input_.shared)) {
       const std::string& key = input_.names[item.key];
@@ -189,7 +189,7 @@ class Changes {
       }
     }
     if (changed.empty()) return;
-    wake_herds([&](const Program& program) {
+    wake_trees([&](const Program& program) {
       return std::any_of(changed.begin(), changed.end(), [&](Slot slot) { return program.watches(slot); });
     });
   }
@@ -206,7 +206,7 @@ class Changes {
         changed |= update_entity(block, keys, index);
     }
     if (entities.needs_binding()) entities.bind(world_.library->keys);
-    if (changed) wake_herds([](const Program& program) { return program.watches_entities; });
+    if (changed) wake_trees([](const Program& program) { return program.watches_entities; });
   }
 
   bool update_entity(const ColumnBlock& block, std::span<const Entities::Key> keys, std::size_t index) {
@@ -232,8 +232,8 @@ class Changes {
   }
 
   template <class Affected>
-  void wake_herds(Affected affected) {
-    for (auto& entry : world_.herds) {
+  void wake_trees(Affected affected) {
+    for (auto& entry : world_.trees) {
       if (!affected(entry.second.chunks.front()->program())) continue;
       for (const auto& chunk : entry.second.chunks) chunk->wake_all();
     }
@@ -300,7 +300,7 @@ class Changes {
   }
 
   WorldState& world_;
-  WorkerState& worker_;
+  WorkspaceState& workspace_;
   const TickInput& input_;
   const Limits& limits_;
   CommandBatch& batch_;
@@ -332,9 +332,11 @@ TickError unknown_agent(AgentId id, std::string_view field) {
   return {ErrorCode::kUnknownAgent, id, fmt::format("{}: there is no agent {}", field, id)};
 }
 
-void apply_despawns(WorldState& world, WorkerState& worker) { Changes(world, worker).despawn(); }
+void apply_despawns(WorldState& world, WorkspaceState& workspace) { Changes(world, workspace).despawn(); }
 
-void apply_changes(WorldState& world, WorkerState& worker, Team* team) { Changes(world, worker).apply(team); }
+void apply_changes(WorldState& world, WorkspaceState& workspace, Team* team) {
+  Changes(world, workspace).apply(team);
+}
 
 void deliver_mail(WorldState& world, TickReport& report) {
   TickInProgress& progress = world.progress;
@@ -346,9 +348,9 @@ void deliver_mail(WorldState& world, TickReport& report) {
     }
   });
   world.wake_changed_groups();
-  in_sender_order(progress.outputs, &Mail::letters, progress.order, [&](const Mail::Letter& letter) {
-    deliver(world, letter.to, world.index.find(letter.agent), letter.group,
-            {letter.name, letter.data, world.now, static_cast<std::int64_t>(world.tick + 1)}, report);
+  in_sender_order(progress.outputs, &Mail::events, progress.order, [&](const Mail::SentEvent& sent) {
+    deliver(world, sent.to, world.index.find(sent.agent), sent.group,
+            {sent.name, sent.data, world.now, static_cast<std::int64_t>(world.tick + 1)}, report);
   });
 }
 

@@ -96,14 +96,14 @@ void add_error(TickReport& report, const Limits& limits, TickError error) {
   }
 }
 
-ChunkRun::ChunkRun(const WorldFacts& world, Chunk& chunk, WorkerState& worker, CommandBatch& batch,
+ChunkRun::ChunkRun(const WorldFacts& world, Chunk& chunk, WorkspaceState& workspace, CommandBatch& batch,
                    JobOutput& output)
     : world(world),
       limits(world.library->limits),
       program(chunk.program()),
       chunk(chunk),
-      worker(worker),
-      queues(worker.queues),
+      workspace(workspace),
+      queues(workspace.queues),
       batch(batch),
       report(output.report),
       mail(output.mail),
@@ -112,9 +112,9 @@ ChunkRun::ChunkRun(const WorldFacts& world, Chunk& chunk, WorkerState& worker, C
       stride_(chunk.all_words().stride()),
       first_command_(batch.commands.size()) {
   queues.prepare(program.points.size());
-  worker.earlier_command.clear();
+  workspace.earlier_command.clear();
   // A request from before now fell on other work.
-  worker.sample_wanted.store(false, std::memory_order_relaxed);
+  workspace.sample_wanted.store(false, std::memory_order_relaxed);
   if (!world.traced) return;
   chunk.occupied.for_each([&](Row row) {
     if (chunk.ids[row] == *world.traced) traced_ = row;
@@ -164,17 +164,17 @@ std::uint64_t ChunkRun::rows_to_tick(std::size_t block) const {
 
 void ChunkRun::reset_counters(std::span<const Row> rows) {
   if (program.counts_steps) {
-    worker.halted = {};
-    fill_rows(worker.steps_left.data(), rows, limits.agent_steps);
+    workspace.halted = {};
+    fill_rows(workspace.steps_left.data(), rows, limits.agent_steps);
   }
-  if (program.counts_commands) fill_rows(worker.commands_sent.data(), rows, 0);
-  if (program.reorders_commands) fill_rows(worker.last_command.data(), rows, kNoCommand);
+  if (program.counts_commands) fill_rows(workspace.commands_sent.data(), rows, 0);
+  if (program.reorders_commands) fill_rows(workspace.last_command.data(), rows, kNoCommand);
 }
 
 // Not for so few agents that most of the tree will go unvisited.
 void ChunkRun::warm_caches(std::size_t agents) {
   if (agents * kNodesWarmedForAnAgent < program.nodes.size()) return;
-  if (std::exchange(worker.warm_program, &program) == &program) return;
+  if (std::exchange(workspace.warm_program, &program) == &program) return;
   for (const void* line : program.hot_lines) __builtin_prefetch(line);
 }
 
@@ -182,7 +182,7 @@ void ChunkRun::start_agents() {
   const bool has_hooks = program.tick_start != kNoPoint;
   const PointIndex start = has_hooks ? program.tick_start : program.cursor_points[cursor::kIdle];
   Row* const fresh = queues.tail(start);
-  Row* const resumed = worker.spare_rows.data();
+  Row* const resumed = workspace.spare_rows.data();
   Row* fresh_end = fresh;
   Row* resumed_end = resumed;
   const auto sort_row = [&](Row row) {
@@ -250,7 +250,7 @@ void ChunkRun::drain(PointIndex index) {
     if (point.has_strands) update_strands(point, rows);
     if (point.rouses) fill_rows(words(kWakeTime), rows, INT64_MIN);
     probe_ ? probe_->run(index, rows) : point.behavior->run(point, rows, *this);
-    if (traced_ || worker.sample_wanted.load(std::memory_order_relaxed)) observe(point, rows);
+    if (traced_ || workspace.sample_wanted.load(std::memory_order_relaxed)) observe(point, rows);
   }
   queues.give_back(rows);
 }
@@ -258,7 +258,7 @@ void ChunkRun::drain(PointIndex index) {
 void ChunkRun::observe(const Point& point, std::span<const Row> rows) {
   const Node& node = point.node ? *point.node : program.root();
   NodeVisit visit{program.name, node.index, node.id, node.name};
-  if (worker.sample_wanted.exchange(false, std::memory_order_relaxed)) report.samples.push_back(visit);
+  if (workspace.sample_wanted.exchange(false, std::memory_order_relaxed)) report.samples.push_back(visit);
   if (!traced_ || point.behavior != node.behavior.get() || report.trace.size() >= limits.tick_log_lines ||
       std::find(rows.begin(), rows.end(), *traced_) == rows.end()) {
     return;
@@ -330,16 +330,16 @@ Next ChunkRun::unwind(Row row, const Node* node, bool done) {
 }
 
 void ChunkRun::link_command(Row row) {
-  const auto position = static_cast<std::uint32_t>(worker.earlier_command.size());
-  worker.earlier_command.push_back(std::exchange(worker.last_command[row], position));
+  const auto position = static_cast<std::uint32_t>(workspace.earlier_command.size());
+  workspace.earlier_command.push_back(std::exchange(workspace.last_command[row], position));
 }
 
 void ChunkRun::rotate_commands(Row row, std::size_t first, std::size_t middle) {
-  std::vector<std::uint32_t>& positions = worker.positions;
+  std::vector<std::uint32_t>& positions = workspace.positions;
   positions.clear();
   std::size_t moving = 0;
-  for (auto at = worker.last_command[row]; at != kNoCommand && first_command_ + at >= first;
-       at = worker.earlier_command[at]) {
+  for (auto at = workspace.last_command[row]; at != kNoCommand && first_command_ + at >= first;
+       at = workspace.earlier_command[at]) {
     positions.push_back(at);
     moving += first_command_ + at >= middle;
   }

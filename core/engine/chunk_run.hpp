@@ -21,7 +21,7 @@ struct Mail {
     std::string key;
     Value value;
   };
-  struct Letter {
+  struct SentEvent {
     AgentId from;
     EventInput::To to;
     AgentId agent;
@@ -31,7 +31,7 @@ struct Mail {
   };
 
   std::vector<GroupWrite> group_writes;
-  std::vector<Letter> letters;
+  std::vector<SentEvent> events;
 };
 
 // All that one job produces but its commands.
@@ -43,7 +43,7 @@ struct JobOutput {
 class ChunkProbe;
 struct ReloadPlans;
 
-struct WorkerState {
+struct WorkspaceState {
   std::size_t index = 0;
   std::shared_ptr<ReloadPlans> reload_plans;
   Queues queues;
@@ -65,7 +65,7 @@ struct WorkerState {
 
 class ChunkRun {
  public:
-  ChunkRun(const WorldFacts& world, Chunk& chunk, WorkerState& worker, CommandBatch& batch,
+  ChunkRun(const WorldFacts& world, Chunk& chunk, WorkspaceState& workspace, CommandBatch& batch,
            JobOutput& output);
 
   // Ticks every agent that is awake and due.
@@ -116,7 +116,7 @@ class ChunkRun {
   const Limits& limits;
   const Program& program;
   Chunk& chunk;
-  WorkerState& worker;
+  WorkspaceState& workspace;
   Queues& queues;
   CommandBatch& batch;
   TickReport& report;

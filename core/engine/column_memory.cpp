@@ -125,7 +125,7 @@ class Slabs {
       lock.unlock();
       Slab* const slab = Slab::map();
       slab->touch();
-      take_a_breath();
+      yield_point();
       lock.lock();
       spare_.push_back(*slab);
     }

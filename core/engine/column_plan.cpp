@@ -8,8 +8,8 @@ constexpr std::size_t kIdsInASlice = 32 << 10;
 
 // A small world's agents are mostly all listed, and in order. Gives how many need no look-up for that reason.
 std::size_t plan_leading_rows(WorldState& world, std::uint32_t block, std::span<const AgentId> ids) {
-  if (ids.empty() || world.herds.empty()) return 0;
-  Chunk& chunk = *world.herds.begin()->second.chunks.front();
+  if (ids.empty() || world.trees.empty()) return 0;
+  Chunk& chunk = *world.trees.begin()->second.chunks.front();
   if (!chunk.occupied.has(0) || chunk.ids[0] != ids[0]) return 0;
   const std::size_t run = chunk.matching_rows(0, ids);
   chunk.writes.push_back({block, 0, 0, static_cast<std::uint16_t>(run)});
@@ -59,7 +59,7 @@ void plan_columns(WorldState& world, std::uint32_t block, Team* team, TickReport
   std::vector<ColumnSlice>& slices = world.progress.slices;
   const std::size_t count = (ids.size() + kIdsInASlice - 1) / kIdsInASlice;
   slices.resize(std::max(slices.size(), count));
-  const auto find_slice = [&](std::size_t slice, Worker&) {
+  const auto find_slice = [&](std::size_t slice, Workspace&) {
     std::vector<ColumnSlice::Run>& runs = slices[slice].runs;
     runs.clear();
     find_runs(world.index, block, ids.first(std::min(ids.size(), (slice + 1) * kIdsInASlice)),

@@ -19,10 +19,10 @@ void HotMemory::add_world(const World& world) {
   add_items(progress.slots);
   add_items(progress.chunks);
   add_items(progress.job_starts);
-  for (const auto& herd : state.herds) {
-    add_object(herd);
-    add_items(herd.second.chunks);
-    const Chunk& chunk = *herd.second.chunks.front();
+  for (const auto& tree_agents : state.trees) {
+    add_object(tree_agents);
+    add_items(tree_agents.second.chunks);
+    const Chunk& chunk = *tree_agents.second.chunks.front();
     const Program& program = chunk.program();
     add_object(chunk);
     add_items(chunk.ids);

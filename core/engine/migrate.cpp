@@ -20,7 +20,7 @@ std::vector<std::uint32_t> renumbering(const NameTable& before, const NameTable&
 
 }  // namespace
 
-// What a worker has worked out for one step between two versions, which all its worlds then take.
+// What a thread has worked out for one step between two versions, which all its worlds then take.
 struct ReloadPlans {
   ReloadPlans(const std::shared_ptr<const Library>& before, const std::shared_ptr<const Library>& after)
       : from(before),
@@ -47,7 +47,8 @@ struct ReloadPlans {
 
 namespace {
 
-void abort_changed_nodes(WorldState& world, Chunk& chunk, const Transfer& transfer, WorkerState& worker) {
+void abort_changed_nodes(WorldState& world, Chunk& chunk, const Transfer& transfer,
+                         WorkspaceState& workspace) {
   std::vector<Row> rows;
   chunk.occupied.for_each([&](Row row) {
     if (chunk.words(kRootCursor)[row] != cursor::kIdle) rows.push_back(row);
@@ -59,7 +60,7 @@ void abort_changed_nodes(WorldState& world, Chunk& chunk, const Transfer& transf
       return (restarts[row] = transfer.find_restart(chunk.all_words(), row)) == kNoNode;
     });
     if (rows.empty()) return;
-    ChunkRun(world, chunk, worker, world.progress.output->batches.front(), world.progress.outputs.front())
+    ChunkRun(world, chunk, workspace, world.progress.output->batches.front(), world.progress.outputs.front())
         .restart_nodes(rows, restarts.data());
   }
 }
@@ -162,18 +163,18 @@ void carry_blackboards(WorldState& world, std::shared_ptr<const Library> library
 
 }  // namespace
 
-void migrate(WorldState& world, std::shared_ptr<const Library> library, WorkerState& worker) {
+void migrate(WorldState& world, std::shared_ptr<const Library> library, WorkspaceState& workspace) {
   const std::shared_ptr<const Library> before = world.library;
-  if (!worker.reload_plans || worker.reload_plans->from.lock() != before ||
-      worker.reload_plans->to.lock() != library) {
-    worker.reload_plans = std::make_shared<ReloadPlans>(before, library);
+  if (!workspace.reload_plans || workspace.reload_plans->from.lock() != before ||
+      workspace.reload_plans->to.lock() != library) {
+    workspace.reload_plans = std::make_shared<ReloadPlans>(before, library);
   }
-  ReloadPlans& plans = *worker.reload_plans;
-  for (auto& entry : world.herds) {
+  ReloadPlans& plans = *workspace.reload_plans;
+  for (auto& entry : world.trees) {
     const Program& program = *library->find(entry.first);
     const Transfer& transfer = plans.transfer(*before->find(entry.first), program);
     for (const auto& chunk : entry.second.chunks) {
-      if (transfer.may_restart()) abort_changed_nodes(world, *chunk, transfer, worker);
+      if (transfer.may_restart()) abort_changed_nodes(world, *chunk, transfer, workspace);
       carry_requests(*chunk, transfer, plans, *before, *library);
       carry_memory(*chunk, program, transfer);
     }

@@ -6,10 +6,10 @@
 namespace brainyard {
 
 struct Library;
-struct WorkerState;
+struct WorkspaceState;
 struct WorldState;
 
 // At the start of a tick. The version has every tree in use. Aborts run under the old version's code.
-void migrate(WorldState& world, std::shared_ptr<const Library> library, WorkerState& worker);
+void migrate(WorldState& world, std::shared_ptr<const Library> library, WorkspaceState& workspace);
 
 }  // namespace brainyard

@@ -22,7 +22,7 @@ class WorldProbe {
  public:
   virtual ~WorldProbe() = default;
 
-  // Called by all of a tick's workers at once. Null leaves the pass alone.
+  // Called by all of a tick's threads at once. Null leaves the pass alone.
   virtual ChunkProbe* begin(ChunkRun& run) = 0;
 };
 

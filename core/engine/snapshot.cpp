@@ -58,18 +58,19 @@ void read_chunk(ByteReader& in, WorldState& world, Chunk& chunk, const Transfer&
   chunk.note_earliest_wake();
 }
 
-void read_herd(ByteReader& in, WorldState& world) {
+void read_tree_agents(ByteReader& in, WorldState& world) {
   const std::string_view tree = in.text();
   const Program* program = world.library->find(tree);
   Outline outline = read_outline(in);
-  if (!in.require(in.ok() && program && !world.herds.contains(tree))) return;
+  if (!in.require(in.ok() && program && !world.trees.contains(tree))) return;
   const Transfer transfer(std::move(outline), *program, true);
-  Herd& herd = world.herds[program->name];
+  TreeAgents& tree_agents = world.trees[program->name];
   for (std::size_t left = in.count(); left > 0 && in.ok(); --left) {
-    read_chunk(in, world, *herd.chunks.emplace_back(std::make_unique<Chunk>(*program, world.slot_count())),
+    read_chunk(in, world,
+               *tree_agents.chunks.emplace_back(std::make_unique<Chunk>(*program, world.slot_count())),
                transfer);
   }
-  in.require(!herd.chunks.empty() && herd.chunks.back()->size() > 0);
+  in.require(!tree_agents.chunks.empty() && tree_agents.chunks.back()->size() > 0);
 }
 
 // `take_chunk` stands for writing one.
@@ -96,12 +97,12 @@ void write_world(ByteWriter& out, const WorldState& world, TakeChunk take_chunk)
     }
   }
 
-  out.number(world.herds.size());
-  for (const auto& herd : world.herds) {
-    out.text(herd.first);
-    write_outline(out, outline_of(herd.second.chunks.front()->program()));
-    out.number(herd.second.chunks.size());
-    for (const auto& chunk : herd.second.chunks) take_chunk(*chunk);
+  out.number(world.trees.size());
+  for (const auto& tree_agents : world.trees) {
+    out.text(tree_agents.first);
+    write_outline(out, outline_of(tree_agents.second.chunks.front()->program()));
+    out.number(tree_agents.second.chunks.size());
+    for (const auto& chunk : tree_agents.second.chunks) take_chunk(*chunk);
   }
   out.number(world.groups.size());
   for (const auto& group : world.groups) {
@@ -149,7 +150,7 @@ std::string FrozenWorld::save() const {
   for (const Parts::Piece& piece : parts_->pieces) {
     out.append(piece.before);
     write_chunk(out, parts_->names, *piece.chunk, !piece.extras_follow);
-    take_a_breath();
+    yield_point();
   }
   out.append(parts_->rest);
   return out.finish();
@@ -191,7 +192,7 @@ RestoredWorld restore_world(std::string_view bytes, std::shared_ptr<const Librar
       world.entities.set(place, world.entities.key(fact.first), fact.second);
   }
   world.entities.bind(world.library->keys);
-  for (std::size_t left = in.count(); left > 0 && in.ok(); --left) read_herd(in, world);
+  for (std::size_t left = in.count(); left > 0 && in.ok(); --left) read_tree_agents(in, world);
   for (std::size_t left = in.count(2); left > 0 && in.ok(); --left) {
     const auto group = world.groups.find(in.text());
     if (in.require(group != world.groups.end())) group->second.vars = in.variables();

@@ -94,7 +94,7 @@ struct LogLine {
   std::string text;
 };
 
-// A node at work: a step of a traced agent, or where a sample of a worker's time fell.
+// A node at work: a step of a traced agent, or where a sample of a thread's time fell.
 struct NodeVisit {
   std::string tree;
   std::uint32_t node = 0;  // Its place in the tree, depth first, with subtrees in place.

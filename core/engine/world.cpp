@@ -74,7 +74,7 @@ void grow_to(std::vector<Item>& items, std::size_t count) {
 }
 
 // Applies the changes, and gives the number of jobs.
-std::size_t begin_tick(WorldState& world, const TickInput& input, TickOutput& output, Worker& worker,
+std::size_t begin_tick(WorldState& world, const TickInput& input, TickOutput& output, Workspace& workspace,
                        Team* team) {
   TickInProgress& progress = world.progress;
   progress.input = &input;
@@ -86,11 +86,11 @@ std::size_t begin_tick(WorldState& world, const TickInput& input, TickOutput& ou
   output.tick = ++world.tick;
   output.time = world.now = input.time;
 
-  apply_despawns(world, worker.state());
-  if (world.next_library) migrate(world, std::exchange(world.next_library, nullptr), worker.state());
+  apply_despawns(world, workspace.state());
+  if (world.next_library) migrate(world, std::exchange(world.next_library, nullptr), workspace.state());
   output.version = world.library->version;
   if (output.words != world.library->words) output.words = world.library->words;
-  apply_changes(world, worker.state(), team);
+  apply_changes(world, workspace.state(), team);
 
   const std::size_t jobs = plan_jobs(world);
   grow_to(progress.outputs, 1 + jobs);
@@ -98,7 +98,7 @@ std::size_t begin_tick(WorldState& world, const TickInput& input, TickOutput& ou
   return jobs;
 }
 
-void run_job(WorldState& world, std::size_t job, Worker& worker) {
+void run_job(WorldState& world, std::size_t job, Workspace& workspace) {
   TickInProgress& progress = world.progress;
   JobOutput& output = progress.outputs[1 + job];
   const std::size_t first = progress.job_starts[job], end = progress.job_starts[job + 1];
@@ -110,8 +110,8 @@ void run_job(WorldState& world, std::size_t job, Worker& worker) {
     if (index + 1 < end) prefetch_columns(world, *progress.chunks[index + 1]);
     Chunk& chunk = *progress.chunks[index];
     write_columns(world, chunk, output.report);
-    ChunkRun(world, chunk, worker.state(), progress.output->batches[1 + job], output).tick();
-    take_a_breath();
+    ChunkRun(world, chunk, workspace.state(), progress.output->batches[1 + job], output).tick();
+    yield_point();
   }
 }
 
@@ -132,10 +132,12 @@ std::string_view name_of(ErrorCode code) {
   return kNames[static_cast<std::size_t>(code)];
 }
 
-Worker::Worker(std::size_t index) : state_(std::make_unique<WorkerState>()) { state_->index = index; }
-Worker::Worker(Worker&&) noexcept = default;
-Worker::~Worker() = default;
-void Worker::request_sample() { state_->sample_wanted.store(true, std::memory_order_relaxed); }
+Workspace::Workspace(std::size_t index) : state_(std::make_unique<WorkspaceState>()) {
+  state_->index = index;
+}
+Workspace::Workspace(Workspace&&) noexcept = default;
+Workspace::~Workspace() = default;
+void Workspace::request_sample() { state_->sample_wanted.store(true, std::memory_order_relaxed); }
 
 World::World(std::shared_ptr<const Library> library, std::uint64_t seed)
     : state_(std::make_unique<WorldState>()) {
@@ -147,20 +149,20 @@ World::World(World&&) noexcept = default;
 World& World::operator=(World&&) noexcept = default;
 World::~World() = default;
 
-void World::tick(const TickInput& input, TickOutput& output, Worker& worker, Team* team) {
+void World::tick(const TickInput& input, TickOutput& output, Workspace& workspace, Team* team) {
   WorldState& world = *state_;
-  const std::size_t jobs = begin_tick(world, input, output, worker, team);
+  const std::size_t jobs = begin_tick(world, input, output, workspace, team);
   if (team && jobs > 1) {
-    team->share(jobs, [&world](std::size_t job, Worker& taker) { run_job(world, job, taker); });
+    team->share(jobs, [&world](std::size_t job, Workspace& taker) { run_job(world, job, taker); });
   } else {
-    for (std::size_t job = 0; job < jobs; ++job) run_job(world, job, worker);
+    for (std::size_t job = 0; job < jobs; ++job) run_job(world, job, workspace);
   }
   finish_tick(world);
 }
 
 bool World::adopt(std::shared_ptr<const Library> library) {
-  for (const auto& herd : state_->herds) {
-    if (!library->find(herd.first)) return false;
+  for (const auto& tree_agents : state_->trees) {
+    if (!library->find(tree_agents.first)) return false;
   }
   state_->next_library = library == state_->library ? nullptr : std::move(library);
   return true;
@@ -170,8 +172,8 @@ const std::shared_ptr<const Library>& World::library() const { return state_->li
 
 std::vector<std::string> World::trees_in_use() const {
   std::vector<std::string> trees;
-  trees.reserve(state_->herds.size());
-  for (const auto& herd : state_->herds) trees.push_back(herd.first);
+  trees.reserve(state_->trees.size());
+  for (const auto& tree_agents : state_->trees) trees.push_back(tree_agents.first);
   return trees;
 }
 

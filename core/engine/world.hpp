@@ -14,30 +14,30 @@ namespace brainyard {
 
 class WorldProbe;
 struct Library;
-struct WorkerState;
+struct WorkspaceState;
 struct WorldState;
 
 // One thread's scratch memory. `index` picks its Lua VM: it is below LoadOptions::workers, and no two
 // threads use one index at once.
-class Worker {
+class Workspace {
  public:
-  explicit Worker(std::size_t index = 0);
-  Worker(Worker&&) noexcept;
-  ~Worker();
+  explicit Workspace(std::size_t index = 0);
+  Workspace(Workspace&&) noexcept;
+  ~Workspace();
 
-  // Any thread may ask. If the worker is running a node, that tick's report gains a sample of it.
+  // Any thread may ask. If the thread is running a node, that tick's report gains a sample of it.
   void request_sample();
 
-  WorkerState& state() { return *state_; }
+  WorkspaceState& state() { return *state_; }
 
  private:
-  std::unique_ptr<WorkerState> state_;
+  std::unique_ptr<WorkspaceState> state_;
 };
 
 // Threads that share the work of a large tick.
 class Team {
  public:
-  using Job = std::function<void(std::size_t, Worker&)>;
+  using Job = std::function<void(std::size_t, Workspace&)>;
 
   virtual ~Team() = default;
   // Runs job(0) to job(count - 1), in any order and on any threads. Returns when all have ended, and then
@@ -76,8 +76,8 @@ class World {
   World& operator=(World&&) noexcept;
   ~World();
 
-  // `worker` is the calling thread's. The result is the same with any team, or none.
-  void tick(const TickInput& input, TickOutput& output, Worker& worker, Team* team = nullptr);
+  // `workspace` is the calling thread's. The result is the same with any team, or none.
+  void tick(const TickInput& input, TickOutput& output, Workspace& workspace, Team* team = nullptr);
 
   // Moves to another version as the next tick begins. False, and no change, if it lacks a tree in use.
   bool adopt(std::shared_ptr<const Library> library);

@@ -18,14 +18,15 @@ Slot WorldFacts::find_slot(std::string_view key) const {
 }
 
 Location WorldState::claim_row(const Program& program, AgentId id) {
-  Herd& herd = herds.try_emplace(program.name).first->second;
-  while (herd.first_with_room < herd.chunks.size() && herd.chunks[herd.first_with_room]->full()) {
-    ++herd.first_with_room;
+  TreeAgents& tree_agents = trees.try_emplace(program.name).first->second;
+  while (tree_agents.first_with_room < tree_agents.chunks.size() &&
+         tree_agents.chunks[tree_agents.first_with_room]->full()) {
+    ++tree_agents.first_with_room;
   }
-  if (herd.first_with_room == herd.chunks.size())
-    herd.chunks.push_back(std::make_unique<Chunk>(program, slot_count()));
-  Chunk& chunk = *herd.chunks[herd.first_with_room];
-  if (herd.first_with_room > 1) chunk.reserve(kChunkRows);  // So large a herd is likely to fill it.
+  if (tree_agents.first_with_room == tree_agents.chunks.size())
+    tree_agents.chunks.push_back(std::make_unique<Chunk>(program, slot_count()));
+  Chunk& chunk = *tree_agents.chunks[tree_agents.first_with_room];
+  if (tree_agents.first_with_room > 1) chunk.reserve(kChunkRows);  // So many agents are likely to fill it.
   const Location at{&chunk, chunk.free_row()};
   chunk.occupy(at.row, id);
   index.place(id, at);
@@ -34,9 +35,9 @@ Location WorldState::claim_row(const Program& program, AgentId id) {
 
 void WorldState::free_row(Location at) {
   if (at.chunk->full() || at.chunk->size() == 1) {
-    Herd& herd = herds.find(at.chunk->program().name)->second;
-    herd.first_with_room = 0;
-    herd.lost_agents = true;
+    TreeAgents& tree_agents = trees.find(at.chunk->program().name)->second;
+    tree_agents.first_with_room = 0;
+    tree_agents.lost_agents = true;
   }
   at.chunk->vacate(at.row);
 }
@@ -71,18 +72,19 @@ Location WorldState::change_tree(Location from, const Program& program) {
 }
 
 void WorldState::drop_empty_chunks() {
-  for (auto at = herds.begin(); at != herds.end();) {
-    Herd& herd = at->second;
-    if (std::exchange(herd.lost_agents, false)) {
-      while (!herd.chunks.empty() && herd.chunks.back()->size() == 0) herd.chunks.pop_back();
-      herd.first_with_room = 0;
+  for (auto at = trees.begin(); at != trees.end();) {
+    TreeAgents& tree_agents = at->second;
+    if (std::exchange(tree_agents.lost_agents, false)) {
+      while (!tree_agents.chunks.empty() && tree_agents.chunks.back()->size() == 0)
+        tree_agents.chunks.pop_back();
+      tree_agents.first_with_room = 0;
       // One in the middle keeps its place, which decides the order of commands, but gives up its memory.
-      for (auto& chunk : herd.chunks) {
+      for (auto& chunk : tree_agents.chunks) {
         if (chunk->size() == 0 && chunk->capacity() != 0)
           chunk = std::make_unique<Chunk>(chunk->program(), slot_count());
       }
     }
-    at = herd.chunks.empty() ? herds.erase(at) : std::next(at);
+    at = tree_agents.chunks.empty() ? trees.erase(at) : std::next(at);
   }
 }
 

@@ -13,7 +13,7 @@
 namespace brainyard {
 
 // The agents of one tree. Only the last chunk is sure not to be empty.
-struct Herd {
+struct TreeAgents {
   std::vector<std::unique_ptr<Chunk>> chunks;
   std::size_t first_with_room = 0;  // No chunk before it has any.
   bool lost_agents = false;
@@ -59,8 +59,8 @@ struct WorldState : WorldFacts {
 
   template <class Visit>
   void for_each_chunk(Visit visit) const {
-    for (const auto& herd : herds) {
-      for (const auto& chunk : herd.second.chunks) visit(*chunk);
+    for (const auto& tree_agents : trees) {
+      for (const auto& chunk : tree_agents.second.chunks) visit(*chunk);
     }
   }
   template <class Visit>
@@ -72,7 +72,7 @@ struct WorldState : WorldFacts {
 
   std::uint64_t seed = 0;
   CommandId highest_departed_id = 0;
-  std::map<std::string, Herd, std::less<>> herds;  // By tree.
+  std::map<std::string, TreeAgents, std::less<>> trees;  // By tree.
   AgentIndex index;
   std::map<std::string, Group, std::less<>> groups;
   std::shared_ptr<const Library> next_library;
@@ -92,8 +92,9 @@ void perceive(Chunk& chunk, Row row, Slot slot, std::string_view key, const Valu
 TickError unknown_agent(AgentId id, std::string_view field);
 
 // The parts of a tick, in order.
-void apply_despawns(WorldState& world, WorkerState& worker);  // Before a reload, whose aborts send commands.
-void apply_changes(WorldState& world, WorkerState& worker, Team* team);
+void apply_despawns(WorldState& world,
+                    WorkspaceState& workspace);  // Before a reload, whose aborts send commands.
+void apply_changes(WorldState& world, WorkspaceState& workspace, Team* team);
 // Tells each chunk where its rows lie in one of the input's `columns`.
 void plan_columns(WorldState& world, std::uint32_t block, Team* team, TickReport& report);
 void prefetch_columns(const WorldState& world, const Chunk& chunk);

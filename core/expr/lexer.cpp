@@ -20,7 +20,7 @@ constexpr std::string_view kLongSymbols[] = {">>>", "==", "~=", "<=", ">=", "<<"
 constexpr std::string_view kShortSymbols = "+-*/%^#&|~<>=?:,()[]{}";
 // The last three are the no-break space, the ideographic space and the byte order mark.
 constexpr std::string_view kSpaces[] = {" ", "\t", "\n", "\r", "\u00A0", "\u3000", "\uFEFF"};
-// What input methods and word processors type for punctuation. Taken as letters, they would quietly turn
+// What input methods and word processors type for punctuation. Taken as events, they would quietly turn
 // a comparison into the name of an unset variable.
 constexpr Spelling kLookalikes[] = {
     {"“", "\""}, {"”", "\""}, {"‘", "'"},  {"’", "'"},  {"（", "("}, {"）", ")"}, {"【", "["}, {"】", "]"},
@@ -44,7 +44,7 @@ const Spelling* find_lookalike(std::string_view text) {
   return nullptr;
 }
 
-// How many bytes at the start of `text` are letters of any script, digits, "_" or "$".
+// How many bytes at the start of `text` are events of any script, digits, "_" or "$".
 std::size_t word_length(std::string_view text) {
   std::size_t length = 0;
   for (; length < text.size(); ++length) {

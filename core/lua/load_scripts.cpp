@@ -1,4 +1,4 @@
-// Loads a version's scripts into one VM for each worker, and turns what they define into kinds of node.
+// Loads a version's scripts into one VM for each thread, and turns what they define into kinds of node.
 #include <fmt/core.h>
 
 #include <algorithm>

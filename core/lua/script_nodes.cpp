@@ -28,7 +28,7 @@ class Batch {
 std::span<const Row> take_steps(const Node& node, std::span<const Row> rows, ChunkRun& run, bool clean_up,
                                 Batch& spare) {
   if (!run.program.counts_steps) return rows;
-  std::uint64_t* steps_left = run.worker.steps_left.data();
+  std::uint64_t* steps_left = run.workspace.steps_left.data();
   std::size_t taken = 0;
   for (; taken < rows.size() && steps_left[rows[taken]] != 0; ++taken) --steps_left[rows[taken]];
   if (taken == rows.size()) return rows;

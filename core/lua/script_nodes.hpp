@@ -15,7 +15,7 @@ namespace brainyard::lua {
 
 // What the scripted nodes of one version share.
 struct Scripts {
-  std::vector<std::unique_ptr<Vm>> vms;  // By worker.
+  std::vector<std::unique_ptr<Vm>> vms;  // By thread.
   std::deque<Definition> definitions;
   std::set<std::string, std::less<>> key_arguments;  // As in Rewritten.
   std::uint32_t site_count = 0;

@@ -123,7 +123,7 @@ bool Site::work_out_args(const Agent& agent) const {
 
 Site::Results Site::call(Phase phase, std::span<const Row> rows, ChunkRun& run, Outcome child_outcome) const {
   if (rows.empty()) return {nullptr, false};
-  Vm& vm = *scripts_.vms.at(run.worker.index);
+  Vm& vm = *scripts_.vms.at(run.workspace.index);
   Frame& frame = vm.frame;
   frame.vars = run.chunk.vars.table();
   if (scoped_) {
@@ -143,7 +143,7 @@ Site::Results Site::call(Phase phase, std::span<const Row> rows, ChunkRun& run, 
   show_entities(frame, run.world.entities);
   frame.rows = rows.data();
   frame.count = static_cast<std::int32_t>(rows.size());
-  frame.commands_sent = run.worker.commands_sent.data();
+  frame.commands_sent = run.workspace.commands_sent.data();
   frame.now = seconds_from_micros(run.now);
   frame.tick = static_cast<double>(run.world.tick);
   frame.child_outcome = static_cast<std::int32_t>(child_outcome);

@@ -14,7 +14,7 @@ class Site {
 
   struct Results {
     const Outcome*
-        outcomes;  // By place in the batch, until this worker's next call. Faults have been reported.
+        outcomes;  // By place in the batch, until this thread's next call. Faults have been reported.
     bool made_request;
   };
   // `child_outcome` is kCarryOn unless a child has just returned.

@@ -40,7 +40,7 @@ class ArgumentSources {
 
   // Null after a fault. They last until the next call on this thread.
   [[gnu::flatten]] const std::vector<Argument>* gather(Agent agent) const {
-    std::vector<Argument>& arguments = agent.run().worker.arguments;
+    std::vector<Argument>& arguments = agent.run().workspace.arguments;
     arguments.clear();
     const auto add = [&](Word name, const Value& value) {
       if (value.is_null()) return;
@@ -165,7 +165,7 @@ class SendCommand : public Steps<SendCommand> {
 
   static bool all_may_send(std::span<const Row> rows, const ChunkRun& run) {
     return !run.program.counts_commands || std::all_of(rows.begin(), rows.end(), [&run](Row row) {
-      return run.worker.commands_sent[row] < run.limits.agent_commands;
+      return run.workspace.commands_sent[row] < run.limits.agent_commands;
     });
   }
 
@@ -178,7 +178,7 @@ class SendCommand : public Steps<SendCommand> {
     }
     if (rows.empty()) return;
     if (run.program.counts_commands) {
-      for (const Row row : rows) ++run.worker.commands_sent[row];
+      for (const Row row : rows) ++run.workspace.commands_sent[row];
     }
     run.append_commands(rows, commands[first].detail, [action = action_](std::size_t) { return action; });
     run.queues.push(node.on_success, rows);

@@ -32,7 +32,7 @@ class TakeEvent : public Steps<TakeEvent> {
   void run(const Point& point, std::span<const Row> rows, ChunkRun& run) const override {
     if (!within_.is_constant()) return Steps::run(point, rows, run);
     const Node& node = *point.node;
-    Row* const with_events = run.worker.spare_rows.data();
+    Row* const with_events = run.workspace.spare_rows.data();
     Row* const without = run.queues.tail(node.on_failure);
     for (const Row row : rows) {
       if (const AgentExtras* extras = run.chunk.find_extras(row)) __builtin_prefetch(&extras->events);

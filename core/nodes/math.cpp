@@ -89,7 +89,7 @@ class MathNode : public Steps<MathNode> {
   }
 
   Next enter(Agent agent) const {
-    std::vector<double>& operands = agent.run().worker.numbers;
+    std::vector<double>& operands = agent.run().workspace.numbers;
     operands.clear();
     for (const Variable& input : agent.node().inputs) {
       if (const Value& value = agent.get(input); !value.is_null()) operands.push_back(value.to_double());

@@ -1,14 +1,14 @@
-// Lets a host interrupt long work, such as a large tick or its encoding, to attend to its own affairs.
+// Lets a host give up the processor during long work, such as a large tick or its encoding.
 #pragma once
 
 namespace brainyard {
 
-// Each thread has its own. It must not touch the work in hand.
-inline thread_local void (*breather)() = nullptr;
+// Each thread has its own. It must not touch the work in progress.
+inline thread_local void (*on_yield_point)() = nullptr;
 
 // Long loops call this every few dozen microseconds.
-inline void take_a_breath() {
-  if (breather) breather();
+inline void yield_point() {
+  if (on_yield_point) on_yield_point();
 }
 
 }  // namespace brainyard

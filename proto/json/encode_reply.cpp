@@ -68,7 +68,7 @@ class CommandWriter {
     escaped_.clear();
     ends_.assign(1, 0);
     for (const CommandBatch& batch : output.batches) {
-      take_a_breath();
+      yield_point();
       names_.start_batch(batch);
       for (const Command& command : batch.commands) lists.add([&] { write_command(batch, command, out); });
     }

@@ -248,7 +248,7 @@ class ChangesReader {
       }
     });
     values.finish();
-    take_a_breath();
+    yield_point();
     budget_.spend(column.values.size() * sizeof(Value));
     use_name(column.key);
     if (width != 0) gather_lists(reader, width, column.values);

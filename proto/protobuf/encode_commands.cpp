@@ -117,7 +117,7 @@ class CommandColumns {
         if (!gather_stretch(batch, std::span(batch.commands).subspan(cursor.command, count), room))
           return false;
         cursor.command += count;
-        take_a_breath();
+        yield_point();
       }
     }
     return true;

@@ -57,7 +57,7 @@ HttpResponse answer_route(const AdminRoute& route, const AdminView& view, const 
 
 }  // namespace
 
-std::uint64_t AdminDesk::body_limit(const HttpRequest& head) const {
+std::uint64_t AdminRouter::body_limit(const HttpRequest& head) const {
   const AdminRoute* route = find_route(routes_, head.path);
   const AdminView* view = view_;
   if (!view || !route || !route->takes_file || refuse_entry(head, route->right, credentials_, own_names_))
@@ -65,7 +65,7 @@ std::uint64_t AdminDesk::body_limit(const HttpRequest& head) const {
   return view->file_bytes;
 }
 
-void AdminDesk::handle(HttpRequest request, const HttpResponder& respond) {
+void AdminRouter::handle(HttpRequest request, const HttpResponder& respond) {
   const AdminRoute* route = find_route(routes_, request.path);
   const Right needed = route ? route->right : Right::kNone;
   if (const auto refusal = refuse_entry(request, needed, credentials_, own_names_)) return respond(*refusal);

@@ -10,13 +10,13 @@
 
 namespace brainyard {
 
-class AdminDesk {
+class AdminRouter {
  public:
-  AdminDesk(std::vector<AdminRoute> routes, const Credentials& credentials,
-            std::vector<std::string> own_names)
+  AdminRouter(std::vector<AdminRoute> routes, const Credentials& credentials,
+              std::vector<std::string> own_names)
       : routes_(std::move(routes)), credentials_(credentials), own_names_(std::move(own_names)) {}
 
-  // Until this, every answer is 503. The view must outlast the desk.
+  // Until this, every answer is 503. The view must outlast the router.
   void open(const AdminView& view) { view_ = &view; }
   // Only a request that will be let in may send a whole tree file. 0 for any other.
   std::uint64_t body_limit(const HttpRequest& head) const;

@@ -87,10 +87,10 @@ void Census::add(const Census& other) {
 
 Census take_census(const WorldState& world, const Program& program) {
   Census census(program.root().end);
-  const auto herd = world.herds.find(program.name);
-  if (herd == world.herds.end()) return census;
+  const auto tree_agents = world.trees.find(program.name);
+  if (tree_agents == world.trees.end()) return census;
   CursorCount count(program);
-  for (const auto& chunk : herd->second.chunks) {
+  for (const auto& chunk : tree_agents->second.chunks) {
     census.agents += chunk->size();
     for (std::size_t block = 0; block < RowSet::kBlocks; ++block)
       census.asleep += std::popcount(chunk->occupied.blocks[block] & ~chunk->awake.blocks[block]);

@@ -151,10 +151,10 @@ void Crowd::after_tick(const WorldState& world, const TickReport& report) {
   } else {
     start_afresh(world);
   }
-  const auto herd = world.herds.find(tree_);
-  if (herd == world.herds.end()) return;
+  const auto tree_agents = world.trees.find(tree_);
+  if (tree_agents == world.trees.end()) return;
   timing_period_ = static_cast<std::uint32_t>(
-      std::clamp(herd->second.chunks.size(), kShortestTimingPeriod, kLongestTimingPeriod));
+      std::clamp(tree_agents->second.chunks.size(), kShortestTimingPeriod, kLongestTimingPeriod));
   if (report.faults > 0) note_faults(world, report);
 }
 

@@ -14,34 +14,34 @@ namespace {
 
 constexpr std::size_t kLongestKey = 200;
 
-Lens* find_lens(World& world) { return dynamic_cast<Lens*>(world.probe().get()); }
+WorldDebugger* find_debugger(World& world) { return dynamic_cast<WorldDebugger*>(world.probe().get()); }
 
-// Takes the lens off again once nobody looks through it.
-class LensKeeper final : public WorldObserver {
+// Takes the debugger off again once nobody looks through it.
+class DebuggerKeeper final : public WorldObserver {
  public:
   bool after_tick(HostedWorld& hosted, const TickInput& /*changes*/, const TickOutput& output) override {
-    Lens* lens = find_lens(hosted.world());
-    if (lens && lens->after_tick(output.report, SteadyClock::now())) return true;
+    WorldDebugger* debugger = find_debugger(hosted.world());
+    if (debugger && debugger->after_tick(output.report, SteadyClock::now())) return true;
     hosted.world().set_probe(nullptr);
     return false;
   }
 };
 
-Lens& lens_of(const ConsoleView& view, HostedWorld& hosted) {
+WorldDebugger& debugger_of(const ConsoleView& view, HostedWorld& hosted) {
   World& world = hosted.world();
-  if (!find_lens(world)) {
-    auto lens = std::make_shared<Lens>(world.state(), view.console.brains.load.workers);
-    hosted.observe(std::make_shared<LensKeeper>());
-    world.set_probe(std::move(lens));
+  if (!find_debugger(world)) {
+    auto debugger = std::make_shared<WorldDebugger>(world.state(), view.console.brains.load.workers);
+    hosted.observe(std::make_shared<DebuggerKeeper>());
+    world.set_probe(std::move(debugger));
   }
-  return *find_lens(world);
+  return *find_debugger(world);
 }
 
 void visit_or_refuse(const ConsoleView& view, const std::string& world,
                      const std::function<void(HostedWorld&)>& visit) {
   try {
     if (!view.host.visit(world, visit)) throw no_such_world(world);
-  } catch (const LensFull& full) {
+  } catch (const DebuggerFull& full) {
     throw HttpError(429, full.what());
   }
 }
@@ -70,9 +70,10 @@ HttpResponse answer_watch(const ConsoleView& view, const HttpRequest& request) {
   Present now;
   visit_or_refuse(view, name, [&](HostedWorld& hosted) {
     World& world = hosted.world();
-    const Lens* lens = find_lens(world);
-    if (!world.has_agent(agent) && !(lens && lens->has_watch(agent))) throw no_such_agent(name, agent);
-    Watch& watch = lens_of(view, hosted).watch(agent, SteadyClock::now());
+    const WorldDebugger* debugger = find_debugger(world);
+    if (!world.has_agent(agent) && !(debugger && debugger->has_watch(agent)))
+      throw no_such_agent(name, agent);
+    Watch& watch = debugger_of(view, hosted).watch(agent, SteadyClock::now());
     tick = world.tick_number();
     frames = watch.frames_after(after);
     now = watch.now(world.state());
@@ -98,13 +99,13 @@ HttpResponse answer_breakpoint(const ConsoleView& view, const HttpRequest& reque
   std::shared_ptr<const Frame> hit;
   visit_or_refuse(view, name, [&](HostedWorld& hosted) {
     const WorldState& world = hosted.world().state();
-    const Lens* lens = find_lens(hosted.world());
-    if (!lens || !lens->has_breakpoint(place)) {
+    const WorldDebugger* debugger = find_debugger(hosted.world());
+    if (!debugger || !debugger->has_breakpoint(place)) {
       // In another version, the number would mean another node.
       if (!version.empty() && version != world.library->version) return;
       check_breakpoint(world, request, place.tree);
     }
-    const Breakpoint& breakpoint = lens_of(view, hosted).breakpoint(place, SteadyClock::now());
+    const Breakpoint& breakpoint = debugger_of(view, hosted).breakpoint(place, SteadyClock::now());
     version = breakpoint.version();
     state = breakpoint.state();
     hit = breakpoint.hit();
@@ -130,7 +131,7 @@ HttpResponse answer_crowd(const ConsoleView& view, const HttpRequest& request) {
     if (one_world) program_named(*world.library, tree);
     if (!matches_pattern(hosted.name(), pattern) || !world.library->find(tree)) return;
     std::optional<CrowdReport> report =
-        lens_of(view, hosted).crowd(tree, SteadyClock::now()).report(world, SteadyClock::now());
+        debugger_of(view, hosted).crowd(tree, SteadyClock::now()).report(world, SteadyClock::now());
     if (!report) return;
     for (CrowdFault& fault : report->faults) fault.world = hosted.name();
     const auto [sum, is_first] = by_version.try_emplace(world.library->version, *report);
@@ -142,7 +143,7 @@ HttpResponse answer_crowd(const ConsoleView& view, const HttpRequest& request) {
     view.host.visit_all([&count](HostedWorld& hosted) {
       try {
         count(hosted);
-      } catch (const LensFull&) {  // That world is left out, as the answer's `worlds` shows.
+      } catch (const DebuggerFull&) {  // That world is left out, as the answer's `worlds` shows.
       }
     });
   }

@@ -64,8 +64,8 @@ class WorldMap {
     agent_count_ = world.index.size();
     bounds_ = world.shared.get("map.bounds");
     walls_ = world.shared.get("map.walls");
-    for (const auto& [tree, herd] : world.herds)
-      draw_herd(world, herd, TreePlan(world.library, *world.library->find(tree)));
+    for (const auto& [tree, tree_agents] : world.trees)
+      draw_tree_agents(world, tree_agents, TreePlan(world.library, *world.library->find(tree)));
     draw_entities(world);
   }
 
@@ -95,10 +95,10 @@ class WorldMap {
   }
 
   // By row, so that the work is in proportion to the sample, and an agent stays in it while it keeps its row.
-  void draw_herd(const WorldState& world, const Herd& herd, const TreePlan& plan) {
+  void draw_tree_agents(const WorldState& world, const TreeAgents& tree_agents, const TreePlan& plan) {
     const std::size_t stride = (agent_count_ + limit_ - 1) / limit_;
     std::size_t row = 0;
-    for (const auto& chunk : herd.chunks) {
+    for (const auto& chunk : tree_agents.chunks) {
       ChunkRun& run = bystander_.beside(world, *chunk);
       for (; row < kChunkRows && agents_.ids.size() < limit_; row += stride) {
         if (chunk->occupied.has(static_cast<Row>(row)))

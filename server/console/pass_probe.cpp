@@ -46,7 +46,7 @@ void PassProbe::wait_for(Breakpoint& breakpoint) {
 }
 
 void PassProbe::count_for(Crowd& crowd) {
-  tallies_ = crowd.tallies_of(run_->worker.index);
+  tallies_ = crowd.tallies_of(run_->workspace.index);
   if (timing_dice_() % crowd.timing_period() != 0) return;
   timing_weight_ = crowd.timing_period();
   only_counts_ = false;
@@ -110,7 +110,7 @@ void PassProbe::spring(PointIndex point, Happening what, std::span<const Row> ro
   std::erase_if(breakpoints_, [&](Breakpoint* breakpoint) {
     if (!breakpoint->triggers(point, what)) return false;
     const Row row = *std::min_element(rows.begin(), rows.end());
-    AgentPath& path = breakpoint->catch_agent(run_->worker.index, run_->chunk.ids[row]);
+    AgentPath& path = breakpoint->catch_agent(run_->workspace.index, run_->chunk.ids[row]);
     follow(row, path);
     std::size_t first = 0;
     for (const PastStep& past : past_steps_) {

@@ -15,11 +15,11 @@ namespace brainyard::console {
 class Bystander {
  public:
   ChunkRun& beside(const WorldFacts& world, Chunk& chunk) {
-    return run_.emplace(world, chunk, *worker_, batch_, output_);
+    return run_.emplace(world, chunk, *workspace_, batch_, output_);
   }
 
  private:
-  std::unique_ptr<WorkerState> worker_ = std::make_unique<WorkerState>();
+  std::unique_ptr<WorkspaceState> workspace_ = std::make_unique<WorkspaceState>();
   CommandBatch batch_;
   JobOutput output_;
   std::optional<ChunkRun> run_;

@@ -156,14 +156,14 @@ HttpResponse answer_recording(const ConsoleView& view, const HttpRequest& reques
 
   const Instant began = SteadyClock::now();
   const WorldState& world = replaying.world().state();
-  const auto lens = std::make_shared<Lens>(world, 1);
-  Watch& watch = lens->watch(agent, began);
+  const auto debugger = std::make_shared<WorldDebugger>(world, 1);
+  Watch& watch = debugger->watch(agent, began);
   const std::weak_ptr<OpenRecording> open = view.console.recording;
-  const auto take_off = [&open](Lens*) {
+  const auto take_off = [&open](WorldDebugger*) {
     if (const auto still_open = open.lock()) still_open->player.world().set_probe(nullptr);
   };
-  const std::unique_ptr<Lens, decltype(take_off)> fitted(lens.get(), take_off);
-  replaying.world().set_probe(lens);
+  const std::unique_ptr<WorldDebugger, decltype(take_off)> fitted(debugger.get(), take_off);
+  replaying.world().set_probe(debugger);
 
   Frames frames;
   std::uint64_t bytes = 0;

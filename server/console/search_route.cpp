@@ -48,13 +48,14 @@ class AgentSearch {
       if (request_.query.contains("node")) node = &node_parameter(request_, program);
     }
     const Location only = id_ ? world.index.find(*id_) : Location();
-    for (auto herd = world.herds.lower_bound(herd_name_); herd != world.herds.end(); ++herd) {
-      if (!tree_.empty() && herd->first != tree_) continue;
-      if (std::exchange(herd_name_, herd->first) != herd->first) next_chunk_ = 0;
-      const TreePlan& plan = plan_of(world, herd->first);
+    for (auto tree_agents = world.trees.lower_bound(tree_name_); tree_agents != world.trees.end();
+         ++tree_agents) {
+      if (!tree_.empty() && tree_agents->first != tree_) continue;
+      if (std::exchange(tree_name_, tree_agents->first) != tree_agents->first) next_chunk_ = 0;
+      const TreePlan& plan = plan_of(world, tree_agents->first);
       const std::vector<bool> named = nodes_named(plan);
-      while (next_chunk_ < herd->second.chunks.size()) {
-        Chunk& chunk = *herd->second.chunks[next_chunk_++];
+      while (next_chunk_ < tree_agents->second.chunks.size()) {
+        Chunk& chunk = *tree_agents->second.chunks[next_chunk_++];
         if (id_ && only.chunk != &chunk) continue;
         search(bystander_.beside(world, chunk), node, named);
         if (SteadyClock::now() > pause_at) return false;
@@ -82,7 +83,7 @@ class AgentSearch {
 
  private:
   void start_again() {
-    herd_name_.clear();
+    tree_name_.clear();
     next_chunk_ = total_ = 0;
     page_.clear();
     highest_wanted_ = UINT64_MAX;
@@ -152,7 +153,7 @@ class AgentSearch {
   Bystander bystander_;
   std::map<const Program*, TreePlan> plans_;
   std::string version_;
-  std::string herd_name_;
+  std::string tree_name_;
   std::size_t next_chunk_ = 0;
   std::vector<AgentId> page_;
   AgentId highest_wanted_ = UINT64_MAX;

@@ -13,31 +13,31 @@ auto& renew_lease(Leases& leases, const typename Leases::key_type& key, Instant 
   auto found = leases.find(key);
   if (found == leases.end()) {
     if (leases.size() >= most) {
-      throw LensFull(
+      throw DebuggerFull(
           fmt::format("this world has {} {} already; each lapses {} seconds after its last request", most,
-                      what, seconds_in(Lens::kPatience)));
+                      what, seconds_in(WorldDebugger::kPatience)));
     }
     found = leases.emplace(key, typename Leases::mapped_type{make(), now}).first;
   }
-  found->second.ends = now + Lens::kPatience;
+  found->second.ends = now + WorldDebugger::kPatience;
   return *found->second.thing;
 }
 
 }  // namespace
 
-Watch& Lens::watch(AgentId agent, Instant now) {
+Watch& WorldDebugger::watch(AgentId agent, Instant now) {
   drop_lapsed(now);
   return renew_lease(watches_, agent, now, kMostWatches, "watches",
                      [&] { return std::make_unique<Watch>(world_, agent); });
 }
 
-Crowd& Lens::crowd(const std::string& tree, Instant now) {
+Crowd& WorldDebugger::crowd(const std::string& tree, Instant now) {
   drop_lapsed(now);
   return renew_lease(crowds_, tree, now, kMostCrowds, "crowd counts",
                      [&] { return std::make_unique<Crowd>(world_, tree, passes_.size()); });
 }
 
-Breakpoint& Lens::breakpoint(const BreakpointPlace& place, Instant now) {
+Breakpoint& WorldDebugger::breakpoint(const BreakpointPlace& place, Instant now) {
   if (!has_breakpoint(place)) {
     drop_lapsed(now);
     make_room_for_breakpoint();
@@ -49,7 +49,7 @@ Breakpoint& Lens::breakpoint(const BreakpointPlace& place, Instant now) {
 }
 
 // One that has had its hit gives way, so that a designer can set the same one again and again.
-void Lens::make_room_for_breakpoint() {
+void WorldDebugger::make_room_for_breakpoint() {
   if (breakpoints_.size() < kMostBreakpoints) return;
   auto oldest = breakpoints_.end();
   for (auto one = breakpoints_.begin(); one != breakpoints_.end(); ++one) {
@@ -59,15 +59,15 @@ void Lens::make_room_for_breakpoint() {
   if (oldest != breakpoints_.end()) breakpoints_.erase(oldest);
 }
 
-void Lens::drop_lapsed(Instant now) {
+void WorldDebugger::drop_lapsed(Instant now) {
   const auto lapsed = [now](const auto& entry) { return entry.second.ends <= now; };
   std::erase_if(watches_, lapsed);
   std::erase_if(crowds_, lapsed);
   std::erase_if(breakpoints_, lapsed);
 }
 
-ChunkProbe* Lens::begin(ChunkRun& run) {
-  std::unique_ptr<PassProbe>& pass = passes_[run.worker.index];
+ChunkProbe* WorldDebugger::begin(ChunkRun& run) {
+  std::unique_ptr<PassProbe>& pass = passes_[run.workspace.index];
   if (!pass) pass = std::make_unique<PassProbe>();
   pass->begin(run);
   for (const auto& [agent, lease] : watches_) {
@@ -78,12 +78,12 @@ ChunkProbe* Lens::begin(ChunkRun& run) {
     if (lease.thing->counts(run.program)) pass->count_for(*lease.thing);
   }
   for (const auto& [place, lease] : breakpoints_) {
-    if (lease.thing->waits_in(run.program, run.worker.index)) pass->wait_for(*lease.thing);
+    if (lease.thing->waits_in(run.program, run.workspace.index)) pass->wait_for(*lease.thing);
   }
   return pass->has_work() ? pass.get() : nullptr;
 }
 
-bool Lens::after_tick(const TickReport& report, Instant now) {
+bool WorldDebugger::after_tick(const TickReport& report, Instant now) {
   drop_lapsed(now);
   for (const auto& [agent, lease] : watches_) lease.thing->record(world_, report);
   for (const auto& [tree, lease] : crowds_) lease.thing->after_tick(world_, report);

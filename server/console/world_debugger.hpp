@@ -10,12 +10,12 @@
 namespace brainyard::console {
 
 // A world has as many watches, breakpoints or crowd counts as it takes.
-class LensFull : public std::runtime_error {
+class DebuggerFull : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
-class Lens final : public WorldProbe {
+class WorldDebugger final : public WorldProbe {
  public:
   static constexpr Duration kPatience = std::chrono::seconds(30);
   static constexpr std::size_t kMostWatches = 32;
@@ -23,7 +23,7 @@ class Lens final : public WorldProbe {
   static constexpr std::size_t kMostCrowds = 32;
 
   // Every Worker that ticks the world must have an index below `workers`.
-  Lens(const WorldState& world, std::size_t workers) : world_(world), passes_(workers) {}
+  WorldDebugger(const WorldState& world, std::size_t workers) : world_(world), passes_(workers) {}
 
   // Each starts one, or finds it and keeps it from lapsing.
   Watch& watch(AgentId agent, Instant now);

@@ -22,7 +22,7 @@ std::string first_load_error(const Diagnostics& diagnostics) {
 }  // namespace
 
 RecordedBrains::RecordedBrains(Substitutes substitutes, std::size_t threads)
-    : substitutes_(std::move(substitutes)), crew_(threads) {}
+    : substitutes_(std::move(substitutes)), team_(threads) {}
 
 std::shared_ptr<const Library> RecordedBrains::load(const ProjectFiles& files, const EngineSettings& settings,
                                                     bool substituted) {
@@ -40,7 +40,7 @@ std::shared_ptr<const Library> RecordedBrains::load_as_given(const ProjectFiles&
                                                              const EngineSettings& settings,
                                                              std::string_view description) {
   LoadOptions options = load_options(settings);
-  options.workers = crew_.size();
+  options.workers = team_.size();
   Key key{version_hash(files, options), settings};
   if (const auto known = loaded_.find(key); known != loaded_.end()) return known->second;
   const LoadResult result = load_library(files, options);

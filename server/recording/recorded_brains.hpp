@@ -27,7 +27,7 @@ class RecordedBrains {
   // Throws RecordingError, with the problems, if it does not load.
   std::shared_ptr<const Library> load(const ProjectFiles& files, const EngineSettings& settings,
                                       bool substituted);
-  void tick(World& world, const TickInput& input, TickOutput& output) { crew_.tick(world, input, output); }
+  void tick(World& world, const TickInput& input, TickOutput& output) { team_.tick(world, input, output); }
 
   const Substitutes& substitutes() const { return substitutes_; }
 
@@ -38,7 +38,7 @@ class RecordedBrains {
                                                std::string_view description);
 
   const Substitutes substitutes_;
-  Crew crew_;
+  ThreadTeam team_;
   std::map<Key, std::shared_ptr<const Library>> loaded_;
 };
 

@@ -45,11 +45,11 @@ class WorldRecording final : public WorldObserver {
   ~WorldRecording() override { end_file(); }
 
   void before_tick(HostedWorld& hosted, const TickInput&) override try {
-    if (tape_ && tape_->failed) begin_gap();
+    if (file_ && file_->failed) begin_gap();
     if (!has_room(counts_.queued_tick_bytes)) return fall_behind(hosted);
-    if (tape_ ? !is_full() : SteadyClock::now() < gap_ends_) return;
+    if (file_ ? !is_full() : SteadyClock::now() < gap_ends_) return;
     // A file that is full can run on while others' checkpoints are written.
-    if (!has_room(counts_.queued_checkpoint_bytes)) return tape_ ? void() : fall_behind(hosted);
+    if (!has_room(counts_.queued_checkpoint_bytes)) return file_ ? void() : fall_behind(hosted);
     begin_file(hosted);
   } catch (const std::exception& error) {
     give_up(hosted, hosted.world().tick_number(), error.what());
@@ -57,7 +57,7 @@ class WorldRecording final : public WorldObserver {
 
   bool after_tick(HostedWorld& hosted, const TickInput& changes, const TickOutput& output) override {
     try {
-      if (tape_) {
+      if (file_) {
         add_tick(hosted.world(), changes, output);
         return true;
       }
@@ -76,34 +76,34 @@ class WorldRecording final : public WorldObserver {
   bool is_full() const {
     if (file_ticks_ >= options_.file_ticks || file_bytes_ >= options_.file_bytes) return true;
     const std::uint64_t share = options_.total_bytes / 4 / std::max<std::uint64_t>(counts_.open_files, 1);
-    const std::uint64_t start = tape_->start_bytes;
+    const std::uint64_t start = file_->start_bytes;
     return start > 0 && file_bytes_ >= std::max(share, start);
   }
 
   // The world has been told of any new version, but its state still belongs to that of its last tick.
   void begin_file(HostedWorld& hosted) {
     const World& world = hosted.world();
-    auto tape = std::make_shared<Tape>();
-    tape->world = hosted.name();
-    tape->start = TapeStart{.heading = {.world = hosted.name(),
-                                        .program = std::string(program_version()),
-                                        .started_at = unix_milliseconds_now(),
-                                        .run = run_,
-                                        .epoch = hosted.epoch(),
-                                        .seed = hosted.seed(),
-                                        .hz = hosted.hz(),
-                                        .cause = cause_,
-                                        .checkpoint_tick = world.tick_number(),
-                                        .checkpoint_time = world.time(),
-                                        .agents = world.agent_count(),
-                                        .settings = recorder_.settings_},
-                            .version = sources_of(world),
-                            .checkpoint = freeze_world(world)};
-    tape->start->checkpoint_bytes = tape->start->checkpoint.bytes() + sizeof(Tape);
+    auto recording = std::make_shared<RecordingFile>();
+    recording->world = hosted.name();
+    recording->start = RecordingStart{.heading = {.world = hosted.name(),
+                                                  .program = std::string(program_version()),
+                                                  .started_at = unix_milliseconds_now(),
+                                                  .run = run_,
+                                                  .epoch = hosted.epoch(),
+                                                  .seed = hosted.seed(),
+                                                  .hz = hosted.hz(),
+                                                  .cause = cause_,
+                                                  .checkpoint_tick = world.tick_number(),
+                                                  .checkpoint_time = world.time(),
+                                                  .agents = world.agent_count(),
+                                                  .settings = recorder_.settings_},
+                                      .version = sources_of(world),
+                                      .checkpoint = freeze_world(world)};
+    recording->start->checkpoint_bytes = recording->start->checkpoint.bytes() + sizeof(RecordingFile);
     end_file();
-    counts_.queued_checkpoint_bytes += tape->start->checkpoint_bytes;
+    counts_.queued_checkpoint_bytes += recording->start->checkpoint_bytes;
     ++counts_.open_files;
-    tape_ = std::move(tape);
+    file_ = std::move(recording);
     cause_ = RecordingCause::kRotation;
     file_ticks_ = file_bytes_ = 0;
   }
@@ -121,11 +121,11 @@ class WorldRecording final : public WorldObserver {
     file_bytes_ += bytes.size();
     if (!version_ || version_->files != world.library()->files)
       version_ = std::make_shared<VersionSources>(sources_of(world));
-    writer_.add(tape_, {version_, std::move(bytes), 1, output.tick, output.time});
+    writer_.add(file_, {version_, std::move(bytes), 1, output.tick, output.time});
   }
 
   void end_file() {
-    if (tape_) writer_.end(std::exchange(tape_, nullptr));
+    if (file_) writer_.end(std::exchange(file_, nullptr));
   }
 
   void begin_gap() {
@@ -137,7 +137,7 @@ class WorldRecording final : public WorldObserver {
   }
 
   void fall_behind(HostedWorld& hosted) {
-    if (!tape_ && cause_ == RecordingCause::kGap) return;
+    if (!file_ && cause_ == RecordingCause::kGap) return;
     give_up(hosted, hosted.world().tick_number(), "the disk is not keeping up (--max-record-queue-bytes)");
   }
 
@@ -152,10 +152,10 @@ class WorldRecording final : public WorldObserver {
   const RecordOptions& options_;
   RecordCounts& counts_;
   const std::uint64_t run_;
-  TapeWriter& writer_;
+  RecordingWriter& writer_;
 
-  std::shared_ptr<Tape> tape_;  // Null before the first tick, and in a gap.
-  RecordingCause cause_;        // Of the next file.
+  std::shared_ptr<RecordingFile> file_;  // Null before the first tick, and in a gap.
+  RecordingCause cause_;                 // Of the next file.
   std::shared_ptr<const VersionSources>
       version_;  // Its own copy, as threads would contend for a shared count.
   std::uint64_t file_ticks_ = 0;
@@ -171,7 +171,7 @@ Recorder::Recorder(RecordOptions options, const LoadOptions& load)
       folder_(options_.folder, options_.total_bytes),
       next_run_(first_run_number()) {
   while (writers_.size() * kWorkersForAWriter < load.workers)
-    writers_.push_back(std::make_unique<TapeWriter>(writers_.size(), options_, folder_, counts_));
+    writers_.push_back(std::make_unique<RecordingWriter>(writers_.size(), options_, folder_, counts_));
 }
 
 void Recorder::follow(HostedWorld& world) {

@@ -32,7 +32,7 @@ class Recorder {
   RecordCounts counts_;
   LimitedLog log_{0.1, 5};
   std::atomic<std::uint64_t> next_run_;
-  std::vector<std::unique_ptr<TapeWriter>> writers_;
+  std::vector<std::unique_ptr<RecordingWriter>> writers_;
 };
 
 }  // namespace brainyard

@@ -29,20 +29,20 @@ struct TickStretch {
   Micros last_time = 0;
 };
 
-struct TapeStart {
+struct RecordingStart {
   RecordingHeading heading;
   VersionSources version;
   FrozenWorld checkpoint;
   std::uint64_t checkpoint_bytes = 0;
 };
 
-struct Tape {
+struct RecordingFile {
   std::string world;
   std::atomic<bool> failed = false;            // The file takes no more ticks.
   std::atomic<std::uint64_t> start_bytes = 0;  // On disk, once it is written.
 
   std::mutex mutex;  // For this paragraph.
-  std::optional<TapeStart> start;
+  std::optional<RecordingStart> start;
   std::vector<TickStretch> waiting;
   std::size_t usual_stretch_bytes = 0;
   bool ended = false;

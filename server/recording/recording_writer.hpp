@@ -11,31 +11,33 @@
 
 namespace brainyard {
 
-class TapeWriter {
+class RecordingWriter {
  public:
   // The references must outlast it.
-  TapeWriter(std::size_t number, const RecordOptions& options, RecordFolder& folder, RecordCounts& counts);
+  RecordingWriter(std::size_t number, const RecordOptions& options, RecordFolder& folder,
+                  RecordCounts& counts);
   // Writes all that it was given.
-  ~TapeWriter();
+  ~RecordingWriter();
 
   // These never wait for the disk.
-  void add(const std::shared_ptr<Tape>& tape, TickStretch tick);
-  void end(const std::shared_ptr<Tape>& tape);
+  void add(const std::shared_ptr<RecordingFile>& recording, TickStretch tick);
+  void end(const std::shared_ptr<RecordingFile>& recording);
 
  private:
-  using Tapes = std::vector<std::shared_ptr<Tape>>;
+  using RecordingFiles = std::vector<std::shared_ptr<RecordingFile>>;
 
-  void list(const std::shared_ptr<Tape>& tape, bool urgent);
+  void list(const std::shared_ptr<RecordingFile>& recording, bool urgent);
   void run();
-  // `in_list` is the flag of the tape's that brought it here.
-  void write(Tape& tape, bool& in_list);
-  void write_start(Tape& tape, const TapeStart& start);
-  void write_stretch(Tape& tape, const TickStretch& stretch);
-  void add_version(std::string& out, const Tape& tape, const VersionSources& version, TickNumber from_tick);
-  void append(Tape& tape, std::string_view bytes);
+  // `in_list` is the recording's flag that brought it here.
+  void write(RecordingFile& recording, bool& in_list);
+  void write_start(RecordingFile& recording, const RecordingStart& start);
+  void write_stretch(RecordingFile& recording, const TickStretch& stretch);
+  void add_version(std::string& out, const RecordingFile& recording, const VersionSources& version,
+                   TickNumber from_tick);
+  void append(RecordingFile& recording, std::string_view bytes);
   template <class Work>
-  bool attempt(Tape& tape, const Work& work);
-  void finish(Tape& tape);
+  bool attempt(RecordingFile& recording, const Work& work);
+  void finish(RecordingFile& recording);
 
   const std::string draft_;
   const RecordOptions& options_;
@@ -46,8 +48,8 @@ class TapeWriter {
 
   std::mutex mutex_;
   std::condition_variable wake_;
-  Tapes due_at_flush_;
-  Tapes due_now_;
+  RecordingFiles due_at_flush_;
+  RecordingFiles due_now_;
   bool stopping_ = false;
   std::thread thread_;
 };

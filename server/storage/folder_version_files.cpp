@@ -13,9 +13,9 @@ constexpr std::uint64_t kPackBytes = 2ULL << 30;
 constexpr std::string_view kPackExtension = ".version";
 
 // A file that cannot be read comes out empty, and so counts as damaged.
-class FolderShelf final : public VersionShelf {
+class FolderVersionFiles final : public VersionFiles {
  public:
-  explicit FolderShelf(std::string state_folder) : folder_(std::move(state_folder)) {}
+  explicit FolderVersionFiles(std::string state_folder) : folder_(std::move(state_folder)) {}
 
   bool shared() const override { return false; }
   std::string history_name() const override { return folder_ + "/versions.json"; }
@@ -57,8 +57,8 @@ class FolderShelf final : public VersionShelf {
 
 }  // namespace
 
-std::unique_ptr<VersionShelf> make_folder_shelf(std::string state_folder) {
-  return std::make_unique<FolderShelf>(std::move(state_folder));
+std::unique_ptr<VersionFiles> make_folder_version_files(std::string state_folder) {
+  return std::make_unique<FolderVersionFiles>(std::move(state_folder));
 }
 
 }  // namespace brainyard

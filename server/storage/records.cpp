@@ -50,7 +50,7 @@ std::string sha256_of(std::string_view bytes) {
   bool works = hash && EVP_DigestInit_ex(hash.get(), EVP_sha256(), nullptr);
   for (std::size_t at = 0; works && at < bytes.size(); at += kPieceBytes) {
     works = EVP_DigestUpdate(hash.get(), bytes.data() + at, std::min(kPieceBytes, bytes.size() - at));
-    take_a_breath();
+    yield_point();
   }
   std::string digest(SHA256_DIGEST_LENGTH, '\0');
   if (!works || !EVP_DigestFinal_ex(hash.get(), reinterpret_cast<unsigned char*>(digest.data()), nullptr))

@@ -10,11 +10,11 @@
 
 namespace brainyard {
 
-class VersionShelf {
+class VersionFiles {
  public:
-  virtual ~VersionShelf() = default;
+  virtual ~VersionFiles() = default;
 
-  // A shelf that a cluster shares drops packs by itself, unless keep() names them every so often.
+  // Storage that a cluster shares drops packs by itself, unless keep() names them every so often.
   virtual bool shared() const = 0;
   // For messages.
   virtual std::string history_name() const = 0;
@@ -27,6 +27,6 @@ class VersionShelf {
   virtual std::vector<std::string> keep(const std::set<std::string>& hashes, bool only) = 0;
 };
 
-std::unique_ptr<VersionShelf> make_folder_shelf(std::string state_folder);
+std::unique_ptr<VersionFiles> make_folder_version_files(std::string state_folder);
 
 }  // namespace brainyard

@@ -108,9 +108,9 @@ std::optional<ProjectFiles> unpack_version(std::string_view bytes) {
 }
 
 VersionHistory VersionStore::load_history() const {
-  const std::optional<std::string> bytes = shelf_ ? shelf_->read_history() : std::nullopt;
+  const std::optional<std::string> bytes = version_files_ ? version_files_->read_history() : std::nullopt;
   if (!bytes) return {};
-  const std::string name = shelf_->history_name();
+  const std::string name = version_files_->history_name();
   Diagnostics ignored;
   const Value json = parse_json_value(*bytes, name, ignored).value_or(Value());
   const std::uint64_t format = json.field("format").to_unsigned().value_or(0);
@@ -139,10 +139,10 @@ void VersionStore::save_history(const VersionHistory& history, std::set<std::str
     std::erase_if(packs_, [&needed](const auto& entry) { return !needed.contains(entry.first); });
     std::erase_if(unwritten_, [&needed](const std::string& hash) { return !needed.contains(hash); });
   }
-  if (!shelf_) return;
+  if (!version_files_) return;
   try {
     write_history();
-    shelf_->keep(needed, prune);
+    version_files_->keep(needed, prune);
   } catch (const std::exception& error) {
     ++failed_writes_;
     log_error("{}; a restart will not know of this version (see --state)", error.what());
@@ -153,7 +153,7 @@ void VersionStore::refresh(std::set<std::string> needed) {
   std::unique_lock lock(mutex_);
   complete_needs(needed);
   lock.unlock();
-  const std::vector<std::string> missing = shelf_->keep(needed, false);
+  const std::vector<std::string> missing = version_files_->keep(needed, false);
   lock.lock();
   for (const std::string& hash : missing) {
     if (packs_.contains(hash)) unwritten_.insert(hash);
@@ -163,20 +163,21 @@ void VersionStore::refresh(std::set<std::string> needed) {
 
 void VersionStore::write_missed() {
   const std::lock_guard lock(mutex_);
-  if (shelf_) write_packs();
+  if (version_files_) write_packs();
 }
 
 void VersionStore::write_packs() {
   for (; !unwritten_.empty(); unwritten_.erase(unwritten_.begin())) {
     const std::string& hash = *unwritten_.begin();
-    shelf_->write_pack(hash, packs_.at(hash));
+    version_files_->write_pack(hash, packs_.at(hash));
     if (!shared()) packs_.erase(hash);
   }
 }
 
 void VersionStore::write_history() {
   write_packs();  // The stored history must never name a version that is not stored.
-  if (!history_written_) shelf_->write_history(to_pretty_json(Json::from_value(history_json(history_))));
+  if (!history_written_)
+    version_files_->write_history(to_pretty_json(Json::from_value(history_json(history_))));
   history_written_ = true;
 }
 
@@ -190,8 +191,8 @@ void VersionStore::put(const std::string& hash, const ProjectFiles& files) {
 std::optional<ProjectFiles> VersionStore::get(const std::string& hash) const {
   const std::lock_guard lock(mutex_);
   if (const auto found = packs_.find(hash); found != packs_.end()) return unpack_version(found->second);
-  if (!shelf_ || !is_hash(hash)) return std::nullopt;
-  std::string pack = shelf_->read_pack(hash).value_or("");
+  if (!version_files_ || !is_hash(hash)) return std::nullopt;
+  std::string pack = version_files_->read_pack(hash).value_or("");
   std::optional<ProjectFiles> files = unpack_version(pack);
   if (files && shared()) packs_[hash] = std::move(pack);
   return files;

@@ -31,20 +31,21 @@ struct VersionHistory {
 std::string pack_version(const ProjectFiles& files);
 std::optional<ProjectFiles> unpack_version(std::string_view bytes);
 
-// A shelf that fails is logged and counted. It stops nothing, and what it missed is written with the next
+// A failure to store is logged and counted. It stops nothing, and what it missed is written with the next
 // save. Any thread may use it.
 class VersionStore {
  public:
-  // With no shelf, all is kept in memory.
-  explicit VersionStore(std::unique_ptr<VersionShelf> shelf) : shelf_(std::move(shelf)) {}
+  // With no storage, all is kept in memory.
+  explicit VersionStore(std::unique_ptr<VersionFiles> version_files)
+      : version_files_(std::move(version_files)) {}
 
   // Empty if none is stored. Throws if it was written in a newer format.
   VersionHistory load_history() const;
   // Also drops the files of every version that neither it nor `needed` names. kAnyVersion keeps all.
   void save_history(const VersionHistory& history, std::set<std::string> needed);
-  // Writes the versions that a failing shelf missed. Throws if it still fails.
+  // Writes the versions that failing storage missed. Throws if it still fails.
   void write_missed();
-  // For a shared shelf: keeps the history's versions and these on it, and puts back any that it has lost.
+  // For shared storage: keeps the history's versions and these on it, and puts back any that it has lost.
   // Throws if it fails.
   void refresh(std::set<std::string> needed);
 
@@ -52,7 +53,7 @@ class VersionStore {
   // Nothing if the version is missing or damaged. Throws StoreAway.
   std::optional<ProjectFiles> get(const std::string& hash) const;
 
-  bool shared() const { return shelf_ && shelf_->shared(); }
+  bool shared() const { return version_files_ && version_files_->shared(); }
   std::uint64_t failed_writes() const { return failed_writes_; }
 
  private:
@@ -60,9 +61,9 @@ class VersionStore {
   void write_packs();
   void write_history();
 
-  const std::unique_ptr<VersionShelf> shelf_;
+  const std::unique_ptr<VersionFiles> version_files_;
   mutable std::mutex mutex_;
-  mutable std::map<std::string, std::string> packs_;  // Those that the shelf lacks, or might lose.
+  mutable std::map<std::string, std::string> packs_;  // Those that the storage lacks, or might lose.
   std::set<std::string> unwritten_;
   VersionHistory history_;
   bool history_written_ = true;

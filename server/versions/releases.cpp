@@ -14,7 +14,7 @@ namespace {
 // One that concerns no file.
 Diagnostic problem(std::string message) { return {.message = std::move(message)}; }
 
-constexpr Duration kShelfRefreshInterval = std::chrono::seconds(1);
+constexpr Duration kFilesRefreshInterval = std::chrono::seconds(1);
 
 double fault_rate(const Version& version) {
   const std::uint64_t runs = version.agents_run;
@@ -34,8 +34,11 @@ bool same_problems(const Diagnostics& a, const Diagnostics& b) {
 }  // namespace
 
 Releases::Releases(WorldHost& host, BrainOptions brains, ReloadOptions options,
-                   std::unique_ptr<VersionShelf> shelf)
-    : host_(host), brains_(std::move(brains)), options_(std::move(options)), store_(std::move(shelf)) {
+                   std::unique_ptr<VersionFiles> version_files)
+    : host_(host),
+      brains_(std::move(brains)),
+      options_(std::move(options)),
+      store_(std::move(version_files)) {
   state_.history = store_.load_history();
   const ProjectOnDisk project = read_files();
   state_.files_version = version_hash(project.files, brains_.load);
@@ -231,7 +234,7 @@ std::optional<std::string> Releases::rollback_target(std::string_view to, Diagno
 }
 
 void Releases::tend() {
-  refresh_shelf();
+  refresh_version_files();
   const std::lock_guard lock(turn_);
   free_unused();
   measure_memory();
@@ -325,14 +328,14 @@ std::set<std::string> Releases::needed_versions() {
 
 void Releases::save_history() { store_.save_history(state_.history, needed_versions()); }
 
-void Releases::refresh_shelf() {
+void Releases::refresh_version_files() {
   if (!store_.shared() || host_.lacks_lease() || SteadyClock::now() < next_refresh_) return;
   try {
     store_.refresh(needed_versions());
   } catch (const std::exception& error) {
     log_debug("the stored versions cannot be refreshed: {}", error.what());  // The lease's keeper says more.
   }
-  next_refresh_ = SteadyClock::now() + kShelfRefreshInterval;
+  next_refresh_ = SteadyClock::now() + kFilesRefreshInterval;
 }
 
 std::shared_ptr<Version> Releases::load_stored(const std::string& hash, Diagnostics& problems) {

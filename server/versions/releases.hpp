@@ -47,8 +47,9 @@ struct ReleaseStatus {
 class Releases {
  public:
   // Deploys the first version, from the files or from the store. Throws if there is none.
-  // `brains.load.workers` must be the host's number of threads. `shelf` may be null.
-  Releases(WorldHost& host, BrainOptions brains, ReloadOptions options, std::unique_ptr<VersionShelf> shelf);
+  // `brains.load.workers` must be the host's number of threads. `version_files` may be null.
+  Releases(WorldHost& host, BrainOptions brains, ReloadOptions options,
+           std::unique_ptr<VersionFiles> version_files);
 
   // The files have settled after a change. They are read, and taken if they are `still_unchanged` then. False
   // if it is worth offering the same files again later.
@@ -95,7 +96,7 @@ class Releases {
   void free_unused();
   std::set<std::string> needed_versions();
   void save_history();
-  void refresh_shelf();
+  void refresh_version_files();
   bool keeps_trees_in_use(const Deployment& next, Diagnostics& problems);
   void put_on_probation(const std::shared_ptr<Version>& version);
   void deploy(Deployment next);

@@ -221,7 +221,7 @@ std::shared_ptr<TickOutput> HostedWorld::run_tick(const TickInput& changes, Thre
   std::shared_ptr<TickOutput> output = state_->kept.blank();
   const bool large = state_->tick_cost >= kWorthSharing || weight() != WorldWeight::kLight;
   PoolTeam team(host_.pool(), context);
-  world().tick(changes, *output, context.worker, context.may_share && large ? &team : nullptr);
+  world().tick(changes, *output, context.workspace, context.may_share && large ? &team : nullptr);
   settle_agents();
   std::erase_if(state_->observers,
                 [&](const auto& observer) { return !observer->after_tick(*this, changes, *output); });

@@ -200,10 +200,10 @@ void HostedWorld::end_trace(const AgentTrace& trace) {
 void HostedWorld::set_alarm(Instant when, void (HostedWorld::*ring)(ThreadContext&)) {
   cancel_alarm();
   state_->alarm = host_.alarms().set(when, [&host = host_, name = name_, ring](Alarm alarm) {
-    host.send_errand(
+    host.send_task(
         name,
         [alarm, ring](HostedWorld& world, ThreadContext& context) {
-          // It may have been replaced while the errand was queued.
+          // It may have been replaced while the task was queued.
           if (world.state_->alarm != alarm) return;
           world.state_->alarm = {};
           (world.*ring)(context);

@@ -28,7 +28,7 @@ struct Checkpoint;
 struct Resumption;
 
 // Work that the server does on a world between two of its ticks.
-using Errand = std::function<void(HostedWorld&, ThreadContext&)>;
+using WorldTask = std::function<void(HostedWorld&, ThreadContext&)>;
 
 // Where a world's ticks should run, by what they have cost lately.
 enum class WorldWeight : std::uint8_t {

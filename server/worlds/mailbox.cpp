@@ -11,7 +11,7 @@ namespace brainyard {
 bool Mailbox::answer_here(Session& from, Request& request, std::size_t bytes, ThreadContext& context,
                           HotMemory* touched) {
   Lock lock(mutex_);
-  if (busy_ || retired_ || !letters_.empty() || weight_ > WorldWeight::kQuick) return false;
+  if (busy_ || retired_ || !queue_.empty() || weight_ > WorldWeight::kQuick) return false;
   busy_ = true;
   const bool light = weight_ == WorldWeight::kLight;
   lock.unlock();
@@ -27,83 +27,83 @@ bool Mailbox::answer_here(Session& from, Request& request, std::size_t bytes, Th
   return here;
 }
 
-bool Mailbox::post(Letter& letter) {
+bool Mailbox::post(QueuedWork& work) {
   Lock lock(mutex_);
   if (retired_) return false;
-  letters_.push_back(std::move(letter));
+  queue_.push_back(std::move(work));
   if (!busy_) schedule(lock);
   return true;
 }
 
 void Mailbox::resume() {
   Lock lock(mutex_);
-  if (!busy_ && !letters_.empty()) schedule(lock);
+  if (!busy_ && !queue_.empty()) schedule(lock);
 }
 
-// One letter a turn, so that a world with a backlog takes its place in the queue like any other.
+// One item a turn, so that a world with a backlog takes its place in the queue like any other.
 void Mailbox::run(ThreadContext& context) noexcept {
   Lock lock(mutex_);
   const auto ready = first_ready();
-  if (ready == letters_.end()) {
+  if (ready == queue_.end()) {
     busy_ = false;
     return;
   }
   {
-    Letter letter = std::move(*ready);
-    letters_.erase(ready);
+    QueuedWork work = std::move(*ready);
+    queue_.erase(ready);
     lock.unlock();
     try {
-      if (const bool for_store = needs_store(letter, context); for_store != context.may_wait) {
+      if (const bool for_store = needs_store(work, context); for_store != context.may_wait) {
         // It keeps its turn, and the world stays busy, while it goes to the other kind of thread.
         lock.lock();
-        letters_.push_front(std::move(letter));
+        queue_.push_front(std::move(work));
         if (!for_store) return schedule(lock);
         lock.unlock();
         return host_.store_pool().submit(shared_from_this(), TaskLength::kBrief);
       }
-      open_letter(letter, context);
+      do_work(work, context);
     } catch (const std::exception& error) {
       world_.lose(error.what(), context);
     }
-    if (letter.from) letter.from->letter_done(letter, context);
+    if (work.from) work.from->work_done(work, context);
   }
   lock.lock();
   end_turn(lock);
 }
 
-// A session that is not reading holds up its own letters only: another must be able to take the world over.
-std::list<Letter>::iterator Mailbox::first_ready() {
+// A session that is not reading holds up its own work only: another must be able to take the world over.
+std::list<QueuedWork>::iterator Mailbox::first_ready() {
   std::vector<const Session*> stalled;
-  for (auto letter = letters_.begin(); letter != letters_.end(); ++letter) {
-    if (!letter->from) return letter;
-    if (std::find(stalled.begin(), stalled.end(), letter->from.get()) != stalled.end()) continue;
-    if (!letter->from->stalls(name())) return letter;
-    stalled.push_back(letter->from.get());
+  for (auto work = queue_.begin(); work != queue_.end(); ++work) {
+    if (!work->from) return work;
+    if (std::find(stalled.begin(), stalled.end(), work->from.get()) != stalled.end()) continue;
+    if (!work->from->stalls(name())) return work;
+    stalled.push_back(work->from.get());
   }
-  return letters_.end();
+  return queue_.end();
 }
 
-bool Mailbox::needs_store(Letter& letter, ThreadContext& context) {
-  if (letter.errand) return letter.uses_store;
-  if (!letter.request) {
-    letter.request = context.spare_request ? std::move(context.spare_request) : std::make_unique<Request>();
-    letter.borrowed = true;
-    letter.refusal = letter.from->decode(letter.frame, *letter.request);
+bool Mailbox::needs_store(QueuedWork& work, ThreadContext& context) {
+  if (work.task) return work.uses_store;
+  if (!work.request) {
+    work.request = context.spare_request ? std::move(context.spare_request) : std::make_unique<Request>();
+    work.borrowed = true;
+    work.refusal = work.from->decode(work.frame, *work.request);
   }
-  return !letter.refusal && world_.needs_store(*letter.from, *letter.request, context);
+  return !work.refusal && world_.needs_store(*work.from, *work.request, context);
 }
 
-void Mailbox::open_letter(Letter& letter, ThreadContext& context) {
-  if (letter.errand) {
-    if (world_.exists()) letter.errand(world_, context);
+void Mailbox::do_work(QueuedWork& work, ThreadContext& context) {
+  if (work.task) {
+    if (world_.exists()) work.task(world_, context);
     return;
   }
-  if (letter.refusal) {
-    letter.from->reply({letter.request->ref, name(), *letter.refusal}, context);
+  if (work.refusal) {
+    work.from->reply({work.request->ref, name(), *work.refusal}, context);
   } else {
-    answer(*letter.from, *letter.request, letter.bytes, context);
+    answer(*work.from, *work.request, work.bytes, context);
   }
-  if (letter.borrowed) context.spare_request = std::move(letter.request);
+  if (work.borrowed) context.spare_request = std::move(work.request);
 }
 
 void Mailbox::answer(Session& from, Request& request, std::size_t bytes, ThreadContext& context) {
@@ -119,7 +119,7 @@ void Mailbox::answer(Session& from, Request& request, std::size_t bytes, ThreadC
 
 void Mailbox::end_turn(Lock& lock) {
   weight_ = world_.weight();
-  if (!letters_.empty()) return schedule(lock);
+  if (!queue_.empty()) return schedule(lock);
   busy_ = false;
   if (world_.exists()) return;
   retired_ = true;
@@ -129,7 +129,7 @@ void Mailbox::end_turn(Lock& lock) {
 
 void Mailbox::schedule(Lock& lock) {
   busy_ = true;
-  const bool brief = weight_ != WorldWeight::kHeavy && letters_.front().bytes <= kSmallFrameBytes;
+  const bool brief = weight_ != WorldWeight::kHeavy && queue_.front().bytes <= kSmallFrameBytes;
   lock.unlock();
   host_.pool().submit(shared_from_this(), brief ? TaskLength::kBrief : TaskLength::kLong);
 }

@@ -14,16 +14,16 @@ class HotMemory;
 // A larger frame is never decoded on a network thread.
 constexpr std::size_t kSmallFrameBytes = 32 << 10;
 
-// A session's request, or else an errand of the server's own.
-struct Letter {
+// A session's request, or else a task of the server's own.
+struct QueuedWork {
   std::shared_ptr<Session> from;
   std::size_t bytes = 0;
   std::string frame;                 // Still to be decoded, if there is no request.
   std::unique_ptr<Request> request;  // With a refusal, it holds only the ref and the world.
   std::optional<Refusal> refusal;
   bool borrowed = false;  // The request is a thread's spare one.
-  Errand errand;
-  bool uses_store = false;  // Of an errand.
+  WorldTask task;
+  bool uses_store = false;  // Of a task.
 };
 
 class Mailbox final : public Task, public std::enable_shared_from_this<Mailbox> {
@@ -34,9 +34,9 @@ class Mailbox final : public Task, public std::enable_shared_from_this<Mailbox> 
   // It then lists in `touched` what its next tick is likely to need.
   bool answer_here(Session& from, Request& request, std::size_t bytes, ThreadContext& context,
                    HotMemory* touched = nullptr);
-  // False, with the letter untouched, if this mailbox has been retired.
-  bool post(Letter& letter);
-  // A session that held up its letters can take replies again.
+  // False, with the work untouched, if this mailbox has been retired.
+  bool post(QueuedWork& work);
+  // A session that held up its work can take replies again.
   void resume();
 
   const std::string& name() const { return world_.name(); }
@@ -45,10 +45,10 @@ class Mailbox final : public Task, public std::enable_shared_from_this<Mailbox> 
   using Lock = std::unique_lock<std::mutex>;
 
   void run(ThreadContext& context) noexcept override;
-  bool needs_store(Letter& letter, ThreadContext& context);
-  void open_letter(Letter& letter, ThreadContext& context);
+  bool needs_store(QueuedWork& work, ThreadContext& context);
+  void do_work(QueuedWork& work, ThreadContext& context);
   void answer(Session& from, Request& request, std::size_t bytes, ThreadContext& context);
-  std::list<Letter>::iterator first_ready();
+  std::list<QueuedWork>::iterator first_ready();
   void end_turn(Lock& lock);
   void schedule(Lock& lock);
 
@@ -56,10 +56,10 @@ class Mailbox final : public Task, public std::enable_shared_from_this<Mailbox> 
   HostedWorld world_;
 
   std::mutex mutex_;
-  std::list<Letter> letters_;
+  std::list<QueuedWork> queue_;
   WorldWeight weight_ = WorldWeight::kLight;
   bool busy_ = false;     // A thread has the world, or a task is queued for it.
-  bool retired_ = false;  // It had neither world nor letters, and takes no more.
+  bool retired_ = false;  // It had neither world nor work, and takes no more.
 };
 
 }  // namespace brainyard

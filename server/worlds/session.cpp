@@ -136,8 +136,8 @@ bool Session::hand_over_undecoded(std::string_view frame) {
   if (!route || (route->op != Op::kTick && route->op != Op::kUpdate)) return false;
   const std::shared_ptr<Mailbox> mailbox = host_.find(route->world);
   if (!mailbox) return false;
-  Letter letter{.bytes = frame.size(), .frame = std::string(frame)};
-  post(*route, letter, driver_);
+  QueuedWork work{.bytes = frame.size(), .frame = std::string(frame)};
+  post(*route, work, driver_);
   return true;
 }
 
@@ -155,8 +155,8 @@ void Session::take(std::string_view frame, ThreadContext& context) {
   if (!refusal && &context == &driver_ && answer_here(request, frame.size())) return;
   // A refusal queues too, so that it does not overtake the world's earlier replies.
   const Route route{refusal ? Op::kPing : request.op, request.world};
-  Letter letter{.bytes = frame.size(), .request = std::move(request_), .refusal = std::move(refusal)};
-  post(route, letter, context);
+  QueuedWork work{.bytes = frame.size(), .request = std::move(request_), .refusal = std::move(refusal)};
+  post(route, work, context);
 }
 
 bool Session::answer_here(Request& request, std::size_t bytes) {
@@ -164,7 +164,7 @@ bool Session::answer_here(Request& request, std::size_t bytes) {
     const std::shared_ptr<Mailbox> mailbox = host_.find(request.world, request.op == Op::kOpen);
     return mailbox && mailbox->answer_here(*this, request, bytes, driver_);
   }
-  Rota::Turn& turn = rota_.begin_turn(request.world);
+  WorldOrder::Turn& turn = world_order_.begin_turn(request.world);
   if (turn.mailbox && turn.mailbox->answer_here(*this, request, bytes, driver_, &turn.memory)) return true;
 
   // The world is busy or heavy; or it is new here, or was closed and made again.
@@ -172,7 +172,8 @@ bool Session::answer_here(Request& request, std::size_t bytes) {
   const bool answered = turn.mailbox && turn.mailbox != before &&
                         turn.mailbox->answer_here(*this, request, bytes, driver_, &turn.memory);
   const Lock lock(mutex_);
-  if (rota_.size() > 2 * held_.size()) rota_.clear();  // Most are worlds that have come and gone.
+  if (world_order_.size() > 2 * held_.size())
+    world_order_.clear();  // Most are worlds that have come and gone.
   return answered;
 }
 
@@ -189,33 +190,33 @@ void Session::greet(const Request& hello, ThreadContext& context) {
   reply({hello.ref, "", host_.welcome()}, context);
 }
 
-void Session::post(const Route& route, Letter& letter, ThreadContext& context) {
-  letter.from = shared_from_this();
+void Session::post(const Route& route, QueuedWork& work, ThreadContext& context) {
+  work.from = shared_from_this();
   {
     const Lock lock(mutex_);
     ++queued_requests_;
-    queued_bytes_ += letter.bytes;
+    queued_bytes_ += work.bytes;
   }
   context.counters.add(Count::kRequestsQueued);
-  if (host_.post(route.world, letter, route.op == Op::kOpen)) return;
+  if (host_.post(route.world, work, route.op == Op::kOpen)) return;
 
-  if (!letter.request) {
-    letter.request = std::make_unique<Request>();
-    letter.refusal = decode(letter.frame, *letter.request);
+  if (!work.request) {
+    work.request = std::make_unique<Request>();
+    work.refusal = decode(work.frame, *work.request);
   }
-  const Request& request = *letter.request;
+  const Request& request = *work.request;
   reply({request.ref, request.world,
-         letter.refusal.value_or(why_absent(request.world, unknown_world(request.world)))},
+         work.refusal.value_or(why_absent(request.world, unknown_world(request.world)))},
         context);
-  letter_done(letter, context);
+  work_done(work, context);
 }
 
-void Session::letter_done(Letter& letter, ThreadContext& context) {
+void Session::work_done(QueuedWork& work, ThreadContext& context) {
   context.counters.add(Count::kRequestsQueued, -1);
   const Lock lock(mutex_);
   --queued_requests_;
-  queued_bytes_ -= letter.bytes;
-  if (!spare_request_) spare_request_ = std::move(letter.request);
+  queued_bytes_ -= work.bytes;
+  if (!spare_request_) spare_request_ = std::move(work.request);
   wake_if_waiting();
 }
 
@@ -273,7 +274,7 @@ bool Session::take_output(std::string& buffer) {
 }
 
 void Session::close() {
-  rota_.clear();
+  world_order_.clear();
   Lock lock(mutex_);
   if (wake_) --driver_.sessions;
   closed_ = true;

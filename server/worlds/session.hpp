@@ -18,7 +18,7 @@
 namespace brainyard {
 
 class WorldHost;
-struct Letter;
+struct QueuedWork;
 
 struct SessionOptions {
   std::string peer;  // For the log.
@@ -52,8 +52,8 @@ class Session final : public Conversation, public Task, public std::enable_share
   std::size_t reply(const CommandsReply& reply, ThreadContext& context);
   // Decodes one of this session's frames.
   std::optional<Refusal> decode(std::string_view frame, Request& request) const;
-  // A letter that went to a world's queue has been answered.
-  void letter_done(Letter& letter, ThreadContext& context);
+  // A request that went to a world's queue has been answered.
+  void work_done(QueuedWork& work, ThreadContext& context);
 
   // On its driver: whether that thread serves no other connection, and this one only one world.
   bool has_driver_to_itself() const;
@@ -86,7 +86,7 @@ class Session final : public Conversation, public Task, public std::enable_share
   void take(std::string_view frame, ThreadContext& context);
   bool answer_here(Request& request, std::size_t bytes);
   void greet(const Request& hello, ThreadContext& context);
-  void post(const Route& route, Letter& letter, ThreadContext& context);
+  void post(const Route& route, QueuedWork& work, ThreadContext& context);
   void end_with(Reply farewell);
   std::string blank_buffer();
   void send(std::string frames, const ThreadContext& context);
@@ -102,7 +102,7 @@ class Session final : public Conversation, public Task, public std::enable_share
   std::atomic<bool> hanging_up_ = false;
   std::atomic<std::uint64_t> refusals_ = 0;
 
-  Rota rota_;  // The driver's alone.
+  WorldOrder world_order_;  // The driver's alone.
   // The driver's, but lent to a worker while `decoding_`.
   FrameReader reader_;
   std::string_view large_frame_;

@@ -9,7 +9,7 @@ namespace brainyard {
 
 struct WorkerPool::SharedJobs {
   // False once every job has been taken.
-  bool run_next(Worker& worker) {
+  bool run_next(Workspace& worker) {
     const std::size_t index = next.fetch_add(1, std::memory_order_relaxed);
     if (index >= count) return false;
     try {
@@ -58,7 +58,7 @@ void WorkerPool::submit(std::shared_ptr<Task> task, TaskLength length) {
 
 void WorkerPool::work(ThreadContext& context) {
   set_thread_role(context.may_wait ? "store" : "worker", ThreadRole::kBulk);
-  breather = offer_processor;
+  on_yield_point = offer_processor;
   context.may_share = true;
   Lock lock(mutex_);
   while (true) {
@@ -97,7 +97,7 @@ void WorkerPool::help(SharedJobs& jobs, Lock& lock, ThreadContext& context) {
   lock.unlock();
   bool more = true;
   do {
-    more = jobs.run_next(context.worker);
+    more = jobs.run_next(context.workspace);
   } while (more && waiting_tasks() == 0);
   lock.lock();
   if (!more) std::erase(shared_, &jobs);
@@ -115,7 +115,7 @@ void WorkerPool::share(std::size_t count, const Job& job, ThreadContext& own) {
   }
   // Brief tasks may have as much of this thread's time as the jobs get.
   Duration credit{};
-  for (Instant began = SteadyClock::now(); jobs.run_next(own.worker);) {
+  for (Instant began = SteadyClock::now(); jobs.run_next(own.workspace);) {
     if (waiting_tasks() > 0) {
       credit += SteadyClock::now() - began;
       run_brief_tasks(credit, own);

@@ -17,9 +17,9 @@ namespace brainyard {
 
 // What a thread needs to run worlds. Each worker, network thread and store thread has one.
 struct alignas(64) ThreadContext {
-  explicit ThreadContext(std::size_t index) : worker(index) {}
+  explicit ThreadContext(std::size_t index) : workspace(index) {}
 
-  Worker worker;
+  Workspace workspace;
   Counters counters;
   std::unique_ptr<Request> spare_request;
   std::size_t sessions = 0;  // That this thread drives.

@@ -56,7 +56,7 @@ class StoreTask final : public Task {
   std::function<void()> work_;
 };
 
-// Every errand of one visit holds this, so it goes when the last of them has run or been dropped.
+// Every task of one visit holds this, so it goes when the last of them has run or been dropped.
 struct Visit {
   ~Visit() { over.set_value(failure); }
 
@@ -95,10 +95,10 @@ void WorldHost::put_all_away() {
   auto shared = std::make_shared<Visit>();
   const std::future<std::exception_ptr> over = shared->over.get_future();
   for (const std::string& name : names()) {
-    const Errand put_away = [shared, &failed](HostedWorld& world, ThreadContext& context) {
+    const WorldTask put_away = [shared, &failed](HostedWorld& world, ThreadContext& context) {
       if (!world.put_away(context)) ++failed;
     };
-    send_errand(name, put_away, true);
+    send_task(name, put_away, true);
   }
   shared.reset();
   over.wait();
@@ -125,7 +125,7 @@ void WorldHost::drop_lapsed_worlds() {
   const std::uint64_t lost = archive()->shared()->leases_lost();
   if (std::exchange(leases_lost_, lost) == lost) return;
   for (const std::string& name : names())
-    send_errand(name, [](HostedWorld& world, ThreadContext& context) { world.drop_if_lapsed(context); });
+    send_task(name, [](HostedWorld& world, ThreadContext& context) { world.drop_if_lapsed(context); });
 }
 
 void WorldHost::set_draining(bool draining) {
@@ -138,10 +138,10 @@ void WorldHost::hand_all_over() {
   if (!hand_over_round_.expired()) return;
   const auto round = std::make_shared<char>();
   hand_over_round_ = round;
-  const Errand hand_over = [this, round](HostedWorld& world, ThreadContext& context) {
+  const WorldTask hand_over = [this, round](HostedWorld& world, ThreadContext& context) {
     if (handing_over()) world.put_away(context);
   };
-  for (const std::string& name : names()) send_errand(name, hand_over, true);
+  for (const std::string& name : names()) send_task(name, hand_over, true);
 }
 
 void WorldHost::send_to_store(std::function<void()> work) {
@@ -173,7 +173,7 @@ CountTotals WorldHost::totals() const {
 }
 
 void WorldHost::request_samples() {
-  for (const auto& context : contexts_) context->worker.request_sample();
+  for (const auto& context : contexts_) context->workspace.request_sample();
 }
 
 Welcome WorldHost::welcome() const {
@@ -211,9 +211,9 @@ std::shared_ptr<Mailbox> WorldHost::find(const std::string& name, bool create) {
                 : nullptr;
 }
 
-bool WorldHost::post(const std::string& name, Letter& letter, bool create) {
+bool WorldHost::post(const std::string& name, QueuedWork& work, bool create) {
   while (const std::shared_ptr<Mailbox> mailbox = find(name, create)) {
-    if (mailbox->post(letter)) return true;
+    if (mailbox->post(work)) return true;
     forget(*mailbox);
   }
   return false;
@@ -230,13 +230,13 @@ void WorldHost::resume(const std::string& name) {
   if (const std::shared_ptr<Mailbox> mailbox = find(name)) mailbox->resume();
 }
 
-void WorldHost::send_errand(const std::string& name, Errand errand, bool uses_store) {
-  Letter letter{.errand = std::move(errand), .uses_store = uses_store && archive()};
-  post(name, letter);
+void WorldHost::send_task(const std::string& name, WorldTask task, bool uses_store) {
+  QueuedWork work{.task = std::move(task), .uses_store = uses_store && archive()};
+  post(name, work);
 }
 
 void WorldHost::holder_left(const std::string& name, std::shared_ptr<const Session> holder) {
-  send_errand(name, [holder = std::move(holder)](HostedWorld& world, ThreadContext& context) {
+  send_task(name, [holder = std::move(holder)](HostedWorld& world, ThreadContext& context) {
     world.holder_left(*holder, context);
   });
 }
@@ -266,7 +266,7 @@ void WorldHost::visit_each(const std::vector<std::string>& names,
   auto shared = std::make_shared<Visit>();
   std::future<std::exception_ptr> over = shared->over.get_future();
   for (const std::string& name : names) {
-    send_errand(name, [shared, &visit](HostedWorld& world, ThreadContext&) {
+    send_task(name, [shared, &visit](HostedWorld& world, ThreadContext&) {
       const std::lock_guard lock(shared->mutex);
       try {
         visit(world);

@@ -18,7 +18,7 @@ namespace brainyard {
 
 class Mailbox;
 class WorldArchive;
-struct Letter;
+struct QueuedWork;
 
 // A server-wide limit on a count.
 class Places {
@@ -83,16 +83,16 @@ class WorldHost {
   // False if there is no such world.
   bool visit(const std::string& name, const std::function<void(HostedWorld&)>& visit);
 
-  // For sessions. A mailbox is made only for `open`, and goes when it has neither world nor letters.
+  // For sessions. A mailbox is made only for `open`, and goes when it has neither world nor work.
   std::shared_ptr<Mailbox> find(const std::string& name, bool create = false);
-  // False, with the letter untouched, if there is no mailbox.
-  bool post(const std::string& name, Letter& letter, bool create = false);
+  // False, with the work untouched, if there is no mailbox.
+  bool post(const std::string& name, QueuedWork& work, bool create = false);
   void resume(const std::string& name);
   void holder_left(const std::string& name, std::shared_ptr<const Session> holder);
   Welcome welcome() const;
 
   // For worlds.
-  void send_errand(const std::string& name, Errand errand, bool uses_store = false);
+  void send_task(const std::string& name, WorldTask task, bool uses_store = false);
   // Has a store thread do it, after any requests that wait for one.
   void send_to_store(std::function<void()> work);
   void announce(HostedWorld& world) const {
@@ -146,7 +146,7 @@ class WorldHost {
   std::atomic<bool> draining_ = false;
   std::atomic<bool> stopping_ = false;
   std::mutex hand_over_mutex_;
-  std::weak_ptr<void> hand_over_round_;  // Its errands hold it.
+  std::weak_ptr<void> hand_over_round_;  // Its tasks hold it.
   std::uint64_t leases_lost_ = 0;        // As of the last sweep.
   bool stopped_ = false;
   NodeProfile profile_;

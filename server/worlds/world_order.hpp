@@ -13,7 +13,7 @@ namespace brainyard {
 
 class Mailbox;
 
-class Rota {
+class WorldOrder {
  public:
   struct Turn {
     std::string world;

@@ -28,9 +28,9 @@ TickInput changes_for(TickNumber tick) {
 
 }  // namespace
 
-Worker& only_worker() {
-  static Worker worker;
-  return worker;
+Workspace& only_workspace() {
+  static Workspace workspace;
+  return workspace;
 }
 
 void spawn_on(World& world, const std::vector<std::string>& trees) {
@@ -65,7 +65,7 @@ std::string play_ticks(World& world, int ticks) {
 TickOutput tick_and_encode(World& world, TickInput& input) {
   input.time = std::max(input.time, world.time());
   TickOutput output;
-  world.tick(input, output, only_worker());
+  world.tick(input, output, only_workspace());
 
   const Encoding encoding = output.tick % 2 == 0 ? Encoding::kJson : Encoding::kProtobuf;
   std::string bytes;

@@ -5,7 +5,7 @@
 
 namespace brainyard::fuzz {
 
-Worker& only_worker();
+Workspace& only_workspace();
 
 // Gives each tree two agents, numbered from 1, in the next tick.
 void spawn_on(World& world, const std::vector<std::string>& trees);

@@ -115,7 +115,7 @@ void fuzz_scenario(std::string_view input) {
        scenario::read_scenarios(input, "t.test.json", tree, small_options().limits, diagnostics)) {
     expect(!has_errors(diagnostics), "a file with an error gives no scenario");
     for (scenario::Step& step : one.steps) step.ticks = std::min<std::uint64_t>(step.ticks, 4);
-    scenario::play(one, example_library(), only_worker(), [](const std::string&) {});
+    scenario::play(one, example_library(), only_workspace(), [](const std::string&) {});
   }
 }
 

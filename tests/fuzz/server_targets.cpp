@@ -75,15 +75,15 @@ void fuzz_admin(std::string_view input) {
   static Credentials open({});
   static Credentials guarded({.admin_token_file = token.path()});
   for (Credentials* credentials : {&open, &guarded}) {
-    // With no server behind it, the desk answers 503 to whatever it would pass on to a route.
-    AdminDesk desk(*credentials, {"brains.test"});
+    // With no server behind it, the router answers 503 to whatever it would pass on to a route.
+    AdminRouter router(*credentials, {"brains.test"});
     bool needs_a_right = false;
     const std::string response =
         converse(input, credentials == &open ? input.size() : 1 + input.size() % 31,
                  [&](HttpRequest request, const HttpResponder& respond) {
                    needs_a_right = request.path.starts_with("/api/") || request.path == "/metrics";
                    matches_pattern(request.parameter("world"), request.parameter("match"));
-                   desk.handle(std::move(request), respond);
+                   router.handle(std::move(request), respond);
                  });
     expect(response.empty() || response.starts_with("HTTP/1.1 "), "an answer is HTTP", response);
     const bool let_in = needs_a_right && response.starts_with("HTTP/1.1 503");

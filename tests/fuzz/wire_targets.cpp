@@ -166,7 +166,7 @@ Seeds reply_seeds() {
   TickInput input;
   input.control = {{.agent = 1, .reset = true}, {.agent = 99, .reset = true}};
   TickOutput output;
-  world.tick(input, output, only_worker());
+  world.tick(input, output, only_workspace());
 
   Seeds seeds = manual_lines("< {");
   seeds.push_back(save_output(output));

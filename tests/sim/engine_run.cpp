@@ -22,8 +22,8 @@ std::size_t EngineRun::tick(const TickInput& input) {
 void EngineRun::share(std::size_t count, const Job& job) {
   jobs_ += count;
   std::atomic<std::size_t> taken = 0;
-  const auto work = [&](Worker& worker) {
-    for (std::size_t i = taken++; i < count; i = taken++) job(count - 1 - i, worker);
+  const auto work = [&](Workspace& workspace) {
+    for (std::size_t i = taken++; i < count; i = taken++) job(count - 1 - i, workspace);
   };
   std::vector<std::thread> helpers;
   for (std::size_t i = 1; i < workers_.size(); ++i) helpers.emplace_back(work, std::ref(workers_[i]));

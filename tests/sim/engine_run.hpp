@@ -26,7 +26,7 @@ class EngineRun : Team {
  private:
   void share(std::size_t count, const Job& job) override;
 
-  std::vector<Worker> workers_;
+  std::vector<Workspace> workers_;
   std::size_t jobs_ = 0;
 };
 

@@ -24,13 +24,13 @@ TEST(Team, SharesTheLookUpsOfALargeBlockWithTheSameResult) {
   options.workers = 3;
   const auto library = library_of({{"t.json", tree_file("Sequence[Check{value: 'hp < 0'}, sit]")}}, options);
   World alone(library, 1), shared(library, 1);
-  Worker worker;
-  Crew crew(options.workers);
+  Workspace workspace;
+  ThreadTeam team(options.workers);
   TickOutput wanted, output;
   TickInput input;
   const auto tick_both = [&] {
-    alone.tick(input, wanted, worker);
-    crew.tick(shared, input, output);
+    alone.tick(input, wanted, workspace);
+    team.tick(shared, input, output);
   };
   for (AgentId agent = 0; agent < kAgents; ++agent) input.spawn.push_back({agent, input.names.intern("t")});
   input.assignments.push_back({input.names.intern("hp"), Value::number(0)});
@@ -62,15 +62,15 @@ TEST(Team, SharesTheLookUpsOfALargeBlockWithTheSameResult) {
 }
 
 TEST(Team, ACrewEndsEveryJobBeforeItThrows) {
-  Crew crew(3);
+  ThreadTeam team(3);
   std::atomic<std::size_t> ran = 0;
-  const Team::Job job = [&ran](std::size_t index, Worker&) {
+  const Team::Job job = [&ran](std::size_t index, Workspace&) {
     ++ran;
     if (index == 3) throw std::runtime_error("a job failed");
   };
-  EXPECT_THROW(crew.share(100, job), std::runtime_error);
+  EXPECT_THROW(team.share(100, job), std::runtime_error);
   EXPECT_EQ(ran, 100U);
-  crew.share(3, job);
+  team.share(3, job);
   EXPECT_EQ(ran, 103U);
 }
 

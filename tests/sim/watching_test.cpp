@@ -18,7 +18,7 @@ namespace brainyard::sim {
 namespace {
 
 using console::Happening;
-using console::Lens;
+using console::WorldDebugger;
 
 constexpr std::pair<const char*, Happening> kCounted[] = {
     {"entered", Happening::kEntered}, {"succeeded", Happening::kSucceeded}, {"failed", Happening::kFailed}};
@@ -29,10 +29,10 @@ std::uint64_t watched_seeds() {
   return text ? std::stoull(text) : 12;
 }
 
-std::shared_ptr<Lens> fit_lens(World& world, std::size_t workers = 1) {
-  auto lens = std::make_shared<Lens>(world.state(), workers);
-  world.set_probe(lens);
-  return lens;
+std::shared_ptr<WorldDebugger> attach_debugger(World& world, std::size_t workers = 1) {
+  auto debugger = std::make_shared<WorldDebugger>(world.state(), workers);
+  world.set_probe(debugger);
+  return debugger;
 }
 
 console::BreakpointPlace random_place(const Library& library, Dice& dice) {
@@ -46,14 +46,15 @@ void expect_no_effect(const Scenario& scenario, std::size_t threads) {
   options.workers = threads;
   const std::shared_ptr<const Library> library = test::library_of(scenario.all_files(), options);
   EngineRun alone(library, scenario.seed), watched(library, scenario.seed, threads);
-  const std::shared_ptr<Lens> lens = fit_lens(watched.world, threads);
+  const std::shared_ptr<WorldDebugger> debugger = attach_debugger(watched.world, threads);
   Responder responder(scenario.seed);
   Dice dice(scenario.seed);
   for (const ScriptedTick& tick : scenario.ticks) {
     const WorldState& world = watched.world.state();
-    for (AgentId agent = 0; agent < 8; ++agent) lens->watch(agent, {}).now(world);
-    for (const char* tree : kAgentsTrees) lens->crowd(tree, {}).report(world, {});
-    if (world.tick < Lens::kMostBreakpoints) lens->breakpoint(random_place(*world.library, dice), {});
+    for (AgentId agent = 0; agent < 8; ++agent) debugger->watch(agent, {}).now(world);
+    for (const char* tree : kAgentsTrees) debugger->crowd(tree, {}).report(world, {});
+    if (world.tick < WorldDebugger::kMostBreakpoints)
+      debugger->breakpoint(random_place(*world.library, dice), {});
     if (world.tick == scenario.ticks.size() / 2) {
       const auto other = test::library_of(random_scenario(scenario.seed + 1).all_files(), options);
       ASSERT_TRUE(alone.world.adopt(other) && watched.world.adopt(other));
@@ -61,7 +62,7 @@ void expect_no_effect(const Scenario& scenario, std::size_t threads) {
     const TickInput input = test::tick_input_of(responder.complete(tick));
     alone.tick(input);
     watched.tick(input);
-    lens->after_tick(watched.output.report, {});
+    debugger->after_tick(watched.output.report, {});
     responder.observe(alone.output);
     ASSERT_EQ(watched.reply(), alone.reply()) << "tick " << world.tick;
     ASSERT_EQ(watched.output.report.agents_run, alone.output.report.agents_run) << "tick " << world.tick;
@@ -105,19 +106,19 @@ class WatchedBesideReference {
           {agent.id, agent.tree, index,
            status ? console::result_of(*status == reference::Status::kSuccess) : Happening::kEntered});
     };
-    for (const char* tree : kAgentsTrees) lens_->crowd(tree, {});
+    for (const char* tree : kAgentsTrees) debugger_->crowd(tree, {});
   }
 
   const TickOutput& tick(const Value& changes) {
     const TickInput input = test::tick_input_of(changes);
-    for (const Spawn& spawn : input.spawn) lens_->watch(spawn.agent, {});
+    for (const Spawn& spawn : input.spawn) debugger_->watch(spawn.agent, {});
     console::BreakpointPlace place = random_place(*engine_.world.library(), dice_);
     if (is_handler(name_of_node(place.tree, place.node))) place.on = Happening::kEntered;
     place.key = std::to_string(engine_.world.tick_number());
     const console::Breakpoint& breakpoint =
-        lens_->breakpoint(place, Instant() - Lens::kPatience + Duration(1));
+        debugger_->breakpoint(place, Instant() - WorldDebugger::kPatience + Duration(1));
     engine_.tick(input);
-    lens_->after_tick(engine_.output.report, {});
+    debugger_->after_tick(engine_.output.report, {});
     deeds_.clear();
     plain_.tick(changes);
     // The reference lets no agent sleep.
@@ -126,13 +127,13 @@ class WatchedBesideReference {
     for (const auto& agent : plain_.agents) expect_results(agent.first, frame_of(agent.first));
     expect_hit(place, breakpoint);
     for (const Deed& deed : deeds_) ++counts_[{deed.tree, deed.node, deed.what}];
-    lens_->watch(0, Instant() + Duration(1));  // Lets the breakpoint lapse.
+    debugger_->watch(0, Instant() + Duration(1));  // Lets the breakpoint lapse.
     return engine_.output;
   }
 
   void expect_counts() {
     for (const char* tree : kAgentsTrees) {
-      const Value crowd = crowd_json(lens_->crowd(tree, {}).report(engine_.world.state(), {}).value());
+      const Value crowd = crowd_json(debugger_->crowd(tree, {}).report(engine_.world.state(), {}).value());
       NodeIndex index = 0;
       for (const Value& node : crowd.field("nodes").as_list()) {
         for (const auto& [field, what] : kCounted) {
@@ -153,7 +154,7 @@ class WatchedBesideReference {
   }
 
   const console::Frame* frame_of(AgentId agent) {
-    const console::Frames frames = lens_->watch(agent, {}).frames_after(engine_.world.tick_number() - 1);
+    const console::Frames frames = debugger_->watch(agent, {}).frames_after(engine_.world.tick_number() - 1);
     return frames.empty() ? nullptr : frames.front().get();
   }
 
@@ -194,7 +195,7 @@ class WatchedBesideReference {
   }
 
   EngineRun engine_;
-  std::shared_ptr<Lens> lens_ = fit_lens(engine_.world);
+  std::shared_ptr<WorldDebugger> debugger_ = attach_debugger(engine_.world);
   reference::World plain_;
   Dice dice_;
   std::vector<Deed> deeds_;
@@ -254,31 +255,31 @@ TEST(Watching, TheCensusIsTheSumOfEachAgentsRunningNodes) {
 
 TEST(Watching, LapsesUnlessItIsAskedFor) {
   test::Game game = test::Game::with_agent("sit");
-  const std::shared_ptr<Lens> lens = fit_lens(game.world());
+  const std::shared_ptr<WorldDebugger> debugger = attach_debugger(game.world());
   const Instant start;
   const auto tick_at = [&](Duration time) {
     game.tick();
-    return lens->after_tick(game.output().report, start + time);
+    return debugger->after_tick(game.output().report, start + time);
   };
-  lens->watch(1, start);
-  lens->crowd("t", start);
-  lens->breakpoint({"t", 0, Happening::kFailed, ""}, start);
-  EXPECT_TRUE(tick_at(Lens::kPatience / 2));
-  lens->watch(1, start + Lens::kPatience / 2);
-  EXPECT_TRUE(tick_at(Lens::kPatience));
-  EXPECT_TRUE(lens->has_watch(1));
-  EXPECT_FALSE(lens->has_breakpoint({"t", 0, Happening::kFailed, ""}));
-  EXPECT_FALSE(tick_at(Lens::kPatience * 3 / 2));
+  debugger->watch(1, start);
+  debugger->crowd("t", start);
+  debugger->breakpoint({"t", 0, Happening::kFailed, ""}, start);
+  EXPECT_TRUE(tick_at(WorldDebugger::kPatience / 2));
+  debugger->watch(1, start + WorldDebugger::kPatience / 2);
+  EXPECT_TRUE(tick_at(WorldDebugger::kPatience));
+  EXPECT_TRUE(debugger->has_watch(1));
+  EXPECT_FALSE(debugger->has_breakpoint({"t", 0, Happening::kFailed, ""}));
+  EXPECT_FALSE(tick_at(WorldDebugger::kPatience * 3 / 2));
 }
 
 TEST(Watching, KeepsABoundedHistory) {
   test::Game game = test::Game::with_agent("sit");
-  const std::shared_ptr<Lens> lens = fit_lens(game.world());
-  const console::Watch& watch = lens->watch(1, {});
+  const std::shared_ptr<WorldDebugger> debugger = attach_debugger(game.world());
+  const console::Watch& watch = debugger->watch(1, {});
   const auto tick = [&](int times) {
     for (; times > 0; --times) {
       game.tick();
-      lens->after_tick(game.output().report, {});
+      debugger->after_tick(game.output().report, {});
     }
     return watch.frames_after(0);
   };

@@ -46,7 +46,7 @@ std::string Game::tick(std::string_view changes) {
   if (std::exchange(spawn_pending_, false)) {
     input.spawn.insert(input.spawn.begin(), Spawn{.agent = 1, .tree = input.names.intern("t")});
   }
-  world_.tick(input, output_, worker_);
+  world_.tick(input, output_, workspace_);
   return outcome_text(output_);
 }
 

@@ -57,7 +57,7 @@ class Game {
 
   LoadOptions options_;
   World world_;
-  Worker worker_;
+  Workspace workspace_;
   TickOutput output_;
   bool spawn_pending_ = false;
 };

@@ -17,7 +17,7 @@ struct AdapterNatives {
     return *static_cast<Adapter*>(lua_touserdata(state, lua_upvalueindex(1)));
   }
   static BotControls& controls(lua_State* state) { return adapter(state).controls_; }
-  static Recorder& recorder(lua_State* state) { return adapter(state).recorder_; }
+  static Measurements& measurements(lua_State* state) { return adapter(state).measurements_; }
   static Slot slot(lua_State* state) { return static_cast<Slot>(lua_tointeger(state, 1)); }
 
   static int write(lua_State* state) {
@@ -47,26 +47,26 @@ struct AdapterNatives {
   }
 
   static int now(lua_State* state) {
-    lua_pushnumber(state, recorder(state).now());
+    lua_pushnumber(state, measurements(state).now());
     return 1;
   }
   static int began(lua_State* state) {
-    recorder(state).began();
+    measurements(state).began();
     return 0;
   }
-  template <void (Recorder::*note)(std::string_view, double, double)>
+  template <void (Measurements::*note)(std::string_view, double, double)>
   static int timed(lua_State* state) {
-    (recorder(state).*note)(bytes_at(state, 1), lua_tonumber(state, 2), lua_tonumber(state, 3));
+    (measurements(state).*note)(bytes_at(state, 1), lua_tonumber(state, 2), lua_tonumber(state, 3));
     return 0;
   }
-  template <void (Recorder::*note)(std::string_view)>
+  template <void (Measurements::*note)(std::string_view)>
   static int counted(lua_State* state) {
-    (recorder(state).*note)(bytes_at(state, 1));
+    (measurements(state).*note)(bytes_at(state, 1));
     return 0;
   }
   static int error(lua_State* state) {
-    recorder(state).error(bytes_at(state, 1), bytes_at(state, 2),
-                          lua_isnoneornil(state, 3) ? "" : bytes_at(state, 3));
+    measurements(state).error(bytes_at(state, 1), bytes_at(state, 2),
+                              lua_isnoneornil(state, 3) ? "" : bytes_at(state, 3));
     return 0;
   }
   static int log(lua_State* state) {
@@ -97,10 +97,10 @@ struct AdapterNatives {
                                 {"end_command", guarded<end_command>},
                                 {"now", now},
                                 {"began", began},
-                                {"answered", guarded<timed<&Recorder::answered>>},
-                                {"unanswered", guarded<timed<&Recorder::unanswered>>},
-                                {"untimed", guarded<counted<&Recorder::untimed>>},
-                                {"failed", guarded<counted<&Recorder::failed>>},
+                                {"answered", guarded<timed<&Measurements::answered>>},
+                                {"unanswered", guarded<timed<&Measurements::unanswered>>},
+                                {"untimed", guarded<counted<&Measurements::untimed>>},
+                                {"failed", guarded<counted<&Measurements::failed>>},
                                 {"error", guarded<error>},
                                 {"log", guarded<log>},
                                 {"read_source", guarded<read_source>},
@@ -131,8 +131,8 @@ struct AdapterNatives {
   }
 };
 
-Adapter::Adapter(const Plan& plan, std::uint64_t seed, BotControls& controls, Recorder& recorder)
-    : controls_(controls), recorder_(recorder), state_(luaL_newstate(), lua_close) {
+Adapter::Adapter(const Plan& plan, std::uint64_t seed, BotControls& controls, Measurements& measurements)
+    : controls_(controls), measurements_(measurements), state_(luaL_newstate(), lua_close) {
   lua_State* state = state_.get();
   if (!state) throw std::bad_alloc();
   lua_pushcfunction(state, AdapterNatives::boot);

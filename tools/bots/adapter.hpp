@@ -12,7 +12,7 @@ struct lua_State;
 
 namespace brainyard::swarm {
 
-using Slot = std::uint32_t;  // A bot's place in its crew.
+using Slot = std::uint32_t;  // A bot's place in its thread.
 
 // What an adapter can do to a bot. None of these calls back into it.
 class BotControls {
@@ -42,7 +42,7 @@ enum class AdapterEntry : std::uint8_t {
 class Adapter {
  public:
   // Throws, with the file and line, if the plan's adapter does not load.
-  Adapter(const Plan& plan, std::uint64_t seed, BotControls& controls, Recorder& recorder);
+  Adapter(const Plan& plan, std::uint64_t seed, BotControls& controls, Measurements& measurements);
 
   // Faults in the user's code are recorded, not thrown.
   void call(AdapterEntry entry, std::initializer_list<Value> arguments);
@@ -51,7 +51,7 @@ class Adapter {
   friend struct AdapterNatives;
 
   BotControls& controls_;
-  Recorder& recorder_;
+  Measurements& measurements_;
   std::unique_ptr<lua_State, void (*)(lua_State*)> state_;
 };
 

@@ -26,45 +26,45 @@ std::string describe_end(const sockets::Stream& stream) {
 
 }  // namespace
 
-// Bots are dealt to crews a round of phases at a time, so that each crew has work in every phase.
-Crew::Crew(const Mission& mission, std::size_t number)
-    : mission_(mission),
-      phases_(static_cast<std::uint32_t>(std::max(kPhasesASecond / mission.plan.hz, 1.0))),
-      recorder_(mission.plan.timeout),
-      brains_(mission.library, mission.plan.seed, number, phases_),
-      adapter_(mission.plan, mission.plan.seed % 1000003 * 1000003 + mission.first_bot * 257 + number, *this,
-               recorder_) {
-  for (std::uint64_t index = 0; index < mission.cast.size(); ++index) {
-    if (index / phases_ % mission.crews == number) bots_.emplace_back().index = index;
+// Bots are dealt to threads a round of phases at a time, so that each thread has work in every phase.
+BotThread::BotThread(const RunSetup& setup, std::size_t number)
+    : setup_(setup),
+      phases_(static_cast<std::uint32_t>(std::max(kPhasesASecond / setup.plan.hz, 1.0))),
+      measurements_(setup.plan.timeout),
+      brains_(setup.library, setup.plan.seed, number, phases_),
+      adapter_(setup.plan, setup.plan.seed % 1000003 * 1000003 + setup.first_bot * 257 + number, *this,
+               measurements_) {
+  for (std::uint64_t index = 0; index < setup.cast.size(); ++index) {
+    if (index / phases_ % setup.bot_threads == number) bots_.emplace_back().index = index;
   }
 }
 
-Slot Crew::slot_of(AgentId id) const {
-  const std::uint64_t index = id - mission_.first_bot;
-  return index / phases_ / mission_.crews * phases_ + index % phases_;
+Slot BotThread::slot_of(AgentId id) const {
+  const std::uint64_t index = id - setup_.first_bot;
+  return index / phases_ / setup_.bot_threads * phases_ + index % phases_;
 }
 
 // The schedule never slips: after a stall the overdue ticks follow one another, each under its own due time.
-bool Crew::run(const std::atomic<bool>& stop) {
-  const Plan& plan = mission_.plan;
+bool BotThread::run(const std::atomic<bool>& stop) {
+  const Plan& plan = setup_.plan;
   const double end = plan.seconds();
   bool cut_short = false;
   for (bool over = false; !over || present_ > 0; ++ticks_) {
     const double due = static_cast<double>(ticks_) / (plan.hz * phases_);
     do {
-      for (const sockets::Readiness& ready : poller_.wait(recorder_.time_at(due))) serve(ready);
-    } while (recorder_.now() < due);
-    cut_short = cut_short || (due < end && (stop || recorder_.now() > end + kMostOvertime));
+      for (const sockets::Readiness& ready : poller_.wait(measurements_.time_at(due))) serve(ready);
+    } while (measurements_.now() < due);
+    cut_short = cut_short || (due < end && (stop || measurements_.now() > end + kMostOvertime));
     over = due >= end || cut_short;
     tick(due, over ? 0 : plan.bots_at(due));
-    if (!over) recorder_.tick_ended(due);
-    if (ticks_ % 16 == 0) recorder_.publish();
+    if (!over) measurements_.tick_ended(due);
+    if (ticks_ % 16 == 0) measurements_.publish();
   }
-  recorder_.publish();
+  measurements_.publish();
   return !cut_short;
 }
 
-void Crew::tick(double due, std::uint64_t wanted) {
+void BotThread::tick(double due, std::uint64_t wanted) {
   follow_stages(due, wanted);
   adapter_.call(AdapterEntry::kBeginTick, {Value::number(due)});
   flush_touched();
@@ -73,7 +73,7 @@ void Crew::tick(double due, std::uint64_t wanted) {
   flush_touched();
 }
 
-void Crew::follow_stages(double due, std::uint64_t wanted) {
+void BotThread::follow_stages(double due, std::uint64_t wanted) {
   for (; wanted_ < bots_.size() && bots_[wanted_].index < wanted; ++wanted_) {
     if (bots_[wanted_].stage == BotStage::kAway) start_connecting(wanted_, due);
   }
@@ -95,7 +95,7 @@ void Crew::follow_stages(double due, std::uint64_t wanted) {
   });
 }
 
-void Crew::obey(const TickOutput& output) {
+void BotThread::obey(const TickOutput& output) {
   for (const CommandBatch& batch : output.batches) {
     for (const Command& command : batch.commands) {
       const Value slot = Value::number(slot_of(command.agent));
@@ -112,14 +112,14 @@ void Crew::obey(const TickOutput& output) {
     }
   }
   const TickReport& report = output.report;
-  for (const TickError& error : report.errors) recorder_.error(kTreeFault, error.message);
-  for (std::uint64_t more = 0; more < report.errors_left_out; ++more) recorder_.error(kTreeFault, "");
+  for (const TickError& error : report.errors) measurements_.error(kTreeFault, error.message);
+  for (std::uint64_t more = 0; more < report.errors_left_out; ++more) measurements_.error(kTreeFault, "");
   static LimitedLog limited(20, 200);
   for (const LogLine& line : report.log)
     limited.write(line.level, fmt::format("bot {}: {}", line.agent, line.text));
 }
 
-void Crew::serve(const sockets::Readiness& ready) {
+void BotThread::serve(const sockets::Readiness& ready) {
   const auto slot = static_cast<Slot>(ready.tag);
   Bot& bot = bots_[slot];
   if (bot.stage == BotStage::kAway) return;
@@ -128,60 +128,60 @@ void Crew::serve(const sockets::Readiness& ready) {
   } else if (const auto bytes = ready.readable ? bot.stream.read() : std::string_view(); !bytes) {
     disconnect(slot, describe_end(bot.stream));
   } else if (!bytes->empty()) {
-    recorder_.results.bytes_received += bytes->size();
+    measurements_.results.bytes_received += bytes->size();
     adapter_.call(AdapterEntry::kReceived, {Value::number(slot), Value::string(*bytes)});
   }
   if (ready.writable) touch(slot);
   flush_touched();
 }
 
-void Crew::start_connecting(Slot slot, double due) {
+void BotThread::start_connecting(Slot slot, double due) {
   Bot& bot = bots_[slot];
   bot.stage = BotStage::kConnecting;
   bot.due = due;
   ++bot.attempt;
   ++present_;
-  recorder_.began();
-  if (!bot.stream.start_connecting(mission_.target, poller_, slot))
+  measurements_.began();
+  if (!bot.stream.start_connecting(setup_.target, poller_, slot))
     return fail_to_connect(slot, bot.stream.error());
-  connect_deadlines_.push_back({due + mission_.plan.timeout, slot, bot.attempt});
+  connect_deadlines_.push_back({due + setup_.plan.timeout, slot, bot.attempt});
 }
 
-void Crew::finish_connecting(Slot slot) {
+void BotThread::finish_connecting(Slot slot) {
   Bot& bot = bots_[slot];
   if (!bot.stream.finish_connecting()) return fail_to_connect(slot, bot.stream.error());
   bot.stage = BotStage::kPlaying;
-  recorder_.answered(kConnectAction, bot.due, 0);
-  recorder_.bot_connected();
-  const Role& role = mission_.plan.mix[mission_.cast[bot.index]];
+  measurements_.answered(kConnectAction, bot.due, 0);
+  measurements_.bot_connected();
+  const Role& role = setup_.plan.mix[setup_.cast[bot.index]];
   brains_.add(id_of(slot), role.tree, role.vars);
   adapter_.call(AdapterEntry::kOpened, {Value::number(slot), Value::unsigned_integer(id_of(slot)),
                                         Value::string(role.tree), role.vars});
   if (slot >= wanted_) start_leaving(slot);
 }
 
-void Crew::fail_to_connect(Slot slot, int error) {
-  recorder_.unanswered(kConnectAction, bots_[slot].due, 0);
-  recorder_.error("cannot_connect", describe_errno(error), kConnectAction);
+void BotThread::fail_to_connect(Slot slot, int error) {
+  measurements_.unanswered(kConnectAction, bots_[slot].due, 0);
+  measurements_.error("cannot_connect", describe_errno(error), kConnectAction);
   retire(slot);
 }
 
-void Crew::start_leaving(Slot slot) {
+void BotThread::start_leaving(Slot slot) {
   bots_[slot].stage = BotStage::kLeaving;
   brains_.remove(id_of(slot));
   adapter_.call(AdapterEntry::kLeave, {Value::number(slot)});
 }
 
 // With no reason, the bot hung up.
-void Crew::disconnect(Slot slot, std::string_view reason) {
+void BotThread::disconnect(Slot slot, std::string_view reason) {
   adapter_.call(AdapterEntry::kClosed,
                 {Value::number(slot), reason.empty() ? Value() : Value::string(reason)});
   if (bots_[slot].stage == BotStage::kPlaying) brains_.remove(id_of(slot));
-  recorder_.bot_gone();
+  measurements_.bot_gone();
   retire(slot);
 }
 
-void Crew::retire(Slot slot) {
+void BotThread::retire(Slot slot) {
   Bot& bot = bots_[slot];
   const bool wanted_back = bot.stage == BotStage::kLeaving && slot < wanted_;
   bot.stream.close();
@@ -190,16 +190,16 @@ void Crew::retire(Slot slot) {
   --present_;
   if (wanted_back) {
     comebacks_.push_front({0, slot, bot.attempt});
-  } else if (const std::optional<double>& pause = mission_.plan.reconnect; pause && slot < wanted_) {
-    comebacks_.push_back({recorder_.now() + *pause, slot, bot.attempt});
+  } else if (const std::optional<double>& pause = setup_.plan.reconnect; pause && slot < wanted_) {
+    comebacks_.push_back({measurements_.now() + *pause, slot, bot.attempt});
   }
 }
 
-void Crew::touch(Slot slot) {
+void BotThread::touch(Slot slot) {
   if (!std::exchange(bots_[slot].touched, true)) touched_.push_back(slot);
 }
 
-void Crew::flush_touched() {
+void BotThread::flush_touched() {
   // A close hook may touch other bots.
   while (!touched_.empty()) {
     for (const Slot slot : std::exchange(touched_, {})) {
@@ -218,26 +218,26 @@ void Crew::flush_touched() {
   }
 }
 
-void Crew::write(Slot slot, std::string_view bytes) {
+void BotThread::write(Slot slot, std::string_view bytes) {
   bots_[slot].stream.queue(bytes);
-  recorder_.results.bytes_sent += bytes.size();
+  measurements_.results.bytes_sent += bytes.size();
   touch(slot);
 }
 
-void Crew::hang_up(Slot slot) {
+void BotThread::hang_up(Slot slot) {
   bots_[slot].hangs_up = true;
   touch(slot);
 }
 
-void Crew::set(Slot slot, std::string_view key, Value value) {
+void BotThread::set(Slot slot, std::string_view key, Value value) {
   brains_.set(id_of(slot), key, std::move(value));
 }
 
-void Crew::send_event(Slot slot, std::string_view name, Value data) {
+void BotThread::send_event(Slot slot, std::string_view name, Value data) {
   brains_.send_event(id_of(slot), name, std::move(data));
 }
 
-void Crew::end_command(Slot slot, CommandId command, bool success, Value values) {
+void BotThread::end_command(Slot slot, CommandId command, bool success, Value values) {
   if (bots_[slot].stage == BotStage::kPlaying)
     brains_.end_command(id_of(slot), command, success, std::move(values));
 }

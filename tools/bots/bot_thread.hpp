@@ -10,26 +10,26 @@
 
 namespace brainyard::swarm {
 
-// What all the crews of a run share.
-struct Mission {
+// What all the threads of a run share.
+struct RunSetup {
   Plan plan;
   sockets::Endpoint target;
   std::shared_ptr<const Library> library;
   std::vector<std::uint32_t> cast;
   std::uint64_t first_bot = 1;
-  std::size_t crews = 1;
+  std::size_t bot_threads = 1;
 };
 
-class Crew final : private BotControls {
+class BotThread final : private BotControls {
  public:
   // Throws if the adapter does not load.
-  Crew(const Mission& mission, std::size_t number);
+  BotThread(const RunSetup& setup, std::size_t number);
 
-  // Returns once every bot has left. False if `stop` was set, or the crew fell too far behind to finish.
+  // Returns once every bot has left. False if `stop` was set, or the thread fell too far behind to finish.
   bool run(const std::atomic<bool>& stop);
 
-  Recorder& recorder() { return recorder_; }
-  // Grows for as long as the crew is not stuck. Any thread may ask.
+  Measurements& measurements() { return measurements_; }
+  // Grows for as long as the thread is not stuck. Any thread may ask.
   std::uint64_t ticks() const { return ticks_; }
 
  private:
@@ -57,7 +57,7 @@ class Crew final : private BotControls {
   void send_event(Slot slot, std::string_view name, Value data) override;
   void end_command(Slot slot, CommandId command, bool success, Value values) override;
 
-  AgentId id_of(Slot slot) const { return mission_.first_bot + bots_[slot].index; }
+  AgentId id_of(Slot slot) const { return setup_.first_bot + bots_[slot].index; }
   Slot slot_of(AgentId id) const;
   void tick(double due, std::uint64_t wanted);
   void follow_stages(double due, std::uint64_t wanted);
@@ -72,9 +72,9 @@ class Crew final : private BotControls {
   void touch(Slot slot);
   void flush_touched();
 
-  const Mission& mission_;
+  const RunSetup& setup_;
   std::uint32_t phases_;
-  Recorder recorder_;
+  Measurements measurements_;
   sockets::Poller poller_;
   BotBrains brains_;
   std::deque<Bot> bots_;

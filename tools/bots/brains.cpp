@@ -38,7 +38,7 @@ void BotBrains::end_command(AgentId bot, CommandId command, bool success, Value 
 
 const TickOutput& BotBrains::tick(double seconds) {
   input_.time = micros_from_seconds(seconds).value_or(kLatestTime);
-  world_.tick(input_, output_, worker_);
+  world_.tick(input_, output_, workspace_);
   input_ = {};
   return output_;
 }

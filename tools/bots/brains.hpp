@@ -1,4 +1,4 @@
-// The brains of a crew's bots: one world of the engine, and what it is to hear in its next tick.
+// The brains of a thread's bots: one world of the engine, and what it is to hear in its next tick.
 #pragma once
 
 #include "core/engine/world.hpp"
@@ -8,9 +8,9 @@ namespace brainyard::swarm {
 class BotBrains {
  public:
   // Each brain runs in one tick of every `phases`, so that the bots do not all act at the same moment.
-  BotBrains(std::shared_ptr<const Library> library, std::uint64_t seed, std::size_t worker,
+  BotBrains(std::shared_ptr<const Library> library, std::uint64_t seed, std::size_t workspace,
             std::uint32_t phases)
-      : world_(std::move(library), seed), worker_(worker), phases_(phases) {}
+      : world_(std::move(library), seed), workspace_(workspace), phases_(phases) {}
 
   void add(AgentId bot, std::string_view tree, const Value& vars);
   void remove(AgentId bot);
@@ -23,7 +23,7 @@ class BotBrains {
 
  private:
   World world_;
-  Worker worker_;
+  Workspace workspace_;
   std::uint32_t phases_;
   TickInput input_;
   TickOutput output_;

@@ -41,16 +41,16 @@ void Progress::add(const Progress& other) {
   new_errors.insert(new_errors.end(), other.new_errors.begin(), other.new_errors.end());
 }
 
-void Recorder::start(sockets::Clock::time_point start, std::uint64_t unix_ms) {
+void Measurements::start(sockets::Clock::time_point start, std::uint64_t unix_ms) {
   start_ = start;
   results.timeline.start_unix_ms = unix_ms;
 }
 
-ActionResults& Recorder::results_of(std::string_view action) {
+ActionResults& Measurements::results_of(std::string_view action) {
   return entry_named(results.actions, action).second;
 }
 
-ActionResults& Recorder::count(std::string_view action) {
+ActionResults& Measurements::count(std::string_view action) {
   --recent_.waiting_gained;
   ++recent_.actions;
   ++results.timeline.at(now()).actions;
@@ -59,22 +59,22 @@ ActionResults& Recorder::count(std::string_view action) {
   return counted;
 }
 
-void Recorder::answered(std::string_view action, double due, double pace) {
+void Measurements::answered(std::string_view action, double due, double pace) {
   add_waits(count(action), due, now() - due, pace);
 }
 
-void Recorder::unanswered(std::string_view action, double due, double pace) {
+void Measurements::unanswered(std::string_view action, double due, double pace) {
   ActionResults& counted = count(action);
   ++counted.unanswered;
   add_waits(counted, due, std::max(now() - due, timeout_), pace);
 }
 
-void Recorder::untimed(std::string_view action) { count(action); }
+void Measurements::untimed(std::string_view action) { count(action); }
 
 // A bot that waits sends nothing, so a stall would show as one slow action among many quick ones. The actions
 // that it would have sent at its usual pace are added, each waiting from its own due time until the same
 // answer.
-void Recorder::add_waits(ActionResults& action, double due, double wait, double pace) {
+void Measurements::add_waits(ActionResults& action, double due, double wait, double pace) {
   while (true) {
     const sockets::Clock::duration span = sockets::span_of(wait);
     action.latencies.add(span);
@@ -87,7 +87,7 @@ void Recorder::add_waits(ActionResults& action, double due, double wait, double 
   }
 }
 
-void Recorder::error(std::string_view kind, std::string_view detail, std::string_view action) {
+void Measurements::error(std::string_view kind, std::string_view detail, std::string_view action) {
   auto& [name, errors] = entry_named(results.errors, kind);
   if (errors.count++ == 0) {
     errors.example = fit_to_store(detail, kLongestExample);
@@ -98,21 +98,21 @@ void Recorder::error(std::string_view kind, std::string_view detail, std::string
   ++results.timeline.at(now()).errors;
 }
 
-void Recorder::bot_connected() {
+void Measurements::bot_connected() {
   note_bots();
   ++bots_;
   ++recent_.bots_gained;
   note_bots();
 }
 
-void Recorder::bot_gone() {
+void Measurements::bot_gone() {
   note_bots();
   --bots_;
   --recent_.bots_gained;
 }
 
 // Also fills in any intervals that passed while this thread was held up.
-void Recorder::note_bots() {
+void Measurements::note_bots() {
   const double until = now();
   do {
     bots_noted_until_ = std::min(until, bots_noted_until_ + Timeline::kShortestIntervalMs / 1000.0);
@@ -121,17 +121,17 @@ void Recorder::note_bots() {
   } while (bots_noted_until_ < until);
 }
 
-void Recorder::tick_ended(double due) {
+void Measurements::tick_ended(double due) {
   results.lag.add(sockets::span_of(now() - due));
   note_bots();
 }
 
-void Recorder::publish() {
+void Measurements::publish() {
   const std::lock_guard lock(mutex_);
   published_.add(std::exchange(recent_, {}));
 }
 
-Progress Recorder::take_progress() {
+Progress Measurements::take_progress() {
   const std::lock_guard lock(mutex_);
   return std::exchange(published_, {});
 }

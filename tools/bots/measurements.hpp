@@ -20,9 +20,9 @@ struct Progress {
   std::vector<std::pair<std::string, std::string>> new_errors;  // The first of each kind, with its detail.
 };
 
-class Recorder {
+class Measurements {
  public:
-  explicit Recorder(double timeout) : timeout_(timeout) {}
+  explicit Measurements(double timeout) : timeout_(timeout) {}
 
   void start(sockets::Clock::time_point start, std::uint64_t unix_ms);
   double now() const { return sockets::seconds_of(sockets::Clock::now() - start_); }

@@ -70,16 +70,19 @@ RunDetails describe_run(const Plan& plan, const Address& target) {
           plan.peak_bots()};
 }
 
-// Watches the crews from the main thread.
+// Watches the threads from the main thread.
 class Overseer {
  public:
   static constexpr std::chrono::milliseconds kRound{100};
 
-  Overseer(std::deque<Crew>& crews, const Plan& plan, double progress_seconds)
-      : crews_(crews), plan_(plan), progress_seconds_(progress_seconds), next_line_(progress_seconds) {}
+  Overseer(std::deque<BotThread>& bot_threads, const Plan& plan, double progress_seconds)
+      : threads_(bot_threads),
+        plan_(plan),
+        progress_seconds_(progress_seconds),
+        next_line_(progress_seconds) {}
 
   void look(double now) {
-    for (Crew& crew : crews_) progress_.add(crew.recorder().take_progress());
+    for (BotThread& bot_thread : threads_) progress_.add(bot_thread.measurements().take_progress());
     for (const auto& [kind, detail] : std::exchange(progress_.new_errors, {})) {
       if (kinds_seen_.insert(kind).second) log_warn("{}: {}", kind, detail);
     }
@@ -91,9 +94,10 @@ class Overseer {
 
   // Nothing can interrupt compiled Lua. Rounds are counted, not time, as the whole process may have been
   // stopped.
-  void end_program_if_stuck(const Crew& crew) {
+  void end_program_if_stuck(const BotThread& bot_thread) {
     constexpr int kMostStillRounds = 300;
-    still_rounds_ = std::exchange(ticks_seen_, crew.ticks()) == crew.ticks() ? still_rounds_ + 1 : 0;
+    still_rounds_ =
+        std::exchange(ticks_seen_, bot_thread.ticks()) == bot_thread.ticks() ? still_rounds_ + 1 : 0;
     if (still_rounds_ < kMostStillRounds) return;
     log_error("{} has not returned for 30 seconds: look for an endless loop or a blocking call",
               plan_.adapter);
@@ -114,7 +118,7 @@ class Overseer {
     next_line_ = (std::floor(now / progress_seconds_) + 1) * progress_seconds_;
   }
 
-  std::deque<Crew>& crews_;
+  std::deque<BotThread>& threads_;
   const Plan& plan_;
   double progress_seconds_;
   double next_line_;
@@ -128,9 +132,9 @@ class Overseer {
   int still_rounds_ = 0;
 };
 
-bool run_crew(Crew& crew) {
+bool run_bot_thread(BotThread& bot_thread) {
   try {
-    return crew.run(bots_must_stop);
+    return bot_thread.run(bots_must_stop);
   } catch (const std::exception& error) {
     log_error("the swarm cannot go on: {}", error.what());
     bots_must_stop = true;
@@ -143,29 +147,29 @@ bool run_crew(Crew& crew) {
 BotResults run_bots(const Plan& plan, const BotOptions& options) {
   const std::size_t threads = options.brains.load.workers;
   make_room_for(plan.peak_bots(), threads);
-  const Mission mission{plan,
-                        sockets::resolve(options.target),
-                        load_bot_trees(plan, options.brains),
-                        plan.cast(),
-                        options.first_bot,
-                        threads};
-  std::deque<Crew> crews;
-  while (crews.size() < threads) crews.emplace_back(mission, crews.size());
+  const RunSetup setup{plan,
+                       sockets::resolve(options.target),
+                       load_bot_trees(plan, options.brains),
+                       plan.cast(),
+                       options.first_bot,
+                       threads};
+  std::deque<BotThread> bot_threads;
+  while (bot_threads.size() < threads) bot_threads.emplace_back(setup, bot_threads.size());
 
   stop_bots_on_signals();
   RunDetails run = describe_run(plan, options.target);
   const sockets::Clock::time_point start = sockets::Clock::now();
   const auto elapsed = [start] { return sockets::seconds_of(sockets::Clock::now() - start); };
   std::vector<std::future<bool>> endings;
-  for (Crew& crew : crews) {
-    crew.recorder().start(start, run.start_unix_ms);
-    endings.push_back(std::async(std::launch::async, run_crew, std::ref(crew)));
+  for (BotThread& bot_thread : bot_threads) {
+    bot_thread.measurements().start(start, run.start_unix_ms);
+    endings.push_back(std::async(std::launch::async, run_bot_thread, std::ref(bot_thread)));
   }
-  Overseer overseer(crews, plan, options.progress_seconds);
+  Overseer overseer(bot_threads, plan, options.progress_seconds);
   for (std::size_t index = 0; index < threads; ++index) {
     while (endings[index].wait_for(Overseer::kRound) == std::future_status::timeout) {
       overseer.look(elapsed());
-      overseer.end_program_if_stuck(crews[index]);
+      overseer.end_program_if_stuck(bot_threads[index]);
     }
   }
   run.seconds = elapsed();
@@ -174,7 +178,7 @@ BotResults run_bots(const Plan& plan, const BotOptions& options) {
   BotResults results;
   results.runs.push_back(run);
   results.thresholds = plan.thresholds;
-  for (Crew& crew : crews) results.add(crew.recorder().results);
+  for (BotThread& bot_thread : bot_threads) results.add(bot_thread.measurements().results);
   return results;
 }
 

@@ -12,10 +12,11 @@ constexpr std::size_t kMostRecorded = 1000000;
 
 class Player {
  public:
-  Player(const Scenario& scenario, std::shared_ptr<const Library> library, Worker& worker, const Trace& trace)
+  Player(const Scenario& scenario, std::shared_ptr<const Library> library, Workspace& workspace,
+         const Trace& trace)
       : scenario_(scenario),
         world_(std::move(library), scenario.seed),
-        worker_(worker),
+        workspace_(workspace),
         trace_(trace),
         answers_(scenario.answers) {}
 
@@ -57,7 +58,7 @@ class Player {
                        fmt::format("agent {} is not awaiting {}", result.agent, result.action), result.agent};
       }
       answer_what_is_due(input);
-      world_.tick(input, output_, worker_);
+      world_.tick(input, output_, workspace_);
       take_output(record);
       if (record.commands.size() + record.errors.size() > kMostRecorded) {
         return Failure{step.position,
@@ -155,7 +156,7 @@ class Player {
 
   const Scenario& scenario_;
   World world_;
-  Worker& worker_;
+  Workspace& workspace_;
   const Trace& trace_;
   Answers answers_;
   Awaiting awaiting_;
@@ -165,9 +166,9 @@ class Player {
 
 }  // namespace
 
-std::optional<Failure> play(const Scenario& scenario, std::shared_ptr<const Library> library, Worker& worker,
-                            const Trace& trace) {
-  return Player(scenario, std::move(library), worker, trace).play();
+std::optional<Failure> play(const Scenario& scenario, std::shared_ptr<const Library> library,
+                            Workspace& workspace, const Trace& trace) {
+  return Player(scenario, std::move(library), workspace, trace).play();
 }
 
 }  // namespace brainyard::scenario

@@ -12,7 +12,7 @@ namespace brainyard::scenario {
 using Trace = std::function<void(const std::string&)>;
 
 // Stops at the first step that goes otherwise than expected.
-std::optional<Failure> play(const Scenario& scenario, std::shared_ptr<const Library> library, Worker& worker,
-                            const Trace& trace);
+std::optional<Failure> play(const Scenario& scenario, std::shared_ptr<const Library> library,
+                            Workspace& workspace, const Trace& trace);
 
 }  // namespace brainyard::scenario

@@ -132,13 +132,14 @@ class TestCommand final : public CliCommand {
       return false;
     }
     passed_ = failed_ = 0;
-    Worker worker;
-    for (const ScenarioFile& file : files) run_file(file, loaded.library, worker);
+    Workspace workspace;
+    for (const ScenarioFile& file : files) run_file(file, loaded.library, workspace);
     print_line(fmt::format("{} passed, {} failed", passed_, failed_));
     return failed_ == 0;
   }
 
-  void run_file(const ScenarioFile& file, const std::shared_ptr<const Library>& library, Worker& worker) {
+  void run_file(const ScenarioFile& file, const std::shared_ptr<const Library>& library,
+                Workspace& workspace) {
     const Limits& limits = brains_.load.limits;
     const FileContent content = read_file(file.path, limits.file_bytes);
     Diagnostics problems;
@@ -154,7 +155,7 @@ class TestCommand final : public CliCommand {
     scenario::Trace trace;
     if (trace_) trace = [](const std::string& line) { print_as_text("      " + line); };
     for (const scenario::Scenario& one : scenarios) {
-      const std::optional<scenario::Failure> failure = scenario::play(one, library, worker, trace);
+      const std::optional<scenario::Failure> failure = scenario::play(one, library, workspace, trace);
       count(!failure, one.name.empty() ? file.path : file.path + ": " + one.name);
       if (!failure) continue;
       print_as_text(to_string(Diagnostic{Severity::kError, failure->position, "", "", failure->message}));

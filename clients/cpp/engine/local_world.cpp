@@ -28,7 +28,7 @@ void LocalWorld::send_tick(TickToSend tick) {
     if (const auto refusal = decode_request(Encoding::kProtobuf, frame_, kLocalLimits, request_))
       throw std::runtime_error(refusal->message);
     follow_live_version();
-    engine_->crew.tick(*world_, request_.changes, output_);
+    engine_->team.tick(*world_, request_.changes, output_);
     encode_commands(Encoding::kProtobuf, {{}, "", output_}, kLocalLimits, replies_);
   } catch (const std::exception& error) {
     // Memory ran out in mid-tick, so the world's state is not to be trusted.

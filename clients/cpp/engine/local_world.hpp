@@ -22,11 +22,11 @@ class LocalWorld;
 
 struct Engine::Shared {
   Shared(const EngineOptions& given, const LoadOptions& loading)
-      : options(given), load(loading), crew(given.threads) {}
+      : options(given), load(loading), team(given.threads) {}
 
   EngineOptions options;
   LoadOptions load;
-  Crew crew;
+  ThreadTeam team;
   std::shared_ptr<const LoadedVersion> live;
   std::set<const LocalWorld*> worlds;
 };

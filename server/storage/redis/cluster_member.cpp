@@ -42,7 +42,9 @@ ClusterMember::~ClusterMember() {
   }
 }
 
-std::unique_ptr<VersionShelf> ClusterMember::shelf() const { return make_cluster_shelf(*script_, expiry_); }
+std::unique_ptr<VersionFiles> ClusterMember::version_files() const {
+  return make_cluster_version_files(*script_, expiry_);
+}
 
 void ClusterMember::join(const Address& listening) {
   const bool everywhere = listening.host == "0.0.0.0" || listening.host == "::";

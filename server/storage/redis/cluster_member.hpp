@@ -20,7 +20,7 @@ class ClusterMember {
   void join(const Address& listening);
 
   const std::shared_ptr<ClusterStore>& store() const { return store_; }
-  std::unique_ptr<VersionShelf> shelf() const;
+  std::unique_ptr<VersionFiles> version_files() const;
 
  private:
   void plan_renewal(Duration wait);

@@ -8,10 +8,10 @@ namespace {
 constexpr std::string_view kHistoryKey = "versions";
 constexpr std::string_view kPackKeyStart = "version:";
 
-class ClusterShelf final : public VersionShelf {
+class ClusterVersionFiles final : public VersionFiles {
  public:
   // A world whose server vanished may stay for twice the expiry, and its game then needs time to catch up.
-  ClusterShelf(ScriptCaller& script, double expiry_seconds)
+  ClusterVersionFiles(ScriptCaller& script, double expiry_seconds)
       : script_(script), lifetime_(std::to_string(std::llround((3 * expiry_seconds + 600) * 1000))) {}
 
   bool shared() const override { return true; }
@@ -54,8 +54,8 @@ class ClusterShelf final : public VersionShelf {
 
 }  // namespace
 
-std::unique_ptr<VersionShelf> make_cluster_shelf(ScriptCaller& script, double expiry_seconds) {
-  return std::make_unique<ClusterShelf>(script, expiry_seconds);
+std::unique_ptr<VersionFiles> make_cluster_version_files(ScriptCaller& script, double expiry_seconds) {
+  return std::make_unique<ClusterVersionFiles>(script, expiry_seconds);
 }
 
 }  // namespace brainyard

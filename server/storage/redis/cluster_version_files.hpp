@@ -7,6 +7,6 @@
 namespace brainyard {
 
 // `expiry_seconds` is that of stored worlds.
-std::unique_ptr<VersionShelf> make_cluster_shelf(ScriptCaller& script, double expiry_seconds);
+std::unique_ptr<VersionFiles> make_cluster_version_files(ScriptCaller& script, double expiry_seconds);
 
 }  // namespace brainyard

@@ -60,43 +60,43 @@ std::shared_ptr<const Library> load_checkout() {
 class Stage {
  public:
   Stage(std::string tree, std::size_t agents) : tree_(std::move(tree)), watched_(agents / 2) {
-    world_.tick(skirmish_spawn_input(agents, tree_), output_, worker_);
+    world_.tick(skirmish_spawn_input(agents, tree_), output_, workspace_);
     for (TickNumber tick = 1; tick <= kTicksInASecond; ++tick)
       inputs_.push_back(skirmish_input(agents, tick));
   }
 
-  std::shared_ptr<console::Lens> new_lens() const {
-    return std::make_shared<console::Lens>(world_.state(), 1);
+  std::shared_ptr<console::WorldDebugger> new_debugger() const {
+    return std::make_shared<console::WorldDebugger>(world_.state(), 1);
   }
 
-  Second play_a_second(const Views& views, const std::shared_ptr<console::Lens>& lens) {
+  Second play_a_second(const Views& views, const std::shared_ptr<console::WorldDebugger>& debugger) {
     Second costs;
     now_ += std::chrono::seconds(1);
-    world_.set_probe(views.agent || views.crowd ? lens : nullptr);
+    world_.set_probe(views.agent || views.crowd ? debugger : nullptr);
     seen_ = world_.tick_number();
-    if (views.crowd) ask_for_crowd(*lens, costs[0]);
-    if (views.breakpoint) costs[0].world += nanoseconds_of([&] { lens->breakpoint(never_hit(), now_); });
+    if (views.crowd) ask_for_crowd(*debugger, costs[0]);
+    if (views.breakpoint) costs[0].world += nanoseconds_of([&] { debugger->breakpoint(never_hit(), now_); });
     for (std::size_t tick = 0; tick < kTicksInASecond; ++tick) {
       Cost& cost = costs[tick];
-      if (views.agent && tick % kTicksBetweenWatchRequests == 0) ask_for_agent(*lens, cost);
+      if (views.agent && tick % kTicksBetweenWatchRequests == 0) ask_for_agent(*debugger, cost);
       inputs_[tick].time = world_.time() + kSecond;
       cost.world += nanoseconds_of([&] {
-        world_.tick(inputs_[tick], output_, worker_);
-        if (world_.probe()) lens->after_tick(output_.report, now_);
+        world_.tick(inputs_[tick], output_, workspace_);
+        if (world_.probe()) debugger->after_tick(output_.report, now_);
       });
     }
     return costs;
   }
 
-  // So that a lens which saw nothing cannot pass for a cheap one.
-  void expect_sights(const Views& views, console::Lens& lens) {
-    if (views.agent && lens.watch(watched_, now_).frames_after(0).size() < kTicksInASecond)
+  // So that a debugger which saw nothing cannot pass for a cheap one.
+  void expect_sights(const Views& views, console::WorldDebugger& debugger) {
+    if (views.agent && debugger.watch(watched_, now_).frames_after(0).size() < kTicksInASecond)
       throw std::runtime_error("the watch missed ticks");
     if (views.breakpoint &&
-        lens.breakpoint(never_hit(), now_).state() != console::Breakpoint::State::kWaiting)
+        debugger.breakpoint(never_hit(), now_).state() != console::Breakpoint::State::kWaiting)
       throw std::runtime_error("the breakpoint did not wait");
     if (!views.crowd) return;
-    const Value crowd = crowd_json(lens.crowd(tree_, now_).report(world_.state(), now_).value());
+    const Value crowd = crowd_json(debugger.crowd(tree_, now_).report(world_.state(), now_).value());
     if (crowd.field("nodes").as_list().front().field("entered").as_number() <
         static_cast<double>(world_.agent_count()))
       throw std::runtime_error("the crowd was not counted");
@@ -106,11 +106,11 @@ class Stage {
   // The last branch always succeeds.
   console::BreakpointPlace never_hit() const { return {tree_, 0, console::Happening::kFailed, ""}; }
 
-  void ask_for_agent(console::Lens& lens, Cost& cost) {
+  void ask_for_agent(console::WorldDebugger& debugger, Cost& cost) {
     console::Frames frames;
     console::Present now;
     cost.world += nanoseconds_of([&] {
-      console::Watch& watch = lens.watch(watched_, now_);
+      console::Watch& watch = debugger.watch(watched_, now_);
       frames = watch.frames_after(std::exchange(seen_, world_.tick_number()));
       now = watch.now(world_.state());
     });
@@ -119,16 +119,16 @@ class Stage {
     });
   }
 
-  void ask_for_crowd(console::Lens& lens, Cost& cost) {
+  void ask_for_crowd(console::WorldDebugger& debugger, Cost& cost) {
     std::optional<console::CrowdReport> report;
-    cost.world += nanoseconds_of([&] { report = lens.crowd(tree_, now_).report(world_.state(), now_); });
+    cost.world += nanoseconds_of([&] { report = debugger.crowd(tree_, now_).report(world_.state(), now_); });
     cost.answers += nanoseconds_of([&] { to_json(crowd_json(report.value())); });
   }
 
   const std::string tree_;
   const AgentId watched_;
   World world_{load_checkout(), 1};
-  Worker worker_;
+  Workspace workspace_;
   TickOutput output_;
   std::vector<TickInput> inputs_;
   Instant now_;
@@ -138,17 +138,17 @@ class Stage {
 void measure(const std::string& tree, std::size_t agents, std::size_t rounds) {
   Stage stage(tree, agents);
   for (const Views& views : kViews) {
-    const std::shared_ptr<console::Lens> lens = stage.new_lens();
+    const std::shared_ptr<console::WorldDebugger> debugger = stage.new_debugger();
     std::vector<Second> unwatched, added;
-    stage.play_a_second(views, lens);
+    stage.play_a_second(views, debugger);
     for (std::size_t round = 0; round < rounds; ++round) {
       unwatched.push_back(stage.play_a_second({}, nullptr));
-      added.push_back(stage.play_a_second(views, lens));
+      added.push_back(stage.play_a_second(views, debugger));
       // Round by round, since a shared host's speed changes from one moment to another.
       for (std::size_t tick = 0; tick < kTicksInASecond; ++tick)
         added.back()[tick].world -= unwatched.back()[tick].world;
     }
-    stage.expect_sights(views, *lens);
+    stage.expect_sights(views, *debugger);
     const double plain = typical_total(unwatched, &Cost::world);
     const double on_world = typical_total(added, &Cost::world);
     fmt::print("| {} | {} | {:.0f} | {:+.1f}% | {:+.1f}% |\n", tree, views.name,

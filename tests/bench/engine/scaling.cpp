@@ -36,13 +36,13 @@ Figures costs_at(const Scale& scale) {
   std::shared_ptr<const Library> library;
   costs["load"] = nanoseconds_of([&] { library = load(files); });
   std::deque<World> worlds;
-  Worker worker;
+  Workspace workspace;
   TickOutput output;
   Counts counts;
   const auto tick_all = [&](const TickInput& input) {
     double nanoseconds = 0;
     for (World& world : worlds) {
-      nanoseconds += nanoseconds_of([&] { world.tick(input, output, worker); });
+      nanoseconds += nanoseconds_of([&] { world.tick(input, output, workspace); });
       count_commands(output, counts);
     }
     return nanoseconds;

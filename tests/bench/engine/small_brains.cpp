@@ -123,13 +123,13 @@ Figures threads_workload(const Options& options) {
   Figures figures = median_of_rounds(options, [&] {
     Match alone(library), shared(library);
     const double one = wall_time_of(skirmish, alone, [&](const TickInput& input) {
-      alone.world.tick(input, alone.output, alone.worker);
+      alone.world.tick(input, alone.output, alone.workspace);
     });
     std::optional<Pinned> pinned(1);
-    Crew crew(2);  // Its new thread inherits that CPU.
+    ThreadTeam team(2);  // Its new thread inherits that CPU.
     pinned.emplace(0);
     const double two = wall_time_of(
-        skirmish, shared, [&](const TickInput& input) { crew.tick(shared.world, input, shared.output); });
+        skirmish, shared, [&](const TickInput& input) { team.tick(shared.world, input, shared.output); });
     return Figures{{"one_thread_ns", one}, {"two_threads_ns", two}};
   });
   figures["speed_up"] = figures["one_thread_ns"] / figures["two_threads_ns"];

@@ -36,7 +36,7 @@ struct Match {
   double spawn(const TickInput& input);
 
   World world;
-  Worker worker;
+  Workspace workspace;
   TickOutput output;
   Counts counts;
 };

@@ -40,7 +40,7 @@ TEST(Allocation, ASteadyTickOfNativeNodesMakesNone) {
   constexpr AgentId kAgents = 50;
   constexpr int kWarmTicks = 300, kCountedTicks = 100;
   World world(library_of({{"t.json", tree_file(kVariedTree)}}), 1);
-  Worker worker;
+  Workspace workspace;
   TickOutput output;
   TickInput input;
   const InputName tree = input.names.intern("t"), red = input.names.intern("red");
@@ -64,7 +64,7 @@ TEST(Allocation, ASteadyTickOfNativeNodesMakesNone) {
           Value::integer(static_cast<std::int64_t>(agent * 7 + tick * 12) % 60);
     }
     const std::size_t before = allocations;
-    world.tick(input, output, worker);
+    world.tick(input, output, workspace);
     if (tick == 1) {
       ASSERT_GT(allocations, before) << "the counter is not counting";
     }

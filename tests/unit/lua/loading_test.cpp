@@ -181,9 +181,9 @@ TEST(Loading, EachWorkerHasAVmThatGivesTheSameResults) {
   std::vector<Value> vars;
   for (const std::size_t index : {0U, 1U}) {
     World world(library, 1);
-    Worker worker(index);
+    Workspace workspace(index);
     TickOutput output;
-    world.tick(tick_input_of(value_of("{time: 1, spawn: [{agent: 1, tree: 't'}]}")), output, worker);
+    world.tick(tick_input_of(value_of("{time: 1, spawn: [{agent: 1, tree: 't'}]}")), output, workspace);
     vars.push_back(world.inspect(1)->vars);
   }
   EXPECT_TRUE(vars[0].field("drawn").is_number());

@@ -87,7 +87,7 @@ class RandomUpdates {
 };
 
 struct ObservedWorld {
-  void tick(const TickInput& input) { world.tick(input, output, worker); }
+  void tick(const TickInput& input) { world.tick(input, output, workspace); }
 
   // All that agents can see, after one more tick.
   std::string view() {
@@ -100,7 +100,7 @@ struct ObservedWorld {
   }
 
   World world;
-  Worker worker{0};
+  Workspace workspace{0};
   TickOutput output;
 };
 
@@ -143,7 +143,7 @@ TEST(WorkerPool, TheJobsOfOneTickRunOnceEachAndOnEveryWorker) {
   WorkerPool pool({&first, &second});
   std::vector<int> runs(1000);
   std::promise<void> second_job_began;
-  const auto job = [&](std::size_t index, Worker&) {
+  const auto job = [&](std::size_t index, Workspace&) {
     if (index == 0) second_job_began.get_future().wait();  // Only another thread can end this wait.
     if (index == 1) second_job_began.set_value();
     ++runs[index];
@@ -166,7 +166,7 @@ TEST(WorkerPool, ABriefTaskRunsBetweenJobsEvenWithOneWorkerAndALongOneWaits) {
   const auto noting = [&order](char mark) {
     return std::make_shared<CallTask>([&order, mark](ThreadContext&) { order += mark; });
   };
-  const auto job = [&](std::size_t index, Worker&) {
+  const auto job = [&](std::size_t index, Workspace&) {
     order += std::to_string(index);
     if (index > 0) return;
     pool.submit(noting('L'), TaskLength::kLong);
@@ -182,7 +182,7 @@ TEST(WorkerPool, AJobsFailureReachesTheOwnerOfTheTick) {
   ThreadContext first(0);
   ThreadContext second(1);
   WorkerPool pool({&first, &second});
-  const auto job = [](std::size_t index, Worker&) {
+  const auto job = [](std::size_t index, Workspace&) {
     if (index == 50) throw std::bad_alloc();
   };
   pool.submit(std::make_shared<CallTask>(

@@ -37,7 +37,7 @@ const std::string& Brains::reply(std::string_view version, std::uint64_t seed, T
     if (const auto refusal = decode_request(Encoding::kJson, line, {}, request))
       throw std::invalid_argument(refusal->message);
     TickOutput output;
-    run.world.tick(request.changes, output, worker_);
+    run.world.tick(request.changes, output, workspace_);
     encode_commands(Encoding::kJson, {{}, "w", output}, {}, run.replies.emplace_back());
   }
   return run.replies[tick - 1];

@@ -33,7 +33,7 @@ class Brains {
 
   std::vector<std::shared_ptr<const Library>> libraries_;
   std::vector<Run> runs_;
-  Worker worker_{0};
+  Workspace workspace_{0};
 };
 
 }  // namespace brainyard::faults

@@ -100,7 +100,7 @@ void Machine::step() {
   if (!connections_.empty())
     read_from(*std::next(connections_.begin(), static_cast<std::ptrdiff_t>(dice.below(connections_.size()))));
   send_replies();
-  while (dice.percent(80) && host_->pool().run_one(worker_)) send_replies();
+  while (dice.percent(80) && host_->pool().run_one(workspace_)) send_replies();
   // A second store thread could wait for a lock that the first holds, further up this one stack.
   if (storing_ || !dice.percent(70)) return;
   storing_ = true;

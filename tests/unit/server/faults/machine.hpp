@@ -74,7 +74,7 @@ class Machine final : private ScriptCaller {
   std::shared_ptr<ClusterStore> cluster_;
   std::optional<WorldArchive> archive_;
   std::optional<WorldHost> host_;
-  ThreadContext worker_{0};
+  ThreadContext workspace_{0};
   ThreadContext store_thread_{2};
   std::list<Connection> connections_;
   Time next_renewal_{};
