@@ -8,7 +8,7 @@ pkg_check_modules(LUAJIT REQUIRED IMPORTED_TARGET luajit)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 
 # Header-only libraries.
-foreach(header rapidjson/reader.h protozero/pbf_reader.hpp fast_float/fast_float.h toml++/toml.h)
+foreach(header rapidjson/reader.h protozero/pbf_reader.hpp fast_float/fast_float.h toml++/toml.h utf8cpp/utf8.h)
   string(MAKE_C_IDENTIFIER "${header}" name)
   find_path(INCLUDE_OF_${name} ${header} REQUIRED)
   include_directories(SYSTEM ${INCLUDE_OF_${name}})

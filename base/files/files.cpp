@@ -67,6 +67,12 @@ FileContent read_file(const std::string& path, std::uint64_t most_bytes) {
   return {std::move(bytes), ""};
 }
 
+std::string file_bytes(const std::string& path, std::uint64_t most_bytes) {
+  FileContent content = read_file(path, most_bytes);
+  if (!content.error.empty()) throw std::runtime_error(path + " " + content.error);
+  return std::move(content.bytes);
+}
+
 void write_file_atomically(const std::string& path, std::string_view bytes) {
   static std::atomic<std::uint64_t> writes = 0;
   for (std::size_t slash = path.find('/', 1); slash != std::string::npos; slash = path.find('/', slash + 1)) {

@@ -13,6 +13,8 @@ struct FileContent {
 };
 
 FileContent read_file(const std::string& path, std::uint64_t most_bytes);
+// Throws, naming the file, if it cannot be read.
+std::string file_bytes(const std::string& path, std::uint64_t most_bytes);
 
 // Makes missing folders, and replaces the file in one step once its bytes are on disk. The file keeps its
 // mode. Throws on failure.

@@ -114,12 +114,6 @@ std::string to_string(const Address& address) {
                                                      : fmt::format("[{}]:{}", address.host, address.port);
 }
 
-std::string suggest(std::string_view name, const std::vector<std::string_view>& candidates,
-                    std::string_view prefix) {
-  const auto nearest = nearest_name(name, candidates);
-  return nearest ? fmt::format(" Did you mean '{}{}'?", prefix, *nearest) : std::string();
-}
-
 void Settings::add(Setting setting) {
   if (find(setting.name)) throw std::logic_error("the setting " + setting.name + " is declared twice");
   setting.section = section_;

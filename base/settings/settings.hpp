@@ -25,10 +25,6 @@ struct Address {
 Address parse_address(std::string_view text);  // Throws UsageError.
 std::string to_string(const Address& address);
 
-// " Did you mean 'X'?", or nothing if no candidate is close.
-std::string suggest(std::string_view name, const std::vector<std::string_view>& candidates,
-                    std::string_view prefix = "");
-
 struct Setting {
   std::string name;
   std::string placeholder;  // Empty for a switch.

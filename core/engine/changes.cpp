@@ -116,8 +116,7 @@ class Changes {
     if (output_.report.errors.size() < limits_.reply_errors) {
       std::vector<std::string_view> known;
       for (const auto& program : world_.library->programs) known.push_back(program->name);
-      if (const auto nearest = nearest_name(tree, known))
-        message += fmt::format("; did you mean '{}'?", *nearest);
+      message += did_you_mean(tree, known, '\'');
     }
     error(ErrorCode::kUnknownTree, agent, std::move(message));
     return nullptr;

@@ -10,6 +10,7 @@
 #include "core/load/dialects.hpp"
 #include "core/load/fields.hpp"
 #include "core/load/tree_index.hpp"
+#include "core/value/utf8.hpp"
 
 namespace brainyard {
 namespace {
@@ -17,9 +18,7 @@ namespace {
 // A title is free text, and must become one file name that every system takes.
 std::string as_file_name(std::string_view title) {
   constexpr std::size_t kLongestName = 200;
-  std::size_t end = std::min(title.size(), kLongestName);
-  while (end < title.size() && (title[end] & 0xC0) == 0x80) --end;
-  std::string name(title.substr(0, end));
+  std::string name(cut_utf8(title, kLongestName));
   for (char& c : name) {
     if (static_cast<unsigned char>(c) < ' ' ||
         std::string_view("/\\:*?\"<>|").find(c) != std::string_view::npos)

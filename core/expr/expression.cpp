@@ -171,8 +171,7 @@ void fold_constants(Term& term) {
 std::string describe_syntax_error(std::string_view text, const SyntaxError& error) {
   const std::string_view before = text.substr(0, static_cast<std::size_t>(error.place.data() - text.data()));
   if (before.size() == text.size()) return "at the end of " + quote_source(text) + ": " + error.message;
-  const auto characters =
-      std::count_if(before.begin(), before.end(), [](char c) { return (c & 0xC0) != 0x80; });
+  const auto characters = std::count_if(before.begin(), before.end(), starts_character);
   return "at character " + std::to_string(characters + 1) + " of " + quote_source(text) + ": " +
          error.message;
 }

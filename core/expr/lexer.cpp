@@ -63,13 +63,6 @@ std::optional<std::uint64_t> parse_digits(std::string_view digits, int base) {
   return number;
 }
 
-void append_code_point(std::string& out, std::uint64_t code) {
-  constexpr unsigned kLeads[] = {0, 0xC0, 0xE0, 0xF0};
-  const int tail = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-  out += static_cast<char>(kLeads[tail] | code >> (6 * tail));
-  for (int left = tail - 1; left >= 0; --left) out += static_cast<char>(0x80 | (code >> (6 * left) & 0x3F));
-}
-
 class Lexer {
  public:
   explicit Lexer(std::string_view text) : rest_(text) {}
@@ -221,11 +214,9 @@ std::vector<Token> split_into_tokens(std::string_view text) { return Lexer(text)
 
 std::string quote_source(std::string_view source) {
   constexpr std::size_t kMostBytes = 60;
-  std::size_t length = std::min(source.size(), kMostBytes);
-  while (length > 0 && length < source.size() && (source[length] & 0xC0) == 0x80) --length;
   std::string quoted = "`";
-  for (const char c : source.substr(0, length)) quoted += static_cast<unsigned char>(c) < ' ' ? ' ' : c;
-  return quoted + (length < source.size() ? "...`" : "`");
+  for (const char c : shortened(source, kMostBytes)) quoted += static_cast<unsigned char>(c) < ' ' ? ' ' : c;
+  return quoted + "`";
 }
 
 }  // namespace brainyard::expr

@@ -276,9 +276,9 @@ class Parser {
       std::vector<std::string_view> names = function_names();
       names.emplace_back("entity");
       const Operation* in_math = find_function("math." + name);
-      const auto nearest = in_math ? in_math->name : nearest_name(name, names);
-      throw SyntaxError{first, "there is no function " + quote_source(name) +
-                                   (nearest ? "; did you mean " + quote_source(*nearest) + "?" : "")};
+      throw SyntaxError{first,
+                        "there is no function " + quote_source(name) +
+                            (in_math ? did_you_mean(in_math->name, '`') : did_you_mean(name, names, '`'))};
     }
     std::vector<Term> operands = items(")");
     if (operands.size() < function->fewest_operands || operands.size() > function->most_operands) {

@@ -160,9 +160,9 @@ class FieldBinder {
     if (spec_.open_args) return arg.value;
     std::vector<std::string_view> names;
     for (const ArgSpec& each : spec_.args) names.push_back(each.name);
-    report_.add(
-        Severity::kWarning, arg.position,
-        fmt::format("{} takes no argument \"{}\"{}", spec_.name, arg.name, did_you_mean(arg.name, names)));
+    report_.add(Severity::kWarning, arg.position,
+                fmt::format("{} takes no argument \"{}\"{}", spec_.name, arg.name,
+                            likely_typo_hint(arg.name, names)));
     return is_built_in() ? Value() : arg.value;
   }
 

@@ -1,74 +1,69 @@
 #include "core/load/decode_text.hpp"
 
+#include <rapidjson/encodedstream.h>
+#include <rapidjson/stringbuffer.h>
+
 #include <algorithm>
-#include <boost/locale/utf.hpp>
-#include <iterator>
+
+#include "core/value/utf8.hpp"
 
 namespace brainyard {
 namespace {
 
-namespace utf = boost::locale::utf;
+// RapidJSON reads zeros past the end. Counting them tells a zero in the file from its end.
+struct CountedBytes : rapidjson::MemoryStream {
+  explicit CountedBytes(std::string_view bytes) : MemoryStream(bytes.data(), bytes.size()) {}
+  Ch Take() { return ++taken, MemoryStream::Take(); }
 
-struct Decoded {
-  std::string text;  // Up to the first byte that could not be read.
-  bool complete = false;
+  std::size_t taken = 0;
 };
 
-template <class Unit>
-Decoded transcode(std::basic_string_view<Unit> units) {
-  Decoded decoded;
-  decoded.text.reserve(units.size());
-  for (const Unit *at = units.data(), *end = at + units.size(); at != end;) {
-    const utf::code_point point = utf::utf_traits<Unit>::decode(at, end);
-    if (point == utf::illegal || point == utf::incomplete) return decoded;
-    utf::utf_traits<char>::encode(point, std::back_inserter(decoded.text));
-  }
-  decoded.complete = true;
-  return decoded;
-}
-
-Decoded transcode_utf16(std::string_view bytes, bool big_endian) {
-  std::u16string units;
-  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    const auto high = static_cast<unsigned char>(bytes[big_endian ? at : at + 1]);
-    const auto low = static_cast<unsigned char>(bytes[big_endian ? at + 1 : at]);
-    units += static_cast<char16_t>(high << 8 | low);
-  }
-  Decoded decoded = transcode<char16_t>(units);
-  decoded.complete = decoded.complete && bytes.size() % 2 == 0;
-  return decoded;
-}
-
-Decoded transcode_any(std::string_view bytes) {
-  const bool utf32 = bytes.starts_with(std::string_view("\xFF\xFE\0\0", 4)) ||
-                     bytes.starts_with(std::string_view("\0\0", 2));
-  if (utf32) return {};
-  // Without a mark, UTF-16 shows in the zero half of its first character: code starts with ASCII.
-  if (bytes.starts_with("\xFF\xFE") || (bytes.size() > 1 && bytes[1] == 0)) {
-    return transcode_utf16(bytes, false);
-  }
-  if (bytes.starts_with("\xFE\xFF") || (bytes.size() > 1 && bytes[0] == 0)) {
-    return transcode_utf16(bytes, true);
-  }
-  return transcode<char>(bytes);
-}
+using AnyUtf = rapidjson::AutoUTF<unsigned>;
+using AnyUtfReader = rapidjson::AutoUTFInputStream<unsigned, CountedBytes>;
 
 }  // namespace
 
 std::optional<std::string> decode_text(std::string_view bytes, std::string_view file,
                                        Diagnostics& diagnostics) {
-  Decoded decoded = transcode_any(bytes);
-  constexpr std::string_view kMark = "\xEF\xBB\xBF";
-  std::size_t marks = 0;
-  while (std::string_view(decoded.text).substr(marks).starts_with(kMark)) marks += kMark.size();
-  decoded.text.erase(0, marks);
-  if (decoded.complete) return std::move(decoded.text);
+  constexpr std::size_t kUnitBytes[] = {1, 2, 2, 4, 4};
+  CountedBytes source(bytes);
+  AnyUtfReader reader(source);
+  std::string text;
+  bool valid = true;
+  for (unsigned code = 0; source.taken <= bytes.size() && (valid = AnyUtf::Decode(reader, &code));) {
+    // Some tools add a byte-order mark to a file that has one.
+    if (code != 0xFEFF || !text.empty()) append_code_point(text, code);
+  }
+  // The reader is always one whole unit ahead.
+  if (valid && source.taken == bytes.size() + kUnitBytes[reader.GetType()]) return text;
 
-  LineCounter counter(decoded.text);
-  counter.advance_to(decoded.text.size());
+  LineCounter counter(text);
+  counter.advance_to(text.size());
   diagnostics.push_back({.position = {std::string(file), counter.line(), counter.column()},
                          .message = "the text is not valid UTF-8 or UTF-16 here; save the file as UTF-8"});
   return std::nullopt;
+}
+
+std::string_view encoding_name(std::string_view bytes) {
+  constexpr std::string_view kNames[] = {"utf-8", "utf-16le", "utf-16be", "utf-32le", "utf-32be"};
+  CountedBytes source(bytes);
+  return kNames[AnyUtfReader(source).GetType()];
+}
+
+bool has_byte_order_mark(std::string_view bytes) {
+  CountedBytes source(bytes);
+  return AnyUtfReader(source).HasBOM();
+}
+
+std::string encode_like(std::string_view bytes, std::string_view text) {
+  CountedBytes source(bytes);
+  const AnyUtfReader original(source);
+  rapidjson::StringBuffer encoded;
+  rapidjson::AutoUTFOutputStream<unsigned, rapidjson::StringBuffer> writer(encoded, original.GetType(),
+                                                                           original.HasBOM());
+  rapidjson::MemoryStream utf8(text.data(), text.size());
+  while (utf8.Tell() < text.size()) rapidjson::Transcoder<rapidjson::UTF8<>, AnyUtf>::Transcode(utf8, writer);
+  return {encoded.GetString(), encoded.GetSize()};
 }
 
 void LineCounter::advance_to(std::size_t offset) {
@@ -77,7 +72,7 @@ void LineCounter::advance_to(std::size_t offset) {
     if (c == '\n' || (c == '\r' && !text_.substr(offset_).starts_with("\r\n"))) {
       ++line_;
       column_ = 1;
-    } else if ((c & 0xC0) != 0x80) {
+    } else if (starts_character(c)) {
       ++column_;
     }
   }

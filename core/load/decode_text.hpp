@@ -14,6 +14,12 @@ namespace brainyard {
 std::optional<std::string> decode_text(std::string_view bytes, std::string_view file,
                                        Diagnostics& diagnostics);
 
+// How a file is encoded: "utf-8", "utf-16le" and so on.
+std::string_view encoding_name(std::string_view bytes);
+bool has_byte_order_mark(std::string_view bytes);
+// UTF-8 `text`, encoded as the file that holds `bytes` is.
+std::string encode_like(std::string_view bytes, std::string_view text);
+
 // Finds lines and columns in UTF-8 text, in one pass over it.
 class LineCounter {
  public:

@@ -122,7 +122,7 @@ void FieldReader::warn_of_slips(const Json& object, std::span<const std::string_
     const std::optional<std::string_view> nearest = nearest_name(key, known);
     if (!nearest || !equal_ignoring_case(trim_spaces(key).substr(0, 2), nearest->substr(0, 2))) continue;
     report_.add(Severity::kWarning, member.position(file_),
-                fmt::format("the field \"{}\" is ignored; did you mean \"{}\"?", key, *nearest));
+                fmt::format("the field \"{}\" is ignored{}", key, did_you_mean(*nearest, '"')));
   }
 }
 

@@ -24,7 +24,7 @@ void NodeReporter::add(Severity severity, const Position& at, std::string messag
   reporter.add({severity, at, id.is_null() ? "" : to_text(id), name, std::move(message)});
 }
 
-std::string did_you_mean(std::string_view name, std::span<const std::string_view> candidates) {
+std::string likely_typo_hint(std::string_view name, std::span<const std::string_view> candidates) {
   // A slip seldom changes both the first letter and a later one: "negate" is no slip for "State".
   std::vector<std::string_view> likely;
   for (const std::string_view candidate : candidates) {
@@ -35,17 +35,9 @@ std::string did_you_mean(std::string_view name, std::span<const std::string_view
       likely.push_back(candidate);
     }
   }
-  const std::optional<std::string_view> nearest = nearest_name(name, likely);
-  return nearest ? fmt::format("; did you mean \"{}\"?", *nearest) : "";
+  return did_you_mean(name, likely, '"');
 }
 
-std::string show_value(const Value& value) {
-  constexpr std::size_t kLongest = 60;
-  std::string text = to_json(value);
-  if (text.size() <= kLongest) return text;
-  std::size_t end = kLongest;
-  while ((text[end] & 0xC0) == 0x80) --end;
-  return text.substr(0, end) + "...";
-}
+std::string show_value(const Value& value) { return shortened(to_json(value), 60); }
 
 }  // namespace brainyard

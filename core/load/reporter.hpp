@@ -46,8 +46,8 @@ NodeReporter about(const Node& node, Reporter& reporter) {
   return {reporter, node.id, node.name, node.position};
 }
 
-// `; did you mean "x"?`, or nothing if no candidate is close.
-std::string did_you_mean(std::string_view name, std::span<const std::string_view> candidates);
+// did_you_mean() with a stricter test, for names that may well be the game's own.
+std::string likely_typo_hint(std::string_view name, std::span<const std::string_view> candidates);
 
 // A value as JSON, cut short if it is long.
 std::string show_value(const Value& value);

@@ -45,7 +45,7 @@ std::string explain_unknown(const WrittenNode& written, bool is_leaf, bool is_de
         catalog.scripted(candidate) ? catalog.scripted(candidate) : catalog.built_in(candidate);
     return written.games_own || (!is_leaf && (!spec || spec->max_children == 0));
   });
-  std::string hint = did_you_mean(name, candidates);
+  std::string hint = likely_typo_hint(name, candidates);
   if (!is_leaf) {
     return fmt::format(
         "unknown node \"{}\": it has children to run, so it cannot be a command; define it in Lua{}", name,

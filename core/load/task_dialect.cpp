@@ -153,7 +153,7 @@ class TaskReader {
     for (const TaskType& each : kTaskTypes) {
       if (equal_ignoring_case(node.name.substr(0, 3), each.type.substr(0, 3))) types.push_back(each.type);
     }
-    if (const std::string hint = did_you_mean(node.name, types); !hint.empty()) {
+    if (const std::string hint = likely_typo_hint(node.name, types); !hint.empty()) {
       report.error(fmt::format("unknown type \"{}\"{}", node.name, hint));
       node.meaning.clear();
     }

@@ -128,7 +128,7 @@ std::string TreeIndex::explain_missing(std::string_view path, const WrittenTree&
   const std::vector<std::string_view> candidates(paths.begin(), paths.end());
   const std::string written = fmt::format("{}.json", without_tree_extension(normal_path(path)));
   return fmt::format("no tree lies at \"{}\", counted from {}{}", path, start,
-                     did_you_mean(sibling && !paths.empty() ? paths.front() : written, candidates));
+                     likely_typo_hint(sibling && !paths.empty() ? paths.front() : written, candidates));
 }
 
 std::optional<std::size_t> TreeIndex::find_from(std::string_view folder, std::string_view path) const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/lua/rewriter.hpp"
+#include "core/value/utf8.hpp"
 
 namespace brainyard::lua {
 namespace {
@@ -31,7 +32,7 @@ Diagnostics placed(std::string_view source, std::vector<Remark> remarks, Severit
   for (Remark& remark : remarks) {
     for (; at < remark.where.data(); ++at) {
       position.line += *at == '\n';
-      position.column = *at == '\n' ? 1 : position.column + ((*at & 0xC0) != 0x80);
+      position.column = *at == '\n' ? 1 : position.column + starts_character(*at);
     }
     diagnostics.push_back({severity, position, {}, {}, std::move(remark.message)});
   }

@@ -76,15 +76,7 @@ std::string error_as_text(lua_State* state) {
   return fmt::format("raised an error that is a {} value", luaL_typename(state, 1));
 }
 
-std::string fit_to_send(std::string_view text) {
-  std::size_t size = std::min(text.size(), kLongestCause);
-  while (size > 0 && size < text.size() && (text[size] & 0xC0) == 0x80) --size;
-  std::string fitted(text.substr(0, size));
-  if (!is_valid_utf8(fitted))
-    std::replace_if(
-        fitted.begin(), fitted.end(), [](char c) { return c & 0x80; }, '?');
-  return fitted;
-}
+std::string fit_to_send(std::string_view text) { return repaired_utf8(cut_utf8(text, kLongestCause)); }
 
 // LuaJIT speaks of the blackboard as the C type that it is.
 std::string reworded(std::string message) {

@@ -31,11 +31,10 @@ std::shared_ptr<const PolicyNetwork> load_network(NodeBuilder& builder, const st
     builder.error(fmt::format("{}:{}:{}: {}", place.file, place.line, place.column, problems.back().message));
     return nullptr;
   }
-  const auto nearest = nearest_name(path, models);
-  builder.error(fmt::format("there is no model '{}'; {}", path,
-                            nearest
-                                ? fmt::format("did you mean '{}'?", *nearest)
-                                : "a model is a NAME.model.json, named by its path from the trees folder"));
+  const std::string hint = did_you_mean(path, models, '\'');
+  builder.error(fmt::format(
+      "there is no model '{}'{}", path,
+      hint.empty() ? "; a model is a NAME.model.json, named by its path from the trees folder" : hint));
   return nullptr;
 }
 

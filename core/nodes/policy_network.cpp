@@ -5,19 +5,19 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/load/json.hpp"
+#include "core/load/strict_fields.hpp"
 #include "core/value/text.hpp"
 
 namespace brainyard {
 namespace {
 
-class NetworkReader {
+class NetworkReader : StrictFields {
  public:
-  explicit NetworkReader(std::string_view file) : file_(file) {}
+  using StrictFields::StrictFields;
 
-  // Throws the first Diagnostic.
-  PolicyNetwork read(const Json& json) const {
-    check_fields(json, "a model", {"layers", "mean", "scale", "desc"});
+  PolicyNetwork read() const {
+    const Json& json = root();
+    allow_only(json, "a model", {"layers", "mean", "scale", "desc"});
     const Json& layers = json["layers"];
     if (!layers.is_list() || layers.items.empty() || layers.items.size() > PolicyNetwork::kMostLayers) {
       refuse(layers, json,
@@ -39,21 +39,7 @@ class NetworkReader {
 
  private:
   [[noreturn]] void refuse(const Json& field, const Json& holder, std::string message) const {
-    throw Diagnostic{Severity::kError, (field.is_null() ? holder : field).position(file_), "", "",
-                     std::move(message)};
-  }
-
-  void check_fields(const Json& json, std::string_view what,
-                    const std::vector<std::string_view>& known) const {
-    if (!json.is_object()) refuse(json, json, fmt::format("{} must be an object", what));
-    for (const Json& member : json.items) {
-      const std::string name = to_text(member.key);
-      if (std::find(known.begin(), known.end(), name) != known.end()) continue;
-      const auto nearest = nearest_name(name, known);
-      refuse(member, json,
-             fmt::format("{} has no field '{}'{}", what, name,
-                         nearest ? fmt::format("; did you mean '{}'?", *nearest) : ""));
-    }
+    StrictFields::refuse(field.is_null() ? holder : field, std::move(message));
   }
 
   void append_numbers(const Json& list, std::vector<double>& numbers) const {
@@ -88,7 +74,7 @@ class NetworkReader {
 
   // `inputs` is 0 for the first layer, whose first row settles it.
   PolicyNetwork::Layer layer(const Json& json, std::size_t inputs) const {
-    check_fields(json, "a layer", {"weights", "bias", "activation"});
+    allow_only(json, "a layer", {"weights", "bias", "activation"});
     const auto fits = [](const Json& list) {
       return list.is_list() && !list.items.empty() && list.items.size() <= PolicyNetwork::kMostUnits;
     };
@@ -112,8 +98,6 @@ class NetworkReader {
     layer.activation = activation(json["activation"]);
     return layer;
   }
-
-  std::string_view file_;
 };
 
 double activate_unit(PolicyNetwork::Activation activation, double sum) {
@@ -126,12 +110,10 @@ double activate_unit(PolicyNetwork::Activation activation, double sum) {
 
 std::optional<PolicyNetwork> PolicyNetwork::read(std::string_view bytes, std::string_view file,
                                                  Diagnostics& diagnostics) {
-  const std::optional<Json> json = parse_json(bytes, file, diagnostics);
-  if (!json) return std::nullopt;
   try {
-    return NetworkReader(file).read(*json);
-  } catch (const Diagnostic& problem) {
-    diagnostics.push_back(problem);
+    return NetworkReader(std::string(file), bytes).read();
+  } catch (const FieldError& error) {
+    diagnostics.push_back(error.diagnostic);
     return std::nullopt;
   }
 }

@@ -230,9 +230,8 @@ class StateMachine : public Steps<StateMachine> {
   std::size_t place_of(NodeBuilder& builder, std::string_view name, std::string_view named_by) const {
     if (const auto number = names_.find(name)) return places_[*number];
     const std::vector<std::string_view> known(names_.names().begin(), names_.names().end());
-    const auto nearest = nearest_name(name, known);
     builder.error(fmt::format("{} names the state '{}', which it does not have{}", named_by, name,
-                              nearest ? fmt::format("; did you mean '{}'?", *nearest) : ""));
+                              did_you_mean(name, known, '\'')));
     return 0;
   }
 

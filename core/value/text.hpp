@@ -1,4 +1,4 @@
-// Values to and from text: numbers, UTF-8 and JSON output.
+// Values to and from text: numbers and JSON output.
 #pragma once
 
 #include <optional>
@@ -6,11 +6,11 @@
 #include <string>
 #include <string_view>
 
+#include "core/value/suggest.hpp"
+#include "core/value/utf8.hpp"
 #include "core/value/value.hpp"
 
 namespace brainyard {
-
-bool is_valid_utf8(std::string_view text);
 
 // Accepts only the way that an integer is printed: no "+", leading zero or "-0"; -2^63 to 2^64 - 1.
 std::optional<Value> parse_plain_integer(std::string_view text);
@@ -31,9 +31,5 @@ std::string to_text(const Value& value);
 
 // "1 world", "2 worlds".
 std::string counted(std::uint64_t count, std::string_view noun);
-
-// The candidate that `name` is most likely a slip for, or nothing if none is close.
-std::optional<std::string_view> nearest_name(std::string_view name,
-                                             std::span<const std::string_view> candidates);
 
 }  // namespace brainyard

@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "core/value/text.hpp"
+#include "core/value/utf8.hpp"
 
 namespace brainyard::json {
 namespace {
@@ -23,14 +24,6 @@ bool is_exponent_mark(char c) { return c == 'e' || c == 'E'; }
 const char* take_digits(const char* at, const char* end, std::uint64_t& number) {
   for (; at != end && is_digit(*at); ++at) number = number * 10 + static_cast<unsigned>(*at - '0');
   return at;
-}
-
-void append_code_point(std::string& out, std::uint32_t code) {
-  const int trailing = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-  constexpr std::uint32_t kLeads[] = {0, 0xC0, 0xE0, 0xF0};
-  out += static_cast<char>(kLeads[trailing] | code >> (6 * trailing));
-  for (int left = trailing - 1; left >= 0; --left)
-    out += static_cast<char>(0x80 | (code >> (6 * left) & 0x3F));
 }
 
 }  // namespace

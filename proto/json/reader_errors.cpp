@@ -90,8 +90,7 @@ void Reader::fail_missing(FieldSet missing, std::span<const std::string_view> na
 }
 
 std::string suggest(std::string_view name, std::span<const std::string_view> choices) {
-  if (const auto nearest = nearest_name(name, choices))
-    return fmt::format("; did you mean \"{}\"?", *nearest);
+  if (std::string hint = did_you_mean(name, choices, '"'); !hint.empty()) return hint;
   std::string text = "; the choices are ";
   for (const std::string_view& choice : choices) {
     text += fmt::format("{}{}", &choice == choices.data() ? "" : ", ", choice);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/value/text.hpp"
+#include "core/value/utf8.hpp"
 
 namespace brainyard {
 namespace {
@@ -33,10 +34,7 @@ DecodeError::DecodeError(const std::string& message, RefusalCode refusal)
 
 std::string quote_name(std::string_view name) {
   constexpr std::size_t kLongestQuote = 64;
-  if (name.size() <= kLongestQuote) return fmt::format("\"{}\"", name);
-  std::size_t cut = kLongestQuote;
-  while (cut > 0 && (name[cut] & 0xC0) == 0x80) --cut;
-  return fmt::format("\"{}...\"", name.substr(0, cut));
+  return fmt::format("\"{}\"", shortened(name, kLongestQuote));
 }
 
 std::string describe_depth_limit(std::uint64_t value_depth) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/settings/settings.hpp"
+#include "core/value/suggest.hpp"
 
 namespace brainyard {
 namespace {

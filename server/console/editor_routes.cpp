@@ -177,12 +177,11 @@ HttpResponse answer_file(const ConsoleView& view, const HttpRequest& request) {
   if (switch_parameter(request, "raw"))
     return {200, "application/octet-stream", file.bytes, fmt::format("ETag: \"{}\"\r\n", file.revision())};
   const std::string text = file.text();
-  const TextStorage storage = TextStorage::of(file.bytes, text);
   return json_response(200, json_object({{"path", file.path},
                                          {"revision", file.revision()},
                                          {"dialect", dialect_json(file.dialect)},
-                                         {"encoding", storage.name()},
-                                         {"bom", storage.has_mark},
+                                         {"encoding", encoding_name(file.bytes)},
+                                         {"bom", has_byte_order_mark(file.bytes)},
                                          {"read_only", file.read_only},
                                          {"text", text}}));
 }
@@ -225,7 +224,7 @@ HttpResponse answer_save(const ConsoleView& view, const HttpRequest& request) {
   // Some version control systems mark a file so until it is checked out.
   if (file.read_only) return error_response(403, file.path + " is read-only");
 
-  const std::string bytes = TextStorage::of(file.bytes, old_text).encode(text);
+  const std::string bytes = encode_like(file.bytes, text);
   const DraftVerdict verdict = judge_draft(view, {file.path, bytes});
   if (!verdict.may_be_saved) {
     return json_response(422, json_object({{"error", "the draft has errors, so nothing was saved"},

@@ -1,5 +1,6 @@
 #include "server/console/subject.hpp"
 
+#include "core/value/suggest.hpp"
 #include "server/admin/observe.hpp"
 #include "server/admin/parameters.hpp"
 #include "server/console/recordings.hpp"

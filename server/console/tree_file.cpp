@@ -5,7 +5,6 @@
 #include <xxhash.h>
 
 #include <algorithm>
-#include <boost/locale/encoding_utf.hpp>
 #include <cstdlib>
 #include <memory>
 
@@ -93,32 +92,6 @@ TreeFileContent survey_tree_file(const std::string& path, std::string_view bytes
   const ReadContext context{std::string(without_tree_extension(path)), path, catalog, limits, reporter};
   if (content.dialect) content.trees = read_trees(*document, *content.dialect, context);
   return content;
-}
-
-TextStorage TextStorage::of(std::string_view bytes, std::string_view text) {
-  for (const Encoding encoding : {Encoding::kUtf16LittleEndian, Encoding::kUtf16BigEndian, Encoding::kUtf8}) {
-    const TextStorage marked{encoding, true}, bare{encoding, false};
-    if (bytes.starts_with(marked.encode(""))) return marked;
-    if (!text.empty() && bytes == bare.encode(text)) return bare;
-  }
-  return {};
-}
-
-std::string_view TextStorage::name() const {
-  constexpr std::string_view kNames[] = {"utf-8", "utf-16le", "utf-16be"};
-  return kNames[static_cast<std::size_t>(encoding)];
-}
-
-std::string TextStorage::encode(std::string_view utf8) const {
-  std::string marked = (has_mark ? "\xEF\xBB\xBF" : "") + std::string(utf8);
-  if (encoding == Encoding::kUtf8) return marked;
-  const bool big_endian = encoding == Encoding::kUtf16BigEndian;
-  std::string bytes;
-  for (const char16_t unit : boost::locale::conv::utf_to_utf<char16_t>(marked)) {
-    bytes += static_cast<char>(big_endian ? unit >> 8 : unit);
-    bytes += static_cast<char>(big_endian ? unit : unit >> 8);
-  }
-  return bytes;
 }
 
 }  // namespace brainyard::console

@@ -24,17 +24,4 @@ struct TreeFileContent {
 
 TreeFileContent survey_tree_file(const std::string& path, std::string_view bytes, const Limits& limits);
 
-struct TextStorage {
-  enum class Encoding : std::uint8_t { kUtf8, kUtf16LittleEndian, kUtf16BigEndian };
-
-  // How `bytes` holds `text`, which decode_text made of it.
-  static TextStorage of(std::string_view bytes, std::string_view text);
-
-  std::string_view name() const;
-  std::string encode(std::string_view utf8) const;
-
-  Encoding encoding = Encoding::kUtf8;
-  bool has_mark = false;
-};
-
 }  // namespace brainyard::console

@@ -13,12 +13,7 @@ constexpr std::size_t kLongestName = 100;
 constexpr std::size_t kLongestExample = 500;
 
 std::string fit_to_store(std::string_view text, std::size_t most) {
-  std::size_t size = std::min(text.size(), most);
-  while (size > 0 && size < text.size() && (text[size] & 0xC0) == 0x80) --size;
-  std::string fitted(text.substr(0, size));
-  if (is_valid_utf8(fitted)) return fitted;
-  for (char& letter : fitted) letter = (letter & 0x80) != 0 ? '?' : letter;
-  return fitted;
+  return repaired_utf8(cut_utf8(text, most));
 }
 
 template <class Table>

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <filesystem>
 
+#include "base/files/files.hpp"
 #include "core/load/fields.hpp"
 #include "tools/reports/verdict.hpp"
 
@@ -95,7 +96,7 @@ void Plan::scale_to_seconds(double total) {
 }
 
 Plan read_plan(const std::string& file) {
-  const StrictFields fields(file);
+  const StrictFields fields(file, file_bytes(file, kMostReportBytes));
   const Json& root = fields.root();
   if (!root["target"].is_null())
     fields.refuse(root["target"], "a scenario has no 'target': name the server with --target on each run");

@@ -11,6 +11,7 @@
 
 #include "base/loading/load_project.hpp"
 #include "base/log/log.hpp"
+#include "core/value/suggest.hpp"
 #include "tools/bots/bot_thread.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/reports/verdict.hpp"

@@ -23,6 +23,7 @@
 #include <algorithm>
 
 #include "base/files/files.hpp"
+#include "core/value/suggest.hpp"
 
 namespace brainyard {
 namespace {

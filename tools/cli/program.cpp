@@ -9,6 +9,7 @@
 
 #include "base/log/log.hpp"
 #include "base/settings/program_version.hpp"
+#include "core/value/suggest.hpp"
 #include "tools/cli/config_file.hpp"
 
 namespace brainyard {

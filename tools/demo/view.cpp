@@ -8,6 +8,7 @@
 #include <array>
 #include <cstdlib>
 
+#include "core/value/utf8.hpp"
 #include "tools/cli/command.hpp"
 
 namespace brainyard::demo {
@@ -163,9 +164,7 @@ class TerminalView : public View {
   void wrap(int colour, std::string_view text, std::vector<std::string>& lines) const {
     while (text.size() >= columns_) {
       std::size_t cut = text.rfind(' ', columns_ - 2) + 1;
-      if (cut == 0) {
-        for (cut = columns_ - 1; cut > 1 && (text[cut] & 0xC0) == 0x80;) --cut;
-      }
+      if (cut == 0) cut = std::max<std::size_t>(cut_utf8(text, columns_ - 1).size(), 1);
       lines.push_back(tinted(colour, text.substr(0, cut)));
       text.remove_prefix(cut);
     }

@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "base/files/files.hpp"
 #include "base/text/json_fields.hpp"
 #include "core/value/text.hpp"
 #include "tools/reports/formats.hpp"
@@ -96,7 +97,7 @@ Value error_value(const ErrorResults& error) {
 // Reads only what was measured. Percentiles, totals and the verdict are worked out again.
 class ResultsReader {
  public:
-  explicit ResultsReader(const std::string& file) : fields_(file) {}
+  explicit ResultsReader(const std::string& file) : fields_(file, file_bytes(file, kMostReportBytes)) {}
 
   BotResults read() const {
     const Json& root = fields_.root();

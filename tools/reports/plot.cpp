@@ -117,13 +117,12 @@ class PlotDrawing {
 }  // namespace
 
 std::string html_text(std::string_view text) {
-  const bool valid = is_valid_utf8(text);
   std::string safe;
-  for (const char letter : printable(text)) {
+  for (const char letter : repaired_utf8(printable(text))) {
     if (std::string_view("<>&\"'").find(letter) != std::string_view::npos) {
       safe += fmt::format("&#{};", static_cast<int>(letter));
     } else {
-      safe += valid || (letter & 0x80) == 0 ? letter : '?';
+      safe += letter;
     }
   }
   return safe;

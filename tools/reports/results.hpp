@@ -10,6 +10,8 @@
 
 namespace brainyard::swarm {
 
+constexpr std::uint64_t kMostReportBytes = 64 << 20;  // Of a stored report, and of a scenario file.
+
 // The action and the kinds of error that the swarm records by itself, and that every run is judged on.
 constexpr std::string_view kConnectAction = "tcp_connect";
 constexpr std::string_view kAdapterFault = "adapter_fault";

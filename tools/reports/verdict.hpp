@@ -3,8 +3,8 @@
 
 #include <optional>
 
+#include "core/load/strict_fields.hpp"
 #include "tools/reports/results.hpp"
-#include "tools/reports/strict_fields.hpp"
 
 namespace brainyard::swarm {
 

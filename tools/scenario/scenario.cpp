@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "base/settings/settings.hpp"
-#include "core/load/json.hpp"
+#include "core/load/fields.hpp"
+#include "core/load/strict_fields.hpp"
 #include "core/value/text.hpp"
 #include "proto/codec.hpp"
 
@@ -29,27 +29,22 @@ FieldNames joined_fields(FieldNames first, const FieldNames& second) {
   return first;
 }
 
-// Wherever a list is expected, a single item may stand alone.
-std::span<const Json> listed(const Json& json) {
-  if (json.is_list()) return json.items;
-  return {&json, json.is_null() ? 0U : 1U};
-}
-
 Value with_member(const Value& map, std::string_view key, Value value) {
   return map.with_field(Value::string(key), std::move(value));
 }
 
-class ScenarioReader {
+class ScenarioReader : StrictFields {
  public:
-  ScenarioReader(const std::string& file, const std::string& tree, const Limits& limits)
-      : file_(file), tree_(tree), wire_limits_{.value_depth = limits.value_depth} {}
+  ScenarioReader(const std::string& file, std::string_view bytes, const std::string& tree,
+                 const Limits& limits)
+      : StrictFields(file, bytes), tree_(tree), wire_limits_{.value_depth = limits.value_depth} {}
 
-  // Throws the first Diagnostic.
-  std::vector<Scenario> read(const Json& file) {
+  std::vector<Scenario> read() {
+    const Json& file = root();
     if (file["scenarios"].is_null()) return {scenario(Json::object(), file)};
-    check_fields(file, "a file of scenarios", joined_fields(kSetupFields, {"scenarios"}));
+    allow_only(file, "a file of scenarios", joined_fields(kSetupFields, {"scenarios"}));
     std::vector<Scenario> scenarios;
-    for (const Json& one : listed(file["scenarios"])) {
+    for (const Json& one : list(file["scenarios"])) {
       scenarios.push_back(scenario(file, one));
       if (scenarios.back().name.empty()) scenarios.back().name = fmt::format("scenario {}", scenarios.size());
     }
@@ -58,52 +53,16 @@ class ScenarioReader {
   }
 
  private:
-  [[noreturn]] void refuse(const Json& place, std::string message) const {
-    throw Diagnostic{Severity::kError, place.position(file_), "", "", std::move(message)};
-  }
-
-  [[noreturn]] void refuse_value(const Json& json, std::string_view wanted) const {
-    refuse(json, json.key.is_null() ? fmt::format("expected {}", wanted)
-                                    : fmt::format("'{}' must be {}", to_text(json.key), wanted));
-  }
-
-  // A slip in a name would otherwise make a test that checks nothing.
-  void check_fields(const Json& json, std::string_view what, const FieldNames& known) const {
-    if (!json.is_object()) refuse(json, fmt::format("{} must be an object", what));
-    for (const Json& member : members(json)) {
-      const std::string name = to_text(member.key);
-      if (std::find(known.begin(), known.end(), name) == known.end()) {
-        refuse(member, fmt::format("{} has no field '{}'.{}", what, name, suggest(name, known)));
-      }
-      if (&json[name] != &member) refuse(json[name], fmt::format("'{}' is given twice", name));
-    }
-  }
-
-  std::span<const Json> members(const Json& json) const {
-    if (!json.is_object() && !json.is_null()) refuse_value(json, "an object");
-    return json.items;
-  }
-
   Value map(const Json& json) const { return members(json).empty() ? Value() : json.to_value(); }
 
-  std::string text(const Json& json) const {
-    if (!json.scalar.is_string() && !json.is_null()) refuse_value(json, "a string");
-    return std::string(json.text());
-  }
-
-  static Value number(const Json& json) {
-    return json.scalar.is_string() ? parse_number(json.text()).value_or(Value()) : json.scalar;
-  }
-
   std::uint64_t whole_number(const Json& json, std::uint64_t fallback) const {
-    const std::optional<std::uint64_t> whole = json.is_null() ? fallback : number(json).to_unsigned();
-    if (!whole) refuse_value(json, "a whole number, from 0");
-    return *whole;
+    return whole(json, 0, UINT64_MAX, fallback);
   }
 
   Micros seconds(const Json& json, Micros fallback) const {
     const std::optional<Micros> span =
-        json.is_null() ? fallback : micros_from_seconds(number(json).as_number());
+        json.is_null() ? fallback
+                       : micros_from_seconds(loose_number(json.scalar).value_or(Value()).as_number());
     if (!span || *span < 0) refuse_value(json, "a number of seconds, from 0");
     return *span;
   }
@@ -115,7 +74,7 @@ class ScenarioReader {
   }
 
   Scenario scenario(const Json& file, const Json& own) {
-    check_fields(own, "a scenario", joined_fields(kSetupFields, {"name", "steps", "scenarios"}));
+    allow_only(own, "a scenario", joined_fields(kSetupFields, {"name", "steps", "scenarios"}));
     if (!own["scenarios"].is_null()) refuse(own["scenarios"], "a scenario cannot hold others");
     const auto setting = [&](std::string_view name) -> const Json& {
       return own[name].is_null() ? file[name] : own[name];
@@ -126,12 +85,12 @@ class ScenarioReader {
     Value vars;
     for (const Json* level : {&file, &own}) {
       add_answers((*level)["answer"], scenario.answers);
-      for (const Json& action : listed((*level)["ignore"])) scenario.ignored.push_back(text(action));
+      for (const Json& action : list((*level)["ignore"])) scenario.ignored.push_back(text(action));
       for (const Json& one : members((*level)["vars"])) vars = vars.with_field(one.key, one.to_value());
     }
     std::vector<Value> spawns = cast(setting("agents"), setting("tree"), vars, own);
     Micros time_left = kLatestTime;
-    for (const Json& json : listed(own["steps"])) {
+    for (const Json& json : list(own["steps"])) {
       scenario.steps.push_back(step(json, scenario.tick_length, std::exchange(spawns, {})));
       const auto ticks = static_cast<Micros>(scenario.steps.back().ticks);
       if (time_left / scenario.tick_length < ticks)
@@ -146,7 +105,7 @@ class ScenarioReader {
     tree_in_use_ = Value::string(tree.is_null() ? tree_ : text(tree));
     const Json alone = Json::from_value(parse_json_value(R"({"agent": 1})"), scenario.line, scenario.column);
     std::vector<Value> spawns;
-    for (const Json& agent : listed(agents.is_null() ? alone : agents)) {
+    for (const Json& agent : list(agents.is_null() ? alone : agents)) {
       Value own_vars = vars;
       for (const Json& one : members(agent["vars"])) own_vars = own_vars.with_field(one.key, one.to_value());
       spawns.push_back(with_member(spawn(agent), "vars", own_vars));
@@ -182,7 +141,7 @@ class ScenarioReader {
       for (const Json& entity : json.items) items.push_back(entity_block(entity));
       return Value::list(std::move(items));
     }
-    for (const Json& item : listed(json)) {
+    for (const Json& item : list(json)) {
       if (field == "spawn") {
         items.push_back(spawn(item));
       } else if (field == "events" && item.scalar.is_string()) {
@@ -218,8 +177,8 @@ class ScenarioReader {
 
   Answer answer(const Json& json, bool automatic) const {
     if (json.is_object()) {
-      check_fields(json, automatic ? "an answer" : "a result",
-                   joined_fields({"status", "values", "set"}, {automatic ? "after" : "agent"}));
+      allow_only(json, automatic ? "an answer" : "a result",
+                 joined_fields({"status", "values", "set"}, {automatic ? "after" : "agent"}));
     }
     const Json& status = json.is_object() ? json["status"] : json;
     const bool never = automatic && status.text() == "never";
@@ -240,25 +199,26 @@ class ScenarioReader {
   }
 
   CommandPattern pattern(const Json& json, std::optional<AgentId> agent) const {
-    if (json.scalar.is_string()) return {json.position(file_), agent, false, text(json)};
+    if (json.scalar.is_string()) return {json.position(StrictFields::file()), agent, false, text(json)};
     if (!json.is_object())
       refuse(json, "a command is an action's name, or an object with 'action' or 'cancel'");
     const bool cancels = !json["cancel"].is_null();
-    check_fields(json, cancels ? "a cancellation" : "a command",
-                 cancels ? FieldNames{"agent", "cancel"} : FieldNames{"agent", "action", "args", "cancel"});
+    allow_only(json, cancels ? "a cancellation" : "a command",
+               cancels ? FieldNames{"agent", "cancel"} : FieldNames{"agent", "action", "args", "cancel"});
     if (!cancels && json["action"].is_null()) refuse(json, "a command needs 'action' or 'cancel'");
     if (cancels && !json["cancel"].scalar.is_string()) refuse_value(json["cancel"], "the name of an action");
     if (!json["agent"].is_null()) agent = whole_number(json["agent"], 0);
-    return {json.position(file_), agent, cancels, text(json[cancels ? "cancel" : "action"]),
+    return {json.position(StrictFields::file()), agent, cancels, text(json[cancels ? "cancel" : "action"]),
             map(json["args"])};
   }
 
   void add_expected(const Json& json, AgentId agent, Step& step) const {
-    step.expected.try_emplace(agent, ExpectedCommands{json.position(file_)});
-    for (const Json& item : listed(json)) {
+    step.expected.try_emplace(agent, ExpectedCommands{json.position(StrictFields::file())});
+    for (const Json& item : list(json)) {
       CommandPattern command = pattern(item, agent);
       const auto place =
-          step.expected.try_emplace(*command.agent, ExpectedCommands{json.position(file_)}).first;
+          step.expected.try_emplace(*command.agent, ExpectedCommands{json.position(StrictFields::file())})
+              .first;
       place->second.commands.push_back(std::move(command));
     }
   }
@@ -269,16 +229,16 @@ class ScenarioReader {
       for (const Json& own : expect.items) add_expected(own, id_in_key(own), step);
     } else if (!expect.is_null()) {
       add_expected(expect, agent, step);
-      step.expects_no_others = expect.position(file_);
+      step.expects_no_others = expect.position(StrictFields::file());
     }
     const auto only = json["agent"].is_null() ? std::nullopt : std::optional(agent);
-    for (const Json& item : listed(json["expect_some"])) step.included.push_back(pattern(item, only));
-    for (const Json& item : listed(json["expect_never"])) step.excluded.push_back(pattern(item, only));
+    for (const Json& item : list(json["expect_some"])) step.included.push_back(pattern(item, only));
+    for (const Json& item : list(json["expect_never"])) step.excluded.push_back(pattern(item, only));
     for (const Json& one : members(json["expect_vars"])) {
-      step.variables.push_back({one.position(file_), agent, to_text(one.key), one.to_value()});
+      step.variables.push_back({one.position(StrictFields::file()), agent, to_text(one.key), one.to_value()});
     }
-    for (const Json& item : listed(json["expect_errors"]))
-      step.errors.push_back({item.position(file_), text(item)});
+    for (const Json& item : list(json["expect_errors"]))
+      step.errors.push_back({item.position(StrictFields::file()), text(item)});
   }
 
   std::uint64_t tick_count(const Json& json, Micros tick_length) const {
@@ -295,14 +255,14 @@ class ScenarioReader {
   }
 
   Step step(const Json& json, Micros tick_length, std::vector<Value> spawns) const {
-    check_fields(json, "a step", joined_fields(kStepFields, kChangeFields));
+    allow_only(json, "a step", joined_fields(kStepFields, kChangeFields));
     const AgentId agent = whole_number(json["agent"], first_agent_);
-    Step step{json.position(file_), text(json["note"]), tick_count(json, tick_length),
+    Step step{json.position(StrictFields::file()), text(json["note"]), tick_count(json, tick_length),
               changes(json, agent, std::move(spawns))};
-    for (const Json& results : listed(json["results"])) {
+    for (const Json& results : list(json["results"])) {
       for (const Json& one : members(results)) {
-        step.results.push_back(
-            {one.position(file_), whole_number(one["agent"], agent), to_text(one.key), answer(one, false)});
+        step.results.push_back({one.position(StrictFields::file()), whole_number(one["agent"], agent),
+                                to_text(one.key), answer(one, false)});
       }
     }
     add_answers(json["answer"], step.answers);
@@ -310,7 +270,6 @@ class ScenarioReader {
     return step;
   }
 
-  const std::string& file_;
   const std::string& tree_;
   WireLimits wire_limits_;
   Value tree_in_use_;
@@ -321,12 +280,10 @@ class ScenarioReader {
 
 std::vector<Scenario> read_scenarios(std::string_view bytes, const std::string& file, const std::string& tree,
                                      const Limits& limits, Diagnostics& diagnostics) {
-  const std::optional<Json> json = parse_json(bytes, file, diagnostics);
-  if (!json) return {};
   try {
-    return ScenarioReader(file, tree, limits).read(*json);
-  } catch (const Diagnostic& problem) {
-    diagnostics.push_back(problem);
+    return ScenarioReader(file, bytes, tree, limits).read();
+  } catch (const FieldError& error) {
+    diagnostics.push_back(error.diagnostic);
     return {};
   }
 }

@@ -43,7 +43,7 @@ double resident_bytes() {
 }
 
 double Match::tick(const TickInput& input) {
-  const double nanoseconds = nanoseconds_of([&] { world.tick(input, output, worker); });
+  const double nanoseconds = nanoseconds_of([&] { world.tick(input, output, workspace); });
   count_commands(output, counts);
   return nanoseconds;
 }

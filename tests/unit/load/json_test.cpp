@@ -25,10 +25,10 @@ std::string as_utf16(std::u16string_view text, bool big_endian) {
 
 TEST(DecodeText, EveryUnicodeFormReadsAlike) {
   for (const std::string& bytes :
-       {std::string("\uFEFF{狼🐺"), as_utf16(u"\uFEFF{狼🐺", false), as_utf16(u"\uFEFF{狼🐺", true),
-        as_utf16(u"{狼🐺", false), as_utf16(u"{狼🐺", true)}) {
+       {std::string("\uFEFF{\"狼🐺"), as_utf16(u"\uFEFF{\"狼🐺", false), as_utf16(u"\uFEFF{\"狼🐺", true),
+        as_utf16(u"{\"狼🐺", false), as_utf16(u"{\"狼🐺", true)}) {
     Diagnostics diagnostics;
-    EXPECT_EQ(decode_text(bytes, "f", diagnostics), "{狼🐺");
+    EXPECT_EQ(decode_text(bytes, "f", diagnostics), "{\"狼🐺");
   }
 }
 

@@ -87,7 +87,7 @@ TEST(Policy, ReadsAModelAsEditorsSaveItWithNoWarning) {
 TEST(Policy, AModelThatDoesNotFitIsRefusedWithItsPlace) {
   const std::pair<std::string_view, std::string_view> cases[] = {
       {"{\n\"layers\": [}", "trees/net.model.json:2:"},
-      {R"({"layer": []})", "a model has no field 'layer'; did you mean 'layers'?"},
+      {R"({"layer": []})", "a model has no field 'layer'. Did you mean 'layers'?"},
       {R"({"layers": []})", "'layers' must be a list of 1 to 8 layers"},
       {R"({"layers": [{"weights": [1, 2]}]})", "'weights' must be 1 to 256 rows"},
       {R"({"layers": [{"weights": [[1, null]]}]})", "net.model.json:1:30: expected a finite number"},

@@ -1,31 +1,26 @@
-#include "tools/reports/strict_fields.hpp"
+#include "core/load/strict_fields.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "base/files/files.hpp"
-#include "base/settings/settings.hpp"
 #include "core/load/fields.hpp"
 #include "core/value/text.hpp"
 
-namespace brainyard::swarm {
+namespace brainyard {
 
-StrictFields::StrictFields(std::string file) : file_(std::move(file)) {
-  constexpr std::uint64_t kMostBytes = 64 << 20;
-  const FileContent content = read_file(file_, kMostBytes);
-  if (!content.error.empty()) throw std::runtime_error(fmt::format("{} {}", file_, content.error));
+StrictFields::StrictFields(std::string file, std::string_view bytes) : file_(std::move(file)) {
   Diagnostics problems;
-  std::optional<Json> json = parse_json(content.bytes, file_, problems);
-  if (!json) throw std::runtime_error(to_string(problems.back()));
+  std::optional<Json> json = parse_json(bytes, file_, problems);
+  if (!json) throw FieldError(problems.back());
   root_ = std::move(*json);
 }
 
-void StrictFields::refuse(const Json& place, const std::string& message) const {
-  throw std::runtime_error(to_string(Diagnostic{Severity::kError, place.position(file_), "", "", message}));
+void StrictFields::refuse(const Json& place, std::string message) const {
+  throw FieldError({Severity::kError, place.position(file_), "", "", std::move(message)});
 }
 
-void StrictFields::refuse_value(const Json& json, const std::string& wanted) const {
+void StrictFields::refuse_value(const Json& json, std::string_view wanted) const {
   const std::string subject = json.key.is_null() ? "this" : "'" + to_text(json.key) + "'";
   refuse(json, fmt::format("{} must be {}, not {}", subject, wanted, show_value(json.to_value())));
 }
@@ -82,4 +77,4 @@ std::uint64_t StrictFields::whole(const Json& json, std::uint64_t least, std::ui
   refuse_value(json, fmt::format("a whole number from {} to {}", least, most));
 }
 
-}  // namespace brainyard::swarm
+}  // namespace brainyard

@@ -1,24 +1,34 @@
-// Reads the fields of a scenario or a stored report, and throws a message with the place of the first fault.
+// Reads the fields of a JSON file whose shape is fixed, such as a scenario, a model or a stored report.
 #pragma once
 
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "core/load/json.hpp"
 
-namespace brainyard::swarm {
+namespace brainyard {
 
+// The first fault in a file.
+struct FieldError : std::runtime_error {
+  explicit FieldError(Diagnostic fault)
+      : std::runtime_error(to_string(fault)), diagnostic(std::move(fault)) {}
+
+  Diagnostic diagnostic;
+};
+
+// Whatever does not fit is thrown as a FieldError.
 class StrictFields {
  public:
-  // Reads and parses the file.
-  explicit StrictFields(std::string file);
+  StrictFields(std::string file, std::string_view bytes);
 
   const std::string& file() const { return file_; }
   const Json& root() const { return root_; }
 
-  [[noreturn]] void refuse(const Json& place, const std::string& message) const;
-  // A slip in a name would otherwise make a test that checks nothing.
+  [[noreturn]] void refuse(const Json& place, std::string message) const;
+  [[noreturn]] void refuse_value(const Json& json, std::string_view wanted) const;
+  // Refuses a field that is not known or is given twice. `what` names the object: "a step".
   void allow_only(const Json& object, std::string_view what,
                   const std::vector<std::string_view>& known) const;
   const Json& required(const Json& object, std::string_view name) const;
@@ -32,10 +42,8 @@ class StrictFields {
                       std::uint64_t absent = 0) const;
 
  private:
-  [[noreturn]] void refuse_value(const Json& json, const std::string& wanted) const;
-
   std::string file_;
   Json root_;
 };
 
-}  // namespace brainyard::swarm
+}  // namespace brainyard
