@@ -61,4 +61,8 @@ std::string blackboard_too_large(std::string_view key, const Limits& limits) {
   return too_large(key, "the blackboard", "blackboard_bytes", limits.blackboard_bytes);
 }
 
+std::string group_too_large(std::string_view key, const Limits& limits) {
+  return too_large(key, "the group's variables", "shared_bytes", limits.shared_bytes);
+}
+
 }  // namespace brainyard

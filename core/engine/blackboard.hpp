@@ -30,5 +30,6 @@ void move_out_of_slot(Chunk& chunk, Slot slot, std::string_view key);
 std::string too_large(std::string_view key, std::string_view holder, std::string_view limit,
                       std::uint64_t most);
 std::string blackboard_too_large(std::string_view key, const Limits& limits);
+std::string group_too_large(std::string_view key, const Limits& limits);
 
 }  // namespace brainyard

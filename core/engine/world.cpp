@@ -1,5 +1,6 @@
 #include "core/engine/world.hpp"
 
+#include "core/engine/changes.hpp"
 #include "core/engine/exported_brain.hpp"
 #include "core/engine/inspect.hpp"
 #include "core/engine/migrate.hpp"
@@ -86,11 +87,11 @@ std::size_t begin_tick(WorldState& world, const TickInput& input, TickOutput& ou
   output.tick = ++world.tick;
   output.time = world.now = input.time;
 
-  apply_despawns(world, workspace.state());
+  Changes(world, workspace.state()).despawn();
   if (world.next_library) migrate(world, std::exchange(world.next_library, nullptr), workspace.state());
   output.version = world.library->version;
   if (output.words != world.library->words) output.words = world.library->words;
-  apply_changes(world, workspace.state(), team);
+  Changes(world, workspace.state()).apply(team);
 
   const std::size_t jobs = plan_jobs(world);
   grow_to(progress.outputs, 1 + jobs);

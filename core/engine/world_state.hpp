@@ -91,10 +91,6 @@ void perceive(Chunk& chunk, Row row, Slot slot, std::string_view key, const Valu
 
 TickError unknown_agent(AgentId id, std::string_view field);
 
-// The parts of a tick, in order.
-void apply_despawns(WorldState& world,
-                    WorkspaceState& workspace);  // Before a reload, whose aborts send commands.
-void apply_changes(WorldState& world, WorkspaceState& workspace, Team* team);
 // Tells each chunk where its rows lie in one of the input's `columns`.
 void plan_columns(WorldState& world, std::uint32_t block, Team* team, TickReport& report);
 void prefetch_columns(const WorldState& world, const Chunk& chunk);
