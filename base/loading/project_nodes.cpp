@@ -17,7 +17,7 @@ std::vector<ListedNode> project_nodes(ProjectOnDisk project, const LoadOptions& 
   LoadResult result = load_project(project, options);
   // An error in a node belongs to a tree that a script wrote.
   std::erase_if(result.diagnostics, [](const Diagnostic& each) {
-    return each.severity == Severity::kWarning || !each.node_id.empty();
+    return each.severity != Severity::kError || !each.node_id.empty();
   });
   if (!result.diagnostics.empty()) {
     log_diagnostics(result.diagnostics);

@@ -214,9 +214,12 @@ class TreeCompiler final : NodeBuilder, VariableBinder {
   const Node& node() const override { return *current_.node; }
   const Program& program() const override { return *program_; }
   const ProjectFiles& files() const override { return context_.files; }
+  const GameFile* game() const override { return context_.game; }
+  int rules() const override { return context_.rules; }
   const NodeSource* parent_source() const override { return current_.around.parent_source; }
   void error(std::string message) override { report(Severity::kError, std::move(message)); }
   void warn(std::string message) override { report(Severity::kWarning, std::move(message)); }
+  void note(std::string message) override { report(Severity::kNote, std::move(message)); }
 
   WordCell word(std::string name, Unit unit) override {
     const WordCell cell = claim_word();

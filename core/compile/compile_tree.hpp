@@ -19,6 +19,8 @@ struct CompileContext {
   std::unordered_map<const NodeSpec*, const NodeKind*> kinds;
   std::span<const NodeSource> watchers;
   bool scripts_set_locals = false;
+  const GameFile* game = nullptr;
+  int rules = 1;
 };
 
 // The program must not be run if an error was reported.

@@ -15,6 +15,8 @@
 
 namespace brainyard {
 
+struct GameFile;
+
 struct NodeKind {
   NodeSpec spec;
   std::function<std::unique_ptr<Behavior>(NodeBuilder&)> make;
@@ -28,11 +30,15 @@ class NodeBuilder {
   virtual const Node& node() const = 0;
   virtual const Program& program() const = 0;
   virtual const ProjectFiles& files() const = 0;
+  // Null if the project has no game file.
+  virtual const GameFile* game() const = 0;
+  virtual int rules() const = 0;
   virtual const NodeSource* parent_source() const = 0;
   const Value& arg(std::string_view name) const { return source().args.field(name); }
 
   virtual void error(std::string message) = 0;
   virtual void warn(std::string message) = 0;
+  virtual void note(std::string message) = 0;
 
   // Only while the Behavior is made. Cells are matched by name across versions.
   virtual WordCell word(std::string name, Unit unit = Unit::kPlain) = 0;

@@ -12,6 +12,7 @@
 namespace brainyard {
 
 class ScriptHost;
+struct GameFile;
 struct ProjectFiles;
 struct TreeSource;
 
@@ -20,6 +21,8 @@ struct Library {
 
   std::string version;
   Limits limits;
+  std::shared_ptr<const GameFile> game;  // Null if the project has no game file.
+  int rules = 1;
   NameTable keys;  // By slot: every key that a tree or a script's text names.
   std::shared_ptr<const NameTable> words;
   std::shared_ptr<ScriptHost> scripts;                   // Outlives the programs, whose nodes point into it.

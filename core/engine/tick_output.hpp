@@ -75,6 +75,7 @@ enum class ErrorCode : std::uint8_t {
   kScriptError,
   kBudgetExceeded,
   kBadBrain,
+  kBadValue,
 };
 
 // As on the wire: "unknown_agent".
@@ -114,7 +115,12 @@ struct TickReport {
   std::uint64_t agents_run = 0;  // The rest slept, or were disabled, paused or not due.
   std::uint64_t faults = 0;      // script_error and budget_exceeded, whether listed or left out.
   std::uint64_t events_dropped = 0;
-  std::vector<NodeVisit> trace;  // Cut off at tick_log_lines.
+  // What the game sent that its game file does not declare. It was applied all the same.
+  std::uint64_t undeclared_keys = 0;
+  std::uint64_t undeclared_events = 0;
+  std::uint64_t unknown_rows = 0;  // Keys of a table that name no row.
+  std::string first_undeclared;    // A sentence on the first of those, for the log.
+  std::vector<NodeVisit> trace;    // Cut off at tick_log_lines.
   std::vector<NodeVisit> samples;
 };
 

@@ -129,7 +129,7 @@ void finish_tick(WorldState& world) {
 
 std::string_view name_of(ErrorCode code) {
   constexpr std::string_view kNames[] = {"unknown_agent", "duplicate_agent", "unknown_tree", "limit",
-                                         "script_error",  "budget_exceeded", "bad_brain"};
+                                         "script_error",  "budget_exceeded", "bad_brain",    "bad_value"};
   return kNames[static_cast<std::size_t>(code)];
 }
 

@@ -28,10 +28,18 @@ struct SimpleComparison {
 
 }  // namespace expr
 
+// A table's rows are constants of the version, so an expression holds them itself.
+struct TableRows {
+  Value by_key;
+  bool grouped = false;  // A key that has no rows gives an empty list.
+};
+
 class VariableBinder {
  public:
   // `a.b.c` binds "a.b.c", "a.b" and "a", since any of them may be the stored key.
   virtual VariableHandle bind(std::string_view key) = 0;
+  // Nothing if the name is not a table's.
+  virtual std::optional<TableRows> table(std::string_view /*name*/) const { return std::nullopt; }
 
  protected:
   ~VariableBinder() = default;

@@ -8,6 +8,7 @@
 #include "core/compile/compile_tree.hpp"
 #include "core/compile/script_host.hpp"
 #include "core/engine/library.hpp"
+#include "core/game/read_game_file.hpp"
 #include "core/load/load_trees.hpp"
 #include "core/nodes/built_in.hpp"
 
@@ -59,9 +60,17 @@ LoadResult load_library(const ProjectFiles& files, const LoadOptions& options) {
   library->version = result.version = version_hash(files, options);
   library->limits = options.limits;
   library->words = words;
+  if (std::optional<GameFile> game = read_game_file(files, result.diagnostics)) {
+    library->rules = game->rules;
+    library->game = std::make_shared<const GameFile>(std::move(*game));
+  }
+  // Without its declarations, the trees would only add errors that are not the cause.
+  if (has_errors(result.diagnostics)) return result;
   library->scripts = load_scripts(files, options, result.diagnostics);
 
   CompileContext context{files, library->limits, library->keys, *words, result.diagnostics};
+  context.game = library->game.get();
+  context.rules = library->rules;
   for (const NodeKind& kind : built_in_kinds()) context.kinds[&kind.spec] = &kind;
   std::vector<const NodeSpec*> scripted;
   std::span<const ScriptTree> script_trees;
@@ -76,7 +85,8 @@ LoadResult load_library(const ProjectFiles& files, const LoadOptions& options) {
     scripts->declare_names(library->keys, *words);
   }
 
-  const KnownNodes known{built_in_specs(), scripted, has_errors(result.diagnostics)};
+  KnownNodes known{built_in_specs(), scripted, has_errors(result.diagnostics), library->rules};
+  if (library->game) known.game_paths.push_back(library->game->path);
   LoadedTrees loaded = load_trees(files, script_trees, known, options, result.diagnostics);
   for (const TreeSource& tree : loaded.trees) library->programs.push_back(compile_tree(tree, context));
   result.nodes = list_nodes(known, std::move(loaded.game_nodes));

@@ -14,7 +14,10 @@ const NodeSpec* spec_named(const std::unordered_map<std::string_view, const Node
 
 }  // namespace
 
-Catalog::Catalog(const KnownNodes& nodes) : scripts_failed_(nodes.scripts_failed) {
+Catalog::Catalog(const KnownNodes& nodes)
+    : scripts_failed_(nodes.scripts_failed),
+      rules_(nodes.rules),
+      game_paths_(nodes.game_paths.begin(), nodes.game_paths.end()) {
   const auto index = [this](SpecsByName& specs, const NodeSpec& spec) {
     specs[spec.name] = &spec;
     for (const std::string& alias : spec.aliases) specs.emplace(alias, &spec);

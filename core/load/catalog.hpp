@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -26,6 +27,8 @@ class Catalog {
   // the last.
   const Declaration* declaration(std::string_view name, std::string_view tree_file) const;
 
+  int rules() const { return rules_; }
+  bool is_game_path(std::string_view path) const { return game_paths_.contains(path); }
   bool may_lack_scripted() const { return scripts_failed_; }
   // Whether the name's meaning comes from the game's scripts or settings, whatever is built in.
   bool is_replaced(std::string_view name) const;
@@ -38,6 +41,8 @@ class Catalog {
   using SpecsByName = std::unordered_map<std::string_view, const NodeSpec*>;
 
   bool scripts_failed_;
+  int rules_;
+  std::set<std::string, std::less<>> game_paths_;
   SpecsByName scripted_;
   SpecsByName built_in_;
   SpecsByName hidden_;

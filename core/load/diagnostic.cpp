@@ -7,10 +7,15 @@
 
 namespace brainyard {
 
+std::string_view name_of(Severity severity) {
+  constexpr std::string_view kNames[] = {"note", "warning", "error"};
+  return kNames[static_cast<std::size_t>(severity)];
+}
+
 std::string to_string(const Diagnostic& diagnostic) {
   const Position& at = diagnostic.position;
   std::string text = at.file.empty() ? "" : fmt::format("{}:{}:{}: ", at.file, at.line, at.column);
-  text += diagnostic.severity == Severity::kError ? "error: " : "warning: ";
+  text.append(name_of(diagnostic.severity)).append(": ");
   if (!diagnostic.node_name.empty()) {
     text += fmt::format("node {} ({}): ", diagnostic.node_id, diagnostic.node_name);
   } else if (!diagnostic.node_id.empty()) {

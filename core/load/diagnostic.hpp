@@ -14,7 +14,11 @@ struct Position {
   std::uint32_t column = 1;
 };
 
-enum class Severity : std::uint8_t { kWarning, kError };
+// A note is advice, and does not fail `check --strict`.
+enum class Severity : std::uint8_t { kNote, kWarning, kError };
+
+// "note", "warning" or "error".
+std::string_view name_of(Severity severity);
 
 struct Diagnostic {
   Severity severity = Severity::kError;

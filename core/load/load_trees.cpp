@@ -41,7 +41,7 @@ class ProjectReader {
  private:
   // Gives the document if it may be a tree.
   std::optional<Json> read_unless_tree(const SourceFile& file) {
-    if (is_companion_file(file.path)) return std::nullopt;
+    if (is_companion_file(file.path) || catalog_.is_game_path(file.path)) return std::nullopt;
     if (file.path.ends_with(".b3-workspace")) {
       workspaces_.emplace_back(folder_of(file.path));
       return std::nullopt;

@@ -20,6 +20,8 @@ struct KnownNodes {
   std::span<const NodeSpec* const> built_in;
   std::span<const NodeSpec* const> scripted;  // These replace built-in nodes of the same name.
   bool scripts_failed = false;                // A name that nothing defines may then be a script's.
+  int rules = 1;
+  std::vector<std::string> game_paths;  // The game file and its tables, which are no trees.
 };
 
 struct LoadedTrees {

@@ -38,6 +38,7 @@ struct NodeReporter {
   void add(Severity severity, const Position& at, std::string message) const;
   void error(std::string message) const { add(Severity::kError, position, std::move(message)); }
   void warning(std::string message) const { add(Severity::kWarning, position, std::move(message)); }
+  void note(std::string message) const { add(Severity::kNote, position, std::move(message)); }
 };
 
 // For a WrittenNode or a NodeSource.

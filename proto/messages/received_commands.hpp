@@ -48,7 +48,7 @@ struct ReceivedCommands {
 inline ErrorCode error_code_named(std::string_view name) {
   using enum ErrorCode;
   for (const ErrorCode code :
-       {kUnknownAgent, kDuplicateAgent, kUnknownTree, kLimit, kBudgetExceeded, kBadBrain}) {
+       {kUnknownAgent, kDuplicateAgent, kUnknownTree, kLimit, kBudgetExceeded, kBadBrain, kBadValue}) {
     if (name_of(code) == name) return code;
   }
   return kScriptError;

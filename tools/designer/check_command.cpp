@@ -10,6 +10,7 @@
 #include "base/loading/load_project.hpp"
 #include "base/loading/project_nodes.hpp"
 #include "base/project/brain_options.hpp"
+#include "core/game/read_game_file.hpp"
 #include "core/load/json.hpp"
 #include "core/load/survey.hpp"
 #include "core/value/text.hpp"
@@ -48,14 +49,14 @@ class FileSelection {
     std::set<std::string> unrelated;
     for (const SourceFile& file : files.trees) {
       const bool shared = file.path.ends_with(".b3-setting") || file.path.ends_with("node-config.json") ||
-                          file.path.ends_with(".model.json");
+                          file.path.ends_with(".model.json") || has_game_file_name(file.path);
       if (!shared) unrelated.insert(shown_path(files.trees_folder, file.path));
     }
     for (const std::string& path : files_used_by(paths_, files, limits_))
       unrelated.erase(shown_path(files.trees_folder, path));
     std::erase_if(diagnostics, [&](const Diagnostic& each) {
       return !shown_.contains(each.position.file) &&
-             (each.severity == Severity::kWarning || unrelated.contains(each.position.file));
+             (each.severity != Severity::kError || unrelated.contains(each.position.file));
     });
     for (Diagnostic& each : diagnostics) {
       if (const auto found = shown_.find(each.position.file); found != shown_.end())
@@ -135,24 +136,26 @@ Json problem_as_json(const Diagnostic& problem) {
   json.add("file", Json::string(problem.position.file));
   json.add("line", {.scalar = Value::integer(problem.position.line)});
   json.add("column", {.scalar = Value::integer(problem.position.column)});
-  json.add("severity", Json::string(problem.severity == Severity::kError ? "error" : "warning"));
+  json.add("severity", Json::string(name_of(problem.severity)));
   if (!problem.node_id.empty()) json.add("node", Json::string(problem.node_id));
   if (!problem.node_name.empty()) json.add("name", Json::string(problem.node_name));
   json.add("message", Json::string(problem.message));
   return json;
 }
 
-std::size_t count_errors(const Diagnostics& problems) {
+std::size_t count_problems(const Diagnostics& problems, Severity severity) {
   return std::count_if(problems.begin(), problems.end(),
-                       [](const Diagnostic& each) { return each.severity == Severity::kError; });
+                       [severity](const Diagnostic& each) { return each.severity == severity; });
 }
+
+std::size_t count_errors(const Diagnostics& problems) { return count_problems(problems, Severity::kError); }
 
 class CheckCommand : public CliCommand {
  public:
   void declare(Settings& settings) override {
     settings.arguments("[FILE...]", files_, 0, SIZE_MAX);
     settings.flag("json", "Print one JSON object, for tools.", json_);
-    settings.flag("strict", "Fail on warnings too.", strict_);
+    settings.flag("strict", "Fail on warnings too. Notes never fail.", strict_);
     brains_.declare(settings);
     settings.after_parsing([this, &settings] { trees_given_ = settings.given("trees"); });
   }
@@ -167,7 +170,7 @@ class CheckCommand : public CliCommand {
     if (!files_.empty()) selection.filter(result.diagnostics);
 
     const std::size_t errors = count_errors(result.diagnostics);
-    const bool ok = errors == 0 && (!strict_ || result.diagnostics.empty());
+    const bool ok = errors == 0 && (!strict_ || count_problems(result.diagnostics, Severity::kWarning) == 0);
     json_ ? print_json(result, ok) : print_text(result, all_errors - errors);
     return ok ? kExitOk : kExitFailed;
   }
@@ -180,7 +183,9 @@ class CheckCommand : public CliCommand {
     text += fmt::format("version {}: ", result.version);
     if (result.library) text += counted(tree_names(*result.library).size(), "tree") + ", ";
     text += fmt::format("{}, {}", counted(errors, "error"),
-                        counted(result.diagnostics.size() - errors, "warning"));
+                        counted(count_problems(result.diagnostics, Severity::kWarning), "warning"));
+    if (const std::size_t notes = count_problems(result.diagnostics, Severity::kNote))
+      text += ", " + counted(notes, "note");
     if (errors_elsewhere > 0)
       text += fmt::format(" (and {} in other files)", counted(errors_elsewhere, "error"));
     print_line(text);

@@ -72,7 +72,7 @@ std::string Loading::problems() const {
 
 std::string Loading::messages() const {
   return with_single_quotes(joined(diagnostics, "\n", [](const Diagnostic& each) {
-    return (each.severity == Severity::kError ? "error: " : "warning: ") + each.message;
+    return std::string(name_of(each.severity)) + ": " + each.message;
   }));
 }
 
