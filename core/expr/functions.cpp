@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "core/expr/operation.hpp"
+#include "core/maths/maths.hpp"
 
 namespace brainyard::expr {
 namespace {
@@ -37,9 +38,6 @@ Value rounded(const Call& call) {
   return number.is_big_int() ? number : from_double(kFunction(number.as_number()));
 }
 
-// Halves go up, as in JavaScript. floor(x + 0.5) would be wrong just below a half.
-double round_half_up(double x) { return x - std::floor(x) >= 0.5 ? std::floor(x) + 1 : std::floor(x); }
-double sign_of(double x) { return x > 0 ? 1 : x < 0 ? -1 : x; }
 double to_degrees(double radians) { return radians * (180 / std::numbers::pi); }
 double to_radians(double degrees) { return degrees * (std::numbers::pi / 180); }
 
@@ -50,14 +48,16 @@ Value absolute(const Call& call) {
 }
 
 Value arc_tangent(const Call& call) {
-  return from_double(std::atan2(real_operand(call, 0), call.size() > 1 ? real_operand(call, 1) : 1));
+  return from_double(maths::atan2(real_operand(call, 0), call.size() > 1 ? real_operand(call, 1) : 1));
 }
 
 Value logarithm(const Call& call) {
   const double x = real_operand(call, 0);
-  if (call.size() == 1) return from_double(std::log(x));
+  if (call.size() == 1) return from_double(maths::log(x));
   const double base = real_operand(call, 1);
-  return from_double(base == 2 ? std::log2(x) : base == 10 ? std::log10(x) : std::log(x) / std::log(base));
+  return from_double(base == 2    ? maths::log2(x)
+                     : base == 10 ? maths::log10(x)
+                                  : maths::log(x) / maths::log(base));
 }
 
 bool is_below(const Value& a, const Value& b) {
@@ -147,30 +147,30 @@ std::span<const Operation> all_functions() {
       {"distance", 2, 2, distance_between},
       {"len", 1, 1, find_operator("#", 1)->apply},
       {"math.abs", 1, 1, numeric<absolute>},
-      {"math.acos", 1, 1, numeric<real<std::acos>>},
-      {"math.asin", 1, 1, numeric<real<std::asin>>},
+      {"math.acos", 1, 1, numeric<real<maths::acos>>},
+      {"math.asin", 1, 1, numeric<real<maths::asin>>},
       {"math.atan", 1, 2, numeric<arc_tangent>},
       {"math.atan2", 2, 2, numeric<arc_tangent>},
       {"math.ceil", 1, 1, numeric<rounded<std::ceil>>},
       {"math.clamp", 3, 3, numeric<clamped>},
-      {"math.cos", 1, 1, numeric<real<std::cos>>},
+      {"math.cos", 1, 1, numeric<real<maths::cos>>},
       {"math.deg", 1, 1, numeric<real<to_degrees>>},
-      {"math.exp", 1, 1, numeric<real<std::exp>>},
+      {"math.exp", 1, 1, numeric<real<maths::exp>>},
       {"math.floor", 1, 1, numeric<rounded<std::floor>>},
       {"math.fmod", 2, 2, truncated_remainder},
       {"math.log", 1, 2, numeric<logarithm>},
-      {"math.log10", 1, 1, numeric<real<std::log10>>},
+      {"math.log10", 1, 1, numeric<real<maths::log10>>},
       {"math.max", 1, Operation::kAnyCount, numeric<extreme<true>>},
       {"math.min", 1, Operation::kAnyCount, numeric<extreme<false>>},
       {"math.modf", 1, 1, numeric<rounded<std::trunc>>},
       {"math.pow", 2, 2, find_operator("^", 2)->apply},
       {"math.rad", 1, 1, numeric<real<to_radians>>},
       {"math.random", 0, 2, draw, Quick::kNone, true},
-      {"math.round", 1, 1, numeric<rounded<round_half_up>>},
-      {"math.sign", 1, 1, numeric<real<sign_of>>},
-      {"math.sin", 1, 1, numeric<real<std::sin>>},
+      {"math.round", 1, 1, numeric<rounded<maths::round>>},
+      {"math.sign", 1, 1, numeric<real<maths::sign>>},
+      {"math.sin", 1, 1, numeric<real<maths::sin>>},
       {"math.sqrt", 1, 1, numeric<real<std::sqrt>>},
-      {"math.tan", 1, 1, numeric<real<std::tan>>},
+      {"math.tan", 1, 1, numeric<real<maths::tan>>},
       {"math.tointeger", 1, 1, exact_integer},
       {"math.type", 1, 1, number_type},
       {"math.ult", 2, 2, unsigned_less},

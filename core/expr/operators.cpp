@@ -2,6 +2,7 @@
 #include <limits>
 
 #include "core/expr/operation.hpp"
+#include "core/maths/maths.hpp"
 #include "core/value/text.hpp"
 
 namespace brainyard::expr {
@@ -59,7 +60,7 @@ struct Remainder {
 };
 
 struct Power {
-  static double real(double a, double b) { return b == 2 ? a * a : std::pow(a, b); }
+  static double real(double a, double b) { return b == 2 ? a * a : maths::pow(a, b); }
   static bool exact(__int128 a, __int128 b, __int128& out) {
     if (b < 0 || b > 64) return false;
     for (out = 1; b > 0; --b) {

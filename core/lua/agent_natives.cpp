@@ -11,7 +11,7 @@
 namespace brainyard::lua {
 namespace {
 
-// A task that runs for ever may ask for ever, and cannot say which answers it still needs.
+// A task that never ends may make any number of requests, so only its latest answers are kept.
 constexpr std::size_t kAnswersKept = 64;
 constexpr std::size_t kLinesPrintedAtLoad = 20;
 
@@ -109,7 +109,7 @@ std::int32_t word(const char* name, std::int32_t size) noexcept {
   return static_cast<std::int32_t>(current->run->word_for(view(name, size)));
 }
 
-// In any order, so only for one of the version's words that is no integer.
+// Inserts the argument in name order. `name` must be one of the version's words, and not an integer.
 void add_argument(std::int32_t name, Raw value) noexcept {
   current->arguments.push_back({static_cast<Word>(name), current->take(value)});
   std::vector<Argument>& arguments = current->arguments;

@@ -1,4 +1,4 @@
-// All of one VM that its native functions can reach.
+// The state of one VM that the C++ functions called from Lua can use.
 #pragma once
 
 #include <array>
@@ -34,12 +34,13 @@ enum class Stop : std::uint8_t { kNone, kSteps, kStack, kMemory, kRefused };
 // A Value crosses the FFI as the double with the same bits. It holds no reference.
 using Raw = double;
 
-// What compiled Lua reads and writes directly. runtime/host.lua declares the same layout.
+// What compiled Lua reads and writes directly. runtime/host.lua declares it too, and layouts.cpp lists
+// its members so that the two can be compared.
 struct Frame {
   static constexpr std::size_t kInputs = 3;
   static constexpr std::size_t kFields = 6;
 
-  // Columns, as the running node sees them. After a null, Lua has to ask.
+  // Columns, as the running node sees them. Where one holds null, Lua calls C++ to look further.
   const Value* const* vars;
   const Value* inputs[kInputs];
   const Value* const* entity_columns;
@@ -52,7 +53,7 @@ struct Frame {
   double length;  // A second result of some natives.
   std::int32_t entity_mask;
   std::int32_t count;  // Of rows.
-  std::int32_t next;   // The first of them whose call has not begun.
+  std::int32_t next;   // The place in `rows` of the next agent to call.
   std::int32_t row;
   std::int32_t child_outcome;
   std::int32_t staged_count;
@@ -84,8 +85,8 @@ struct NodeCells {
 
   ValueCell memory;
   std::vector<Argument> arguments;  // Those that were worked out as the node started.
-  std::optional<ValueCell>
-      kept;  // Lasting: the value that a watcher last saw, or a module's inner variables.
+  // Outlasts the node's run: the value that a watcher last saw, or a module's inner variables.
+  std::optional<ValueCell> kept;
   std::optional<Interrupts> interrupts;  // An interrupt of the tree forgets what is kept.
   WordCell child;
   WordCell chosen_child;
@@ -110,9 +111,9 @@ class Borrowed {
 };
 
 struct Context {
-  // Keeps a value alive until Lua hands it back.
+  // Keeps a value alive while Lua holds its bits.
   Raw hold(Value value) { return raw_of(made.emplace_back(std::move(value))); }
-  // The last use of whatever Lua has made.
+  // Copies a value that Lua has built, and releases all that hold() kept.
   Value take(Raw raw) {
     Value value = *Borrowed(raw);
     made.clear();
@@ -152,7 +153,7 @@ struct Context {
   bool made_request = false;
   bool refusal_is_listed = false;  // For Stop::kRefused: the report's last error is its cause.
 
-  // What loading leaves behind.
+  // What scripts declared and printed while they loaded.
   std::vector<Value> declarations;
   std::vector<std::string> printed;
   std::uint64_t load_random = 0;

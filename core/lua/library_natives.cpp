@@ -5,6 +5,7 @@
 #include "core/lua/native.hpp"
 #include "core/lua/pattern.hpp"
 #include "core/lua/rewrite.hpp"
+#include "core/maths/maths.hpp"
 
 namespace brainyard::lua {
 namespace {
@@ -15,9 +16,6 @@ double command_limit() noexcept { return static_cast<double>(current->limits.age
 double depth_limit() noexcept { return static_cast<double>(current->limits.value_depth); }
 
 // The sign and payload of a NaN from the C library could read as one of LuaJIT's tags.
-double power(double base, double exponent) noexcept {
-  return raw_of(Value::number(std::pow(base, exponent)));
-}
 double float_remainder(double dividend, double divisor) noexcept {
   return raw_of(Value::number(std::fmod(dividend, divisor)));
 }
@@ -50,7 +48,7 @@ std::vector<Native> library_natives() {
           native("step_limit", step_limit),
           native("command_limit", command_limit),
           native("depth_limit", depth_limit),
-          native("pow", power),
+          native("pow", maths::pow),
           native("fmod", float_remainder),
           native("find_match", match_pattern),
           native("rewrite", rewrite_text),

@@ -6,7 +6,7 @@
 
 namespace brainyard::lua {
 
-// Offsets count from 0. runtime/patterns.lua declares the same layout.
+// Offsets count from 0. runtime/host.lua declares the same layout.
 struct Match {
   static constexpr int kMaxCaptures = 32;
   static constexpr std::int32_t kPosition = -1;  // The length of a "()" capture.

@@ -1,4 +1,4 @@
-// Calls: the names that they give away, and the short cuts for those to the blackboard and the library.
+// Rewrites calls: notes the literal names in them, and makes calls to the blackboard and library faster.
 #include <fmt/core.h>
 
 #include "core/engine/library.hpp"

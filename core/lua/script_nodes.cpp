@@ -8,7 +8,8 @@
 namespace brainyard::lua {
 namespace {
 
-// As a count of answers seen, it equals no real one. A tick could not hold it: reloads shift those.
+// Stored as the count of answers seen, so that the node is always due. It cannot be stored as the tick,
+// because moving an agent to another world shifts stored ticks.
 constexpr std::int64_t kNotWaiting = -1;
 
 constexpr std::uint8_t bit_of(Hook hook) { return 1U << static_cast<unsigned>(hook); }
@@ -39,7 +40,8 @@ std::span<const Row> take_steps(const Node& node, std::span<const Row> rows, Chu
   return spare.rows();
 }
 
-// The lowest bit of each outcome, eight at a time. It may read past the last, but not past its block.
+// Gathers the lowest bit of each outcome, eight at a time. It may read up to seven bytes past `count`, which
+// are still inside Frame::outcomes.
 RowBits successes_among(const Outcome* outcomes, std::size_t count) {
   static_assert(std::endian::native == std::endian::little);
   RowBits bits = 0;
@@ -180,7 +182,8 @@ class ScriptNode final : public Behavior {
     }
   }
 
-  // The engine may resume a node for no reason of its own. A script could tell, so it is not called then.
+  // The engine may resume a waiting node when nothing has happened to it. The script is not called then, or
+  // results would depend on when agents sleep.
   bool is_due(const Agent& agent) const {
     const std::int64_t since = agent[waiting_since_];
     if (answer_count(agent) != agent[answers_seen_]) return true;

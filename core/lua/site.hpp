@@ -1,4 +1,4 @@
-// One use of a definition in a tree, and the way into Lua for a batch of agents that have reached it.
+// One place in a tree where a scripted node is used. It calls Lua for each batch of agents that reach it.
 #pragma once
 
 #include <span>
@@ -13,8 +13,8 @@ class Site {
   Site(Scripts& scripts, const Definition& definition, NodeBuilder& builder);
 
   struct Results {
-    const Outcome*
-        outcomes;  // By place in the batch, until this thread's next call. Faults have been reported.
+    // One for each row, valid until this thread's next call. Faults have been reported.
+    const Outcome* outcomes;
     bool made_request;
   };
   // `child_outcome` is kCarryOn unless a child has just returned.
@@ -22,7 +22,7 @@ class Site {
                Outcome child_outcome = Outcome::kCarryOn) const;
 
   bool computes_args() const { return !numbers_.empty(); }
-  // Must come before a call. What it works out stands until the node ends. False after a fault.
+  // Must come before a call. The values are kept until the node ends. False after a fault.
   bool work_out_args(const Agent& agent) const;
 
   const Definition& definition() const { return definition_; }

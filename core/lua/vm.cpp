@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "core/embedded_file.hpp"
+#include "core/lua/layouts.hpp"
 #include "core/lua/native.hpp"
 #include "core/value/text.hpp"
 
@@ -167,6 +168,23 @@ struct VmCallbacks {
     }
   }
 
+  static void export_layouts(lua_State* state) {
+    lua_newtable(state);
+    int count = 0;
+    for (const Placement& each : shared_layouts()) {
+      lua_newtable(state);
+      lua_pushstring(state, each.type);
+      lua_setfield(state, -2, "type");
+      lua_pushstring(state, each.member);
+      lua_setfield(state, -2, "member");
+      lua_pushnumber(state, static_cast<double>(each.offset));
+      lua_setfield(state, -2, "offset");
+      lua_pushnumber(state, static_cast<double>(each.size));
+      lua_setfield(state, -2, "size");
+      lua_rawseti(state, -2, ++count);
+    }
+  }
+
   // Returns the entries.
   static int boot(lua_State* state) {
     luaL_openlibs(state);
@@ -174,6 +192,8 @@ struct VmCallbacks {
     lua_getfield(state, -1, "loaded");
     export_natives(state);
     lua_setfield(state, -2, "natives");
+    export_layouts(state);
+    lua_setfield(state, -2, "layouts");
     lua_newtable(state);
     lua_pushcfunction(state, place_error<false>);
     lua_setfield(state, -2, "locate");
@@ -246,7 +266,8 @@ bool Vm::is_over_cap(double coming) const {
   return static_cast<double>(bytes_) + coming > static_cast<double>(limits.script_bytes);
 }
 
-// Garbage must not count against the cap, but nor may a VM that is nearly full collect at every look.
+// Garbage must not count against the cap. But a nearly full VM must not collect at every check, so it has to
+// have grown since the last collection.
 bool Vm::wants_collection(double coming) const {
   const std::uint64_t worth_collecting = bytes_after_collection_ + limits.script_bytes / 64;
   return is_over_cap(coming) && static_cast<double>(bytes_) + coming > static_cast<double>(worth_collecting);

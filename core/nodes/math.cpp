@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/maths/maths.hpp"
 #include "core/nodes/kit.hpp"
 
 namespace brainyard {
@@ -42,24 +43,26 @@ struct MathOperation {
   bool (*is_empty_range)(Operands) = nullptr;
 };
 
+template <double (*kFunction)(double)>
+double of_one(Operands x, Agent) {
+  return kFunction(x[0]);
+}
+
 double sum_of(Operands x) { return std::accumulate(x.begin(), x.end(), 0.0); }
 
 const MathOperation kMathOperations[] = {
-    {"abs", 1, [](Operands x, Agent) { return std::fabs(x[0]); }},
-    {"ceil", 1, [](Operands x, Agent) { return std::ceil(x[0]); }},
-    {"floor", 1, [](Operands x, Agent) { return std::floor(x[0]); }},
-    // Halves go up, as in JavaScript.
-    {"round", 1, [](Operands x, Agent) { return std::floor(x[0]) + (x[0] - std::floor(x[0]) >= 0.5); }},
-    {"sign", 1, [](Operands x, Agent) { return x[0] > 0   ? 1
-                                               : x[0] < 0 ? -1
-                                                          : x[0]; }},
-    {"sin", 1, [](Operands x, Agent) { return std::sin(x[0]); }},
-    {"cos", 1, [](Operands x, Agent) { return std::cos(x[0]); }},
-    {"tan", 1, [](Operands x, Agent) { return std::tan(x[0]); }},
-    {"sqrt", 1, [](Operands x, Agent) { return std::sqrt(x[0]); }},
-    {"log", 1, [](Operands x, Agent) { return std::log(x[0]); }},
-    {"pow", 2, [](Operands x, Agent) { return std::pow(x[0], x[1]); }},
-    {"atan2", 2, [](Operands x, Agent) { return std::atan2(x[0], x[1]); }},
+    {"abs", 1, of_one<std::fabs>},
+    {"ceil", 1, of_one<std::ceil>},
+    {"floor", 1, of_one<std::floor>},
+    {"round", 1, of_one<maths::round>},
+    {"sign", 1, of_one<maths::sign>},
+    {"sin", 1, of_one<maths::sin>},
+    {"cos", 1, of_one<maths::cos>},
+    {"tan", 1, of_one<maths::tan>},
+    {"sqrt", 1, of_one<std::sqrt>},
+    {"log", 1, of_one<maths::log>},
+    {"pow", 2, [](Operands x, Agent) { return maths::pow(x[0], x[1]); }},
+    {"atan2", 2, [](Operands x, Agent) { return maths::atan2(x[0], x[1]); }},
     {"randFloat", 2, [](Operands x, Agent agent) { return x[0] + agent.random() * (x[1] - x[0]); },
      [](Operands x) { return x[0] > x[1]; }},
     {"randInt", 2,

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/load/strict_fields.hpp"
+#include "core/maths/maths.hpp"
 #include "core/value/text.hpp"
 
 namespace brainyard {
@@ -102,8 +103,8 @@ class NetworkReader : StrictFields {
 
 double activate_unit(PolicyNetwork::Activation activation, double sum) {
   if (activation == PolicyNetwork::Activation::kRelu) return std::max(sum, 0.0);
-  if (activation == PolicyNetwork::Activation::kTanh) return std::tanh(sum);
-  return activation == PolicyNetwork::Activation::kSigmoid ? 1 / (1 + std::exp(-sum)) : sum;
+  if (activation == PolicyNetwork::Activation::kTanh) return maths::tanh(sum);
+  return activation == PolicyNetwork::Activation::kSigmoid ? 1 / (1 + maths::exp(-sum)) : sum;
 }
 
 }  // namespace

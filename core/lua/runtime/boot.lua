@@ -5,8 +5,8 @@ local jit = require "jit"
 jit.opt.start("maxtrace=30000", "maxmcode=65536", "sizemcode=256")
 -- A trace holds a whole task and the runtime under it, and each tail call in it counts as an unrolled loop.
 jit.opt.start("loopunroll=200", "callunroll=8", "maxrecord=12000", "maxsnap=2000", "maxirconst=2000")
--- LuaJIT has only 64 counters of heat. With hundreds of tasks warming slowly, a task's loop could miss its turn
--- until LuaJIT had given up on a short loop inside it, and then neither would ever be compiled.
+-- LuaJIT counts loop turns in only 64 shared counters. With hundreds of tasks warming slowly, it could give up on a
+-- short loop inside a task before it tried the task's own loop, and then neither would ever be compiled.
 jit.opt.start("hotloop=12")
 
 -- Traces of the set-up would only get in the way of those of tasks.

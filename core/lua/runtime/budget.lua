@@ -7,7 +7,7 @@ local has_stopped, run_out_of_steps = host.has_stopped, host.run_out_of_steps
 local wants_collection, note_collection = host.wants_collection, host.note_collection
 
 local LIMIT = host.step_limit()
-local SLICE = min(LIMIT, 4096) -- Steps between two looks at memory.
+local SLICE = min(LIMIT, 4096) -- Steps between two checks of memory.
 local RESERVE = LIMIT - SLICE
 local BYTES_A_STEP = 64
 local LONG_STRING = 32768

@@ -1,4 +1,4 @@
--- The helpers that rewritten scripts call (see rewrite.hpp). Compiled, most of them come to nothing.
+-- The helpers that rewritten scripts call (see rewrite.hpp). In compiled code most of them cost nothing.
 local blackboard = require "blackboard"
 local budget = require "budget"
 local commands = require "commands"
@@ -35,7 +35,7 @@ local function pass(...)
 end
 
 local hooks = {
-  ---@type table<string, any> Stands for the global `math` in calls, and is one look-up nearer. sandbox.lua fills it.
+  ---@type table<string, any> Stands for the global `math` in calls, and saves a look-up. sandbox.lua fills it.
   math = {},
   ---@type table<function, true> The tasks that only look inside their first input.
   borrowers = setmetatable({}, { __mode = "k" }),

@@ -8,13 +8,20 @@
 local ffi = require "ffi"
 local natives = require "natives"
 
--- The layout of Frame in context.hpp.
+-- Entities::Shortcut, Match in pattern.hpp, and Frame in context.hpp.
 ffi.cdef [[
+struct shortcut { double id; uint32_t place; };
+struct match {
+  double steps;
+  const char* error;
+  int32_t capture_count;
+  struct { int32_t start, length; } whole, captures[32];
+};
 struct frame {
   const double* const* vars;
   const double* inputs[3];
   const double* const* entity_columns;
-  const struct { double id; uint32_t place; }* entity_shortcuts;
+  const struct shortcut* entity_shortcuts;
   const double* numbers;
   const uint16_t* rows;
   uint32_t* commands_sent;
@@ -26,6 +33,16 @@ struct frame {
   uint16_t staged_rows[1024];
 };
 ]]
+
+for _, placement in ipairs(require "layouts") do
+  local struct, member = "struct " .. placement.type, placement.member
+  local offset, size = 0, ffi.sizeof(struct)
+  if member then
+    local value = ffi.new(struct)[member]
+    offset, size = ffi.offsetof(struct, member), type(value) == "cdata" and ffi.sizeof(value) or placement.size
+  end
+  assert(offset == placement.offset and size == placement.size, struct .. " differs from C++'s: " .. (member or "size"))
+end
 
 ---@type table<string, any>
 local host = {}

@@ -9,14 +9,8 @@ local sub, byte, raw_find, concat = string.sub, string.byte, string.find, table.
 local charge, charge_bytes, remaining = budget.charge, budget.charge_bytes, budget.remaining
 local argument, find_match = text.argument, host.find_match
 
--- The layout of Match, and the values of Search.
-local found = ffi.new [[struct {
-  double steps;
-  const char* error;
-  int32_t capture_count;
-  struct { int32_t start, length; } whole, captures[32];
-}]]
-local PATTERN, UNANCHORED, PLAIN = 0, 1, 2
+local found = ffi.new "struct match"
+local PATTERN, UNANCHORED, PLAIN = 0, 1, 2 -- Search in pattern.hpp.
 
 local function search(subject, pattern, from, how)
   local matched = find_match(subject, #subject, pattern, #pattern, from, how, remaining(), found) ~= 0

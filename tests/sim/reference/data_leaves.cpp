@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/maths/maths.hpp"
 #include "tests/sim/reference/kinds.hpp"
 
 namespace brainyard::reference {
@@ -94,17 +95,17 @@ std::optional<double> of_one(std::string_view op, double x) {
   if (op == "floor") return std::floor(x);
   if (op == "round") return std::floor(x + 0.5);
   if (op == "sign") return (x > 0) - (x < 0);
-  if (op == "sin") return std::sin(x);
-  if (op == "cos") return std::cos(x);
-  if (op == "tan") return std::tan(x);
+  if (op == "sin") return maths::sin(x);
+  if (op == "cos") return maths::cos(x);
+  if (op == "tan") return maths::tan(x);
   if (op == "sqrt") return std::sqrt(x);
-  if (op == "log") return std::log(x);
+  if (op == "log") return maths::log(x);
   return std::nullopt;
 }
 
 std::optional<double> of_two(Agent& agent, std::string_view op, double x, double y) {
-  if (op == "pow") return std::pow(x, y);
-  if (op == "atan2") return std::atan2(x, y);
+  if (op == "pow") return maths::pow(x, y);
+  if (op == "atan2") return maths::atan2(x, y);
   if (std::isnan(x) || std::isnan(y))
     return op.starts_with("rand") ? std::optional<double>(NAN) : std::nullopt;
   if (op == "randFloat" && x <= y) return x + agent.random() * (y - x);
