@@ -12,33 +12,21 @@ namespace brainyard {
 namespace {
 
 constexpr std::uint64_t kMostThreads = 256;
-// Values and trees are walked recursively, so these two cannot be raised without end.
-constexpr std::uint64_t kMostValueDepth = 200;
-constexpr std::uint64_t kMostTreeLevels = 1000;
 
 void declare_engine_limits(Settings& settings, Limits& limits) {
-  settings.bytes("max-file-bytes", "The size of one tree or script file", limits.file_bytes, 1, 1 << 30);
-  settings.count("max-tree-levels", "A tree's depth, across subtrees", limits.tree_levels, 1,
-                 kMostTreeLevels);
-  settings.count("max-tree-nodes", "A tree's nodes, with subtrees in place", limits.tree_nodes, 1, 1 << 24);
-  settings.count("max-agent-steps", "One agent's loop turns and Lua calls in a tick", limits.agent_steps, 1,
-                 INT32_MAX);
-  settings.count("max-agent-commands", "One agent's commands in a tick", limits.agent_commands, 1, INT32_MAX);
-  settings.count("max-agent-events", "One agent's queued events", limits.agent_events, 1, INT32_MAX);
-  settings.bytes("max-blackboard-bytes", "One agent's blackboard", limits.blackboard_bytes, 1, INT32_MAX);
-  settings.bytes("max-shared-bytes", "One world's shared variables, and each group's", limits.shared_bytes, 1,
-                 1ULL << 40);
-  settings.count("max-entities", "One world's entities", limits.entities, 1, INT32_MAX);
-  settings.count("max-value-depth", "The nesting of one value", limits.value_depth, 1, kMostValueDepth);
-  settings.count("max-script-steps", "Loop turns, calls and library work in one Lua call",
-                 limits.script_steps, 1, INT32_MAX);
-  settings.bytes("max-script-bytes", "The memory of each Lua VM", limits.script_bytes, 1 << 20, 1ULL << 40);
-  settings.count("max-reply-errors", "The errors listed in one reply", limits.reply_errors, 1, INT32_MAX);
-  settings.count("max-tick-log-lines", "The lines that one tick may log", limits.tick_log_lines, 0,
-                 INT32_MAX);
+  for (const LimitInfo& limit : kLimitTable) {
+    const auto declare = limit.name.ends_with("_bytes") ? &Settings::bytes : &Settings::count;
+    (settings.*declare)(flag_of(limit), limit.help, limits.*limit.member, limit.least, limit.most);
+  }
 }
 
 }  // namespace
+
+std::string flag_of(const LimitInfo& limit) {
+  std::string flag = "max-" + std::string(limit.name);
+  std::replace(flag.begin(), flag.end(), '_', '-');
+  return flag;
+}
 
 void BrainOptions::declare(Settings& settings, std::size_t default_threads) {
   load.workers = std::min<std::size_t>(default_threads, kMostThreads);

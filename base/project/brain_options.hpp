@@ -7,6 +7,9 @@
 
 namespace brainyard {
 
+// "max-agent-steps" for agent_steps.
+std::string flag_of(const LimitInfo& limit);
+
 struct BrainOptions {
   ProjectFolders folders;
   LoadOptions load;  // `workers` is --threads.

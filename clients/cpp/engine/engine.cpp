@@ -14,34 +14,19 @@ namespace {
 // A snapshot can only be read under the version that wrote it, so that version's files go with it.
 constexpr StoredFormat kSavedWorld{"BRNYSAVE", "saved world", 1};
 
-constexpr std::pair<std::string_view, std::uint64_t Limits::*> kNamedLimits[] = {
-    {"file_bytes", &Limits::file_bytes},
-    {"tree_levels", &Limits::tree_levels},
-    {"tree_nodes", &Limits::tree_nodes},
-    {"agent_steps", &Limits::agent_steps},
-    {"agent_commands", &Limits::agent_commands},
-    {"agent_events", &Limits::agent_events},
-    {"blackboard_bytes", &Limits::blackboard_bytes},
-    {"shared_bytes", &Limits::shared_bytes},
-    {"entities", &Limits::entities},
-    {"script_steps", &Limits::script_steps},
-    {"script_bytes", &Limits::script_bytes},
-    {"reply_errors", &Limits::reply_errors},
-    {"tick_log_lines", &Limits::tick_log_lines},
-};
-
 LoadOptions load_options_of(const EngineOptions& options) {
   if (options.threads < 1 || options.threads > 1024)
     throw std::invalid_argument("threads must be from 1 to 1024");
   LoadOptions load{options.unknown_leaves_are_commands ? UnknownLeaves::kCommand : UnknownLeaves::kError,
                    options.threads};
   for (const auto& given : options.limits) {
-    const auto limit = std::find_if(std::begin(kNamedLimits), std::end(kNamedLimits),
-                                    [&](const auto& known) { return known.first == given.first; });
-    if (limit == std::end(kNamedLimits))
+    const auto limit = std::find_if(std::begin(kLimitTable), std::end(kLimitTable),
+                                    [&](const LimitInfo& known) { return known.name == given.first; });
+    // The client's own codec fixes the depth of values.
+    if (limit == std::end(kLimitTable) || limit->member == &Limits::value_depth)
       throw std::invalid_argument("there is no limit '" + given.first + "'");
     if (given.second == 0) throw std::invalid_argument("the limit " + given.first + " must be at least 1");
-    load.limits.*limit->second = given.second;
+    load.limits.*limit->member = given.second;
   }
   return load;
 }
