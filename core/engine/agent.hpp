@@ -43,7 +43,7 @@ class Agent {
     return waiting();
   }
   // Suspends until a result or event comes, a watched variable changes, or a time given to wake_at().
-  // It may be resumed sooner, and must then do nothing but ask again.
+  // The node may be resumed sooner, and must then only wait again.
   [[gnu::always_inline]] Next waiting() const {
     (*this)[node_.strand] = cursor::resuming(node_.index);
     return node_.on_running;

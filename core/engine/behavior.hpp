@@ -27,8 +27,7 @@ enum class Signal : std::uint8_t {
   kHook,
 };
 
-// A strand is a stack of running nodes with one cursor, which names its top. A tick resumes the top of the
-// root's strand, so a node that must act before its running child gives that child a strand of its own.
+// How a node runs its children. program.hpp explains strands.
 enum class Flow : std::uint8_t {
   kJumps,       // Has no state: compiled into jumps between its children, by jump().
   kInline,      // Children run on the node's own strand, and it hears only when they end.

@@ -125,7 +125,7 @@ struct QueuedEvent {
   NodeIndex heard_by = kUnheard;
 };
 
-// What most agents never need.
+// The parts of an agent that most never need, so they are allocated on first use.
 struct AgentExtras {
   std::vector<PendingCommand> requests;
   std::vector<QueuedEvent> events;

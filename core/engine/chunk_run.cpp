@@ -40,14 +40,14 @@ Row* list_rows(std::uint64_t bits, std::size_t first, Row* out) {
   return out;
 }
 
-// Eight rows at most.
+// Whether the set has eight rows at most.
 bool is_sparse(std::uint64_t rows) {
 #pragma GCC unroll 8
   for (int row = 0; row < 8; ++row) rows &= rows - 1;
   return rows == 0;
 }
 
-// The rows to tick, if no block has more than a few. Where they lie is as good as random, so no branch asks.
+// The rows to tick, if no block has more than three. It avoids branches, which could not be predicted.
 std::optional<std::span<Row>> list_few_awake(const Chunk& chunk, Row* const out) {
   Row* end = out;
   for (std::size_t block = 0; block * 64 < chunk.capacity(); ++block) {
@@ -113,7 +113,7 @@ ChunkRun::ChunkRun(const WorldFacts& world, Chunk& chunk, WorkspaceState& worksp
       first_command_(batch.commands.size()) {
   queues.prepare(program.points.size());
   workspace.earlier_command.clear();
-  // A request from before now fell on other work.
+  // A sample that was asked for before now belongs to other work.
   workspace.sample_wanted.store(false, std::memory_order_relaxed);
   if (!world.traced) return;
   chunk.occupied.for_each([&](Row row) {
@@ -171,7 +171,7 @@ void ChunkRun::reset_counters(std::span<const Row> rows) {
   if (program.reorders_commands) fill_rows(workspace.last_command.data(), rows, kNoCommand);
 }
 
-// Not for so few agents that most of the tree will go unvisited.
+// Prefetches the whole tree, unless there are too few agents to visit most of it.
 void ChunkRun::warm_caches(std::size_t agents) {
   if (agents * kNodesWarmedForAnAgent < program.nodes.size()) return;
   if (std::exchange(workspace.warm_program, &program) == &program) return;

@@ -34,7 +34,7 @@ struct Mail {
   std::vector<SentEvent> events;
 };
 
-// All that one job produces but its commands.
+// What one job produces, apart from its commands.
 struct JobOutput {
   TickReport report;
   Mail mail;
@@ -47,14 +47,14 @@ struct WorkspaceState {
   std::size_t index = 0;
   std::shared_ptr<ReloadPlans> reload_plans;
   Queues queues;
-  const Program* warm_program = nullptr;  // Only ever compared.
+  const Program* warm_program = nullptr;  // The last one prefetched. It may be gone, so it is only compared.
   std::atomic<bool> sample_wanted = false;
   // By row, for the programs that need them.
   std::array<std::uint64_t, kChunkRows> steps_left{};
   std::array<std::uint32_t, kChunkRows> commands_sent{};
   std::array<std::uint32_t, kChunkRows> last_command{};
   RowSet halted;
-  std::vector<std::uint32_t> earlier_command;  // For each command of the run, its agent's one before.
+  std::vector<std::uint32_t> earlier_command;  // For each command, the same agent's previous one.
   // Scratch for a single step.
   std::array<Row, Queues::kBufferRows> spare_rows{};
   std::vector<Argument> arguments;

@@ -10,8 +10,7 @@ namespace brainyard {
 // Not cleared. Any thread may call these, and a block may be given back on another thread than took it.
 void* take_column_memory(std::size_t bytes);
 void give_back_column_memory(void* block, std::size_t bytes) noexcept;
-// Has about this much ready to be taken. New pages are slow to touch, so a thread with time to spare does
-// that.
+// Gets about this much ready to be taken. New pages are slow to touch, so an idle thread can do it ahead.
 void prepare_column_memory(std::size_t bytes);
 // Returns to the system what is being kept for later.
 void trim_column_memory();

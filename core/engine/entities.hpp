@@ -24,7 +24,7 @@ class Entities {
     std::string_view key;
     const Value* value;
   };
-  // Finds an entity by the low bits of its id, unless another got there first.
+  // Finds an entity by the low bits of its id. Of entities that share those bits, only one has a shortcut.
   struct Shortcut {
     double id = Value().as_number();  // NaN while it is free.
     Place place = 0;
@@ -49,7 +49,7 @@ class Entities {
   // Brings columns_by_slot() up to date, for a version's keys.
   void bind(const NameTable& slots);
   bool needs_binding() const { return needs_binding_; }
-  // Each is indexed by Place. After a null, only get() can tell.
+  // Each is indexed by Place. A null may mean that the key has no column, so ask get() then.
   const Value* const* columns_by_slot() const { return by_slot_.data(); }
   // A power of two of them, or none.
   std::span<const Shortcut> shortcuts() const { return shortcuts_; }

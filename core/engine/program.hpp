@@ -1,4 +1,27 @@
 // A compiled tree, shared by every agent that runs it.
+//
+// Points. Most runtimes walk the tree once for each agent. This one runs one node for all the agents that
+// have reached it, and then the next node. A point is one thing that can happen to one node: it is entered,
+// it is resumed, one of its children has succeeded, and so on (see Signal). Each point has a queue of agents.
+// Running a point calls the node's Behavior once, which moves each agent of the queue on to one other point.
+// A tick puts every awake agent in a queue, and runs the lowest point that has any until all are empty.
+// Points are numbered in the order in which agents mostly pass them, so a queue has filled before its turn
+// comes.
+//
+// A node that remembers nothing, such as Sequence or Selector, has no points. It only decides where its
+// children's results lead: in Sequence[a, b], the on_success of `a` is the enter of `b`. The engine adds a
+// few points of its own, at which an agent's tick ends (see control_points.hpp).
+//
+// Strands. An agent keeps no stack of running nodes. If `b` above is running, so are all its ancestors, and
+// the tree says which those are. So it is enough to remember `b`, in one word that is called a cursor. The
+// next tick puts the agent straight into the queue that resumes `b`, and its ancestors cost nothing.
+//
+// That will not do for a node that must act before its running child does, as Guard must check its condition,
+// nor for one with several running children, like Parallel. Such a node gives its child, or each child, a
+// cursor of its own. The nodes that share a cursor are a strand. The outer strand's cursor then names the
+// Guard, so a tick resumes the Guard, and the Guard sends the agent on to where the inner cursor points. When
+// the child waits again, the Guard hears kChildRunning and waits too. An abort follows the cursors down to
+// the deepest running node, and works back up from there.
 #pragma once
 
 #include <array>
@@ -17,8 +40,9 @@ constexpr Slot kNoSlot = UINT32_MAX;
 constexpr PointIndex kNoPoint = UINT32_MAX;
 constexpr std::uint32_t kNoScope = UINT32_MAX;
 
-// Node memory. Words hold raw 64-bit integers. A node's passing words overlay those of nodes that cannot run
-// with it, so they hold anything on entry; lasting words have negative indexes and are never shared.
+// Node memory. A word is a raw 64-bit integer. Most are needed only while their node runs ("passing"), and
+// are shared with nodes that cannot run at the same time, so they may hold anything when the node is entered.
+// Words that outlast a run ("lasting") have negative indexes, and are never shared.
 struct WordCell {
   std::int32_t index = 0;
 };
@@ -141,7 +165,7 @@ struct Point {
   const Node* node = nullptr;
   Signal signal = Signal::kEnter;
   std::uint32_t child = 0;   // Or for kHook, the Hook.
-  bool rouses = false;       // The node may be entered again next tick, to some effect.
+  bool rouses = false;       // Keeps the agent awake: entering the node again next tick would matter.
   bool has_strands = false;  // A signal to a node whose children have strands.
 };
 
@@ -151,7 +175,6 @@ struct Program {
 
   std::string name;
   std::vector<Node> nodes;  // The tree, then any background nodes that scripts add to every tree.
-  // Numbered so that most steps lead to a higher point: taking the lowest first gathers the longest queues.
   std::vector<Point> points;
   std::vector<PointIndex> cursor_points;  // Where each cursor resumes; for kIdle, the start of the tree.
   PointIndex tick_start = kNoPoint;       // Only with hooks; without, agents start at their cursors.

@@ -14,7 +14,7 @@ namespace brainyard {
 
 class Queues {
  public:
-  // Room for every row, and for the one that a loop without branches writes before it knows not to count it.
+  // Loops without branches write a little past the last row, so a buffer has room to spare.
   static constexpr std::size_t kBufferRows = kChunkRows + 32;
 
   void prepare(std::size_t points) {

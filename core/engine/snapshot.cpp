@@ -73,7 +73,7 @@ void read_tree_agents(ByteReader& in, WorldState& world) {
   in.require(!tree_agents.chunks.empty() && tree_agents.chunks.back()->size() > 0);
 }
 
-// `take_chunk` stands for writing one.
+// `take_chunk` is called at each place where a chunk belongs.
 template <class TakeChunk>
 void write_world(ByteWriter& out, const WorldState& world, TakeChunk take_chunk) {
   out.text(world.library->version);

@@ -105,7 +105,7 @@ void run_job(WorldState& world, std::size_t job, Workspace& workspace) {
   const std::size_t first = progress.job_starts[job], end = progress.job_starts[job + 1];
   if (first > 0) prefetch_columns(world, *progress.chunks[first]);
   for (std::size_t index = first; index < end; ++index) {
-    // Each step reads what the one before has fetched. Another job's chunk may be fetched, but not read.
+    // Each prefetch reads what an earlier turn fetched. Another job's chunk may be prefetched, but not read.
     if (index + 3 < progress.chunks.size()) prefetch_object(*progress.chunks[index + 3]);
     if (index + 2 < end) prefetch_write_list(*progress.chunks[index + 2]);
     if (index + 1 < end) prefetch_columns(world, *progress.chunks[index + 1]);

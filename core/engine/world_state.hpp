@@ -45,8 +45,8 @@ struct TickInProgress {
 
 struct WorldState : WorldFacts {
   Location add_agent(const Program& program, AgentId id);
-  void remove_agent(Location at);  // But for Chunk::clear_values.
-  // To a new row with fresh node memory. Its stack must be empty.
+  void remove_agent(Location at);  // The caller must then call Chunk::clear_values.
+  // Moves an agent to a new row, with fresh node memory. None of its nodes may be running.
   Location change_tree(Location from, const Program& program);
   void drop_empty_chunks();
   void join_group(Location at, std::string_view name);  // The empty name only leaves.

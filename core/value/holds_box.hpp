@@ -1,3 +1,4 @@
+// Finds out quickly whether a column of values is all numbers, booleans and nulls.
 #pragma once
 
 #include "core/value/value.hpp"
