@@ -114,6 +114,8 @@ Json to_node_list(std::span<const ListedNode> nodes) {
     json.add("type", Json::string(category_word(spec.category)));
     if (spec.scripted) json.add("lua", {.scalar = Value::boolean(true)});
     if (node.command) json.add("command", Json::string(command_word(*node.command)));
+    if (!role_word(spec.role).empty()) json.add("role", Json::string(role_word(spec.role)));
+    if (!spec.subject.empty()) json.add("subject", Json::string(spec.subject));
     json.add("doc", Json::string(spec.doc));
     json.add("aliases", string_list(spec.aliases));
     json.add("min_children", {.scalar = Value::integer(spec.min_children)});

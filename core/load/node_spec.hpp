@@ -1,6 +1,7 @@
 // The one declaration of a kind of node, from which its checks, docs, editor entry and schema all come.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,30 @@ enum class ArgType : std::uint8_t {
   kJson,        // Any value.
 };
 
+// What a string argument is the name of.
+enum class Named : std::uint8_t { kNothing, kEvent, kSentEvent, kAction, kState };
+
+// What a node is to tools that treat some nodes in a special way, such as the console.
+enum class Role : std::uint8_t {
+  kOther,
+  kTest,  // It passes if its first expression is true.
+  kIsNull,
+  kNotNull,
+  kGameCondition,
+  kCooldown,
+  kCommand,
+  kSubtree,
+  kStateMachine,
+  kState,
+  kTransition,
+  kStateHandler,
+};
+
+// Which results a node can have, given its children's: see outcomes.hpp.
+struct LintedNode;
+struct Outcomes;
+using OutcomeRule = std::function<Outcomes(const LintedNode&)>;
+
 struct ArgSpec {
   std::string name;
   ArgType type = ArgType::kJson;
@@ -29,6 +54,7 @@ struct ArgSpec {
   Value fallback;                    // Filled in when the file gives none.
   std::vector<std::string> options;  // If not empty, the only strings allowed.
   int stand_in = -1;                 // An input that may be named in place of a required argument.
+  Named names = Named::kNothing;
 };
 
 constexpr int kAnyNumber = -1;
@@ -47,6 +73,12 @@ struct NodeSpec {
   bool open_args = false;  // Takes arguments that it does not declare, as a bare Lua function does.
   bool scripted = false;
   bool hidden = false;  // Made by the loader only: no file may name it, and no listing shows it.
+  Role role = Role::kOther;
+  std::string subject;   // The argument that tells nodes of this kind apart, such as a Command's action.
+  OutcomeRule outcomes;  // Without one, any result is possible, but a condition never runs on.
 };
+
+// The name under which the console's page knows a role. Empty for the roles that it does not use.
+std::string_view role_word(Role role);
 
 }  // namespace brainyard

@@ -2,25 +2,14 @@
 
 #include "core/compile/node_builder.hpp"
 
-// One entry for each file of nodes, in the order of the node reference.
+// One entry for each file of nodes.
+// clang-format off
 #define BRAINYARD_NODE_FILES(X) \
-  X(jump)                       \
-  X(reactive)                   \
-  X(parallel)                   \
-  X(choice)                     \
-  X(policy)                     \
-  X(state_machine)              \
-  X(loop)                       \
-  X(gate)                       \
-  X(timing)                     \
-  X(scope)                      \
-  X(command)                    \
-  X(condition)                  \
-  X(event)                      \
-  X(background)                 \
-  X(variable)                   \
-  X(math)                       \
-  X(collection)
+  X(always_success) X(assert) X(cached) X(calculate) X(check) X(collection) X(command) X(cooldown) \
+  X(delay) X(event) X(guard) X(if_else) X(listen) X(log) X(math) X(not) X(once) X(parallel) X(policy) \
+  X(random_selector) X(reactive_sequence) X(repeat) X(sequence) X(state_machine) X(subtree) X(switch) \
+  X(throttle) X(timeout) X(utility_selector) X(wait) X(watchdog)
+// clang-format on
 
 namespace brainyard {
 

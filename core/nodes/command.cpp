@@ -3,7 +3,7 @@
 
 #include "core/nodes/computed_number.hpp"
 #include "core/nodes/kit.hpp"
-#include "core/nodes/reactive.hpp"
+#include "core/nodes/reactive_sequence.hpp"
 #include "core/value/text.hpp"
 
 namespace brainyard {
@@ -226,19 +226,26 @@ void add_command_nodes(std::vector<NodeKind>& kinds) {
       Origin::kCommandNode)
       .arg("action", kString, "The command's name.")
       .required()
+      .names(Named::kAction)
+      .subject()
       .arg("params", kJson, "Constant arguments, by name.")
       .arg("bind", kJson, "More arguments: each name, and the expression that gives its value.")
       .arg("await", kBool, "Wait for the result. An abort cancels the command.")
       .arg("timeout", kFloat, "Seconds after which an unanswered command is cancelled, and the node fails.")
       .arg("restartOnChange", kBool, "Cancel and send again when the arguments change.")
       .input({"arguments..."})
-      .output({"values..."});
+      .output({"values..."})
+      .role(Role::kCommand)
+      .outcomes([](const LintedNode& node) {
+        return node.source.args.field("await").is_true() ? Outcomes{} : outcomes::succeeds_at_once(node);
+      });
   declare<SendCommand>(kinds, Category::kAction, "GameCommand", "", Origin::kGameCommand)
       .hidden()
       .input({"arguments..."})
       .output({"values..."});
   declare<SendCommand>(kinds, Category::kAction, "GameSend", "", Origin::kGameSend)
       .hidden()
+      .outcomes(outcomes::succeeds_at_once)
       .input({"arguments..."})
       .output({"values..."});
 }

@@ -23,10 +23,10 @@ class Jumps : public Behavior {
   std::size_t count_;
 };
 
-// Runs its children in turn for as long as they give the result `go_on`.
-class InOrder : public Jumps {
+// Runs its children in turn for as long as they give the result `go_on`. With false, it is a Selector.
+class Sequence : public Jumps {
  public:
-  InOrder(const NodeBuilder& builder, bool go_on) : Jumps(builder), go_on_(go_on) {}
+  Sequence(const NodeBuilder& builder, bool go_on) : Jumps(builder), go_on_(go_on) {}
 
   Jump first_jump() const override { return child_or(0, go_on_); }
   Jump jump(std::size_t child, bool succeeded) const override {

@@ -41,6 +41,16 @@ KindDeclaration& KindDeclaration::hidden() {
   return *this;
 }
 
+KindDeclaration& KindDeclaration::role(Role role) {
+  spec_.role = role;
+  return *this;
+}
+
+KindDeclaration& KindDeclaration::outcomes(OutcomeRule rule) {
+  spec_.outcomes = rule;
+  return *this;
+}
+
 KindDeclaration& KindDeclaration::arg(const char* name, ArgType type, const char* doc) {
   spec_.args.push_back({name, type, doc});
   return *this;
@@ -68,6 +78,16 @@ KindDeclaration& KindDeclaration::options(Names names) {
 
 KindDeclaration& KindDeclaration::or_input(int index) {
   spec_.args.back().stand_in = index;
+  return *this;
+}
+
+KindDeclaration& KindDeclaration::names(Named what) {
+  spec_.args.back().names = what;
+  return *this;
+}
+
+KindDeclaration& KindDeclaration::subject() {
+  spec_.subject = spec_.args.back().name;
   return *this;
 }
 

@@ -1,4 +1,4 @@
-// What a file of nodes is written with: a way to declare each kind, and readers for its arguments.
+// What every file of nodes uses: a way to declare each kind, and readers for its arguments.
 #pragma once
 
 #include <initializer_list>
@@ -6,6 +6,7 @@
 
 #include "core/compile/node_builder.hpp"
 #include "core/engine/steps.hpp"
+#include "core/load/outcomes.hpp"
 
 namespace brainyard {
 
@@ -22,12 +23,16 @@ class KindDeclaration {
   KindDeclaration& output(Names labels);
   KindDeclaration& children(int fewest, int most);
   KindDeclaration& hidden();
+  KindDeclaration& role(Role role);
+  KindDeclaration& outcomes(OutcomeRule rule);
   KindDeclaration& arg(const char* name, ArgType type, const char* doc);
   KindDeclaration& required();
   KindDeclaration& list();
   KindDeclaration& fallback(Value value);
   KindDeclaration& options(Names names);
   KindDeclaration& or_input(int index);
+  KindDeclaration& names(Named what);
+  KindDeclaration& subject();
 
  private:
   NodeSpec& spec_;
@@ -42,7 +47,7 @@ KindDeclaration declare(std::vector<NodeKind>& kinds, Category category, const c
           [=](NodeBuilder& builder) { return std::unique_ptr<Behavior>(new Kind(builder, settings...)); }};
 }
 
-// A numeric argument: a constant or an expression, in whose place an input may stand.
+// A numeric argument: a constant or an expression. If an input is given for it and is set, the input wins.
 class NumberArg {
  public:
   NumberArg(NodeBuilder& builder, std::string_view name, int input = -1)
@@ -54,7 +59,7 @@ class NumberArg {
   bool is_constant() const { return is_constant_; }
   Micros constant_span() const { return constant_span_; }
 
-  // Nothing after a fault, which has been reported. Having no value is a fault if there is no `otherwise`.
+  // Empty after a fault, which has been reported. With no `otherwise`, a missing value is a fault.
   std::optional<double> get(Agent agent, std::optional<double> otherwise = {}) const {
     return is_constant() && constant_ ? constant_ : work_out(agent, otherwise);
   }
@@ -63,7 +68,7 @@ class NumberArg {
     return is_constant() ? constant_span_ : work_out_span(agent);
   }
 
-  // Cut off so that adding it to a time cannot overflow.
+  // Capped so that adding it to a time cannot overflow.
   static Micros span_of(double seconds);
 
  private:
@@ -78,6 +83,20 @@ class NumberArg {
   std::optional<Expression> expression_;
   std::string name_;
 };
+
+// The classic dialect's times are in milliseconds, and are up only once strictly more has passed.
+inline std::optional<Micros> strictly_after_milliseconds(const NumberArg& milliseconds, Agent agent) {
+  const std::optional<double> count = milliseconds.get(agent, 0);
+  return count ? std::optional(agent.now() + NumberArg::span_of(*count / 1000) + 1) : std::nullopt;
+}
+
+// The initial value of a lasting time word: it has never happened.
+constexpr Micros kNotYet = INT64_MIN;
+
+// A result as it is kept in a word, where 0 means none.
+inline std::int64_t remembered(bool succeeded) { return succeeded ? 1 : -1; }
+
+constexpr std::uint8_t hook_bit(Hook hook) { return 1U << static_cast<unsigned>(hook); }
 
 // The input if it is set, else the argument.
 inline const Value& input_or(Agent agent, std::size_t input, const Value& argument) {

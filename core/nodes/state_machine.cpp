@@ -51,12 +51,12 @@ struct Transition : Steps<Transition> {
   bool can_sleep;
   NumberArg after;
   std::optional<WordCell> drawn_after;
-  std::int64_t body_results = 0;  // Any of these will do; none means that it does not ask.
+  std::int64_t body_results = 0;  // The results that `done` accepts, as bits; 0 without `done`.
   std::size_t target = 0;         // Among the machine's children.
 };
 
-struct StateHandler : InOrder {
-  StateHandler(NodeBuilder& builder, bool on_exit) : InOrder(builder, true), on_exit(on_exit) {
+struct StateHandler : Sequence {
+  StateHandler(NodeBuilder& builder, bool on_exit) : Sequence(builder, true), on_exit(on_exit) {
     if (!parent_is(builder, "State")) builder.error("it must be directly under a State");
   }
 
@@ -121,7 +121,7 @@ class State : public Steps<State> {
   Next child_aborted(Agent agent, std::size_t child) const { return run_handlers(agent, child + 1); }
 
   Next abort(Agent agent) const {
-    // A second time, if an exit handler spends the step budget.
+    // It is aborted a second time if an exit handler uses up the step budget.
     if (std::exchange(agent[exiting_], 1)) return agent.aborted();
     agent[left_tick] = agent.tick();
     return run_handlers(agent, 0);
@@ -174,10 +174,10 @@ class StateMachine : public Steps<StateMachine> {
       }
     }
     initial_ = place_of(builder, builder.arg("initial").as_string(), "'initial'");
-    for (Transition* transition : shared) aim(builder, *transition);
+    for (Transition* transition : shared) find_target(builder, *transition);
     for (const std::size_t place : places_) {
       std::vector<Transition*>& transitions = states_[place]->transitions;
-      for (Transition* transition : transitions) aim(builder, *transition);
+      for (Transition* transition : transitions) find_target(builder, *transition);
       std::copy_if(shared.begin(), shared.end(), std::inserter(transitions, transitions.begin()),
                    [place](const Transition* transition) { return transition->target != place; });
     }
@@ -235,7 +235,7 @@ class StateMachine : public Steps<StateMachine> {
     return 0;
   }
 
-  void aim(NodeBuilder& builder, Transition& transition) const {
+  void find_target(NodeBuilder& builder, Transition& transition) const {
     transition.target =
         place_of(builder, transition.to, fmt::format("its Transition {}", to_text(transition.node.id)));
   }
@@ -323,34 +323,44 @@ void add_state_machine_nodes(std::vector<NodeKind>& kinds) {
       "takes at most one transition, and then runs the state's body.")
       .children(1, kAnyNumber)
       .arg("initial", kString, "The state to start in.")
-      .required();
+      .required()
+      .names(Named::kState)
+      .role(Role::kStateMachine);
   declare<State>(
       kinds, Category::kComposite, "State",
       "Holds any OnEnter, OnExit and Transition nodes, and at most one other: its body, which starts again "
       "on the tick after it ends.")
       .arg("state", kString, "Its name.")
       .required()
+      .subject()
       .arg("final", kString, "Entering it ends the machine with this result.")
-      .options({"success", "failure"});
+      .options({"success", "failure"})
+      .role(Role::kState);
   declare<Transition>(
       kinds, Category::kAction, "Transition",
       "Leaves its State when all that it names hold. Directly under the machine, it applies in every "
       "state but its target, and is checked first.")
       .arg("to", kString, "The state to enter.")
       .required()
+      .names(Named::kState)
+      .subject()
       .arg("on", kString,
            "An event, which it consumes. A machine in the state's body has the first claim on it.")
+      .names(Named::kEvent)
       .arg("when", kExpression, "A condition.")
       .arg("after", kFloat, "Seconds in the state.")
       .arg("done", kString, "How the state's body last ended.")
       .options({"success", "failure", "any"})
-      .output({"data?"});
+      .output({"data?"})
+      .role(Role::kTransition);
   declare<StateHandler>(kinds, Category::kComposite, "OnEnter",
                         "A Sequence that runs when its State is entered, and must end within that tick.",
-                        false);
+                        false)
+      .role(Role::kStateHandler);
   declare<StateHandler>(
       kinds, Category::kComposite, "OnExit",
-      "A Sequence that runs when its State is left or aborted, and must end within that tick.", true);
+      "A Sequence that runs when its State is left or aborted, and must end within that tick.", true)
+      .role(Role::kStateHandler);
 }
 
 }  // namespace brainyard

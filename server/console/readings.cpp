@@ -150,8 +150,7 @@ Reading NodeReader::read(const Agent& agent) {
   for (const Value& name : questions.variables) reading.values.push_back({name, agent.get(name.as_string())});
 
   const auto is = [&](Role role) { return plan_->is(node, role); };
-  if (is(Role::kCheck) || is(Role::kGuard) ||
-      (is(Role::kTransition) && !plan_->source(node).args.field("when").is_null())) {
+  if (is(Role::kTest) || (is(Role::kTransition) && !plan_->source(node).args.field("when").is_null())) {
     reading.holds = first_answer;
   } else if (is(Role::kIsNull) || is(Role::kNotNull)) {
     reading.holds = agent.input(0).is_null() == is(Role::kIsNull);
@@ -164,7 +163,7 @@ Reading NodeReader::read(const Agent& agent) {
 }
 
 bool is_test(const TreePlan& plan, const Node& node) {
-  return plan.source(node).spec->category == Category::kCondition || plan.is(node, Role::kGuard) ||
+  return plan.source(node).spec->category == Category::kCondition || plan.is(node, Role::kTest) ||
          plan.is(node, Role::kTransition) || plan.is(node, Role::kCooldown);
 }
 

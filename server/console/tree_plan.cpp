@@ -12,15 +12,6 @@ void list_depth_first(const NodeSource& source, std::vector<const NodeSource*>& 
   for (const NodeSource& child : source.children) list_depth_first(child, sources);
 }
 
-Role role_of(const NodeSpec& spec) {
-  constexpr std::string_view kNames[] = {
-      "",         "Check",   "Guard",        "IsNull", "NotNull",   "GameCondition",
-      "Cooldown", "Command", "StateMachine", "State",  "Transition"};
-  const auto* found = std::find(std::begin(kNames), std::end(kNames), spec.name);
-  return spec.scripted || found == std::end(kNames) ? Role::kOther
-                                                    : static_cast<Role>(found - std::begin(kNames));
-}
-
 }  // namespace
 
 TreePlan::TreePlan(std::shared_ptr<const Library> library, const Program& program)
@@ -29,13 +20,10 @@ TreePlan::TreePlan(std::shared_ptr<const Library> library, const Program& progra
       program_(program),
       entrances_(entrances_of(program)) {
   list_depth_first(root_source(*library_, program), sources_);
-  roles_.reserve(sources_.size());
-  for (const NodeSource* source : sources_) roles_.push_back(role_of(*source->spec));
 }
 
 std::string_view TreePlan::label(const Node& node) const {
-  const char* naming = is(node, Role::kState) ? "state" : is(node, Role::kCommand) ? "action" : "";
-  const std::string_view own = source(node).args.field(naming).as_string();
+  const std::string_view own = source(node).args.field(source(node).spec->subject).as_string();
   return own.empty() ? node.name : own;
 }
 

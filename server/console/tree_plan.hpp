@@ -10,21 +10,6 @@
 
 namespace brainyard::console {
 
-// The built-in nodes that a debugger treats in a way of their own.
-enum class Role : std::uint8_t {
-  kOther,
-  kCheck,
-  kGuard,
-  kIsNull,
-  kNotNull,
-  kGameCondition,
-  kCooldown,
-  kCommand,
-  kStateMachine,
-  kState,
-  kTransition
-};
-
 class TreePlan {
  public:
   // The program must be one of the library's.
@@ -36,10 +21,10 @@ class TreePlan {
   // Without the background nodes that scripts add to every tree.
   NodeIndex size() const { return program_.root().end; }
   const NodeSource& source(const Node& node) const { return *sources_[node.index]; }
-  bool is(const Node& node, Role role) const { return roles_[node.index] == role; }
+  bool is(const Node& node, Role role) const { return source(node).spec->role == role; }
   // See entrances_of().
   const Node* entrance(PointIndex point) const { return entrances_[point]; }
-  // What a designer would call it: a state's name, a command's action, else the node's name.
+  // What a designer would call it: its subject, such as a command's action, else its name.
   std::string_view label(const Node& node) const;
 
  private:
@@ -47,7 +32,6 @@ class TreePlan {
   Value version_;
   const Program& program_;
   std::vector<const NodeSource*> sources_;
-  std::vector<Role> roles_;
   std::vector<const Node*> entrances_;
 };
 

@@ -41,6 +41,8 @@ Value node_json(const TreePlan& plan, const Node& node) {
                       {"name", source.name},
                       {"kind", source.spec->hidden ? source.name : source.spec->name},
                       {"type", category_word(source.spec->category)},
+                      {"role", text_or_null(role_word(source.spec->role))},
+                      {"subject", text_or_null(source.spec->subject)},
                       {"lua", source.spec->scripted},
                       {"desc", source.desc},
                       {"args", source.args.is_map() ? source.args : Value::map({})},

@@ -76,13 +76,20 @@ export interface TreeList {
   trees: { name: string; file: string | null; nodes: number; agents: number }[];
 }
 
-export interface RunningNode {
+/** What a node's declaration says about how to draw it. */
+export interface Declared {
+  type: string;
+  role?: "test" | "subtree" | "transition" | "state" | null;
+  /** The argument that tells nodes of one name apart. */
+  subject?: string | null;
+}
+
+export interface RunningNode extends Declared {
   node: number;
   parent: number | null;
   id: Value;
   name: string;
   kind: string;
-  type: string;
   desc: string;
   args: ValueMap;
   input: string[];
@@ -187,9 +194,8 @@ export interface ArgDefinition {
   or_input?: number;
 }
 
-export interface NodeDefinition {
+export interface NodeDefinition extends Declared {
   name: string;
-  type: string;
   doc: string;
   aliases: string[];
   lua?: boolean;

@@ -86,8 +86,8 @@ export function activeNode(tree: LiveTree, frame: Frame): LiveNode | undefined {
   return runningLeaves(tree, frame)[0] ?? tree.nodes[Math.max(-1, ...ended)];
 }
 
-export function isTest(node: { kind: string; name: string }): boolean {
-  return node.kind === "condition" || node.name === "Guard" || node.name === "Transition";
+export function isTest({ kind, declared }: TreeNode): boolean {
+  return kind === "condition" || declared?.role === "test" || declared?.role === "transition";
 }
 
 /**
@@ -134,7 +134,7 @@ export function failures(tree: LiveTree, frame: Frame, looks: Looks): LiveNode[]
   );
   const explained = new Set<TreeNode | undefined>();
   const isPassedOver = (node: LiveNode): boolean => {
-    if (node.name === "Transition") return status(node.parent) === "running";
+    if (node.declared?.role === "transition") return status(node.parent) === "running";
     const above = ancestors(node);
     const fork = above.findIndex((each) => status(each) !== undefined);
     const chosen = above[fork]?.children.find((child) => status(child) === "running");

@@ -45,7 +45,7 @@ export function Stage({ tree, frame, earlier = [], breaking, head, foot, childre
   for (const { node } of here) looks.set(node, { ...looks.get(node), breakpoint: true });
 
   // A transition is tested, never entered.
-  const breakable = selected?.name === "Transition" ? undefined : breaking;
+  const breakable = selected?.declared?.role === "transition" ? undefined : breaking;
   useKeys((event) => {
     if (chord(event) !== "B" || isTyping(event) || !tree || !selected) return false;
     breakable?.toggle(tree, selected, "reach");

@@ -60,7 +60,7 @@ function templateOf({ name }: NodeDefinition): Template {
 
 export function paletteItems({ definitions, files }: Catalog, editedPath: string): PaletteItem[] {
   const nodes = definitions.map((definition): PaletteItem => {
-    const kind = kindOf(definition.name, definition.type);
+    const kind = kindOf(definition);
     const group = definition.lua || definition.command ? OWN : GROUPS[kind];
     const wraps = definition.max_children !== 0;
     return {

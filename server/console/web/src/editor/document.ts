@@ -1,4 +1,5 @@
 // Reads a tree file's text into nodes that know their place in it.
+import type { Declared } from "../api/types";
 import { type Container, type Syntax, JsonError, member, trySyntax } from "../json/syntax";
 import { isMap, toValue } from "../json/value";
 import { type TreeNode, flatten, kindOf } from "../tree/model";
@@ -40,9 +41,9 @@ function isSet(syntax: Syntax | undefined): boolean {
   return syntax !== undefined && /^(true|yes|on|1)$/i.test(String(toValue(syntax)));
 }
 
-type TypeOf = (name: string) => string | undefined;
+type Find = (name: string) => Declared | undefined;
 
-function readNode(syntax: Syntax, key: string, typeOf: TypeOf, parent?: FileNode): FileNode {
+function readNode(syntax: Syntax, key: string, find: Find, parent?: FileNode): FileNode {
   if (syntax.kind !== "object") throw new JsonError("a node must be an object", syntax.start);
   const id = textOf(member(syntax, "id"));
   const name = textOf(member(syntax, "name"));
@@ -57,7 +58,8 @@ function readNode(syntax: Syntax, key: string, typeOf: TypeOf, parent?: FileNode
     id,
     lasting: id ? `#${id}` : undefined,
     name: name || (path ? "Subtree" : ""),
-    kind: path ? "subtree" : kindOf(name, typeOf(name)),
+    kind: path ? "subtree" : kindOf(find(name)),
+    declared: find(name),
     desc: textOf(member(syntax, "desc")),
     args: isMap(args) ? args : {},
     input: namesOf(member(syntax, "input")),
@@ -68,7 +70,7 @@ function readNode(syntax: Syntax, key: string, typeOf: TypeOf, parent?: FileNode
   };
   const children = member(syntax, "children");
   if (children?.kind === "list") {
-    node.children = children.entries.map((entry, at) => readNode(entry.value, `${key}.${at}`, typeOf, node));
+    node.children = children.entries.map((entry, at) => readNode(entry.value, `${key}.${at}`, find, node));
   } else if (children?.kind === "object" && children.entries.length > 0) {
     throw new JsonError("children must be a list", children.start);
   }
@@ -83,7 +85,7 @@ function isTaskNode(node: Syntax | undefined): boolean {
   return type !== "" && !(isCategory && named);
 }
 
-export function readDocument(text: string, typeOf: TypeOf = () => undefined): TreeDocument {
+export function readDocument(text: string, find: Find = () => undefined): TreeDocument {
   const top = trySyntax(text);
   if (top instanceof JsonError) return { form: "broken", text, error: top };
   if (top.kind !== "object") return { form: "other", text };
@@ -94,7 +96,7 @@ export function readDocument(text: string, typeOf: TypeOf = () => undefined): Tr
     return { form: isTaskNode(top) ? "task" : "other", text };
   }
   try {
-    const rootNode = readNode(root, ROOT_KEY, typeOf);
+    const rootNode = readNode(root, ROOT_KEY, find);
     const nodes = new Map(flatten(rootNode).map((node) => [node.key, node]));
     return { form: "nested", text, top, root: rootNode, nodes };
   } catch (error) {

@@ -60,7 +60,7 @@ export function FileEditor({ path, opened, entry, catalog, target, fileList, onS
   const draft = useDraft(path, opened, entry);
   const { text } = draft;
   const { find } = catalog;
-  const parsed = useMemo(() => readDocument(text, (name) => find(name)?.type), [text, find]);
+  const parsed = useMemo(() => readDocument(text, find), [text, find]);
   const verdict = useVerdict(path, text, `${status.files_version} ${status.reload_errors.join()}`, !readOnly);
   const [wantsText, setWantsText] = useState(parsed.form !== "nested");
   const [caret, setCaret] = useState<Position>();

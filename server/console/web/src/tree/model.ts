@@ -1,4 +1,5 @@
 // A tree as the console draws it, whether it came from a running version or from a file being edited.
+import type { Declared } from "../api/types";
 import { type ValueMap, brief } from "../json/value";
 
 export type NodeKind = "composite" | "decorator" | "condition" | "action" | "subtree" | "state" | "unknown";
@@ -12,6 +13,7 @@ export interface TreeNode {
   id: string;
   name: string;
   kind: NodeKind;
+  declared?: Declared;
   desc: string;
   args: ValueMap;
   input: string[];
@@ -41,9 +43,9 @@ export interface Look {
 
 export type Looks = ReadonlyMap<string, Look>;
 
-export function kindOf(name: string, type: string | undefined): NodeKind {
-  if (["StateMachine", "State", "Transition", "OnEnter", "OnExit"].includes(name)) return "state";
-  if (name === "Subtree") return "subtree";
+export function kindOf({ type, role }: Partial<Declared> = {}): NodeKind {
+  if (role === "state" || role === "transition") return "state";
+  if (role === "subtree") return "subtree";
   const kinds = ["composite", "decorator", "condition", "action"] as const;
   return kinds.find((kind) => type?.toLowerCase().startsWith(kind)) ?? "unknown";
 }
@@ -74,15 +76,8 @@ export function argText(node: TreeNode, name: string): string {
   return typeof value === "string" ? value : brief(value);
 }
 
-// The argument that tells nodes of one name apart.
-const SUBJECTS = new Map([
-  ["Command", "action"],
-  ["State", "state"],
-  ["Transition", "to"],
-]);
-
 export function subject(node: TreeNode): string {
-  const arg = SUBJECTS.get(node.name);
+  const arg = node.declared?.subject;
   return arg ? argText(node, arg) : "";
 }
 
@@ -93,7 +88,7 @@ export function title(node: TreeNode): string {
 /** The arguments and variables, as at most three short lines. */
 export function summary(node: TreeNode): string[] {
   const args = Object.entries(node.args)
-    .filter(([name, value]) => value !== null && name !== SUBJECTS.get(node.name))
+    .filter(([name, value]) => value !== null && name !== node.declared?.subject)
     .map(([name, value]) => {
       if (value === true) return name;
       const bare = typeof value === "string" && (name === "value" || name === "path");

@@ -23,7 +23,7 @@ function build({ name, version, nodes: flat }: RunningTree): LiveTree | undefine
   for (const source of flat) {
     const parent = source.parent === null ? undefined : nodes[source.parent];
     const { desc, args, input, output } = source;
-    const kind = kindOf(source.kind, source.type);
+    const kind = kindOf(source);
     const node: LiveNode = {
       key: String(source.node),
       // The classic editor's ids are UUIDs.
@@ -31,6 +31,7 @@ function build({ name, version, nodes: flat }: RunningTree): LiveTree | undefine
       // The diagram and the cards know these by their meaning, however a dialect spells them.
       name: kind === "state" ? source.kind : source.name,
       children: [],
+      declared: source,
       ...{ kind, desc, args, input, output, parent, source },
     };
     parent?.children.push(node);

@@ -1,4 +1,6 @@
-// Decorators that run their child more than once.
+// Repeat, RepeatUntilSuccess and the other decorators that run their child more than once.
+#include <fmt/core.h>
+
 #include <cmath>
 
 #include "core/nodes/kit.hpp"
@@ -52,9 +54,9 @@ class TurnCounter {
 enum class StopAt : std::uint8_t { kNothing, kSuccess, kFailure };
 
 // Loops within the tick, and gives the result of the last turn.
-class LoopInTick : public Steps<LoopInTick> {
+class Repeat : public Steps<Repeat> {
  public:
-  LoopInTick(NodeBuilder& builder, StopAt stop, bool classic)
+  Repeat(NodeBuilder& builder, StopAt stop, bool classic)
       : counter_(builder, classic ? "maxLoop" : "count", std::nullopt, classic),
         stop_(stop),
         needs_a_turn_(classic && stop != StopAt::kNothing) {
@@ -79,9 +81,9 @@ class LoopInTick : public Steps<LoopInTick> {
 };
 
 // Tries again next tick, or at once if the try that ended had been running.
-class Retry : public Steps<Retry> {
+class RepeatUntil : public Steps<RepeatUntil> {
  public:
-  Retry(NodeBuilder& builder, StopAt stop)
+  RepeatUntil(NodeBuilder& builder, StopAt stop)
       : counter_(builder, builder.arg("maxLoop").is_null() ? "count" : "maxLoop", HUGE_VAL, false),
         stop_(stop) {
     traits.takes_steps = true;
@@ -104,11 +106,41 @@ class Retry : public Steps<Retry> {
   StopAt stop_;
 };
 
+bool has_count_input(const NodeSource& loop) { return !loop.input.empty() && !loop.input.front().empty(); }
+
+Outcomes repeat_outcomes(const LintedNode& node) {
+  if (node.source.args.field("count").as_number() <= 0 && !has_count_input(node.source)) {
+    about(node.source.children[0], node.reporter)
+        .warning("unreachable: the Repeat above it has a count below 1; Repeater is the loop without end");
+  }
+  return {};
+}
+
+// Repeating something that takes time for ever is an ordinary way to write a brain, and gets no warning.
+Outcomes loop_outcomes(const LintedNode& node, StopAt stop, bool classic) {
+  const auto endless = [&](std::string_view arg) {
+    const Value& count = node.source.args.field(arg);
+    return count.is_null() || (classic && count.as_number() < 0);
+  };
+  if (!endless("count") || !endless("maxLoop") || has_count_input(node.source)) return {};
+  const Outcomes& child = node.children.front();
+  const NodeReporter report = about(node.source, node.reporter);
+  if (stop != StopAt::kNothing) {
+    if (stop == StopAt::kSuccess ? child.succeeds : child.fails) return {};
+    report.warning(fmt::format("this loop can never end: it has no count, and its child never {}",
+                               stop == StopAt::kSuccess ? "succeeds" : "fails"));
+  } else if (!child.runs) {
+    report.warning(
+        "this loop can never end, and its child never waits, so it will spend the step budget every tick");
+  }
+  return outcomes::never_ends(node);
+}
+
 }  // namespace
 
-void add_loop_nodes(std::vector<NodeKind>& kinds) {
+void add_repeat_nodes(std::vector<NodeKind>& kinds) {
   using enum Category;
-  declare<LoopInTick>(
+  declare<Repeat>(
       kinds, kDecorator, "Repeat",
       "Runs its child `count` times, as many as it can within one tick. Fails at the first failure.",
       StopAt::kFailure, false)
@@ -116,15 +148,17 @@ void add_loop_nodes(std::vector<NodeKind>& kinds) {
       .arg("count", ArgType::kInt, "How many times.")
       .required()
       .or_input(0)
-      .input({"count?"});
+      .input({"count?"})
+      .outcomes(repeat_outcomes);
 
   const auto retry = [&](const char* name, const char* alias, StopAt stop, const char* doc) {
-    declare<Retry>(kinds, kDecorator, name, doc, stop)
+    declare<RepeatUntil>(kinds, kDecorator, name, doc, stop)
         .aliases({alias})
         .arg("maxLoop", ArgType::kInt, "The most tries. Without it, there is no end to them.")
         .or_input(0)
         .arg("count", ArgType::kInt, "Another name for `maxLoop`.")
-        .input({"tries?"});
+        .input({"tries?"})
+        .outcomes([stop](const LintedNode& node) { return loop_outcomes(node, stop, false); });
   };
   retry("RepeatUntilSuccess", "RetryUntilSuccess", StopAt::kSuccess,
         "Succeeds when its child succeeds, and fails when its tries are used up. A try that fails at once is "
@@ -133,13 +167,15 @@ void add_loop_nodes(std::vector<NodeKind>& kinds) {
   retry("RepeatUntilFailure", "RetryUntilFailure", StopAt::kFailure,
         "Succeeds when its child fails, and fails when its tries are used up. It tries again as "
         "RepeatUntilSuccess does.");
-  declare<Retry>(kinds, kDecorator, "AlwaysRunning",
-                 "Never ends: runs its child again whenever it has ended.", StopAt::kNothing);
+  declare<RepeatUntil>(kinds, kDecorator, "AlwaysRunning",
+                       "Never ends: runs its child again whenever it has ended.", StopAt::kNothing)
+      .outcomes(outcomes::never_ends);
 
   const auto classic = [&](const char* name, StopAt stop, const char* doc) {
-    declare<LoopInTick>(kinds, kDecorator, name, doc, stop, true)
+    declare<Repeat>(kinds, kDecorator, name, doc, stop, true)
         .arg("maxLoop", ArgType::kInt, "The most turns; -1 for no limit.")
-        .fallback(Value::number(-1));
+        .fallback(Value::number(-1))
+        .outcomes([stop](const LintedNode& node) { return loop_outcomes(node, stop, true); });
   };
   classic("Repeater", StopAt::kNothing,
           "Runs its child `maxLoop` times within the tick, whatever its results, and gives the last one.");

@@ -1,4 +1,4 @@
-// Nodes that give their descendants variables of their own.
+// Subtree and Scope: variables that only their descendants see.
 #include "core/nodes/kit.hpp"
 #include "core/value/text.hpp"
 
@@ -6,9 +6,9 @@ namespace brainyard {
 namespace {
 
 // A Scope is a Subtree with no parameters.
-class LocalScope : public Steps<LocalScope> {
+class Subtree : public Steps<Subtree> {
  public:
-  explicit LocalScope(NodeBuilder& builder) {
+  explicit Subtree(NodeBuilder& builder) {
     traits.writes_outputs = true;
     const NodeSource& source = builder.source();
     std::vector<std::string> keys;
@@ -25,7 +25,7 @@ class LocalScope : public Steps<LocalScope> {
   void run(const Point& point, std::span<const Row> rows, ChunkRun& run) const override {
     const Node& node = *point.node;
     if (!node.passing_values.empty() || !node.outputs.empty()) return Steps::run(point, rows, run);
-    // A subtree that is only a way to share nodes.
+    // With no variables and no outputs, there is nothing to do for each agent.
     if (point.signal == Signal::kEnter) return run.queues.push(node.children.front()->enter, rows);
     end_all_as_child_did(point, rows, run);
   }
@@ -59,11 +59,12 @@ class LocalScope : public Steps<LocalScope> {
 
 }  // namespace
 
-void add_scope_nodes(std::vector<NodeKind>& kinds) {
-  declare<LocalScope>(kinds, Category::kDecorator, "Scope",
-                      "Gives its descendants variables that hide the agent's, and are gone when it ends.")
-      .arg("vars", ArgType::kJson, "Each variable's name and first value.");
-  declare<LocalScope>(
+void add_subtree_nodes(std::vector<NodeKind>& kinds) {
+  declare<Subtree>(kinds, Category::kDecorator, "Scope",
+                   "Gives its descendants variables that hide the agent's, and are gone when it ends.")
+      .arg("vars", ArgType::kJson, "Each variable's name and first value.")
+      .outcomes(outcomes::as_child);
+  declare<Subtree>(
       kinds, Category::kAction, "Subtree",
       "Calls another tree. The `input` and `output` at the top of that file name its parameters and "
       "results, which are local to the call; this node's own fill them in order.")
@@ -72,7 +73,9 @@ void add_scope_nodes(std::vector<NodeKind>& kinds) {
       .arg("vars", ArgType::kJson,
            "More local variables, or the values of parameters whose inputs are unset.")
       .input({"arguments..."})
-      .output({"results..."});
+      .output({"results..."})
+      .outcomes(outcomes::as_child)
+      .role(Role::kSubtree);
 }
 
 }  // namespace brainyard

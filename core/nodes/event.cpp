@@ -1,10 +1,10 @@
-// Nodes that take events from an agent's queue, and send them to others.
+// Event, WaitForEvent and SendEvent: taking events from the queue, and sending them.
 #include "core/nodes/kit.hpp"
 
 namespace brainyard {
 namespace {
 
-// It is unset already for most rows, so the others are picked out first.
+// Most rows have it unset already, so only the others are visited.
 void unset(const Variable& variable, const Node& node, std::span<const Row> rows, ChunkRun& run) {
   std::array<Row, kChunkRows> holders;
   if (variable.place == Variable::Place::kAgent) {
@@ -19,16 +19,16 @@ void unset(const Variable& variable, const Node& node, std::span<const Row> rows
   for (const Row row : rows) Agent(run, node, row).set(variable, Value::null());
 }
 
-class TakeEvent : public Steps<TakeEvent> {
+class Event : public Steps<Event> {
  public:
-  explicit TakeEvent(NodeBuilder& builder)
+  explicit Event(NodeBuilder& builder)
       : name_(builder.arg("name").as_string()),
         within_(builder, "within"),
         takes_all_(builder.arg("all").is_true()) {
     traits = {.repeatable = true, .writes_outputs = true};
   }
 
-  // Most agents have no event at all, and are told apart without a branch.
+  // Most agents have no event at all. They are sorted out first, without a branch.
   void run(const Point& point, std::span<const Row> rows, ChunkRun& run) const override {
     if (!within_.is_constant()) return Steps::run(point, rows, run);
     const Node& node = *point.node;
@@ -116,26 +116,29 @@ class SendEvent : public Steps<SendEvent> {
 }  // namespace
 
 void add_event_nodes(std::vector<NodeKind>& kinds) {
-  using enum ArgType;
-  declare<TakeEvent>(kinds, Category::kCondition, "Event",
-                     "Takes the oldest queued event of a name and outputs its data. Fails if there is none.")
-      .arg("name", kString, "The event's name.")
+  declare<Event>(kinds, Category::kCondition, "Event",
+                 "Takes the oldest queued event of a name and outputs its data. Fails if there is none.")
+      .arg("name", ArgType::kString, "The event's name.")
       .required()
-      .arg("within", kFloat, "Drop such events that are older than this many seconds.")
-      .arg("all", kBool, "Take every event of the name.")
+      .names(Named::kEvent)
+      .arg("within", ArgType::kFloat, "Drop such events that are older than this many seconds.")
+      .arg("all", ArgType::kBool, "Take every event of the name.")
       .output({"data?"});
   declare<WaitForEvent>(
       kinds, Category::kAction, "WaitForEvent",
       "Runs until an event of that name arrives, then takes it and succeeds. Events from before it "
       "started stay in the queue.")
-      .arg("event", kString, "The event's name.")
+      .arg("event", ArgType::kString, "The event's name.")
       .required()
-      .output({"data?"});
+      .names(Named::kEvent)
+      .output({"data?"})
+      .outcomes(outcomes::succeeds_later);
   declare<SendEvent>(kinds, Category::kAction, "SendEvent",
                      "Sends an event, which arrives on the next tick, and succeeds.")
-      .arg("name", kString, "The event's name.")
+      .arg("name", ArgType::kString, "The event's name.")
       .required()
-      .arg("to", kString,
+      .names(Named::kSentEvent)
+      .arg("to", ArgType::kString,
            "The agent in the first input (with none named, the sender), or all of the sender's group or "
            "world.")
       .options({"agent", "group", "world"})

@@ -1,8 +1,7 @@
-// Nodes that test something, and nodes that raise a fault.
+// Check, Cmp, IsNull and NotNull: tests of variables.
 #include <fmt/core.h>
 
-#include <cmath>
-
+#include "core/load/fields.hpp"
 #include "core/nodes/kit.hpp"
 
 namespace brainyard {
@@ -21,6 +20,11 @@ class Check : public Behavior {
  private:
   std::optional<Expression> condition_;
 };
+
+Outcomes check_outcomes(const LintedNode& node) {
+  const std::string_view test = trim_spaces(node.source.args.field("value").as_string());
+  return {test != "false", test != "true", false};
+}
 
 constexpr const char* kBounds[] = {"gt", "ge", "eq", "lt", "le"};
 
@@ -56,8 +60,8 @@ class Cmp : public Steps<Cmp> {
   std::size_t test_ = 0;
 };
 
-struct IsSet : Steps<IsSet> {
-  IsSet(NodeBuilder&, bool wanted) : wanted(wanted) { traits.repeatable = true; }
+struct IsNull : Steps<IsNull> {
+  IsNull(NodeBuilder&, bool wanted) : wanted(wanted) { traits.repeatable = true; }
   Next enter(Agent agent) const { return agent.end(agent.input(0).is_null() != wanted); }
 
   bool wanted;
@@ -72,30 +76,16 @@ struct GameCondition : Steps<GameCondition> {
   Variable variable;
 };
 
-struct Assert : Steps<Assert> {
-  explicit Assert(NodeBuilder& builder) : message(builder.arg("message").as_string()) {}
-  Next enter(Agent agent) const { return agent.enter_child(0); }
-  Next child_ended(Agent agent, std::size_t, bool succeeded) const {
-    return succeeded ? agent.end(true) : agent.fault(message.empty() ? "its child failed" : message);
-  }
-
-  std::string message;
-};
-
-struct RaiseError : Steps<RaiseError> {
-  explicit RaiseError(NodeBuilder&) {}
-  Next enter(Agent agent) const { return agent.fault("the agent reached it"); }
-};
-
 }  // namespace
 
-void add_condition_nodes(std::vector<NodeKind>& kinds) {
-  using enum Category;
-  declare<Check>(kinds, kCondition, "Check",
+void add_check_nodes(std::vector<NodeKind>& kinds) {
+  declare<Check>(kinds, Category::kCondition, "Check",
                  "Succeeds if an expression is true: anything but null and false.")
       .arg("value", ArgType::kExpression, "The condition.")
-      .required();
-  declare<Cmp>(kinds, kCondition, "Cmp",
+      .required()
+      .outcomes(check_outcomes)
+      .role(Role::kTest);
+  declare<Cmp>(kinds, Category::kCondition, "Cmp",
                "Compares a number with the first bound that is given, in the order listed. Anything but a "
                "number is a fault.")
       .arg("value", ArgType::kExpression, "The number, when the input is unset.")
@@ -106,12 +96,16 @@ void add_condition_nodes(std::vector<NodeKind>& kinds) {
       .arg("lt", ArgType::kFloat, "Less than.")
       .arg("le", ArgType::kFloat, "Less than or equal to.")
       .input({"number?"});
-  declare<IsSet>(kinds, kCondition, "IsNull", "Succeeds if the variable is unset.", false).input({"value"});
-  declare<IsSet>(kinds, kCondition, "NotNull", "Succeeds if the variable is set.", true).input({"value"});
-  declare<GameCondition>(kinds, kCondition, "GameCondition", "").hidden().input({"arguments..."});
-  declare<Assert>(kinds, kDecorator, "Assert", "Succeeds if its child does; otherwise it faults.")
-      .arg("message", ArgType::kString, "What the fault says.");
-  declare<RaiseError>(kinds, kAction, "Error", "Faults.");
+  declare<IsNull>(kinds, Category::kCondition, "IsNull", "Succeeds if the variable is unset.", false)
+      .input({"value"})
+      .role(Role::kIsNull);
+  declare<IsNull>(kinds, Category::kCondition, "NotNull", "Succeeds if the variable is set.", true)
+      .input({"value"})
+      .role(Role::kNotNull);
+  declare<GameCondition>(kinds, Category::kCondition, "GameCondition", "")
+      .hidden()
+      .input({"arguments..."})
+      .role(Role::kGameCondition);
 }
 
 }  // namespace brainyard
