@@ -6,6 +6,7 @@ target_compile_definitions(brainyard_base PRIVATE BRAINYARD_VERSION="${PROJECT_V
 set_target_properties(brainyard_base PROPERTIES EXPORT_NAME internal_base)
 
 # What only the program needs.
+find_package(Boost 1.81 REQUIRED COMPONENTS url)
 add_library(brainyard_io STATIC)
 brainyard_add_sources(brainyard_io loading log net)
-target_link_libraries(brainyard_io PUBLIC brainyard_base OpenSSL::SSL PRIVATE spdlog::spdlog)
+target_link_libraries(brainyard_io PUBLIC brainyard_base Boost::url OpenSSL::SSL PRIVATE spdlog::spdlog)

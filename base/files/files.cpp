@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -9,6 +10,7 @@
 #include <atomic>
 #include <cerrno>
 #include <cstdio>
+#include <filesystem>
 #include <system_error>
 
 #include "core/value/yield_point.hpp"
@@ -16,18 +18,8 @@
 namespace brainyard {
 namespace {
 
-bool write_all(int descriptor, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(descriptor, bytes.data(), std::min<std::size_t>(bytes.size(), 256 << 10));
-    if (written < 0 && errno != EINTR) return false;
-    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
-    yield_point();
-  }
-  return true;
-}
-
 // Gives a new file the owner, where this process may, and the mode of the one that it will replace.
-bool take_after(const std::string& path, int descriptor) {
+bool copy_owner_and_mode(const std::string& path, int descriptor) {
   struct stat old {};
   if (::stat(path.c_str(), &old) != 0) return true;
   [[maybe_unused]] const bool owned = ::fchown(descriptor, old.st_uid, old.st_gid) == 0 ||
@@ -73,24 +65,45 @@ std::string file_bytes(const std::string& path, std::uint64_t most_bytes) {
   return std::move(content.bytes);
 }
 
+bool write_all(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor, bytes.data(), std::min<std::size_t>(bytes.size(), 256 << 10));
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+    yield_point();
+  }
+  return true;
+}
+
+bool sync_folder(const std::string& path) {
+  const Descriptor folder(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  // EINVAL is from a file system that cannot sync folders.
+  return folder && (::fsync(folder.get()) == 0 || errno == EINVAL);
+}
+
+std::uint64_t raise_descriptor_limit() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return UINT64_MAX;
+  const rlimit raised{limit.rlim_max, limit.rlim_max};
+  return setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : limit.rlim_cur;
+}
+
 void write_file_atomically(const std::string& path, std::string_view bytes) {
   static std::atomic<std::uint64_t> writes = 0;
-  for (std::size_t slash = path.find('/', 1); slash != std::string::npos; slash = path.find('/', slash + 1)) {
-    ::mkdir(path.substr(0, slash).c_str(), 0777);  // If this matters and fails, so does the open below.
-  }
   const std::size_t slash = path.rfind('/');
   const std::string folder = slash == std::string::npos ? "./" : path.substr(0, slash + 1);
+  std::error_code ignored;  // If this fails, so does the open below.
+  std::filesystem::create_directories(folder, ignored);
   // A dot name, so that a watcher of this folder passes over it.
   const std::string draft = fmt::format("{}.brainyard-{}-{}.tmp", folder, ::getpid(), ++writes);
   const Descriptor file(::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
-  if (!file || !take_after(path, file.get()) || !write_all(file.get(), bytes) || ::fsync(file.get()) != 0 ||
-      std::rename(draft.c_str(), path.c_str()) != 0) {
+  if (!file || !copy_owner_and_mode(path, file.get()) || !write_all(file.get(), bytes) ||
+      ::fsync(file.get()) != 0 || std::rename(draft.c_str(), path.c_str()) != 0) {
     const int cause = errno;
     ::unlink(draft.c_str());
     throw std::system_error(cause, std::generic_category(), "cannot write " + path);
   }
-  const Descriptor parent(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (parent) ::fsync(parent.get());
+  sync_folder(folder);
 }
 
 }  // namespace brainyard

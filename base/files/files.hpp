@@ -1,4 +1,4 @@
-// Whole files in and out, with errors as words for the user.
+// Reads and writes whole files, with errors worded for the user.
 #pragma once
 
 #include <cstdint>
@@ -19,6 +19,14 @@ std::string file_bytes(const std::string& path, std::uint64_t most_bytes);
 // Makes missing folders, and replaces the file in one step once its bytes are on disk. The file keeps its
 // mode. Throws on failure.
 void write_file_atomically(const std::string& path, std::string_view bytes);
+
+// These two give false, with errno set, on failure.
+bool write_all(int descriptor, std::string_view bytes);
+// Makes the folder's list of names survive a power cut.
+bool sync_folder(const std::string& path);
+
+// Raises the process's limit on descriptors as far as it may go, and returns it.
+std::uint64_t raise_descriptor_limit();
 
 // Closes its descriptor when it goes.
 class Descriptor {

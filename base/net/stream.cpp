@@ -4,7 +4,6 @@
 #include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
-#include <sys/resource.h>
 
 #include <array>
 #include <cerrno>
@@ -27,13 +26,6 @@ Endpoint resolve(const Address& address) {
   std::memcpy(&endpoint.address, chosen->ai_addr, chosen->ai_addrlen);
   freeaddrinfo(found);
   return endpoint;
-}
-
-std::uint64_t raise_descriptor_limit() {
-  rlimit limit{};
-  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return UINT64_MAX;
-  const rlimit raised{limit.rlim_max, limit.rlim_max};
-  return setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : limit.rlim_cur;
 }
 
 bool Stream::start_connecting(const Endpoint& peer, Poller& poller, std::uint64_t tag) {

@@ -20,8 +20,7 @@ struct Endpoint {
 // The host's first IPv4 address, or else its first of any kind. Throws if it has none.
 Endpoint resolve(const Address& address);
 
-// Raises the process's limit on descriptors as far as it may go, and returns it.
-std::uint64_t raise_descriptor_limit();
+using brainyard::raise_descriptor_limit;
 
 class Stream {
  public:

@@ -1,4 +1,4 @@
-// OpenSSL contexts for the server's ports and for `ctl`. These throw with the file's name and the cause.
+// TLS contexts for listening and for connecting. Making one throws, with the file's name and the cause.
 #pragma once
 
 #include <memory>
@@ -14,9 +14,6 @@ using TlsContext = std::shared_ptr<ssl_ctx_st>;
 TlsContext make_server_tls(const std::string& cert, const std::string& key, const std::string& client_ca);
 // Without `ca` the system's authorities are trusted. `cert` and `key` may be empty.
 TlsContext make_client_tls(const std::string& ca, const std::string& cert, const std::string& key);
-
-// The first cause on this thread's OpenSSL error queue, which it empties.
-std::string take_tls_error();
 
 // When the context's own certificate expires, in Unix time.
 double tls_expiry(const TlsContext& context);

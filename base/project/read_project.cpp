@@ -1,21 +1,20 @@
 #include "base/project/read_project.hpp"
 
-#include <dirent.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdlib>
+#include <filesystem>
 #include <functional>
-#include <memory>
-#include <optional>
 #include <utility>
 
 #include "base/files/files.hpp"
 
 namespace brainyard {
 namespace {
+
+namespace fs = std::filesystem;
 
 using NameFilter = bool (*)(std::string_view);
 
@@ -33,8 +32,9 @@ std::string without_last_slashes(std::string path) {
 }
 
 std::string real_path(const std::string& path) {
-  const std::unique_ptr<char, void (*)(void*)> real(::realpath(path.c_str(), nullptr), std::free);
-  return real ? real.get() : path;
+  std::error_code error;
+  const fs::path real = fs::canonical(path, error);
+  return error ? path : real.string();
 }
 
 std::string parent_of(const std::string& path) {
@@ -52,19 +52,18 @@ std::string path_on_disk(const std::string& folder, const std::string& path) {
   return path.starts_with("../") ? parent_of(named_path(folder)) + path.substr(2) : folder + "/" + path;
 }
 
-// Sorted, without dot names. Nothing, with errno set, if the folder cannot be read.
-std::optional<std::vector<std::string>> names_in(const std::string& folder) {
-  DIR* stream = ::opendir(folder.c_str());
-  if (!stream) return std::nullopt;
+// Sorted, without dot names.
+std::vector<std::string> names_in(const std::string& folder, std::error_code& error) {
   std::vector<std::string> names;
-  while (const dirent* entry = ::readdir(stream)) {
-    if (entry->d_name[0] != '.') names.emplace_back(entry->d_name);
+  for (fs::directory_iterator entry(folder, error); entry != fs::directory_iterator();
+       entry.increment(error)) {
+    if (std::string name = entry->path().filename(); !name.starts_with('.')) names.push_back(std::move(name));
   }
-  ::closedir(stream);
   std::sort(names.begin(), names.end());
   return names;
 }
 
+// It calls stat(), since std::filesystem gives neither inodes nor the time of a change.
 class ProjectLister {
  public:
   explicit ProjectLister(const ProjectFolders& folders) : entries_left_(folders.most_entries) {
@@ -98,7 +97,8 @@ class ProjectLister {
 
   void list_beside(const std::string& trees) {
     const std::string parent = parent_of(named_path(trees));
-    for (const std::string& name : names_in(parent).value_or(std::vector<std::string>())) {
+    std::error_code ignored;
+    for (const std::string& name : names_in(parent, ignored)) {
       const std::string path = fmt::format("{}/{}", parent, name);
       struct stat status {};
       if (!is_editor_file(name) || ::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) continue;
@@ -110,15 +110,16 @@ class ProjectLister {
                    NameFilter wanted, std::vector<std::string>& found) {
     const std::pair identity(own.st_dev, own.st_ino);
     if (std::find(ancestors_.begin(), ancestors_.end(), identity) != ancestors_.end()) return;
-    const auto names = names_in(folder);
-    if (!names) {
+    std::error_code error;
+    const std::vector<std::string> names = names_in(folder, error);
+    if (error) {
       // A volume's root has this folder, which only root may read.
       if (prefix == "lost+found/") return;
-      return report(Severity::kError, folder, "cannot be read: " + last_system_error());
+      return report(Severity::kError, folder, "cannot be read: " + error.message());
     }
     listing.folders.push_back(folder);
     ancestors_.push_back(identity);
-    for (const std::string& name : *names) {
+    for (const std::string& name : names) {
       if (!count_entry(folder)) break;
       const std::string path = fmt::format("{}/{}", folder, name);
       struct stat status {};
@@ -152,10 +153,8 @@ class ProjectLister {
     if (status.st_size > 0) ++listing.files_with_content;
     mix(fmt::format("{} {} {} {}.{} {}.{}", path, status.st_ino, status.st_size, status.st_mtim.tv_sec,
                     status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec));
-    struct stat link {};
-    if (::lstat(path.c_str(), &link) == 0 && S_ISLNK(link.st_mode)) {
+    if (std::error_code ignored; fs::is_symlink(path, ignored))
       listing.folders.push_back(parent_of(real_path(path)));
-    }
   }
 
   void report(Severity severity, const std::string& path, const std::string& message) {

@@ -1,9 +1,10 @@
 #include "base/settings/settings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <cctype>
 #include <cstdlib>
 
@@ -57,8 +58,7 @@ std::uint64_t within(std::optional<std::uint64_t> count, std::uint64_t least, st
 }
 
 bool parse_switch(std::string_view given) {
-  std::string text(trimmed(given));
-  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::string text = boost::to_lower_copy(std::string(trimmed(given)));
   if (text == "true" || text == "1" || text == "yes" || text == "on") return true;
   if (text == "false" || text == "0" || text == "no" || text == "off") return false;
   throw UsageError("expected true or false");
@@ -79,17 +79,6 @@ std::vector<std::string> split_at_commas(std::string_view text) {
     text.remove_prefix(std::min(end + 1, text.size()));
   }
   return items;
-}
-
-void append_wrapped(std::string& out, std::string_view text, std::size_t indent) {
-  constexpr std::size_t kWidth = 100;
-  while (text.size() > kWidth - indent) {
-    const std::size_t cut = text.rfind(' ', kWidth - indent);
-    if (cut == std::string_view::npos) break;
-    out.append(text.substr(0, cut)).append("\n").append(indent, ' ');
-    text.remove_prefix(cut + 1);
-  }
-  out.append(text).append("\n");
 }
 
 }  // namespace
@@ -131,8 +120,7 @@ void Settings::text(Text name, Text placeholder, Text help, std::string& target)
 }
 
 void Settings::texts(Text name, Text placeholder, Text help, std::vector<std::string>& target) {
-  std::string defaults;
-  for (const std::string& item : target) defaults += (defaults.empty() ? "" : ",") + item;
+  const std::string defaults = fmt::to_string(fmt::join(target, ","));
   auto append = [&target, replaced = false](Text text) mutable {
     if (!std::exchange(replaced, true)) target.clear();
     target.emplace_back(text);
@@ -141,8 +129,7 @@ void Settings::texts(Text name, Text placeholder, Text help, std::vector<std::st
 }
 
 void Settings::choice(Text name, std::vector<Text> choices, Text help, std::string& target) {
-  std::string placeholder;
-  for (const Text one : choices) placeholder.append(placeholder.empty() ? "" : "|").append(one);
+  const std::string placeholder = fmt::to_string(fmt::join(choices, "|"));
   std::vector<std::string> kept(choices.begin(), choices.end());
   add({std::string(name), placeholder, std::string(help), target, "",
        [&target, kept, placeholder](Text text) {
@@ -228,38 +215,6 @@ void Settings::assign(Setting& setting, const std::vector<std::string>& values, 
   setting.given = true;
 }
 
-void Settings::read_flags(const std::vector<std::string>& words) {
-  std::vector<std::string> plain;
-  bool flags_ended = false;
-  for (std::size_t at = 0; at < words.size(); ++at) {
-    const std::string& word = words[at];
-    if (flags_ended || !word.starts_with('-') || word == "-") {
-      plain.push_back(word);
-      continue;
-    }
-    if (word == "--") {
-      flags_ended = true;
-      continue;
-    }
-    const std::size_t equals = word.find('=');
-    const std::string flag = word.substr(0, equals);
-    const std::string name = flag.substr(flag.starts_with("--") ? 2 : 1);
-    Setting* setting = flag.starts_with("--") ? find(name) : nullptr;
-    if (!setting) throw UsageError(fmt::format("unknown option '{}'.{}", flag, suggest(name, names(), "--")));
-    setting->given_as_flag = true;
-    if (equals != std::string::npos) {
-      assign(*setting, {word.substr(equals + 1)}, flag);
-    } else if (setting->placeholder.empty()) {
-      assign(*setting, {"true"}, flag);
-    } else if (at + 1 < words.size() && !words[at + 1].starts_with("--")) {
-      assign(*setting, {words[++at]}, flag);
-    } else {
-      throw UsageError(fmt::format("{} needs a value: {} {}", flag, flag, setting->placeholder));
-    }
-  }
-  take_arguments(std::move(plain));
-}
-
 void Settings::take_arguments(std::vector<std::string> words) {
   if (words.size() > most_arguments_) {
     throw UsageError(fmt::format("unexpected argument '{}'", words[most_arguments_]));
@@ -279,30 +234,6 @@ void Settings::read_environment() {
 
 void Settings::finish() {
   for (const auto& step : steps_) step();
-}
-
-std::string Settings::help() const {
-  constexpr std::size_t kIndent = 34;
-  std::vector<Text> sections;
-  for (const Setting& setting : settings_) {
-    if (std::count(sections.begin(), sections.end(), setting.section) == 0)
-      sections.emplace_back(setting.section);
-  }
-  const auto rank = [](Text section) { return section == "Options" ? 0 : section == "Limits" ? 2 : 1; };
-  std::stable_sort(sections.begin(), sections.end(), [&rank](Text a, Text b) { return rank(a) < rank(b); });
-  std::string out;
-  for (const Text section : sections) {
-    out += fmt::format("\n{}:\n", section);
-    for (const Setting& setting : settings_) {
-      if (setting.section != section) continue;
-      const std::string head = fmt::format("  --{} {}", setting.name, setting.placeholder);
-      out += head.size() < kIndent ? head + std::string(kIndent - head.size(), ' ')
-                                   : head + "\n" + std::string(kIndent, ' ');
-      const std::string tail = setting.default_text.empty() ? "" : " (default " + setting.default_text + ")";
-      append_wrapped(out, setting.help + tail, kIndent);
-    }
-  }
-  return out;
 }
 
 }  // namespace brainyard

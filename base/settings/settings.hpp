@@ -45,7 +45,7 @@ class Settings {
 
   void flag(Text name, Text help, bool& target);
   void text(Text name, Text placeholder, Text help, std::string& target);
-  // May be repeated; commas part the items of a variable. What is given replaces the default.
+  // May be repeated; commas separate the items of a variable. What is given replaces the default.
   void texts(Text name, Text placeholder, Text help, std::vector<std::string>& target);
   void choice(Text name, std::vector<Text> choices, Text help, std::string& target);
   void count(Text name, Text help, Count& target, Count least = 0, Count most = UINT64_MAX);
@@ -55,7 +55,7 @@ class Settings {
   void address(Text name, Text help, Address& target);
   void add(Setting setting);
 
-  // The words that are no flags, such as arguments("[FILE...]", files, 0, SIZE_MAX).
+  // The words that are not flags, such as arguments("[FILE...]", files, 0, SIZE_MAX).
   void arguments(Text usage, std::vector<std::string>& target, std::size_t least, std::size_t most);
   // Puts the settings that follow under a heading of their own in --help.
   void section(Text heading) { section_ = heading; }
@@ -70,17 +70,15 @@ class Settings {
   // The rest is for the program's own start-up.
   Setting* find(Text name);
   std::vector<Text> names() const;
-  void read_flags(const std::vector<std::string>& words);
+  std::vector<Setting>& all() { return settings_; }
+  void take_arguments(std::vector<std::string> words);
   void read_environment();
   // Gives a setting values from `source`, which is named in errors.
   static void assign(Setting& setting, const std::vector<std::string>& values, Text source);
   void finish();
   const std::string& arguments_usage() const { return arguments_usage_; }
-  std::string help() const;
 
  private:
-  void take_arguments(std::vector<std::string> words);
-
   std::vector<Setting> settings_;
   std::vector<std::function<void()>> steps_;
   std::string section_ = "Options";

@@ -1,14 +1,11 @@
 #include "server/console/tree_file.hpp"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 #include <xxhash.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
+#include <filesystem>
 
-#include "base/files/files.hpp"
 #include "core/load/dialects.hpp"
 #include "core/load/tree_index.hpp"
 #include "core/nodes/built_in.hpp"
@@ -43,35 +40,27 @@ std::string_view fault_in_path(std::string_view path) {
   return has_tree_extension(path) ? "" : "must be a tree's, and end in .json or .b3";
 }
 
-std::optional<std::string> resolved(const std::string& path) {
-  const std::unique_ptr<char, void (*)(void*)> real(::realpath(path.c_str(), nullptr), std::free);
-  return real ? std::optional<std::string>(real.get()) : std::nullopt;
-}
-
 }  // namespace
 
 std::string locate_tree_file(const std::string& trees_folder, const std::string& path) {
   if (const std::string_view fault = fault_in_path(path); !fault.empty())
     throw HttpError(400, fmt::format("the path {}", fault));
-  const std::optional<std::string> root = resolved(trees_folder);
-  if (!root) throw HttpError(500, "the trees folder cannot be opened: " + last_system_error());
-  const std::string inside = root->ends_with('/') ? *root : *root + "/";
+  namespace fs = std::filesystem;
+  std::error_code error;
+  const std::string root = fs::canonical(trees_folder, error) / "";
+  if (error) throw HttpError(500, "the trees folder cannot be opened: " + error.message());
 
-  // What does not exist yet can be no link, so it is enough to follow the longest part that does.
-  std::string whole = inside + path;
-  std::size_t known = whole.size();
-  struct stat status {};
-  while (known >= inside.size() && ::lstat(whole.substr(0, known).c_str(), &status) != 0)
-    known = whole.rfind('/', known - 1);
-  if (known < inside.size()) return whole;
-  const std::optional<std::string> real = resolved(whole.substr(0, known));
-  std::string place = real.value_or("") + whole.substr(known);
-  if (!real || !place.starts_with(inside) || !has_tree_extension(place) ||
-      ::stat(real->c_str(), &status) != 0)
+  // What does not exist yet cannot be a link, so it is enough to follow the longest part that does.
+  const std::string whole = root + path;
+  fs::path known = whole;
+  while (known.has_relative_path() && !fs::exists(fs::symlink_status(known, error)))
+    known = known.parent_path();
+  std::string place = fs::canonical(known, error).string() + whole.substr(known.native().size());
+  if (error || !place.starts_with(root) || !has_tree_extension(place))
     throw HttpError(
         403,
         fmt::format("{} is a link, or lies under one, that leads to no tree file in the trees folder", path));
-  if (known == whole.size() ? !S_ISREG(status.st_mode) : !S_ISDIR(status.st_mode))
+  if (known == whole ? !fs::is_regular_file(known, error) : !fs::is_directory(known, error))
     throw HttpError(400, fmt::format("{} is not an ordinary file in a folder", path));
   return place;
 }

@@ -12,11 +12,7 @@ namespace {
 
 constexpr std::uint64_t kCredentialBytes = 4 << 20;
 
-std::string read_credential(const std::string& path) {
-  FileContent content = read_file(path, kCredentialBytes);
-  if (!content.error.empty()) throw std::runtime_error(fmt::format("{} {}", path, content.error));
-  return std::move(content.bytes);
-}
+std::string read_credential(const std::string& path) { return file_bytes(path, kCredentialBytes); }
 
 }  // namespace
 

@@ -4,10 +4,9 @@
 
 #include <algorithm>
 #include <array>
-#include <boost/beast/http/basic_parser.hpp>
-#include <boost/beast/http/status.hpp>
-#include <cctype>
-#include <charconv>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/beast/http/parser.hpp>
+#include <boost/beast/http/string_body.hpp>
 #include <mutex>
 
 #include "base/text/json_fields.hpp"
@@ -21,71 +20,16 @@ namespace http = boost::beast::http;
 constexpr std::uint32_t kHttpHeadBytes = 16 << 10;
 constexpr std::uint64_t kHttpBodyBytes = 64 << 10;
 
-std::string query_decoded(std::string_view text) {
-  std::string spaced(text);
-  std::replace(spaced.begin(), spaced.end(), '+', ' ');
-  return percent_decoded(spaced);
+HttpRequest request_of(const http::request_header<>& head) {
+  const std::string_view target = head.target();
+  HttpRequest request{std::string(head.method_string()), std::string(target.substr(0, target.find('?')))};
+  request.query = parse_query(target.substr(std::min(request.path.size() + 1, target.size())));
+  for (const auto& field : head) {
+    std::string& joined = request.headers[boost::to_lower_copy(std::string(field.name_string()))];
+    joined.append(joined.empty() ? "" : ", ").append(field.value());
+  }
+  return request;
 }
-
-void read_target(std::string_view target, HttpRequest& request) {
-  request.path = target.substr(0, target.find('?'));
-  target.remove_prefix(std::min(request.path.size() + 1, target.size()));
-  while (!target.empty()) {
-    const std::string_view pair = target.substr(0, target.find('&'));
-    const std::string_view name = pair.substr(0, pair.find('='));
-    const std::string_view value = pair.substr(std::min(name.size() + 1, pair.size()));
-    if (!pair.empty()) request.query.emplace(query_decoded(name), query_decoded(value));
-    target.remove_prefix(std::min(pair.size() + 1, target.size()));
-  }
-}
-
-class RequestParser final : public http::basic_parser<true> {
- public:
-  explicit RequestParser(HttpBodyLimit larger_limit) : larger_limit_(std::move(larger_limit)) {
-    header_limit(kHttpHeadBytes);
-    body_limit(UINT64_MAX);
-    eager(true);
-  }
-
-  HttpRequest request;
-
- private:
-  using Text = boost::beast::string_view;
-  using Error = boost::beast::error_code;
-
-  void on_request_impl(http::verb, Text method, Text target, int, Error&) override {
-    request.method = std::string(method);
-    read_target(std::string(target), request);
-  }
-  void on_field_impl(http::field, Text name, Text value, Error&) override {
-    std::string key(name);
-    for (char& letter : key) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-    std::string& joined = request.headers[key];
-    joined.append(joined.empty() ? "" : ", ").append(value.data(), value.size());
-  }
-  std::size_t on_body_impl(Text body, Error& error) override {
-    if (request.body.size() + body.size() > most_body_bytes_) {
-      error = http::error::body_limit;
-      return 0;
-    }
-    request.body.append(body.data(), body.size());
-    return body.size();
-  }
-  std::size_t on_chunk_body_impl(std::uint64_t, Text body, Error& error) override {
-    return on_body_impl(body, error);
-  }
-  void on_header_impl(Error& error) override {
-    if (larger_limit_) most_body_bytes_ = std::max(most_body_bytes_, larger_limit_(request));
-    if (content_length().value_or(0) > most_body_bytes_) error = http::error::body_limit;
-  }
-  void on_response_impl(int, Text, int, Error&) override {}
-  void on_body_init_impl(const boost::optional<std::uint64_t>&, Error&) override {}
-  void on_chunk_header_impl(std::uint64_t, Text, Error&) override {}
-  void on_finish_impl(Error&) override {}
-
-  const HttpBodyLimit larger_limit_;
-  std::uint64_t most_body_bytes_ = kHttpBodyBytes;
-};
 
 std::string serialized(const HttpResponse& response, bool with_body) {
   const std::string reason(
@@ -105,7 +49,10 @@ std::string serialized(const HttpResponse& response, bool with_body) {
 class HttpConversation final : public Conversation, public std::enable_shared_from_this<HttpConversation> {
  public:
   HttpConversation(HttpHandler handler, HttpBodyLimit body_limit)
-      : handler_(std::move(handler)), parser_(std::move(body_limit)) {}
+      : handler_(std::move(handler)), larger_limit_(std::move(body_limit)) {
+    parser_.header_limit(kHttpHeadBytes);
+    parser_.body_limit(UINT64_MAX);  // Until the head has come.
+  }
 
   void start(std::function<void()> wake) override { wake_ = std::move(wake); }
   std::span<char> prepare() override { return room_; }
@@ -143,10 +90,18 @@ class HttpConversation final : public Conversation, public std::enable_shared_fr
     return unparsed_.size() >= (parser_.is_header_done() && parser_.chunked() ? kLastChunk.size() : 1);
   }
 
+  void take_head(boost::beast::error_code& error) {
+    request_ = request_of(parser_.get());
+    const std::uint64_t most = std::max(kHttpBodyBytes, larger_limit_ ? larger_limit_(request_) : 0);
+    parser_.body_limit(most);
+    if (parser_.content_length().value_or(0) > most) error = http::error::body_limit;
+  }
+
   void parse() {
     boost::beast::error_code error;
     while (has_enough_to_parse() && !parser_.is_done() && !error) {
       unparsed_.erase(0, parser_.put(boost::asio::const_buffer(unparsed_.data(), unparsed_.size()), error));
+      if (!error && parser_.is_header_done() && request_.method.empty()) take_head(error);
     }
     if (error == http::error::need_more && unparsed_.size() > kHttpHeadBytes)
       error = http::error::header_limit;
@@ -160,12 +115,12 @@ class HttpConversation final : public Conversation, public std::enable_shared_fr
               true);
     } else if (parser_.is_done()) {
       asked_ = true;
-      const bool with_body = parser_.request.method != "HEAD";
-      if (!with_body) parser_.request.method = "GET";
-      handler_(std::move(parser_.request),
-               [self = shared_from_this(), with_body](const HttpResponse& response) {
-                 self->respond(response, with_body);
-               });
+      const bool with_body = request_.method != "HEAD";
+      if (!with_body) request_.method = "GET";
+      request_.body = std::move(parser_.get().body());
+      handler_(std::move(request_), [self = shared_from_this(), with_body](const HttpResponse& response) {
+        self->respond(response, with_body);
+      });
     }
   }
 
@@ -178,7 +133,9 @@ class HttpConversation final : public Conversation, public std::enable_shared_fr
   }
 
   const HttpHandler handler_;
-  RequestParser parser_;
+  const HttpBodyLimit larger_limit_;
+  http::request_parser<http::string_body> parser_;
+  HttpRequest request_;
   std::array<char, 4096> room_{};
   std::string unparsed_;
   bool asked_ = false;
@@ -212,32 +169,6 @@ HttpResponse json_response(int status, const Value& json) {
 
 HttpResponse error_response(int status, std::string_view message) {
   return json_response(status, json_object({{"error", message}}));
-}
-
-std::string percent_decoded(std::string_view text) {
-  std::string plain;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const char* digits = text.data() + at + 1;
-    unsigned code = 0;
-    if (text[at] == '%' && at + 2 < text.size() &&
-        std::from_chars(digits, digits + 2, code, 16).ptr == digits + 2) {
-      plain += static_cast<char>(code);
-      at += 2;
-    } else {
-      plain += text[at];
-    }
-  }
-  return plain;
-}
-
-std::string percent_encoded(std::string_view text) {
-  std::string encoded;
-  for (const char letter : text) {
-    const auto code = static_cast<unsigned char>(letter);
-    const bool plain = std::isalnum(code) || letter == '-' || letter == '_' || letter == '.';
-    encoded += plain ? std::string(1, letter) : fmt::format("%{:02X}", code);
-  }
-  return encoded;
 }
 
 std::shared_ptr<Conversation> make_http_conversation(HttpHandler handler, HttpBodyLimit body_limit) {

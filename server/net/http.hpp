@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/net/url.hpp"
 #include "core/value/value.hpp"
 #include "server/net/conversation.hpp"
 
@@ -16,8 +17,8 @@ namespace brainyard {
 struct HttpRequest {
   std::string method;
   std::string path;
-  std::multimap<std::string, std::string, std::less<>> query;  // Decoded.
-  std::map<std::string, std::string, std::less<>> headers;     // By name in lower case.
+  QueryParameters query;
+  std::map<std::string, std::string, std::less<>> headers;  // By name in lower case.
   std::string body;
 
   // Empty if it is absent.
@@ -43,10 +44,6 @@ HttpResponse json_text_response(int status, std::string json);
 HttpResponse json_response(int status, const Value& json);
 // {"error": message}
 HttpResponse error_response(int status, std::string_view message);
-
-std::string percent_encoded(std::string_view text);
-// "+" stays itself, and so does a "%" that starts no escape.
-std::string percent_decoded(std::string_view text);
 
 // The handler must call `respond` once, at any time and on any thread.
 using HttpResponder = std::function<void(const HttpResponse&)>;

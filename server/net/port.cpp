@@ -12,8 +12,6 @@
 
 namespace brainyard {
 
-using Tcp = asio::ip::tcp;
-
 // One thread and the connections that it drives.
 struct PortLane {
   asio::io_context events{1};
@@ -39,7 +37,7 @@ struct PortState {
 
   PortCommons commons;
   std::vector<PortLane> lanes;
-  asio::basic_socket_acceptor<Tcp, NetExecutor> acceptor;  // On the first lane.
+  NetAcceptor acceptor;  // On the first lane.
   NetTimer pause;
   Address address;
   bool started = false;
@@ -52,9 +50,6 @@ struct PortState {
 
 namespace {
 
-// Without descriptors, accept fails at once and for as long as the client waits; asking again would spin.
-constexpr Duration kAcceptPause = std::chrono::milliseconds(20);
-
 template <int Name>
 using TcpOption = asio::detail::socket_option::integer<IPPROTO_TCP, Name>;
 
@@ -66,10 +61,6 @@ void tune(NetSocket& socket) {
   socket.set_option(TcpOption<TCP_KEEPIDLE>(30), ignored);
   socket.set_option(TcpOption<TCP_KEEPINTVL>(10), ignored);
   socket.set_option(TcpOption<TCP_KEEPCNT>(3), ignored);
-}
-
-Address address_of(const Tcp::endpoint& endpoint) {
-  return {endpoint.address().to_string(), endpoint.port()};
 }
 
 void run_lane(PortLane& lane, PortCommons& commons) {
@@ -88,20 +79,10 @@ void run_lane(PortLane& lane, PortCommons& commons) {
 void PortState::listen() {
   const PortSetup& setup = commons.setup;
   try {
-    const auto found =
-        Tcp::resolver(lanes[0].events)
-            .resolve(setup.address.host, std::to_string(setup.address.port), Tcp::resolver::numeric_service);
-    // Of a name's addresses, clients are surest to try the IPv4 one.
-    const auto four = std::find_if(found.begin(), found.end(),
-                                   [](const auto& entry) { return entry.endpoint().address().is_v4(); });
-    const Tcp::endpoint endpoint = (four == found.end() ? found.begin() : four)->endpoint();
+    const Tcp::endpoint endpoint = endpoint_of(setup.address, acceptor.get_executor());
     if (!setup.loopback_only.empty() && !endpoint.address().is_loopback())
       throw UsageError(setup.loopback_only);
-    acceptor.open(endpoint.protocol());
-    acceptor.set_option(asio::socket_base::reuse_address(true));
-    acceptor.bind(endpoint);
-    acceptor.listen();
-    address = address_of(acceptor.local_endpoint());
+    address = listen_on(acceptor, endpoint);
   } catch (const boost::system::system_error& error) {
     throw std::runtime_error(
         fmt::format("cannot listen on {}: {}", to_string(setup.address), error.code().message()));

@@ -1,25 +1,16 @@
-// Drives one conversation over one socket. Only port.cpp includes this, so that Asio is compiled once.
+// Drives one conversation over one socket. Only port.cpp includes this.
 #pragma once
 
 #include <atomic>
-#include <boost/asio/io_context.hpp>
-#include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/ssl/stream.hpp>
-#include <boost/asio/steady_timer.hpp>
 #include <optional>
 
 #include "base/log/log.hpp"
-#include "base/threads/clock.hpp"
+#include "base/net/sockets.hpp"
 #include "server/net/port.hpp"
 
 namespace brainyard {
-
-namespace asio = boost::asio;
-using NetExecutor = asio::io_context::executor_type;
-using NetSocket = asio::basic_stream_socket<asio::ip::tcp, NetExecutor>;
-using NetTimer = asio::basic_waitable_timer<SteadyClock, asio::wait_traits<SteadyClock>, NetExecutor>;
-using NetError = boost::system::error_code;
 
 // What the connections of a port share.
 struct PortCommons {

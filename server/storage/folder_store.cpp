@@ -31,20 +31,16 @@ bool path_exists(const std::string& path) {
   return false;
 }
 
-void sync_folder(const std::string& path) {
-  const Descriptor folder(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  // EINVAL is from a file system that has no such thing.
-  if (!folder || (::fsync(folder.get()) != 0 && errno != EINVAL)) fail_to("sync", path);
+void must_sync(const std::string& folder) {
+  if (!sync_folder(folder)) fail_to("sync", folder);
 }
 
 std::optional<std::string> read_if_there(const std::string& path) {
   if (!path_exists(path)) return std::nullopt;
-  FileContent content = read_file(path, UINT64_MAX);
-  if (!content.error.empty()) throw std::runtime_error(path + " " + content.error);
-  return std::move(content.bytes);
+  return file_bytes(path, UINT64_MAX);
 }
 
-// What stays is only litter, and the next start tries again.
+// What cannot be removed does no harm, and the next start tries again.
 void clear_away(const std::filesystem::path& path) {
   std::error_code ignored;
   std::filesystem::remove_all(path, ignored);
@@ -85,11 +81,11 @@ class FolderStore final : public PrivateStore {
 
   void write(const std::string& key, RecordName name, std::string_view bytes) override {
     write_file_atomically(path_of(key, name), bytes);
-    sync_folder(folder_of(key));
+    must_sync(folder_of(key));
     if (name != RecordName::kClaim) return;
     // A claim comes first, so it may have made these.
-    sync_folder(worlds_);
-    sync_folder(state_);
+    must_sync(worlds_);
+    must_sync(state_);
   }
 
   void remove(const std::string& key) override {
@@ -100,7 +96,7 @@ class FolderStore final : public PrivateStore {
       if (nothing_was_there()) return;
       fail_to("remove", folder);
     }
-    sync_folder(worlds_);
+    must_sync(worlds_);
     clear_away(removed);
   }
 

@@ -1,6 +1,5 @@
 // Versions in the state folder: versions.json, and a file for each in versions/.
-#include <dirent.h>
-#include <unistd.h>
+#include <filesystem>
 
 #include "base/files/files.hpp"
 #include "server/storage/version_files.hpp"
@@ -21,7 +20,7 @@ class FolderVersionFiles final : public VersionFiles {
   std::string history_name() const override { return folder_ + "/versions.json"; }
 
   std::optional<std::string> read_history() override {
-    if (::access(history_name().c_str(), F_OK) != 0) return std::nullopt;
+    if (std::error_code ignored; !std::filesystem::exists(history_name(), ignored)) return std::nullopt;
     return read_file(history_name(), kHistoryBytes).bytes;
   }
   void write_history(std::string_view bytes) override { write_file_atomically(history_name(), bytes); }
@@ -34,15 +33,12 @@ class FolderVersionFiles final : public VersionFiles {
   }
 
   std::vector<std::string> keep(const std::set<std::string>& hashes, bool only) override {
-    DIR* const stream = only ? ::opendir(packs_folder().c_str()) : nullptr;
-    if (!stream) return {};
-    while (const dirent* entry = ::readdir(stream)) {
-      const std::string name = entry->d_name;
-      if (name.ends_with(kPackExtension) &&
-          !hashes.contains(name.substr(0, name.size() - kPackExtension.size())))
-        ::unlinkat(::dirfd(stream), entry->d_name, 0);
+    if (!only) return {};
+    std::error_code ignored;
+    for (const std::filesystem::path& pack : std::filesystem::directory_iterator(packs_folder(), ignored)) {
+      if (pack.extension() == kPackExtension && !hashes.contains(pack.stem()))
+        std::filesystem::remove(pack, ignored);
     }
-    ::closedir(stream);
     return {};
   }
 

@@ -222,3 +222,12 @@ class Tls(AccessTest):
             "serve", "--tls-cert", self.keys / "old.pem", "--tls-key", self.keys / "new.key", status=1
         )
         self.assertIn("new.key: cannot use it as the key of", done.stderr)
+
+
+class Queries(ProjectTest):
+    def test_what_should_have_been_escaped_stands_for_itself(self):
+        self.write("trees/t.json", tree(command("a")))
+        server = self.serve()
+        for typed, meant in [("a+b%2B%41", "a b+A"), ("a[0]|{#}", "a[0]|{#}"), ("%zz%41%4", "%zzA%4")]:
+            answer = server.http("GET", f"/api/worlds?&match=%&&{typed}=1=2")[1]
+            self.assertIn(f"unknown parameter '{meant}'", answer["error"])

@@ -154,8 +154,13 @@ class Bots(ArenaTest):
     def test_bots_play_the_arena_and_pass_any_threshold_that_the_machine_can_meet(self):
         report = self.play()
         self.assertLessEqual({"join", "move", "attack"}, set(report["actions"]))
-        if report["total"]["latency_ms"]["max"] <= 100:
-            self.assertEqual(missed(report), [])
+        total, attack = report["total"]["latency_ms"], report["actions"]["attack"]["latency_ms"]
+        passed = {
+            "all actions: p99 at most 100 ms": total["p99"] <= 100,
+            "all actions: p99.9 at most 250 ms": total["p999"] <= 250,
+            "attack: p99.9 at most 250 ms": attack["p999"] <= 250,
+        }
+        self.assertEqual(missed(report), [rule for rule in passed if not passed[rule]])
         patient = {
             "stages": {"seconds": 1, "bots": 1},
             "mix": {"tree": "any"},

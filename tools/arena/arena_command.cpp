@@ -2,6 +2,7 @@
 #include <csignal>
 #include <thread>
 
+#include "base/files/files.hpp"
 #include "base/log/log.hpp"
 #include "server/net/credentials.hpp"
 #include "server/server.hpp"
@@ -45,7 +46,7 @@ class ArenaCommand : public CliCommand {
     constexpr std::uint64_t kOtherDescriptors = 64;
     for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { arena_must_close = true; });
     std::signal(SIGPIPE, SIG_IGN);
-    const std::uint64_t descriptors = sockets::raise_descriptor_limit();
+    const std::uint64_t descriptors = raise_descriptor_limit();
 
     std::unique_ptr<demo::DemoFolder> copy;
     std::optional<Server> server;
@@ -84,23 +85,22 @@ class ArenaCommand : public CliCommand {
   // Views go out a few in each round, so that they never hold up the answers for long. The game never waits
   // for the brains, and when it has fallen behind it does not catch up.
   void play(arena::Game& game, arena::MonsterBrains& brains, arena::PlayerPort& port) const {
-    using sockets::Clock;
     constexpr std::size_t kRoundsInATick = 10, kRoundsBetweenViews = 50;
     constexpr std::chrono::microseconds kRound(arena::kTickSpan / kRoundsInATick);
-    const Clock::time_point start = Clock::now();
-    Clock::time_point next = start;
-    std::optional<Clock::time_point> first_joined;
+    const Instant start = SteadyClock::now();
+    Instant next = start;
+    std::optional<Instant> first_joined;
     bool will_stall = stall_ > 0;
     for (std::size_t round = 0; !arena_must_close; ++round) {
       port.serve_until(next);
-      const Clock::time_point now = Clock::now();
-      if (seconds_ > 0 && sockets::seconds_of(now - start) >= seconds_) return;
+      const Instant now = SteadyClock::now();
+      if (seconds_ > 0 && seconds_in(now - start) >= seconds_) return;
       next = std::max(next + kRound, now);
       if (!first_joined && port.counts().joined > 0) first_joined = now;
-      if (will_stall && first_joined && sockets::seconds_of(now - *first_joined) >= stall_after_) {
+      if (will_stall && first_joined && seconds_in(now - *first_joined) >= stall_after_) {
         will_stall = false;
         log_warn("stalling for {} s, as --stall asks", stall_);
-        std::this_thread::sleep_for(sockets::span_of(stall_));
+        std::this_thread::sleep_for(duration_of(stall_));
       }
 
       game::World& world = brains.world();

@@ -1,15 +1,14 @@
 #include "tools/arena/player_port.hpp"
 
-#include <netinet/in.h>
-
-#include <cerrno>
+#include <array>
+#include <cmath>
 
 #include "base/log/log.hpp"
+#include "base/net/sockets.hpp"
 
 namespace brainyard::arena {
 namespace {
 
-constexpr std::uint64_t kListenerTag = UINT64_MAX - 1;
 constexpr double kPlayerSpeed = 4;
 constexpr double kPlayerDamage = 10;
 constexpr std::size_t kMostInView = 8;
@@ -29,82 +28,95 @@ std::uint64_t shown_hp(const Body& body) { return static_cast<std::uint64_t>(std
 
 }  // namespace
 
+struct PlayerPort::Listener {
+  asio::io_context events{1};
+  NetAcceptor acceptor{events.get_executor()};
+  NetTimer pause{events.get_executor()};
+  LimitedLog log{0.1, 1};
+};
+
+struct PlayerPort::Player {
+  NetSocket socket;
+  Micros join_by = 0;
+  Body* body = nullptr;  // Once it has joined.
+  std::array<char, 1024> room{};
+  std::string unread;
+  std::string unsent;
+};
+
 PlayerPort::PlayerPort(Game& game, const Address& address, std::uint64_t most_connections)
-    : game_(game), address_(address), most_connections_(most_connections) {
-  sockets::Endpoint endpoint = sockets::resolve(address);
-  auto* place = reinterpret_cast<sockaddr*>(&endpoint.address);
-  listener_.reset(::socket(place->sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
-  const int on = 1;
-  if (!listener_ || setsockopt(listener_.get(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) != 0 ||
-      ::bind(listener_.get(), place, endpoint.size) != 0 || ::listen(listener_.get(), INT16_MAX) != 0 ||
-      getsockname(listener_.get(), place, &endpoint.size) != 0) {
-    const std::string cause = last_system_error();
-    throw std::runtime_error(fmt::format("cannot listen for players on {}: {}", to_string(address), cause));
+    : game_(game),
+      address_(address),
+      most_connections_(most_connections),
+      listener_(std::make_unique<Listener>()) {
+  try {
+    address_.port =
+        listen_on(listener_->acceptor, endpoint_of(address, listener_->events.get_executor())).port;
+  } catch (const boost::system::system_error& error) {
+    throw std::runtime_error(
+        fmt::format("cannot listen for players on {}: {}", to_string(address), error.code().message()));
   }
-  address_.port = ntohs(place->sa_family == AF_INET ? reinterpret_cast<sockaddr_in*>(place)->sin_port
-                                                    : reinterpret_cast<sockaddr_in6*>(place)->sin6_port);
-  poller_.watch(listener_.get(), kListenerTag, true, false);
+  accept();
 }
 
-void PlayerPort::serve_until(sockets::Clock::time_point deadline) {
-  if (!std::exchange(accepting_, true)) poller_.change(listener_.get(), kListenerTag, true, false);
-  do {
-    for (const sockets::Readiness& ready : poller_.wait(deadline)) {
-      if (ready.tag == kListenerTag) {
-        accept_players();
-      } else if (seats_[ready.tag].stream.is_open()) {
-        ready.readable ? receive(ready.tag) : flush(ready.tag);
-      }
-    }
-  } while (sockets::Clock::now() < deadline);
+PlayerPort::~PlayerPort() = default;
+
+void PlayerPort::serve_until(Instant deadline) {
+  // A game that has fallen behind still serves its players, but cannot be kept from its next round.
+  const Instant latest = std::max(deadline, SteadyClock::now() + std::chrono::milliseconds(10));
+  listener_->events.run_until(deadline);
+  while (SteadyClock::now() < latest && listener_->events.poll_one() > 0) continue;
 }
 
-void PlayerPort::accept_players() {
-  static LimitedLog limited(0.1, 1);
-  for (int round = 0; round < 256; ++round) {
-    const int descriptor = accept4(listener_.get(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC);
-    if (descriptor < 0) {
-      if (errno == EAGAIN || errno == ECONNABORTED || errno == EINTR) return;
-      // The listener stays ready, so it is left alone for a while.
-      limited.write(LogLevel::kWarn, "cannot accept a player: " + last_system_error());
-      accepting_ = false;
-      return poller_.change(listener_.get(), kListenerTag, false, false);
+void PlayerPort::accept() {
+  listener_->acceptor.async_accept([this](NetError error, NetSocket socket) {
+    if (error) {
+      listener_->log.write(LogLevel::kWarn, "cannot accept a player: " + error.message());
+      listener_->pause.expires_after(kAcceptPause);
+      return listener_->pause.async_wait([this](const NetError&) { accept(); });
     }
-    if (free_seats_.empty()) {
-      free_seats_.push_back(seats_.size());
-      seats_.emplace_back();
+    socket.set_option(Tcp::no_delay(true), error);
+    socket.non_blocking(true, error);
+    players_.push_back(std::make_shared<Player>(Player{std::move(socket), game_.time() + kTimeToJoin}));
+    if (++connections_ <= most_connections_) {
+      receive(players_.back());
+    } else {
+      listener_->log.write(
+          LogLevel::kWarn,
+          fmt::format("the arena is full: its limit on file descriptors leaves room for {} players",
+                      most_connections_));
+      drop(*players_.back(), "the arena is full");
     }
-    const std::size_t index = free_seats_.back();
-    free_seats_.pop_back();
-    seats_[index].stream.adopt(descriptor, poller_, index);
-    seats_[index].join_by = game_.time() + kTimeToJoin;
-    if (seats_.size() - free_seats_.size() <= most_connections_) continue;
-    limited.write(LogLevel::kWarn,
-                  fmt::format("the arena is full: its limit on file descriptors leaves room for {} players",
-                              most_connections_));
-    drop(index, "the arena is full");
-  }
+    accept();
+  });
 }
 
-void PlayerPort::receive(std::size_t index) {
-  Seat& seat = seats_[index];
-  const std::optional<std::string_view> bytes = seat.stream.read();
-  if (!bytes) return drop(index);
-  std::string_view rest = seat.unread += *bytes;
+void PlayerPort::receive(const std::shared_ptr<Player>& player) {
+  player->socket.async_read_some(
+      asio::buffer(player->room), [this, player](const NetError& error, std::size_t bytes) {
+        if (error || !player->socket.is_open()) return drop(*player);
+        player->unread.append(player->room.data(), bytes);
+        if (const std::string_view fault = answer_whole_requests(*player); !fault.empty())
+          return drop(*player, fault);
+        flush(*player);
+        receive(player);
+      });
+}
+
+std::string_view PlayerPort::answer_whole_requests(Player& player) {
+  std::string_view rest = player.unread;
   while (rest.size() >= 2) {
     const std::size_t size = PacketReader(rest).u16();
-    if (size == 0 || size > kLongestRequest) return drop(index, "no request has that length");
+    if (size == 0 || size > kLongestRequest) return "no request has that length";
     if (rest.size() < 2 + size) break;
-    if (const std::string_view fault = answer(index, rest.substr(2, size)); !fault.empty())
-      return drop(index, fault);
+    if (const std::string_view fault = answer(player, rest.substr(2, size)); !fault.empty()) return fault;
     rest.remove_prefix(2 + size);
   }
-  seat.unread.erase(0, seat.unread.size() - rest.size());
-  flush(index);
+  player.unread.erase(0, player.unread.size() - rest.size());
+  return {};
 }
 
-std::string_view PlayerPort::answer(std::size_t index, std::string_view packet) {
-  Seat& seat = seats_[index];
+std::string_view PlayerPort::answer(Player& player, std::string_view packet) {
   PacketReader fields(packet);
   const auto type = static_cast<std::uint8_t>(fields.u8());
   if (size_of_request(type) == 0) return "no request has that type";
@@ -112,20 +124,20 @@ std::string_view PlayerPort::answer(std::size_t index, std::string_view packet) 
   const auto ask = static_cast<Ask>(type);
   const std::uint32_t sequence = fields.u32();
   ++counts_.requests;
-  if ((ask == Ask::kJoin) != (seat.body == nullptr)) return "join comes first, and once";
+  if ((ask == Ask::kJoin) != (player.body == nullptr)) return "join comes first, and once";
   if (ask != Ask::kJoin) {
-    const Outcome outcome = act(*seat.body, ask, sequence, fields);
-    seat.stream.queue(Packet(Tell::kAnswer).u32(sequence).u8(static_cast<std::uint8_t>(outcome)).framed());
+    const Outcome outcome = act(*player.body, ask, sequence, fields);
+    player.unsent += Packet(Tell::kAnswer).u32(sequence).u8(static_cast<std::uint8_t>(outcome)).framed();
     return {};
   }
   if (fields.u8() != kProtocolVersion) return "this arena speaks version 1";
-  const Body& body = *(seat.body = &game_.add_player());
-  seat_of_[body.id] = index;
+  const Body& body = *(player.body = &game_.add_player());
+  player_of_[body.id] = &player;
   ++counts_.joined;
-  counts_.most_at_once = std::max<std::uint64_t>(counts_.most_at_once, seat_of_.size());
+  counts_.most_at_once = std::max<std::uint64_t>(counts_.most_at_once, player_of_.size());
   Packet welcome(Tell::kWelcome);
   welcome.u32(sequence).u32(body.id).u16(game_.terrain().width()).u16(game_.terrain().height());
-  seat.stream.queue(welcome.f32(body.at.x).f32(body.at.y).u16(shown_hp(body)).framed());
+  player.unsent += welcome.f32(body.at.x).f32(body.at.y).u16(shown_hp(body)).framed();
   return {};
 }
 
@@ -142,66 +154,72 @@ Outcome PlayerPort::act(Body& body, Ask ask, std::uint32_t sequence, PacketReade
 
 void PlayerPort::tell(std::span<const Happening> happenings) {
   using Type = Happening::Type;
-  std::vector<std::size_t> told;
+  std::vector<Player*> told;
   for (const Happening& news : happenings) {
-    const auto found = news.kind == Kind::kPlayer ? seat_of_.find(news.body) : seat_of_.end();
-    if (found == seat_of_.end()) continue;
-    sockets::Stream& stream = seats_[found->second].stream;
-    const Body& body = *seats_[found->second].body;
+    const auto found = news.kind == Kind::kPlayer ? player_of_.find(news.body) : player_of_.end();
+    if (found == player_of_.end()) continue;
+    Player& player = *found->second;
+    const Body& body = *player.body;
     if (news.type == Type::kOrderEnded)
-      stream.queue(Packet(Tell::kEnded).u32(news.order).u8(static_cast<std::uint8_t>(news.outcome)).framed());
+      player.unsent +=
+          Packet(Tell::kEnded).u32(news.order).u8(static_cast<std::uint8_t>(news.outcome)).framed();
     if (news.type == Type::kHit) {
       const auto damage = static_cast<std::uint64_t>(std::min<double>(std::ceil(news.damage), UINT16_MAX));
-      stream.queue(Packet(Tell::kHit).u32(news.attacker).u16(damage).u16(shown_hp(body)).framed());
+      player.unsent += Packet(Tell::kHit).u32(news.attacker).u16(damage).u16(shown_hp(body)).framed();
     }
-    if (news.type == Type::kDied) stream.queue(Packet(Tell::kDied).u32(news.attacker).framed());
+    if (news.type == Type::kDied) player.unsent += Packet(Tell::kDied).u32(news.attacker).framed();
     if (news.type == Type::kRespawned)
-      stream.queue(Packet(Tell::kRespawned).f32(body.at.x).f32(body.at.y).u16(shown_hp(body)).framed());
+      player.unsent += Packet(Tell::kRespawned).f32(body.at.x).f32(body.at.y).u16(shown_hp(body)).framed();
     told.push_back(found->second);
   }
-  for (const std::size_t index : told) flush(index);
+  for (Player* player : told) flush(*player);
 }
 
 void PlayerPort::send_views(std::size_t turn, std::size_t turns) {
-  for (std::size_t index = turn; index < seats_.size(); index += turns) {
-    Seat& seat = seats_[index];
-    if (!seat.body) {
-      if (seat.stream.is_open() && game_.time() > seat.join_by) drop(index, "join did not come in time");
+  if (turn == 0) std::erase_if(players_, [](const auto& player) { return !player->socket.is_open(); });
+  for (std::size_t index = turn; index < players_.size(); index += turns) {
+    Player& player = *players_[index];
+    if (!player.body) {
+      if (game_.time() > player.join_by) drop(player, "join did not come in time");
       continue;
     }
-    const std::span<const Body* const> seen = game_.in_sight_of(*seat.body, kMostInView);
+    const std::span<const Body* const> seen = game_.in_sight_of(*player.body, kMostInView);
     Packet view(Tell::kView);
-    view.f32(seat.body->at.x).f32(seat.body->at.y).u16(shown_hp(*seat.body)).u8(seen.size());
+    view.f32(player.body->at.x).f32(player.body->at.y).u16(shown_hp(*player.body)).u8(seen.size());
     for (const Body* other : seen)
       view.u32(other->id)
           .u8(static_cast<std::uint8_t>(other->kind))
           .f32(other->at.x)
           .f32(other->at.y)
           .u16(shown_hp(*other));
-    seat.stream.queue(view.framed());
-    flush(index);
+    player.unsent += view.framed();
+    flush(player);
   }
 }
 
-void PlayerPort::flush(std::size_t index) {
-  sockets::Stream& stream = seats_[index].stream;
-  if (stream.is_open() && (!stream.flush() || stream.backlog() > kMostUnsent)) drop(index);
+// What the system does not take now goes out with the next view.
+void PlayerPort::flush(Player& player) {
+  NetError error;
+  player.unsent.erase(0, player.socket.write_some(asio::buffer(player.unsent), error));
+  if ((error && error != asio::error::would_block) || player.unsent.size() > kMostUnsent) drop(player);
 }
 
-void PlayerPort::drop(std::size_t index, std::string_view reason) {
-  Seat& seat = seats_[index];
+void PlayerPort::drop(Player& player, std::string_view reason) {
+  if (!player.socket.is_open()) return;
+  NetError error;
   if (!reason.empty()) {
-    seat.stream.queue(Packet(Tell::kGoodbye).text(reason).framed());
-    seat.stream.flush();
-    seat.stream.read();  // Closing with bytes unread would reset the connection.
+    player.unsent += Packet(Tell::kGoodbye).text(reason).framed();
+    player.socket.write_some(asio::buffer(player.unsent), error);
+    // Closing with bytes unread would reset the connection.
+    player.unread.resize(player.socket.available(error));
+    player.socket.read_some(asio::buffer(player.unread), error);
   }
-  seat.stream.close();
-  seat.unread.clear();
-  if (Body* body = std::exchange(seat.body, nullptr)) {
-    seat_of_.erase(body->id);
+  player.socket.close(error);
+  --connections_;
+  if (Body* body = std::exchange(player.body, nullptr)) {
+    player_of_.erase(body->id);
     game_.remove_player(*body);
   }
-  free_seats_.push_back(index);
 }
 
 }  // namespace brainyard::arena

@@ -1,11 +1,12 @@
-// The port that players connect to. It answers each request as it arrives, and tells players what befalls
-// them.
+// The port that players connect to. It answers each request as it arrives, and tells players what happens
+// to them.
 #pragma once
 
-#include <deque>
+#include <memory>
 #include <unordered_map>
 
-#include "base/net/stream.hpp"
+#include "base/settings/settings.hpp"
+#include "base/threads/clock.hpp"
 #include "tools/arena/game.hpp"
 #include "tools/arena/packets.hpp"
 
@@ -21,9 +22,10 @@ class PlayerPort {
  public:
   // Throws if it cannot listen.
   PlayerPort(Game& game, const Address& address, std::uint64_t most_connections);
+  ~PlayerPort();
 
   // Serves whoever is ready, at least once.
-  void serve_until(sockets::Clock::time_point deadline);
+  void serve_until(Instant deadline);
   void tell(std::span<const Happening> happenings);
   // To one of `turns` shares of the players.
   void send_views(std::size_t turn, std::size_t turns);
@@ -32,30 +34,25 @@ class PlayerPort {
   const PlayerCounts& counts() const { return counts_; }
 
  private:
-  struct Seat {
-    sockets::Stream stream;
-    std::string unread;
-    Body* body = nullptr;  // Once it has joined.
-    Micros join_by = 0;
-  };
+  struct Listener;
+  struct Player;
 
-  void accept_players();
-  void receive(std::size_t index);
-  // Gives why the player must go, or nothing.
-  std::string_view answer(std::size_t index, std::string_view packet);
+  void accept();
+  void receive(const std::shared_ptr<Player>& player);
+  // These two give why the player must go, or nothing.
+  std::string_view answer_whole_requests(Player& player);
+  std::string_view answer(Player& player, std::string_view packet);
   Outcome act(Body& body, Ask ask, std::uint32_t sequence, PacketReader& fields);
-  void flush(std::size_t index);
-  void drop(std::size_t index, std::string_view reason = {});
+  void flush(Player& player);
+  void drop(Player& player, std::string_view reason = {});
 
   Game& game_;
   Address address_;
   std::uint64_t most_connections_;
-  sockets::Poller poller_;
-  Descriptor listener_;
-  bool accepting_ = true;
-  std::deque<Seat> seats_;
-  std::vector<std::size_t> free_seats_;
-  std::unordered_map<BodyId, std::size_t> seat_of_;
+  std::unique_ptr<Listener> listener_;
+  std::vector<std::shared_ptr<Player>> players_;  // Those that have gone stay until the next round of views.
+  std::uint64_t connections_ = 0;
+  std::unordered_map<BodyId, Player*> player_of_;
   PlayerCounts counts_;
 };
 

@@ -11,6 +11,7 @@
 #include "base/settings/program_version.hpp"
 #include "core/value/suggest.hpp"
 #include "tools/cli/config_file.hpp"
+#include "tools/cli/flags.hpp"
 
 namespace brainyard {
 namespace {
@@ -57,14 +58,14 @@ std::string overview(const Commands& commands) {
   return text + "\nFor a command's options and an example: brainyard COMMAND --help\n";
 }
 
-std::string command_help(const CommandSpec& spec, const Settings& settings) {
+std::string command_help(const CommandSpec& spec, Settings& settings) {
   std::string example = "  ";
   for (const char letter : spec.example) example += letter == '\n' ? "\n  " : std::string(1, letter);
   const std::string& arguments = settings.arguments_usage();
   return fmt::format(
       "{}\n\nUsage: brainyard {} [OPTIONS]{}\n\nExample:\n{}\n{}\n"
       "Each option is also a variable (--log-level is BRAINYARD_LOG_LEVEL) and a line of the config file.\n",
-      spec.summary, spec.name, arguments.empty() ? "" : " " + arguments, example, settings.help());
+      spec.summary, spec.name, arguments.empty() ? "" : " " + arguments, example, flags_help(settings));
 }
 
 bool is_help_flag(const std::string& word) { return word == "--help" || word == "-h"; }
@@ -75,7 +76,7 @@ int invoke_command(const Commands& commands, const CommandSpec& spec, const std:
     print(command_help(spec, call.settings));
     return kExitOk;
   }
-  call.settings.read_flags(words);
+  read_flags(words, call.settings);
   call.settings.read_environment();
   if (!call.config.empty()) {
     const auto settings_of = [&commands](std::string_view name) {

@@ -3,6 +3,10 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <boost/beast/http/parser.hpp>
+#include <boost/beast/http/string_body.hpp>
+#include <boost/beast/http/write.hpp>
+#include <sstream>
 
 #include "base/net/link.hpp"
 #include "base/text/json_fields.hpp"
@@ -11,30 +15,34 @@
 namespace brainyard {
 namespace {
 
+namespace http = boost::beast::http;
+
 constexpr std::size_t kAnswerBytes = 256 << 20;
 
-std::string receive_all(OutboundLink& link) {
+void send_call(OutboundLink& link, const Address& address, const AdminCall& call) {
+  // To version 1.0, any server or proxy ends its answer by closing the connection.
+  http::request<http::string_body> request(http::string_to_verb(call.method), call.target, 10);
+  request.set(http::field::host, to_string(address));
+  if (!call.token.empty()) request.set(http::field::authorization, "Bearer " + call.token);
+  request.content_length(0);
+  link.send((std::ostringstream() << request).str());
+}
+
+http::response<http::string_body> receive_answer(OutboundLink& link) {
   std::string bytes;
   std::array<char, 16384> room{};
   while (const std::size_t got = link.receive(room)) {
     bytes.append(room.data(), got);
     if (bytes.size() > kAnswerBytes) throw std::runtime_error("the answer is too long");
   }
-  return bytes;
-}
-
-AdminAnswer parse_answer(const Address& from, std::string_view bytes) {
-  constexpr std::string_view kHeadEnd = "\r\n\r\n";
-  const std::size_t head = bytes.find(kHeadEnd);
-  if (!bytes.starts_with("HTTP/1.") || head == std::string_view::npos || head < 12) {
+  http::response_parser<http::string_body> parser;
+  parser.body_limit(kAnswerBytes);
+  parser.eager(true);
+  boost::beast::error_code error;
+  parser.put(boost::asio::buffer(bytes), error);
+  if (!parser.is_header_done())
     throw std::runtime_error("the answer is not HTTP; is this the admin port, and does it need --tls?");
-  }
-  const int status = std::atoi(std::string(bytes.substr(9, 3)).c_str());
-  Diagnostics ignored;
-  const Value json = parse_json_value(bytes.substr(head + kHeadEnd.size()), "", ignored).value_or(Value());
-  if (!json.is_map())
-    throw std::runtime_error(fmt::format("the answer (HTTP {}) is not brainyard's", status));
-  return {from, status, json};
+  return parser.release();
 }
 
 }  // namespace
@@ -42,12 +50,14 @@ AdminAnswer parse_answer(const Address& from, std::string_view bytes) {
 AdminAnswer call_admin(const Address& address, const AdminCall& call) {
   try {
     OutboundLink link(address, call.tls, call.timeout);
-    const std::string authorization =
-        call.token.empty() ? "" : "Authorization: Bearer " + call.token + "\r\n";
-    // To version 1.0 no proxy may answer in chunks, so the body is simply the rest of the stream.
-    link.send(fmt::format("{} {} HTTP/1.0\r\nHost: {}\r\n{}Content-Length: 0\r\n\r\n", call.method,
-                          call.target, to_string(address), authorization));
-    return parse_answer(address, receive_all(link));
+    send_call(link, address, call);
+    const auto answer = receive_answer(link);
+    const auto status = static_cast<int>(answer.result_int());
+    Diagnostics ignored;
+    const Value json = parse_json_value(answer.body(), "", ignored).value_or(Value());
+    if (!json.is_map())
+      throw std::runtime_error(fmt::format("the answer (HTTP {}) is not brainyard's", status));
+    return {address, status, json};
   } catch (const std::runtime_error& error) {
     return {address, 0, json_object({{"error", error.what()}})};
   }

@@ -5,11 +5,11 @@
 #include <thread>
 
 #include "base/log/log.hpp"
+#include "base/net/url.hpp"
 #include "base/text/json_fields.hpp"
 #include "base/threads/clock.hpp"
 #include "core/value/text.hpp"
 #include "server/net/credentials.hpp"
-#include "server/net/http.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/ctl/admin_client.hpp"
 #include "tools/ctl/answer_text.hpp"

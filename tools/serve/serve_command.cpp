@@ -1,8 +1,8 @@
 // `brainyard serve`: a Server, and the signals that steer it.
 #include <csignal>
 
+#include "base/files/files.hpp"
 #include "base/log/log.hpp"
-#include "base/net/stream.hpp"
 #include "server/server.hpp"
 #include "tools/cli/command.hpp"
 
@@ -23,7 +23,7 @@ class ServeCommand : public CliCommand {
   void declare(Settings& settings) override { options_.declare(settings); }
 
   int run() override {
-    sockets::raise_descriptor_limit();
+    raise_descriptor_limit();
     std::signal(SIGPIPE, SIG_IGN);
     const sigset_t signals = block_steering_signals();
     const BackgroundLog log;

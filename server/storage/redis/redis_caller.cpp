@@ -1,13 +1,14 @@
 // hiredis writes the commands and reads the replies. The socket is ours, since Debian's hiredis has no TLS.
 #include "server/storage/redis/redis_caller.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <hiredis/hiredis.h>
 #include <openssl/sha.h>
 
 #include <array>
 #include <mutex>
 
+#include "base/files/files.hpp"
 #include "base/net/link.hpp"
 #include "server/storage/store.hpp"
 
@@ -46,7 +47,7 @@ class RedisConnection {
     return Reply(static_cast<redisReply*>(reply));
   }
 
-  bool usable() const { return link_.quiet(); }
+  bool usable() { return link_.quiet(); }
 
  private:
   void send(const ScriptCaller::Words& words) {
@@ -78,15 +79,12 @@ std::string_view redis_error(const redisReply& reply) {
 std::string script_digest(std::string_view script) {
   std::array<unsigned char, SHA_DIGEST_LENGTH> digest{};
   SHA1(reinterpret_cast<const unsigned char*>(script.data()), script.size(), digest.data());
-  std::string digits;
-  for (const unsigned char byte : digest) digits += fmt::format("{:02x}", byte);
-  return digits;
+  return fmt::format("{:02x}", fmt::join(digest, ""));
 }
 
 std::string read_redis_password(const std::string& path) {
-  const FileContent content = read_file(path, kPasswordFileBytes);
-  if (!content.error.empty()) throw std::runtime_error(path + " " + content.error);
-  std::string_view text = content.bytes;
+  const std::string bytes = file_bytes(path, kPasswordFileBytes);
+  std::string_view text = bytes;
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   text = text.substr(0, text.find_first_of("\r\n"));
   if (text.empty()) throw std::runtime_error(path + " holds no password on its first line");

@@ -1,14 +1,14 @@
 #include "server/storage/redis/redis_url.hpp"
 
-#include <algorithm>
+#include <boost/url/parse.hpp>
 #include <charconv>
 
-#include "server/net/http.hpp"
+#include "base/net/url.hpp"
 
 namespace brainyard {
 namespace {
 
-constexpr std::string_view kDefaultRedisPort = ":6379";
+constexpr std::uint16_t kDefaultRedisPort = 6379;
 
 [[noreturn]] void refuse_url(const std::string& what) {
   throw UsageError("--state: " + what + "; the form is redis[s]://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE]");
@@ -23,27 +23,22 @@ RedisUrl parse_redis_url(std::string_view text) {
   if (!url.tls && !text.starts_with("redis://")) refuse_url("'//' is missing");
   text.remove_prefix(text.find("//") + 2);
 
-  // The last "@", so that a password need not be escaped.
-  if (const std::size_t at = text.rfind('@'); at != std::string_view::npos) {
-    const std::size_t colon = text.find(':');
-    url.user = percent_decoded(text.substr(0, std::min(colon, at)));
-    if (colon < at) url.password = percent_decoded(text.substr(colon + 1, at - colon - 1));
-    text.remove_prefix(at + 1);
-  }
-  if (text.find_first_of("?#") != std::string_view::npos) refuse_url("the URL takes no parameters");
-
-  std::string host(text.substr(0, text.find('/')));
-  const std::string_view database = text.substr(std::min(host.size() + 1, text.size()));
-  if (!database.empty()) {
-    const char* const end = database.data() + database.size();
-    const auto [stop, error] = std::from_chars(database.data(), end, url.database);
-    if (stop != end || error != std::errc()) refuse_url("the database is not a number");
-  }
-  if (host.ends_with(']') || host.find(':') == std::string::npos) host += kDefaultRedisPort;
-  try {
-    url.address = parse_address(host);
-  } catch (const UsageError&) {
+  // Up to the last "@", so that a password need not be escaped.
+  const std::size_t host = text.rfind('@') + 1;
+  const std::string login = with_missing_escapes(text.substr(0, host == 0 ? 0 : host - 1), ":");
+  const std::string escaped = "redis://" + login + "@" + std::string(text.substr(host));
+  const auto parts = boost::urls::parse_uri(escaped);
+  if (!parts || parts->host_address().empty() || parts->host_address().find('@') != std::string::npos ||
+      (parts->has_port() && parts->port_number() == 0))
     refuse_url("the host or the port is wrong");
+  if (parts->has_query() || parts->has_fragment()) refuse_url("the URL takes no parameters");
+  url.address = {parts->host_address(), parts->has_port() ? parts->port_number() : kDefaultRedisPort};
+  url.user = parts->user();
+  url.password = parts->password();
+  if (const std::string path = parts->path(); path.size() > 1) {
+    const char* const end = path.data() + path.size();
+    const auto [stop, error] = std::from_chars(path.data() + 1, end, url.database);
+    if (stop != end || error != std::errc()) refuse_url("the database is not a number");
   }
   return url;
 }
