@@ -32,30 +32,30 @@ std::int32_t accepted(bool done) {
 // Nothing for a number that is too large to be an id.
 std::optional<std::uint64_t> take_id(Raw raw) { return current->take(raw).to_unsigned(); }
 
-Raw get_variable(const char* key, std::int32_t size) noexcept { return raw_of(agent().get(view(key, size))); }
+Raw get_variable(const char* key, std::int32_t size) { return raw_of(agent().get(view(key, size))); }
 
 Variable variable_at(std::int32_t slot) {
   return {current->scoped ? Variable::Place::kSearched : Variable::Place::kAgent, static_cast<Slot>(slot),
           current->node->scope};
 }
 
-Raw get_slot(std::int32_t slot) noexcept { return raw_of(agent().get(variable_at(slot))); }
+Raw get_slot(std::int32_t slot) { return raw_of(agent().get(variable_at(slot))); }
 
-std::int32_t set_slot(std::int32_t slot, Raw value) noexcept {
+std::int32_t set_slot(std::int32_t slot, Raw value) {
   const bool written = agent().set(variable_at(slot), *Borrowed(value));
   current->made.clear();
   return accepted(written);
 }
 
-std::int32_t set_variable(const char* key, std::int32_t size, Raw value) noexcept {
+std::int32_t set_variable(const char* key, std::int32_t size, Raw value) {
   return accepted(agent().set(view(key, size), current->take(value)));
 }
 
-std::int32_t set_local(const char* key, std::int32_t size, Raw value) noexcept {
+std::int32_t set_local(const char* key, std::int32_t size, Raw value) {
   return accepted(agent().set_local(view(key, size), current->take(value)));
 }
 
-void notify(const char* key, std::int32_t size) noexcept {
+void notify(const char* key, std::int32_t size) {
   for (const NodeCells::Notice& notice : current->cells->notices) {
     if (notice.key != view(key, size)) continue;
     agent()[notice.word] = 1;
@@ -63,29 +63,29 @@ void notify(const char* key, std::int32_t size) noexcept {
   }
 }
 
-Raw entity(Raw id, const char* key, std::int32_t size) noexcept {
+Raw entity(Raw id, const char* key, std::int32_t size) {
   const std::optional<EntityId> known = take_id(id == 0 ? 0 : id);  // -0 too, as in a shortcut.
   return raw_of(known ? current->run->world.entity(*known, view(key, size)) : Value::null());
 }
 
-Raw input(std::int32_t index) noexcept { return raw_of(agent().input(index)); }
+Raw input(std::int32_t index) { return raw_of(agent().input(index)); }
 
-void add_output(Raw value) noexcept { current->outputs.push_back(current->take(value)); }
+void add_output(Raw value) { current->outputs.push_back(current->take(value)); }
 
-std::int32_t write_outputs() noexcept {
+std::int32_t write_outputs() {
   const bool written = agent().write_outputs(current->outputs);
   current->outputs.clear();
   return accepted(written);
 }
 
-std::int32_t write_only_output(Raw value) noexcept {
+std::int32_t write_only_output(Raw value) {
   const bool written = agent().set(current->node->outputs.front(), *Borrowed(value));
   current->made.clear();
   return accepted(written);
 }
 
 // Null for none. An event without data becomes an empty table, since nil would end the list.
-Raw take_events(const char* name, std::int32_t size) noexcept {
+Raw take_events(const char* name, std::int32_t size) {
   std::vector<Value> taken;
   while (QueuedEvent* event = agent().find_event(view(name, size))) {
     Value data = agent().consume(*event);
@@ -94,7 +94,7 @@ Raw take_events(const char* name, std::int32_t size) noexcept {
   return current->give(taken.empty() ? Value() : Value::list(std::move(taken)));
 }
 
-std::int32_t send_event(Raw address, const char* name, std::int32_t size, Raw data) noexcept {
+std::int32_t send_event(Raw address, const char* name, std::int32_t size, Raw data) {
   const Value to = *Borrowed(address);
   const Value payload = current->take(data);
   const EventInput::To kind = !to.is_string()             ? EventInput::To::kAgent
@@ -105,12 +105,12 @@ std::int32_t send_event(Raw address, const char* name, std::int32_t size, Raw da
   return accepted(agent().send_event(kind, id.value_or(0), Value::string(view(name, size)), payload));
 }
 
-std::int32_t word(const char* name, std::int32_t size) noexcept {
+std::int32_t word(const char* name, std::int32_t size) {
   return static_cast<std::int32_t>(current->run->word_for(view(name, size)));
 }
 
 // Inserts the argument in name order. `name` must be one of the version's words, and not an integer.
-void add_argument(std::int32_t name, Raw value) noexcept {
+void add_argument(std::int32_t name, Raw value) {
   current->arguments.push_back({static_cast<Word>(name), current->take(value)});
   std::vector<Argument>& arguments = current->arguments;
   const NameTable& words = *current->run->world.library->words;
@@ -119,7 +119,7 @@ void add_argument(std::int32_t name, Raw value) noexcept {
   }
 }
 
-void set_arguments(Raw raw) noexcept {
+void set_arguments(Raw raw) {
   const Value table = current->take(raw);
   std::vector<Argument>& arguments = current->arguments;
   arguments.clear();
@@ -147,8 +147,7 @@ void forget_oldest_answer(const Agent& asker) {
 }
 
 // An awaited command's id, or 1 for another. Its arguments are either in the frame or added already.
-[[gnu::flatten]] double send_command(std::int32_t action, std::int32_t awaited,
-                                     std::int32_t field_count) noexcept {
+[[gnu::flatten]] double send_command(std::int32_t action, std::int32_t awaited, std::int32_t field_count) {
   for (const auto& field : std::span(current->frame.fields, field_count))
     current->arguments.push_back({field.name, *Borrowed(field.value)});
   current->made.clear();
@@ -166,39 +165,39 @@ void forget_oldest_answer(const Agent& asker) {
   return static_cast<double>(sent);
 }
 
-void cancel(Raw id) noexcept {
+void cancel(Raw id) {
   current->list_staged_commands();
   if (PendingCommand* request = agent().find_request(take_id(id).value_or(0))) agent().release(*request);
 }
 
 // A PendingCommand::Status, with the game's values in Context::returned. A command that is gone has failed.
-std::int32_t request_status(Raw id) noexcept {
+std::int32_t request_status(Raw id) {
   const PendingCommand* request = agent().find_request(take_id(id).value_or(0));
   current->give(request ? request->values : Value());
   return static_cast<std::int32_t>(request ? request->status : PendingCommand::Status::kFailed);
 }
 
-Raw computed_args() noexcept {
+Raw computed_args() {
   Value args = current->given->field("args");  // Of the site's description.
   for (const NodeCells::Argument& argument : current->cells->arguments)
     args = args.with_field(argument.key, agent()[argument.cell]);
   return current->give(std::move(args));
 }
 
-Raw node_memory() noexcept { return raw_of(agent()[current->cells->memory]); }
+Raw node_memory() { return raw_of(agent()[current->cells->memory]); }
 
-std::int32_t set_memory(Raw value) noexcept {
+std::int32_t set_memory(Raw value) {
   return accepted(agent().store(current->cells->memory, current->take(value)));
 }
 
-Raw kept() noexcept {
+Raw kept() {
   const NodeCells& cells = *current->cells;
   const bool forgotten =
       cells.interrupts && agent()[cells.interrupts->count] != agent()[cells.interrupts->when_kept];
   return raw_of(cells.kept && !forgotten ? agent()[*cells.kept] : Value::null());
 }
 
-std::int32_t keep(Raw value) noexcept {
+std::int32_t keep(Raw value) {
   const NodeCells& cells = *current->cells;
   if (!cells.kept) return 1;
   if (cells.interrupts) agent()[cells.interrupts->when_kept] = agent()[cells.interrupts->count];
@@ -206,14 +205,14 @@ std::int32_t keep(Raw value) noexcept {
 }
 
 std::int32_t child_count() noexcept { return static_cast<std::int32_t>(current->node->children.size()); }
-std::int32_t child() noexcept { return static_cast<std::int32_t>(agent()[current->cells->child]); }
-void choose_child(std::int32_t index) noexcept { agent()[current->cells->chosen_child] = index; }
+std::int32_t child() { return static_cast<std::int32_t>(agent()[current->cells->child]); }
+void choose_child(std::int32_t index) { agent()[current->cells->chosen_child] = index; }
 
-Raw agent_id() noexcept { return current->give(Value::unsigned_integer(agent().id())); }
+Raw agent_id() { return current->give(Value::unsigned_integer(agent().id())); }
 
-double draw() noexcept { return current->run ? agent().random() : next_random(current->load_random); }
+double draw() { return current->run ? agent().random() : next_random(current->load_random); }
 
-void log_line(const char* text, std::int32_t size) noexcept {
+void log_line(const char* text, std::int32_t size) {
   if (current->run) return agent().log(LogLevel::kInfo, view(text, size));
   if (current->printed.size() < kLinesPrintedAtLoad) current->printed.emplace_back(view(text, size));
 }
@@ -228,36 +227,36 @@ void Context::list_staged_commands() {
 }
 
 std::vector<Native> agent_natives() {
-  return {native("get", get_variable),
-          native("set", set_variable),
-          native("get_slot", get_slot),
-          native("set_slot", set_slot),
-          native("set_local", set_local),
-          native("notify", notify),
-          native("entity", entity),
-          native("input", input),
-          native("add_output", add_output),
-          native("write_outputs", write_outputs),
-          native("write_only_output", write_only_output),
-          native("take_events", take_events),
-          native("send_event", send_event),
-          native("word", word),
-          native("add_argument", add_argument),
-          native("set_arguments", set_arguments),
-          native("send_command", send_command),
-          native("cancel", cancel),
-          native("request_status", request_status),
-          native("computed_args", computed_args),
-          native("memory", node_memory),
-          native("set_memory", set_memory),
-          native("kept", kept),
-          native("keep", keep),
+  return {native<get_variable>("get"),
+          native<set_variable>("set"),
+          native<get_slot>("get_slot"),
+          native<set_slot>("set_slot"),
+          native<set_local>("set_local"),
+          native<notify>("notify"),
+          native<entity>("entity"),
+          native<input>("input"),
+          native<add_output>("add_output"),
+          native<write_outputs>("write_outputs"),
+          native<write_only_output>("write_only_output"),
+          native<take_events>("take_events"),
+          native<send_event>("send_event"),
+          native<word>("word"),
+          native<add_argument>("add_argument"),
+          native<set_arguments>("set_arguments"),
+          native<send_command>("send_command"),
+          native<cancel>("cancel"),
+          native<request_status>("request_status"),
+          native<computed_args>("computed_args"),
+          native<node_memory>("memory"),
+          native<set_memory>("set_memory"),
+          native<kept>("kept"),
+          native<keep>("keep"),
           native("child_count", child_count),
-          native("child", child),
-          native("choose_child", choose_child),
-          native("agent_id", agent_id),
-          native("random", draw),
-          native("log", log_line)};
+          native<child>("child"),
+          native<choose_child>("choose_child"),
+          native<agent_id>("agent_id"),
+          native<draw>("random"),
+          native<log_line>("log_line")};
 }
 
 }  // namespace brainyard::lua

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <array>
+#include <csetjmp>
 #include <cstring>
+#include <exception>
 #include <optional>
 #include <string>
 #include <vector>
@@ -29,7 +31,7 @@ enum class Outcome : std::uint8_t {
 enum class Phase : std::uint8_t { kRun, kAfter, kRecheck, kAbort };
 
 // Why a call must end, whatever pcall does.
-enum class Stop : std::uint8_t { kNone, kSteps, kStack, kMemory, kRefused };
+enum class Stop : std::uint8_t { kNone, kSteps, kStack, kMemory, kNoMemory, kRefused };
 
 // A Value crosses the FFI as the double with the same bits. It holds no reference.
 using Raw = double;
@@ -129,10 +131,14 @@ struct Context {
   // Must come before anything else adds a command.
   void list_staged_commands();
   void stop_for(Stop reason) { stop = stop == Stop::kNone ? reason : stop; }
+  // Jumps back to Vm::call, which discards the Lua state. Only Lua's own frames may lie between.
+  [[noreturn]] void leave_lua() { std::longjmp(way_out, 1); }  // NOLINT(cert-err52-cpp)
 
   Frame frame{};
   Limits limits;
   Stop stop = Stop::kNone;
+  std::jmp_buf way_out{};
+  std::exception_ptr thrown;  // By a native.
 
   // Values on their way in or out.
   const Value* given = &Value::null();

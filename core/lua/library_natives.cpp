@@ -22,13 +22,13 @@ double float_remainder(double dividend, double divisor) noexcept {
 
 std::int32_t match_pattern(const char* subject, std::int32_t subject_size, const char* pattern,
                            std::int32_t pattern_size, std::int32_t from, std::int32_t search, double budget,
-                           Match* match) noexcept {
+                           Match* match) {
   return find_match(std::string_view(subject, subject_size), std::string_view(pattern, pattern_size), from,
                     static_cast<Search>(search), budget, *match);
 }
 
 // Leaves the code, or else the error, in Context::returned.
-std::int32_t rewrite_text(const char* source, std::int32_t size) noexcept {
+std::int32_t rewrite_text(const char* source, std::int32_t size) {
   const Rewritten rewritten = rewrite(std::string_view(source, size));
   if (!rewritten.code.empty()) {
     current->give(Value::string(rewritten.code));
@@ -39,20 +39,24 @@ std::int32_t rewrite_text(const char* source, std::int32_t size) noexcept {
   return 0;
 }
 
-void declare(Raw declaration) noexcept { current->declarations.push_back(current->take(declaration)); }
+void declare(Raw declaration) { current->declarations.push_back(current->take(declaration)); }
 
 }  // namespace
 
 std::vector<Native> library_natives() {
-  return {native("frame_address", frame_address),
-          native("step_limit", step_limit),
-          native("command_limit", command_limit),
-          native("depth_limit", depth_limit),
-          native("pow", maths::pow),
-          native("fmod", float_remainder),
-          native("find_match", match_pattern),
-          native("rewrite", rewrite_text),
-          native("declare", declare)};
+  std::vector<Native> natives{native("frame_address", frame_address),
+                              native("step_limit", step_limit),
+                              native("command_limit", command_limit),
+                              native("depth_limit", depth_limit),
+                              native("pow", maths::pow),
+                              native("atan2", maths::atan2),
+                              native("fmod", float_remainder),
+                              native<match_pattern>("find_match"),
+                              native<rewrite_text>("rewrite"),
+                              native<declare>("declare")};
+  for (const maths::Function& function : maths::functions())
+    natives.push_back(native(function.name, function.apply));
+  return natives;
 }
 
 }  // namespace brainyard::lua

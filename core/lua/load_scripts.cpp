@@ -10,6 +10,7 @@
 #include "core/load/decode_text.hpp"
 #include "core/lua/rewrite.hpp"
 #include "core/lua/script_nodes.hpp"
+#include "core/lua/self_test.hpp"
 #include "core/value/text.hpp"
 
 namespace brainyard::lua {
@@ -227,6 +228,11 @@ namespace brainyard {
 
 std::shared_ptr<ScriptHost> load_scripts(const ProjectFiles& files, const LoadOptions& options,
                                          Diagnostics& diagnostics) {
+  // Even with no scripts, so that a server refuses at its start and not at a later push.
+  if (const std::string& fault = lua::luajit_fault(); !fault.empty()) {
+    diagnostics.push_back({Severity::kError, {files.scripts_folder}, {}, {}, fault});
+    return nullptr;
+  }
   if (files.scripts.empty()) return nullptr;
   return std::make_shared<lua::LuaHost>(files, options, diagnostics);
 }

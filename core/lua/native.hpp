@@ -2,9 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <string>
 #include <type_traits>
 #include <vector>
+
+#include "core/lua/context.hpp"
 
 namespace brainyard::lua {
 
@@ -30,13 +33,35 @@ constexpr const char* c_type_name() {
   }
 }
 
-// It must not throw: there are no unwind tables for the FFI's own frames.
+// For a function that cannot throw.
 template <class Result, class... Parameters>
 Native native(const char* name, Result (*function)(Parameters...) noexcept) {
   std::string parameters;
   ((parameters += parameters.empty() ? "" : ",", parameters += c_type_name<Parameters>()), ...);
   return {name, std::string(c_type_name<Result>()) + "(*)(" + parameters + ")",
           reinterpret_cast<void*>(function)};
+}
+
+// No exception can pass through the FFI's frames, so one is carried round them, and Vm::call throws it again.
+template <auto kFunction, class Result, class... Parameters>
+Result guarded(Parameters... arguments) noexcept {
+  try {
+    return kFunction(arguments...);
+  } catch (...) {
+    current->thrown = std::current_exception();
+  }
+  current->leave_lua();
+}
+
+template <auto kFunction, class Result, class... Parameters>
+auto guard_of(Result (*)(Parameters...)) {
+  return guarded<kFunction, Result, Parameters...>;
+}
+
+// For one that can, as any that allocates does.
+template <auto kFunction>
+Native native(const char* name) {
+  return native(name, guard_of<kFunction>(kFunction));
 }
 
 std::vector<Native> value_natives();

@@ -40,7 +40,14 @@ void Rewriter::call(Operand& callee) {
 std::vector<Operand> Rewriter::arguments() {
   const Token* opener = token_;
   if (!at_arguments_of(opener)) expected("the call's arguments");
-  if (!accept("(")) return {simple()};
+  if (!accept("(")) {
+    const Operand only = simple();
+    if (only.is_table() && may_repeat()) {
+      editor_.after(opener[-1].text, "(");
+      editor_.after(only.last->text, ")");
+    }
+    return {only};
+  }
   std::vector<Operand> given;
   if (!token_->is(")")) given = expressions();
   close(")", opener);
@@ -87,6 +94,7 @@ void Rewriter::name_fields_after(const Token& record_end) {
   std::sort(last_record_.begin(), last_record_.end());
   last_record_.erase(std::unique(last_record_.begin(), last_record_.end()), last_record_.end());
   if (last_record_.size() > kMaxNamedFields) return;
+  if (last_size_.tables == 1) take_back_payment();
   std::string names = ",__by_fields";
   for (const std::string_view field : last_record_) names += fmt::format(",'{}'", field);
   editor_.after(record_end.text, keep(std::move(names)));

@@ -1,5 +1,11 @@
 // Expressions: a hook wherever an operator could be slow, or differ between interpreter and compiler.
+#include <fmt/core.h>
+
+#include <cmath>
+
 #include "core/lua/rewriter.hpp"
+#include "core/maths/maths.hpp"
+#include "core/value/text.hpp"
 
 namespace brainyard::lua {
 namespace {
@@ -24,7 +30,8 @@ std::vector<Operand> Rewriter::expressions() {
   return list;
 }
 
-Operand Rewriter::expression(int limit) {
+// With `in_join`, this is what follows a `..`, and a chain of them is left for the caller to close.
+Operand Rewriter::expression(int limit, bool in_join) {
   descend();
   const Token* first = token_;
   Operand left;
@@ -40,27 +47,53 @@ Operand Rewriter::expression(int limit) {
                                      [this](const Operator& each) { return token_->is(each.text); });
     if (found == std::end(kOperators) || found->left <= limit) break;
     const Token& symbol = *token_++;
-    const Operand right = expression(found->right);
-    left = {binary(left, symbol, right), first, right.last};
+    const Operand right = expression(found->right, symbol.is(".."));
+    left = binary(left, symbol, right);
+    if (!in_join) left = closed(left);
   }
   ascend();
   return left;
 }
 
-Operand::Form Rewriter::binary(const Operand& left, const Token& symbol, const Operand& right) {
-  if (symbol.is("and") || symbol.is("or")) return Form::kOther;
+Operand Rewriter::binary(const Operand& left, const Token& symbol, const Operand& right) {
+  if (symbol.is("and") || symbol.is("or")) return {Form::kOther, left.first, right.last};
   if (symbol.is("..")) {
-    wrap(left, " __by_text(");
-    if (right.form != Form::kJoined) wrap(right, " __by_text(");
-    return Form::kJoined;
-  }
-  if (symbol.is("^") && (left.form != Form::kNumber || right.form != Form::kNumber)) {
     editor_.replace(symbol.text, ",");
-    wrap({Form::kOther, left.first, right.last}, " __by_pow(");
+    return {Form::kJoined, left.first, right.last, {}, right.joined + 1};
+  }
+  if (symbol.is("^")) {
+    power(left, symbol, right);
   } else if (is_among(symbol.text, {"<", ">", "<=", ">="})) {
     if (!left.is_plainly_small() && !right.is_plainly_small()) wrap(left, " __by_weigh(");
   }
-  return Form::kArithmetic;
+  return {Form::kArithmetic, left.first, right.last};
+}
+
+// `a .. b .. c` becomes `(__by_join(3, a, b, c))`. The outer brackets prevent a tail call, which would lose
+// the line.
+Operand Rewriter::closed(Operand operand) {
+  if (operand.form != Form::kJoined) return operand;
+  wrap(operand, keep(fmt::format("__by_join({},", operand.joined)));
+  wrap(operand, " (");
+  return {Form::kOther, operand.first, operand.last};
+}
+
+// LuaJIT would work out even `2 ^ 0.5` with the C library, as it reads the source.
+void Rewriter::power(const Operand& left, const Token& symbol, const Operand& right) {
+  const auto number = [](const Operand& operand) {
+    return operand.form == Form::kNumber ? parse_number(operand.first->text) : std::nullopt;
+  };
+  const std::optional<Value> base = number(left), exponent = number(right);
+  const double result = base && exponent ? maths::pow(base->to_double(), exponent->to_double()) : NAN;
+  if (std::isfinite(result)) {
+    editor_.replace(left.first->text, keep(fmt::format(" {}", result)));
+    editor_.replace(symbol.text, " ");
+    editor_.replace(right.first->text, " ");
+    return;
+  }
+  editor_.replace(symbol.text, ",");
+  wrap({Form::kOther, left.first, right.last}, "__by_pow(");
+  wrap({Form::kOther, left.first, right.last}, " (");
 }
 
 void Rewriter::wrap(const Operand& operand, std::string_view call) {
@@ -75,8 +108,10 @@ Operand Rewriter::simple() {
     form = token_++->kind == Token::Kind::kNumber ? Form::kNumber : Form::kString;
   } else if (first->is("{")) {
     form = table();
+    pay_for({form, first, token_ - 1}, last_size_);
   } else if (accept("function")) {
     function_body(first, {}, false);
+    pay_for({form, first, token_ - 1}, {});
   } else if (!accept("nil") && !accept("true") && !accept("false") && !accept("...")) {
     return suffixed();
   }
@@ -87,6 +122,7 @@ Operand::Form Rewriter::table() {
   const Token* opener = token_++;
   std::vector<std::string_view> fields;
   std::size_t count = 0;
+  Size size;
   for (; !token_->is("}"); ++count) {
     if (accept("[")) {
       const Operand key = expression();
@@ -98,12 +134,25 @@ Operand::Form Rewriter::table() {
       if (scopes_.in_function()) result_.words.emplace_back(fields.back());
       ++token_;
     }
-    expression();
+    if (expression().is_table()) {
+      take_back_payment();
+      size = {size.tables + last_size_.tables, size.items + last_size_.items};
+    }
     if (!accept(",") && !accept(";") && !token_->is("}")) close("}", opener);
   }
   ++token_;
   last_record_ = std::move(fields);
-  return last_record_.size() == count ? Form::kRecord : Form::kOther;
+  last_size_ = {size.tables, size.items + count};
+  return last_record_.size() == count ? Form::kRecord : Form::kTable;
+}
+
+void Rewriter::pay_for(const Operand& made, const Size& size) {
+  if (may_repeat()) wrap(made, keep(fmt::format(" __by_made({},{},", size.tables, size.items)));
+}
+
+// For the constructor that has just been closed.
+void Rewriter::take_back_payment() {
+  if (may_repeat()) editor_.undo(2);
 }
 
 Operand Rewriter::primary() {

@@ -50,9 +50,11 @@ void Rewriter::statement() {
   } else if (accept("repeat")) {
     editor_.after(first->text, kStep);
     scopes_.open_block();
+    ++loops_;
     statements();
     close("until", first);
     expression();
+    --loops_;
     scopes_.close_block();
   } else if (accept("break")) {
     editor_.replace(first->text, "do break end");  // Lua 5.3 allows statements after it.
@@ -79,16 +81,25 @@ void Rewriter::conditional(const Token* opener) {
 
 void Rewriter::loop_body(const Token* opener) {
   editor_.after(expect("do"), kStep);
+  ++loops_;
   block();
+  --loops_;
   close("end", opener);
 }
 
 void Rewriter::for_loop(const Token* opener) {
   std::vector<std::string_view> names{new_variable()};
   while (accept(",")) names.push_back(new_variable());
-  if (!accept("=") && !accept("in")) expected("'=' or 'in'");
+  const bool counts = accept("=");
+  if (!counts && !accept("in")) expected("'=' or 'in'");
   const Token* first = token_;
-  expressions();
+  for (const Operand& bound : expressions()) {
+    const bool is_negative_number =
+        bound.first->is("-") && bound.last == bound.first + 1 && bound.last->kind == Token::Kind::kNumber;
+    if (counts && !bound.is_literal() && !is_negative_number) wrap(bound, " __by_bound(");
+  }
+  // LuaJIT's parser looks at the list's first instruction, and can crash unless that reads a variable.
+  if (!counts && first->kind != Token::Kind::kName) wrap({Form::kOther, first, token_ - 1}, " __by_pass(");
   const bool walks_variable = token_ == first + 4 && first->is("ipairs") && first[1].is("(") &&
                               first[2].kind == Token::Kind::kName && scopes_.is_global("ipairs");
   if (walks_variable) scopes_.note_look_inside(first[2].text);
@@ -141,6 +152,7 @@ void Rewriter::local_statement() {
   if (const Token* opener = token_; accept("function")) {
     const std::string_view function = new_variable();
     scopes_.declare(function);
+    if (may_repeat()) editor_.before(opener[-1].text, " __by_made(1,0); ");
     return function_body(opener, function, false);
   }
   std::vector<std::string_view> names;

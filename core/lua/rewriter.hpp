@@ -15,13 +15,13 @@ struct Operand {
     kNumber,
     kString,
     kArithmetic,
-    kJoined,
+    kJoined,  // Operands of `..`, between which the rewriter has put commas.
     kVariable,
     kCall,
     kLibraryCall,
     kOneValueCall,  // A library call that is known to give one value.
     kRecord,        // A table constructor with only `name = value` fields.
-
+    kTable,         // Any other.
     kOther
   };
 
@@ -29,12 +29,14 @@ struct Operand {
   const Token* first = nullptr;
   const Token* last = nullptr;
   Path path;
+  std::size_t joined = 1;  // For kJoined, how many.
 
   bool is_literal() const { return form == Form::kNumber || form == Form::kString; }
   bool is_call() const {
     return form == Form::kCall || form == Form::kLibraryCall || form == Form::kOneValueCall;
   }
   bool is_plainly_small() const { return is_literal() || form == Form::kArithmetic; }
+  bool is_table() const { return form == Form::kRecord || form == Form::kTable; }
   bool is_name() const { return form == Form::kVariable && first == last; }
   bool is_one_value() const { return form != Form::kCall && form != Form::kLibraryCall && !last->is("..."); }
   // What a string literal without escapes holds. Empty for anything else.
@@ -62,6 +64,12 @@ class Rewriter : TokenReader {
     bool is_on_blackboard() const { return is_method && callee.last->is("bb"); }
   };
 
+  // Of a table constructor, with those that are written inside it.
+  struct Size {
+    std::size_t tables = 1;
+    std::size_t items = 0;
+  };
+
   // rewrite_statements.cpp
   bool at_block_end() const;
   void statements();
@@ -80,11 +88,16 @@ class Rewriter : TokenReader {
 
   // rewrite_expressions.cpp
   std::vector<Operand> expressions();
-  Operand expression(int limit = 0);
-  Form binary(const Operand& left, const Token& symbol, const Operand& right);
+  Operand expression(int limit = 0, bool in_join = false);
+  Operand binary(const Operand& left, const Token& symbol, const Operand& right);
+  void power(const Operand& left, const Token& symbol, const Operand& right);
+  Operand closed(Operand operand);
   void wrap(const Operand& operand, std::string_view call);
   Operand simple();
   Form table();
+  void pay_for(const Operand& made, const Size& size);
+  void take_back_payment();
+  bool may_repeat() const { return !keys_ || scopes_.in_function() || loops_ > 0; }
   Operand primary();
   Operand suffixed();
 
@@ -107,6 +120,8 @@ class Rewriter : TokenReader {
   Scopes scopes_;
   Operand last_index_;                         // Of the latest `a[i]` to be closed.
   std::vector<std::string_view> last_record_;  // The named fields of the latest constructor to be closed.
+  Size last_size_;                             // Of that constructor.
+  int loops_ = 0;                              // Around this place.
   std::deque<std::string> kept_;
 };
 

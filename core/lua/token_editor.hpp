@@ -22,6 +22,8 @@ class TokenEditor {
   void replace(std::string_view token, std::string_view text) {
     edits_.push_back({token.data(), token.size(), 1, text});
   }
+  // Takes back the latest edits.
+  void undo(std::size_t count) { edits_.resize(edits_.size() - count); }
 
   void append_edited(std::string& out, std::string_view source) {
     std::sort(edits_.begin(), edits_.end(),

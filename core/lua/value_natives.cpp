@@ -14,7 +14,7 @@ constexpr std::size_t kMostNumbersShown = 256;
 constexpr std::int32_t kListsAhead = 4;
 
 // A string's bytes, an integer's digits, a list's items or a map's entries. Their count is Frame::length.
-const void* contents(Raw raw) noexcept {
+const void* contents(Raw raw) {
   const Borrowed value(raw);
   const auto start_of = [](const auto& items) -> const void* {
     current->frame.length = static_cast<double>(items.size());
@@ -42,7 +42,7 @@ std::int32_t show_numbers(Raw raw) noexcept {
 }
 
 // Lua interns its strings, so the same address is most likely the same text, and needs no new Value.
-Raw make_string(const char* bytes, std::int32_t size) noexcept {
+Raw make_string(const char* bytes, std::int32_t size) {
   const std::string_view text(bytes, size);
   if (size > kLongestRecentString) return current->hold(Value::string(text));
   const std::uint64_t hash = reinterpret_cast<std::uintptr_t>(bytes) * 0x9E3779B97F4A7C15ULL;
@@ -51,15 +51,13 @@ Raw make_string(const char* bytes, std::int32_t size) noexcept {
   return current->hold(recent);
 }
 
-Raw make_integer(const char* digits, std::int32_t size) noexcept {
+Raw make_integer(const char* digits, std::int32_t size) {
   return current->hold(parse_plain_integer({digits, static_cast<std::size_t>(size)}).value_or(Value()));
 }
 
 std::int32_t entry_count() noexcept { return static_cast<std::int32_t>(current->entries.size()); }
 
-void add_entry(Raw key, Raw value) noexcept {
-  current->entries.push_back({*Borrowed(key), *Borrowed(value)});
-}
+void add_entry(Raw key, Raw value) { current->entries.push_back({*Borrowed(key), *Borrowed(value)}); }
 
 // Nothing if a key is of no use, or two come to the same.
 std::optional<Value> table_of(std::span<MapEntry> entries) {
@@ -82,7 +80,7 @@ std::optional<Value> table_of(std::span<MapEntry> entries) {
 }
 
 // Of the entries from `first` on. Frame::length is negative if they make neither a list nor a map.
-Raw make_table(std::int32_t first) noexcept {
+Raw make_table(std::int32_t first) {
   std::optional<Value> table = table_of(std::span(current->entries).subspan(first));
   current->entries.resize(first);
   current->frame.length = table ? 0 : -1;
@@ -96,13 +94,13 @@ Raw returned() noexcept { return raw_of(current->returned); }
 }  // namespace
 
 std::vector<Native> value_natives() {
-  return {native("contents", contents),
+  return {native<contents>("contents"),
           native("show_numbers", show_numbers),
-          native("make_string", make_string),
-          native("make_integer", make_integer),
+          native<make_string>("make_string"),
+          native<make_integer>("make_integer"),
           native("entry_count", entry_count),
-          native("add_entry", add_entry),
-          native("make_table", make_table),
+          native<add_entry>("add_entry"),
+          native<make_table>("make_table"),
           native("drop_values", drop_values),
           native("given", given),
           native("returned", returned)};

@@ -6,15 +6,12 @@
 #include <lua.hpp>
 #include <new>
 #include <stdexcept>
+#include <utility>
 
-#include "core/embedded_file.hpp"
 #include "core/lua/layouts.hpp"
 #include "core/lua/native.hpp"
+#include "core/lua/runtime_files.hpp"
 #include "core/value/text.hpp"
-
-namespace brainyard {
-std::span<const EmbeddedFile> lua_runtime_files();
-}
 
 namespace brainyard::lua {
 namespace {
@@ -94,19 +91,27 @@ std::string reworded(std::string message) {
 struct VmCallbacks {
   static Vm& vm() { return static_cast<Vm&>(*current); }
 
-  // LuaJIT can crash when compiled code is refused memory. So the cap is kept by the runtime, which looks at
-  // it every few thousand steps and before it makes a long string, and refusing is only a last resort.
+  // The cap is kept by the runtime, which checks it every few thousand steps, after a long call and before it
+  // makes a long string. Refusing here is a last resort.
   static void* allocate(void* self, void* block, std::size_t old_size, std::size_t size) {
     Vm& vm = *static_cast<Vm*>(self);
     const std::uint64_t after = vm.bytes_ - old_size + size;
     if (after > kLastResortBytes && (after - kLastResortBytes) / kLastResortCaps > vm.limits.script_bytes &&
         size > old_size && vm.in_call_) {
-      vm.stop_for(Stop::kMemory);
-      return nullptr;
+      return refuse(vm, Stop::kMemory);
     }
     void* moved = vm.allocator_(vm.allocator_state_, block, old_size, size);
-    if (moved || size == 0) vm.bytes_ = after;
+    if (!moved && size != 0) return refuse(vm, Stop::kNoMemory);
+    vm.bytes_ = after;
     return moved;
+  }
+
+  // LuaJIT can crash when compiled code is refused memory, so it is told only while scripts load, when
+  // nothing is compiled.
+  static void* refuse(Vm& vm, Stop reason) {
+    vm.stop_for(reason);
+    if (vm.in_call_ && vm.run) vm.leave_lua();
+    return nullptr;
   }
 
   static std::int32_t has_stopped() noexcept { return current->stop != Stop::kNone; }
@@ -128,17 +133,31 @@ struct VmCallbacks {
   // `always`, it makes any other error a message with a place too.
   template <bool always>
   static int place_error(lua_State* state) {
+    try {
+      if (!place_message(state, always)) return 1;
+    } catch (const std::bad_alloc&) {
+      current->stop_for(Stop::kNoMemory);
+      lua_settop(state, 1);
+      return 1;
+    }
+    // This may not return, so nothing here may need destroying.
+    lua_pushlstring(state, vm().placed_message_.data(), vm().placed_message_.size());
+    return 1;
+  }
+
+  // False to leave the error as it is.
+  static bool place_message(lua_State* state, bool always) {
     const bool is_text = lua_type(state, 1) == LUA_TSTRING;
     std::string message = error_as_text(state);
     note_error(message.data(), static_cast<std::int32_t>(message.size()));
     const bool from_runtime = is_text && message.starts_with(kRuntimeMark);
     lua_settop(state, 1);
-    if (!always && !from_runtime && current->stop == Stop::kNone) return 1;
+    if (!always && !from_runtime && current->stop == Stop::kNone) return false;
 
     const std::optional<ScriptFrame> frame = innermost_script(state);
     if (current->stop != Stop::kNone) {
       if (frame && vm().stop_place_.empty()) vm().stop_place_ = frame->place;
-      return 1;
+      return false;
     }
     if (from_runtime) message.erase(0, std::min(message.find(": "), message.size() - 2) + 2);
     if (frame && !from_runtime && message.starts_with(frame->short_name + ":")) {
@@ -146,8 +165,8 @@ struct VmCallbacks {
     } else if (frame && (from_runtime || place_length(message) == 0)) {
       message = frame->place + ": " + message;
     }
-    lua_pushlstring(state, message.data(), message.size());
-    return 1;
+    vm().placed_message_ = std::move(message);
+    return true;
   }
 
   static void export_natives(lua_State* state) {
@@ -233,33 +252,45 @@ void Vm::open() {
   current = this;
   lua_pushcfunction(state_, VmCallbacks::place_error<true>);
   lua_pushcfunction(state_, VmCallbacks::boot);
-  if (lua_pcall(state_, 0, LUA_MULTRET, 0) != 0) {
+  if (const int status = lua_pcall(state_, 0, LUA_MULTRET, 0); status != 0) {
     const std::string problem(string_at(state_, -1));
     close();
+    if (status == LUA_ERRMEM) throw std::bad_alloc();
     throw std::runtime_error("the Lua runtime cannot start: " + problem);
   }
 }
 
 void Vm::close() {
   if (!state_) return;
-  // Or lua_close would not free that allocator's arena.
+  // Otherwise lua_close would not free that allocator's arena.
   lua_setallocf(state_, allocator_, allocator_state_);
   lua_close(std::exchange(state_, nullptr));
+  bytes_ = 0;
+  published_bytes_.store(0, std::memory_order_relaxed);
 }
 
-// No brain state lives in Lua, so a VM that a script has filled for good can simply be made again.
-void Vm::restart() {
+// No brain state lives in Lua, so a VM can be made again by loading the scripts again. False if memory ran
+// out.
+bool Vm::restart() {
+  auto calls = std::exchange(loading_calls_, {});
   ChunkRun* const batch_run = std::exchange(run, nullptr);
   const Frame batch_frame = std::exchange(frame, {});
   load_random = 0;
-  close();
-  open();
   bytes_after_collection_ = 0;
-  for (const auto& [entry, argument] : std::exchange(loading_calls_, {})) call(entry, argument);
+  bool loaded = true;
+  try {
+    open();
+    for (const auto& [entry, argument] : calls) loaded = loaded && !call(entry, argument);
+  } catch (const std::bad_alloc&) {
+    loaded = false;
+  }
+  if (!loaded) close();
   declarations.clear();
   printed.clear();
+  loading_calls_ = std::move(calls);
   run = batch_run;
   frame = batch_frame;
+  return loaded;
 }
 
 bool Vm::is_over_cap(double coming) const {
@@ -274,21 +305,26 @@ bool Vm::wants_collection(double coming) const {
 }
 
 std::optional<Failure> Vm::call(Entry entry, const Value& argument, std::initializer_list<double> numbers) {
+  if (!state_ && !restart()) {
+    stop = Stop::kNoMemory;
+    return take_failure(LUA_ERRMEM);
+  }
   current = this;
   given = &argument;
   stop = Stop::kNone;
   int status = call_protected(entry, numbers);
-  // Short calls never look at the cap themselves.
+  // Short calls never check the cap themselves.
   if (status == 0 && wants_collection(0)) status = call_protected(Entry::kCheckMemory, {});
   std::optional<Failure> failure;
   if (status != 0) {
-    failure = take_failure(status);
     drop_values();
+    if (thrown) std::rethrow_exception(std::exchange(thrown, nullptr));
+    failure = take_failure(status);
   }
   if (entry != Entry::kRunBatch) {
     loading_calls_.emplace_back(entry, argument);
     bytes_after_loading_ = bytes_;
-  } else if (failure && (failure->stop == Stop::kMemory || wants_collection(0))) {
+  } else if (failure && state_ && (failure->stop == Stop::kMemory || wants_collection(0))) {
     recover_memory();
   }
   published_bytes_.store(bytes_, std::memory_order_relaxed);
@@ -297,14 +333,20 @@ std::optional<Failure> Vm::call(Entry entry, const Value& argument, std::initial
 
 void Vm::recover_memory() {
   // An earlier collection in the call could not free what the call itself still held.
-  if (bytes_ > bytes_after_loading_ + limits.script_bytes / 64) lua_gc(state_, LUA_GCCOLLECT, 0);
+  const bool collected =
+      bytes_ <= bytes_after_loading_ + limits.script_bytes / 64 || call_protected(Entry::kCollect, {}) == 0;
   bytes_after_collection_ = bytes_;
-  if (bytes_ > bytes_after_loading_ / 2 + limits.script_bytes / 2) restart();
+  if (!collected || bytes_ > bytes_after_loading_ / 2 + limits.script_bytes / 2) close();
 }
 
 int Vm::call_protected(Entry entry, std::initializer_list<double> numbers) {
   lua_pushvalue(state_, kFirstEntryIndex + static_cast<int>(entry));
   for (const double number : numbers) lua_pushnumber(state_, number);
+  if (setjmp(way_out) != 0) {  // NOLINT(cert-err52-cpp): see leave_lua().
+    in_call_ = false;
+    close();
+    return LUA_ERRMEM;
+  }
   in_call_ = true;
   const int status = lua_pcall(state_, static_cast<int>(numbers.size()), 0, kHandlerIndex);
   in_call_ = false;
@@ -312,9 +354,10 @@ int Vm::call_protected(Entry entry, std::initializer_list<double> numbers) {
 }
 
 Failure Vm::take_failure(int status) {
-  const std::string message(lua_type(state_, -1) == LUA_TSTRING ? string_at(state_, -1) : "unknown error");
-  lua_pop(state_, 1);
-  if (status == LUA_ERRMEM) stop_for(Stop::kMemory);
+  const bool has_message = state_ && lua_type(state_, -1) == LUA_TSTRING;
+  const std::string message(has_message ? string_at(state_, -1) : "unknown error");
+  if (state_) lua_pop(state_, 1);
+  if (status == LUA_ERRMEM) stop_for(Stop::kNoMemory);
   VmCallbacks::note_error(message.data(), static_cast<std::int32_t>(message.size()));
   Failure failure{stop, std::exchange(stop_place_, {}), {}};
   switch (stop) {
@@ -332,6 +375,9 @@ Failure Vm::take_failure(int status) {
       break;
     case Stop::kMemory:
       failure.cause = fmt::format("passed the limit script_bytes ({})", limits.script_bytes);
+      break;
+    case Stop::kNoMemory:
+      failure.cause = "the server has no memory left for this script";
       break;
     case Stop::kRefused:
       break;

@@ -1,4 +1,4 @@
-// One LuaJIT state with the runtime loaded, a cap on its memory, and calls into it that cannot throw.
+// One LuaJIT state with the runtime loaded, a cap on its memory, and calls into it.
 #pragma once
 
 #include <atomic>
@@ -13,7 +13,7 @@ struct lua_State;
 namespace brainyard::lua {
 
 // The functions of runtime/boot.lua.
-enum class Entry : std::uint8_t { kAddFile, kRunFile, kPreload, kBind, kRunBatch, kCheckMemory };
+enum class Entry : std::uint8_t { kAddFile, kRunFile, kPreload, kBind, kRunBatch, kCollect, kCheckMemory };
 
 struct Failure {
   Stop stop = Stop::kNone;  // kNone for an ordinary error.
@@ -29,6 +29,7 @@ class Vm : public Context {
   Vm& operator=(const Vm&) = delete;
   ~Vm();
 
+  // Throws only what a native threw, such as std::bad_alloc. The VM can still be used after that.
   std::optional<Failure> call(Entry entry, const Value& argument, std::initializer_list<double> numbers = {});
 
   // As of the end of the last call. Any thread may ask.
@@ -41,14 +42,14 @@ class Vm : public Context {
 
   void open();
   void close();
-  void restart();
+  bool restart();
   bool is_over_cap(double coming) const;
   bool wants_collection(double coming) const;
   void recover_memory();
   int call_protected(Entry entry, std::initializer_list<double> numbers);
   Failure take_failure(int status);
 
-  lua_State* state_ = nullptr;
+  lua_State* state_ = nullptr;  // Null once discarded, until the next call makes another.
   Allocator allocator_ = nullptr;
   void* allocator_state_ = nullptr;
   std::uint64_t bytes_ = 0;
@@ -58,6 +59,7 @@ class Vm : public Context {
   bool in_call_ = false;
   std::vector<std::pair<Entry, Value>> loading_calls_;
   std::string stop_place_;
+  std::string placed_message_;
 };
 
 }  // namespace brainyard::lua

@@ -1,5 +1,6 @@
-// The maths functions of expressions, nodes, Policy and Lua. Operations that IEEE 754 defines exactly, such
-// as sqrt, floor and fmod, need no entry here.
+// The maths functions of expressions, nodes, Policy and Lua. They give the same bits on every processor,
+// which the C library's do not. Operations that IEEE 754 defines exactly, such as sqrt and fmod, need no
+// entry here.
 #pragma once
 
 #include <span>
@@ -33,5 +34,20 @@ struct Function {
 
 // From acos to tanh, by name.
 std::span<const Function> functions();
+
+// While one exists, this thread gets the C library's results. Recordings of the first release were made with
+// them.
+class UseCLibrary {
+ public:
+  explicit UseCLibrary(bool use);
+  UseCLibrary(const UseCLibrary&) = delete;
+  UseCLibrary& operator=(const UseCLibrary&) = delete;
+  ~UseCLibrary();
+
+  static bool is_on();
+
+ private:
+  bool before_;
+};
 
 }  // namespace brainyard::maths

@@ -24,6 +24,14 @@ EngineSettings engine_settings(const LoadOptions& options) {
   return settings;
 }
 
+EngineSettings settings_to_record(const LoadOptions& options) {
+  EngineSettings settings = engine_settings(options);
+  settings.emplace("maths", "sleef");
+  return settings;
+}
+
+bool used_c_library_maths(const EngineSettings& settings) { return !settings.contains("maths"); }
+
 LoadOptions load_options(const EngineSettings& settings) {
   BrainOptions brains;
   Settings flags;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/library/load_library.hpp"
+#include "core/maths/maths.hpp"
 #include "server/recording/engine_settings.hpp"
 
 namespace brainyard {
@@ -23,6 +24,11 @@ std::string first_load_error(const Diagnostics& diagnostics) {
 
 RecordedBrains::RecordedBrains(Substitutes substitutes, std::size_t threads)
     : substitutes_(std::move(substitutes)), team_(threads) {}
+
+void RecordedBrains::tick(World& world, const TickInput& input, TickOutput& output) {
+  // That choice holds only on this thread.
+  maths::UseCLibrary::is_on() ? world.tick(input, output, workspace_) : team_.tick(world, input, output);
+}
 
 std::shared_ptr<const Library> RecordedBrains::load(const ProjectFiles& files, const EngineSettings& settings,
                                                     bool substituted) {

@@ -27,7 +27,7 @@ class RecordedBrains {
   // Throws RecordingError, with the problems, if it does not load.
   std::shared_ptr<const Library> load(const ProjectFiles& files, const EngineSettings& settings,
                                       bool substituted);
-  void tick(World& world, const TickInput& input, TickOutput& output) { team_.tick(world, input, output); }
+  void tick(World& world, const TickInput& input, TickOutput& output);
 
   const Substitutes& substitutes() const { return substitutes_; }
 
@@ -39,6 +39,7 @@ class RecordedBrains {
 
   const Substitutes substitutes_;
   ThreadTeam team_;
+  Workspace workspace_;  // For ticks that must stay on the calling thread.
   std::map<Key, std::shared_ptr<const Library>> loaded_;
 };
 

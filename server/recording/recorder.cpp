@@ -167,7 +167,7 @@ class WorldRecording final : public WorldObserver {
 
 Recorder::Recorder(RecordOptions options, const LoadOptions& load)
     : options_(std::move(options)),
-      settings_(engine_settings(load)),
+      settings_(settings_to_record(load)),
       folder_(options_.folder, options_.total_bytes),
       next_run_(first_run_number()) {
   while (writers_.size() * kWorkersForAWriter < load.workers)

@@ -4,8 +4,10 @@
 
 #include "core/engine/library.hpp"
 #include "core/engine/snapshot.hpp"
+#include "core/maths/maths.hpp"
 #include "proto/codec.hpp"
 #include "server/recording/differences.hpp"
+#include "server/recording/engine_settings.hpp"
 #include "server/recording/recorded_brains.hpp"
 #include "server/recording/recording_reader.hpp"
 
@@ -52,6 +54,7 @@ RecordingPlayer::~RecordingPlayer() = default;
 void RecordingPlayer::rewind() {
   Parts& parts = *parts_;
   const std::string checkpoint = parts.reader.start();
+  const maths::UseCLibrary as_recorded(used_c_library_maths(heading().settings));
   RestoredWorld restored =
       restore_world(checkpoint, parts.brains.load(parts.reader.files(), heading().settings, false));
   if (!restored.world) throw RecordingError(restored.error);
@@ -68,6 +71,7 @@ void RecordingPlayer::rewind() {
 bool RecordingPlayer::step() {
   Parts& parts = *parts_;
   if (!parts.reader.next_tick()) return false;
+  const maths::UseCLibrary as_recorded(used_c_library_maths(heading().settings));
   parts.follow_version();
   parts.brains.tick(*parts.world, parts.reader.input(), parts.output);
   return true;

@@ -12,6 +12,7 @@ local values = require "values"
 
 local bb, forget_memory, put_memory_away = blackboard.bb, blackboard.forget_memory, blackboard.put_memory_away
 local begin, frame, ask_for_input, decode = budget.begin, host.frame, host.input, values.decode
+local finish = budget.finish
 local inputs_from, show_first_input = ports.inputs_from, ports.show_first_input
 local gather, write_only_output, write_outputs = ports.gather, ports.write_only_output, ports.write_outputs
 local SUCCESS, FAILURE = outcomes.SUCCESS, outcomes.FAILURE
@@ -72,6 +73,7 @@ return function(...)
     put_memory_away(outcome > SUCCESS)
     if output_count == 1 and outcome <= SUCCESS then write_only_output(first) end
     if output_count > 1 and outcome <= SUCCESS then write_outputs(output_count, first, second, rest) end
+    finish()
     frame.outcomes[index] = outcome
   end
 end

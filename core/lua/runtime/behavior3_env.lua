@@ -8,7 +8,8 @@ local host = require "host"
 local order = require "order"
 local values = require "values"
 
-local type, next, error, rawget, rawequal = type, next, error, rawget, rawequal
+local type, error, rawget, rawequal = type, error, rawget, rawequal
+local following = next -- As in order.lua.
 local bb, frame, decode, encode = blackboard.bb, host.frame, values.decode, values.encode
 
 --- From a module's `run` being called until it returns.
@@ -35,10 +36,10 @@ local function is_same(value, copy)
   if type(value) ~= "table" or type(copy) ~= "table" then
     return rawequal(value, copy) or (value ~= value and copy ~= copy)
   end
-  for key, item in next, copy do
+  for key, item in following, copy do
     if not is_same(rawget(value, key), item) then return false end
   end
-  for key in next, value do
+  for key in following, value do
     if rawequal(rawget(copy, key), nil) then return false end
   end
   return true

@@ -187,7 +187,7 @@ end
 --- The line is made even if the log is full, so that the call costs the same whatever others have logged.
 function blackboard.print(...)
   local line = text.line(...)
-  host.log(line, #line)
+  host.log_line(line, #line)
 end
 
 function methods.log(_, ...)

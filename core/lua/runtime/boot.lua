@@ -17,6 +17,7 @@ local blackboard = require "blackboard"
 local budget = require "budget"
 local hooks = require "hooks"
 local host = require "host"
+require "jit_faults"
 local registry = require "registry"
 local sandbox = require "sandbox"
 local values = require "values"
@@ -53,6 +54,7 @@ local function bind()
   arguments = new_table(names.sites, 0)
   for phase in pairs(PHASES) do loops[phase] = new_table(names.sites, 0) end
   sandbox.freeze()
+  budget.end_loading()
   jit.on()
 end
 
@@ -87,6 +89,7 @@ local function prepare_site(site)
 end
 
 local function run_batch(site, phase)
+  budget.batch = budget.batch + 1
   local args = arguments[site] or prepare_site(site)
   return loops[phase][site](args)
 end
@@ -96,4 +99,4 @@ local function check_memory()
   budget.check_memory(0)
 end
 
-return add_file, run_file, preload, bind, run_batch, check_memory
+return add_file, run_file, preload, bind, run_batch, collectgarbage, check_memory

@@ -12,10 +12,21 @@ local RESERVE = LIMIT - SLICE
 local BYTES_A_STEP = 64
 local LONG_STRING = 32768
 local STEPS_AN_ERROR = 100 -- Unwinding is slow.
+local STEPS_AN_OBJECT = 2 -- For making a table, a function or a string, beside its size.
+local SHORT_CALL = 64 -- In steps.
 
 local left, reserve = SLICE, RESERVE
+local object_steps = 0 -- Loading happens once, and may build large tables of data.
 
-local budget = { LIMIT = LIMIT, BYTES_A_STEP = BYTES_A_STEP }
+local budget = {
+  LIMIT = LIMIT,
+  BYTES_A_STEP = BYTES_A_STEP,
+  batch = 0, -- With `frame.next`, it tells one call from another.
+}
+
+function budget.end_loading()
+  object_steps = STEPS_AN_OBJECT
+end
 
 --- Ends the call for a reason that C++ knows already.
 local function stop()
@@ -48,6 +59,11 @@ function budget.begin()
   left, reserve = SLICE, RESERVE
 end
 
+--- Ends a call. A batch of short ones cannot allocate much, and C++ checks the cap after each batch.
+function budget.finish()
+  if left + reserve < LIMIT - SHORT_CALL then check_memory(0) end
+end
+
 --- For the runtime's own set-up, whose cost depends on what this VM has done before.
 function budget.lift()
   left = math.huge
@@ -66,6 +82,12 @@ local function charge(steps)
   end
 end
 budget.charge = charge
+
+---@param count integer Of new tables, functions or strings.
+---@param items integer In those tables.
+function budget.charge_objects(count, items)
+  charge(count * object_steps + items / 4)
+end
 
 ---@param bytes number
 function budget.charge_bytes(bytes)

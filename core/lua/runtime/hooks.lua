@@ -2,12 +2,14 @@
 local blackboard = require "blackboard"
 local budget = require "budget"
 local commands = require "commands"
-local in_full = require("ids").in_full
+local jit_faults = require "jit_faults"
+local join = require "joining"
 local numbers = require "numbers"
 local order = require "order"
 
 local type, tonumber, loadstring, setfenv = type, tonumber, loadstring, setfenv
 local charge_bytes, pow, SHORT = budget.charge_bytes, numbers.pow, budget.BYTES_A_STEP
+local charge_objects, hide = budget.charge_objects, jit_faults.hide
 
 local function power(base, exponent)
   if tonumber(base) and tonumber(exponent) then return pow(base, exponent) end
@@ -20,14 +22,12 @@ local function weigh(value)
   return value
 end
 
---- An operand of `..`.
-local function as_text(value)
-  if type(value) == "number" then return in_full(value) end
-  if type(value) == "string" and #value > SHORT then
-    charge_bytes(#value)
-    budget.make_room(#value)
-  end
-  return value
+--- A table or function that a script has just made.
+---@param count integer It and the tables that are written inside it.
+---@param items integer In all of those.
+local function made(count, items, value)
+  charge_objects(count, items)
+  return hide(value)
 end
 
 local function pass(...)
@@ -55,8 +55,9 @@ end
 function hooks.compile(code, chunk_name, readable, writable)
   local chunk, problem = loadstring(code, chunk_name, "t")
   if not chunk then return nil, problem end
-  return setfenv(chunk, readable)(budget.step, power, as_text, weigh, order.stamp, pass, writable,
-    commands.FIELDS_FOLLOW, blackboard.get_at, blackboard.set_at, blackboard.entity_at, hooks.math, borrows)
+  return setfenv(chunk, readable)(budget.step, power, join, weigh, order.stamp, pass, writable,
+    commands.FIELDS_FOLLOW, blackboard.get_at, blackboard.set_at, blackboard.entity_at, hooks.math, borrows, made,
+    jit_faults.loop_bound)
 end
 
 return hooks

@@ -42,9 +42,13 @@ local function as_text(value)
   return digits_of[value] or error("attempt to concatenate a " .. kind .. " value")
 end
 
+function ids.join(a, b)
+  return as_text(a) .. as_text(b)
+end
+
 local metatable = {
   __eq = function(a, b) return rawequal(a, b) end,
-  __concat = function(a, b) return as_text(a) .. as_text(b) end,
+  __concat = ids.join,
   __tostring = function(id) return digits_of[id] end,
 }
 

@@ -1,5 +1,5 @@
--- The math library that scripts see. What LuaJIT's compiler and interpreter work out differently goes
--- through one C function instead.
+-- The math library that scripts see. Whatever could differ between processors, or between LuaJIT's compiler and
+-- interpreter, goes through core/maths.
 local charge = require("budget").charge
 local host = require "host"
 local digits_of = require("ids").digits_of
@@ -15,6 +15,21 @@ for name, value in pairs(math) do numbers[name] = value end
 local function number(value, position, name)
   return tonumber(value)
     or error("bad argument #" .. position .. " to '" .. name .. "' (number expected, got " .. type(value) .. ")")
+end
+
+for _, name in ipairs { "acos", "asin", "cos", "cosh", "exp", "log10", "sin", "sinh", "tan", "tanh" } do
+  local apply = host[name]
+  numbers[name] = function(value) return (apply(number(value, 1, name))) end
+end
+
+function numbers.log(value, base)
+  value = number(value, 1, "log")
+  if base == nil then return (host.log(value)) end
+  return host.log2(value) * (1 / host.log2(number(base, 2, "log"))) -- As LuaJIT's own works it out.
+end
+
+function numbers.atan2(y, x)
+  return (host.atan2(number(y, 1, "atan2"), number(x, 2, "atan2")))
 end
 
 function numbers.pow(base, exponent)
@@ -53,7 +68,7 @@ function numbers.modf(value)
 end
 
 function numbers.atan(y, x)
-  return x == nil and math.atan(y) or math.atan2(y, x)
+  return x == nil and host.atan(number(y, 1, "atan")) or numbers.atan2(y, x)
 end
 
 function numbers.random(low, high)

@@ -3,8 +3,11 @@
 local budget = require "budget"
 local frozen = require "frozen"
 local digits_of = require("ids").digits_of
+local host = require "host"
 
-local type, next, rawget, rawequal, error, min, log = type, next, rawget, rawequal, error, math.min, math.log
+local type, rawget, rawequal, error, min, log, frame = type, rawget, rawequal, error, math.min, host.log, host.frame
+-- LuaJIT compiles a loop over a function named `next` specially, and such a loop can hang.
+local following = next
 local metatable_of, charge, behind = debug.getmetatable, budget.charge, frozen.behind
 
 local order = {}
@@ -16,7 +19,11 @@ local last_stamp, last_stamp_of_loading = 0, 0
 --- that no call can reorder a file-level table for the next.
 function order.stamp(key)
   local kind = type(key)
-  if kind == "table" or kind == "function" or kind == "cdata" then
+  if kind == "number" then
+    -- Compiled code mishandles both of these.
+    if key ~= key then error("table index is NaN") end
+    if key == 0 then return 0 end
+  elseif kind == "table" or kind == "function" or kind == "cdata" then
     local stamp = stamps[key]
     if not stamp or stamp > last_stamp_of_loading then
       last_stamp = last_stamp + 1
@@ -75,7 +82,7 @@ end
 ---@return any[]
 local function keys_of(subject)
   local keys, count, in_order = {}, 0, true
-  for key in next, subject do
+  for key in following, subject do
     in_order = in_order and (count == 0 or key_before(keys[count], key))
     count = count + 1
     keys[count] = key
@@ -112,7 +119,7 @@ end
 
 local function first_entry(subject)
   local first, count = nil, 0
-  for key in next, subject do
+  for key in following, subject do
     if count == 0 or key_before(key, first) then first = key end
     count = count + 1
   end
@@ -131,11 +138,13 @@ function order.next(subject, key)
     return first_entry(subject)
   end
   local walk = walks[subject]
+  -- What a call costs must not depend on a walk that an earlier call left unfinished.
+  if walk and (walk.batch ~= budget.batch or walk.call ~= frame.next) then walk = nil end
   if not walk or not rawequal(walk.keys[walk.at], key) then
     if key ~= key or select(2, rank(key)) == nil then error("invalid key to 'next'") end
     local keys, at = keys_of(subject), 0
     while not rawequal(keys[at + 1], nil) and not key_before(key, keys[at + 1]) do at = at + 1 end
-    walk = { keys = keys, at = at }
+    walk = { keys = keys, at = at, batch = budget.batch, call = frame.next }
     walks[subject] = walk
   end
   walk.subject = subject -- Only for now: it would keep its own entry in `walks` alive.

@@ -22,7 +22,6 @@ local globals = {
   getmetatable = getmetatable,
   ipairs = ipairs,
   rawequal = rawequal,
-  select = select,
   type = type,
   next = order.next,
   pairs = order.pairs,
@@ -63,6 +62,12 @@ function globals.tonumber(value, base)
   if type(value) == "cdata" then value = digits_of[value] end
   if base == nil then return (tonumber(value)) end
   return (tonumber(value, base))
+end
+
+--- LuaJIT can crash while it compiles a loop that calls the real one with its index as text.
+function globals.select(index, ...)
+  if index == "#" then return (select("#", ...)) end
+  return select(tonumber(index) or index, ...)
 end
 
 function globals.rawget(subject, key)

@@ -2,6 +2,7 @@
 local budget = require "budget"
 local behind = require("frozen").behind
 local digits_of = require("ids").digits_of
+local hide = require("jit_faults").hide
 local order = require "order"
 local text = require "text"
 
@@ -90,7 +91,7 @@ end
 
 function tables.pack(...)
   charge(select("#", ...) / MOVES_A_STEP)
-  return { n = select("#", ...), ... }
+  return hide { n = select("#", ...), ... }
 end
 
 function tables.unpack(list, first, last)

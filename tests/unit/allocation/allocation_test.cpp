@@ -1,17 +1,21 @@
 // A program of its own, since it replaces operator new.
 #include <gtest/gtest.h>
 
+#include <cstdint>
 #include <cstdlib>
 #include <new>
 
 #include "tests/support/game.hpp"
+#include "tests/support/ticks.hpp"
 
 namespace {
 std::size_t allocations = 0;
-}
+std::size_t refused_from = SIZE_MAX;  // In bytes.
+}  // namespace
 
 [[gnu::noinline]] void* operator new(std::size_t bytes) {
   ++allocations;
+  if (bytes >= refused_from) throw std::bad_alloc();
   if (void* memory = std::malloc(bytes)) return memory;
   throw std::bad_alloc();
 }
@@ -85,6 +89,27 @@ TEST(Allocation, ASteadyTickOfNativeNodesMakesNone) {
   }
   EXPECT_GT(commands, kAgents * kCountedTicks);
   EXPECT_EQ(counted, 0U);
+}
+
+TEST(Allocation, AFailureUnderAScriptLeavesTheTickAsAnExceptionAndTheScriptsStillRun) {
+  const auto library = library_of({{"t.json", tree_file("T")},
+                                   {"s.lua",
+                                    "brainyard.task('T', function(bb) local t = {} "
+                                    "for i = 1, bb:get('items') do t[i] = i end pcall(bb.set, bb, 'list', t) "
+                                    "bb:emit('stored') end)"}});
+  const auto commands_with = [&](const std::string& items) {
+    World world(library, 1);
+    Workspace workspace;
+    TickOutput output;
+    world.tick(
+        tick_input_of(value_of("{time: 1, spawn: [{agent: 1, tree: 't', vars: {items: " + items + "}}]}")),
+        output, workspace);
+    return outcome_text(output);
+  };
+  refused_from = 1 << 20;
+  EXPECT_THROW(commands_with("100000"), std::bad_alloc);
+  refused_from = SIZE_MAX;
+  EXPECT_EQ(commands_with("100000"), "stored");
 }
 
 }  // namespace

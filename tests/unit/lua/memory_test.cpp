@@ -1,0 +1,68 @@
+// Scripts that keep too much, in the ways that compiled code makes dangerous.
+#include "core/compile/script_host.hpp"
+#include "core/engine/library.hpp"
+#include "tests/unit/lua/scripted.hpp"
+
+namespace brainyard::test {
+namespace {
+
+LoadOptions with_heap_of(std::uint64_t bytes) {
+  LoadOptions options;
+  options.limits.script_bytes = bytes;
+  return options;
+}
+
+std::string literal_of(int items) {
+  std::string literal = "{";
+  for (int item = 0; item < items; ++item) literal += "1,";
+  return literal + "}";
+}
+
+TEST(ScriptMemory, ACacheForEachAgentIsStoppedAtTheCapInsideABatch) {
+  Game game(
+      {{"s.lua", "local grids = {} " + task("T",
+                                            "local grid = {} for i = 1, 900 do grid[i] = {x = i, y = i} end "
+                                            "grids[bb:id()] = grid return true")},
+       {"t.json", tree_file("T")}},
+      with_heap_of(16 << 20));
+  game.tick(spawning(1, 1024, "t"));
+  EXPECT_TRUE(holds(game.error_messages(), "s.lua:1: passed the limit script_bytes"));
+  // Each time that the cap is reached, one agent faults and the cache is emptied.
+  EXPECT_GE(game.output().report.errors.size(), 4U);
+  EXPECT_LE(game.output().report.errors.size(), 12U);
+  EXPECT_LT(game.world().library()->scripts->memory_bytes(), 17U << 20);
+}
+
+TEST(ScriptMemory, ALiteralIsChargedByItsSize) {
+  const std::string keep =
+      "local kept = {} for i = 1, bb:get('copies') do kept[i] = " + literal_of(65536) + " end return #kept";
+  EXPECT_EQ(result_of(keep, "{copies: 50}"), "50");
+  EXPECT_TRUE(holds(result_of(keep, "{copies: 1e9}"), "passed the limit script_steps"));
+}
+
+TEST(ScriptMemory, AFileMayHoldMoreDataThanACallCouldBuild) {
+  LoadOptions options;
+  options.limits.script_steps = 1000;
+  EXPECT_EQ(
+      scripted("T", "local data = " + literal_of(9000) + task("T", "bb:emit('n' .. #data)"), options).tick(),
+      "n9000");
+}
+
+// These tables reach the allocator's own limit before the runtime next checks the cap.
+TEST(ScriptMemory, ACallThatIsRefusedMemoryFailsAlone) {
+  Game game(
+      {{"s.lua",
+        task("T",
+             "bb:emit('began') if bb:id() == 2 then local kept = {} "
+             "local function fill(...) for i = 1, 1e6 do kept[i] = {{...}, {...}, {...}, {...}} end end "
+             "pcall(fill, unpack({}, 1, 7900)) end bb:emit('fine')")},
+       {"t.json", tree_file("T")}},
+      with_heap_of(2 << 20));
+  EXPECT_EQ(game.tick(spawning(1, 3, "t")), "began fine; 2: began !budget_exceeded; 3: began fine");
+  EXPECT_EQ(game.tick(), "began fine; 2: began !budget_exceeded; 3: began fine");
+  EXPECT_TRUE(holds(game.error_messages(), "passed the limit script_bytes"));
+  EXPECT_LT(game.world().library()->scripts->memory_bytes(), 2U << 20);
+}
+
+}  // namespace
+}  // namespace brainyard::test
