@@ -2,11 +2,11 @@
 #include <algorithm>
 
 #include "base/text/json_fields.hpp"
+#include "core/debug/world_debugger.hpp"
 #include "server/admin/observe.hpp"
 #include "server/admin/parameters.hpp"
 #include "server/console/answers.hpp"
 #include "server/console/subject.hpp"
-#include "server/console/world_debugger.hpp"
 #include "server/worlds/world_host.hpp"
 
 namespace brainyard::console {
@@ -30,7 +30,8 @@ class DebuggerKeeper final : public WorldObserver {
 WorldDebugger& debugger_of(const ConsoleView& view, HostedWorld& hosted) {
   World& world = hosted.world();
   if (!find_debugger(world)) {
-    auto debugger = std::make_shared<WorldDebugger>(world.state(), view.console.brains.load.workers);
+    auto debugger =
+        std::make_shared<WorldDebugger>(world.state(), view.console.brains.load.workers, SteadyClock::now);
     hosted.observe(std::make_shared<DebuggerKeeper>());
     world.set_probe(std::move(debugger));
   }
@@ -53,8 +54,8 @@ Happening happening_parameter(const HttpRequest& request) {
   throw UsageError("'on' must be enter, success or failure");
 }
 
-void check_breakpoint(const WorldState& world, const HttpRequest& request, const std::string& tree) {
-  const TreePlan plan(world.library, program_named(*world.library, tree));
+void check_breakpoint(const World& world, const HttpRequest& request, const std::string& tree) {
+  const TreePlan plan(world.library(), program_named(*world.library(), tree));
   if (plan.is(node_parameter(request, plan.program()), Role::kTransition))
     throw UsageError("no agent enters a Transition; set the breakpoint on the State that it leads to");
 }
@@ -98,11 +99,11 @@ HttpResponse answer_breakpoint(const ConsoleView& view, const HttpRequest& reque
   Breakpoint::State state = Breakpoint::State::kStale;
   std::shared_ptr<const Frame> hit;
   visit_or_refuse(view, name, [&](HostedWorld& hosted) {
-    const WorldState& world = hosted.world().state();
+    const World& world = hosted.world();
     const WorldDebugger* debugger = find_debugger(hosted.world());
     if (!debugger || !debugger->has_breakpoint(place)) {
       // In another version, the number would mean another node.
-      if (!version.empty() && version != world.library->version) return;
+      if (!version.empty() && version != world.library()->version) return;
       check_breakpoint(world, request, place.tree);
     }
     const Breakpoint& breakpoint = debugger_of(view, hosted).breakpoint(place, SteadyClock::now());
@@ -127,14 +128,14 @@ HttpResponse answer_crowd(const ConsoleView& view, const HttpRequest& request) {
   const bool one_world = pattern.find('*') == std::string::npos;
   std::map<std::string, CrowdReport> by_version;
   const auto count = [&](HostedWorld& hosted) {
-    const WorldState& world = hosted.world().state();
-    if (one_world) program_named(*world.library, tree);
-    if (!matches_pattern(hosted.name(), pattern) || !world.library->find(tree)) return;
+    const World& world = hosted.world();
+    if (one_world) program_named(*world.library(), tree);
+    if (!matches_pattern(hosted.name(), pattern) || !world.library()->find(tree)) return;
     std::optional<CrowdReport> report =
-        debugger_of(view, hosted).crowd(tree, SteadyClock::now()).report(world, SteadyClock::now());
+        debugger_of(view, hosted).crowd(tree, SteadyClock::now()).report(world.state(), SteadyClock::now());
     if (!report) return;
     for (CrowdFault& fault : report->faults) fault.world = hosted.name();
-    const auto [sum, is_first] = by_version.try_emplace(world.library->version, *report);
+    const auto [sum, is_first] = by_version.try_emplace(world.library()->version, *report);
     if (!is_first) sum->second.add(*report);
   };
   if (one_world) {

@@ -6,11 +6,11 @@
 #include <set>
 
 #include "base/text/json_fields.hpp"
+#include "core/debug/tree_plan.hpp"
 #include "core/library/load_library.hpp"
 #include "core/load/tree_index.hpp"
 #include "server/console/console.hpp"
 #include "server/console/tree_file.hpp"
-#include "server/console/tree_plan.hpp"
 #include "server/worlds/world_host.hpp"
 
 namespace brainyard::console {
@@ -87,7 +87,7 @@ DraftVerdict judge_draft(const ConsoleView& view, const SourceFile& draft) {
 Value problems_json(const Diagnostics& problems, std::string_view trees_folder) {
   std::vector<Value> list;
   for (const Diagnostic& problem : std::span(problems).first(std::min(problems.size(), kMostProblems))) {
-    const std::string_view tree_file = tree_file_of(problem.position.file, trees_folder);
+    const std::string_view tree_file = debug::tree_file_of(problem.position.file, trees_folder);
     list.push_back(json_object({{"severity", is_error(problem) ? "error" : "warning"},
                                 {"file", tree_file.empty() ? problem.position.file : tree_file},
                                 {"line", Value::integer(problem.position.line)},

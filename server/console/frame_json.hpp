@@ -1,10 +1,15 @@
-// Frames as the admin port gives them.
+// Frames and crowd counts, as the admin port gives them.
 #pragma once
 
-#include "server/console/frame.hpp"
+#include "core/debug/crowd.hpp"
+#include "core/debug/frame.hpp"
 #include "server/console/json_writer.hpp"
 
 namespace brainyard::console {
+
+using namespace debug;
+
+Value crowd_json(const CrowdReport& report);
 
 // A field for a frame, or for null.
 void write_frame(JsonWriter& json, std::string_view name, const Frame* frame);

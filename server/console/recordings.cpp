@@ -7,10 +7,10 @@
 
 #include "base/text/json_fields.hpp"
 #include "base/threads/thread_role.hpp"
+#include "core/debug/world_debugger.hpp"
 #include "server/admin/parameters.hpp"
 #include "server/console/answers.hpp"
 #include "server/console/subject.hpp"
-#include "server/console/world_debugger.hpp"
 #include "server/recording/recording_player.hpp"
 
 namespace brainyard::console {
@@ -114,13 +114,13 @@ Value recording_json(const RecordingSummary& summary) {
 }  // namespace
 
 void look_at_recording(const ConsoleView& view, const HttpRequest& request,
-                       const std::function<void(const WorldState&, const std::string& name)>& look) {
+                       const std::function<void(const World&, const std::string& name)>& look) {
   const std::optional<TickNumber> tick = optional_count(request, "tick");
   Replaying replaying(view, request);
   replaying.go_to(tick.value_or(0));
   while (!tick && replaying.world().agent_count() == 0 && replaying.step()) {
   }
-  look(replaying.world().state(), replaying.player().heading().world);
+  look(replaying.world(), replaying.player().heading().world);
 }
 
 std::shared_ptr<const Library> recorded_version(const ConsoleView& view, const HttpRequest& request,
@@ -156,7 +156,7 @@ HttpResponse answer_recording(const ConsoleView& view, const HttpRequest& reques
 
   const Instant began = SteadyClock::now();
   const WorldState& world = replaying.world().state();
-  const auto debugger = std::make_shared<WorldDebugger>(world, 1);
+  const auto debugger = std::make_shared<WorldDebugger>(world, 1, SteadyClock::now);
   Watch& watch = debugger->watch(agent, began);
   const std::weak_ptr<OpenRecording> open = view.console.recording;
   const auto take_off = [&open](WorldDebugger*) {

@@ -3,14 +3,14 @@
 
 #include <functional>
 
-#include "core/engine/world_state.hpp"
-#include "server/admin/routes.hpp"
+#include "core/engine/world.hpp"
+#include "server/console/console.hpp"
 
 namespace brainyard::console {
 
 // At the request's `tick`, or the last if it has no more. Without one, at the first tick that has agents.
 void look_at_recording(const ConsoleView& view, const HttpRequest& request,
-                       const std::function<void(const WorldState&, const std::string& name)>& look);
+                       const std::function<void(const World&, const std::string& name)>& look);
 std::shared_ptr<const Library> recorded_version(const ConsoleView& view, const HttpRequest& request,
                                                 const std::string& hash);
 

@@ -9,14 +9,14 @@
 namespace brainyard::console {
 
 void look_at_world(const ConsoleView& view, const HttpRequest& request,
-                   const std::function<void(const WorldState&, const std::string& name)>& look) {
+                   const std::function<void(const World&, const std::string& name)>& look) {
   if (request.query.contains("recording")) {
     if (request.query.contains("world")) throw UsageError("give 'world' or 'recording', not both");
     return look_at_recording(view, request, look);
   }
   if (request.query.contains("tick")) throw UsageError("'tick' is for a recording");
   const std::string name = text_parameter(request, "world");
-  if (!view.host.visit(name, [&](HostedWorld& hosted) { look(hosted.world().state(), name); }))
+  if (!view.host.visit(name, [&](HostedWorld& hosted) { look(hosted.world(), name); }))
     throw no_such_world(name);
 }
 

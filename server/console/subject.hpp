@@ -3,14 +3,15 @@
 
 #include <functional>
 
-#include "core/engine/world_state.hpp"
-#include "server/admin/routes.hpp"
+#include "core/debug/tree_plan.hpp"
+#include "core/engine/world.hpp"
+#include "server/console/console.hpp"
 
 namespace brainyard::console {
 
 // Calls `look` with the request's `world`, between two ticks, or with its `recording` at its `tick`.
 void look_at_world(const ConsoleView& view, const HttpRequest& request,
-                   const std::function<void(const WorldState&, const std::string& name)>& look);
+                   const std::function<void(const World&, const std::string& name)>& look);
 bool names_a_world(const HttpRequest& request);
 
 const Program& program_named(const Library& library, std::string_view tree);

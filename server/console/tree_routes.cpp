@@ -2,13 +2,14 @@
 #include <map>
 
 #include "base/text/json_fields.hpp"
+#include "core/debug/tree_plan.hpp"
+#include "core/debug/world_map.hpp"
 #include "core/load/settings.hpp"
 #include "core/load/tree_index.hpp"
 #include "server/admin/parameters.hpp"
 #include "server/console/answers.hpp"
 #include "server/console/recordings.hpp"
 #include "server/console/subject.hpp"
-#include "server/console/tree_plan.hpp"
 #include "server/versions/releases.hpp"
 #include "server/worlds/world_host.hpp"
 
@@ -65,8 +66,7 @@ std::shared_ptr<const Library> library_wanted(const ConsoleView& view, const Htt
   }
   std::shared_ptr<const Library> library = view.host.deployment()->live->library;
   if (names_a_world(request))
-    look_at_world(view, request,
-                  [&](const WorldState& world, const std::string&) { library = world.library; });
+    look_at_world(view, request, [&](const World& world, const std::string&) { library = world.library(); });
   return library;
 }
 
@@ -75,16 +75,13 @@ std::shared_ptr<const Library> library_wanted(const ConsoleView& view, const Htt
 HttpResponse answer_trees(const ConsoleView& view, const HttpRequest& request) {
   std::shared_ptr<const Library> library = view.host.deployment()->live->library;
   std::map<std::string, std::uint64_t> agents;
-  const auto count = [&agents](const WorldState& world) {
-    world.for_each_chunk([&](const Chunk& chunk) { agents[chunk.program().name] += chunk.size(); });
-  };
   if (names_a_world(request)) {
-    look_at_world(view, request, [&](const WorldState& world, const std::string&) {
-      library = world.library;
-      count(world);
+    look_at_world(view, request, [&](const World& world, const std::string&) {
+      library = world.library();
+      count_agents(world, agents);
     });
   } else {
-    view.host.visit_all([&](HostedWorld& hosted) { count(hosted.world().state()); });
+    view.host.visit_all([&](HostedWorld& hosted) { count_agents(hosted.world(), agents); });
   }
   std::vector<Value> trees;
   trees.reserve(library->programs.size());

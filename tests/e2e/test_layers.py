@@ -25,6 +25,14 @@ class LayersTest(ProjectTest):
     def test_the_engine_may_not_include_threads(self):
         self.assertIn("may not include <thread>", self.faults({"core/engine/a.hpp": "<thread>"}))
 
+    def test_the_engine_may_not_read_a_clock(self):
+        faults = self.faults({"core/engine/a.cpp": "<chrono>\nauto at = std::chrono::steady_clock::now();"})
+        self.assertIn("a.cpp:2: the engine may not read a clock", faults)
+
+    def test_the_console_may_not_reach_into_the_engine(self):
+        faults = self.faults({"server/console/a.cpp": '"core/engine/chunk.hpp"'})
+        self.assertIn("private to the engine", faults)
+
     def test_folders_may_not_include_each_other_even_through_a_third(self):
         ring = {f"server/{one}/x.hpp": f'"server/{other}/x.hpp"' for one, other in ["ab", "bc", "ca"]}
         self.assertIn("these folders include each other", self.faults(ring))

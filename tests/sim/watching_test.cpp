@@ -3,10 +3,12 @@
 
 #include <cstdlib>
 
+#include "base/threads/clock.hpp"
+#include "core/debug/world_debugger.hpp"
 #include "core/engine/inspect.hpp"
 #include "core/engine/snapshot.hpp"
 #include "core/value/text.hpp"
-#include "server/console/world_debugger.hpp"
+#include "server/console/frame_json.hpp"
 #include "tests/sim/checks.hpp"
 #include "tests/sim/engine_run.hpp"
 #include "tests/sim/reference/world.hpp"
@@ -17,8 +19,8 @@
 namespace brainyard::sim {
 namespace {
 
-using console::Happening;
-using console::WorldDebugger;
+using debug::Happening;
+using debug::WorldDebugger;
 
 constexpr std::pair<const char*, Happening> kCounted[] = {
     {"entered", Happening::kEntered}, {"succeeded", Happening::kSucceeded}, {"failed", Happening::kFailed}};
@@ -30,12 +32,12 @@ std::uint64_t watched_seeds() {
 }
 
 std::shared_ptr<WorldDebugger> attach_debugger(World& world, std::size_t workers = 1) {
-  auto debugger = std::make_shared<WorldDebugger>(world.state(), workers);
+  auto debugger = std::make_shared<WorldDebugger>(world.state(), workers, std::chrono::steady_clock::now);
   world.set_probe(debugger);
   return debugger;
 }
 
-console::BreakpointPlace random_place(const Library& library, Dice& dice) {
+debug::BreakpointPlace random_place(const Library& library, Dice& dice) {
   const Program& program = *library.find(kAgentsTrees[dice.below(2)]);
   const auto node = static_cast<NodeIndex>(dice.below(program.root().end));
   return {program.name, node, static_cast<Happening>(dice.below(3)), ""};
@@ -104,7 +106,7 @@ class WatchedBesideReference {
       const auto index = static_cast<NodeIndex>(std::find(nodes.begin(), nodes.end(), &node) - nodes.begin());
       deeds_.push_back(
           {agent.id, agent.tree, index,
-           status ? console::result_of(*status == reference::Status::kSuccess) : Happening::kEntered});
+           status ? debug::result_of(*status == reference::Status::kSuccess) : Happening::kEntered});
     };
     for (const char* tree : kAgentsTrees) debugger_->crowd(tree, {});
   }
@@ -112,10 +114,10 @@ class WatchedBesideReference {
   const TickOutput& tick(const Value& changes) {
     const TickInput input = test::tick_input_of(changes);
     for (const Spawn& spawn : input.spawn) debugger_->watch(spawn.agent, {});
-    console::BreakpointPlace place = random_place(*engine_.world.library(), dice_);
+    debug::BreakpointPlace place = random_place(*engine_.world.library(), dice_);
     if (is_handler(name_of_node(place.tree, place.node))) place.on = Happening::kEntered;
     place.key = std::to_string(engine_.world.tick_number());
-    const console::Breakpoint& breakpoint =
+    const debug::Breakpoint& breakpoint =
         debugger_->breakpoint(place, Instant() - WorldDebugger::kPatience + Duration(1));
     engine_.tick(input);
     debugger_->after_tick(engine_.output.report, {});
@@ -133,7 +135,8 @@ class WatchedBesideReference {
 
   void expect_counts() {
     for (const char* tree : kAgentsTrees) {
-      const Value crowd = crowd_json(debugger_->crowd(tree, {}).report(engine_.world.state(), {}).value());
+      const Value crowd =
+          console::crowd_json(debugger_->crowd(tree, {}).report(engine_.world.state(), {}).value());
       NodeIndex index = 0;
       for (const Value& node : crowd.field("nodes").as_list()) {
         for (const auto& [field, what] : kCounted) {
@@ -153,12 +156,12 @@ class WatchedBesideReference {
     return engine_.world.library()->find(tree)->nodes[node].name;
   }
 
-  const console::Frame* frame_of(AgentId agent) {
-    const console::Frames frames = debugger_->watch(agent, {}).frames_after(engine_.world.tick_number() - 1);
+  const debug::Frame* frame_of(AgentId agent) {
+    const debug::Frames frames = debugger_->watch(agent, {}).frames_after(engine_.world.tick_number() - 1);
     return frames.empty() ? nullptr : frames.front().get();
   }
 
-  void expect_results(AgentId agent, const console::Frame* frame) {
+  void expect_results(AgentId agent, const debug::Frame* frame) {
     if (!frame) return;
     std::map<std::string, bool> wanted, shown;
     const auto title = [&](NodeIndex node) {
@@ -169,17 +172,17 @@ class WatchedBesideReference {
       wanted.erase(title(deed.node));
       if (deed.what != Happening::kEntered) wanted[title(deed.node)] = deed.what == Happening::kSucceeded;
     }
-    for (const console::NodeMark& mark : frame->nodes) {
+    for (const debug::NodeMark& mark : frame->nodes) {
       const bool ended =
-          mark.status == console::NodeStatus::kSuccess || mark.status == console::NodeStatus::kFailure;
+          mark.status == debug::NodeStatus::kSuccess || mark.status == debug::NodeStatus::kFailure;
       const std::string& name = name_of_node(frame->agent.tree, mark.node);
       if (ended && name != "Transition" && !is_handler(name))
-        shown[title(mark.node)] = mark.status == console::NodeStatus::kSuccess;
+        shown[title(mark.node)] = mark.status == debug::NodeStatus::kSuccess;
     }
     EXPECT_EQ(shown, wanted) << "tick " << frame->tick << ", agent " << agent << ", " << frame->agent.tree;
   }
 
-  void expect_hit(const console::BreakpointPlace& place, const console::Breakpoint& breakpoint) {
+  void expect_hit(const debug::BreakpointPlace& place, const debug::Breakpoint& breakpoint) {
     std::set<AgentId> there;
     for (const Deed& deed : deeds_) {
       const bool stayed = frame_of(deed.agent)->agent.tree == deed.tree;
@@ -235,7 +238,7 @@ TEST(Watching, TheCensusIsTheSumOfEachAgentsRunningNodes) {
     world.for_each_chunk([&full_chunks](const Chunk& chunk) { full_chunks += chunk.full(); });
     for (const char* tree : kAgentsTrees) {
       const Program& program = *world.library->find(tree);
-      console::Census wanted(program.root().end);
+      debug::Census wanted(program.root().end);
       world.for_each_agent([&](Location at) {
         if (&at.chunk->program() != &program) return;
         const std::vector<const Node*> running = running_nodes(*at.chunk, at.row);
@@ -245,7 +248,7 @@ TEST(Watching, TheCensusIsTheSumOfEachAgentsRunningNodes) {
               running.begin(), running.end(), [node](const Node* other) { return other->parent == node; });
         }
       });
-      const console::Census census = console::take_census(world, program);
+      const debug::Census census = debug::take_census(world, program);
       EXPECT_EQ(census.running, wanted.running) << "seed " << seed;
       EXPECT_EQ(census.standing, wanted.standing) << "seed " << seed;
     }
@@ -275,7 +278,7 @@ TEST(Watching, LapsesUnlessItIsAskedFor) {
 TEST(Watching, KeepsABoundedHistory) {
   test::Game game = test::Game::with_agent("sit");
   const std::shared_ptr<WorldDebugger> debugger = attach_debugger(game.world());
-  const console::Watch& watch = debugger->watch(1, {});
+  const debug::Watch& watch = debugger->watch(1, {});
   const auto tick = [&](int times) {
     for (; times > 0; --times) {
       game.tick();
@@ -283,11 +286,11 @@ TEST(Watching, KeepsABoundedHistory) {
     }
     return watch.frames_after(0);
   };
-  const console::Frames frames = tick(650);
-  ASSERT_EQ(frames.size(), console::Watch::kMostFrames);
+  const debug::Frames frames = tick(650);
+  ASSERT_EQ(frames.size(), debug::Watch::kMostFrames);
   EXPECT_EQ(frames.front()->tick, 51U);
   game.set("{story: '" + std::string(100000, 'x') + "'}");
-  EXPECT_EQ(tick(50).size(), console::Watch::kMostBytes / 100000);
+  EXPECT_EQ(tick(50).size(), debug::Watch::kMostBytes / 100000);
 }
 
 }  // namespace

@@ -5,9 +5,10 @@
 #include <stdexcept>
 
 #include "base/loading/load_project.hpp"
+#include "base/threads/clock.hpp"
+#include "core/debug/world_debugger.hpp"
 #include "core/value/text.hpp"
 #include "server/console/frame_json.hpp"
-#include "server/console/world_debugger.hpp"
 #include "tests/bench/common/skirmish.hpp"
 
 namespace brainyard::bench {
@@ -65,11 +66,11 @@ class Stage {
       inputs_.push_back(skirmish_input(agents, tick));
   }
 
-  std::shared_ptr<console::WorldDebugger> new_debugger() const {
-    return std::make_shared<console::WorldDebugger>(world_.state(), 1);
+  std::shared_ptr<debug::WorldDebugger> new_debugger() const {
+    return std::make_shared<debug::WorldDebugger>(world_.state(), 1, SteadyClock::now);
   }
 
-  Second play_a_second(const Views& views, const std::shared_ptr<console::WorldDebugger>& debugger) {
+  Second play_a_second(const Views& views, const std::shared_ptr<debug::WorldDebugger>& debugger) {
     Second costs;
     now_ += std::chrono::seconds(1);
     world_.set_probe(views.agent || views.crowd ? debugger : nullptr);
@@ -89,14 +90,14 @@ class Stage {
   }
 
   // So that a debugger which saw nothing cannot pass for a cheap one.
-  void expect_sights(const Views& views, console::WorldDebugger& debugger) {
+  void expect_sights(const Views& views, debug::WorldDebugger& debugger) {
     if (views.agent && debugger.watch(watched_, now_).frames_after(0).size() < kTicksInASecond)
       throw std::runtime_error("the watch missed ticks");
     if (views.breakpoint &&
-        debugger.breakpoint(never_hit(), now_).state() != console::Breakpoint::State::kWaiting)
+        debugger.breakpoint(never_hit(), now_).state() != debug::Breakpoint::State::kWaiting)
       throw std::runtime_error("the breakpoint did not wait");
     if (!views.crowd) return;
-    const Value crowd = crowd_json(debugger.crowd(tree_, now_).report(world_.state(), now_).value());
+    const Value crowd = console::crowd_json(debugger.crowd(tree_, now_).report(world_.state(), now_).value());
     if (crowd.field("nodes").as_list().front().field("entered").as_number() <
         static_cast<double>(world_.agent_count()))
       throw std::runtime_error("the crowd was not counted");
@@ -104,13 +105,13 @@ class Stage {
 
  private:
   // The last branch always succeeds.
-  console::BreakpointPlace never_hit() const { return {tree_, 0, console::Happening::kFailed, ""}; }
+  debug::BreakpointPlace never_hit() const { return {tree_, 0, debug::Happening::kFailed, ""}; }
 
-  void ask_for_agent(console::WorldDebugger& debugger, Cost& cost) {
-    console::Frames frames;
-    console::Present now;
+  void ask_for_agent(debug::WorldDebugger& debugger, Cost& cost) {
+    debug::Frames frames;
+    debug::Present now;
     cost.world += nanoseconds_of([&] {
-      console::Watch& watch = debugger.watch(watched_, now_);
+      debug::Watch& watch = debugger.watch(watched_, now_);
       frames = watch.frames_after(std::exchange(seen_, world_.tick_number()));
       now = watch.now(world_.state());
     });
@@ -119,10 +120,10 @@ class Stage {
     });
   }
 
-  void ask_for_crowd(console::WorldDebugger& debugger, Cost& cost) {
-    std::optional<console::CrowdReport> report;
+  void ask_for_crowd(debug::WorldDebugger& debugger, Cost& cost) {
+    std::optional<debug::CrowdReport> report;
     cost.world += nanoseconds_of([&] { report = debugger.crowd(tree_, now_).report(world_.state(), now_); });
-    cost.answers += nanoseconds_of([&] { to_json(crowd_json(report.value())); });
+    cost.answers += nanoseconds_of([&] { to_json(console::crowd_json(report.value())); });
   }
 
   const std::string tree_;
@@ -138,7 +139,7 @@ class Stage {
 void measure(const std::string& tree, std::size_t agents, std::size_t rounds) {
   Stage stage(tree, agents);
   for (const Views& views : kViews) {
-    const std::shared_ptr<console::WorldDebugger> debugger = stage.new_debugger();
+    const std::shared_ptr<debug::WorldDebugger> debugger = stage.new_debugger();
     std::vector<Second> unwatched, added;
     stage.play_a_second(views, debugger);
     for (std::size_t round = 0; round < rounds; ++round) {

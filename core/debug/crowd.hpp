@@ -1,17 +1,18 @@
 // What all of one tree's agents do. Agents move in queues, so it counts queues and not agents.
 #pragma once
 
+#include <array>
 #include <deque>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "base/threads/clock.hpp"
-#include "server/console/census.hpp"
-#include "server/console/tree_plan.hpp"
+#include "core/debug/census.hpp"
+#include "core/debug/host_time.hpp"
+#include "core/debug/tree_plan.hpp"
 
-namespace brainyard::console {
+namespace brainyard::debug {
 
 struct PointTally {
   std::uint64_t arrived = 0;
@@ -41,23 +42,29 @@ struct CrowdReport {
   std::vector<CrowdFault> faults;
 };
 
-Value crowd_json(const CrowdReport& report);
+struct NodeTally {
+  std::array<std::uint64_t, 3> times{};  // By Happening.
+  std::uint64_t nanoseconds = 0;
+  bool reached = false;
+};
+
+std::vector<NodeTally> tally_nodes(const CrowdReport& report);
 
 class Crowd {
  public:
   static constexpr std::size_t kMostFaults = 20;
 
-  Crowd(const WorldState& world, std::string tree, std::size_t workers);
+  Crowd(const WorldState& world, std::string tree, std::size_t threads);
 
   // While a tick runs.
   bool counts(const Program& program) const { return plan_ && &plan_->program() == &program; }
-  PointTally* tallies_of(std::size_t worker);
+  PointTally* tallies_of(std::size_t thread);
   // Reading the clock at every step would cost more than most steps, so one pass in this many is timed.
   std::uint32_t timing_period() const { return timing_period_; }
 
   void after_tick(const WorldState& world, const TickReport& report);
   // Nothing if the world's version lacks the tree.
-  std::optional<CrowdReport> report(const WorldState& world, Instant now);
+  std::optional<CrowdReport> report(const WorldState& world, HostTime now);
 
  private:
   void start_afresh(const WorldState& world);
@@ -66,13 +73,13 @@ class Crowd {
   const std::string tree_;
   std::string version_;
   std::shared_ptr<const TreePlan> plan_;
-  std::vector<std::vector<PointTally>> tallies_;  // By worker, and then by point.
+  std::vector<std::vector<PointTally>> tallies_;  // By thread, and then by point.
   std::uint32_t timing_period_ = 1;
   std::uint64_t ticks_ = 0;
   std::deque<CrowdFault> faults_;
   Census census_;
-  std::optional<Instant> census_time_;
+  std::optional<HostTime> census_time_;
   std::vector<bool> stood_at_;
 };
 
-}  // namespace brainyard::console
+}  // namespace brainyard::debug

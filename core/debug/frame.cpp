@@ -1,8 +1,8 @@
-#include "server/console/frame.hpp"
+#include "core/debug/frame.hpp"
 
 #include "core/engine/inspect.hpp"
 
-namespace brainyard::console {
+namespace brainyard::debug {
 namespace {
 
 // The variables of a Scope exist only while it runs.
@@ -77,4 +77,4 @@ Explanation explain(const WorldState& world, Location at, NodeReader& reader, By
   return explanation;
 }
 
-}  // namespace brainyard::console
+}  // namespace brainyard::debug

@@ -1,15 +1,15 @@
-#include "server/console/breakpoint.hpp"
+#include "core/debug/breakpoint.hpp"
 
 #include "core/engine/inspect.hpp"
 
-namespace brainyard::console {
+namespace brainyard::debug {
 
 Breakpoint::Breakpoint(std::shared_ptr<const TreePlan> plan, const BreakpointPlace& place,
-                       std::size_t workers)
+                       std::size_t threads)
     : plan_(std::move(plan)),
       version_(plan_->library().version),
       triggers_(plan_->program().points.size()),
-      caught_(workers) {
+      caught_(threads) {
   const auto leads_there = [&place](const Node* start, Happening first) {
     bool found = false;
     if (!start) return found;
@@ -28,9 +28,9 @@ Breakpoint::Breakpoint(std::shared_ptr<const TreePlan> plan, const BreakpointPla
   }
 }
 
-AgentPath& Breakpoint::catch_agent(std::size_t worker, AgentId agent) {
-  caught_[worker] = std::make_unique<Caught>(Caught{agent, {}});
-  return caught_[worker]->path;
+AgentPath& Breakpoint::catch_agent(std::size_t thread, AgentId agent) {
+  caught_[thread] = std::make_unique<Caught>(Caught{agent, {}});
+  return caught_[thread]->path;
 }
 
 bool Breakpoint::settle(const WorldState& world, const TickReport& report) {
@@ -53,4 +53,4 @@ bool Breakpoint::settle(const WorldState& world, const TickReport& report) {
   return state_ == State::kHit;
 }
 
-}  // namespace brainyard::console
+}  // namespace brainyard::debug

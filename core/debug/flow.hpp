@@ -6,7 +6,7 @@
 
 #include "core/engine/program.hpp"
 
-namespace brainyard::console {
+namespace brainyard::debug {
 
 enum class Happening : std::uint8_t { kEntered, kSucceeded, kFailed };
 
@@ -73,4 +73,4 @@ bool for_each_running(const ChunkType& chunk, Row row, const Node& head, Visit&&
   return true;
 }
 
-}  // namespace brainyard::console
+}  // namespace brainyard::debug

@@ -1,21 +1,21 @@
-#include "server/console/world_debugger.hpp"
+#include "core/debug/world_debugger.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-namespace brainyard::console {
+namespace brainyard::debug {
 namespace {
 
 template <class Leases, class Make>
-auto& renew_lease(Leases& leases, const typename Leases::key_type& key, Instant now, std::size_t most,
+auto& renew_lease(Leases& leases, const typename Leases::key_type& key, HostTime now, std::size_t most,
                   std::string_view what, Make make) {
   auto found = leases.find(key);
   if (found == leases.end()) {
     if (leases.size() >= most) {
       throw DebuggerFull(
           fmt::format("this world has {} {} already; each lapses {} seconds after its last request", most,
-                      what, seconds_in(WorldDebugger::kPatience)));
+                      what, WorldDebugger::kPatience.count()));
     }
     found = leases.emplace(key, typename Leases::mapped_type{make(), now}).first;
   }
@@ -25,19 +25,19 @@ auto& renew_lease(Leases& leases, const typename Leases::key_type& key, Instant 
 
 }  // namespace
 
-Watch& WorldDebugger::watch(AgentId agent, Instant now) {
+Watch& WorldDebugger::watch(AgentId agent, HostTime now) {
   drop_lapsed(now);
   return renew_lease(watches_, agent, now, kMostWatches, "watches",
                      [&] { return std::make_unique<Watch>(world_, agent); });
 }
 
-Crowd& WorldDebugger::crowd(const std::string& tree, Instant now) {
+Crowd& WorldDebugger::crowd(const std::string& tree, HostTime now) {
   drop_lapsed(now);
   return renew_lease(crowds_, tree, now, kMostCrowds, "crowd counts",
                      [&] { return std::make_unique<Crowd>(world_, tree, passes_.size()); });
 }
 
-Breakpoint& WorldDebugger::breakpoint(const BreakpointPlace& place, Instant now) {
+Breakpoint& WorldDebugger::breakpoint(const BreakpointPlace& place, HostTime now) {
   if (!has_breakpoint(place)) {
     drop_lapsed(now);
     make_room_for_breakpoint();
@@ -59,7 +59,7 @@ void WorldDebugger::make_room_for_breakpoint() {
   if (oldest != breakpoints_.end()) breakpoints_.erase(oldest);
 }
 
-void WorldDebugger::drop_lapsed(Instant now) {
+void WorldDebugger::drop_lapsed(HostTime now) {
   const auto lapsed = [now](const auto& entry) { return entry.second.ends <= now; };
   std::erase_if(watches_, lapsed);
   std::erase_if(crowds_, lapsed);
@@ -68,7 +68,7 @@ void WorldDebugger::drop_lapsed(Instant now) {
 
 ChunkProbe* WorldDebugger::begin(ChunkRun& run) {
   std::unique_ptr<PassProbe>& pass = passes_[run.workspace.index];
-  if (!pass) pass = std::make_unique<PassProbe>();
+  if (!pass) pass = std::make_unique<PassProbe>(clock_);
   pass->begin(run);
   for (const auto& [agent, lease] : watches_) {
     const Location at = world_.index.find(agent);
@@ -83,7 +83,7 @@ ChunkProbe* WorldDebugger::begin(ChunkRun& run) {
   return pass->has_work() ? pass.get() : nullptr;
 }
 
-bool WorldDebugger::after_tick(const TickReport& report, Instant now) {
+bool WorldDebugger::after_tick(const TickReport& report, HostTime now) {
   drop_lapsed(now);
   for (const auto& [agent, lease] : watches_) lease.thing->record(world_, report);
   for (const auto& [tree, lease] : crowds_) lease.thing->after_tick(world_, report);
@@ -96,4 +96,4 @@ bool WorldDebugger::after_tick(const TickReport& report, Instant now) {
   return !watches_.empty() || !crowds_.empty() || !breakpoints_.empty();
 }
 
-}  // namespace brainyard::console
+}  // namespace brainyard::debug

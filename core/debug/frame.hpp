@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "core/debug/agent_path.hpp"
 #include "core/engine/world_state.hpp"
-#include "server/console/agent_path.hpp"
 
-namespace brainyard::console {
+namespace brainyard::debug {
 
 struct Condition {
   NodeIndex node = 0;
@@ -53,4 +53,4 @@ Frame take_frame(const WorldState& world, Location at, AgentPath& path, Value va
 void add_reports(Frame& frame, const TickReport& report);
 Explanation explain(const WorldState& world, Location at, NodeReader& reader, Bystander& bystander);
 
-}  // namespace brainyard::console
+}  // namespace brainyard::debug

@@ -4,10 +4,10 @@
 #include <memory>
 #include <vector>
 
-#include "server/console/flow.hpp"
-#include "server/console/readings.hpp"
+#include "core/debug/flow.hpp"
+#include "core/debug/readings.hpp"
 
-namespace brainyard::console {
+namespace brainyard::debug {
 
 enum class NodeStatus : std::uint8_t { kSuccess, kFailure, kRunning, kAborted };
 
@@ -66,4 +66,4 @@ class AgentPath {
   bool ran_ = false;
 };
 
-}  // namespace brainyard::console
+}  // namespace brainyard::debug

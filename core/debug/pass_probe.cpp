@@ -1,8 +1,8 @@
-#include "server/console/pass_probe.hpp"
+#include "core/debug/pass_probe.hpp"
 
 #include <algorithm>
 
-namespace brainyard::console {
+namespace brainyard::debug {
 namespace {
 
 // Only long loops get past this. Their early steps are then missing from what a breakpoint catches.
@@ -85,11 +85,10 @@ void PassProbe::run_closely(PointIndex point, std::span<const Row> rows) {
   }
   if (!breakpoints_.empty()) remember(point, rows);
 
-  const Instant began = timing_weight_ ? SteadyClock::now() : Instant();
+  const HostTime began = timing_weight_ ? clock_() : HostTime();
   const Ended ended = step(point, rows);
   if (timing_weight_)
-    tallies_[point].nanoseconds +=
-        timing_weight_ * std::chrono::nanoseconds(SteadyClock::now() - began).count();
+    tallies_[point].nanoseconds += timing_weight_ * std::chrono::nanoseconds(clock_() - began).count();
   const Node* node = run_->program.points[point].node;
   if (!armed || !node) return;
   spring(point, Happening::kSucceeded, run_->queues.waiting(node->on_success).last(ended.succeeded));
@@ -126,4 +125,4 @@ void PassProbe::end() {
   for (const Followed& one : followed_) one.path->leave(*run_, one.row, first_command_);
 }
 
-}  // namespace brainyard::console
+}  // namespace brainyard::debug

@@ -1,10 +1,10 @@
-#include "server/console/readings.hpp"
+#include "core/debug/readings.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-namespace brainyard::console {
+namespace brainyard::debug {
 namespace {
 
 bool is_path_under(std::string_view path, std::string_view key) {
@@ -167,4 +167,4 @@ bool is_test(const TreePlan& plan, const Node& node) {
          plan.is(node, Role::kTransition) || plan.is(node, Role::kCooldown);
 }
 
-}  // namespace brainyard::console
+}  // namespace brainyard::debug

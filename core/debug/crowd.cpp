@@ -1,20 +1,17 @@
-#include "server/console/crowd.hpp"
+#include "core/debug/crowd.hpp"
 
 #include <algorithm>
-#include <array>
 
-#include "base/text/json_fields.hpp"
-#include "server/console/flow.hpp"
-#include "server/console/frame_json.hpp"
+#include "core/debug/flow.hpp"
 
-namespace brainyard::console {
+namespace brainyard::debug {
 namespace {
 
 constexpr std::size_t kShortestTimingPeriod = 4;
 constexpr std::size_t kLongestTimingPeriod = 64;
 // A census reads every agent, so that of a large crowd serves all who ask for a while.
 constexpr std::uint64_t kSmallCrowd = 4096;
-constexpr Duration kCensusLife = std::chrono::seconds(1);
+constexpr HostTime::duration kCensusLife = std::chrono::seconds(1);
 
 void add_up(std::vector<PointTally>& sums, const std::vector<PointTally>& more) {
   for (std::size_t at = 0; at < more.size(); ++at) {
@@ -25,11 +22,25 @@ void add_up(std::vector<PointTally>& sums, const std::vector<PointTally>& more) 
   }
 }
 
-struct NodeTally {
-  std::array<std::uint64_t, 3> times{};  // By Happening.
-  std::uint64_t nanoseconds = 0;
-  bool reached = false;
-};
+}  // namespace
+
+CrowdReport::CrowdReport(std::shared_ptr<const TreePlan> tree)
+    : plan(std::move(tree)),
+      census(plan->size()),
+      points(plan->program().points.size()),
+      stood_at(plan->size()) {}
+
+void CrowdReport::add(const CrowdReport& other) {
+  worlds += other.worlds;
+  ticks += other.ticks;
+  census.add(other.census);
+  add_up(points, other.points);
+  for (std::size_t node = 0; node < stood_at.size(); ++node)
+    stood_at[node] = stood_at[node] || other.stood_at[node];
+  for (const CrowdFault& fault : other.faults) {
+    if (faults.size() < Crowd::kMostFaults) faults.push_back(fault);
+  }
+}
 
 std::vector<NodeTally> tally_nodes(const CrowdReport& report) {
   const TreePlan& plan = *report.plan;
@@ -64,65 +75,8 @@ std::vector<NodeTally> tally_nodes(const CrowdReport& report) {
   return nodes;
 }
 
-Value fault_json(const CrowdFault& fault) {
-  return json_object({{"world", fault.world},
-                      {"tick", fault.tick},
-                      {"agent", id_json(fault.error.agent.value_or(0))},
-                      {"code", name_of(fault.error.code)},
-                      {"message", fault.error.message}});
-}
-
-}  // namespace
-
-CrowdReport::CrowdReport(std::shared_ptr<const TreePlan> tree)
-    : plan(std::move(tree)),
-      census(plan->size()),
-      points(plan->program().points.size()),
-      stood_at(plan->size()) {}
-
-void CrowdReport::add(const CrowdReport& other) {
-  worlds += other.worlds;
-  ticks += other.ticks;
-  census.add(other.census);
-  add_up(points, other.points);
-  for (std::size_t node = 0; node < stood_at.size(); ++node)
-    stood_at[node] = stood_at[node] || other.stood_at[node];
-  for (const CrowdFault& fault : other.faults) {
-    if (faults.size() < Crowd::kMostFaults) faults.push_back(fault);
-  }
-}
-
-Value crowd_json(const CrowdReport& report) {
-  const auto seconds = [](std::uint64_t nanoseconds) { return static_cast<double>(nanoseconds) / 1e9; };
-  std::vector<Value> nodes;
-  for (const NodeTally& tally : tally_nodes(report)) {
-    const std::uint64_t node = nodes.size();
-    nodes.push_back(json_object({{"node", node},
-                                 {"running", report.census.running[node]},
-                                 {"standing", report.census.standing[node]},
-                                 {"entered", tally.times[0]},
-                                 {"succeeded", tally.times[1]},
-                                 {"failed", tally.times[2]},
-                                 {"seconds", seconds(tally.nanoseconds)},
-                                 {"reached", tally.reached}}));
-  }
-  std::uint64_t nanoseconds = 0;
-  for (const PointTally& tally : report.points) nanoseconds += tally.nanoseconds;
-  std::vector<Value> faults(report.faults.size());
-  std::transform(report.faults.begin(), report.faults.end(), faults.begin(), fault_json);
-  return json_object({{"tree", report.plan->program().name},
-                      {"version", report.plan->library().version},
-                      {"worlds", report.worlds},
-                      {"ticks", report.ticks},
-                      {"agents", report.census.agents},
-                      {"asleep", report.census.asleep},
-                      {"seconds", seconds(nanoseconds)},
-                      {"nodes", nodes},
-                      {"faults", faults}});
-}
-
-Crowd::Crowd(const WorldState& world, std::string tree, std::size_t workers)
-    : tree_(std::move(tree)), tallies_(workers) {
+Crowd::Crowd(const WorldState& world, std::string tree, std::size_t threads)
+    : tree_(std::move(tree)), tallies_(threads) {
   start_afresh(world);
 }
 
@@ -137,8 +91,8 @@ void Crowd::start_afresh(const WorldState& world) {
   stood_at_.assign(plan_ ? plan_->size() : 0, false);
 }
 
-PointTally* Crowd::tallies_of(std::size_t worker) {
-  std::vector<PointTally>& own = tallies_[worker];
+PointTally* Crowd::tallies_of(std::size_t thread) {
+  std::vector<PointTally>& own = tallies_[thread];
   if (own.empty()) own.resize(plan_->program().points.size());
   return own.data();
 }
@@ -171,7 +125,7 @@ void Crowd::note_faults(const WorldState& world, const TickReport& report) {
   }
 }
 
-std::optional<CrowdReport> Crowd::report(const WorldState& world, Instant now) {
+std::optional<CrowdReport> Crowd::report(const WorldState& world, HostTime now) {
   if (!plan_) return std::nullopt;
   if (!census_time_ || census_.agents <= kSmallCrowd || now - *census_time_ >= kCensusLife) {
     census_ = take_census(world, plan_->program());
@@ -190,4 +144,4 @@ std::optional<CrowdReport> Crowd::report(const WorldState& world, Instant now) {
   return report;
 }
 
-}  // namespace brainyard::console
+}  // namespace brainyard::debug

@@ -6,10 +6,10 @@
 #include <unordered_map>
 #include <vector>
 
+#include "core/debug/tree_plan.hpp"
 #include "core/engine/agent.hpp"
-#include "server/console/tree_plan.hpp"
 
-namespace brainyard::console {
+namespace brainyard::debug {
 
 // Lets Agent read a chunk between ticks. Each call ends the use of the run before.
 class Bystander {
@@ -72,4 +72,4 @@ class NodeReader {
 // Whether the node is there to test something.
 bool is_test(const TreePlan& plan, const Node& node);
 
-}  // namespace brainyard::console
+}  // namespace brainyard::debug

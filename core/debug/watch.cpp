@@ -1,10 +1,10 @@
-#include "server/console/watch.hpp"
+#include "core/debug/watch.hpp"
 
 #include <algorithm>
 
 #include "core/engine/inspect.hpp"
 
-namespace brainyard::console {
+namespace brainyard::debug {
 
 Watch::Watch(const WorldState& world, AgentId agent) : agent_(agent) {
   const Location at = world.index.find(agent);
@@ -61,4 +61,4 @@ Present Watch::now(const WorldState& world) {
   return {std::move(frame), explain(world, at, path_.reader(), bystander_)};
 }
 
-}  // namespace brainyard::console
+}  // namespace brainyard::debug

@@ -3,9 +3,9 @@
 
 #include <deque>
 
-#include "server/console/frame.hpp"
+#include "core/debug/frame.hpp"
 
-namespace brainyard::console {
+namespace brainyard::debug {
 
 class Watch {
  public:
@@ -35,4 +35,4 @@ class Watch {
   std::uint64_t bytes_ = 0;
 };
 
-}  // namespace brainyard::console
+}  // namespace brainyard::debug

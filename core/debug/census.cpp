@@ -1,11 +1,11 @@
-#include "server/console/census.hpp"
+#include "core/debug/census.hpp"
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <numeric>
 
-namespace brainyard::console {
+namespace brainyard::debug {
 namespace {
 
 // Counts cursors, and works out the nodes above them once for all agents.
@@ -100,4 +100,4 @@ Census take_census(const WorldState& world, const Program& program) {
   return census;
 }
 
-}  // namespace brainyard::console
+}  // namespace brainyard::debug

@@ -5,7 +5,7 @@
 
 #include "core/engine/world_state.hpp"
 
-namespace brainyard::console {
+namespace brainyard::debug {
 
 struct Census {
   explicit Census(std::size_t nodes = 0) : running(nodes), standing(nodes) {}
@@ -20,4 +20,4 @@ struct Census {
 
 Census take_census(const WorldState& world, const Program& program);
 
-}  // namespace brainyard::console
+}  // namespace brainyard::debug

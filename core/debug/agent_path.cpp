@@ -1,8 +1,8 @@
-#include "server/console/agent_path.hpp"
+#include "core/debug/agent_path.hpp"
 
 #include <algorithm>
 
-namespace brainyard::console {
+namespace brainyard::debug {
 
 void AgentPath::use_tree(const std::shared_ptr<const Library>& library, const Program& program) {
   if (plan_ && &plan_->program() == &program) return;
@@ -134,4 +134,4 @@ std::vector<NodeMark> AgentPath::take_marks(const std::vector<NodeIndex>& runnin
   return marks;
 }
 
-}  // namespace brainyard::console
+}  // namespace brainyard::debug

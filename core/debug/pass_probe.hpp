@@ -1,16 +1,18 @@
-// Serves the watches, breakpoints and crowd counts that concern one pass over one chunk. A worker has one.
+// Serves the watches, breakpoints and crowd counts that concern one pass over one chunk. A thread has one.
 #pragma once
 
 #include <random>
 
+#include "core/debug/breakpoint.hpp"
+#include "core/debug/crowd.hpp"
 #include "core/engine/probe.hpp"
-#include "server/console/breakpoint.hpp"
-#include "server/console/crowd.hpp"
 
-namespace brainyard::console {
+namespace brainyard::debug {
 
 class alignas(64) PassProbe final : public ChunkProbe {
  public:
+  explicit PassProbe(HostClock clock) : clock_(clock) {}
+
   void begin(ChunkRun& run);
   void follow(Row row, AgentPath& path);
   void wait_for(Breakpoint& breakpoint);
@@ -39,6 +41,7 @@ class alignas(64) PassProbe final : public ChunkProbe {
   void spring(PointIndex point, Happening what, std::span<const Row> rows);
   void remember(PointIndex point, std::span<const Row> rows);
 
+  const HostClock clock_;
   ChunkRun* run_ = nullptr;
   bool only_counts_ = true;
   std::size_t first_command_ = 0;
@@ -54,4 +57,4 @@ class alignas(64) PassProbe final : public ChunkProbe {
   std::vector<Row> past_rows_;
 };
 
-}  // namespace brainyard::console
+}  // namespace brainyard::debug

@@ -3,9 +3,9 @@
 
 #include <tuple>
 
-#include "server/console/frame.hpp"
+#include "core/debug/frame.hpp"
 
-namespace brainyard::console {
+namespace brainyard::debug {
 
 struct BreakpointPlace {
   std::string tree;
@@ -24,19 +24,19 @@ class Breakpoint {
   // What sets it off at a point: a bit for each Happening, where kEntered is arriving there.
   using Triggers = std::uint8_t;
 
-  Breakpoint(std::shared_ptr<const TreePlan> plan, const BreakpointPlace& place, std::size_t workers);
+  Breakpoint(std::shared_ptr<const TreePlan> plan, const BreakpointPlace& place, std::size_t threads);
 
   State state() const { return state_; }
   const std::string& version() const { return version_; }
   const std::shared_ptr<const Frame>& hit() const { return hit_; }
 
-  // While a tick runs. Each worker may catch one agent.
-  bool waits_in(const Program& program, std::size_t worker) const {
-    return plan_ && &plan_->program() == &program && !caught_[worker];
+  // While a tick runs. Each thread may catch one agent.
+  bool waits_in(const Program& program, std::size_t thread) const {
+    return plan_ && &plan_->program() == &program && !caught_[thread];
   }
   bool has_triggers(PointIndex point) const { return triggers_[point] != 0; }
   bool triggers(PointIndex point, Happening what) const { return triggers_[point] & bit_of(what); }
-  AgentPath& catch_agent(std::size_t worker, AgentId agent);
+  AgentPath& catch_agent(std::size_t thread, AgentId agent);
 
   // After each tick. True if this one hit it.
   bool settle(const WorldState& world, const TickReport& report);
@@ -52,9 +52,9 @@ class Breakpoint {
   std::shared_ptr<const TreePlan> plan_;  // Only while it waits.
   const std::string version_;
   std::vector<Triggers> triggers_;
-  std::vector<std::unique_ptr<Caught>> caught_;  // By worker.
+  std::vector<std::unique_ptr<Caught>> caught_;  // By thread.
   State state_ = State::kWaiting;
   std::shared_ptr<const Frame> hit_;
 };
 
-}  // namespace brainyard::console
+}  // namespace brainyard::debug

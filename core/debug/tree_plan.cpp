@@ -1,10 +1,10 @@
-#include "server/console/tree_plan.hpp"
+#include "core/debug/tree_plan.hpp"
 
 #include <algorithm>
 
-#include "server/console/flow.hpp"
+#include "core/debug/flow.hpp"
 
-namespace brainyard::console {
+namespace brainyard::debug {
 namespace {
 
 void list_depth_first(const NodeSource& source, std::vector<const NodeSource*>& sources) {
@@ -37,4 +37,4 @@ std::string_view tree_file_of(std::string_view shown, std::string_view trees_fol
   return shown.starts_with(folder) && !shown.ends_with(".lua") ? shown.substr(folder.size()) : "";
 }
 
-}  // namespace brainyard::console
+}  // namespace brainyard::debug

@@ -8,7 +8,7 @@
 #include "core/engine/library.hpp"
 #include "core/load/tree_source.hpp"
 
-namespace brainyard::console {
+namespace brainyard::debug {
 
 class TreePlan {
  public:
@@ -40,4 +40,4 @@ const NodeSource& root_source(const Library& library, const Program& program);
 // The path from the trees folder of a file that a position names. Empty for a script.
 std::string_view tree_file_of(std::string_view shown, std::string_view trees_folder);
 
-}  // namespace brainyard::console
+}  // namespace brainyard::debug
