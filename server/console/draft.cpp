@@ -88,7 +88,7 @@ Value problems_json(const Diagnostics& problems, std::string_view trees_folder) 
   std::vector<Value> list;
   for (const Diagnostic& problem : std::span(problems).first(std::min(problems.size(), kMostProblems))) {
     const std::string_view tree_file = debug::tree_file_of(problem.position.file, trees_folder);
-    list.push_back(json_object({{"severity", is_error(problem) ? "error" : "warning"},
+    list.push_back(json_object({{"severity", name_of(problem.severity)},
                                 {"file", tree_file.empty() ? problem.position.file : tree_file},
                                 {"line", Value::integer(problem.position.line)},
                                 {"column", Value::integer(problem.position.column)},

@@ -1,6 +1,7 @@
 // Lists, reads, checks and saves tree files.
 #include <sys/stat.h>
 
+#include <filesystem>
 #include <system_error>
 
 #include "base/files/files.hpp"
@@ -167,8 +168,11 @@ HttpResponse answer_files(const ConsoleView& view, const HttpRequest& request) {
     files.push_back(listed.with_field(Value::string("subtree_path"),
                                       Value::string(subtree_path(project.files, workspaces, file.path))));
   }
-  return json_response(200,
-                       json_object({{"may_write", may_write(request, view.credentials)}, {"files", files}}));
+  return json_response(
+      200,
+      json_object({{"project", revision_of(std::filesystem::weakly_canonical(trees_folder(view)).string())},
+                   {"may_write", may_write(request, view.credentials)},
+                   {"files", files}}));
 }
 
 HttpResponse answer_file(const ConsoleView& view, const HttpRequest& request) {

@@ -1,17 +1,21 @@
 // The editor's changes to a file's text, without a browser.
 import assert from "node:assert/strict";
-import { existsSync, readFileSync, readdirSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { typedJson } from "../../../server/console/web/src/editor/arguments";
 import * as changes from "../../../server/console/web/src/editor/changes";
-import { type FileNode, type NestedDocument, readDocument } from "../../../server/console/web/src/editor/document";
-import { merge } from "../../../server/console/web/src/editor/merge";
+import {
+  type FileNode,
+  type NestedDocument,
+  readDocument,
+} from "../../../server/console/web/src/editor/document";
+import { merge } from "../../../server/console/web/src/editor/merge_lines";
 import { fromTyped, toTyped } from "../../../server/console/web/src/json/edit";
 import { JsonError, offsetAt, parseSyntax, positionAt } from "../../../server/console/web/src/json/syntax";
 import { parseValue, toValue } from "../../../server/console/web/src/json/value";
 import { WOLF } from "./fixtures";
-import { REPOSITORY } from "./harness";
+import { REPOSITORY, treeFiles } from "./harness";
 
 function nested(text: string | undefined): NestedDocument {
   const document = readDocument(text ?? "");
@@ -23,14 +27,6 @@ function at(document: NestedDocument, key: string | undefined): FileNode {
   const node = document.nodes.get(key ?? "");
   assert.ok(node, `no node ${key}`);
   return node;
-}
-
-function treeFiles(): [string, string][] {
-  return [join(REPOSITORY, "trees"), join(REPOSITORY, "../shared/corpus")]
-    .filter((folder) => existsSync(folder))
-    .flatMap((folder) => readdirSync(folder, { recursive: true }).map((path) => join(folder, String(path))))
-    .filter((path) => /\.(json|b3)$/.test(path))
-    .map((path) => [path, readFileSync(path, "utf8")]);
 }
 
 const nestedFiles = treeFiles().filter(([, text]) => readDocument(text).form === "nested");

@@ -2,7 +2,16 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  readdirSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { connect } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -192,4 +201,13 @@ export async function save(page: Page): Promise<void> {
   // The message of an earlier save may still be showing.
   await page.getByRole("dialog").waitFor({ state: "detached" });
   await page.getByText(/^Saved\. Version \w+ is live/).waitFor();
+}
+
+/** The examples, and the corpus where there is one. */
+export function treeFiles(): [string, string][] {
+  return [join(REPOSITORY, "trees"), join(REPOSITORY, "../shared/corpus")]
+    .filter((folder) => existsSync(folder))
+    .flatMap((folder) => readdirSync(folder, { recursive: true }).map((path) => join(folder, String(path))))
+    .filter((path) => /\.(json|b3)$/.test(path))
+    .map((path) => [path, readFileSync(path, "utf8")]);
 }

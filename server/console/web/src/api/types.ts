@@ -225,7 +225,7 @@ export interface FileContent {
 }
 
 export interface Problem {
-  severity: "error" | "warning";
+  severity: "error" | "warning" | "note";
   file: string | null;
   line: number | null;
   column: number | null;

@@ -15,6 +15,8 @@ export interface PaletteItem {
 }
 
 export interface Catalog {
+  /** Tells this project from another that was served at the same address. */
+  project: string;
   definitions: NodeDefinition[];
   files: FileEntry[];
   find: (name: string) => NodeDefinition | undefined;

@@ -26,7 +26,7 @@ export interface Place {
   index: number;
 }
 
-function reread(text: string, key: string): [NestedDocument, FileNode] {
+export function reread(text: string, key: string): [NestedDocument, FileNode] {
   const document = readDocument(text);
   const node = document.form === "nested" ? document.nodes.get(key) : undefined;
   if (document.form !== "nested" || !node) throw new Error("The change would damage the file.");
@@ -35,7 +35,22 @@ function reread(text: string, key: string): [NestedDocument, FileNode] {
 
 function setOn(text: string, object: Container, key: string, json: string | undefined): string {
   const lifted = json === undefined ? undefined : formatLike(text, object, json);
-  return setMember(text, object, key, lifted, { before: member(object, "root") ? "root" : "children" });
+  return setLifted(text, object, [key], lifted);
+}
+
+/** Sets a field such as ["desc"] or ["args", "time"] to lifted text, or removes it. */
+export function setLifted(
+  text: string,
+  object: Container,
+  [field = "", inner]: string[],
+  lifted?: string,
+): string {
+  const before = member(object, "root") ? "root" : "children";
+  if (inner === undefined) return setMember(text, object, field, lifted, { before });
+  const holder = member(object, field);
+  if (holder?.kind === "object")
+    return setMember(text, holder, inner, lifted, { ownLine: isSpread(text, object) });
+  return lifted === undefined ? text : setOn(text, object, field, `{${JSON.stringify(inner)}: ${lifted}}`);
 }
 
 /** `json` is the field's new value; without it the field is removed. */
@@ -88,6 +103,13 @@ export function setSlot(
   return setField(document, node, side, names.length > 0 ? JSON.stringify(names) : undefined);
 }
 
+/** Why a state cannot have a name, if it cannot. */
+export function stateNameFault(state: FileNode, name: string): string | undefined {
+  if (!name) return "a state needs a name";
+  const isTaken = state.parent?.children.some((other) => other !== state && other.args.state === name);
+  return isTaken ? `another state is named ${name}` : undefined;
+}
+
 /** Renames a state, and with it the transitions and the machine's `initial` that name it. */
 export function renameState(document: NestedDocument, state: FileNode, name: string): Change {
   const machine = state.parent;
@@ -112,7 +134,7 @@ export function renameState(document: NestedDocument, state: FileNode, name: str
   return { text, select: state.key };
 }
 
-function insertLifted(document: NestedDocument, { parent, index }: Place, lifted: string): Change {
+export function insertLifted(document: NestedDocument, { parent, index }: Place, lifted: string): Change {
   const list = member(parent.syntax, "children");
   if (list?.kind !== "list") {
     const [withList, node] = reread(setMember(document.text, parent.syntax, "children", "[]"), parent.key);
@@ -126,7 +148,7 @@ function insertLifted(document: NestedDocument, { parent, index }: Place, lifted
 }
 
 /** Hands out ids in the file's own form: behavior3editor 1 needs numbers, and 2 writes text and a uuid. */
-function identities({ root, nodes }: NestedDocument): () => ValueMap {
+export function identities({ root, nodes }: NestedDocument): () => ValueMap {
   const numbers = [...nodes.values()].map((node) => Number(node.id)).filter((id) => id < 2 ** 31);
   let last = Math.floor(numbers.reduce((a, b) => Math.max(a, b), nodes.size));
   const asText = member(root.syntax, "id")?.kind === "string";

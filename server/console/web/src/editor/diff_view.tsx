@@ -1,5 +1,5 @@
 import { type ReactNode, useMemo } from "react";
-import { hunks, splitLines } from "./merge";
+import { hunks, splitLines } from "./merge_lines";
 
 const CONTEXT = 3;
 const MOST_ROWS = 3000;

@@ -3,11 +3,13 @@ import { useEffect, useState } from "react";
 import { get, route } from "../api/client";
 import type { FileContent, FileEntry } from "../api/types";
 import { useStable } from "../ui/hooks";
-import { store, stored, storedKeys } from "../ui/storage";
+import { keepDraft, takeDraft } from "./kept_drafts";
+import { merge } from "./merge";
 
 /** The revision of a file that is not on disk. */
 export const NEW_FILE = "new";
 const UNDO_STEPS = 300;
+const CARRIED_STEPS = 20;
 
 interface Step {
   text: string;
@@ -35,39 +37,21 @@ export interface Draft extends Step {
   choose: (key: string | undefined) => void;
   undo?: () => void;
   redo?: () => void;
-  /** Takes another version as the base, and with `text` replaces the draft too. */
+  /** Takes another version as the base, and with `text`, which is a change to it, replaces the draft too. */
   rebase: (base: FileContent, text?: string) => void;
   sawNewer: (content: FileContent) => void;
+  /** Drops the copy in the browser. */
+  forget: () => void;
 }
 
-interface Kept {
-  base: FileContent;
-  text: string;
-}
+// By project and path, so that undo goes on after a visit to another view or file.
+const histories = new Map<string, State>();
 
-// For drafts that the browser's storage will not take.
-const inMemory = new Map<string, Kept>();
-addEventListener("beforeunload", (event) => inMemory.size > 0 && event.preventDefault());
-
-export function keptDraft(path: string): Kept | undefined {
-  try {
-    const kept =
-      inMemory.get(path) ?? (JSON.parse(stored("lasting", `draft.${path}`) ?? "{}") as Partial<Kept>);
-    return typeof kept.text === "string" && typeof kept.base?.text === "string" ? (kept as Kept) : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-export function draftPaths(): string[] {
-  return [...inMemory.keys(), ...storedKeys("draft.")];
-}
-
-export function keepDraft(path: string, kept: Kept | undefined): void {
-  inMemory.delete(path);
-  if (store("lasting", `draft.${path}`, kept && JSON.stringify(kept)) || !kept) return;
-  store("lasting", `draft.${path}`, undefined);
-  inMemory.set(path, kept);
+/** My earlier steps, as changes to somebody else's newer file, so that undo never takes back their work. */
+function carriedOver({ base, past, present }: State, newer: FileContent): Step[] {
+  const steps = [...past, present].slice(-CARRIED_STEPS);
+  const texts = steps.map((step) => merge(base.text, step.text, newer.text).text);
+  return texts.filter((text, at) => text !== texts[at - 1]).map((text) => ({ text }));
 }
 
 function stepped(state: State, present: Step, field?: string): State {
@@ -85,9 +69,16 @@ function travelled(state: State, from: "past" | "future", to: "past" | "future")
 }
 
 /** `listed` is the file as the list of files last gave it, if it is there. */
-export function useDraft(path: string, opened: FileContent, listed: FileEntry | undefined): Draft {
+export function useDraft(
+  project: string,
+  path: string,
+  opened: FileContent,
+  listed: FileEntry | undefined,
+): Draft {
   const [state, setState] = useState((): State => {
-    const { base, text } = keptDraft(path) ?? { base: opened, text: opened.text };
+    const { base, text } = takeDraft(project, path) ?? { base: opened, text: opened.text };
+    const history = histories.get(`${project} ${path}`);
+    if (history?.base.revision === base.revision && history.present.text === text) return history;
     return { base, past: [], present: { text }, future: [], generation: 0 };
   });
   const [newer, setNewer] = useState<FileContent>();
@@ -95,20 +86,20 @@ export function useDraft(path: string, opened: FileContent, listed: FileEntry | 
   const dirty = present.text !== base.text || base.revision === NEW_FILE;
 
   const { text } = present;
-  const [touched, setTouched] = useState(dirty);
-  if (dirty && !touched) setTouched(true);
-  // A tab that only looks must not drop the draft that another tab keeps.
-  useEffect(() => {
-    if (touched) keepDraft(path, dirty ? { base, text } : undefined);
-  }, [path, touched, dirty, base, text, newer]);
+  useEffect(
+    () => keepDraft(project, path, dirty ? { base, text } : undefined),
+    [project, path, dirty, base, text],
+  );
+  useEffect(() => void histories.set(`${project} ${path}`, state), [project, path, state]);
 
   const rebase = (next: FileContent, replacement?: string): void => {
     setNewer(undefined);
-    setState((old) => ({
-      ...(replacement === undefined ? old : stepped(old, { ...old.present, text: replacement })),
-      base: next,
-      field: undefined,
-    }));
+    setState((old) => {
+      if (replacement === undefined) return { ...old, base: next, field: undefined };
+      const past = carriedOver(old, next);
+      if (past.at(-1)?.text === replacement) past.pop();
+      return { base: next, past, present: { text: replacement }, future: [], generation: old.generation + 1 };
+    });
   };
   const sawNewer = useStable((content: FileContent) => {
     if (content.revision === base.revision) return setNewer(undefined);
@@ -139,6 +130,7 @@ export function useDraft(path: string, opened: FileContent, listed: FileEntry | 
     ...present,
     ...{ base, dirty, newer, rebase, sawNewer },
     generation: state.generation,
+    forget: () => keepDraft(project, path, undefined),
     change: (step, field) => setState((old) => stepped(old, step, field)),
     choose: (select) =>
       setState((old) => ({ ...old, present: { ...old.present, select }, field: undefined })),

@@ -6,9 +6,9 @@ import type { FileContent, FileEntry, NodeDefinition } from "../api/types";
 import type { Params } from "../ui/address";
 import { Empty } from "../ui/parts";
 import { type Catalog, definitionFinder } from "./catalog";
-import { keptDraft } from "./draft";
 import { FileEditor } from "./file_editor";
 import { FileList } from "./file_list";
+import { takeDraft } from "./kept_drafts";
 
 function Blank({ fileList, children }: { fileList: ReactNode; children?: ReactNode }) {
   return (
@@ -30,7 +30,8 @@ interface OpenProps {
 }
 
 function OpenFile({ path, params: { line, column }, ...rest }: OpenProps) {
-  const kept = useMemo(() => keptDraft(path), [path]);
+  const { project } = rest.catalog;
+  const kept = useMemo(() => takeDraft(project, path), [project, path]);
   const { data, error } = usePoll<FileContent>(kept ? undefined : route("file", { path }));
   const target = useMemo(
     () => (line ? { line: Number(line), column: Number(column ?? 1) } : undefined),
@@ -56,7 +57,7 @@ const NO_NODES: NodeDefinition[] = [];
 
 export function EditorView({ params }: { params: Params }) {
   const { status, totals } = useServer();
-  const listing = usePoll<{ files: FileEntry[] }>(route("files"), 2000);
+  const listing = usePoll<{ project: string; files: FileEntry[] }>(route("files"), 2000);
   const nodes = usePoll<{ nodes: NodeDefinition[] }>(route("nodes"));
   const { refresh } = nodes;
   // Scripts declare nodes too.
@@ -64,15 +65,19 @@ export function EditorView({ params }: { params: Params }) {
   const definitions = nodes.data?.nodes ?? NO_NODES;
   const find = useMemo(() => definitionFinder(definitions), [definitions]);
   const files = listing.data?.files;
-  const catalog = useMemo(() => files && { definitions, files, find }, [definitions, files, find]);
+  const project = listing.data?.project ?? "";
+  const catalog = useMemo(
+    () => files && { project, definitions, files, find },
+    [project, definitions, files, find],
+  );
 
   const path = params.file;
-  const fileList = <FileList files={files ?? []} open={path} mayWrite={totals.may_write} />;
+  const fileList = <FileList project={project} files={files ?? []} open={path} mayWrite={totals.may_write} />;
   return (
     <main className="workspace">
       {path && catalog && (nodes.data ?? nodes.error) ? (
         <OpenFile
-          key={path}
+          key={`${project} ${path}`}
           path={path}
           params={params}
           catalog={catalog}

@@ -1,4 +1,4 @@
-import { type ChangeEvent, type ReactNode, createContext, useContext, useId, useState } from "react";
+import { type ChangeEvent, type ReactNode, createContext, useContext, useId, useRef, useState } from "react";
 
 /** The draft's generation: see there. */
 export const Generation = createContext(0);
@@ -36,10 +36,17 @@ export function Field({
   const [held, setHeld] = useState<{ typed: string; generation: number; error?: string }>();
   const own = held?.generation === generation ? held : undefined;
   const text = own?.typed ?? value;
+  // Each key is applied to the file as it was before the first, so an emptied field keeps its place in it.
+  const run = useRef<{ commit: Props["onCommit"]; generation: number }>();
+  const type = (typed: string): void => {
+    if (run.current?.generation !== generation) run.current = { commit: onCommit, generation };
+    setHeld({ typed, generation, error: lazy ? undefined : run.current.commit(typed) });
+  };
   const finish = (): void => {
+    run.current = undefined;
     if (own?.error) return;
-    if (lazy && text !== value) onCommit(text);
-    setHeld(undefined);
+    const error = lazy && text !== value ? onCommit(text) : undefined;
+    setHeld(error ? { typed: text, generation, error } : undefined);
   };
   const shared = {
     id,
@@ -51,8 +58,7 @@ export function Field({
     "aria-invalid": own?.error !== undefined,
     "aria-describedby": `${id}-help`,
     onBlur: finish,
-    onChange: ({ target }: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>) =>
-      setHeld({ typed: target.value, generation, error: lazy ? undefined : onCommit(target.value) }),
+    onChange: ({ target }: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>) => type(target.value),
   };
   return (
     <div className="field">

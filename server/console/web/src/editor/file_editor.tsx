@@ -1,5 +1,6 @@
 // One open file: as a tree or as text, with its problems, and the way to saving it.
 import { type ReactNode, useEffect, useMemo, useState } from "react";
+import { flushSync } from "react-dom";
 import { asApiError, post, route } from "../api/client";
 import { useServer } from "../api/server";
 import type { FileContent, FileEntry, Saved } from "../api/types";
@@ -49,7 +50,8 @@ function problemLooks(document: TreeDocument, problems: PlacedProblem[]): Map<st
   const looks = new Map<string, Look>();
   for (const { key, severity } of problems) {
     const node = document.form === "nested" ? document.nodes.get(key ?? "") : undefined;
-    if (node && looks.get(node.key)?.problem !== "error") looks.set(node.key, { problem: severity });
+    if (node && severity !== "note" && looks.get(node.key)?.problem !== "error")
+      looks.set(node.key, { problem: severity });
   }
   return looks;
 }
@@ -57,7 +59,7 @@ function problemLooks(document: TreeDocument, problems: PlacedProblem[]): Map<st
 export function FileEditor({ path, opened, entry, catalog, target, fileList, onSaved }: Props) {
   const { status, totals, refresh } = useServer();
   const readOnly = !totals.may_write || opened.read_only === true;
-  const draft = useDraft(path, opened, entry);
+  const draft = useDraft(catalog.project, path, opened, entry);
   const { text } = draft;
   const { find } = catalog;
   const parsed = useMemo(() => readDocument(text, find), [text, find]);
@@ -116,8 +118,12 @@ export function FileEditor({ path, opened, entry, catalog, target, fileList, onS
   };
   const review = (): void => {
     // A field that commits when it is left must do so first.
-    if (document.activeElement?.matches(".inspector *")) (document.activeElement as HTMLElement).blur();
-    setSaving(true);
+    if (document.activeElement?.matches(".inspector *"))
+      flushSync(() => (document.activeElement as HTMLElement).blur());
+    const refused = document.querySelector<HTMLElement>('.inspector [aria-invalid="true"]');
+    if (!refused) return setSaving(true);
+    refuse("This field was not taken. Mend it before you save.");
+    refused.focus();
   };
   useKeys((event) => {
     const keys = chord(event);

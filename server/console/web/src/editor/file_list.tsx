@@ -3,9 +3,18 @@ import type { FileEntry } from "../api/types";
 import { go, link } from "../ui/address";
 import { Dialog, IconButton, Notice } from "../ui/parts";
 import { newTreeText } from "./changes";
-import { NEW_FILE, draftPaths, keepDraft } from "./draft";
+import { NEW_FILE } from "./draft";
+import { draftPaths, keepDraft } from "./kept_drafts";
 
-function NewTreeDialog({ taken, onClose }: { taken: string[]; onClose: () => void }) {
+function NewTreeDialog({
+  project,
+  taken,
+  onClose,
+}: {
+  project: string;
+  taken: string[];
+  onClose: () => void;
+}) {
   const [refusal, setRefusal] = useState<string>();
   const submit = (event: FormEvent<HTMLFormElement>): void => {
     event.preventDefault();
@@ -18,7 +27,10 @@ function NewTreeDialog({ taken, onClose }: { taken: string[]; onClose: () => voi
       return setRefusal("The name must lie inside the trees folder, and no part of it may start with a dot.");
     }
     if (taken.includes(path)) return setRefusal(`There is a ${path} already.`);
-    keepDraft(path, { base: { revision: NEW_FILE, text: "" }, text: newTreeText(parts.at(-1) ?? name) });
+    keepDraft(project, path, {
+      base: { revision: NEW_FILE, text: "" },
+      text: newTreeText(parts.at(-1) ?? name),
+    });
     go("editor", { file: path });
     onClose();
   };
@@ -49,17 +61,19 @@ function NewTreeDialog({ taken, onClose }: { taken: string[]; onClose: () => voi
 }
 
 export function FileList({
+  project,
   files,
   open,
   mayWrite,
 }: {
+  project: string;
   files: FileEntry[];
   open?: string;
   mayWrite: boolean;
 }) {
   const [filter, setFilter] = useState("");
   const [naming, setNaming] = useState(false);
-  const drafts = draftPaths();
+  const drafts = draftPaths(project);
   const paths = [...new Set([...files.map((file) => file.path), ...drafts])].sort();
   return (
     <section className="files" aria-label="Files">
@@ -91,7 +105,7 @@ export function FileList({
             </a>
           ))}
       </nav>
-      {naming && <NewTreeDialog taken={paths} onClose={() => setNaming(false)} />}
+      {naming && <NewTreeDialog project={project} taken={paths} onClose={() => setNaming(false)} />}
     </section>
   );
 }

@@ -113,7 +113,7 @@ export function Inspector(props: Props) {
               {problems
                 .filter((problem) => problem.key === node.key)
                 .map((problem, at) => (
-                  <Notice key={at} tone={problem.severity}>
+                  <Notice key={at} tone={problem.severity === "note" ? "info" : problem.severity}>
                     <span>
                       <Doc text={problem.message} />
                     </span>

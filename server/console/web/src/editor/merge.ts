@@ -1,84 +1,196 @@
-// Compares versions of a file by lines, and joins two sets of changes to one version.
-import { diffArrays } from "diff";
+// Joins a draft with somebody else's newer file, by making my changes to their text.
+import { lift, removeEntry, splice } from "../json/edit";
+import { type Container, type Syntax, member, positionAt } from "../json/syntax";
+import { toJson } from "../json/value";
+import { identities, insertLifted, moveNode, removeNode, reread, setLifted } from "./changes";
+import { type FileNode, type NestedDocument, ROOT_KEY, readDocument } from "./document";
+import {
+  type Clash,
+  type FieldChange,
+  type Settle,
+  type Side,
+  type Written,
+  mergeFields,
+} from "./merge_fields";
+import { merge as mergeLines } from "./merge_lines";
+import { type MergedNode, type Versions, describe, inOrder, mergeShape } from "./merge_shape";
 
-/** Lines `start` up to `end` of the old text become `lines`. */
-export interface Hunk {
-  start: number;
-  end: number;
-  lines: string[];
+export interface Merged {
+  text: string;
+  clashes: Clash[];
 }
 
-export function splitLines(text: string): string[] {
-  return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+// The root goes into a holder for the merge, so that it can be wrapped or replaced like any other node.
+const HOLDER = ['{"uuid":"holder","children":[', "]}"] as const;
+
+function withHolder(text: string): NestedDocument | undefined {
+  const document = readDocument(text);
+  if (document.form !== "nested") return undefined;
+  const { start, end } = document.root.syntax;
+  return reread(splice(text, { start, end }, HOLDER.join(text.slice(start, end))), ROOT_KEY)[0];
 }
 
-// The search takes the square of the lines that differ, so a larger rewrite is shown as one hunk.
-const MAX_COMPARED_PAIRS = 4_000_000;
-
-function countMissing(lines: string[], from: string[]): number {
-  const known = new Set(from);
-  return lines.filter((line) => !known.has(line)).length;
+function withoutHolder({ text, root }: NestedDocument): string | undefined {
+  const [only, second] = root.children;
+  return only && !second
+    ? splice(text, root.syntax, text.slice(only.syntax.start, only.syntax.end))
+    : undefined;
 }
 
-export function hunks(old: string[], changed: string[]): Hunk[] {
-  if ((countMissing(old, changed) + countMissing(changed, old)) ** 2 > MAX_COMPARED_PAIRS) {
-    return [{ start: 0, end: old.length, lines: changed }];
-  }
-  const found: Hunk[] = [];
-  let at = 0;
-  let open: Hunk | undefined;
-  for (const part of diffArrays(old, changed)) {
-    if (!part.added) at += part.value.length;
-    if (!part.added && !part.removed) {
-      open = undefined;
-      continue;
+function within(node: MergedNode): MergedNode[] {
+  return [node, ...node.children.flatMap(within)];
+}
+
+/** Their text, as it is changed step by step into the merged one. */
+class MergedText {
+  /** By the nodes' order in the text, which is also that of `document.nodes`. */
+  private order: (MergedNode | undefined)[];
+
+  constructor(
+    public document: NestedDocument,
+    private readonly mine: NestedDocument,
+    top: MergedNode,
+  ) {
+    const kept = new Map(within(top).map((node) => [node.theirs, node]));
+    this.order = [...document.nodes.values()].map((node) => kept.get(node));
+    this.arrange(top);
+    for (let at = this.order.indexOf(undefined); at >= 0; at = this.order.indexOf(undefined)) {
+      const node = this.nodes()[at] as FileNode;
+      this.order.splice(at, this.sizeOf(node));
+      this.take(removeNode(this.document, node)?.text);
     }
-    if (!open) found.push((open = { start: part.removed ? at - part.value.length : at, end: at, lines: [] }));
-    if (part.added) open.lines = open.lines.concat(part.value);
-    open.end = at;
   }
-  return found;
-}
 
-export interface Clash {
-  line: number;
-  mine: string;
-  theirs: string;
-}
+  find(node: MergedNode): FileNode {
+    return this.nodes()[this.order.indexOf(node)] as FileNode;
+  }
 
-/** Settled text, and the places where both sides changed the same lines. */
-export type Merged = (string | Clash)[];
+  change(object: (document: NestedDocument) => Container, { path, lifted }: FieldChange): void {
+    this.take(setLifted(this.document.text, object(this.document), path, lifted));
+  }
 
-export function merge(baseText: string, mineText: string, theirText: string): Merged {
-  const base = splitLines(baseText);
-  const waiting = [mineText, theirText]
-    .flatMap((text, side) => hunks(base, splitLines(text)).map((hunk) => ({ ...hunk, mine: side === 0 })))
-    .sort((a, b) => a.start - b.start || a.end - b.end);
+  private nodes(): FileNode[] {
+    return [...this.document.nodes.values()];
+  }
 
-  const merged: Merged = [];
-  let done = 0;
-  for (let first = waiting.shift(); first; first = waiting.shift()) {
-    const group = [first];
-    const { start } = first;
-    let { end } = first;
-    for (let next = waiting[0]; next && (next.start < end || next.end === start); next = waiting[0]) {
-      group.push(...waiting.splice(0, 1));
-      end = Math.max(end, next.end);
+  private sizeOf(node: FileNode): number {
+    return node.children.reduce((size, child) => size + this.sizeOf(child), 1);
+  }
+
+  private take(text: string | undefined): void {
+    if (text !== undefined) [this.document] = reread(text, ROOT_KEY);
+  }
+
+  private arrange(parent: MergedNode): void {
+    const nodes = this.nodes();
+    const present = this.find(parent).children.map((child) => this.order[nodes.indexOf(child)]);
+    const stay = inOrder(present, parent.children);
+    parent.children.forEach((child, at) => {
+      if (!stay.has(child)) this.put(child, parent, parent.children[at - 1]);
+    });
+    for (const child of parent.children) if (child.children.length > 0) this.arrange(child);
+  }
+
+  private put(node: MergedNode, under: MergedNode, after: MergedNode | undefined): void {
+    const parent = this.find(under);
+    const place = { parent, index: after ? parent.children.indexOf(this.find(after)) + 1 : 0 };
+    const from = this.order.indexOf(node);
+    const [text, branch] = from < 0 ? this.newBranch(node) : [undefined, []];
+    const change = text
+      ? insertLifted(this.document, place, text)
+      : moveNode(this.document, this.find(node), place);
+    if (!change) return;
+    const moved = from < 0 ? branch : this.order.splice(from, this.sizeOf(this.find(node)));
+    this.take(change.text);
+    this.order.splice([...this.document.nodes.keys()].indexOf(change.select ?? ""), 0, ...moved);
+  }
+
+  /** My text for a node that theirs lacks: with its branch if all of that is new, and else without children. */
+  private newBranch(node: MergedNode): [string, MergedNode[]] {
+    const own = node.mine as FileNode;
+    const branch = within(node);
+    const isAsWritten = (each: MergedNode): boolean =>
+      !each.theirs &&
+      each.children.length === each.mine?.children.length &&
+      each.children.every((child, at) => child.mine === each.mine?.children[at]);
+    if (branch.every(isAsWritten)) return [lift(this.mine.text, own.syntax), branch];
+    let [document, emptied] = [this.mine, own];
+    while (emptied.children.length > 0) {
+      const list = member(emptied.syntax, "children") as Container;
+      [document, emptied] = reread(removeEntry(document.text, list, 0), own.key);
     }
-    const version = (mine: boolean): string => {
-      let text = "";
-      let at = start;
-      for (const hunk of group.filter((each) => each.mine === mine)) {
-        text += base.slice(at, hunk.start).join("") + hunk.lines.join("");
-        at = hunk.end;
-      }
-      return text + base.slice(at, end).join("");
-    };
-    const clash = { line: start + 1, mine: version(true), theirs: version(false) };
-    merged.push(base.slice(done, start).join(""));
-    merged.push(group.length === 1 || clash.mine === clash.theirs ? version(first.mine) : clash);
-    done = end;
+    return [lift(document.text, emptied.syntax), [node]];
   }
-  merged.push(base.slice(done).join(""));
-  return merged;
+}
+
+function mergeNodes(versions: Versions, settle: Settle): string | undefined {
+  const top = mergeShape(versions, settle);
+  if (!top) return undefined;
+  const merged = new MergedText(versions.theirs, versions.mine, top);
+  const changesTo = (objects: Container[], owner: string, skipped: string[]): FieldChange[] => {
+    const { base, mine, theirs } = versions;
+    const written = [base, mine, theirs].map(({ text }, at) => ({ text, syntax: objects[at] }));
+    return mergeFields(written as [Written, Written, Written], skipped, (path, own, other) => {
+      const place = path.reduce<Syntax | undefined>(member, objects[0]) ?? objects[0];
+      const { line } = positionAt(base.text, place?.start ?? 0);
+      const key = JSON.stringify([objects[0]?.start, path]);
+      return settle({ key, what: `${path.at(-1)} of ${owner}`, line, mine: own, theirs: other });
+    });
+  };
+  const tops = [versions.base.top, versions.mine.top, versions.theirs.top];
+  for (const change of changesTo(tops, "the file", ["root"]))
+    merged.change((document) => document.top, change);
+
+  const nodes = within(top);
+  const theirIds = new Set(nodes.map((node) => node.theirs?.id));
+  for (const node of nodes) {
+    const { base, mine, theirs } = node;
+    const changes =
+      base && mine && theirs
+        ? changesTo([base.syntax, mine.syntax, theirs.syntax], describe(base), ["id", "children"])
+        : [];
+    if (!theirs && mine?.id && theirIds.has(mine.id)) {
+      changes.push({ path: ["id"], lifted: toJson(identities(merged.document)().id ?? null) });
+    }
+    for (const change of changes) merged.change(() => merged.find(node).syntax, change);
+  }
+  return withoutHolder(merged.document);
+}
+
+function commentsIn(text: string): string[] {
+  return (text.match(/"(?:[^"\\]|\\.)*"|\/\/[^\r\n]*|\/\*[^]*?\*\//g) ?? []).filter(
+    (found) => found[0] === "/",
+  );
+}
+
+/** Whether each comment that a side added is in the merged text. */
+function keepsNewComments(base: string, sides: string[], merged: string): boolean {
+  const known = new Set([...commentsIn(base), ...commentsIn(merged)]);
+  return sides.flatMap(commentsIn).every((comment) => known.has(comment));
+}
+
+/**
+ * A nested tree is merged by node and field. Any other file is merged by line, and so is a tree whose new comments
+ * would have no place. A clash that `picks` does not settle goes their way.
+ */
+export function merge(
+  baseText: string,
+  mineText: string,
+  theirText: string,
+  picks = new Map<string, Side>(),
+): Merged {
+  let clashes: Clash[] = [];
+  const settle: Settle = (clash) => {
+    clashes.push(clash);
+    return picks.get(clash.key) ?? "theirs";
+  };
+  const [base, mine, theirs] = [baseText, mineText, theirText].map(withHolder);
+  const byNode = base && mine && theirs && mergeNodes({ base, mine, theirs }, settle);
+  if (byNode && keepsNewComments(baseText, [mineText, theirText], byNode)) return { text: byNode, clashes };
+
+  clashes = [];
+  const parts = mergeLines(baseText, mineText, theirText).map((part, at) =>
+    typeof part === "string" ? part : part[settle({ ...part, key: `lines ${at}`, what: "the text" })],
+  );
+  return { text: parts.join(""), clashes };
 }

@@ -8,7 +8,7 @@ import { link } from "../ui/address";
 import { Section } from "../ui/parts";
 import { typedJson, typedText } from "./arguments";
 import { type Catalog, calledFile, subtreePaths } from "./catalog";
-import { type Change, renameState, setArg, setField, setFlag, setSlot } from "./changes";
+import { type Change, renameState, setArg, setField, setFlag, setSlot, stateNameFault } from "./changes";
 import type { FileNode, NestedDocument } from "./document";
 import { Doc, Field } from "./field";
 
@@ -92,7 +92,10 @@ function ArgField(props: FormProps & { arg: ArgDefinition }) {
   const needed = arg.required && arg.default === undefined && arg.or_input === undefined;
   const namesState = node.name === "State" && arg.name === "state";
   const commit = (typed: string): string | undefined => {
-    if (namesState) return apply(renameState(document, node, typed));
+    if (namesState) {
+      const fault = stateNameFault(node, typed);
+      return fault ? `Not taken: ${fault}.` : apply(renameState(document, node, typed));
+    }
     const json = typedJson(typed, arg.type);
     return json instanceof JsonError ? `Not taken: ${json.message}.` : set(json, `args.${arg.name}`);
   };

@@ -73,11 +73,10 @@ export function ProblemList({
   onPick?: (problem: PlacedProblem) => void;
 }) {
   const { problems, current, failure } = verdict;
-  const errors = problems.filter((problem) => problem.severity === "error").length;
-  const counts = [
-    errors > 0 && plural(errors, "error"),
-    problems.length > errors && plural(problems.length - errors, "warning"),
-  ];
+  const counts = (["error", "warning", "note"] as const).map((severity) => {
+    const count = problems.filter((problem) => problem.severity === severity).length;
+    return count > 0 && plural(count, severity);
+  });
   const clean = current && problems.length === 0 && !failure;
   return (
     <section className="problems" aria-label="Problems" aria-busy={!current}>

@@ -5,8 +5,9 @@ import { go } from "../ui/address";
 import { Icon } from "../ui/icon";
 import { Dialog, Notice } from "../ui/parts";
 import { DiffView } from "./diff_view";
-import { type Draft, NEW_FILE, keepDraft } from "./draft";
-import { type Clash, merge } from "./merge";
+import { type Draft, NEW_FILE } from "./draft";
+import { merge } from "./merge";
+import type { Clash, Side } from "./merge_fields";
 import { ProblemList, type Verdict } from "./problems";
 
 interface Props {
@@ -95,19 +96,13 @@ function outdented(lines: string): string {
   return lines.replace(new RegExp(`^[ \\t]{${least}}`, "gm"), "");
 }
 
-type Side = "mine" | "theirs";
-
 /** Joins the draft with a newer file. Nothing is written: the result is a draft of that newer file. */
 export function MergeDialog({ path, draft, newer, onClose }: Props & { newer: FileContent }) {
   const { base, text } = draft;
-  const parts = useMemo(() => merge(base.text, text, newer.text), [base, text, newer]);
-  const clashes = parts.filter((part): part is Clash => typeof part !== "string");
-  const [picks, setPicks] = useState(new Map<Clash, Side>());
-  const join = (): void =>
-    draft.rebase(
-      newer,
-      parts.map((part) => (typeof part === "string" ? part : part[picks.get(part) ?? "theirs"])).join(""),
-    );
+  const [picks, setPicks] = useState(new Map<string, Side>());
+  const merged = useMemo(() => merge(base.text, text, newer.text, picks), [base, text, newer, picks]);
+  const { clashes } = merged;
+  const join = (): void => draft.rebase(newer, merged.text);
   const option = (clash: Clash, side: Side) => (
     <label>
       <span className="check">
@@ -115,8 +110,8 @@ export function MergeDialog({ path, draft, newer, onClose }: Props & { newer: Fi
           type="radio"
           name={`clash-${clashes.indexOf(clash)}`}
           aria-label={`Keep ${side} at line ${clash.line}`}
-          checked={picks.get(clash) === side}
-          onChange={() => setPicks(new Map(picks).set(clash, side))}
+          checked={picks.get(clash.key) === side}
+          onChange={() => setPicks(new Map(picks).set(clash.key, side))}
         />
         Keep {side}
       </span>
@@ -129,11 +124,13 @@ export function MergeDialog({ path, draft, newer, onClose }: Props & { newer: Fi
         <h3>Their change</h3>
         <DiffView label="Their change" before={base.text} after={newer.text} />
         {clashes.length === 0 && (
-          <Notice tone="good">It touches none of your lines, so both can be kept.</Notice>
+          <Notice tone="good">It clashes with none of your changes, so both can be kept.</Notice>
         )}
         {clashes.map((clash, at) => (
           <div key={at} className="clash">
-            <h3>You both changed line {clash.line}</h3>
+            <h3>
+              You both changed {clash.what}, at line {clash.line}
+            </h3>
             {option(clash, "mine")}
             {option(clash, "theirs")}
           </div>
@@ -146,7 +143,7 @@ export function MergeDialog({ path, draft, newer, onClose }: Props & { newer: Fi
         <button
           className="primary"
           data-first
-          disabled={clashes.some((clash) => !picks.has(clash))}
+          disabled={clashes.some((clash) => !picks.has(clash.key))}
           onClick={join}
         >
           Merge
@@ -159,7 +156,7 @@ export function MergeDialog({ path, draft, newer, onClose }: Props & { newer: Fi
 /** Discarding a file that is not on disk is the one change that cannot be undone. */
 export function DropDialog({ path, draft, onClose }: Props) {
   const drop = (): void => {
-    keepDraft(path, undefined);
+    draft.forget();
     go("editor", {});
   };
   return (
