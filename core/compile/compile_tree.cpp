@@ -1,11 +1,11 @@
 #include "core/compile/compile_tree.hpp"
 
 #include <fmt/core.h>
-#include <xxhash.h>
 
 #include <algorithm>
 #include <set>
 
+#include "core/compile/node_hash.hpp"
 #include "core/compile/wiring.hpp"
 #include "core/engine/library.hpp"
 #include "core/value/text.hpp"
@@ -23,25 +23,18 @@ bool holds_script(const NodeSource& source) {
   return source.spec->scripted || std::any_of(source.children.begin(), source.children.end(), holds_script);
 }
 
-// Reloads and stored brains match nodes by these hashes, so they must stay the same from release to release.
-std::uint64_t hash_on(std::uint64_t seed, std::string_view text) {
-  return XXH64(text.data(), text.size(), seed);
-}
-
-void hash_node(Node& node, const NodeSource& source) {
-  // The game's own leaves share their kinds, and differ by name.
-  node.kind_hash = hash_on(source.spec->scripted, source.spec->hidden ? source.name : source.spec->name);
-  std::string content = to_json(source.args);
-  for (const auto* names : {&source.input, &source.output, &source.callee_input, &source.callee_output}) {
-    // Editors add and drop unused slots at the end.
-    const auto end =
-        std::find_if(names->rbegin(), names->rend(), [](const auto& name) { return !name.empty(); }).base();
-    std::for_each(names->begin(), end, [&](const std::string& name) { append_json_string(content, name); });
-    content += ';';
+void add_events_of(const NodeSource& source, Program& program) {
+  const NodeSpec& spec = *source.spec;
+  EventNames& events = spec.role == Role::kListen ? program.events_read : program.events_taken;
+  for (const ArgSpec& arg : spec.args) {
+    const Value& name = source.args.field(arg.name);
+    if (arg.names == Named::kEvent && name.is_string()) events.names.intern(name.as_string());
   }
-  node.subtree_hash = node.own_hash = hash_on(node.kind_hash, content);
-  for (const Node* child : node.children)
-    node.subtree_hash = hash_on(node.subtree_hash, std::to_string(child->subtree_hash));
+  if (!spec.scripted) return;
+  const ScriptEvents script = spec.script_events.value_or(ScriptEvents{.takes_any = true});
+  for (const std::string& name : script.taken) program.events_taken.names.intern(name);
+  program.events_taken.all |= script.takes_any;
+  program.events_read.all |= script.wakes_on_any;
 }
 
 class TreeCompiler final : NodeBuilder, VariableBinder {
@@ -50,6 +43,8 @@ class TreeCompiler final : NodeBuilder, VariableBinder {
 
   std::unique_ptr<Program> compile(const TreeSource& tree) {
     program_->name = tree.name;
+    program_->rules = context_.rules;
+    if (context_.rules >= 2) program_->paused_at = shared_word("paused at", Unit::kTime, kNotYet);
     program_->nodes.resize(count_nodes(tree.root) + context_.watchers.size());
     reads_.resize(program_->nodes.size());
     rouses_.resize(program_->nodes.size());
@@ -95,6 +90,8 @@ class TreeCompiler final : NodeBuilder, VariableBinder {
     node.id = source.id;
     node.uuid = source.uuid;
     node.debug = source.debug;
+    sources_.push_back(&source);
+    add_events_of(source, *program_);
 
     current_ = {&node, &source, around, around.scope, around.first_word};
     for (const std::string& key : source.input) node.inputs.push_back(variable(key));
@@ -216,6 +213,7 @@ class TreeCompiler final : NodeBuilder, VariableBinder {
   const ProjectFiles& files() const override { return context_.files; }
   const GameFile* game() const override { return context_.game; }
   int rules() const override { return context_.rules; }
+  const NodeSource& source_of(const Node& node) const override { return *sources_[node.index]; }
   const NodeSource* parent_source() const override { return current_.around.parent_source; }
   void error(std::string message) override { report(Severity::kError, std::move(message)); }
   void warn(std::string message) override { report(Severity::kWarning, std::move(message)); }
@@ -282,6 +280,7 @@ class TreeCompiler final : NodeBuilder, VariableBinder {
     }
     reads_[current_.node->index].random |= compiled->draws_random();
     reads_[current_.node->index].entities |= compiled->reads_entities();
+    for (const std::string_view event : compiled->event_names()) program_->events_read.names.intern(event);
     return compiled;
   }
 
@@ -318,6 +317,7 @@ class TreeCompiler final : NodeBuilder, VariableBinder {
   std::unique_ptr<Program> program_ = std::make_unique<Program>();
   Current current_;
   NodeIndex next_node_ = 0;
+  std::vector<const NodeSource*> sources_;
   std::vector<Reads> reads_;
   std::vector<bool> rouses_;
   NameTable shared_names_;

@@ -3,12 +3,18 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
+
+#include "core/value/ids.hpp"
 
 namespace brainyard {
 
+class Chunk;
 class ChunkRun;
 class NodeBuilder;
+struct FirstValue;
 struct Node;
+struct OutlineNode;
 struct Point;
 
 using Row = std::uint16_t;  // An agent's place in its chunk.
@@ -77,6 +83,8 @@ class Behavior {
     bool writes_outputs = false;     // If not, the engine unsets the node's outputs when it ends.
     // Its memory means nothing once its children change, so a reload that changes them starts it again.
     bool tied_to_children = false;
+    // If a reload takes away its running child, only the child is aborted. The node is then resumed as usual.
+    bool outlives_child = false;
     std::uint8_t hooks = 0;  // A bit for each Hook.
   };
 
@@ -88,6 +96,14 @@ class Behavior {
   virtual bool cleans_up() const { return false; }
   // Called once the node's children are built.
   virtual void link(NodeBuilder& /*builder*/) {}
+
+  // Asked when a reload has changed the arguments of a running node. If it can carry on all the same, it
+  // returns true, and lists the first values of its new cells.
+  virtual bool carries_on_from(const OutlineNode& /*before*/, std::vector<FirstValue>& /*added*/) const {
+    return false;
+  }
+  // Under rules 2: the game has answered a command that a node below this one awaits.
+  virtual void note_result(Chunk& /*chunk*/, Row /*row*/, Micros /*arrived*/) const {}
 
   // For Flow::kJumps.
   virtual Jump first_jump() const { return {}; }

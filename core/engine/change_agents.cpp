@@ -3,6 +3,7 @@
 
 #include "core/engine/changes.hpp"
 #include "core/engine/exported_brain.hpp"
+#include "core/engine/rules.hpp"
 #include "core/value/text.hpp"
 
 namespace brainyard {
@@ -53,6 +54,7 @@ void Changes::spawn(const Spawn& item) {
     at.chunk->extras(at.row).every = *item.every;
     at.chunk->apply_settings(at.row);
   }
+  update_skipped_time(world_, *at.chunk, at.row);
   set_all(at, item.vars);
 }
 
@@ -61,15 +63,18 @@ void Changes::control(const Control& item) {
   if (!at) return;
   const Program* program = item.tree ? find_tree(*item.tree, item.agent) : nullptr;
   if (item.tree && !program) return;
+  update_skipped_time(world_, *at.chunk, at.row);
   if (program || item.reset || item.enabled == false) {
     ChunkRun(world_, *at.chunk, workspace_, batch_, output_).interrupt(at.row);
   }
   if (program) at = world_.change_tree(at, *program);
+  if (program || item.reset) forget_events_and_memory(*at.chunk, at.row);
   if (item.group) world_.join_group(at, input_.names[*item.group]);
   if (item.enabled) at.chunk->extras(at.row).enabled = *item.enabled;
   if (item.paused) at.chunk->extras(at.row).paused = *item.paused;
   if (item.every) at.chunk->extras(at.row).every = *item.every;
   at.chunk->apply_settings(at.row);
+  update_skipped_time(world_, *at.chunk, at.row);
 }
 
 void Changes::answer(Location at, const CommandResult& item) {
@@ -79,6 +84,7 @@ void Changes::answer(Location at, const CommandResult& item) {
     if (request.id != item.id || request.status != PendingCommand::Status::kWaiting) continue;
     request.status = item.success ? PendingCommand::Status::kSucceeded : PendingCommand::Status::kFailed;
     request.values = item.values;
+    if (world_.library->rules >= 2) announce_result(world_, *at.chunk, at.row, request.node);
     at.chunk->wake(at.row);
   }
 }

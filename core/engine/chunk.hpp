@@ -123,6 +123,7 @@ struct QueuedEvent {
   std::int64_t tick = 0;  // The first tick that can see it.
   // The last listener to hear it. Heard events are dropped once the listeners have run.
   NodeIndex heard_by = kUnheard;
+  NodeIndex left_by = kUnheard;  // The last listener to hear it and leave it for other nodes.
 };
 
 // The parts of an agent that most never need, so they are allocated on first use.

@@ -1,11 +1,15 @@
 #include "core/engine/migrate.hpp"
 
+#include <fmt/core.h>
+
 #include <map>
 
 #include "core/engine/blackboard.hpp"
 #include "core/engine/inspect.hpp"
+#include "core/engine/rules.hpp"
 #include "core/engine/transfer.hpp"
 #include "core/engine/world_state.hpp"
+#include "core/value/text.hpp"
 
 namespace brainyard {
 namespace {
@@ -47,8 +51,35 @@ struct ReloadPlans {
 
 namespace {
 
-void abort_changed_nodes(WorldState& world, Chunk& chunk, const Transfer& transfer,
-                         WorkspaceState& workspace) {
+// The agents of one tree that lost their place at a node.
+struct Restarted {
+  AgentId first = 0;
+  std::size_t count = 0;
+};
+using RestartsByNode = std::map<NodeIndex, Restarted>;
+
+void log_restarts(WorldState& world, const Program& program, const RestartsByNode& restarts) {
+  TickReport& report = world.progress.outputs.front().report;
+  for (const auto& [index, agents] : restarts) {
+    if (report.log.size() >= world.library->limits.tick_log_lines) {
+      ++report.log_lines_left_out;
+      continue;
+    }
+    const Node& node = program.nodes[index];
+    report.log.push_back(
+        {LogLevel::kInfo, agents.first,
+         fmt::format("tree {}, node {} ({}): the reload changed it, so it was aborted in {} agent{}",
+                     program.name, to_text(node.id), node.name, agents.count, agents.count == 1 ? "" : "s")});
+  }
+}
+
+void update_paused_agents(const WorldState& world, Chunk& chunk) {
+  if (chunk.program().paused_at)
+    chunk.held.for_each([&](Row row) { update_skipped_time(world, chunk, row); });
+}
+
+void abort_changed_nodes(WorldState& world, Chunk& chunk, const Transfer& transfer, WorkspaceState& workspace,
+                         RestartsByNode& tally) {
   std::vector<Row> rows;
   chunk.occupied.for_each([&](Row row) {
     if (chunk.words(kRootCursor)[row] != cursor::kIdle) rows.push_back(row);
@@ -60,6 +91,8 @@ void abort_changed_nodes(WorldState& world, Chunk& chunk, const Transfer& transf
       return (restarts[row] = transfer.find_restart(chunk.all_words(), row)) == kNoNode;
     });
     if (rows.empty()) return;
+    for (const Row row : rows)
+      ++tally.try_emplace(restarts[row], Restarted{chunk.ids[row]}).first->second.count;
     ChunkRun(world, chunk, workspace, world.progress.output->batches.front(), world.progress.outputs.front())
         .restart_nodes(rows, restarts.data());
   }
@@ -173,11 +206,15 @@ void migrate(WorldState& world, std::shared_ptr<const Library> library, Workspac
   for (auto& entry : world.trees) {
     const Program& program = *library->find(entry.first);
     const Transfer& transfer = plans.transfer(*before->find(entry.first), program);
+    RestartsByNode restarts;
     for (const auto& chunk : entry.second.chunks) {
-      if (transfer.may_restart()) abort_changed_nodes(world, *chunk, transfer, workspace);
+      update_paused_agents(world, *chunk);
+      if (transfer.may_restart()) abort_changed_nodes(world, *chunk, transfer, workspace, restarts);
       carry_requests(*chunk, transfer, plans, *before, *library);
       carry_memory(*chunk, program, transfer);
+      update_paused_agents(world, *chunk);
     }
+    log_restarts(world, *before->find(entry.first), restarts);
   }
   if (!plans.same_words)
     renumber_words(world.progress.output->batches.front(), *before->words, *library->words);

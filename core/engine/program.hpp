@@ -31,6 +31,7 @@
 #include <vector>
 
 #include "core/engine/behavior.hpp"
+#include "core/value/name_table.hpp"
 #include "core/value/value.hpp"
 
 namespace brainyard {
@@ -49,6 +50,14 @@ struct WordCell {
 struct ValueCell {
   std::uint32_t index = 0;
 };
+
+struct FirstValue {
+  ValueCell cell;
+  Value value;
+};
+
+// The initial value of a lasting time or tick: it has never happened.
+constexpr std::int64_t kNotYet = INT64_MIN;
 
 // The engine's own words.
 constexpr WordCell kRootCursor{0};
@@ -169,9 +178,19 @@ struct Point {
   bool has_strands = false;  // A signal to a node whose children have strands.
 };
 
+// Some event names, or all.
+struct EventNames {
+  bool has(std::string_view name) const { return all || names.find(name).has_value(); }
+
+  NameTable names;
+  bool all = false;
+};
+
 struct Program {
   const Node& root() const { return nodes.front(); }
   bool watches(Slot slot) const { return slot < watched.size() && watched[slot]; }
+  // Whether any node, expression or script of the tree could notice such an event.
+  bool can_take(std::string_view event) const { return events_taken.has(event) || events_read.has(event); }
 
   std::string name;
   std::vector<Node> nodes;  // The tree, then any background nodes that scripts add to every tree.
@@ -196,6 +215,11 @@ struct Program {
   std::vector<std::uint8_t> watched;  // By slot.
   bool watches_entities = false;
   bool watches_group = false;
+
+  int rules = 1;
+  std::optional<WordCell> paused_at;  // Under rules 2: since when the agent's timers have stood still.
+  EventNames events_taken;            // By a node or script that removes them from the queue.
+  EventNames events_read;             // By a Listen, an expression, or a task that waits.
 
   // Whether an agent could pass these limits.
   bool counts_steps = false;

@@ -55,16 +55,6 @@ void write_extras(ByteWriter& out, const NameTable& words, const AgentExtras& ex
   }
 }
 
-Value shift_timers(const Value& timers, Micros by) {
-  std::vector<Value> moved;
-  for (const Value& timer : timers.as_list()) {
-    std::vector<Value> items(timer.as_list().begin(), timer.as_list().end());
-    if (!items.empty()) items.front() = Value::number(items.front().as_number() + static_cast<double>(by));
-    moved.push_back(Value::list(std::move(items)));
-  }
-  return Value::list(std::move(moved));
-}
-
 // What was within its limits when it was stored is restored whole, even under lower ones.
 constexpr Limits kNoLimits{.blackboard_bytes = UINT64_MAX};
 

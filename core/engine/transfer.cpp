@@ -11,6 +11,16 @@ std::int64_t shifted(std::int64_t moment, std::int64_t by) {
   return std::clamp(moment, -kFarthest, kFarthest) + by;
 }
 
+Value shift_timers(const Value& timers, Micros by) {
+  std::vector<Value> moved;
+  for (const Value& timer : timers.as_list()) {
+    std::vector<Value> items(timer.as_list().begin(), timer.as_list().end());
+    if (!items.empty()) items.front() = Value::number(items.front().as_number() + static_cast<double>(by));
+    moved.push_back(Value::list(std::move(items)));
+  }
+  return Value::list(std::move(moved));
+}
+
 struct Transfer::Cargo {
   const WordColumns& old;
   std::size_t old_row;
@@ -40,11 +50,12 @@ Transfer::Transfer(Outline before, const Program& after, bool same_files)
       plan.restart = parents.restart;
       plan.in_background = parents.in_background;
       plan.owner = parent.has_strands() ? node.parent : parents.owner;
-      if (!parent.has_strands()) plan.above = parents.words.empty() ? parents.above : node.parent;
+      if (!parent.has_strands())
+        plan.above = parents.words.empty() && parents.added_values.empty() ? parents.above : node.parent;
     }
     plan.in_background |= node.flow == Flow::kBackground;
     if (plan.restart == kNoNode && !keeps_running(index, after, same_files)) {
-      plan.restart = plan.fits || node.parent == kNoNode ? index : node.parent;
+      plan.restart = restarts_alone(index, after) ? index : node.parent;
     }
     may_restart_ |= plan.restart != kNoNode;
     renumbers_ |= plan.match != index;
@@ -75,11 +86,20 @@ void Transfer::place_node(NodeIndex index, const Program& after, std::vector<boo
   plan.place = child->place;
 }
 
-bool Transfer::keeps_running(NodeIndex index, const Program& after, bool same_files) const {
+// A node that is gone or has moved usually takes its parent with it.
+bool Transfer::restarts_alone(NodeIndex index, const Program& after) const {
+  const NodeIndex parent = before_.nodes[index].parent;
+  return nodes_[index].fits || parent == kNoNode ||
+         after.nodes[nodes_[parent].match].behavior->traits.outlives_child;
+}
+
+bool Transfer::keeps_running(NodeIndex index, const Program& after, bool same_files) {
   if (!nodes_[index].fits) return false;
   const OutlineNode& from = before_.nodes[index];
   const Node& to = after.nodes[nodes_[index].match];
-  if (from.flow != to.flow || (!same_files && from.own_hash != to.own_hash)) return false;
+  if (from.flow != to.flow) return false;
+  const bool edited = !same_files && from.own_hash != to.own_hash;
+  if (edited && !to.behavior->carries_on_from(from, nodes_[index].added_values)) return false;
   if (!to.behavior->traits.tied_to_children) return true;
   for (std::size_t place = 0; place < from.children.size(); ++place) {
     const NodePlan& child = nodes_[from.children[place]];
@@ -163,6 +183,8 @@ void Transfer::carry_strand(const Cargo& cargo, NodeIndex head) const {
       restarts ? cursor::restarting(plan.match) : cursor::resuming(plan.match);
   for (NodeIndex node = restarts ? plan.above : top; node != kNoNode; node = nodes_[node].above) {
     carry_words(cargo, nodes_[node].words, node);
+    for (const FirstValue& added : nodes_[node].added_values)
+      cargo.chunk.cells.writable(added.cell.index)[cargo.row] = added.value;
   }
   if (restarts) return;
   for (const Node* child : strand_heads(now)) cargo.chunk.words(child->strand)[cargo.row] = cursor::kIdle;

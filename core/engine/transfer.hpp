@@ -18,6 +18,9 @@ struct ClockShift {
 // Keeps a time or tick that came from outside in a range where sums cannot overflow.
 std::int64_t shifted(std::int64_t moment, std::int64_t by);
 
+// Moves each timer of a value cell whose unit is kTime.
+Value shift_timers(const Value& timers, Micros by);
+
 // Holds no pointer to the new program, so it can outlive it.
 class Transfer {
  public:
@@ -56,11 +59,13 @@ class Transfer {
     bool fits = false;            // It is still under the same parent.
     bool in_background = false;
     std::vector<WordMove> words;
+    std::vector<FirstValue> added_values;
   };
   struct Cargo;
 
   void place_node(NodeIndex index, const Program& after, std::vector<bool>& places_taken);
-  bool keeps_running(NodeIndex index, const Program& after, bool same_files) const;
+  bool keeps_running(NodeIndex index, const Program& after, bool same_files);
+  bool restarts_alone(NodeIndex index, const Program& after) const;
   void plan_cells(const std::vector<CellInfo>& from, const std::vector<CellInfo>& to,
                   std::vector<WordMove>& passing);
   NodeIndex top_of(const WordColumns& old, std::size_t row, NodeIndex head) const;

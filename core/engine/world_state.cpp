@@ -2,6 +2,7 @@
 
 #include "core/engine/blackboard.hpp"
 #include "core/engine/random.hpp"
+#include "core/engine/rules.hpp"
 
 namespace brainyard {
 
@@ -107,10 +108,13 @@ void WorldState::join_group(Location at, std::string_view name) {
 }
 
 void WorldState::queue_event(Location at, QueuedEvent event, TickReport& report) {
+  if (library->rules >= 2 && !at.chunk->program().can_take(event.name.as_string())) return;
   std::vector<QueuedEvent>& queue = at.chunk->extras(at.row).events;
+  if (library->rules >= 2)
+    event.tick = first_tick_to_run(at.chunk->extras(at.row), at.chunk->ids[at.row], event.tick);
   queue.push_back(std::move(event));
   if (queue.size() > library->limits.agent_events) {
-    queue.erase(queue.begin());
+    queue.erase(queue.begin() + (library->rules >= 2 ? oldest_of_commonest(queue) : 0));
     ++report.events_dropped;
   }
   at.chunk->wake(at.row);

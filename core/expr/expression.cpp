@@ -208,6 +208,14 @@ bool Expression::draws_random() const { return code_->draws_random; }
 
 bool Expression::reads_entities() const { return code_->reads_entities; }
 
+std::vector<std::string_view> Expression::event_names() const {
+  std::vector<std::string_view> names;
+  for (const expr::Instruction& step : code_->instructions) {
+    if (step.opcode == expr::Opcode::kEvent) names.push_back(code_->constants[step.argument].as_string());
+  }
+  return names;
+}
+
 const Value* Expression::constant() const {
   const bool only_a_constant =
       code_->instructions.size() == 2 && code_->instructions[0].opcode == expr::Opcode::kConstant;

@@ -99,6 +99,8 @@ class Expression {
 
   bool draws_random() const;
   bool reads_entities() const;
+  // Each NAME of an `event.NAME`.
+  std::vector<std::string_view> event_names() const;
   // The value, if it is the same for every agent and tick.
   const Value* constant() const;
   const std::string& text() const;

@@ -70,6 +70,12 @@ void report_bad_expressions(const NodeSource& root, Reporter& reporter) {
   }
 }
 
+Outcomes outcomes_of(const NodeSource& node) {
+  Diagnostics unused;
+  Reporter reporter(unused);
+  return find_outcomes(node, reporter);
+}
+
 void warn_of_dead_ends(const NodeSource& root, Reporter& reporter) { find_outcomes(root, reporter); }
 
 }  // namespace brainyard

@@ -8,6 +8,7 @@
 #include "core/load/expand.hpp"
 #include "core/load/fields.hpp"
 #include "core/load/lint.hpp"
+#include "core/load/rule_advice.hpp"
 #include "core/load/survey.hpp"
 
 namespace brainyard {
@@ -160,7 +161,10 @@ LoadedTrees load_trees(const ProjectFiles& files, std::span<const ScriptTree> sc
     loaded.game_nodes.push_back(std::move(leaf.spec));
 
   for (const WrittenTree& tree : written) warn_of_duplicate_ids(tree, reporter);
-  for (const TreeSource& tree : loaded.trees) warn_of_dead_ends(tree.root, reporter);
+  for (const TreeSource& tree : loaded.trees) {
+    warn_of_dead_ends(tree.root, reporter);
+    advise_on_rules(tree.root, catalog.rules(), reporter);
+  }
   sort_and_deduplicate(found);
   diagnostics.insert(diagnostics.end(), std::make_move_iterator(found.begin()),
                      std::make_move_iterator(found.end()));

@@ -12,7 +12,8 @@ std::string_view role_word(Role role) {
       return "transition";
     case Role::kStateMachine:
     case Role::kState:
-    case Role::kStateHandler:
+    case Role::kOnEnter:
+    case Role::kOnExit:
       return "state";
     default:
       return "";

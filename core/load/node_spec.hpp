@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -34,10 +35,19 @@ enum class Role : std::uint8_t {
   kCooldown,
   kCommand,
   kSubtree,
+  kScope,
+  kParallel,
+  kOnce,
+  kWait,
+  kWaitForEvent,
+  kTimeout,
+  kListen,
+  kDelay,
   kStateMachine,
   kState,
   kTransition,
-  kStateHandler,
+  kOnEnter,
+  kOnExit,
 };
 
 // Which results a node can have, given its children's: see outcomes.hpp.
@@ -55,6 +65,13 @@ struct ArgSpec {
   std::vector<std::string> options;  // If not empty, the only strings allowed.
   int stand_in = -1;                 // An input that may be named in place of a required argument.
   Named names = Named::kNothing;
+};
+
+// The events that a script can notice.
+struct ScriptEvents {
+  std::vector<std::string> taken;
+  bool takes_any = false;     // It computes a name.
+  bool wakes_on_any = false;  // It can return "waiting".
 };
 
 constexpr int kAnyNumber = -1;
@@ -76,6 +93,7 @@ struct NodeSpec {
   Role role = Role::kOther;
   std::string subject;   // The argument that tells nodes of this kind apart, such as a Command's action.
   OutcomeRule outcomes;  // Without one, any result is possible, but a condition never runs on.
+  std::optional<ScriptEvents> script_events;  // A scripted node without it may take any event.
 };
 
 // The name under which the console's page knows a role. Empty for the roles that it does not use.

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "core/nodes/kit.hpp"
+#include "core/nodes/wait_length.hpp"
 
 namespace brainyard {
 namespace {
@@ -15,7 +16,8 @@ WordCell cooldown_timer(NodeBuilder& builder) {
 class Cooldown : public Steps<Cooldown> {
  public:
   explicit Cooldown(NodeBuilder& builder)
-      : last_success_(cooldown_timer(builder)), duration_(builder, "duration") {
+      : last_success_(cooldown_timer(builder)),
+        duration_(builder, "duration", builder.arg("key").as_string()) {
     traits.repeatable = true;
   }
 
@@ -31,7 +33,7 @@ class Cooldown : public Steps<Cooldown> {
   }
 
   Next enter(Agent agent) const {
-    const std::optional<Micros> duration = duration_.span(agent);
+    const std::optional<Micros> duration = duration_.span(agent, agent[last_success_]);
     if (!duration) return agent.give_up();
     return is_over(agent, *duration) ? agent.enter_child(0) : agent.end(false);
   }
@@ -55,7 +57,7 @@ class Cooldown : public Steps<Cooldown> {
   }
 
   WordCell last_success_;
-  NumberArg duration_;
+  WaitLength duration_;
 };
 
 class ResetCooldown : public Steps<ResetCooldown> {
@@ -77,7 +79,9 @@ class ResetCooldown : public Steps<ResetCooldown> {
 void add_cooldown_nodes(std::vector<NodeKind>& kinds) {
   declare<Cooldown>(kinds, Category::kDecorator, "Cooldown",
                     "Fails until `duration` has passed since its child last succeeded.")
-      .arg("duration", ArgType::kFloat, "Seconds.")
+      .arg("duration", ArgType::kFloat,
+           "Seconds. An expression reads its variables at each attempt, and draws its random numbers once "
+           "for each wait.")
       .required()
       .arg("key", ArgType::kString, "Cooldowns of one tree with the same key share their last success.")
       .outcomes(outcomes::as_child_or_fails)

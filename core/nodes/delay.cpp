@@ -3,13 +3,14 @@
 
 #include <algorithm>
 
-#include "core/nodes/kit.hpp"
+#include "core/nodes/background.hpp"
 
 namespace brainyard {
 namespace {
 
-// Each entry starts a timer of its own: a list of its deadline and the cached values, kept soonest first.
-class Delay : public Steps<Delay> {
+// Each entry starts a timer of its own. A timer is a list of its deadline and the cached values, and the
+// soonest timer comes first.
+class Delay : public Steps<Delay>, public Background {
  public:
   explicit Delay(NodeBuilder& builder)
       : delay_(builder, "delay", 0), timers_(builder.lasting_value("timers", Unit::kTime)) {
@@ -69,6 +70,9 @@ class Delay : public Steps<Delay> {
     return agent.aborted();
   }
 
+  bool is_active(const brainyard::Agent& agent) const override { return !agent[timers_].is_null(); }
+  void stop(const brainyard::Agent& agent) const override { agent.store(timers_, {}); }
+
  private:
   struct Cache {
     Variable variable;
@@ -101,7 +105,8 @@ void add_delay_nodes(std::vector<NodeKind>& kinds) {
       .or_input(0)
       .arg("cacheVars", ArgType::kString, "Variables that the child sees as they were when the delay began.")
       .list()
-      .input({"delay?"});
+      .input({"delay?"})
+      .role(Role::kDelay);
 }
 
 }  // namespace brainyard

@@ -70,22 +70,27 @@ class Event : public Steps<Event> {
 class WaitForEvent : public Steps<WaitForEvent> {
  public:
   explicit WaitForEvent(NodeBuilder& builder)
-      : name_(builder.arg("event").as_string()), entered_(builder.word("entered", Unit::kTick)) {
+      : name_(builder.arg("event").as_string()),
+        entered_(builder.word("entered", Unit::kTick)),
+        takes_at_once_(builder.rules() >= 2) {
     traits.writes_outputs = true;
   }
 
   Next enter(Agent agent) const {
     agent[entered_] = agent.tick();
-    return agent.waiting();
+    return takes_at_once_ ? take_after(agent, agent.tick() - 1) : agent.waiting();
   }
-  Next resume(Agent agent) const {
-    QueuedEvent* event = agent.find_event(name_, agent[entered_]);
+  Next resume(Agent agent) const { return take_after(agent, agent[entered_]); }
+
+ private:
+  Next take_after(Agent agent, std::int64_t tick) const {
+    QueuedEvent* event = agent.find_event(name_, tick);
     return event ? agent.end(true, agent.consume(*event)) : agent.waiting();
   }
 
- private:
   std::string name_;
   WordCell entered_;
+  bool takes_at_once_;
 };
 
 class SendEvent : public Steps<SendEvent> {
@@ -124,15 +129,15 @@ void add_event_nodes(std::vector<NodeKind>& kinds) {
       .arg("within", ArgType::kFloat, "Drop such events that are older than this many seconds.")
       .arg("all", ArgType::kBool, "Take every event of the name.")
       .output({"data?"});
-  declare<WaitForEvent>(
-      kinds, Category::kAction, "WaitForEvent",
-      "Runs until an event of that name arrives, then takes it and succeeds. Events from before it "
-      "started stay in the queue.")
+  declare<WaitForEvent>(kinds, Category::kAction, "WaitForEvent",
+                        "Runs until an event of that name arrives, then takes it and succeeds. One that came "
+                        "since the agent's previous tick is taken at once; older ones stay in the queue.")
       .arg("event", ArgType::kString, "The event's name.")
       .required()
       .names(Named::kEvent)
       .output({"data?"})
-      .outcomes(outcomes::succeeds_later);
+      .outcomes(outcomes::succeeds_later)
+      .role(Role::kWaitForEvent);
   declare<SendEvent>(kinds, Category::kAction, "SendEvent",
                      "Sends an event, which arrives on the next tick, and succeeds.")
       .arg("name", ArgType::kString, "The event's name.")

@@ -57,6 +57,7 @@ class NumberArg {
   bool given() const { return constant_ || expression_ || input_.used(); }
   bool has_input() const { return input_.used(); }
   bool is_constant() const { return is_constant_; }
+  bool draws_random() const { return expression_ && expression_->draws_random(); }
   Micros constant_span() const { return constant_span_; }
 
   // Empty after a fault, which has been reported. With no `otherwise`, a missing value is a fault.
@@ -89,9 +90,6 @@ inline std::optional<Micros> strictly_after_milliseconds(const NumberArg& millis
   const std::optional<double> count = milliseconds.get(agent, 0);
   return count ? std::optional(agent.now() + NumberArg::span_of(*count / 1000) + 1) : std::nullopt;
 }
-
-// The initial value of a lasting time word: it has never happened.
-constexpr Micros kNotYet = INT64_MIN;
 
 // A result as it is kept in a word, where 0 means none.
 inline std::int64_t remembered(bool succeeded) { return succeeded ? 1 : -1; }

@@ -42,7 +42,8 @@ class Limiter : public Steps<Limiter> {
 void add_once_nodes(std::vector<NodeKind>& kinds) {
   declare<Once>(
       kinds, Category::kDecorator, "Once",
-      "The first time, succeeds when its child ends, however it ends. Ever after, fails without running it.");
+      "The first time, succeeds when its child ends, however it ends. Ever after, fails without running it.")
+      .role(Role::kOnce);
   declare<Limiter>(
       kinds, Category::kDecorator, "Limiter",
       "Gives its child's result until the child has ended `maxLoop` times; then fails without running it.")

@@ -62,7 +62,8 @@ void add_parallel_nodes(std::vector<NodeKind>& kinds) {
       "makes its result certain, and aborts the rest. Without one, it succeeds when all have ended.",
       false)
       .arg("policy", ArgType::kString, "How many children must succeed: all, one, or more than half.")
-      .options({"requireAll", "requireOne", "majority"});
+      .options({"requireAll", "requireOne", "majority"})
+      .role(Role::kParallel);
   declare<Parallel>(
       kinds, Category::kComposite, "Race",
       "Runs each unfinished child on every tick, in order. Succeeds the moment one succeeds, aborting "

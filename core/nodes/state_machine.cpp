@@ -1,154 +1,15 @@
-// State machines: a StateMachine holds States, and Transitions lead between them.
+// StateMachine: runs one State at a time. The nodes that it holds are in state.hpp, and are declared here.
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "core/nodes/jumps.hpp"
-#include "core/nodes/kit.hpp"
+#include "core/nodes/state.hpp"
 #include "core/value/text.hpp"
 
 namespace brainyard {
 namespace {
 
-template <class Kind>
-Kind* behavior_as(const Node& node) {
-  return dynamic_cast<Kind*>(node.behavior.get());
-}
-
-enum BodyResult : std::int64_t { kNotEnded = 0, kBodySucceeded = 1, kBodyFailed = 2 };
-
-// Never entered: its machine reads it.
-struct Transition : Steps<Transition> {
-  explicit Transition(NodeBuilder& builder)
-      : node(builder.node()),
-        to(builder.arg("to").as_string()),
-        on(builder.arg("on").as_string()),
-        when(optional_expression(builder, "when")),
-        can_sleep(builder.watch_reads(node)),
-        after(builder, "after") {
-    if (!parent_is(builder, "State") && !parent_is(builder, "StateMachine")) {
-      builder.error("it must be directly under a State or a StateMachine");
-    }
-    if (!after.is_constant()) drawn_after = builder.lasting_word("after", Unit::kPlain);
-    const std::string_view done = builder.arg("done").as_string();
-    if (done == "success" || done == "any") body_results |= kBodySucceeded;
-    if (done == "failure" || done == "any") body_results |= kBodyFailed;
-  }
-
-  // An `after` that faults never passes.
-  void start_timer(Agent agent) const {
-    if (drawn_after) agent[*drawn_after] = after.span(own(agent)).value_or(4 * kLatestTime);
-  }
-  Micros delay(Agent agent) const {
-    return drawn_after ? std::clamp(agent[*drawn_after], Micros{0}, 4 * kLatestTime) : *after.span(agent);
-  }
-  Agent own(Agent agent) const { return {agent.run(), node, agent.row()}; }
-
-  const Node& node;
-  std::string to;
-  std::string on;
-  std::optional<Expression> when;
-  bool can_sleep;
-  NumberArg after;
-  std::optional<WordCell> drawn_after;
-  std::int64_t body_results = 0;  // The results that `done` accepts, as bits; 0 without `done`.
-  std::size_t target = 0;         // Among the machine's children.
-};
-
-struct StateHandler : Sequence {
-  StateHandler(NodeBuilder& builder, bool on_exit) : Sequence(builder, true), on_exit(on_exit) {
-    if (!parent_is(builder, "State")) builder.error("it must be directly under a State");
-  }
-
-  bool on_exit;
-};
-
-class State : public Steps<State> {
- public:
-  explicit State(NodeBuilder& builder)
-      : name(builder.arg("state").as_string()),
-        entered_time(builder.word("entered time", Unit::kTime)),
-        entered_tick(builder.word("entered tick", Unit::kTick)),
-        body_result(builder.word("body result")),
-        left_tick(builder.lasting_word("left tick", Unit::kTick, INT64_MIN)),
-        exiting_(builder.word("exiting")) {
-    traits.flow = Flow::kOneStrand;
-    if (!parent_is(builder, "StateMachine")) builder.error("it must be directly under a StateMachine");
-    if (const Value& final = builder.arg("final"); !final.is_null())
-      final_result_ = final.as_string() == "success";
-  }
-
-  void link(NodeBuilder& builder) override {
-    for (const Node* child : builder.node().children) {
-      if (auto* transition = behavior_as<Transition>(*child)) {
-        transitions.push_back(transition);
-      } else if (const auto* handler = behavior_as<StateHandler>(*child)) {
-        (handler->on_exit ? exit_handlers_ : entry_handlers_).push_back(child->place);
-      } else if (body_) {
-        builder.error(
-            fmt::format("it has a second body, {}: put the two under a Sequence or Parallel", child->name));
-      } else {
-        body_ = child->place;
-      }
-    }
-    if (final_result_ && (body_ || !exit_handlers_.empty() || !transitions.empty())) {
-      builder.warn("a final state ends its machine, so only its OnEnter runs");
-    }
-  }
-
-  Next enter(Agent agent) const {
-    agent[entered_time] = agent.now();
-    agent[entered_tick] = agent.tick();
-    agent[body_result] = kNotEnded;
-    agent[exiting_] = 0;
-    agent.stay_awake();  // Its transitions are first checked on the next tick.
-    for (const Transition* transition : transitions) transition->start_timer(agent);
-    return run_handlers(agent, 0);
-  }
-  Next resume(Agent agent) const { return body_ ? agent.enter_or_resume_child(*body_) : agent.waiting(); }
-
-  Next child_ended(Agent agent, std::size_t child, bool succeeded) const {
-    if (child != body_) return run_handlers(agent, child + 1);
-    agent[body_result] = succeeded ? kBodySucceeded : kBodyFailed;
-    return agent.running();
-  }
-  Next child_running(Agent agent, std::size_t child) const {
-    if (child == body_) return agent.waiting();
-    Agent(agent.run(), *agent.node().children[child], agent.row())
-        .report(ErrorCode::kScriptError, "a handler must end within its tick, but this one is still running");
-    return agent.abort_child(child);
-  }
-  Next child_aborted(Agent agent, std::size_t child) const { return run_handlers(agent, child + 1); }
-
-  Next abort(Agent agent) const {
-    // It is aborted a second time if an exit handler uses up the step budget.
-    if (std::exchange(agent[exiting_], 1)) return agent.aborted();
-    agent[left_tick] = agent.tick();
-    return run_handlers(agent, 0);
-  }
-
-  std::string name;
-  std::vector<Transition*> transitions;  // In the order that they are checked: the machine's, then its own.
-  WordCell entered_time;
-  WordCell entered_tick;
-  WordCell body_result;
-  WordCell left_tick;
-
- private:
-  Next run_handlers(Agent agent, std::size_t from) const {
-    const std::vector<std::size_t>& handlers = agent[exiting_] ? exit_handlers_ : entry_handlers_;
-    const auto next = std::lower_bound(handlers.begin(), handlers.end(), from);
-    if (next != handlers.end()) return agent.enter_child(*next);
-    if (agent[exiting_]) return agent.aborted();
-    return final_result_ ? agent.end(*final_result_) : resume(agent);
-  }
-
-  WordCell exiting_;
-  std::optional<bool> final_result_;
-  std::optional<std::size_t> body_;
-  std::vector<std::size_t> entry_handlers_;
-  std::vector<std::size_t> exit_handlers_;
-};
+using machine::behavior_as, machine::State, machine::StateHandler, machine::Transition;
 
 class StateMachine : public Steps<StateMachine> {
  public:
@@ -157,6 +18,10 @@ class StateMachine : public Steps<StateMachine> {
         current_(builder.word("state", Unit::kChild)),
         started_(builder.word("started", Unit::kTick)) {
     traits.flow = Flow::kOneStrand;
+    if (builder.rules() >= 2) {
+      clock_ = {builder.lasting_word("started time", Unit::kTime, kNotYet),
+                builder.lasting_word("last check", Unit::kTick, kNotYet)};
+    }
   }
 
   void link(NodeBuilder& builder) override {
@@ -165,6 +30,7 @@ class StateMachine : public Steps<StateMachine> {
       State* state = states_.emplace_back(behavior_as<State>(*child));
       if (auto* transition = behavior_as<Transition>(*child)) {
         shared.push_back(transition);
+        if (transition->taken) own_timers_.push_back(transition);
       } else if (!state) {
         builder.error("it may hold only State and Transition nodes, but holds " + child->name);
       } else if (const std::uint32_t number = names_.intern(state->name); number < places_.size()) {
@@ -186,6 +52,14 @@ class StateMachine : public Steps<StateMachine> {
 
   Next enter(Agent agent) const {
     agent[started_] = agent.tick();
+    if (clock_) {
+      agent[clock_->started] = agent.now();
+      agent[clock_->last_check] = agent.tick() - 1;
+    }
+    for (const Transition* transition : own_timers_) {
+      agent[*transition->taken] = 0;
+      transition->start_timer(agent);
+    }
     agent[current_] = static_cast<std::int64_t>(initial_);
     return agent.enter_child(initial_);
   }
@@ -206,9 +80,11 @@ class StateMachine : public Steps<StateMachine> {
       }
       const Value data = event ? agent.consume(*event) : Value();
       transition->own(agent).write_outputs({&data, 1});
+      if (transition->taken) agent[*transition->taken] = 1;
       agent[current_] = static_cast<std::int64_t>(transition->target);
       return agent.abort_child(0);
     }
+    if (clock_) agent[clock_->last_check] = agent.tick();
     return agent.enter_or_resume_child(0);
   }
 
@@ -220,7 +96,7 @@ class StateMachine : public Steps<StateMachine> {
     const State& state = *states_[child];
     for (const Transition* transition : state.transitions) {
       if (!transition->can_sleep) agent.stay_awake();
-      const Micros due = agent[state.entered_time] + transition->delay(agent);
+      const Micros due = due_time(agent, state, *transition);
       if (due > agent.now()) agent.wake_at(due);
     }
     return agent.waiting();
@@ -264,16 +140,27 @@ class StateMachine : public Steps<StateMachine> {
     return active ? states_[current] : nullptr;
   }
 
+  // When the transition's `after` has passed.
+  Micros due_time(Agent agent, const State& state, const Transition& transition) const {
+    if (!transition.taken) return agent[state.entered_time] + transition.delay(agent);
+    // A machine that started under rules 1 keeps the deadline that it had.
+    if (agent[clock_->started] == kNotYet) agent[clock_->started] = agent[state.entered_time];
+    return agent[*transition.taken] ? kNever : agent[clock_->started] + transition.delay(agent);
+  }
+
+  // The tick after which an event must have come, for the transition to take it.
+  std::int64_t takes_events_after(Agent agent, const State& state, const Transition& transition) const {
+    if (clock_ && agent[clock_->last_check] != kNotYet) return agent[clock_->last_check];
+    if (transition.node.parent != &node_) return agent[state.entered_tick];
+    return std::max(agent[started_], agent[states_[transition.target]->left_tick]);
+  }
+
   // Everything but `when`. The event is found, not consumed.
   bool is_ready(Agent agent, const State& state, const Transition& transition, QueuedEvent*& event) const {
     if (transition.body_results && !(transition.body_results & agent[state.body_result])) return false;
-    if (agent.now() < agent[state.entered_time] + transition.delay(agent)) return false;
+    if (agent.now() < due_time(agent, state, transition)) return false;
     if (transition.on.empty()) return true;
-    const std::int64_t active_since =
-        transition.node.parent == &node_
-            ? std::max(agent[started_], agent[states_[transition.target]->left_tick])
-            : agent[state.entered_tick];
-    event = agent.find_event(transition.on, active_since);
+    event = agent.find_event(transition.on, takes_events_after(agent, state, transition));
     return event != nullptr;
   }
 
@@ -304,9 +191,17 @@ class StateMachine : public Steps<StateMachine> {
     return false;
   }
 
+  // Only under rules 2. Both hold kNotYet in a machine that was running when a reload changed the rules.
+  struct Clock {
+    WordCell started;
+    WordCell last_check;  // The last tick on which it took no transition.
+  };
+
   const Node& node_;
   WordCell current_;
   WordCell started_;
+  std::optional<Clock> clock_;
+  std::vector<const Transition*> own_timers_;
   std::size_t initial_ = 0;
   std::vector<State*> states_;  // By child; null for a Transition.
   NameTable names_;
@@ -348,7 +243,9 @@ void add_state_machine_nodes(std::vector<NodeKind>& kinds) {
            "An event, which it consumes. A machine in the state's body has the first claim on it.")
       .names(Named::kEvent)
       .arg("when", kExpression, "A condition.")
-      .arg("after", kFloat, "Seconds in the state.")
+      .arg("after", kFloat,
+           "Seconds in the state. Directly under the machine: seconds since the machine started, and it is "
+           "then taken only once.")
       .arg("done", kString, "How the state's body last ended.")
       .options({"success", "failure", "any"})
       .output({"data?"})
@@ -356,11 +253,11 @@ void add_state_machine_nodes(std::vector<NodeKind>& kinds) {
   declare<StateHandler>(kinds, Category::kComposite, "OnEnter",
                         "A Sequence that runs when its State is entered, and must end within that tick.",
                         false)
-      .role(Role::kStateHandler);
+      .role(Role::kOnEnter);
   declare<StateHandler>(
       kinds, Category::kComposite, "OnExit",
       "A Sequence that runs when its State is left or aborted, and must end within that tick.", true)
-      .role(Role::kStateHandler);
+      .role(Role::kOnExit);
 }
 
 }  // namespace brainyard

@@ -1,4 +1,8 @@
 // Subtree and Scope: variables that only their descendants see.
+#include <set>
+
+#include "core/compile/node_hash.hpp"
+#include "core/engine/outline.hpp"
 #include "core/nodes/kit.hpp"
 #include "core/value/text.hpp"
 
@@ -20,6 +24,33 @@ class Subtree : public Steps<Subtree> {
     keys.insert(keys.end(), source.callee_output.begin(), source.callee_output.end());
     cells_ = builder.open_scope(keys);
     parameters_ = source.callee_input.size();
+    written_ = {.spec = source.spec,
+                .args = source.args,
+                .input = source.input,
+                .output = source.output,
+                .callee_input = source.callee_input,
+                .callee_output = source.callee_output};
+  }
+
+  // It carries on if the edit only added variables: without them, it would be the old node.
+  bool carries_on_from(const OutlineNode& before, std::vector<FirstValue>& added) const override {
+    std::set<std::string_view> old_cells;
+    for (const CellInfo& cell : before.cells) old_cells.insert(cell.name);
+    std::vector<MapEntry> kept;
+    const std::span<const MapEntry> vars = written_.args.field("vars").as_map();
+    for (std::size_t index = 0; index < vars.size(); ++index) {
+      if (old_cells.contains("var " + to_text(vars[index].key))) {
+        kept.push_back(vars[index]);
+      } else {
+        added.push_back({cells_[index], constants_[index]});
+      }
+    }
+    const auto was_written_with = [&](const Value& old_vars) {
+      NodeSource old = written_;
+      old.args = old.args.with_field(Value::string("vars"), old_vars);
+      return own_hash_of(old) == before.own_hash;
+    };
+    return was_written_with(Value::map(kept)) || (kept.empty() && was_written_with({}));
   }
 
   void run(const Point& point, std::span<const Row> rows, ChunkRun& run) const override {
@@ -55,6 +86,7 @@ class Subtree : public Steps<Subtree> {
   std::vector<Value> constants_;
   std::size_t parameters_ = 0;
   std::vector<ValueCell> cells_;  // Constants, parameters, results.
+  NodeSource written_;            // Without its children.
 };
 
 }  // namespace
@@ -63,7 +95,8 @@ void add_subtree_nodes(std::vector<NodeKind>& kinds) {
   declare<Subtree>(kinds, Category::kDecorator, "Scope",
                    "Gives its descendants variables that hide the agent's, and are gone when it ends.")
       .arg("vars", ArgType::kJson, "Each variable's name and first value.")
-      .outcomes(outcomes::as_child);
+      .outcomes(outcomes::as_child)
+      .role(Role::kScope);
   declare<Subtree>(
       kinds, Category::kAction, "Subtree",
       "Calls another tree. The `input` and `output` at the top of that file name its parameters and "

@@ -1,5 +1,6 @@
 // Throttle: starts its child at most once an interval.
 #include "core/nodes/kit.hpp"
+#include "core/nodes/wait_length.hpp"
 
 namespace brainyard {
 namespace {
@@ -13,7 +14,7 @@ class Throttle : public Steps<Throttle> {
         last_result_(builder.lasting_word("last result")) {}
 
   Next enter(Agent agent) const {
-    const std::optional<Micros> interval = interval_.span(agent);
+    const std::optional<Micros> interval = interval_.span(agent, agent[last_began_]);
     if (!interval) return agent.give_up();
     if (agent[last_result_] && agent.now() < agent[last_began_] + *interval)
       return agent.end(agent[last_result_] > 0);
@@ -27,7 +28,7 @@ class Throttle : public Steps<Throttle> {
   }
 
  private:
-  NumberArg interval_;
+  WaitLength interval_;
   WordCell began_;
   WordCell last_began_;
   WordCell last_result_;
@@ -40,7 +41,8 @@ void add_throttle_nodes(std::vector<NodeKind>& kinds) {
       kinds, Category::kDecorator, "Throttle",
       "Starts its child at most once an interval, and gives the last result in between. A running child "
       "is resumed as usual.")
-      .arg("interval", ArgType::kFloat, "Seconds from one start to the next.")
+      .arg("interval", ArgType::kFloat,
+           "Seconds from one start to the next. Random numbers are drawn once for each interval.")
       .required();
 }
 

@@ -95,20 +95,24 @@ void add_wait_nodes(std::vector<NodeKind>& kinds) {
       .or_input(0)
       .arg("random", ArgType::kFloat, "Shifts the time by up to half of this, either way.")
       .input({"time?"})
-      .outcomes(outcomes::succeeds_later);
+      .outcomes(outcomes::succeeds_later)
+      .role(Role::kWait);
   declare<WaitMilliseconds>(
       kinds, Category::kAction, "WaitMilliseconds",
       "The classic dialect's Wait. Succeeds once strictly more than the time has passed.")
       .arg("milliseconds", ArgType::kFloat, "Of game time.")
       .fallback(Value::number(0))
-      .outcomes(outcomes::succeeds_later);
+      .outcomes(outcomes::succeeds_later)
+      .role(Role::kWait);
   declare<WaitForCount>(kinds, Category::kAction, "WaitForCount",
                         "Succeeds after the agent has ticked this many more times.")
       .arg("tick", ArgType::kInt, "Ticks; at least one is waited.")
       .required()
-      .outcomes(outcomes::succeeds_later);
+      .outcomes(outcomes::succeeds_later)
+      .role(Role::kWait);
   declare<Runner>(kinds, Category::kAction, "Runner", "Runs until it is aborted.")
-      .outcomes(outcomes::never_ends);
+      .outcomes(outcomes::never_ends)
+      .role(Role::kWait);
   declare<Now>(kinds, Category::kAction, "Now", "Outputs the game time in seconds.")
       .output({"time"})
       .outcomes(outcomes::succeeds_at_once);

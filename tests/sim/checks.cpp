@@ -19,7 +19,7 @@ std::optional<std::string> state_difference(const World& engine, const reference
     const std::optional<AgentDetails> details = engine.inspect(id);
     if (!details) return "the engine lacks agent " + std::to_string(id);
     ++sleep.agent_ticks;
-    sleep.asleep += details->asleep && agent.enabled && !agent.paused && agent.every == 1;
+    sleep.asleep += details->asleep && agent.enabled && !agent.paused_since && agent.every == 1;
     const Value ours = Value::list({details->vars, Value::list(details->running)});
     const Value theirs = Value::list({plain.variables_of(id), plain.running_nodes_of(id)});
     if (ours == theirs) continue;
@@ -36,7 +36,10 @@ reference::World reference_for(const Scenario& scenario) {
   for (const SourceFile& file : scenario.all_files()) {
     if (file.path.ends_with(".json")) files[file.path] = test::value_of(file.bytes);
   }
-  return {.files = std::move(files), .seed = scenario.seed, .limits = scenario.options.limits};
+  return {.files = std::move(files),
+          .seed = scenario.seed,
+          .limits = scenario.options.limits,
+          .rules = scenario.rules};
 }
 
 Scenario with_ballast(Scenario scenario) {

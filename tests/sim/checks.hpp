@@ -41,4 +41,7 @@ std::optional<std::string> differs_after_inert_reloads(const Scenario& scenario)
 // With the world moved between unrelated trees, each awaited command is answered, cancelled once, or listed.
 std::optional<std::string> loses_commands_in_reloads(const Scenario& scenario);
 
+// The same, with the world moved between the two sets of rules.
+std::optional<std::string> loses_commands_between_rules(const Scenario& scenario);
+
 }  // namespace brainyard::sim

@@ -18,6 +18,8 @@ std::string_view tree_placeholder(char letter) {
       return "1;2;3";
     case 't':
       return "0;0.5;1;2;3;5;8;15;'k * 2'";
+    case 'W':
+      return "$t;$t;'math.random(1, 6)';'k + 3 * math.random()'";
     case 'm':
       return "250;1000;2500;9000";
     case 'v':
@@ -124,8 +126,8 @@ constexpr Pattern kPatterns[] = {
     {6, Shape::kOne, "Not;Not;AlwaysSuccess;AlwaysFail;Assert{message: 'no'}"},
     {5, Shape::kOne, "Guard{value: '$C'}"},
     {4, Shape::kOne, "Timeout{time: $t};Timeout{time: $t};Timeout(k);MaxTime{maxTime: $m}"},
-    {4, Shape::kOne, "Cooldown{duration: $t};Cooldown{duration: $t, key: $k};Once;Limiter{maxLoop: $r}"},
-    {3, Shape::kOne, "Throttle{interval: $t};Cached;Cached{keys: ['flag', 'b']}"},
+    {4, Shape::kOne, "Cooldown{duration: $W};Cooldown{duration: $W, key: $k};Once;Limiter{maxLoop: $r}"},
+    {3, Shape::kOne, "Throttle{interval: $W};Cached;Cached{keys: ['flag', 'b']}"},
     {3, Shape::kOne, "Scope{vars: $V}"},
     {3, Shape::kOne, "Repeat{count: $r};Repeat{count: 'k - 1'};Repeat(k);Repeat{count: 1000}", true},
     {3, Shape::kOne,

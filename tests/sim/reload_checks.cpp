@@ -88,6 +88,26 @@ class Ledger {
   std::map<AgentId, std::set<CommandId>> open_;
 };
 
+std::optional<std::string> loses_commands_between(const Scenario& scenario, const Scenario& other) {
+  const auto first = loaded(scenario);
+  const auto second = loaded(other);
+  Reloader reloader(scenario.seed, {second, first, second, first, second, first, second, first});
+  EngineRun run(first, scenario.seed);
+  Responder responder(scenario.seed);
+  Ledger ledger;
+  Story story;
+  for (const ScriptedTick& tick : scenario.ticks) {
+    const Value changes = responder.complete(tick);
+    const Value told = reloader.maybe_reload(run.world, changes);
+    const TickInput input = test::tick_input_of(changes);
+    run.tick(input);
+    responder.observe(run.output);
+    story.add(told, run.output);
+    if (const auto problem = ledger.check(input, run)) return story.ending_in(*problem);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<std::string> differs_after_inert_reloads(const Scenario& scenario) {
@@ -121,24 +141,13 @@ std::optional<std::string> loses_commands_in_reloads(const Scenario& scenario) {
   Dice dice(~scenario.seed);
   std::swap(other.trees["tree0"], other.trees["tree1"]);
   other.trees[std::string(dice.pick("tree0;tree1;routine0"))] = random_trees(dice).at("routine0");
+  return loses_commands_between(scenario, other);
+}
 
-  const auto first = loaded(scenario);
-  const auto second = loaded(other);
-  Reloader reloader(scenario.seed, {second, first, second, first, second, first, second, first});
-  EngineRun run(first, scenario.seed);
-  Responder responder(scenario.seed);
-  Ledger ledger;
-  Story story;
-  for (const ScriptedTick& tick : scenario.ticks) {
-    const Value changes = responder.complete(tick);
-    const Value told = reloader.maybe_reload(run.world, changes);
-    const TickInput input = test::tick_input_of(changes);
-    run.tick(input);
-    responder.observe(run.output);
-    story.add(told, run.output);
-    if (const auto problem = ledger.check(input, run)) return story.ending_in(*problem);
-  }
-  return std::nullopt;
+std::optional<std::string> loses_commands_between_rules(const Scenario& scenario) {
+  Scenario other = scenario;
+  other.rules = 3 - scenario.rules;
+  return loses_commands_between(scenario, other);
 }
 
 }  // namespace brainyard::sim

@@ -27,15 +27,16 @@ test::Files Scenario::tree_files() const {
 
 test::Files Scenario::all_files() const {
   test::Files files = tree_files();
+  if (rules == 2) files.push_back({"sim.game.json", R"({"rules": 2})"});
   for (const EmbeddedFile& file : simulated_project_files()) {
     files.push_back({std::string(file.path), std::string(file.content)});
   }
   return files;
 }
 
-Scenario random_scenario(std::uint64_t seed, Scale scale) {
+Scenario random_scenario(std::uint64_t seed, Scale scale, int rules) {
   Dice dice(seed);
-  Scenario scenario{.seed = seed};
+  Scenario scenario{.seed = seed, .rules = rules};
   scenario.options.unknown_leaves = UnknownLeaves::kCommand;
   Limits& limits = scenario.options.limits;
   limits.agent_steps = dice.percent(25) ? dice.between(2, 12) : 60;

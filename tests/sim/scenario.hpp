@@ -26,6 +26,7 @@ struct ScriptedTick {
 
 struct Scenario {
   std::uint64_t seed = 0;
+  int rules = 1;
   LoadOptions options;
   std::map<std::string, Sketch> trees;  // Agents run tree0 and tree1; those call routine0 and routine1.
   std::vector<ScriptedTick> ticks;
@@ -40,7 +41,7 @@ struct Scale {
   std::size_t ticks = 50;
 };
 
-Scenario random_scenario(std::uint64_t seed, Scale scale = {});
+Scenario random_scenario(std::uint64_t seed, Scale scale = {}, int rules = 1);
 
 // The two halves of that.
 std::map<std::string, Sketch> random_trees(Dice& dice);

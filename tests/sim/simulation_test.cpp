@@ -27,10 +27,11 @@ std::uint64_t setting(const char* name, std::uint64_t fallback) {
 void expect_of_every_scenario(const Check& check, Scale scale, std::uint64_t thinning) {
   const std::uint64_t first = setting("SIM_FIRST_SEED", 1);
   for (std::uint64_t seed = first; seed < first + setting("SIM_SEEDS", kDefaultSeeds); seed += thinning) {
-    SCOPED_TRACE("seed " + std::to_string(seed));
-    const Scenario scenario = random_scenario(seed, scale);
-    if (!check(scenario)) continue;
-    FAIL() << shrink_and_describe(scenario, check);
+    for (const int rules : {1, 2}) {
+      SCOPED_TRACE("seed " + std::to_string(seed) + ", rules " + std::to_string(rules));
+      const Scenario scenario = random_scenario(seed, scale, rules);
+      if (check(scenario)) FAIL() << shrink_and_describe(scenario, check);
+    }
   }
 }
 
@@ -79,6 +80,10 @@ TEST(Simulation, AReloadThatChangesNoMeaningChangesNoOutcome) {
 
 TEST(Simulation, AReloadToOtherTreesLosesNoAwaitedCommand) {
   expect_of_every_scenario(loses_commands_in_reloads, {}, 3);
+}
+
+TEST(Simulation, AReloadToOtherRulesAndBackLosesNoAwaitedCommand) {
+  expect_of_every_scenario(loses_commands_between_rules, {}, 6);
 }
 
 TEST(Simulation, TheNumberOfThreadsChangesNoByte) {

@@ -11,7 +11,9 @@ namespace {
 
 std::string lines_of(const Diagnostics& diagnostics) {
   std::string lines;
-  for (const Diagnostic& diagnostic : diagnostics) lines += to_string(diagnostic) + '\n';
+  for (const Diagnostic& diagnostic : diagnostics) {
+    if (diagnostic.severity != Severity::kNote) lines += to_string(diagnostic) + '\n';
+  }
   return lines;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/engine/random.hpp"
+#include "core/value/text.hpp"
 #include "tests/sim/reference/kinds.hpp"
 #include "tests/sim/reference/world.hpp"
 #include "tests/support/ticks.hpp"
@@ -42,6 +43,34 @@ void Agent::adopt_tree(const std::string& name) {
   background = root->subtree();
   std::erase_if(background, [](const Node* node) { return node->name != "Listen" && node->name != "Delay"; });
   cooldowns.clear();
+  cooldown_draws.clear();
+  if (world.rules == 2) events.clear();
+}
+
+Micros Agent::now() const {
+  return world.rules == 1 ? world.time : paused_since.value_or(world.time) - paused_for;
+}
+
+void Agent::set_paused(bool paused) {
+  if (paused_since) paused_for += world.time - *paused_since;
+  paused_since = paused ? std::optional(world.time) : std::nullopt;
+}
+
+bool Agent::takes(std::string_view event) const {
+  const std::vector<Node*> nodes = root->subtree();
+  return std::any_of(nodes.begin(), nodes.end(), [&](const Node* node) {
+    const char* key = node->name == "Event" ? "name" : node->name == "WaitForEvent" ? "event" : "on";
+    return node->arg(key).as_string() == event || node->name.starts_with("Lua");
+  });
+}
+
+bool Agent::can_notice(const std::string& event) const {
+  const std::vector<Node*> nodes = root->subtree();
+  return takes(event) || std::any_of(nodes.begin(), nodes.end(), [&](const Node* node) {
+           // The simulated project's tasks share a file, and LuaFetch returns "waiting".
+           return node->name.starts_with("Lua") || node->arg("event").as_string() == event ||
+                  to_json(node->args).find("event." + event) != std::string::npos;
+         });
 }
 
 void Agent::reset_budgets() {
@@ -204,8 +233,18 @@ void Agent::cancel(CommandId& command) {
 }
 
 void Agent::receive(const std::string& name, const Value& data) {
-  events.push_back({name, data, world.time, next_event++});
-  if (events.size() > world.limits.agent_events) events.pop_front();
+  if (world.rules == 2 && !can_notice(name)) return;
+  events.push_back({name, data, now(), next_event++});
+  if (events.size() > world.limits.agent_events) drop_an_event();
+}
+
+void Agent::drop_an_event() {
+  if (world.rules == 1) return events.pop_front();
+  std::map<std::string, std::size_t> counts;
+  for (const Event& event : events) ++counts[event.name];
+  events.erase(std::max_element(events.begin(), events.end(), [&](const Event& a, const Event& b) {
+    return counts[a.name] < counts[b.name];
+  }));
 }
 
 std::deque<Event>::iterator Agent::find_event(std::string_view name, EventMark mark) {

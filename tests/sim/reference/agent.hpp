@@ -29,6 +29,7 @@ struct Event {
 struct Answer {
   bool success = false;
   Value values;
+  Micros arrived = 0;
 };
 
 struct Agent {
@@ -40,15 +41,18 @@ struct Agent {
   std::string group;
   std::uint64_t every = 1;
   bool enabled = true;
-  bool paused = false;
+  std::optional<Micros> paused_since;
+  Micros paused_for = 0;  // In all, before that.
 
   std::string tree;
   std::unique_ptr<Node> root;
   std::vector<Node*> background;                           // Every Listen and Delay, in tree order.
   std::map<std::string, std::optional<Micros>> cooldowns;  // The last success under each key.
+  std::map<std::string, Draw> cooldown_draws;
   Variables variables;
   std::deque<Event> events;
   EventMark next_event = 0;
+  EventMark first_unseen = 0;  // The first to arrive since its previous tick.
   std::map<CommandId, std::optional<Answer>> awaited;
 
   // Of the tick in hand.
@@ -57,6 +61,12 @@ struct Agent {
   std::uint64_t sends = 0;  // Commands and events.
   std::uint64_t steps = 0;
   bool over_budget = false;
+
+  // The time that its timers go by.
+  Micros now() const;
+  void set_paused(bool paused);
+  // Whether a node of the tree removes such events from the queue.
+  bool takes(std::string_view event) const;
 
   void adopt_tree(const std::string& name);
   void tick();
@@ -87,6 +97,8 @@ struct Agent {
   std::deque<Event>::iterator find_event(std::string_view name, EventMark mark);
 
  private:
+  bool can_notice(const std::string& event) const;
+  void drop_an_event();
   void reset_budgets();
   void announce_interruption();
   void leave(Node& node);

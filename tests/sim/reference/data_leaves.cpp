@@ -5,6 +5,7 @@
 
 #include "core/maths/maths.hpp"
 #include "tests/sim/reference/kinds.hpp"
+#include "tests/sim/reference/world.hpp"
 
 namespace brainyard::reference {
 namespace {
@@ -163,8 +164,9 @@ void add_data_leaves(Kinds& kinds) {
   kinds["IsNull"] = {[](Turn& turn) { return succeed_if(turn.input(0).is_null()); }};
   kinds["NotNull"] = {[](Turn& turn) { return succeed_if(!turn.input(0).is_null()); }};
   kinds["Let"] = {[](Turn& turn) { return turn.succeed_with(turn.input_or_arg(0, "value")); }};
-  kinds["Now"] = {
-      [](Turn& turn) { return turn.succeed_with(Value::number(seconds_from_micros(turn.now()))); }};
+  kinds["Now"] = {[](Turn& turn) {
+    return turn.succeed_with(Value::number(seconds_from_micros(turn.agent.world.time)));
+  }};
   kinds["Cmp"] = {compare};
   kinds["Includes"] = {includes};
   kinds["Index"] = {index_list};

@@ -1,4 +1,5 @@
 // Nodes that change, bound or remember what one child does. A node that ends aborts its child by doing so.
+#include "core/engine/random.hpp"
 #include "core/value/text.hpp"
 #include "tests/sim/reference/kinds.hpp"
 #include "tests/sim/reference/world.hpp"
@@ -24,9 +25,20 @@ Status guard(Turn& turn) {
   return turn.evaluate(turn.arg("value")).is_true() ? turn.child() : Status::kFailure;
 }
 
+bool was_answered_in_time(Turn& turn) {
+  for (const Node* node : turn.node.subtree()) {
+    if (!node->running || node->memory.command == 0) continue;
+    const std::optional<Answer>& answer = turn.agent.awaited.at(node->memory.command);
+    if (answer && answer->arrived < turn.memory.deadline) return true;
+  }
+  return false;
+}
+
 Status timeout(Turn& turn) {
   if (turn.fresh) turn.memory.deadline = turn.now() + span(turn.number_arg(0, "time", 0));
-  return !turn.fresh && turn.now() >= turn.memory.deadline ? Status::kFailure : turn.child();
+  if (turn.fresh || turn.now() < turn.memory.deadline) return turn.child();
+  if (turn.agent.world.rules == 1 || !was_answered_in_time(turn)) return Status::kFailure;
+  return succeed_if(turn.child() == Status::kSuccess);
 }
 
 Status max_time(Turn& turn) {
@@ -49,12 +61,28 @@ Status limiter(Turn& turn) {
   return status;
 }
 
+// Works out a length with the random numbers of the wait that began at that time.
+Micros wait_length(Turn& turn, std::string_view key, Draw& draw, std::optional<Micros> began) {
+  Agent& agent = turn.agent;
+  if (turn.arg(key).as_string().find("random") == std::string_view::npos)
+    return span(turn.number_arg(key, 0));
+  if (draw.wait_began != began) {
+    draw = {began, scramble(~agent.random_state)};
+    agent.random();
+  }
+  const std::uint64_t own_stream = std::exchange(agent.random_state, draw.stream);
+  const Micros length = span(turn.number_arg(key, 0));
+  agent.random_state = own_stream;
+  return length;
+}
+
 Status cooldown(Turn& turn) {
   const Value& key = turn.arg("key");
   std::optional<Micros>& last_success =
       key.is_null() ? turn.node.lasting.time : turn.agent.cooldowns[to_text(key)];
   if (turn.fresh) {
-    const Micros duration = span(turn.number_arg("duration", 0));
+    Draw& draw = key.is_null() ? turn.node.lasting.draw : turn.agent.cooldown_draws[to_text(key)];
+    const Micros duration = wait_length(turn, "duration", draw, last_success);
     if (last_success && turn.now() < *last_success + duration) return Status::kFailure;
   }
   const Status status = turn.child();
@@ -70,12 +98,12 @@ Status reset_cooldown(Turn& turn) {
 Status throttle(Turn& turn) {
   Lasting& last = turn.node.lasting;
   if (turn.fresh) {
-    const Micros interval = span(turn.number_arg("interval", 0));
+    const Micros interval = wait_length(turn, "interval", last.draw, last.time);
     if (last.time && last.result && turn.now() < *last.time + interval) return *last.result;
     turn.memory.began = turn.now();
   }
   const Status status = turn.child();
-  if (status != Status::kRunning) last = {.result = status, .time = turn.memory.began};
+  if (status != Status::kRunning) last = {.result = status, .time = turn.memory.began, .draw = last.draw};
   return status;
 }
 

@@ -25,7 +25,8 @@ Status take_event(Turn& turn) {
 }
 
 Status wait_for_event(Turn& turn) {
-  if (turn.fresh) turn.memory.mark = turn.agent.next_event;
+  if (turn.fresh)
+    turn.memory.mark = turn.agent.world.rules == 2 ? turn.agent.first_unseen : turn.agent.next_event;
   const auto found = turn.agent.find_event(turn.arg("event").as_string(), turn.memory.mark);
   if (found == turn.agent.events.end()) return Status::kRunning;
   turn.outputs = {found->data};
@@ -91,7 +92,7 @@ void run_due_delays(Agent& agent, Node& node) {
   const auto sooner = [](const DelayedRun& a, const DelayedRun& b) { return a.due < b.due; };
   while (true) {
     const auto next = std::min_element(delayed.begin(), delayed.end(), sooner);
-    if (next == delayed.end() || next->due > agent.world.time) return;
+    if (next == delayed.end() || next->due > agent.now()) return;
     agent.take_step();
     std::vector<Value> cached = std::move(next->cached);
     delayed.erase(next);
@@ -116,11 +117,15 @@ void hear(Agent& agent, Node& node, const Value& data) {
 }
 
 void hear_queued_events(Agent& agent, Node& node) {
-  for (EventMark mark = node.lasting.armed_at.value_or(agent.next_event);;) {
+  if (!node.lasting.armed_at) return;
+  const bool leaves = agent.world.rules == 2 && agent.takes(node.arg("event").as_string());
+  for (EventMark mark = leaves ? *std::exchange(node.lasting.armed_at, agent.next_event)
+                               : *node.lasting.armed_at;
+       ;) {
     const auto event = agent.find_event(node.arg("event").as_string(), mark);
     if (event == agent.events.end()) return;
     mark = event->number + 1;
-    event->heard = true;
+    event->heard = !leaves;
     hear(agent, node, Value(event->data));
   }
 }
@@ -140,6 +145,12 @@ void run_background(Agent& agent) {
     throw;
   }
   consume_heard_events(agent);
+}
+
+void stop_background(Node& above) {
+  for (Node* node : above.subtree()) {
+    if (node->name == "Listen" || node->name == "Delay") node->lasting = {};
+  }
 }
 
 void raise_tree_event(Agent& agent, std::string_view name) {

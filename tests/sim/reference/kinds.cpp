@@ -4,7 +4,7 @@
 
 namespace brainyard::reference {
 
-Micros Turn::now() const { return agent.world.time; }
+Micros Turn::now() const { return agent.now(); }
 
 Value Turn::input_or_arg(std::size_t slot, std::string_view key) const {
   const Value given = input(slot);

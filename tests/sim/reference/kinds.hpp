@@ -65,6 +65,9 @@ void add_script_twins(Kinds& kinds);
 void run_background(Agent& agent);
 void raise_tree_event(Agent& agent, std::string_view name);
 
+// Ends each Listen and Delay below a node.
+void stop_background(Node& above);
+
 // Called when a reactive node is entered afresh.
 void forget_kept_results(Node& reactive);
 

@@ -47,11 +47,25 @@ std::vector<Node*> transitions_of(Node& state) {
   return transitions;
 }
 
+bool counts_from_machine_start(const Agent& agent, const Node& transition) {
+  return agent.world.rules == 2 && transition.parent->name == "StateMachine" &&
+         !transition.arg("after").is_null();
+}
+
+void start_timer(Turn& owner, Node& transition) {
+  Turn its{owner.agent, transition, transition.memory, true};
+  owner.memory.transition_due[&transition] = owner.now() + span(its.number_arg("after", 0));
+}
+
+void leave_state(Agent& agent, Node& state) {
+  if (agent.world.rules == 2) stop_background(state);
+  run_handlers(agent, state, "OnExit");
+}
+
 Status state(Turn& turn) {
   if (turn.fresh) {
     for (Node* transition : transitions_of(turn.node)) {
-      Turn its{turn.agent, *transition, transition->memory, true};
-      turn.memory.transition_due[transition] = turn.now() + span(its.number_arg("after", 0));
+      if (!counts_from_machine_start(turn.agent, *transition)) start_timer(turn, *transition);
       turn.agent.world.kinds_run.insert(transition->kind);
     }
     turn.memory.mark = turn.agent.next_event;
@@ -80,14 +94,16 @@ Choice try_transition(Agent& agent, Node& machine, Node& transition) {
   const Node& active = machine.children[machine.memory.index];
   const Value& done = transition.arg("done");
   if (!done.is_null() && !body_ended_as(active, done.as_string())) return {};
-  if (agent.world.time < active.memory.transition_due.at(&transition)) return {};
+  const Node& timed_by = counts_from_machine_start(agent, transition) ? machine : active;
+  if (agent.now() < timed_by.memory.transition_due.at(&transition)) return {};
 
   Choice choice{&transition};
   if (const Value& on = transition.arg("on"); !on.is_null()) {
     const EventMark target_left = machine.memory.left_at[std::string(transition.arg("to").as_string())];
     const bool shared = transition.parent == &machine;
-    const auto event = agent.find_event(
-        on.as_string(), shared ? std::max(machine.memory.mark, target_left) : active.memory.mark);
+    const EventMark under_rules_1 = shared ? std::max(machine.memory.mark, target_left) : active.memory.mark;
+    const auto event =
+        agent.find_event(on.as_string(), agent.world.rules == 2 ? machine.memory.mark : under_rules_1);
     if (event == agent.events.end()) return {};
     choice.event = event->number;
   }
@@ -138,16 +154,23 @@ void take_transition(Agent& agent, Node& machine, const Choice& choice) {
 
   Node& active = machine.children[machine.memory.index];
   machine.memory.left_at[std::string(active.arg("state").as_string())] = agent.next_event;
+  machine.memory.transition_due[&transition] = kNever;
   agent.abort(active);
   machine.memory.index = state_named(machine, transition.arg("to"));
 }
 
 Status state_machine(Turn& turn) {
   if (turn.fresh) {
-    turn.memory.mark = turn.agent.next_event;
+    turn.memory.mark = turn.agent.world.rules == 2 ? turn.agent.first_unseen : turn.agent.next_event;
+    for (Node& child : turn.node.children) {
+      if (child.name == "Transition" && counts_from_machine_start(turn.agent, child))
+        start_timer(turn, child);
+    }
     turn.memory.index = state_named(turn.node, turn.arg("initial"));
   } else if (const Choice choice = choose_transition(turn.agent, turn.node); choice.transition) {
     take_transition(turn.agent, turn.node, choice);
+  } else if (turn.agent.world.rules == 2) {
+    turn.memory.mark = turn.agent.next_event;
   }
   return turn.child(turn.memory.index);
 }
@@ -156,7 +179,7 @@ Status state_machine(Turn& turn) {
 
 void add_machines(Kinds& kinds) {
   kinds["StateMachine"] = {state_machine};
-  kinds["State"] = {state, [](Agent& agent, Node& node) { run_handlers(agent, node, "OnExit"); }};
+  kinds["State"] = {state, leave_state};
   kinds["OnEnter"] = {handler};
   kinds["OnExit"] = {handler};
   kinds["Transition"] = {};  // Read by its machine, never run.

@@ -38,12 +38,18 @@ struct Memory {
   std::map<std::string, EventMark, std::less<>> left_at;
 };
 
+// The random numbers of a Cooldown's or Throttle's wait.
+struct Draw {
+  std::optional<Micros> wait_began;
+  std::uint64_t stream = 0;
+};
+
 struct DelayedRun {
   Micros due = 0;
   std::vector<Value> cached;
 };
 
-// Kept until the agent is given another tree.
+// Kept until the agent is given another tree, or under rules 2 is reset.
 struct Lasting {
   double count = 0;
   std::optional<Status> result;
@@ -51,6 +57,7 @@ struct Lasting {
   std::optional<EventMark> armed_at;
   std::vector<DelayedRun> delayed;
   std::vector<Value> values;
+  Draw draw;
 };
 
 struct Kind;

@@ -115,9 +115,10 @@ class TickInHand {
     const bool disables = item.field("enabled") == Value::boolean(false);
     if (swaps || disables || item.field("reset").is_true()) agent->interrupt();
     if (swaps) agent->adopt_tree(to_text(item.field("tree")));
+    if (world_.rules == 2 && item.field("reset").is_true()) agent->adopt_tree(std::string(agent->tree));
     if (!item.field("group").is_null()) move_to_group(*agent, item.field("group").as_string());
     if (!item.field("every").is_null()) agent->every = id_in(item.field("every"));
-    if (!item.field("paused").is_null()) agent->paused = item.field("paused").is_true();
+    if (!item.field("paused").is_null()) agent->set_paused(item.field("paused").is_true());
     if (!item.field("enabled").is_null()) agent->enabled = item.field("enabled").is_true();
   }
 
@@ -140,7 +141,8 @@ class TickInHand {
     if (!agent) return;
     const auto awaited = agent->awaited.find(id_in(item.field("id")));
     if (awaited == agent->awaited.end() || awaited->second) return;
-    awaited->second = Answer{item.field("status").as_string() == "success", item.field("values")};
+    awaited->second =
+        Answer{item.field("status").as_string() == "success", item.field("values"), agent->now()};
   }
 
   void deliver(const Value& event) {
@@ -155,7 +157,9 @@ class TickInHand {
 
   void think(Agent& agent) {
     const bool due = (static_cast<unsigned __int128>(world_.tick_number) + agent.id) % agent.every == 0;
-    if (agent.enabled && !agent.paused && due) agent.tick();
+    if (!agent.enabled || agent.paused_since || !due) return;
+    agent.tick();
+    agent.first_unseen = agent.next_event;
   }
 
   std::map<AgentId, std::string> outcomes() {

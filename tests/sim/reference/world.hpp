@@ -29,6 +29,7 @@ struct World {
   TreeFiles files;
   std::uint64_t seed = 0;
   Limits limits;
+  int rules = 1;
 
   TickNumber tick_number = 0;
   Micros time = 0;
