@@ -6,7 +6,7 @@
 #include <stdexcept>
 
 #include "core/load/decode_text.hpp"
-#include "core/value/text.hpp"
+#include "core/value/json_writer.hpp"
 
 // RapidJSON 1.1 adds to a null pointer to find that its stack needs allocating.
 #ifdef __clang__
@@ -21,9 +21,7 @@
 namespace brainyard {
 namespace {
 
-// A type of this file's own, so that the linker cannot swap in a reader compiled without the pragma above.
-struct ReaderAllocator : rapidjson::CrtAllocator {};
-using JsonReader = rapidjson::GenericReader<rapidjson::UTF8<>, rapidjson::UTF8<>, ReaderAllocator>;
+using JsonReader = rapidjson::GenericReader<rapidjson::UTF8<>, rapidjson::UTF8<>, JsonAllocator>;
 
 // RapidJSON calls this after each scalar and before each bracket, which is how places are found.
 class JsonBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonBuilder> {
@@ -146,23 +144,24 @@ std::string_view explain_syntax_error(rapidjson::ParseErrorCode code, std::strin
   }
 }
 
-void append_pretty_json(std::string& out, const Json& json, std::size_t indent) {
-  if (json.kind == Json::Kind::kScalar) return append_json(out, json.scalar);
-  const bool one_line = std::all_of(json.items.begin(), json.items.end(), [&](const Json& item) {
-    return json.is_list() && item.kind == Json::Kind::kScalar;
-  });
-  out += json.is_list() ? '[' : '{';
-  for (const Json& item : json.items) {
-    if (&item != json.items.data()) out += one_line ? ", " : ",";
-    if (!one_line) out.append(1, '\n').append(indent + 2, ' ');
-    if (json.is_object()) {
-      append_json_string(out, item.key.as_string());
-      out += ": ";
-    }
-    append_pretty_json(out, item, indent + 2);
+using PrettyJsonWriter =
+    rapidjson::PrettyWriter<JsonOutput, rapidjson::UTF8<>, rapidjson::UTF8<>, JsonAllocator>;
+
+void write_pretty_json(PrettyJsonWriter& writer, std::string& out, const Json& json) {
+  const auto is_scalar = [](const Json& item) { return item.kind == Json::Kind::kScalar; };
+  if (is_scalar(json)) {
+    begin_json_scalar(writer);
+    return append_json(out, json.scalar);
   }
-  if (!one_line) out.append(1, '\n').append(indent, ' ');
-  out += json.is_list() ? ']' : '}';
+  json.is_list() ? writer.StartArray() : writer.StartObject();
+  if (json.is_list() && std::all_of(json.items.begin(), json.items.end(), is_scalar))
+    writer.SetFormatOptions(rapidjson::kFormatSingleLineArray);
+  for (const Json& item : json.items) {
+    if (json.is_object()) write_pretty_json(writer, out, Json::string(item.key.as_string()));
+    write_pretty_json(writer, out, item);
+  }
+  json.is_list() ? writer.EndArray() : writer.EndObject();
+  writer.SetFormatOptions(rapidjson::kFormatDefault);
 }
 
 }  // namespace
@@ -248,7 +247,10 @@ Value parse_json_value(std::string_view text) {
 
 std::string to_pretty_json(const Json& json) {
   std::string out;
-  append_pretty_json(out, json, 0);
+  JsonOutput output{out};
+  PrettyJsonWriter writer(output);
+  writer.SetIndent(' ', 2);
+  write_pretty_json(writer, out, json);
   return out + '\n';
 }
 

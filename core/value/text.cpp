@@ -6,6 +6,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "core/value/json_writer.hpp"
+
 namespace brainyard {
 namespace {
 
@@ -74,39 +76,39 @@ void append_json_string(std::string& out, std::string_view text) {
 }
 
 void append_json(std::string& out, const Value& value) {
-  switch (value.type()) {
-    case Value::Type::kNull:
-      out += "null";
-      return;
-    case Value::Type::kBool:
-      out += value.is_true() ? "true" : "false";
-      return;
-    case Value::Type::kNumber:
-    case Value::Type::kBigInt:
-      if (!value.is_sendable()) out += '"';
-      append_number(out, value);
-      if (!value.is_sendable()) out += '"';
-      return;
-    case Value::Type::kString:
-      append_json_string(out, value.as_string());
-      return;
-    case Value::Type::kList:
-      out += '[';
-      for (const Value& item : value.as_list()) {
-        if (&item != value.as_list().data()) out += ',';
-        append_json(out, item);
-      }
-      out += ']';
-      return;
-    case Value::Type::kMap:
-      out += '{';
-      for (const MapEntry& entry : value.as_map()) {
-        if (&entry != value.as_map().data()) out += ',';
-        append_json_string(out, to_text(entry.key));
-        out += ':';
-        append_json(out, entry.value);
-      }
-      out += '}';
+  if (value.is_list() || value.is_map()) {
+    JsonWriter(out).write(value);
+  } else if (value.is_string()) {
+    append_json_string(out, value.as_string());
+  } else if (value.is_null() || value.is_bool()) {
+    out += value.is_null() ? "null" : value.is_true() ? "true" : "false";
+  } else if (value.is_sendable()) {
+    append_number(out, value);
+  } else {
+    append_json_string(out, to_text(value));
+  }
+}
+
+void JsonWriter::write(std::string_view text) {
+  begin_json_scalar(writer_);
+  append_json_string(out_.text, text);
+}
+
+void JsonWriter::write(const Value& value) {
+  if (value.is_list()) {
+    writer_.StartArray();
+    for (const Value& item : value.as_list()) write(item);
+    writer_.EndArray();
+  } else if (value.is_map()) {
+    writer_.StartObject();
+    for (const MapEntry& entry : value.as_map()) {
+      entry.key.is_string() ? write(entry.key.as_string()) : write(to_text(entry.key));
+      write(entry.value);
+    }
+    writer_.EndObject();
+  } else {
+    begin_json_scalar(writer_);
+    append_json(out_.text, value);
   }
 }
 

@@ -1,8 +1,9 @@
+#include <charconv>
 #include <cstring>
 
+#include "core/value/json_writer.hpp"
 #include "core/value/yield_point.hpp"
 #include "proto/json/codec.hpp"
-#include "proto/json/writer.hpp"
 #include "proto/messages/frame_names.hpp"
 
 namespace brainyard::json {
@@ -12,11 +13,12 @@ namespace {
 // all that came before the lists.
 class SplitLists {
  public:
-  // `out` holds the reply's other fields from `line_start` on. Opens the first list, which every line has.
+  // `out` holds an object with the reply's other fields from `line_start` on. Opens the first list, which
+  // every line has.
   SplitLists(std::string& out, std::size_t line_start, std::uint64_t frame_bytes, std::string_view name)
       : out_(out), line_start_(line_start), room_(frame_bytes - std::min(frame_bytes, kUnfinished.size())) {
-    put_name(out_, name);
-    out_ += '[';
+    out_.back() = ',';
+    out_.append("\"").append(name).append("\":[");
     head_bytes_ = out_.size() - line_start_;
   }
 
@@ -37,6 +39,10 @@ class SplitLists {
     const std::size_t item = out_.size();
     write();
     if (out_.size() - line_start_ > room_ && cut > line_start_ + head_bytes_) move_to_next_line(cut, item);
+  }
+
+  void add_json(const auto& content) {
+    add([&] { JsonWriter(out_).write(content); });
   }
 
   void finish() { out_ += "]}\n"; }
@@ -60,7 +66,8 @@ class SplitLists {
   bool in_list_ = false;
 };
 
-// Writes commands, escaping each name once for a whole reply.
+// Writes commands by hand, escaping each name once for a whole reply. docs/contributing/wire.md has the
+// figure.
 class CommandWriter {
  public:
   void write(const TickOutput& output, SplitLists& lists, std::string& out) {
@@ -101,8 +108,7 @@ class CommandWriter {
     std::memcpy(start, kAgent.data(), kAgent.size());
     out.append(start, std::to_chars(start + kAgent.size(), std::end(start), command.agent).ptr - start);
     if (command.action == kCancel) {
-      put_unsigned(out, "cancel", batch.id_of(command));
-      out += '}';
+      out.append(",\"cancel\":").append(std::to_string(batch.id_of(command))) += '}';
       return;
     }
     out += action_text(command.action);
@@ -112,14 +118,16 @@ class CommandWriter {
   void write_details(const CommandBatch& batch, const Command& command, std::string& out) {
     out.pop_back();
     if (const std::span<const Argument> arguments = batch.arguments_of(command); !arguments.empty()) {
-      out += ",\"args\":";
-      append_joined(out, "{}", arguments, [&](const Argument& argument) {
+      out += ",\"args\":{";
+      for (const Argument& argument : arguments) {
         out += action_text(argument.name).substr(kAction.size());
         out.back() = ':';
         append_json(out, argument.value);
-      });
+        out += ',';
+      }
+      out.back() = '}';
     }
-    if (const CommandId id = batch.id_of(command)) put_unsigned(out, "id", id);
+    if (const CommandId id = batch.id_of(command)) out.append(",\"id\":").append(std::to_string(id));
     out += '}';
   }
 
@@ -128,153 +136,121 @@ class CommandWriter {
   std::vector<std::size_t> ends_;  // Of each name's text in escaped_, by its number.
 };
 
-void put_awaiting(std::string& out, const AgentSummary& agent) {
-  put_name(out, "awaiting");
-  append_joined(out, "[]", agent.awaiting, [&](const AwaitedCommand& command) {
-    out += "{\"agent\":";
-    append_unsigned(out, agent.id);
-    put_text(out, "action", command.action);
-    if (!command.args.as_map().empty()) put_value(out, "args", command.args);
-    put_unsigned(out, "id", command.id);
-    out += '}';
+void write_awaiting(JsonWriter& json, const AgentSummary& agent) {
+  json.list("awaiting", agent.awaiting, [&](JsonWriter& item, const AwaitedCommand& command) {
+    item.field("agent", agent.id);
+    item.field("action", command.action);
+    if (!command.args.as_map().empty()) item.field("args", command.args);
+    item.field("id", command.id);
   });
 }
 
-class ReplyWriter {
- public:
-  ReplyWriter(const Reply& reply, std::uint64_t frame_bytes, std::string& out)
-      : reply_(reply), frame_bytes_(frame_bytes), out_(out), start_(out.size()) {}
+// Each writes the fields of one kind of reply, but for the list that may be split.
+void write_fields(JsonWriter&, const Pong&) {}
+void write_fields(JsonWriter&, const Closed&) {}
+void write_fields(JsonWriter&, const AgentList&) {}
+void write_fields(JsonWriter& json, const Exported& exported) { json.field("tick", exported.tick); }
 
-  void operator()(const Pong&) {
-    begin("pong");
-    end();
-  }
+void write_fields(JsonWriter& json, const Welcome& welcome) {
+  json.field("v", welcome.v);
+  json.field("server", welcome.server);
+  json.field("limits", [&](JsonWriter& limits) {
+    for (const NamedLimit& limit : welcome.limits) limits.field(limit.name, limit.value);
+  });
+}
 
-  void operator()(const Closed&) {
-    begin("closed");
-    end();
-  }
+void write_fields(JsonWriter& json, const Opened& opened) {
+  json.field("tick", opened.tick);
+  json.field("time", Value::number(seconds_from_micros(opened.time)));
+  json.field("agents", opened.agents);
+  json.field("resumed", opened.resumed);
+  json.field("epoch", opened.epoch);
+}
 
-  void operator()(const Welcome& welcome) {
-    begin("welcome");
-    put_unsigned(out_, "v", welcome.v);
-    put_text(out_, "server", welcome.server);
-    put_name(out_, "limits");
-    append_joined(out_, "{}", welcome.limits, [&](const NamedLimit& limit) {
-      append_json_string(out_, limit.name);
-      out_ += ':';
-      append_unsigned(out_, limit.value);
-    });
-    end();
-  }
+void write_fields(JsonWriter& json, const Updated& updated) {
+  if (updated.seq) json.field("seq", *updated.seq);
+}
 
-  void operator()(const Opened& opened) {
-    begin("opened");
-    put_unsigned(out_, "tick", opened.tick);
-    put_value(out_, "time", Value::number(seconds_from_micros(opened.time)));
-    put_unsigned(out_, "agents", opened.agents);
-    put_bool(out_, "resumed", opened.resumed);
-    put_unsigned(out_, "epoch", opened.epoch);
-    end();
-  }
+void write_fields(JsonWriter& json, const AgentDetails& agent) {
+  json.field("agent", agent.id);
+  json.field("tree", agent.tree);
+  json.field("enabled", agent.enabled);
+  json.field("paused", agent.paused);
+  json.field("asleep", agent.asleep);
+  json.field("every", agent.every);
+  if (!agent.group.empty()) json.field("group", agent.group);
+  json.field("vars", agent.vars.is_map() ? agent.vars : Value::map({}));
+  json.list("running", agent.running);
+  write_awaiting(json, agent);
+}
 
-  void operator()(const Updated& updated) {
-    begin("updated");
-    if (updated.seq) put_unsigned(out_, "seq", *updated.seq);
-    end();
-  }
+void write_fields(JsonWriter& json, const Refusal& refusal) {
+  json.field("code", name_of(refusal.code));
+  json.field("message", refusal.message);
+  if (refusal.expected) json.field("expected", *refusal.expected);
+  if (!refusal.address.empty()) json.field("address", refusal.address);
+}
 
-  void operator()(const AgentDetails& agent) {
-    begin("agent");
-    put_unsigned(out_, "agent", agent.id);
-    put_text(out_, "tree", agent.tree);
-    put_bool(out_, "enabled", agent.enabled);
-    put_bool(out_, "paused", agent.paused);
-    put_bool(out_, "asleep", agent.asleep);
-    put_unsigned(out_, "every", agent.every);
-    if (!agent.group.empty()) put_text(out_, "group", agent.group);
-    put_value(out_, "vars", agent.vars.is_map() ? agent.vars : Value::map({}));
-    put_value(out_, "running", Value::list(agent.running));
-    put_awaiting(out_, agent);
-    end();
-  }
+void write_fields(JsonWriter& json, const CommandsReply& reply) {
+  const TickOutput& output = reply.output;
+  json.field("tick", output.tick);
+  if (reply.pushed) json.field("time", Value::number(seconds_from_micros(output.time)));
+  json.field("version", output.version);
+  if (reply.durable) json.field("durable", *reply.durable);
+  if (output.report.errors_left_out) json.field("errors_left_out", output.report.errors_left_out);
+}
 
-  void operator()(const AgentList& list) {
-    begin("agents");
-    SplitLists lists(out_, start_, frame_bytes_, "agents");
-    for (const AgentSummary& agent : list.agents) {
-      lists.add([&] {
-        out_ += "{\"agent\":";
-        append_unsigned(out_, agent.id);
-        put_text(out_, "tree", agent.tree);
-        put_awaiting(out_, agent);
-        out_ += '}';
-      });
-    }
-    lists.finish();
-  }
-
-  void operator()(const Exported& exported) {
-    begin("exported");
-    put_unsigned(out_, "tick", exported.tick);
-    SplitLists lists(out_, start_, frame_bytes_, "brains");
-    for (const std::string& brain : exported.brains) {
-      lists.add([&] {
-        if (brain.empty())
-          out_ += "null";
-        else
-          append_json_string(out_, brain);
-      });
-    }
-    lists.finish();
-  }
-
-  void operator()(const Refusal& refusal) {
-    begin("error");
-    put_text(out_, "code", name_of(refusal.code));
-    put_text(out_, "message", refusal.message);
-    if (refusal.expected) put_unsigned(out_, "expected", *refusal.expected);
-    if (!refusal.address.empty()) put_text(out_, "address", refusal.address);
-    end();
-  }
-
- private:
-  void begin(std::string_view op) { begin_message(out_, op, reply_.world, reply_.ref); }
-  void end() { out_ += "}\n"; }
-
-  const Reply& reply_;
-  std::uint64_t frame_bytes_;
-  std::string& out_;
-  std::size_t start_;
-};
+void write_reply(std::string& out, std::string_view op, const auto& reply, const auto& body) {
+  JsonWriter(out).write([&](JsonWriter& json) {
+    json.field("op", op);
+    if (!reply.world.empty()) json.field("world", reply.world);
+    if (!reply.ref.is_null()) json.field("ref", reply.ref);
+    write_fields(json, body);
+  });
+}
 
 }  // namespace
 
 void encode_reply(const Reply& reply, std::uint64_t frame_bytes, std::string& out) {
-  std::visit(ReplyWriter(reply, frame_bytes, out), reply.body);
+  // In the order of ReplyBody.
+  constexpr std::string_view kOps[] = {"pong",   "welcome",  "opened", "updated", "agent",
+                                       "agents", "exported", "closed", "error"};
+  static_assert(std::size(kOps) == std::variant_size_v<ReplyBody>);
+  const std::size_t start = out.size();
+  std::visit([&](const auto& body) { write_reply(out, kOps[reply.body.index()], reply, body); }, reply.body);
+
+  if (const auto* list = std::get_if<AgentList>(&reply.body)) {
+    SplitLists lists(out, start, frame_bytes, "agents");
+    for (const AgentSummary& agent : list->agents) {
+      lists.add_json([&](JsonWriter& json) {
+        json.field("agent", agent.id);
+        json.field("tree", agent.tree);
+        write_awaiting(json, agent);
+      });
+    }
+    lists.finish();
+  } else if (const auto* exported = std::get_if<Exported>(&reply.body)) {
+    SplitLists lists(out, start, frame_bytes, "brains");
+    for (const std::string& brain : exported->brains)
+      lists.add_json(brain.empty() ? Value() : Value::string(brain));
+    lists.finish();
+  } else {
+    out += '\n';
+  }
 }
 
 void encode_commands(const CommandsReply& reply, std::uint64_t frame_bytes, std::string& out) {
-  const TickOutput& output = reply.output;
   const std::size_t start = out.size();
-  begin_message(out, "commands", reply.world, reply.ref);
-  put_unsigned(out, "tick", output.tick);
-  if (reply.pushed) put_value(out, "time", Value::number(seconds_from_micros(output.time)));
-  put_text(out, "version", output.version);
-  if (reply.durable) put_unsigned(out, "durable", *reply.durable);
-  if (output.report.errors_left_out) put_unsigned(out, "errors_left_out", output.report.errors_left_out);
-
+  write_reply(out, "commands", reply, reply);
   SplitLists lists(out, start, frame_bytes, "commands");
   thread_local CommandWriter commands;
-  commands.write(output, lists, out);
+  commands.write(reply.output, lists, out);
   lists.switch_list("],\"errors\":[");
-  for (const TickError& error : output.report.errors) {
-    lists.add([&] {
-      out += "{\"code\":";
-      append_json_string(out, name_of(error.code));
-      put_text(out, "message", error.message);
-      if (error.agent) put_unsigned(out, "agent", *error.agent);
-      out += '}';
+  for (const TickError& error : reply.output.report.errors) {
+    lists.add_json([&](JsonWriter& json) {
+      json.field("code", name_of(error.code));
+      json.field("message", error.message);
+      if (error.agent) json.field("agent", *error.agent);
     });
   }
   lists.finish();

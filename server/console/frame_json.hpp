@@ -3,7 +3,7 @@
 
 #include "core/debug/crowd.hpp"
 #include "core/debug/frame.hpp"
-#include "server/console/json_writer.hpp"
+#include "core/value/json_writer.hpp"
 
 namespace brainyard::console {
 

@@ -115,9 +115,8 @@ class Stage {
       frames = watch.frames_after(std::exchange(seen_, world_.tick_number()));
       now = watch.now(world_.state());
     });
-    cost.answers += nanoseconds_of([&] {
-      console::JsonWriter::text_of([&](console::JsonWriter& json) { write_timeline(json, frames, now); });
-    });
+    cost.answers += nanoseconds_of(
+        [&] { JsonWriter::text_of([&](console::JsonWriter& json) { write_timeline(json, frames, now); }); });
   }
 
   void ask_for_crowd(debug::WorldDebugger& debugger, Cost& cost) {
