@@ -1,11 +1,6 @@
-# Every message in both encodings, from the client's side, for the load test and the tests.
-add_library(brainyard_wire STATIC)
-brainyard_add_sources(brainyard_wire wire)
-target_link_libraries(brainyard_wire PUBLIC brainyard_proto brainyard_game)
-
 add_library(brainyard_tools STATIC)
 brainyard_add_sources(brainyard_tools arena bots cli ctl demo designer replay reports scenario serve swarm)
-target_link_libraries(brainyard_tools PUBLIC brainyard_server brainyard_wire)
+target_link_libraries(brainyard_tools PUBLIC brainyard_server brainyard_game)
 include(bots/bots.cmake)
 brainyard_embed(brainyard_tools swarm_report_files ${CMAKE_CURRENT_SOURCE_DIR}/reports report.css)
 

@@ -1,4 +1,4 @@
-// A `commands` reply read back into a TickOutput, by a client or from a checkpoint.
+// A `commands` reply read back into a TickOutput, from a checkpoint.
 #pragma once
 
 #include <optional>
@@ -20,16 +20,6 @@ struct ReceivedCommands {
 
   CommandBatch& batch() { return output.batches.front(); }
   const CommandBatch& batch() const { return output.batches.front(); }
-
-  // Keeps the memory for the next reply.
-  void clear() {
-    batch().clear();
-    output.tick = 0;
-    output.time = 0;
-    output.version.clear();
-    output.report = {};
-    durable.reset();
-  }
 
   // The command's arguments are the batch's last `argument_count`.
   void add(AgentId agent, Word action, CommandId id, std::uint32_t argument_count) {

@@ -30,12 +30,6 @@ struct ReceivedColumns {
   std::vector<std::uint64_t> agents, actions, ids, argument_counts, argument_keys;
   std::vector<Value> argument_values;
 
-  void clear() {
-    words.clear();
-    for (auto* column : {&agents, &actions, &ids, &argument_counts, &argument_keys}) column->clear();
-    argument_values.clear();
-  }
-
   void move_into(ReceivedCommands& received, const Reader& reader) {
     const auto fits = [this](const auto& column) { return column.empty() || column.size() == agents.size(); };
     if (actions.size() != agents.size() || !fits(ids) || !fits(argument_counts) ||
@@ -64,8 +58,7 @@ struct ReceivedColumns {
 
 void decode_commands(std::string_view bytes, ReceivedCommands& received) {
   using enum CommandsField;
-  thread_local ReceivedColumns columns;
-  columns.clear();
+  ReceivedColumns columns;
   TickOutput& output = received.output;
   Reader reader(bytes, "Commands");
   reader.each_field<CommandsField>([&](CommandsField field) {

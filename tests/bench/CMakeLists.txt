@@ -9,7 +9,7 @@ target_compile_definitions(bench PRIVATE BRAINYARD_CHECKOUT="${PROJECT_SOURCE_DI
 
 add_executable(bench_net)
 brainyard_add_sources(bench_net net)
-target_link_libraries(bench_net PRIVATE bench_common brainyard_wire)
+target_link_libraries(bench_net PRIVATE bench_common brainyard_tools brainyard_test_requests)
 
 add_test(NAME bench COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run --quick --no-build --no-peer
                             --build-dir ${PROJECT_BINARY_DIR})

@@ -5,7 +5,7 @@ endif()
 add_executable(fuzz)
 brainyard_add_sources(fuzz ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(fuzz PRIVATE BRAINYARD_CHECKOUT="${PROJECT_SOURCE_DIR}")
-target_link_libraries(fuzz PRIVATE brainyard_tools brainyard_test_support OpenSSL::Crypto PkgConfig::LUAJIT
+target_link_libraries(fuzz PRIVATE brainyard_tools brainyard_test_support brainyard_test_requests OpenSSL::Crypto PkgConfig::LUAJIT
                                    PkgConfig::XXHASH)
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
 

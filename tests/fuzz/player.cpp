@@ -7,7 +7,7 @@
 #include "tests/fuzz/target.hpp"
 #include "tests/support/notation.hpp"
 #include "tests/support/ticks.hpp"
-#include "tools/wire/wire.hpp"
+#include "tools/swarm/frames.hpp"
 
 namespace brainyard::fuzz {
 namespace {
@@ -72,10 +72,11 @@ TickOutput tick_and_encode(World& world, TickInput& input) {
   encode_commands(encoding, {{}, "w", output}, {.frame_bytes = 512}, bytes);
   FrameReader frames(bytes.size(), encoding);
   frames.append(bytes);
-  client::Answer answer;
-  while (const auto frame = frames.next()) client::decode_reply(encoding, *frame, answer);
-  expect(!answer.more && answer.commands.output.command_count() == output.command_count(),
-         "a client gets every command", bytes);
+  std::size_t commands = 0;
+  bool more = true;
+  while (const auto frame = frames.next())
+    more = swarm::read_reply(encoding, *frame, [&](AgentId, std::string_view) { ++commands; }).more;
+  expect(!more && commands == output.command_count(), "a client gets every command", bytes);
   return output;
 }
 

@@ -2,12 +2,13 @@
 // client.
 #include <fmt/core.h>
 
+#include "clients/cpp/src/decode.hpp"
 #include "proto/codec.hpp"
 #include "proto/frame_reader.hpp"
 #include "proto/messages/request_rules.hpp"
 #include "tests/fuzz/examples.hpp"
 #include "tests/fuzz/player.hpp"
-#include "tools/wire/wire.hpp"
+#include "tests/requests/write_request.hpp"
 
 namespace brainyard::fuzz {
 namespace {
@@ -36,8 +37,7 @@ Framed cut_into_frames(std::string_view stream, std::size_t piece, Encoding& enc
 }
 
 std::string frame_of(Encoding encoding, const Request& request) {
-  std::string frame;
-  client::encode_request(encoding, request, frame);
+  const std::string frame = test::write_request(encoding, request);
   return encoding == Encoding::kJson ? frame.substr(0, frame.size() - 1) : frame.substr(4);
 }
 
@@ -87,13 +87,10 @@ void fuzz_protobuf(std::string_view input) {
 }
 
 void fuzz_reply(std::string_view input) {
-  for (const Encoding encoding : {Encoding::kJson, Encoding::kProtobuf}) {
-    try {
-      client::Answer answer;
-      client::decode_reply(encoding, input, answer);
-    } catch (const DecodeError& error) {
-      expect(*error.what() != '\0', "a refusal says why");
-    }
+  try {
+    game::ReplyPart().read(input);
+  } catch (const game::BadReply& error) {
+    expect(*error.what() != '\0', "a refusal says why");
   }
   if (const std::optional<TickOutput> output = restore_output(input)) {
     std::string reply;
@@ -154,7 +151,7 @@ Seeds protobuf_seeds() {
     Request request;
     if (decode_request(Encoding::kJson, line, kFuzzedWire, request)) continue;
     seeds.push_back(frame_of(Encoding::kProtobuf, request));
-    client::encode_request(Encoding::kProtobuf, request, stream);
+    stream += test::protobuf_request(request);
   }
   seeds.push_back(stream);
   return seeds;
@@ -168,18 +165,14 @@ Seeds reply_seeds() {
   TickOutput output;
   world.tick(input, output, only_workspace());
 
-  Seeds seeds = manual_lines("< {");
-  seeds.push_back(save_output(output));
-  for (const Encoding encoding : {Encoding::kJson, Encoding::kProtobuf}) {
-    const std::size_t header = encoding == Encoding::kJson ? 0 : 4;
-    encode_commands(encoding, {{}, "w", output, 1}, kFuzzedWire, seeds.emplace_back());
-    seeds.back().erase(0, header);
-    for (const ReplyBody& body : std::vector<ReplyBody>{
-             Welcome{1, "s", {{"agents", 5}}}, Opened{1, 2, 3, true, 4}, Updated{1}, *world.inspect(1),
-             AgentList{world.list()}, Exported{1, {"abc", ""}}, Refusal{RefusalCode::kBadTick, "no", 3}}) {
-      encode_reply(encoding, {Value::integer(1), "w", body}, kFuzzedWire, seeds.emplace_back());
-      seeds.back().erase(0, header);
-    }
+  Seeds seeds = {save_output(output)};
+  encode_commands(Encoding::kProtobuf, {{}, "w", output, 1}, kFuzzedWire, seeds.emplace_back());
+  seeds.back().erase(0, game::kLengthBytes);
+  for (const ReplyBody& body : std::vector<ReplyBody>{
+           Welcome{1, "s", {{"agents", 5}}}, Opened{1, 2, 3, true, 4}, Updated{1}, *world.inspect(1),
+           AgentList{world.list()}, Exported{1, {"abc", ""}}, Refusal{RefusalCode::kBadTick, "no", 3}}) {
+    encode_reply(Encoding::kProtobuf, {Value::integer(1), "w", body}, kFuzzedWire, seeds.emplace_back());
+    seeds.back().erase(0, game::kLengthBytes);
   }
   return seeds;
 }

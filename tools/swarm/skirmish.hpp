@@ -3,11 +3,11 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <string_view>
 #include <vector>
 
-#include "core/engine/tick_input.hpp"
-#include "core/engine/tick_output.hpp"
+#include "core/value/ids.hpp"
 
 namespace brainyard::swarm {
 
@@ -21,15 +21,20 @@ struct CommandCounts {
   bool right() const { return received == expected && unexpected == 0; }
 };
 
+struct Perception {
+  double hp = 0;
+  double dist = 0;
+};
+
 // Agents are numbered from 0, and ticks from 1.
 class Skirmish {
  public:
   explicit Skirmish(std::size_t agents) : next_turn_(agents), due_(agents, kNothing) {}
 
-  // Writes a tick's time and perception for a stretch of agents, and notes which commands are due from them.
-  void perceive(TickNumber tick, AgentId first, std::size_t count, TickInput& changes);
-  // Holds a reply against what is due.
-  void check(const TickOutput& output);
+  // Also notes which command is due from the agent.
+  Perception perceive(TickNumber tick, AgentId agent);
+  // Holds a command against what is due.
+  void check(AgentId agent, std::string_view action);
 
   const CommandCounts& counts() const { return counts_; }
 

@@ -5,7 +5,8 @@
 #include <thread>
 
 #include "base/log/log.hpp"
-#include "tools/wire/connection.hpp"
+#include "tools/swarm/connections.hpp"
+#include "tools/swarm/frames.hpp"
 
 namespace brainyard::swarm {
 namespace {
@@ -18,15 +19,22 @@ class Swarm {
  public:
   explicit Swarm(const SwarmOptions& options)
       : options_(options),
+        encoding_(options.encoding == "json" ? Encoding::kJson : Encoding::kProtobuf),
         skirmish_(options.agents),
-        prefix_(fmt::format("swarm-{:08x}-", std::random_device()())) {}
+        connections_(options.server, encoding_, options.connections,
+                     std::chrono::ceil<std::chrono::milliseconds>(Seconds(options.timeout))) {
+    // Random, so that several swarms can share a server.
+    const std::string prefix = fmt::format("swarm-{:08x}-", std::random_device()());
+    for (std::uint64_t world = 0; world < options.worlds; ++world)
+      worlds_.emplace_back(encoding_, prefix + std::to_string(world), first_agent_of(world));
+  }
 
   SwarmResult run() {
-    connect();
-    ask_every_world(Op::kOpen);
+    greet();
+    ask_every_world(&WorldFrames::open);
     spawn();
     if (result_.errors == 0) play();
-    ask_every_world(Op::kClose);
+    ask_every_world(&WorldFrames::close);
     if (lacks_tree_) {
       throw std::runtime_error(
           fmt::format("the server has no tree \"{}\": serve the trees and scripts folders that come with "
@@ -34,85 +42,58 @@ class Swarm {
                       options_.tree));
     }
     result_.counts = skirmish_.counts();
-    for (const client::Connection& connection : connections_) {
-      result_.bytes_sent += connection.bytes_sent();
-      result_.bytes_received += connection.bytes_received();
-    }
+    result_.bytes_sent = connections_.bytes_sent;
+    result_.bytes_received = connections_.bytes_received;
     return std::move(result_);
   }
 
  private:
-  void connect() {
-    const Encoding encoding = options_.encoding == "json" ? Encoding::kJson : Encoding::kProtobuf;
-    const auto patience = std::chrono::ceil<std::chrono::milliseconds>(Seconds(options_.timeout));
-    Request hello;
-    hello.op = Op::kHello;
-    hello.token = options_.token;
-    while (connections_.size() < options_.connections) {
-      connections_.emplace_back(options_.server.host, options_.server.port, encoding, patience).ask(hello);
-    }
-  }
+  AgentId first_agent_of(std::uint64_t world) const { return options_.agents * world / options_.worlds; }
 
-  void queue_for(std::uint64_t world, Request& request) {
-    request.world = prefix_ + std::to_string(world);
-    connections_[world % connections_.size()].queue(request);
-  }
-
-  // Sends what is queued, and calls handle(answer) with one reply for each world.
-  template <class Handle>
-  void exchange(Handle&& handle) {
-    for (std::uint64_t left = options_.worlds; left > 0;) {
-      client::Connection::wait_for_any(connections_);
-      for (client::Connection& connection : connections_) {
-        while (const client::Answer* answer = left > 0 ? connection.take() : nullptr) {
-          if (const auto* refusal = answer->as<Refusal>()) throw client::RequestRefused(*refusal);
-          handle(*answer);
-          --left;
-        }
+  // Sends what is queued, checks so many replies, and calls answered() after each.
+  void exchange(std::uint64_t replies, const std::function<void()>& answered = {}) {
+    const TakeCommand check = [this](AgentId agent, std::string_view action) {
+      skirmish_.check(agent, action);
+    };
+    while (replies > 0) {
+      const ReplySummary reply = read_reply(encoding_, connections_.receive(), check);
+      result_.errors += reply.errors;
+      if (!reply.code.empty() && result_.first_error.empty()) {
+        result_.first_error = reply.code + ": " + reply.message;
+        lacks_tree_ = reply.code == "unknown_tree";
       }
+      if (reply.more) continue;
+      --replies;
+      if (answered) answered();
     }
   }
 
-  void ask_every_world(Op op) {
-    Request request;
-    request.op = op;
-    request.fresh = op == Op::kOpen;
-    for (std::uint64_t world = 0; world < options_.worlds; ++world) queue_for(world, request);
-    exchange([](const client::Answer&) {});
+  void greet() {
+    for (std::size_t connection = 0; connection < options_.connections; ++connection)
+      connections_.queue(connection, hello_frame(encoding_, options_.token));
+    exchange(options_.connections);
+  }
+
+  void ask_every_world(std::string (WorldFrames::*frame)() const) {
+    for (std::uint64_t world = 0; world < options_.worlds; ++world)
+      connections_.queue(world % options_.connections, (worlds_[world].*frame)());
+    exchange(options_.worlds);
   }
 
   void queue_next_tick() {
-    tick_.op = Op::kTick;
-    tick_.tick = ++result_.ticks;
-    TickInput& changes = tick_.changes;
+    const TickNumber tick = ++result_.ticks;
     for (std::uint64_t world = 0; world < options_.worlds; ++world) {
-      const AgentId first = options_.agents * world / options_.worlds;
-      const AgentId end = options_.agents * (world + 1) / options_.worlds;
-      changes.names.clear();
-      changes.spawn.clear();
-      if (tick_.tick == 1) {
-        const InputName tree = changes.names.intern(options_.tree);
-        for (AgentId agent = first; agent < end; ++agent) changes.spawn.push_back({agent, tree});
-      }
-      skirmish_.perceive(tick_.tick, first, end - first, changes);
-      queue_for(world, tick_);
+      perceived_.clear();
+      for (AgentId agent = first_agent_of(world), end = first_agent_of(world + 1); agent < end; ++agent)
+        perceived_.push_back(skirmish_.perceive(tick, agent));
+      connections_.queue(world % options_.connections, worlds_[world].tick(tick, options_.tree, perceived_));
     }
-  }
-
-  void check(const TickOutput& output) {
-    skirmish_.check(output);
-    const TickReport& report = output.report;
-    result_.errors += report.errors.size() + report.errors_left_out;
-    if (report.errors.empty() || !result_.first_error.empty()) return;
-    const TickError& error = report.errors.front();
-    result_.first_error = fmt::format("{}: {}", name_of(error.code), error.message);
-    lacks_tree_ = error.code == ErrorCode::kUnknownTree;
   }
 
   void spawn() {
     queue_next_tick();
     const Clock::time_point start = Clock::now();
-    exchange([this](const client::Answer& answer) { check(answer.commands.output); });
+    exchange(options_.worlds);
     result_.spawn_seconds = Seconds(Clock::now() - start).count();
   }
 
@@ -135,10 +116,9 @@ class Swarm {
       const Clock::time_point due = paced ? due_after(result_.ticks - 1) : Clock::now();
       std::this_thread::sleep_until(due);
       Clock::time_point answered;
-      exchange([&](const client::Answer& answer) {
+      exchange(options_.worlds, [&] {
         answered = Clock::now();
         result_.latencies.add(answered - due);
-        check(answer.commands.output);
       });
       result_.missed_ticks += paced && answered > due_after(result_.ticks);
       if (answered - last_progress >= std::chrono::seconds(5)) {
@@ -151,10 +131,11 @@ class Swarm {
   }
 
   const SwarmOptions& options_;
+  Encoding encoding_;
   Skirmish skirmish_;
-  std::string prefix_;  // Random, so that several swarms can share a server.
-  std::vector<client::Connection> connections_;
-  Request tick_;
+  Connections connections_;
+  std::vector<WorldFrames> worlds_;
+  std::vector<Perception> perceived_;
   SwarmResult result_;
   bool lacks_tree_ = false;
 };

@@ -138,6 +138,17 @@ void read_opened(ReplyPart& part) {
   }
 }
 
+void read_exported(ReplyPart& part) {
+  using enum protobuf::ExportedField;
+  for (Fields in(part.body); in.next();) {
+    switch (in.field<protobuf::ExportedField>()) {
+      case kTick: part.tick = in.integer(); break;
+      case kBrains: if (part.brains.emplace_back(in.bytes())->empty()) part.brains.back().reset(); break;
+      default: in.skip();
+    }
+  }
+}
+
 void read_refusal(ReplyPart& part) {
   using enum protobuf::ErrorField;
   for (Fields in(part.body); in.next();) {
@@ -202,6 +213,8 @@ void read_part(ReplyPart& part) {
     const auto field = in.field<protobuf::ReplyField>();
     if (field == kRef) {
       part.ref = read_value(in.bytes()).as_id();
+    } else if (field == kWorld) {
+      part.world = in.bytes();
     } else if (field == kMore) {
       part.more = in.integer() != 0;
     } else if (field >= kWelcome && field <= kError) {
@@ -222,9 +235,7 @@ void read_part(ReplyPart& part) {
     each_of(part.body, protobuf::AgentsField::kAgents,
             [&](std::string_view agent) { part.listed.push_back(read_listed(agent)); });
   } else if (part.op == kExported) {
-    each_of(part.body, protobuf::ExportedField::kBrains, [&](std::string_view brain) {
-      part.brains.push_back(brain.empty() ? std::nullopt : std::optional<std::string>(brain));
-    });
+    read_exported(part);
   }
 }
 
@@ -234,7 +245,7 @@ void ReplyPart::read(std::string_view frame) {
   bytes.assign(frame);
   op = {};
   more = false;
-  body = version = {};
+  world = body = version = {};
   ref = tick = epoch = durable = errors_left_out = 0;
   time = 0;
   refusal = {};

@@ -19,10 +19,11 @@ struct ReplyPart {
   std::string bytes;
   protobuf::ReplyField op = {};
   std::uint64_t ref = 0;
+  std::string_view world;
   bool more = false;
   std::string_view body;
 
-  // Of `opened` and `commands`.
+  // Of `opened`, `commands` and `exported`.
   std::uint64_t tick = 0;
   double time = 0;
   std::uint64_t epoch = 0;

@@ -82,6 +82,11 @@ void write_value(std::string& out, protobuf::Tag field, const Value& value) {
   write_message(out, field, [&] { write_kind(out, value); });
 }
 
+void write_hello(std::string& out, std::string_view token) {
+  write_message(out, protobuf::RequestField::kHello,
+                [&] { put_bytes(out, protobuf::HelloField::kToken, token); });
+}
+
 void write_tick(std::string& out, const TickToSend& tick, std::uint64_t ack) {
   using enum protobuf::TickField;
   std::string head;

@@ -43,7 +43,8 @@ struct TickToSend {
   std::string version = {};
 };
 
-// The `tick` field of a Request.
+// The `hello` and `tick` fields of a Request.
+void write_hello(std::string& out, std::string_view token);
 void write_tick(std::string& out, const TickToSend& tick, std::uint64_t ack);
 
 }  // namespace brainyard::game

@@ -122,10 +122,7 @@ void Session::add_frame(Write write) {
 
 void Session::add_greeting() {
   out_ = "BRNY";
-  add_frame([&] {
-    write_message(out_, protobuf::RequestField::kHello,
-                  [&] { put_bytes(out_, protobuf::HelloField::kToken, options_.token); });
-  });
+  add_frame([&] { write_hello(out_, options_.token); });
 }
 
 // Only after the welcome: a stalled server must not find an `open` on a connection that was given up.

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <future>
 
+#include "core/load/json.hpp"
 #include "tests/bench/net/remote_world.hpp"
 #include "tests/bench/net/traffic.hpp"
 
@@ -66,7 +67,7 @@ void saturate(RemoteWorld& heavy, std::size_t agents, const std::atomic<bool>& s
   sched_setscheduler(0, SCHED_IDLE, &no_priority);
   const auto next_frame = [&heavy] {
     heavy.send({});
-    return heavy.receive_frame();
+    return heavy.exchange();
   };
   heavy.send({});
   const std::string commands(next_frame().substr(kHeadBytes));
@@ -175,10 +176,12 @@ Figures checkpoints_workload(const Options& options) {
 
 // Of the world that `checkpoints` left in the store.
 Figures resume_workload(const Options& options) {
-  client::Connection connection("127.0.0.1", port_of(options), Encoding::kProtobuf, std::chrono::seconds(30));
+  swarm::Connections connection = connection_to(options, Encoding::kJson);
+  connection.queue(0, test::json_request({.op = Op::kOpen, .world = "bench", .epoch = 1}));
   const auto open = [&] {
-    const Opened* opened = connection.ask({.op = Op::kOpen, .world = "bench", .epoch = 1}).as<Opened>();
-    if (!opened || opened->tick != kStoredWorldTicks || opened->agents != stored_world_agents(options))
+    const Value opened = parse_json_value(connection.receive());
+    if (opened.field("tick").to_unsigned() != kStoredWorldTicks ||
+        opened.field("agents").to_unsigned() != stored_world_agents(options))
       throw std::runtime_error("the world did not come back whole");
   };
   return {{"resume_ms", nanoseconds_of(open, CLOCK_MONOTONIC) / 1e6}};

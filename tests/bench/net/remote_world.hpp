@@ -4,7 +4,9 @@
 #include <stdexcept>
 
 #include "tests/bench/common/measure.hpp"
-#include "tools/wire/connection.hpp"
+#include "tests/requests/write_request.hpp"
+#include "tools/swarm/connections.hpp"
+#include "tools/swarm/frames.hpp"
 
 namespace brainyard::bench {
 
@@ -22,12 +24,20 @@ inline std::uint16_t port_of(const Options& options) {
   return options.port;
 }
 
+inline swarm::Connections connection_to(const Options& options, Encoding encoding) {
+  return {{"127.0.0.1", port_of(options)}, encoding, 1, std::chrono::seconds(30)};
+}
+
+inline swarm::TakeCommand counting_into(Counts& counts) {
+  return [&counts](AgentId, std::string_view action) { ++counts[std::string(action)]; };
+}
+
 // One world on a connection of its own.
 class RemoteWorld {
  public:
   RemoteWorld(const Options& options, Encoding encoding, const TickInput& spawning)
-      : connection_("127.0.0.1", port_of(options), encoding, std::chrono::seconds(30)) {
-    connection_.ask({.op = Op::kOpen, .world = tick_.world, .fresh = true});
+      : encoding_(encoding), connection_(connection_to(options, encoding)) {
+    ask({.op = Op::kOpen, .world = tick_.world, .fresh = true});
     send(spawning);
     receive();
     counts.clear();
@@ -38,34 +48,31 @@ class RemoteWorld {
     connection_.flush();
   }
   void receive() {
-    answer_ = &connection_.receive();
+    exchange();
     count_last_reply();
   }
   // The same in three parts, so that the middle one can be timed.
   void prepare(const TickInput& input) {
     ++tick_.tick;
     tick_.changes = input;
-    connection_.queue(tick_);
+    connection_.queue(0, test::write_request(encoding_, tick_));
   }
-  void exchange() {
-    connection_.flush();
-    answer_ = &connection_.receive();
-  }
-  void count_last_reply() {
-    if (const auto* refusal = answer_->as<Refusal>()) throw client::RequestRefused(*refusal);
-    count_commands(answer_->commands.output, counts);
-  }
-  std::string_view receive_frame() { return connection_.receive_frame(); }
-  void close() { connection_.ask({.op = Op::kClose, .world = tick_.world}); }
-  double bytes() const {
-    return static_cast<double>(connection_.bytes_sent() + connection_.bytes_received());
-  }
+  std::string_view exchange() { return reply_ = connection_.receive(); }
+  void count_last_reply() { swarm::read_reply(encoding_, reply_, counting_into(counts)); }
+  void close() { ask({.op = Op::kClose, .world = tick_.world}); }
+  double bytes() const { return static_cast<double>(connection_.bytes_sent + connection_.bytes_received); }
 
   Counts counts;
 
  private:
-  client::Connection connection_;
-  const client::Answer* answer_ = nullptr;
+  void ask(const Request& request) {
+    connection_.queue(0, test::write_request(encoding_, request));
+    receive();
+  }
+
+  Encoding encoding_;
+  swarm::Connections connection_;
+  std::string_view reply_;
   Request tick_{.op = Op::kTick, .world = "bench"};
 };
 

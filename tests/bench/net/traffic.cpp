@@ -8,7 +8,8 @@
 #include <deque>
 #include <thread>
 
-#include "tools/wire/connection.hpp"
+#include "proto/frame_reader.hpp"
+#include "tests/bench/net/remote_world.hpp"
 
 namespace brainyard::bench {
 namespace {
@@ -123,13 +124,11 @@ class Traffic::Link {
 
   // Counts the commands of every tick but the one that spawns.
   void count_replies(Counts& counts) const {
-    client::Answer answer;
     std::size_t start = 0;
     for (const std::size_t end : frame_ends_) {
-      client::decode_reply(Encoding::kProtobuf, std::string_view(received_).substr(start, end - start),
-                           answer);
-      if (const auto* refusal = answer.as<Refusal>()) throw client::RequestRefused(*refusal);
-      if (!answer.body && answer.commands.output.tick > 1) count_commands(answer.commands.output, counts);
+      const std::string_view frame = std::string_view(received_).substr(start, end - start);
+      if (swarm::read_reply(Encoding::kProtobuf, frame).tick > 1)
+        swarm::read_reply(Encoding::kProtobuf, frame, counting_into(counts));
       start = end;
     }
   }
@@ -181,7 +180,7 @@ Traffic::Traffic(const TrafficShape& shape)
     const auto for_every_world = [&](Request request, std::string& bytes) {
       for (std::size_t world = 0; world < shape.worlds_each; ++world) {
         request.world = fmt::format("match-{}-{}", connection, world);
-        client::encode_request(Encoding::kProtobuf, request, bytes);
+        bytes += test::protobuf_request(request);
       }
     };
     Script& script = scripts_[connection];

@@ -9,9 +9,7 @@ std::string protobuf_as_json(std::string_view frame) {
 }
 
 void expect_golden_request(std::string_view hex, std::string_view json) {
-  std::string bytes;
-  client::encode_request(Encoding::kProtobuf, request_of(json), bytes);
-  EXPECT_EQ(bytes, from_hex(hex));
+  EXPECT_EQ(protobuf_request(request_of(json)), from_hex(hex));
   EXPECT_EQ(protobuf_as_json(from_hex(hex).substr(4)), json);
 }
 

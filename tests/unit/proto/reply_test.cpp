@@ -1,24 +1,61 @@
+#include <map>
 #include <random>
 
+#include "clients/cpp/src/decode.hpp"
+#include "core/load/json.hpp"
+#include "proto/messages/received_commands.hpp"
 #include "tests/unit/proto/outputs.hpp"
 
 namespace brainyard::test {
 namespace {
 
-// What a client makes of the frames, written again as one JSON line.
-std::string as_received(Encoding encoding, std::string_view bytes) {
-  client::Answer answer;
+// The parts of a JSON reply as one: its lists are joined, and its other fields must repeat.
+Value joined(std::string_view lines) {
+  std::map<std::string, Value> fields;
+  const std::vector<std::string> frames = frames_of(Encoding::kJson, lines);
+  for (const std::string& frame : frames) {
+    const Value part = parse_json_value(frame);
+    EXPECT_EQ(part.field("more").is_true(), &frame != &frames.back());
+    for (const auto& [key, value] : part.as_map()) {
+      const auto [known, is_new] = fields.emplace(key.as_string(), value);
+      std::vector<Value> items(known->second.as_list().begin(), known->second.as_list().end());
+      items.insert(items.end(), value.as_list().begin(), value.as_list().end());
+      if (!is_new && value.is_list()) known->second = Value::list(items);
+      EXPECT_TRUE(value.is_list() || known->second == value) << frame;
+    }
+  }
+  fields.erase("more");
+  std::vector<MapEntry> entries;
+  entries.reserve(fields.size());
+  for (const auto& [name, value] : fields) entries.push_back({Value::string(name), value});
+  return Value::map(entries);
+}
+
+// What a client makes of a reply that may come in parts.
+Value as_received(Encoding encoding, std::string_view bytes) {
+  if (encoding == Encoding::kJson) return joined(bytes);
+  game::ReplyPart part;
+  ReceivedCommands commands;
+  AgentList list;
+  Exported exported;
   const std::vector<std::string> frames = frames_of(encoding, bytes);
   for (const std::string& frame : frames) {
-    client::decode_reply(encoding, frame, answer);
-    EXPECT_EQ(answer.more, &frame != &frames.back());
+    part.read(frame);
+    EXPECT_EQ(part.more, &frame != &frames.back());
+    if (part.op == protobuf::ReplyField::kCommands) protobuf::decode_commands(part.body, commands);
+    for (const game::ListedAgent& agent : part.listed) list.agents.push_back({agent.agent, agent.tree});
+    for (const auto& brain : part.brains) exported.brains.push_back(brain.value_or(""));
   }
-  if (answer.body) return bytes_of(Encoding::kJson, Reply{answer.ref, answer.world, *answer.body});
+  exported.tick = part.tick;
+  const Value ref = part.ref ? Value::unsigned_integer(part.ref) : Value();
+  if (!list.agents.empty())
+    return joined(bytes_of(Encoding::kJson, Reply{ref, std::string(part.world), list}));
+  if (!exported.brains.empty())
+    return joined(bytes_of(Encoding::kJson, Reply{ref, std::string(part.world), exported}));
   std::string line;
-  const TickOutput& output = answer.commands.output;
   encode_commands(Encoding::kJson,
-                  {answer.ref, answer.world, output, answer.commands.durable, output.time != 0}, {}, line);
-  return line;
+                  {ref, part.world, commands.output, commands.durable, commands.output.time != 0}, {}, line);
+  return joined(line);
 }
 
 TickOutput busy_output(std::size_t batch_size) {
@@ -50,15 +87,15 @@ TEST(Replies, CarryErrorsAndWhatIsDurableAndStayValidText) {
   output.time = 1500000;
   output.report.errors = {{ErrorCode::kScriptError, 0, "bad \xFF\n"}, {ErrorCode::kLimit, {}, "full"}};
   output.report.errors_left_out = 2;
-  for (const Encoding encoding : kEncodings) {
-    std::string bytes;
-    encode_commands(encoding, {Value::integer(4), "w", output, 0, true}, {}, bytes);
-    EXPECT_EQ(
-        as_received(encoding, bytes),
-        R"({"op":"commands","world":"w","ref":4,"tick":0,"time":1.5,"version":"","durable":0,"errors_left_out":2,"commands":[],)"
-        R"("errors":[{"code":"script_error","message":"bad �\n","agent":0},{"code":"limit","message":"full"}]})"
-        "\n");
-  }
+  const std::string line =
+      R"({"op":"commands","world":"w","ref":4,"tick":0,"time":1.5,"version":"","durable":0,"errors_left_out":2,"commands":[],)"
+      R"("errors":[{"code":"script_error","message":"bad �\n","agent":0},{"code":"limit","message":"full"}]})"
+      "\n";
+  std::string json, protobuf;
+  encode_commands(Encoding::kJson, {Value::integer(4), "w", output, 0, true}, {}, json);
+  encode_commands(Encoding::kProtobuf, {Value::integer(4), "w", output, 0, true}, {}, protobuf);
+  EXPECT_EQ(json, line);
+  EXPECT_EQ(as_received(Encoding::kProtobuf, protobuf), joined(line));
 }
 
 TEST(Replies, OfEveryOtherKindSayTheSameInBothEncodings) {
@@ -89,10 +126,27 @@ TEST(Replies, OfEveryOtherKindSayTheSameInBothEncodings) {
       {{{}, "w", Refusal{RefusalCode::kMoved, "go", {}, "b:1"}},
        R"({"op":"error","world":"w","code":"moved","message":"go","address":"b:1"})"},
   };
-  for (const auto& [reply, line] : cases) {
+  // From `protoc --encode`, for the same replies.
+  const std::string_view messages[] = {
+      "0a032a01725a00",
+      "1201775200",
+      "1a120801120262791a0a0a066167656e74731004",
+      "1201772211080211333333333333d33f180520012801",
+      "12017732020800",
+      "1201773a4808071204776f6c661a16080212076d6f76655f746f1a090a032a016b120210021a07080312037369742801"
+      "3001380242037265644a090a032a016b120210025202100252032a0175",
+      "120177422b0a2908071204776f6c661a16080212076d6f76655f746f1a090a032a016b120210021a0708031203736974",
+      "1201774a09080412036162631200",
+      "12017762100a086261645f7469636b12026e6f1802",
+      "12017762100a056d6f7665641202676f2203623a31",
+  };
+  static_assert(std::size(messages) == std::extent_v<decltype(cases)>);
+  for (std::size_t at = 0; at < std::size(messages); ++at) {
+    const auto& [reply, line] = cases[at];
     EXPECT_EQ(bytes_of(Encoding::kJson, reply), line + "\n");
-    for (const Encoding encoding : kEncodings)
-      EXPECT_EQ(as_received(encoding, bytes_of(encoding, reply)), line + "\n");
+    EXPECT_EQ(frames_of(Encoding::kProtobuf, bytes_of(Encoding::kProtobuf, reply)),
+              std::vector{from_hex(messages[at])})
+        << line;
   }
 }
 
@@ -115,7 +169,7 @@ TEST(Replies, AreSplitToFitTheFrameLimitAndLoseNothing) {
         const std::vector<std::string> frames = frames_of(encoding, bytes);
         EXPECT_GT(frames.size(), 1U);
         for (const std::string& frame : frames) EXPECT_LE(frame.size(), limit);
-        EXPECT_EQ(as_received(encoding, bytes), bytes_of(Encoding::kJson, reply));
+        EXPECT_EQ(as_received(encoding, bytes), joined(bytes_of(Encoding::kJson, reply)));
       }
     }
   };
@@ -128,17 +182,16 @@ TEST(Replies, GiveACommandThatFitsNoFrameAFrameOfItsOwn) {
   for (const Encoding encoding : kEncodings) {
     const std::string bytes = bytes_of(encoding, small_output(), {1});
     EXPECT_EQ(frames_of(encoding, bytes).size(), 4U);
-    EXPECT_EQ(as_received(encoding, bytes), bytes_of(Encoding::kJson, small_output()));
+    EXPECT_EQ(as_received(encoding, bytes), joined(bytes_of(Encoding::kJson, small_output())));
   }
 }
 
 TEST(Replies, MayGainFieldsWithoutUpsettingAClient) {
-  EXPECT_EQ(as_received(Encoding::kJson, "{\"op\":\"updated\",\"new\":[{\"seq\":1}],\"seq\":2}\n"),
-            "{\"op\":\"updated\",\"seq\":2}\n");
-  EXPECT_EQ(as_received(Encoding::kProtobuf, from_hex("00000008"
-                                                      "320408027801"
-                                                      "7801")),
-            "{\"op\":\"updated\",\"seq\":2}\n");
+  // opened { tick: 2 }, with a field 15 both in it and beside it.
+  game::ReplyPart part;
+  part.read(from_hex("2204080278017801"));
+  EXPECT_EQ(part.op, protobuf::ReplyField::kOpened);
+  EXPECT_EQ(part.tick, 2U);
 }
 
 TEST(SavedOutput, EncodesToTheSameBytesAsTheOriginal) {

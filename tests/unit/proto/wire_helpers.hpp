@@ -6,13 +6,13 @@
 #include "core/value/text.hpp"
 #include "proto/codec.hpp"
 #include "proto/frame_reader.hpp"
-#include "tools/wire/wire.hpp"
+#include "tests/requests/write_request.hpp"
 
 namespace brainyard::test {
 
 constexpr Encoding kEncodings[] = {Encoding::kJson, Encoding::kProtobuf};
 
-// A request with every kind of change, written as the client's encoder writes it.
+// A request with every kind of change, written as write_request writes it.
 constexpr std::string_view kFullTick =
     R"({"op":"tick","world":"森林","ref":"r1","tick":3,"time":1700000000.25,"version":"abc","ack":1,)"
     R"("despawn":[1,18446744073709551615],)"
@@ -35,9 +35,7 @@ inline std::vector<std::string> frames_of(Encoding encoding, std::string_view by
 }
 
 inline std::string frame_of(Encoding encoding, const Request& request) {
-  std::string bytes;
-  client::encode_request(encoding, request, bytes);
-  return frames_of(encoding, bytes).at(0);
+  return frames_of(encoding, write_request(encoding, request)).at(0);
 }
 
 inline Request request_of(std::string_view frame, Encoding encoding = Encoding::kJson) {

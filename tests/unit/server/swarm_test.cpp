@@ -2,26 +2,22 @@
 
 #include <gtest/gtest.h>
 
-#include "proto/messages/received_commands.hpp"
-
 namespace brainyard::swarm {
 namespace {
 
 TEST(Skirmish, WorksOutTheKnownAnswerFor10000AgentsAnd300Ticks) {
   Skirmish skirmish(10000);
-  TickInput changes;
-  for (TickNumber tick = 1; tick <= 300; ++tick) skirmish.perceive(tick, 0, 10000, changes);
+  for (TickNumber tick = 1; tick <= 300; ++tick) {
+    for (AgentId agent = 0; agent < 10000; ++agent) skirmish.perceive(tick, agent);
+  }
   EXPECT_EQ(skirmish.counts().expected, (std::array<std::uint64_t, 4>{117885, 77534, 1063828, 1235144}));
 }
 
 TEST(Skirmish, CatchesTheRightCommandFromTheWrongAgent) {
   for (const AgentId sender : {0, 1}) {
     Skirmish skirmish(2);
-    TickInput changes;
-    skirmish.perceive(1, 0, 1, changes);
-    ReceivedCommands reply;
-    reply.add(sender, reply.batch().own_words.intern("flee"), 0, 0);
-    skirmish.check(reply.output);
+    skirmish.perceive(1, 0);
+    skirmish.check(sender, "flee");
     EXPECT_EQ(skirmish.counts().received, skirmish.counts().expected);
     EXPECT_EQ(skirmish.counts().right(), sender == 0);
   }

@@ -10,8 +10,10 @@
 #include "base/files/files.hpp"
 #include "base/log/log.hpp"
 #include "server/server.hpp"
+#include "tests/requests/write_request.hpp"
 #include "tools/ctl/admin_client.hpp"
-#include "tools/wire/connection.hpp"
+#include "tools/swarm/connections.hpp"
+#include "tools/swarm/frames.hpp"
 
 namespace brainyard {
 namespace {
@@ -47,8 +49,8 @@ class BusyServer : public testing::Test {
                                       edition));
   }
 
-  client::Connection connect(Encoding encoding) const {
-    return {"127.0.0.1", server_->listen_address().port, encoding, std::chrono::seconds(120)};
+  swarm::Connections connect(Encoding encoding) const {
+    return {{"127.0.0.1", server_->listen_address().port}, encoding, 1, std::chrono::seconds(120)};
   }
 
   static Request spawning(Op op, const std::string& world, std::size_t agents) {
@@ -62,31 +64,32 @@ class BusyServer : public testing::Test {
   // order.
   void play(Encoding encoding, const std::string& prefix, std::size_t worlds, std::size_t agents,
             TickNumber ticks) const {
-    client::Connection connection = connect(encoding);
+    swarm::Connections connection = connect(encoding);
     for (TickNumber tick = 0; tick <= ticks; ++tick) {
       for (std::size_t world = 0; world < worlds; ++world) {
         Request request = spawning(tick == 0 ? Op::kOpen : Op::kTick, prefix + std::to_string(world),
                                    tick == 1 ? agents : 0);
         request.tick = tick;
-        connection.queue(request);
+        connection.queue(0, test::write_request(encoding, request));
       }
     }
-    std::map<std::string, TickNumber> last;
+    std::map<std::string, TickNumber> next;
     for (std::size_t left = worlds * (ticks + 1); left > 0; --left) {
-      const client::Answer& answer = connection.receive();
-      if (answer.as<Opened>()) continue;
-      ASSERT_FALSE(answer.body);
-      ASSERT_EQ(answer.commands.output.tick, ++last[answer.world]);
-      ASSERT_EQ(answer.commands.output.command_count(), agents);
+      std::size_t commands = 0;
+      const swarm::ReplySummary reply =
+          swarm::read_reply(encoding, connection.receive(), [&](AgentId, std::string_view) { ++commands; });
+      // Opening the world is tick 0.
+      ASSERT_EQ(reply.tick, next[reply.world]++);
+      ASSERT_EQ(commands, reply.tick == 0 ? 0 : agents);
     }
   }
 
   // Takes a free-running world from whoever has it, and leaves without a word.
   void snatch() const {
-    client::Connection connection = connect(Encoding::kJson);
-    connection.queue({.op = Op::kOpen, .world = "contested", .hz = 1000.0});
-    connection.queue(spawning(Op::kUpdate, "contested", 3));
-    EXPECT_TRUE(connection.receive().as<Opened>());
+    swarm::Connections connection = connect(Encoding::kJson);
+    connection.queue(0, test::json_request({.op = Op::kOpen, .world = "contested", .hz = 1000.0}));
+    connection.queue(0, test::json_request(spawning(Op::kUpdate, "contested", 3)));
+    EXPECT_TRUE(connection.receive().starts_with(R"({"op":"opened")"));
   }
 
   std::string folder_;

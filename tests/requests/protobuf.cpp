@@ -2,9 +2,9 @@
 #include <cstring>
 
 #include "proto/protobuf/writer.hpp"
-#include "tools/wire/encodings.hpp"
+#include "tests/requests/write_request.hpp"
 
-namespace brainyard::client {
+namespace brainyard::test {
 namespace {
 
 void put_packed_ids(std::string& out, protobuf::Tag tag, const std::vector<std::uint64_t>& ids) {
@@ -134,52 +134,42 @@ class ProtobufChanges {
 void append_op_fields(const Request& request, std::string& out) {
   using namespace protobuf;
   const auto write_changes = [&] { ProtobufChanges(request.changes, out).write(); };
-  switch (request.op) {
-    case Op::kHello:
-      put_uint64(out, HelloField::kV, request.v);
-      put_nonempty(out, HelloField::kToken, request.token);
-      break;
-    case Op::kOpen:
-      put_nonzero(out, OpenField::kSeed, request.seed);
-      if (request.hz) put_double(out, OpenField::kHz, *request.hz);
-      put_nonzero(out, OpenField::kFresh, request.fresh);
-      if (request.epoch) put_uint64(out, OpenField::kEpoch, *request.epoch);
-      put_nonzero(out, OpenField::kMinTick, request.min_tick);
-      break;
-    case Op::kTick:
-      put_nonzero(out, TickField::kTick, request.tick);
-      if (request.changes.time != 0)
-        put_double(out, TickField::kTime, seconds_from_micros(request.changes.time));
-      if (request.ack) put_uint64(out, TickField::kAck, *request.ack);
-      put_nonempty(out, TickField::kVersion, request.version);
-      put_nested(out, TickField::kChanges, write_changes);
-      break;
-    case Op::kUpdate:
-      if (request.seq) put_uint64(out, UpdateField::kSeq, *request.seq);
-      if (request.ack) put_uint64(out, UpdateField::kAck, *request.ack);
-      put_nested(out, UpdateField::kChanges, write_changes);
-      break;
-    case Op::kInspect:
-      put_nonzero(out, InspectField::kAgent, request.agent);
-      break;
-    case Op::kExport:
-      put_packed_ids(out, ExportField::kAgents, request.agents);
-      break;
-    case Op::kList:
-    case Op::kClose:
-    case Op::kPing:
-      break;
+  if (request.op == Op::kHello) {
+    put_uint64(out, HelloField::kV, request.v);
+    put_nonempty(out, HelloField::kToken, request.token);
+  } else if (request.op == Op::kOpen) {
+    put_nonzero(out, OpenField::kSeed, request.seed);
+    if (request.hz) put_double(out, OpenField::kHz, *request.hz);
+    put_nonzero(out, OpenField::kFresh, request.fresh);
+    if (request.epoch) put_uint64(out, OpenField::kEpoch, *request.epoch);
+    put_nonzero(out, OpenField::kMinTick, request.min_tick);
+  } else if (request.op == Op::kTick) {
+    put_nonzero(out, TickField::kTick, request.tick);
+    if (request.changes.time != 0)
+      put_double(out, TickField::kTime, seconds_from_micros(request.changes.time));
+    if (request.ack) put_uint64(out, TickField::kAck, *request.ack);
+    put_nonempty(out, TickField::kVersion, request.version);
+    put_nested(out, TickField::kChanges, write_changes);
+  } else if (request.op == Op::kUpdate) {
+    if (request.seq) put_uint64(out, UpdateField::kSeq, *request.seq);
+    if (request.ack) put_uint64(out, UpdateField::kAck, *request.ack);
+    put_nested(out, UpdateField::kChanges, write_changes);
+  } else {
+    put_nonzero(out, InspectField::kAgent, request.agent);
+    put_packed_ids(out, ExportField::kAgents, request.agents);
   }
 }
 
 }  // namespace
 
-void encode_protobuf_request(const Request& request, std::string& out) {
+std::string protobuf_request(const Request& request) {
+  std::string out;
   const std::size_t frame = protobuf::begin_frame(out, request.ref, request.world);
   // The ops are numbered in the order of Op.
   const int op = static_cast<int>(protobuf::RequestField::kHello) + static_cast<int>(request.op);
   protobuf::put_nested(out, op, [&] { append_op_fields(request, out); });
   protobuf::end_frame(out, frame);
+  return out;
 }
 
-}  // namespace brainyard::client
+}  // namespace brainyard::test
