@@ -19,12 +19,12 @@ type Agent struct {
 
 // Spawn adds an agent that runs a tree.
 func (w *World) Spawn(agent uint64, tree string, with Agent) error {
-	return w.spawn(agent, tree, with, func(c *changes) { c.name(2, tree) })
+	return w.spawn(agent, tree, with, func(c *changes) { c.name(spawnTree, tree) })
 }
 
 // Import adds an agent that carries on from a brain that Export gave.
 func (w *World) Import(agent uint64, brain string, with Agent) error {
-	return w.spawn(agent, brain, with, func(c *changes) { c.text(3, brain) })
+	return w.spawn(agent, brain, with, func(c *changes) { c.text(spawnBrain, brain) })
 }
 
 func (w *World) spawn(agent uint64, source string, with Agent, writeSource func(*changes)) error {
@@ -46,13 +46,13 @@ func (w *World) spawn(agent uint64, source string, with Agent, writeSource func(
 	sort.Slice(vars, func(a, b int) bool { return vars[a].key < vars[b].key })
 	w.notes.spawn(agent, func(c *changes) {
 		defer c.end(c.begin(changesSpawn))
-		c.uint(1, agent)
+		c.uint(spawnAgent, agent)
 		writeSource(c)
 		if group != "" {
-			c.name(5, group)
+			c.name(spawnGroup, group)
 		}
 		if every != 0 {
-			c.uint(6, uint64(every))
+			c.uint(spawnEvery, uint64(every))
 		}
 	})
 	for _, one := range vars {
@@ -69,26 +69,34 @@ func (w *World) Despawn(agent uint64) {
 }
 
 // SetTree aborts what an agent is doing and gives it another tree. It keeps its variables.
-func (w *World) SetTree(agent uint64, tree string) error { return w.controlName(agent, 3, tree) }
+func (w *World) SetTree(agent uint64, tree string) error {
+	return w.controlName(agent, controlTree, tree)
+}
 
 // SetGroup moves an agent to a group, or with "" to none.
-func (w *World) SetGroup(agent uint64, group string) error { return w.controlName(agent, 5, group) }
+func (w *World) SetGroup(agent uint64, group string) error {
+	return w.controlName(agent, controlGroup, group)
+}
 
 // SetEnabled starts an agent, or stops it and aborts what it is doing.
-func (w *World) SetEnabled(agent uint64, enabled bool) { w.controlNumber(agent, 2, bit(enabled)) }
+func (w *World) SetEnabled(agent uint64, enabled bool) {
+	w.controlNumber(agent, controlEnabled, bit(enabled))
+}
 
 // SetPaused holds an agent where it is, or lets it go on. Its results and events wait for it.
-func (w *World) SetPaused(agent uint64, paused bool) { w.controlNumber(agent, 6, bit(paused)) }
+func (w *World) SetPaused(agent uint64, paused bool) {
+	w.controlNumber(agent, controlPaused, bit(paused))
+}
 
 // Reset aborts what an agent is doing, and starts its tree again.
-func (w *World) Reset(agent uint64) { w.controlNumber(agent, 4, 1) }
+func (w *World) Reset(agent uint64) { w.controlNumber(agent, controlReset, 1) }
 
 // SetEvery has an agent run only in every so many ticks.
 func (w *World) SetEvery(agent uint64, every uint32) error {
 	if every == 0 {
 		return errors.New("brainyard: every must be at least 1")
 	}
-	w.controlNumber(agent, 7, uint64(every))
+	w.controlNumber(agent, controlEvery, uint64(every))
 	return nil
 }
 
@@ -107,7 +115,7 @@ func (w *World) controlNumber(agent uint64, field int, n uint64) {
 func (w *World) control(agent uint64, writeField func(*changes)) {
 	w.notes.agents.addItem(agent, func(c *changes) {
 		defer c.end(c.begin(changesControl))
-		c.uint(1, agent)
+		c.uint(controlAgent, agent)
 		writeField(c)
 	})
 }
@@ -168,15 +176,15 @@ func setAny(t *table, id uint64, key string, value any, always bool) error {
 // Result answers the awaited command id. The values become its node's outputs.
 func (w *World) Result(agent, id uint64, success bool, values ...any) error {
 	var result writer
-	result.uint(1, agent)
-	result.uint(2, id)
-	result.uint(3, bit(success))
+	result.uint(resultAgent, agent)
+	result.uint(resultId, id)
+	result.uint(resultSuccess, bit(success))
 	for _, value := range values {
 		checked, err := toCell(value)
 		if err != nil {
 			return err
 		}
-		result.cell(4, checked)
+		result.cell(resultValues, checked)
 	}
 	w.notes.agents.addItem(agent, func(c *changes) { c.bytes(changesResults, result.data) })
 	return nil

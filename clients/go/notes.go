@@ -1,20 +1,5 @@
 package brainyard
 
-// The fields of Changes.
-const (
-	changesNames = iota + 1
-	changesDespawn
-	changesSpawn
-	changesControl
-	changesShared
-	changesForget
-	changesEntities
-	_
-	changesColumns
-	changesResults
-	changesEvents
-)
-
 // changes is a Changes message in the making.
 type changes struct {
 	writer
@@ -68,9 +53,9 @@ func (cs *columns) add(id uint64, one *slot) {
 
 func (c *changes) block(field int, one *column) {
 	block := c.begin(field)
-	c.bytes(1, one.ids.data)
-	vars := c.begin(2)
-	c.name(1, one.key)
+	c.bytes(blockIds, one.ids.data)
+	vars := c.begin(blockVars)
+	c.name(columnKey, one.key)
 	if one.kind == kindEncoded {
 		c.data = append(c.data, one.values.data...)
 	} else {
@@ -132,8 +117,8 @@ func (n *notes) take() []byte {
 	c.takeTable(&n.entities, changesForget, changesEntities)
 	n.shared.takeChanged(func(one *slot) {
 		defer c.end(c.begin(changesShared))
-		c.name(1, one.key)
-		c.cell(2, one.value)
+		c.name(varKey, one.key)
+		c.cell(varValue, one.value)
 	})
 	for _, one := range n.events {
 		if one.agent == nil || !one.agent.gone {
@@ -148,12 +133,12 @@ func (n *notes) take() []byte {
 func (c *changes) event(one event) {
 	defer c.end(c.begin(changesEvents))
 	if one.agent != nil {
-		c.uint(1, one.agent.id)
+		c.uint(eventAgent, one.agent.id)
 	} else if one.group != nil {
-		c.name(2, *one.group)
+		c.name(eventGroup, *one.group)
 	}
-	c.name(3, one.name)
+	c.name(eventName, one.name)
 	if one.data != null {
-		c.cell(4, one.data)
+		c.cell(eventData, one.data)
 	}
 }

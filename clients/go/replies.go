@@ -48,17 +48,6 @@ type AgentSummary struct {
 	Awaiting []Command
 }
 
-// The ops of Reply that a World acts on.
-const (
-	replyWelcome  = 3
-	replyOpened   = 4
-	replyCommands = 5
-	replyAgents   = 8
-	replyExported = 9
-	replyClosed   = 10
-	replyError    = 12
-)
-
 // An order is a command, or with no action a cancellation.
 type order struct {
 	Command
@@ -90,9 +79,9 @@ func (p *reply) read(frame []byte) error {
 	p.more = false
 	for r := (reader{rest: frame, damaged: &damaged}); r.next(); {
 		switch r.field {
-		case 1:
+		case replyRef:
 			p.ref, _ = readValue(r.message(), 1).(int64)
-		case 13:
+		case replyMore:
 			p.more = r.number != 0
 		case replyCommands:
 			p.op = r.field
@@ -112,21 +101,21 @@ func (p *reply) read(frame []byte) error {
 
 func (p *reply) readField(r *reader) {
 	switch [2]int{p.op, r.field} {
-	case [2]int{replyOpened, 1}:
+	case [2]int{replyOpened, openedTick}:
 		p.tick = r.number
-	case [2]int{replyOpened, 2}:
+	case [2]int{replyOpened, openedTime}:
 		p.time = r.double()
-	case [2]int{replyOpened, 5}:
+	case [2]int{replyOpened, openedEpoch}:
 		p.epoch = r.number
-	case [2]int{replyAgents, 1}:
+	case [2]int{replyAgents, agentsAgents}:
 		p.agents = append(p.agents, readSummary(r.message()))
-	case [2]int{replyExported, 2}:
+	case [2]int{replyExported, exportedBrains}:
 		p.brains = append(p.brains, r.text())
-	case [2]int{replyError, 1}:
+	case [2]int{replyError, errorCode}:
 		p.refusal.Code = r.text()
-	case [2]int{replyError, 2}:
+	case [2]int{replyError, errorMessage}:
 		p.refusal.Message = r.text()
-	case [2]int{replyError, 4}:
+	case [2]int{replyError, errorAddress}:
 		p.address = r.text()
 	}
 }
@@ -142,29 +131,29 @@ func (p *reply) readCommands(r reader) {
 	var c commandColumns
 	for r.next() {
 		switch r.field {
-		case 1:
+		case commandsTick:
 			p.tick = r.number
-		case 3:
+		case commandsVersion:
 			p.version = r.text()
-		case 4:
+		case commandsDurable:
 			p.durable = r.number
-		case 5:
+		case commandsErrorsLeftOut:
 			p.errorsLeftOut = r.number
-		case 6:
+		case commandsNames:
 			c.names = append(c.names, r.text())
-		case 7:
+		case commandsAgents:
 			c.agents = r.appendNumbers(c.agents)
-		case 8:
+		case commandsActions:
 			c.actions = r.appendNumbers(c.actions)
-		case 9:
+		case commandsIds:
 			c.ids = r.appendNumbers(c.ids)
-		case 10:
+		case commandsArgumentCounts:
 			c.counts = r.appendNumbers(c.counts)
-		case 11:
+		case commandsArgumentKeys:
 			c.keys = r.appendNumbers(c.keys)
-		case 12:
+		case commandsArgumentValues:
 			c.values = append(c.values, readValue(r.message(), deepestReceived))
-		case 13:
+		case commandsErrors:
 			p.notices = append(p.notices, readTickError(r.message()))
 		}
 	}
@@ -219,11 +208,11 @@ func (c *commandColumns) appendOrders(orders []order) []order {
 func readTickError(r reader) (notice Notice) {
 	for r.next() {
 		switch r.field {
-		case 1:
+		case tickErrorCode:
 			notice.Code = r.text()
-		case 2:
+		case tickErrorMessage:
 			notice.Message = r.text()
-		case 3:
+		case tickErrorAgent:
 			notice.Agent, notice.HasAgent = r.number, true
 		}
 	}
@@ -233,11 +222,11 @@ func readTickError(r reader) (notice Notice) {
 func readSummary(r reader) (summary AgentSummary) {
 	for r.next() {
 		switch r.field {
-		case 1:
+		case agentAgent:
 			summary.Agent = r.number
-		case 2:
+		case agentTree:
 			summary.Tree = r.text()
-		case 3:
+		case agentAwaiting:
 			summary.Awaiting = append(summary.Awaiting, readAwaited(r.message()))
 		}
 	}
@@ -250,11 +239,11 @@ func readSummary(r reader) (summary AgentSummary) {
 func readAwaited(r reader) (command Command) {
 	for r.next() {
 		switch r.field {
-		case 1:
+		case awaitedId:
 			command.ID = r.number
-		case 2:
+		case awaitedAction:
 			command.Action = r.text()
-		case 3:
+		case awaitedArgs:
 			command.Args = readMap(r.message(), deepestReceived)
 		}
 	}

@@ -13,16 +13,6 @@ const (
 	longestPause = 2 * time.Second
 )
 
-// The ops of Request.
-const (
-	opHello  = 3
-	opOpen   = 4
-	opTick   = 5
-	opList   = 8
-	opExport = 9
-	opClose  = 10
-)
-
 type request struct {
 	ref  int64
 	op   int
@@ -134,9 +124,9 @@ func (s *session) connect(address string, wasMoved bool) {
 	s.hangUp()
 	s.link, s.wasMoved = dial(address, s.options.TLS, s.hasNews), wasMoved
 	var hello writer
-	hello.uint(1, 1)
-	hello.text(2, s.options.Token)
-	s.send(opHello, 0, hello.data, nil)
+	hello.uint(helloV, 1)
+	hello.text(helloToken, s.options.Token)
+	s.send(requestHello, 0, hello.data, nil)
 }
 
 // open follows welcome, since a stalled server would act on an open long after we had given up on it.
@@ -144,13 +134,13 @@ func (s *session) open() {
 	s.link.touch()
 	var open writer
 	if s.hasEpoch {
-		open.uint(4, s.epoch)
-		open.uint(5, s.ticks.leastResumable())
+		open.uint(openEpoch, s.epoch)
+		open.uint(openMinTick, s.ticks.leastResumable())
 	} else {
-		open.uint(1, s.options.Seed)
-		open.uint(3, bit(!s.options.Resume))
+		open.uint(openSeed, s.options.Seed)
+		open.uint(openFresh, bit(!s.options.Resume))
 	}
-	s.send(opOpen, 0, open.data, nil)
+	s.send(requestOpen, 0, open.data, nil)
 }
 
 func (s *session) hangUp() {
@@ -199,10 +189,10 @@ func (s *session) answer(at int, p *reply, err error) {
 func (s *session) send(op int, ref int64, body, tail []byte) {
 	frame := writer{make([]byte, 4, 128)}
 	if ref != 0 {
-		frame.cell(1, intCell(ref))
+		frame.cell(requestRef, intCell(ref))
 	}
-	if op != opHello {
-		frame.text(2, s.world)
+	if op != requestHello {
+		frame.text(requestWorld, s.world)
 	}
 	frame.header(op, len(body)+len(tail))
 	frame.data = append(frame.data, body...)
@@ -216,14 +206,14 @@ func (s *session) sendTick(tick keptTick) {
 		ack = tick.number - 1
 	}
 	var body writer
-	body.uint(1, tick.number)
-	body.double(2, tick.time)
-	body.uint(3, ack)
+	body.uint(tickTick, tick.number)
+	body.double(tickTime, tick.time)
+	body.uint(tickAck, ack)
 	if tick.version != "" {
-		body.text(4, tick.version)
+		body.text(tickVersion, tick.version)
 	}
-	body.header(5, len(tick.changes))
-	s.send(opTick, 0, body.data, tick.changes)
+	body.header(tickChanges, len(tick.changes))
+	s.send(requestTick, 0, body.data, tick.changes)
 }
 
 func (s *session) findRequest(matches func(request) bool) int {
@@ -257,7 +247,7 @@ func (s *session) receive(p *reply) {
 }
 
 func (s *session) refused(p *reply, asked int) {
-	closing := s.findRequest(func(one request) bool { return one.op == opClose })
+	closing := s.findRequest(func(one request) bool { return one.op == requestClose })
 	switch code := p.refusal.Code; {
 	case code == "moved" && p.address != "" && !s.wasMoved:
 		s.connect(p.address, true)

@@ -65,10 +65,10 @@ const (
 type kind uint8
 
 const (
-	kindFloat   kind = 2
-	kindInt     kind = 4
-	kindBool    kind = 6
-	kindEncoded kind = 7
+	kindFloat   kind = columnNumbers
+	kindInt     kind = columnIntegers
+	kindBool    kind = columnBooleans
+	kindEncoded kind = columnValues
 )
 
 // A cell is a checked copy of a value, which == compares by content.
@@ -105,11 +105,11 @@ func (w *writer) cell(field int, c cell) {
 	start := w.begin(field)
 	switch c.kind {
 	case kindBool:
-		w.uint(1, c.bits)
+		w.uint(valueBoolean, c.bits)
 	case kindInt:
-		w.uint(2, c.bits)
+		w.uint(valueInteger, c.bits)
 	case kindFloat:
-		w.double(4, math.Float64frombits(c.bits))
+		w.double(valueNumber, math.Float64frombits(c.bits))
 	default:
 		w.data = append(w.data, c.encoded...)
 	}
@@ -137,15 +137,15 @@ func (w *writer) valueFields(v reflect.Value, depth int) error {
 	switch shape := v.Kind(); {
 	case shape == reflect.Invalid:
 	case shape == reflect.Bool:
-		w.uint(1, bit(v.Bool()))
+		w.uint(valueBoolean, bit(v.Bool()))
 	case v.CanInt():
-		w.uint(2, zigzag(v.Int()))
+		w.uint(valueInteger, zigzag(v.Int()))
 	case v.CanUint():
-		w.uint(3, v.Uint())
+		w.uint(valueUnsignedInteger, v.Uint())
 	case v.CanFloat():
-		w.double(4, v.Float())
+		w.double(valueNumber, v.Float())
 	case shape == reflect.String:
-		w.text(5, v.String())
+		w.text(valueText, v.String())
 		return checkText(v.String())
 	case shape != reflect.Slice && shape != reflect.Array && shape != reflect.Map:
 		return fmt.Errorf("brainyard: cannot send a %s", v.Type())
@@ -167,9 +167,9 @@ func concrete(v reflect.Value) reflect.Value {
 }
 
 func (w *writer) listValue(list reflect.Value, depth int) error {
-	defer w.end(w.begin(6))
+	defer w.end(w.begin(valueList))
 	for index := 0; index < list.Len(); index++ {
-		if err := w.value(1, list.Index(index), depth); err != nil {
+		if err := w.value(valueListItems, list.Index(index), depth); err != nil {
 			return err
 		}
 	}
@@ -196,12 +196,12 @@ func (w *writer) mapValue(table reflect.Value, depth int) error {
 		}
 	}
 	sort.Slice(entries, func(a, b int) bool { return entries[a].key < entries[b].key })
-	defer w.end(w.begin(7))
+	defer w.end(w.begin(valueMap))
 	for _, one := range entries {
-		if err := w.value(1, reflect.ValueOf(one.key), depth); err != nil {
+		if err := w.value(valueMapKeys, reflect.ValueOf(one.key), depth); err != nil {
 			return err
 		}
-		if err := w.value(2, one.value, depth); err != nil {
+		if err := w.value(valueMapValues, one.value, depth); err != nil {
 			return err
 		}
 	}
@@ -214,19 +214,19 @@ func readValue(r reader, depth int) (value any) {
 	}
 	for r.next() {
 		switch r.field {
-		case 1:
+		case valueBoolean:
 			value = r.number != 0
-		case 2:
+		case valueInteger:
 			value = unzigzag(r.number)
-		case 3:
+		case valueUnsignedInteger:
 			value = r.number
-		case 4:
+		case valueNumber:
 			value = r.double()
-		case 5:
+		case valueText:
 			value = r.text()
-		case 6:
-			value = readValues(r.message(), 1, depth-1)
-		case 7:
+		case valueList:
+			value = readValues(r.message(), valueListItems, depth-1)
+		case valueMap:
 			value = readMap(r.message(), depth-1)
 		}
 	}
@@ -244,7 +244,7 @@ func readValues(r reader, field, depth int) []any {
 }
 
 func readMap(r reader, depth int) map[string]any {
-	keys, values := readValues(r, 1, depth), readValues(r, 2, depth)
+	keys, values := readValues(r, valueMapKeys, depth), readValues(r, valueMapValues, depth)
 	if len(keys) != len(values) {
 		r.fail()
 		return nil

@@ -6,7 +6,7 @@ import (
 	"math"
 )
 
-// The Protobuf primitives. Field numbers throughout are those of proto/brainyard.proto.
+// The Protobuf primitives.
 
 const (
 	wireVarint  = 0

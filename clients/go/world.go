@@ -112,22 +112,22 @@ func (w *World) Wait(ctx context.Context) error {
 // Export asks for the agents' brains, for Import. An unknown agent's is empty. Poll calls done.
 func (w *World) Export(agents []uint64, done func(brains []string, err error)) {
 	var body writer
-	start := body.begin(1)
+	start := body.begin(exportAgents)
 	for _, agent := range agents {
 		body.varint(agent)
 	}
 	body.end(start)
-	w.session.ask(opExport, body.data, func(p *reply, err error) { done(orDefault(p, &reply{}).brains, err) })
+	w.session.ask(requestExport, body.data, func(p *reply, err error) { done(orDefault(p, &reply{}).brains, err) })
 }
 
 // List asks for the agents and their awaited commands. Poll calls done.
 func (w *World) List(done func([]AgentSummary, error)) {
-	w.session.ask(opList, nil, func(p *reply, err error) { done(orDefault(p, &reply{}).agents, err) })
+	w.session.ask(requestList, nil, func(p *reply, err error) { done(orDefault(p, &reply{}).agents, err) })
 }
 
 // Destroy deletes the world from the server and its store, and then closes. Poll calls done.
 func (w *World) Destroy(done func(error)) {
-	w.session.ask(opClose, nil, func(_ *reply, err error) { done(err) })
+	w.session.ask(requestClose, nil, func(_ *reply, err error) { done(err) })
 }
 
 // Close hangs up at once, and leaves the world on the server. Requests still get their answers, which

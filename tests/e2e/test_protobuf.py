@@ -3,7 +3,9 @@ import json
 import re
 import subprocess
 import sys
+import tempfile
 import unittest
+from pathlib import Path
 
 from harness import PATIENCE, REPOSITORY, ProjectTest, command, node, tree
 from protobuf_client import schema, speak_protobuf
@@ -23,18 +25,25 @@ def ticks(*changes):
 
 
 class Schema(unittest.TestCase):
-    def test_the_servers_field_numbers_are_those_of_the_proto_file(self):
-        header = (REPOSITORY / "proto/protobuf/fields.hpp").read_text()
-        in_header = {
-            message: dict(enumerate(re.findall(r"\bk(\w+)", body), 1))
-            for message, body in re.findall(r"enum class (\w+)Field [^{]*\{([^}]*)\}", header)
-        }
-        in_proto = {
-            name: {field.number: field.name.title().replace("_", "") for field in message.fields}
-            for name, message in schema().DESCRIPTOR.message_types_by_name.items()
-            if message.fields
-        }
-        self.assertEqual(in_header, in_proto)
+    def check(self, root):
+        command = [REPOSITORY / "proto/generate", "--check", "--root", root]
+        return subprocess.run(command, capture_output=True, text=True)
+
+    def test_the_committed_field_numbers_are_those_of_the_proto_file(self):
+        done = self.check(REPOSITORY)
+        self.assertEqual(done.returncode, 0, done.stderr)
+
+    def test_a_new_field_makes_every_generated_file_stale(self):
+        attributes = (REPOSITORY / ".gitattributes").read_text()
+        generated = re.findall(r"(\S+ields\.\w+) linguist-generated", attributes)
+        with tempfile.TemporaryDirectory() as folder:
+            for name in [*generated, "proto/brainyard.proto"]:
+                Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+                text = (REPOSITORY / name).read_text().replace("Ping {}", "Ping { bool loud = 1; }")
+                Path(folder, name).write_text(text)
+            done = self.check(folder)
+        self.assertEqual(done.returncode, 1)
+        self.assertEqual(done.stderr.count("ields."), 5, done.stderr)
 
 
 class BothEncodings(ProjectTest):

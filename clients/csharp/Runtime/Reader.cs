@@ -87,11 +87,11 @@ namespace Brainyard
                     case ValueField.Integer:
                         ulong folded = kind.Number();
                         return (long)(folded >> 1) ^ -(long)(folded & 1);
-                    case ValueField.Unsigned: return kind.Number();
+                    case ValueField.UnsignedInteger: return kind.Number();
                     case ValueField.Number: return kind.Double();
                     case ValueField.Text: return kind.Text(cache);
                     case ValueField.List:
-                        return new Value(ValueKind.List, 0, kind.Message().Values(ListField.Items, cache, depth));
+                        return new Value(ValueKind.List, 0, kind.Message().Values(ValueListField.Items, cache, depth));
                     case ValueField.Map: return kind.Map(cache, depth);
                 }
             }
@@ -101,7 +101,7 @@ namespace Brainyard
         public Value Map(TextCache cache = null, int depth = 0)
         {
             var map = Message();
-            Value[] keys = map.Values(MapField.Keys, cache, depth), values = map.Values(MapField.Values, cache, depth);
+            Value[] keys = map.Values(ValueMapField.Keys, cache, depth), values = map.Values(ValueMapField.Values, cache, depth);
             if (keys.Length != values.Length) throw new InvalidDataException("a map in the reply has unequal lists");
             var entries = new KeyValuePair<Value, Value>[keys.Length];
             for (int index = 0; index < keys.Length; ++index)

@@ -118,18 +118,18 @@ namespace Brainyard
                 case ValueKind.Integer:
                     Number(ValueField.Integer, unchecked((ulong)(value.Bits << 1 ^ value.Bits >> 63)));
                     break;
-                case ValueKind.Unsigned: Number(ValueField.Unsigned, value.AsId()); break;
+                case ValueKind.Unsigned: Number(ValueField.UnsignedInteger, value.AsId()); break;
                 case ValueKind.Double: Double(ValueField.Number, value.AsDouble()); break;
                 case ValueKind.Text: Text(ValueField.Text, value.AsText()); break;
                 case ValueKind.List:
                     int list = Begin(ValueField.List);
-                    foreach (var item in value.ItemArray) Value(ListField.Items, item);
+                    foreach (var item in value.ItemArray) Value(ValueListField.Items, item);
                     End(list);
                     break;
                 case ValueKind.Map:
                     int map = Begin(ValueField.Map);
-                    foreach (var entry in value.EntryArray) Value(MapField.Keys, entry.Key);
-                    foreach (var entry in value.EntryArray) Value(MapField.Values, entry.Value);
+                    foreach (var entry in value.EntryArray) Value(ValueMapField.Keys, entry.Key);
+                    foreach (var entry in value.EntryArray) Value(ValueMapField.Values, entry.Value);
                     End(map);
                     break;
             }

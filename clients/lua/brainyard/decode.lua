@@ -127,7 +127,7 @@ local function value_of(bytes)
   for _, kind, content in next_field, bytes, 1 do
     if kind == KIND.integer then
       return unzigzag(content)
-    elseif kind == KIND.text or kind == KIND.unsigned then
+    elseif kind == KIND.text or kind == KIND.unsigned_integer then
       return content
     elseif kind == KIND.number then
       return double(content)
@@ -136,7 +136,7 @@ local function value_of(bytes)
     elseif kind == KIND.map then
       return map_of(content)
     elseif kind == KIND.list then
-      local items = message(content, fields.list, { "items" }).items
+      local items = message(content, fields.value_list, { "items" }).items
       for index, item in ipairs(items) do
         local value = value_of(item)
         items[index] = value == nil and encode.null or value
@@ -150,7 +150,7 @@ end
 ---@param bytes string
 ---@return table
 function map_of(bytes)
-  local lists, map = message(bytes, fields.map, { "keys", "values" }), {}
+  local lists, map = message(bytes, fields.value_map, { "keys", "values" }), {}
   for index, key in ipairs(lists.keys) do
     map[value_of(key)] = value_of(lists.values[index])
   end

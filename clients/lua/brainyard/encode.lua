@@ -145,7 +145,7 @@ local function list_or_map(content, levels_left)
   end
   if is_list then
     for index = 1, count do
-      parts[index] = bytes(fields.list.items, value_of(content[index], levels_left - 1))
+      parts[index] = bytes(fields.value_list.items, value_of(content[index], levels_left - 1))
     end
     return bytes(KIND.list, concat(parts))
   end
@@ -154,8 +154,8 @@ local function list_or_map(content, levels_left)
     if not is_integer and type(key) ~= "string" then
       error("a table's key must be a string or an integer, not " .. tostring(key), 0)
     end
-    parts[#parts + 1] = bytes(fields.map.keys, value_of(key, 0))
-      .. bytes(fields.map.values, value_of(item, levels_left - 1))
+    parts[#parts + 1] = bytes(fields.value_map.keys, value_of(key, 0))
+      .. bytes(fields.value_map.values, value_of(item, levels_left - 1))
   end
   -- So that equal tables give equal bytes.
   table.sort(parts)
@@ -180,7 +180,7 @@ function value_of(value, levels_left)
   elseif kind ~= "table" then
     error(("a %s cannot be sent"):format(kind), 0)
   elseif getmetatable(value) == integers.Big then
-    return value.negative and char(KIND.integer * 8) .. zigzag(value) or encode.number(KIND.unsigned, value)
+    return value.negative and char(KIND.integer * 8) .. zigzag(value) or encode.number(KIND.unsigned_integer, value)
   end
   return list_or_map(value, levels_left or DEEPEST_VALUE)
 end

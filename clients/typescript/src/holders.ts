@@ -83,12 +83,12 @@ export class Table {
     if (holder.set(key, cell, always)) this.touch(holder);
   }
 
-  /** Notes a message of Changes whose first field is the agent. */
-  addItem(id: Id, field: number, writeRest: (changes: Changes) => void): void {
+  /** Notes a message of Changes about an agent. */
+  addItem(id: Id, field: number, agentField: number, writeRest: (changes: Changes) => void): void {
     const holder = this.touch(this.find(id));
     (holder.items ??= []).push((changes) =>
       changes.message(field, () => {
-        changes.uint(1, holder.id);
+        changes.uint(agentField, holder.id);
         writeRest(changes);
       }),
     );

@@ -1,26 +1,18 @@
 // The changes that wait for the next tick, and their encoding.
+import {
+  BlockField,
+  ChangesField,
+  ColumnField,
+  ControlField,
+  EventField,
+  ResultField,
+  SpawnField,
+  VarField,
+} from "./fields.js";
 import { Holder, type Slot, Table } from "./holders.js";
 import type { Control, Id, Input, SpawnOptions } from "./types.js";
 import { type Cell, checkCount, checkId, checkText, isInt32, toCell, writeCell, zigzag32 } from "./values.js";
 import { type Whole, Writer } from "./wire.js";
-
-// The fields of Changes.
-const NAMES = 1;
-const DESPAWN = 2;
-const SPAWN = 3;
-const CONTROL = 4;
-const SHARED = 5;
-const FORGET = 6;
-const ENTITIES = 7;
-const COLUMNS = 9;
-const RESULTS = 10;
-const EVENTS = 11;
-
-// The lists of a Column.
-const NUMBERS = 2;
-const INTEGERS = 4;
-const BOOLEANS = 6;
-const VALUES = 7;
 
 interface Column {
   ids: Writer;
@@ -56,7 +48,7 @@ export class Changes extends Writer {
   /** Gives the message, and starts another. */
   finish(): Buffer {
     const names = new Writer();
-    for (const name of this.#names.keys()) names.text(NAMES, name);
+    for (const name of this.#names.keys()) names.text(ChangesField.names, name);
     // Not from Node's pool, since a kept tick would pin a whole slab.
     const whole = Buffer.allocUnsafeSlow(names.view().length + this.view().length);
     this.view().copy(whole, names.view().copy(whole));
@@ -67,10 +59,10 @@ export class Changes extends Writer {
 
   #block(field: number, key: string, list: number, { ids, cells }: Column): void {
     this.message(field, () => {
-      this.bytes(1, ids.view());
-      this.message(2, () => {
-        this.name(1, key);
-        if (list === VALUES) this.raw(cells.view());
+      this.bytes(BlockField.ids, ids.view());
+      this.message(BlockField.vars, () => {
+        this.name(ColumnField.key, key);
+        if (list === ColumnField.values) this.raw(cells.view());
         else this.bytes(list, cells.view());
       });
     });
@@ -78,8 +70,8 @@ export class Changes extends Writer {
 }
 
 function listFor(cell: Cell): number {
-  if (typeof cell === "number") return isInt32(cell) ? INTEGERS : NUMBERS;
-  return typeof cell === "boolean" ? BOOLEANS : VALUES;
+  if (typeof cell === "number") return isInt32(cell) ? ColumnField.integers : ColumnField.numbers;
+  return typeof cell === "boolean" ? ColumnField.booleans : ColumnField.values;
 }
 
 function addToColumn(columns: Map<string, Column[]>, id: Whole, { key, cell }: Slot): void {
@@ -88,10 +80,10 @@ function addToColumn(columns: Map<string, Column[]>, id: Whole, { key, cell }: S
   const list = listFor(cell);
   const { ids, cells } = (lists[list] ??= { ids: new Writer(), cells: new Writer() });
   ids.varint(id);
-  if (list === NUMBERS) cells.fixed(cell as number);
-  else if (list === INTEGERS) cells.varint(zigzag32(cell as number));
-  else if (list === BOOLEANS) cells.varint(cell ? 1 : 0);
-  else writeCell(cells, VALUES, cell);
+  if (list === ColumnField.numbers) cells.fixed(cell as number);
+  else if (list === ColumnField.integers) cells.varint(zigzag32(cell as number));
+  else if (list === ColumnField.booleans) cells.varint(cell ? 1 : 0);
+  else writeCell(cells, ColumnField.values, cell);
 }
 
 function checkPlacement({ group, every }: Control): void {
@@ -115,34 +107,34 @@ export class Notes {
     holder.unborn ||= isNew;
     holder.forgetSlots((slot) => !slot.changed);
     for (const [key, cell] of cells) holder.set(key, cell, false);
-    this.agents.addItem(agent, SPAWN, (changes) => {
-      if (kind === "tree") changes.name(2, source);
-      else changes.text(3, source);
-      if (group !== undefined) changes.name(5, group);
-      if (every !== undefined) changes.uint(6, every);
+    this.agents.addItem(agent, ChangesField.spawn, SpawnField.agent, (changes) => {
+      if (kind === "tree") changes.name(SpawnField.tree, source);
+      else changes.text(SpawnField.brain, source);
+      if (group !== undefined) changes.name(SpawnField.group, group);
+      if (every !== undefined) changes.uint(SpawnField.every, every);
     });
   }
 
   control(agent: Id, { tree, reset, enabled, paused, group, every }: Control): void {
     if (tree !== undefined) checkText(tree);
     checkPlacement({ group, every });
-    this.agents.addItem(agent, CONTROL, (changes) => {
-      if (enabled !== undefined) changes.uint(2, enabled ? 1 : 0);
-      if (tree !== undefined) changes.name(3, tree);
-      if (reset) changes.uint(4, 1);
-      if (group !== undefined) changes.name(5, group);
-      if (paused !== undefined) changes.uint(6, paused ? 1 : 0);
-      if (every !== undefined) changes.uint(7, every);
+    this.agents.addItem(agent, ChangesField.control, ControlField.agent, (changes) => {
+      if (enabled !== undefined) changes.uint(ControlField.enabled, enabled ? 1 : 0);
+      if (tree !== undefined) changes.name(ControlField.tree, tree);
+      if (reset) changes.uint(ControlField.reset, 1);
+      if (group !== undefined) changes.name(ControlField.group, group);
+      if (paused !== undefined) changes.uint(ControlField.paused, paused ? 1 : 0);
+      if (every !== undefined) changes.uint(ControlField.every, every);
     });
   }
 
   result(agent: Id, id: Id, success: boolean, values: readonly Input[]): void {
     const command = checkId(id);
     const cells = Array.from(values, (value) => toCell(value));
-    this.agents.addItem(agent, RESULTS, (changes) => {
-      changes.uint(2, command);
-      changes.uint(3, success ? 1 : 0);
-      for (const cell of cells) writeCell(changes, 4, cell);
+    this.agents.addItem(agent, ChangesField.results, ResultField.agent, (changes) => {
+      changes.uint(ResultField.id, command);
+      changes.uint(ResultField.success, success ? 1 : 0);
+      for (const cell of cells) writeCell(changes, ResultField.values, cell);
     });
   }
 
@@ -159,21 +151,21 @@ export class Notes {
 
   take(): Buffer {
     const changes = this.#changes;
-    changes.takeTable(this.agents, DESPAWN, COLUMNS);
-    changes.takeTable(this.entities, FORGET, ENTITIES);
+    changes.takeTable(this.agents, ChangesField.despawn, ChangesField.columns);
+    changes.takeTable(this.entities, ChangesField.forget, ChangesField.entities);
     this.shared.takeChanged((_, { key, cell }) =>
-      changes.message(SHARED, () => {
-        changes.name(1, key);
-        writeCell(changes, 2, cell);
+      changes.message(ChangesField.shared, () => {
+        changes.name(VarField.key, key);
+        writeCell(changes, VarField.value, cell);
       }),
     );
     for (const { name, data, agent, group } of this.events) {
       if (agent?.gone) continue;
-      changes.message(EVENTS, () => {
-        if (agent) changes.uint(1, agent.id);
-        if (group !== undefined) changes.name(2, group);
-        changes.name(3, name);
-        if (data !== null) writeCell(changes, 4, data);
+      changes.message(ChangesField.events, () => {
+        if (agent) changes.uint(EventField.agent, agent.id);
+        if (group !== undefined) changes.name(EventField.group, group);
+        changes.name(EventField.name, name);
+        if (data !== null) writeCell(changes, EventField.data, data);
       });
     }
     this.events = [];

@@ -1,16 +1,27 @@
+import {
+  AgentField,
+  AgentsField,
+  AwaitedField,
+  CommandsField,
+  ErrorField,
+  ExportedField,
+  OpenedField,
+  ReplyField,
+  TickErrorField,
+} from "./fields.js";
 import type { AgentSummary, Cancel, Command, Notice, Value } from "./types.js";
 import { put, readMap, readValue } from "./values.js";
 import { malformed, Reader, type Whole } from "./wire.js";
 
 /** The ops of Reply that a world acts on, by field. */
 const OPS = {
-  3: "welcome",
-  4: "opened",
-  5: "commands",
-  8: "agents",
-  9: "exported",
-  10: "closed",
-  12: "error",
+  [ReplyField.welcome]: "welcome",
+  [ReplyField.opened]: "opened",
+  [ReplyField.commands]: "commands",
+  [ReplyField.agents]: "agents",
+  [ReplyField.exported]: "exported",
+  [ReplyField.closed]: "closed",
+  [ReplyField.error]: "error",
 } as const;
 
 /** One reply, joined from its parts. */
@@ -37,8 +48,8 @@ export class Reply {
   addPart(frame: Buffer): void {
     this.more = false;
     for (const reader = new Reader(frame); reader.next();) {
-      if (reader.field === 1) this.ref = Number(readValue(reader.message()));
-      else if (reader.field === 13) this.more = reader.whole !== 0;
+      if (reader.field === ReplyField.ref) this.ref = Number(readValue(reader.message()));
+      else if (reader.field === ReplyField.more) this.more = reader.whole !== 0;
       else if (reader.field in OPS) this.#readOp(reader);
     }
   }
@@ -49,33 +60,42 @@ export class Reply {
     if (op === "commands") return this.#readCommands(body);
     while (body.next()) {
       const { field } = body;
-      if (op === "opened" && field === 1) this.tick = Number(body.whole);
-      if (op === "opened" && field === 2) this.time = body.double();
-      if (op === "opened" && field === 5) this.epoch = body.whole;
-      if (op === "agents" && field === 1) this.agents.push(readSummary(body.message()));
-      if (op === "exported" && field === 2) this.brains.push(body.text() || null);
-      if (op === "error" && field === 1) this.refusal.code = body.text();
-      if (op === "error" && field === 2) this.refusal.message = body.text();
-      if (op === "error" && field === 4) this.address = body.text();
+      if (op === "opened" && field === OpenedField.tick) this.tick = Number(body.whole);
+      if (op === "opened" && field === OpenedField.time) this.time = body.double();
+      if (op === "opened" && field === OpenedField.epoch) this.epoch = body.whole;
+      if (op === "agents" && field === AgentsField.agents) this.agents.push(readSummary(body.message()));
+      if (op === "exported" && field === ExportedField.brains) this.brains.push(body.text() || null);
+      if (op === "error" && field === ErrorField.code) this.refusal.code = body.text();
+      if (op === "error" && field === ErrorField.message) this.refusal.message = body.text();
+      if (op === "error" && field === ErrorField.address) this.address = body.text();
     }
   }
 
   #readCommands(reader: Reader): void {
     const names: string[] = [];
     const values: Value[] = [];
-    const columns: [Whole[], Whole[], Whole[], Whole[], Whole[]] = [[], [], [], [], []]; // Fields 7 to 11.
+    const [agents, actions, ids, counts, keys]: [Whole[], Whole[], Whole[], Whole[], Whole[]] = [
+      [],
+      [],
+      [],
+      [],
+      [],
+    ];
     while (reader.next()) {
       const { field } = reader;
-      if (field === 12) values.push(readValue(reader.message()));
-      else if (field === 1) this.tick = Number(reader.whole);
-      else if (field === 3) this.version = reader.text();
-      else if (field === 4) this.durable = Number(reader.whole);
-      else if (field === 5) this.errorsLeftOut = Number(reader.whole);
-      else if (field === 6) names.push(reader.text());
-      else if (field === 13) this.errors.push(readTickError(reader.message()));
-      else if (field >= 7 && field <= 11) reader.appendWholes(columns[field - 7] ?? []);
+      if (field === CommandsField.argumentValues) values.push(readValue(reader.message()));
+      else if (field === CommandsField.tick) this.tick = Number(reader.whole);
+      else if (field === CommandsField.version) this.version = reader.text();
+      else if (field === CommandsField.durable) this.durable = Number(reader.whole);
+      else if (field === CommandsField.errorsLeftOut) this.errorsLeftOut = Number(reader.whole);
+      else if (field === CommandsField.names) names.push(reader.text());
+      else if (field === CommandsField.errors) this.errors.push(readTickError(reader.message()));
+      else if (field === CommandsField.agents) reader.appendWholes(agents);
+      else if (field === CommandsField.actions) reader.appendWholes(actions);
+      else if (field === CommandsField.ids) reader.appendWholes(ids);
+      else if (field === CommandsField.argumentCounts) reader.appendWholes(counts);
+      else if (field === CommandsField.argumentKeys) reader.appendWholes(keys);
     }
-    const [agents, actions, ids, counts, keys] = columns;
     const name = (index: Whole | undefined) => names[Number(index)] ?? malformed();
     let argument = 0;
     agents.forEach((whole, at) => {
@@ -94,9 +114,9 @@ export class Reply {
 function readTickError(reader: Reader): Notice {
   const notice: Notice = { code: "", message: "" };
   while (reader.next()) {
-    if (reader.field === 1) notice.code = reader.text();
-    if (reader.field === 2) notice.message = reader.text();
-    if (reader.field === 3) notice.agent = BigInt(reader.whole);
+    if (reader.field === TickErrorField.code) notice.code = reader.text();
+    if (reader.field === TickErrorField.message) notice.message = reader.text();
+    if (reader.field === TickErrorField.agent) notice.agent = BigInt(reader.whole);
   }
   return notice;
 }
@@ -104,9 +124,9 @@ function readTickError(reader: Reader): Notice {
 function readSummary(reader: Reader): AgentSummary {
   const summary: AgentSummary = { agent: 0n, tree: "", awaiting: [] };
   while (reader.next()) {
-    if (reader.field === 1) summary.agent = BigInt(reader.whole);
-    if (reader.field === 2) summary.tree = reader.text();
-    if (reader.field === 3) summary.awaiting.push(readAwaited(reader.message()));
+    if (reader.field === AgentField.agent) summary.agent = BigInt(reader.whole);
+    if (reader.field === AgentField.tree) summary.tree = reader.text();
+    if (reader.field === AgentField.awaiting) summary.awaiting.push(readAwaited(reader.message()));
   }
   for (const command of summary.awaiting) command.agent = summary.agent;
   return summary;
@@ -115,9 +135,9 @@ function readSummary(reader: Reader): AgentSummary {
 function readAwaited(reader: Reader): Command {
   const command: Command = { agent: 0n, action: "", args: {}, id: undefined };
   while (reader.next()) {
-    if (reader.field === 1) command.id = BigInt(reader.whole);
-    if (reader.field === 2) command.action = reader.text();
-    if (reader.field === 3) command.args = readMap(reader.message());
+    if (reader.field === AwaitedField.id) command.id = BigInt(reader.whole);
+    if (reader.field === AwaitedField.action) command.action = reader.text();
+    if (reader.field === AwaitedField.args) command.args = readMap(reader.message());
   }
   return command;
 }

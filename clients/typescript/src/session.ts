@@ -1,4 +1,5 @@
 // Keeps one world open across broken connections, moves and server crashes.
+import { HelloField, OpenField, RequestField, TickField } from "./fields.js";
 import { KeptTicks, type Tick } from "./kept-ticks.js";
 import { Link, splitAddress } from "./link.js";
 import type { Reply } from "./reply.js";
@@ -9,11 +10,10 @@ import { type Whole, Writer } from "./wire.js";
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 2000;
 const PASSING = ["moved", "draining", "unavailable", "unknown_world"];
-const OPS = { hello: 3, open: 4, tick: 5, list: 8, export: 9, close: 10 };
 const NOTHING = Buffer.alloc(0);
 export const CLOSED: Notice = { code: "closed", message: "the world is closed" };
 
-type Op = keyof typeof OPS;
+type Op = Exclude<keyof typeof RequestField, "ref" | "world">;
 
 export interface Settings {
   world: string;
@@ -122,8 +122,8 @@ export class Session {
     this.#restartClock();
     this.#watchClock(this.#link);
     const hello = new Writer();
-    hello.uint(1, 1);
-    hello.text(2, token ?? "");
+    hello.uint(HelloField.v, 1);
+    hello.text(HelloField.token, token ?? "");
     this.#send("hello", hello);
   }
 
@@ -132,11 +132,11 @@ export class Session {
     const { seed, resume } = this.#settings;
     const open = new Writer();
     if (this.epoch === undefined) {
-      open.uint(1, seed);
-      open.uint(3, resume ? 0 : 1);
+      open.uint(OpenField.seed, seed);
+      open.uint(OpenField.fresh, resume ? 0 : 1);
     } else {
-      open.uint(4, this.epoch);
-      open.uint(5, this.#ticks.leastResumable);
+      open.uint(OpenField.epoch, this.epoch);
+      open.uint(OpenField.minTick, this.#ticks.leastResumable);
     }
     this.#send("open", open);
   }
@@ -167,9 +167,9 @@ export class Session {
   #send(op: Op, body: Writer, ref = 0, tail: Buffer = NOTHING): void {
     const frame = new Writer();
     frame.raw(new Uint8Array(4));
-    if (ref > 0) writeCell(frame, 1, ref);
-    if (op !== "hello") frame.text(2, this.#settings.world);
-    frame.header(OPS[op], body.view().length + tail.length);
+    if (ref > 0) writeCell(frame, RequestField.ref, ref);
+    if (op !== "hello") frame.text(RequestField.world, this.#settings.world);
+    frame.header(RequestField[op], body.view().length + tail.length);
     frame.raw(body.view());
     const head = frame.view();
     head.writeUInt32BE(head.length - 4 + tail.length);
@@ -178,11 +178,11 @@ export class Session {
 
   #sendTick({ number, time, version, changes }: Tick): void {
     const body = new Writer();
-    body.uint(1, number);
-    body.double(2, time);
-    body.uint(3, Math.min(this.#ticks.answered, number - 1));
-    if (version) body.text(4, version);
-    body.header(5, changes.length);
+    body.uint(TickField.tick, number);
+    body.double(TickField.time, time);
+    body.uint(TickField.ack, Math.min(this.#ticks.answered, number - 1));
+    if (version) body.text(TickField.version, version);
+    body.header(TickField.changes, changes.length);
     this.#send("tick", body, 0, changes);
   }
 

@@ -1,4 +1,5 @@
 // Checks and copies what the game gives, so that the server never has to refuse a tick over it.
+import { ValueField, ValueListField, ValueMapField } from "./fields.js";
 import type { Id, Input, Value } from "./types.js";
 import { malformed, type Reader, shrink, type Whole, Writer } from "./wire.js";
 
@@ -36,14 +37,15 @@ export function toCell(value: Input, depth = DEEPEST): Cell {
   if (depth === 0) throw new RangeError(`a value may be nested ${DEEPEST} deep at most`);
   const out = new Writer();
   if (Array.isArray(value) || (ArrayBuffer.isView(value) && Symbol.iterator in value)) {
-    out.message(6, () => {
-      for (const item of value as Iterable<Input>) writeCell(out, 1, toCell(item, depth - 1));
+    out.message(ValueField.list, () => {
+      for (const item of value as Iterable<Input>)
+        writeCell(out, ValueListField.items, toCell(item, depth - 1));
     });
   } else {
-    out.message(7, () => {
+    out.message(ValueField.map, () => {
       for (const [key, item] of sortedEntries(value)) {
-        writeCell(out, 1, checkText(key));
-        writeCell(out, 2, toCell(item, depth - 1));
+        writeCell(out, ValueMapField.keys, checkText(key));
+        writeCell(out, ValueMapField.values, toCell(item, depth - 1));
       }
     });
   }
@@ -80,12 +82,16 @@ export function zigzag32(number: number): number {
 
 export function writeCell(out: Writer, field: number, cell: Cell): void {
   out.message(field, () => {
-    if (typeof cell === "boolean") out.uint(1, Number(cell));
-    else if (typeof cell === "bigint") out.uint(cell < 0n ? 2 : 3, cell < 0n ? -2n * cell - 1n : cell);
-    else if (typeof cell === "string") out.text(5, cell);
+    if (typeof cell === "boolean") out.uint(ValueField.boolean, Number(cell));
+    else if (typeof cell === "bigint")
+      out.uint(
+        cell < 0n ? ValueField.integer : ValueField.unsignedInteger,
+        cell < 0n ? -2n * cell - 1n : cell,
+      );
+    else if (typeof cell === "string") out.text(ValueField.text, cell);
     else if (typeof cell !== "number") out.raw(cell ?? new Uint8Array());
-    else if (isInt32(cell)) out.uint(2, zigzag32(cell));
-    else out.double(4, cell);
+    else if (isInt32(cell)) out.uint(ValueField.integer, zigzag32(cell));
+    else out.double(ValueField.number, cell);
   });
 }
 
@@ -97,26 +103,30 @@ function unzigzag(whole: Whole): Whole {
 export function readValue(reader: Reader): Value {
   let value: Value = null;
   while (reader.next()) {
-    if (reader.field === 1) value = reader.whole !== 0;
-    else if (reader.field === 2) value = unzigzag(reader.whole);
-    else if (reader.field === 3) value = reader.whole;
-    else if (reader.field === 4) value = reader.double();
-    else if (reader.field === 5) value = reader.text();
-    else if (reader.field === 6) value = readLists(reader.message())[0];
-    else if (reader.field === 7) value = readMap(reader.message());
+    if (reader.field === ValueField.boolean) value = reader.whole !== 0;
+    else if (reader.field === ValueField.integer) value = unzigzag(reader.whole);
+    else if (reader.field === ValueField.unsignedInteger) value = reader.whole;
+    else if (reader.field === ValueField.number) value = reader.double();
+    else if (reader.field === ValueField.text) value = reader.text();
+    else if (reader.field === ValueField.list) value = readValues(reader.message(), ValueListField.items);
+    else if (reader.field === ValueField.map) value = readMap(reader.message());
   }
   return value;
 }
 
-/** Fields 1 and 2 of a ValueList or ValueMap. */
-function readLists(reader: Reader): [Value[], Value[]] {
-  const lists: [Value[], Value[]] = [[], []];
-  while (reader.next()) lists[reader.field - 1]?.push(readValue(reader.message()));
-  return lists;
+function readValues(reader: Reader, field: number): Value[] {
+  const values: Value[] = [];
+  while (reader.next()) if (reader.field === field) values.push(readValue(reader.message()));
+  return values;
 }
 
 export function readMap(reader: Reader): Record<string, Value> {
-  const [keys, values] = readLists(reader);
+  const keys: Value[] = [];
+  const values: Value[] = [];
+  while (reader.next()) {
+    if (reader.field === ValueMapField.keys) keys.push(readValue(reader.message()));
+    if (reader.field === ValueMapField.values) values.push(readValue(reader.message()));
+  }
   if (keys.length !== values.length) malformed();
   const map = {};
   keys.forEach((key, at) => put(map, String(key), values[at] ?? null));

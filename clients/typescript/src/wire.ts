@@ -1,4 +1,4 @@
-// The Protobuf primitives. Field numbers throughout are those of proto/brainyard.proto.
+// The Protobuf primitives.
 
 /** An integer in its one form: a number if that is safe, and a bigint only if not. */
 export type Whole = number | bigint;

@@ -1,3 +1,4 @@
+import { ExportField } from "./fields.js";
 import { splitAddress } from "./link.js";
 import { Notes } from "./notes.js";
 import { Reply } from "./reply.js";
@@ -181,7 +182,7 @@ export class World {
   /** Each agent's brain, for `import`, or null for an unknown agent. */
   async export(agents: Iterable<Id>): Promise<(string | null)[]> {
     const body = new Writer();
-    body.message(1, () => {
+    body.message(ExportField.agents, () => {
       for (const agent of agents) body.varint(checkId(agent));
     });
     return (await this.#session.ask("export", body)).brains;
