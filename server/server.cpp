@@ -9,11 +9,11 @@
 #include "server/console/console.hpp"
 #include "server/net/port.hpp"
 #include "server/recording/recorder.hpp"
+#include "server/session/session.hpp"
 #include "server/storage/redis/cluster_member.hpp"
 #include "server/storage/redis/redis_url.hpp"
 #include "server/storage/world_archive.hpp"
 #include "server/versions/reload_thread.hpp"
-#include "server/worlds/session.hpp"
 #include "server/worlds/world_host.hpp"
 
 namespace brainyard {

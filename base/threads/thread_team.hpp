@@ -1,43 +1,35 @@
-// A team with threads of its own, for a program that ticks one world at a time.
+// A pool and the calling thread together, for a program that ticks one world at a time.
 #pragma once
 
-#include <atomic>
-#include <condition_variable>
-#include <exception>
-#include <mutex>
-#include <thread>
+#include <deque>
+#include <vector>
 
-#include "core/engine/world.hpp"
+#include "base/threads/worker_pool.hpp"
 
 namespace brainyard {
 
 class ThreadTeam final : public Team {
  public:
   // The caller counts as one of the threads.
-  explicit ThreadTeam(std::size_t threads);
-  ~ThreadTeam() override;
+  explicit ThreadTeam(std::size_t threads) : pool_(make_helpers(threads)) {}
 
-  void tick(World& world, const TickInput& input, TickOutput& output);
-  void share(std::size_t count, const Job& job) override;
+  void tick(World& world, const TickInput& input, TickOutput& output) {
+    world.tick(input, output, caller_.workspace, helpers_.empty() ? nullptr : this);
+  }
+  void share(std::size_t count, const Job& job) override { pool_.share(count, job, caller_); }
 
-  std::size_t size() const { return workspaces_.size(); }
+  std::size_t size() const { return helpers_.size() + 1; }
 
  private:
-  void stop();
-  void help(Workspace& workspace);
-  void take_jobs(Workspace& workspace);
+  std::vector<Worker*> make_helpers(std::size_t threads) {
+    std::vector<Worker*> made;
+    while (size() < threads) made.push_back(&helpers_.emplace_back(size()));
+    return made;
+  }
 
-  std::vector<Workspace> workspaces_;  // The first is the caller's.
-  std::vector<std::thread> helpers_;
-
-  std::mutex guard_;
-  std::condition_variable changed_;
-  const Job* job_ = nullptr;  // Set while there may be jobs to take.
-  std::size_t jobs_ = 0;
-  std::atomic<std::size_t> next_job_ = 0;
-  std::size_t busy_ = 0;
-  std::exception_ptr thrown_;
-  bool stopping_ = false;
+  Worker caller_{0};
+  std::deque<Worker> helpers_;
+  WorkerPool pool_;
 };
 
 }  // namespace brainyard

@@ -70,22 +70,23 @@ void add_tick_metrics(MetricsPage& page, const CountTotals& totals) {
   }
 }
 
-void add_world_metrics(MetricsPage& page, WorldHost& host, const CountTotals& totals) {
-  const auto agents = static_cast<std::int64_t>(host.agent_places().taken());
+void add_world_metrics(MetricsPage& page, const HostSetup& setup, const HostStatus& status,
+                       const CountTotals& totals) {
+  const auto agents = static_cast<std::int64_t>(status.agents);
   const std::int64_t awake = std::clamp<std::int64_t>(totals[Count::kAgentsAwake], 0, agents);
-  page.gauge("worlds", "Worlds in memory.", host.world_places().taken());
-  page.gauge("worlds_limit", "The value of --max-worlds.", host.options().worlds);
+  page.gauge("worlds", "Worlds in memory.", status.worlds);
+  page.gauge("worlds_limit", "The value of --max-worlds.", setup.options.worlds);
   page.counter("worlds_lost_total", "Worlds dropped after a failure in mid-tick.",
                totals[Count::kWorldsLost]);
   page.family("agents", "gauge", "Agents, by whether they ran in their world's last tick.");
   page.sample("state", "awake", awake);
   page.sample("state", "asleep", agents - awake);
-  page.gauge("agents_limit", "The value of --max-agents.", host.options().agents);
-  page.gauge("workers", "Worker threads.", host.pool().size());
+  page.gauge("agents_limit", "The value of --max-agents.", setup.options.agents);
+  page.gauge("workers", "Worker threads.", setup.workers);
   page.gauge("queued_requests", "Requests that wait for their world or are running on a worker.",
              std::max<std::int64_t>(totals[Count::kRequestsQueued], 0));
-  page.gauge("queued_tasks", "Worlds and large frames that wait for a worker.", host.pool().waiting_tasks());
-  page.gauge("draining", "1 while no new world may start.", host.draining());
+  page.gauge("queued_tasks", "Worlds and large frames that wait for a worker.", status.waiting_tasks);
+  page.gauge("draining", "1 while no new world may start.", status.draining);
 }
 
 void add_store_metrics(MetricsPage& page, WorldArchive* archive, const CountTotals& totals) {
@@ -104,14 +105,14 @@ void add_store_metrics(MetricsPage& page, WorldArchive* archive, const CountTota
   page.counter("worlds_expired_total", "Stored worlds that nobody opened in time.", counts.expired.load());
 }
 
-void add_cluster_metrics(MetricsPage& page, WorldHost& host, const CountTotals& totals) {
-  const bool member = host.in_cluster();
+void add_cluster_metrics(MetricsPage& page, WorldArchive* archive, const CountTotals& totals) {
+  const bool member = archive && archive->shared();
   page.gauge("lease_missing", "1 while a cluster's server has no lease, and so can hold no world.",
-             host.lacks_lease());
+             member && !archive->shared()->has_lease());
   page.counter("leases_lost_total", "Leases that ran out, or that ended as Redis had lost data.",
-               member ? host.archive()->shared()->leases_lost() : 0);
+               member ? archive->shared()->leases_lost() : 0);
   page.counter("worlds_taken_total", "Times that this server took a world in the cluster, new ones too.",
-               member ? host.archive()->counts().taken.load() : 0);
+               member ? archive->counts().taken.load() : 0);
   page.family("worlds_given_up_total", "counter", "Worlds left to other servers.");
   page.sample("cause", "drain", totals[Count::kWorldsHandedOver]);
   page.sample("cause", "lease", totals[Count::kWorldsLapsed]);
@@ -198,9 +199,9 @@ std::string metrics_text(const AdminView& view) {
   MetricsPage page;
   const CountTotals totals = view.host.totals();
   add_tick_metrics(page, totals);
-  add_world_metrics(page, view.host, totals);
-  add_store_metrics(page, view.host.archive(), totals);
-  add_cluster_metrics(page, view.host, totals);
+  add_world_metrics(page, view.host.setup(), view.host.status(), totals);
+  add_store_metrics(page, view.host.setup().archive, totals);
+  add_cluster_metrics(page, view.host.setup().archive, totals);
   add_record_metrics(page, view.recorder);
   add_release_metrics(page, view.releases.status());
   add_network_metrics(page, view, totals);

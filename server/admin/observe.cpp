@@ -3,12 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <thread>
 
 #include "base/text/json_fields.hpp"
 #include "server/admin/parameters.hpp"
 #include "server/worlds/agent_trace.hpp"
-#include "server/worlds/session.hpp"
 #include "server/worlds/world_host.hpp"
 
 namespace brainyard {
@@ -18,8 +16,6 @@ constexpr double kUsualWatchSeconds = 5;
 constexpr double kMostWatchSeconds = 600;
 constexpr double kUsualTraceTicks = 20;
 constexpr double kMostTraceTicks = 10000;
-// A prime, so that the samples do not fall in step with a game's ticks.
-constexpr Duration kSampleInterval = std::chrono::microseconds(997);
 // How soon a trace notices that the server is stopping.
 constexpr Duration kStopCheckInterval = std::chrono::milliseconds(50);
 
@@ -34,11 +30,11 @@ std::vector<Value> most_sampled_first(std::vector<Value> items) {
   return items;
 }
 
-Value profile_json(const NodeProfile::HitsByNode& profile, std::uint64_t rounds, Duration time) {
+Value profile_json(const NodeProfile::Result& profile) {
   std::vector<Value> nodes;
   std::map<std::string, std::uint64_t> by_tree;
   std::uint64_t samples = 0;
-  for (const auto& [key, hits] : profile) {
+  for (const auto& [key, hits] : profile.hits) {
     nodes.push_back(json_object({{"tree", hits.node.tree},
                                  {"id", hits.node.id},
                                  {"name", hits.node.name},
@@ -50,8 +46,8 @@ Value profile_json(const NodeProfile::HitsByNode& profile, std::uint64_t rounds,
   trees.reserve(by_tree.size());
   for (const auto& [tree, count] : by_tree)
     trees.push_back(json_object({{"tree", tree}, {"samples", count}}));
-  return json_object({{"seconds", seconds_in(time)},
-                      {"rounds", rounds},
+  return json_object({{"seconds", seconds_in(profile.time)},
+                      {"rounds", profile.rounds},
                       {"samples", samples},
                       {"trees", most_sampled_first(std::move(trees))},
                       {"nodes", most_sampled_first(std::move(nodes))}});
@@ -72,17 +68,16 @@ HttpResponse answer_worlds(const AdminView& view, const HttpRequest& request) {
   std::map<std::string, Value> by_name;
   view.host.visit_all([&](HostedWorld& hosted) {
     if (!matches_pattern(hosted.name(), pattern)) return;
-    by_name[hosted.name()] =
-        json_object({{"world", hosted.name()},
-                     {"tick", hosted.world().tick_number()},
-                     {"time", seconds_from_micros(hosted.world().time())},
-                     {"agents", hosted.world().agent_count()},
-                     {"awake", hosted.agents_awake()},
-                     {"epoch", hosted.epoch()},
-                     {"hz", hosted.hz() > 0 ? Value::number(hosted.hz()) : Value()},
-                     {"version", hosted.version().hash},
-                     {"tick_seconds", seconds_in(hosted.tick_cost())},
-                     {"peer", text_or_null(hosted.holder() ? hosted.holder()->peer() : "")}});
+    by_name[hosted.name()] = json_object({{"world", hosted.name()},
+                                          {"tick", hosted.world().tick_number()},
+                                          {"time", seconds_from_micros(hosted.world().time())},
+                                          {"agents", hosted.world().agent_count()},
+                                          {"awake", hosted.agents_awake()},
+                                          {"epoch", hosted.epoch()},
+                                          {"hz", hosted.hz() > 0 ? Value::number(hosted.hz()) : Value()},
+                                          {"version", hosted.version().hash},
+                                          {"tick_seconds", seconds_in(hosted.tick_cost())},
+                                          {"peer", text_or_null(hosted.ownership().peer())}});
   });
   std::vector<Value> worlds;
   worlds.reserve(by_name.size());
@@ -99,7 +94,8 @@ HttpResponse answer_inspect(const AdminView& view, const HttpRequest& request) {
   }
   if (!details) throw no_such_agent(world, agent);
   HttpResponse response{200, "application/json"};
-  encode_reply(Encoding::kJson, {{}, world, std::move(*details)}, view.host.wire_limits(), response.body);
+  encode_reply(Encoding::kJson, {{}, world, std::move(*details)}, view.host.setup().wire_limits(),
+               response.body);
   return response;
 }
 
@@ -127,18 +123,9 @@ HttpResponse answer_trace(const AdminView& view, const HttpRequest& request) {
 }
 
 HttpResponse answer_profile(const AdminView& view, const HttpRequest& request) {
-  const Duration time = watch_time(request);
-  if (!view.host.profile().begin()) return error_response(409, "a profile is being taken already");
-  const Instant began = SteadyClock::now();
-  std::uint64_t rounds = 0;
-  for (; !view.stopping && SteadyClock::now() < began + time; ++rounds) {
-    std::this_thread::sleep_for(kSampleInterval);
-    view.host.request_samples();
-  }
-  const Duration sampled = SteadyClock::now() - began;
-  // Samples come in as ticks end, and the slowest tick is the one that matters most.
-  view.host.visit_all([](HostedWorld&) {});
-  return json_response(200, profile_json(view.host.profile().end(), rounds, sampled));
+  const std::optional<NodeProfile::Result> profile = view.host.take_profile(watch_time(request));
+  if (!profile) return error_response(409, "a profile is being taken already");
+  return json_response(200, profile_json(*profile));
 }
 
 }  // namespace brainyard

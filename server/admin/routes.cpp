@@ -27,13 +27,13 @@ std::vector<std::string> problem_lines(const Diagnostics& problems, Severity sev
 }
 
 HttpResponse answer_health(const AdminView& view, const HttpRequest& /*request*/) {
-  return view.host.draining() ? HttpResponse{.status = 503, .body = "draining\n"}
-                              : HttpResponse{.body = "ok\n"};
+  return view.host.status().draining ? HttpResponse{.status = 503, .body = "draining\n"}
+                                     : HttpResponse{.body = "ok\n"};
 }
 
 HttpResponse answer_readiness(const AdminView& view, const HttpRequest& request) {
-  return view.host.lacks_lease() ? HttpResponse{.status = 503, .body = "no lease\n"}
-                                 : answer_health(view, request);
+  return view.host.status().lacks_lease ? HttpResponse{.status = 503, .body = "no lease\n"}
+                                        : answer_health(view, request);
 }
 
 HttpResponse answer_metrics(const AdminView& view, const HttpRequest& /*request*/) {
@@ -50,10 +50,10 @@ HttpResponse answer_status(const AdminView& view, const HttpRequest& /*request*/
                                          {"canary_worlds", status.history.canary_worlds},
                                          {"reload", view.reload_mode},
                                          {"reload_errors", problem_lines(status.errors, Severity::kError)},
-                                         {"worlds", view.host.world_places().taken()},
-                                         {"agents", view.host.agent_places().taken()},
+                                         {"worlds", view.host.status().worlds},
+                                         {"agents", view.host.status().agents},
                                          {"connections", view.game_port.counts().open},
-                                         {"draining", view.host.draining()}}));
+                                         {"draining", view.host.status().draining}}));
 }
 
 HttpResponse answer_versions(const AdminView& view, const HttpRequest& /*request*/) {
@@ -108,8 +108,8 @@ HttpResponse answer_drain(const AdminView& view, const HttpRequest& request) {
   view.host.set_draining(draining);
   write_log(LogLevel::kInfo, draining ? "draining: no new world will start here" : "no longer draining");
   return json_response(200, json_object({{"draining", draining},
-                                         {"handing_over", view.host.handing_over()},
-                                         {"worlds", view.host.world_places().taken()}}));
+                                         {"handing_over", view.host.status().handing_over},
+                                         {"worlds", view.host.status().worlds}}));
 }
 
 }  // namespace

@@ -51,11 +51,11 @@ HttpResponse answer_overview(const AdminView& view, const HttpRequest& request) 
     buckets.push_back(json_object({{"up_to", bounded ? Value::number(kTickBuckets[buckets.size()]) : Value()},
                                    {"ticks", Value::integer(ticks)}}));
   }
-  const auto agents = static_cast<std::int64_t>(view.host.agent_places().taken());
+  const auto agents = static_cast<std::int64_t>(view.host.status().agents);
   const std::int64_t awake = std::clamp<std::int64_t>(totals[Count::kAgentsAwake], 0, agents);
   return json_response(200, json_object({{"uptime", seconds_in(SteadyClock::now() - view.started)},
                                          {"may_write", may_write(request, view.credentials)},
-                                         {"worlds", view.host.world_places().taken()},
+                                         {"worlds", view.host.status().worlds},
                                          {"agents", Value::integer(agents)},
                                          {"agents_awake", Value::integer(awake)},
                                          {"ticks", total(Count::kTicks)},

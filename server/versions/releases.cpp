@@ -130,7 +130,7 @@ ReleaseResult Releases::take_files(const ProjectOnDisk& project, const ReloadReq
   if (files == state_.history.held && !request.force) return refuse_files({held_problem()});
 
   Diagnostics problems;
-  std::shared_ptr<Version> version = host_.find_version(files);
+  std::shared_ptr<Version> version = host_.deployment()->find(files);
   if (!version) version = load(project, problems);
   if (!version) return refuse_files(problems);
   const std::vector<std::string>& worlds =
@@ -296,7 +296,7 @@ void Releases::free_unused() {
 }
 
 std::shared_ptr<Version> Releases::recall(const std::string& hash) {
-  if (std::shared_ptr<Version> deployed = host_.find_version(hash)) return deployed;
+  if (std::shared_ptr<Version> deployed = host_.deployment()->find(hash)) return deployed;
   const std::lock_guard lock(recall_mutex_);
   for (const std::shared_ptr<Version>& version : loaded()) {
     if (version->hash == hash) return version;
@@ -317,7 +317,7 @@ std::optional<ProjectFiles> Releases::stored_files(const std::string& hash) cons
 
 std::set<std::string> Releases::needed_versions() {
   std::set<std::string> needed;
-  if (const WorldArchive* archive = host_.archive()) {
+  if (const WorldArchive* archive = host_.setup().archive) {
     // First those in memory: a world may be about to take one up, and notes its need before it lets go.
     free_unused();
     for (const std::shared_ptr<Version>& version : loaded()) needed.insert(version->hash);
@@ -329,7 +329,7 @@ std::set<std::string> Releases::needed_versions() {
 void Releases::save_history() { store_.save_history(state_.history, needed_versions()); }
 
 void Releases::refresh_version_files() {
-  if (!store_.shared() || host_.lacks_lease() || SteadyClock::now() < next_refresh_) return;
+  if (!store_.shared() || host_.status().lacks_lease || SteadyClock::now() < next_refresh_) return;
   try {
     store_.refresh(needed_versions());
   } catch (const std::exception& error) {

@@ -9,6 +9,23 @@ const std::shared_ptr<Version>& Deployment::version_for(std::string_view world) 
   return live;
 }
 
+std::shared_ptr<Version> Deployment::find(std::string_view hash) const {
+  if (live->hash == hash) return live;
+  return canary && canary->hash == hash ? canary : nullptr;
+}
+
+void CurrentDeployment::set(Deployment deployment) {
+  auto next = std::make_shared<const Deployment>(std::move(deployment));
+  const std::lock_guard lock(mutex_);
+  deployment_.swap(next);
+  ++number_;
+}
+
+std::shared_ptr<const Deployment> CurrentDeployment::get() const {
+  const std::lock_guard lock(mutex_);
+  return deployment_;
+}
+
 bool matches_pattern(std::string_view name, std::string_view pattern) {
   std::size_t star = pattern.find('*');
   if (star == std::string_view::npos) return name == pattern;

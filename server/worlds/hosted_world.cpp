@@ -3,217 +3,296 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "core/engine/hot_memory.hpp"
+#include "core/engine/snapshot.hpp"
 #include "server/worlds/agent_trace.hpp"
-#include "server/worlds/session.hpp"
-#include "server/worlds/world_host.hpp"
+#include "server/worlds/shared_by_worlds.hpp"
 
 namespace brainyard {
 namespace {
 
-// Sleeping agents cost nothing until they all wake, so a world's size counts as well as its last ticks.
-constexpr std::size_t kLightAgents = 4096;
-constexpr std::size_t kMediumAgents = 32768;
-constexpr Duration kLightTick = std::chrono::microseconds(300);
-constexpr Duration kMediumTick = std::chrono::milliseconds(2);
-// The least time between two tries to store a world that nobody came back for.
-constexpr double kPutAwayRetrySeconds = 1;
+// By how many agents the changes would grow the world.
+std::uint64_t growth_of(const World& world, const TickInput& changes, bool despawns_count) {
+  std::unordered_set<AgentId> leaving;
+  std::unordered_set<AgentId> coming;
+  for (const AgentId agent : changes.despawn) {
+    if (despawns_count && world.has_agent(agent)) leaving.insert(agent);
+  }
+  for (const Spawn& spawn : changes.spawn) {
+    const bool taken = despawns_count && world.has_agent(spawn.agent) && !leaving.contains(spawn.agent);
+    if (!taken) coming.insert(spawn.agent);
+  }
+  return coming.size() - std::min(coming.size(), leaving.size());
+}
 
 }  // namespace
 
-Refusal unknown_world(std::string_view name) {
-  return {RefusalCode::kUnknownWorld, fmt::format("there is no world '{}'; send open first", name)};
+Refusal lease_ended(std::string_view world) {
+  return {RefusalCode::kUnavailable,
+          fmt::format("this server's lease on world '{}' has ended; connect again and open it", world)};
 }
 
-HostedWorld::HostedWorld(WorldHost& host, std::string name) : host_(host), name_(std::move(name)) {}
+HostedWorld::HostedWorld(SharedByWorlds& shared, const std::string& name, World world,
+                         std::shared_ptr<Version> version, std::uint64_t seed, std::uint64_t epoch)
+    : shared_(shared),
+      name_(name),
+      world_(std::move(world)),
+      version_(std::move(version)),
+      seed_(seed),
+      kept_(shared.setup.options.kept_replies, shared.setup.options.kept_bytes),
+      agents_(shared.agents),
+      ownership_(name, epoch),
+      storage_(
+          world_, [this] { return copy(); }, shared.threads) {
+  agents_.set(world_.agent_count());
+  ++version_->worlds;
+}
 
-HostedWorld::~HostedWorld() = default;
+void HostedWorld::restore(const Resumption& found) {
+  if (found.claim.hz > 0) clock_.emplace(found.claim.hz);
+  if (found.checkpoint.epoch != epoch()) return;  // The rest was a former holder's.
+  if (clock_) clock_->restore(found.checkpoint);
+  for (const std::string& reply : found.checkpoint.replies) {
+    if (std::optional<TickOutput> output = restore_output(reply))
+      kept_.keep(std::make_shared<TickOutput>(std::move(*output)), reply.size());
+  }
+}
 
-WorldWeight HostedWorld::weight() const {
-  if (!state_) return WorldWeight::kLight;
-  if (state_->agent_places <= kLightAgents && state_->tick_cost <= kLightTick) return WorldWeight::kLight;
-  if (state_->agent_places > kMediumAgents || state_->tick_cost > kMediumTick) return WorldWeight::kHeavy;
-  return state_->tick_cost <= kLightTick ? WorldWeight::kQuick : WorldWeight::kMedium;
+void HostedWorld::end(ThreadContext& context) {
+  for (const auto& observer : observers_) observer->world_ends(*this);
+  if (trace_) trace_->end();
+  ownership_.release();
+  shared_.epochs.retire(name_, epoch());
+  context.counters.add(Count::kAgentsAwake, -static_cast<std::int64_t>(agents_awake_));
+  --version_->worlds;
 }
 
 void HostedWorld::note_hot_memory(HotMemory& memory) const {
-  if (!state_) return;
-  memory.add_object(*state_);
+  memory.add_object(*this);
   if (name_.size() >= sizeof(std::string) / 2) memory.add_items(name_);  // A short one lies in the string.
-  if (state_->stored) memory.add_object(*state_->stored);
-  if (!state_->kept.all().empty()) {
-    memory.add_object(state_->kept.all().back());
-    memory.add_output(*state_->kept.all().back().output);
+  if (storage_.stored()) memory.add_object(*storage_.stored());
+  if (!kept_.all().empty()) {
+    memory.add_object(kept_.all().back());
+    memory.add_output(*kept_.all().back().output);
   }
-  memory.add_world(state_->world);
+  memory.add_world(world_);
 }
 
-void HostedWorld::answer(Session& from, Request& request, std::size_t bytes, ThreadContext& context) {
-  std::optional<ReplyBody> body;
-  if (drop_if_lapsed(context)) {
-    body = lease_lapsed();
+void HostedWorld::reopen(const Request& open, bool takes_over) {
+  if (takes_over) ownership_.begin_epoch(storage_.stored() ? storage_.stored()->cluster_epoch() : 0);
+  const bool runs_freely = open.hz || (open.epoch && clock_);
+  if (takes_over || (runs_freely && !clock_)) kept_.acknowledge(world_.tick_number());
+  if (runs_freely) {
+    const double rate = open.hz.value_or(hz());
+    (clock_ ? *clock_ : clock_.emplace(rate)).start(rate, world_.time(), !open.epoch);
   } else {
-    body = dispatch(from, request, bytes, context);
-    if (body && drop_if_lapsed(context)) body = lease_lapsed();
+    clock_.reset();
+    agents_.set(world_.agent_count());
   }
-  if (body) from.reply({request.ref, name_, std::move(*body)}, context);
 }
 
-// Gives the reply, unless it has been sent.
-std::optional<ReplyBody> HostedWorld::dispatch(Session& from, Request& request, std::size_t bytes,
-                                               ThreadContext& context) {
-  if (request.op == Op::kOpen) {
-    if (std::optional<Refusal> refusal = open(from, request, context)) return std::move(*refusal);
-    return std::nullopt;
-  }
-  if (!state_) return from.why_absent(name_, unknown_world(name_));
-  if (holder() != &from) {
-    return from.why_absent(
-        name_,
-        {RefusalCode::kNotOwner,
-         fmt::format("this connection does not hold world '{}', which is in epoch {}", name_, epoch())});
-  }
-  switch (request.op) {
-    case Op::kTick:
-      if (std::optional<Refusal> refusal = tick(from, request, context)) return std::move(*refusal);
+void HostedWorld::repeat_pushes(ThreadContext& context) {
+  if (!clock_) return;
+  for (const KeptReplies::Kept& kept : kept_.all()) send(*kept.output, nullptr, context);
+}
+
+std::optional<Refusal> HostedWorld::tick(const Request& request, const std::shared_ptr<Version>& named,
+                                         ThreadContext& context) {
+  const Instant began = SteadyClock::now();
+  if (request.tick <= world_.tick_number() && !clock_) {
+    if (const TickOutput* kept = kept_.find(request.tick)) {
+      context.counters.add(Count::kRepeatedTicks);
+      send(*kept, &request, context);
       return std::nullopt;
-    case Op::kUpdate:
-      return update(request, bytes);
-    case Op::kInspect:
-      return inspect(request.agent);
-    case Op::kList:
-      return AgentList{world().list()};
-    case Op::kExport:
-      return export_brains(request.agents);
-    case Op::kClose:
-      return close(context);
-    default:
-      return Refusal{RefusalCode::kBadMessage, fmt::format("{} is not for a world", name_of(request.op))};
+    }
   }
+  if (std::optional<Refusal> refusal = check_tick(request)) return refusal;
+  if (std::optional<Refusal> refusal = reserve_agents(request.changes, true)) return refusal;
+  if (request.version.empty()) {
+    follow_deployment();
+  } else if (request.version != version_->hash) {
+    if (!named || !move_to(named)) {
+      agents_.set(world_.agent_count());
+      return Refusal{RefusalCode::kUnknownVersion,
+                     fmt::format("this server cannot run the world under version '{}'", request.version)};
+    }
+    deployment_ = 0;
+  }
+
+  kept_.acknowledge(request.ack.value_or(request.tick - 1));
+  std::shared_ptr<TickOutput> output = run_tick(request.changes, context);
+  if (storage_.lease_ended()) return lease_ended(name_);
+  const std::size_t bytes = send(*output, &request, context);
+  account_for(*output, began, context);
+  kept_.keep(std::move(output), bytes);
+  storage_.after_tick(began, !request.version.empty(), context);
+  return std::nullopt;
 }
 
-void HostedWorld::create(std::uint64_t seed, std::uint64_t epoch) {
-  const std::uint64_t deployment = host_.deployment_number();
-  const std::shared_ptr<Version> version = host_.deployment()->version_for(name_);
-  std::optional<World> empty;
-  try {
-    empty.emplace(version->library, seed);
-  } catch (...) {
-    host_.world_places().give_back(1);
-    throw;
+std::optional<Refusal> HostedWorld::check_tick(const Request& request) const {
+  const TickNumber expected = world_.tick_number() + 1;
+  if (clock_) {
+    return Refusal{RefusalCode::kBadMessage, "this world is free-running; send update, not tick"};
   }
-  install(std::move(*empty), version, seed, epoch);
-  state_->deployment = deployment;
+  if (request.tick != expected) {
+    return Refusal{RefusalCode::kBadTick, fmt::format("expected tick {}, not {}", expected, request.tick),
+                   expected};
+  }
+  if (request.ack && *request.ack >= request.tick) {
+    return Refusal{RefusalCode::kBadTick,
+                   fmt::format("tick {} cannot acknowledge tick {}", request.tick, *request.ack), expected};
+  }
+  if (request.changes.time < world_.time()) {
+    return Refusal{RefusalCode::kBadTime, fmt::format("time {} is before the world's time, {}",
+                                                      seconds_from_micros(request.changes.time),
+                                                      seconds_from_micros(world_.time()))};
+  }
+  return std::nullopt;
 }
 
-void HostedWorld::install(World world, const std::shared_ptr<Version>& version, std::uint64_t seed,
-                          std::uint64_t epoch) {
-  const HostOptions& options = host_.options();
-  try {
-    state_ = std::make_unique<State>(State{.world = std::move(world),
-                                           .version = version,
-                                           .kept = KeptReplies(options.kept_replies, options.kept_bytes),
-                                           .seed = seed,
-                                           .epoch = epoch});
-  } catch (...) {
-    host_.world_places().give_back(1);
-    throw;
+ReplyBody HostedWorld::update(Request& request, std::size_t bytes) {
+  if (!clock_) {
+    return Refusal{RefusalCode::kBadMessage, "update is for a world that was opened with hz; send tick"};
   }
+  if (!clock_->has_seen(request)) {
+    const PendingChanges& pending = clock_->pending();
+    const std::uint64_t most = shared_.setup.options.update_bytes;
+    if (!pending.empty() && pending.bytes() + bytes > most) {
+      return Refusal{
+          RefusalCode::kLimit,
+          fmt::format("more than {} bytes of updates wait for the next tick (--max-update-bytes)", most)};
+    }
+    // An earlier update may have despawned the same agent, so despawns count only in the first.
+    if (std::optional<Refusal> refusal = reserve_agents(request.changes, pending.empty())) return *refusal;
+    clock_->add(request, bytes, world_);
+  }
+  if (request.ack) {
+    clock_->expect_acknowledgements();
+    kept_.acknowledge(*request.ack);
+  }
+  return Updated{request.seq};
+}
+
+void HostedWorld::tick_freely(std::int64_t missed, ThreadContext& context) {
+  if (!clock_ || !ownership_.holder()->listening()) return;
+  const Instant began = SteadyClock::now();
+  context.counters.add(Count::kLateTicks, missed);
+  const TickInput changes = clock_->take_input(missed);
+  const bool keeps = clock_->acknowledges();
+  follow_deployment();
+  std::shared_ptr<TickOutput> output = run_tick(changes, context);
+  if (storage_.lease_ended()) return;
+  const bool has_news = output->command_count() > 0 || !output->report.errors.empty();
+  const std::size_t bytes = has_news ? send(*output, nullptr, context) : 0;
+  account_for(*output, began, context);
+  if (has_news && keeps) {
+    kept_.keep(std::move(output), bytes);
+  } else {
+    kept_.recycle(std::move(output));
+  }
+  storage_.after_tick(began, false, context);
+}
+
+std::optional<Refusal> HostedWorld::reserve_agents(const TickInput& changes, bool despawns_count) {
+  if (agents_.grow(changes.spawn.size())) return std::nullopt;
+  const std::uint64_t wanted = growth_of(world_, changes, despawns_count);
+  if (agents_.grow(wanted)) return std::nullopt;
+  return Refusal{RefusalCode::kLimit,
+                 fmt::format("{} more agents would pass the server's limit of {} agents (--max-agents)",
+                             wanted, shared_.agents.most)};
+}
+
+bool HostedWorld::move_to(const std::shared_ptr<Version>& version) {
+  if (version == version_) return true;
+  if (!world_.adopt(version->library)) return false;
+  storage_.note_version(version->hash);
+  --version_->worlds;
   ++version->worlds;
-  host_.announce(*this);
+  version_ = version;
+  return true;
 }
 
-void HostedWorld::hand_to(Session& session) {
-  if (state_->holder) state_->holder->let_go(name_);
-  state_->holder = session.shared_from_this();
-  // If it has closed already, the news queues behind the requests that it sent first.
-  if (!session.hold(name_)) host_.holder_left(name_, state_->holder);
-}
-
-void HostedWorld::holder_left(const Session& session, ThreadContext& context) {
-  if (holder() != &session) return;
-  state_->holder.reset();
-  set_alarm(SteadyClock::now() + duration_of(host_.options().linger), &HostedWorld::expire);
-  // Its game may never be back to resend anything. A server that is stopping stores it in a moment anyway.
-  if (!host_.draining()) begin_checkpoint(context);
-}
-
-void HostedWorld::expire(ThreadContext& context) {
-  if (put_away(context)) return log_debug("world '{}' left memory, as nobody came back for it", name_);
-  const double wait = std::max(host_.options().linger, kPutAwayRetrySeconds);
-  set_alarm(SteadyClock::now() + duration_of(wait), &HostedWorld::expire);
-}
-
-void HostedWorld::lose(std::string_view cause, ThreadContext& context) {
-  if (!state_) return;
-  discard(context);
-  context.counters.add(Count::kWorldsLost);
-  host_.fault_log().write(LogLevel::kError, fmt::format("a world was lost: {}", cause), {{"world", name_}});
-}
-
-void HostedWorld::discard(ThreadContext& context) {
-  for (const auto& observer : state_->observers) observer->world_ends(*this);
-  cancel_alarm();
-  if (state_->holder) state_->holder->let_go(name_);
-  if (state_->trace) state_->trace->end();
-  host_.retire_epoch(name_, epoch());
-  host_.agent_places().give_back(state_->agent_places);
-  host_.world_places().give_back(1);
-  context.counters.add(Count::kAgentsAwake, -static_cast<std::int64_t>(state_->agents_awake));
-  --state_->version->worlds;
-  state_.reset();
-  pinned_ = {};
-}
-
-ReplyBody HostedWorld::inspect(AgentId agent) const {
-  if (std::optional<AgentDetails> details = state_->world.inspect(agent)) return std::move(*details);
-  return Refusal{RefusalCode::kUnknownAgent, fmt::format("world '{}' has no agent {}", name_, agent)};
-}
-
-ReplyBody HostedWorld::export_brains(const std::vector<AgentId>& agents) const {
-  Exported exported{state_->world.tick_number()};
-  std::uint64_t bytes = 0;
-  for (const AgentId agent : agents) {
-    bytes += exported.brains.emplace_back(state_->world.export_brain(agent).value_or("")).size();
-    if (bytes <= host_.options().export_bytes) continue;
-    return Refusal{RefusalCode::kLimit,
-                   fmt::format("these brains take more than {} bytes (--max-export-bytes)",
-                               host_.options().export_bytes)};
+void HostedWorld::follow_deployment() {
+  const std::uint64_t number = shared_.deployment.number();
+  if (number == deployment_) return;
+  const std::shared_ptr<Version> wanted = shared_.deployment.get()->version_for(name_);
+  if (move_to(wanted)) {
+    deployment_ = number;
+    return;
   }
-  return exported;
+  // An agent took up the tree after the version had been checked. The world moves once no agent uses it.
+  shared_.reports.fault_log.write(
+      LogLevel::kWarn,
+      fmt::format("staying on version {}, as {} lacks a tree in use", version_->hash, wanted->hash),
+      {{"world", name_}});
+}
+
+std::shared_ptr<TickOutput> HostedWorld::run_tick(const TickInput& changes, ThreadContext& context) {
+  for (const auto& observer : observers_) observer->before_tick(*this, changes);
+  std::shared_ptr<TickOutput> output = kept_.blank();
+  const bool shares = context.may_share && cost_.worth_sharing(agents_.count());
+  PoolTeam team(shared_.threads.workers, context);
+  world_.tick(changes, *output, context.workspace, shares ? &team : nullptr);
+  agents_.set(world_.agent_count());
+  std::erase_if(observers_,
+                [&](const auto& observer) { return !observer->after_tick(*this, changes, *output); });
+  return output;
+}
+
+// A push if nobody `asked`.
+std::size_t HostedWorld::send(const TickOutput& output, const Request* asked, ThreadContext& context) {
+  const std::optional<TickNumber> durable = storage_.durable_for(output.tick);
+  return ownership_.holder()->reply(asked ? CommandsReply{asked->ref, name_, output, durable}
+                                          : CommandsReply{{}, name_, output, durable, true},
+                                    context);
+}
+
+void HostedWorld::account_for(const TickOutput& output, Instant began, ThreadContext& context) {
+  const std::uint64_t awake = output.report.agents_run;
+  context.counters.add(Count::kAgentsAwake,
+                       static_cast<std::int64_t>(awake - std::exchange(agents_awake_, awake)));
+  shared_.reports.add(name_, output, *version_, context.counters);
+  if (trace_ && !trace_->record(world_, output)) end_trace(*trace_);
+  const Duration cost = SteadyClock::now() - began;
+  cost_.add(cost);
+  context.counters.add_tick(cost);
+}
+
+// This only copies. The function in the result does the slow encoding, on any thread.
+StoredWorld::Copy HostedWorld::copy() {
+  Checkpoint head{.epoch = epoch(), .tick = world_.tick_number(), .version = version_->hash};
+  if (clock_) clock_->save(head);
+  FrozenWorld frozen = freeze_world(world_);
+  const std::uint64_t bytes = frozen.bytes() + kept_.bytes();
+  // Lending an output makes the next tick allocate a new one. For just one, saving it now is quicker.
+  std::vector<std::shared_ptr<const TickOutput>> outputs;
+  if (kept_.all().size() == 1) {
+    head.replies.push_back(save_output(*kept_.all().front().output));
+  } else {
+    outputs = kept_.lend();
+  }
+  return {bytes, [head = std::move(head), frozen = std::move(frozen), outputs = std::move(outputs)] {
+            Checkpoint checkpoint = head;
+            checkpoint.snapshot = frozen.save();
+            checkpoint.replies.reserve(outputs.size());
+            for (const auto& output : outputs) checkpoint.replies.push_back(save_output(*output));
+            return checkpoint;
+          }};
 }
 
 bool HostedWorld::begin_trace(const std::shared_ptr<AgentTrace>& trace) {
-  if (state_->trace) return false;
-  state_->trace = trace;
-  world().trace(trace->agent());
+  if (trace_) return false;
+  trace_ = trace;
+  world_.trace(trace->agent());
   return true;
 }
 
 void HostedWorld::end_trace(const AgentTrace& trace) {
-  if (state_->trace.get() != &trace) return;
-  world().trace(std::nullopt);
-  std::exchange(state_->trace, nullptr)->end();
-}
-
-void HostedWorld::set_alarm(Instant when, void (HostedWorld::*ring)(ThreadContext&)) {
-  cancel_alarm();
-  state_->alarm = host_.alarms().set(when, [&host = host_, name = name_, ring](Alarm alarm) {
-    host.send_task(
-        name,
-        [alarm, ring](HostedWorld& world, ThreadContext& context) {
-          // It may have been replaced while the task was queued.
-          if (world.state_->alarm != alarm) return;
-          world.state_->alarm = {};
-          (world.*ring)(context);
-        },
-        ring == &HostedWorld::expire);
-  });
-}
-
-void HostedWorld::cancel_alarm() {
-  if (state_->alarm != Alarm()) host_.alarms().cancel(std::exchange(state_->alarm, {}));
+  if (trace_.get() != &trace) return;
+  world_.trace(std::nullopt);
+  std::exchange(trace_, nullptr)->end();
 }
 
 }  // namespace brainyard

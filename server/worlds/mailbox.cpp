@@ -3,24 +3,28 @@
 #include <algorithm>
 
 #include "core/engine/hot_memory.hpp"
-#include "server/worlds/session.hpp"
-#include "server/worlds/world_host.hpp"
+#include "server/worlds/shared_by_worlds.hpp"
 
 namespace brainyard {
+namespace {
 
-bool Mailbox::answer_here(Session& from, Request& request, std::size_t bytes, ThreadContext& context,
-                          HotMemory* touched) {
+// How long a visitor lets the queue go first. The queue may be waiting for a thread that does not come.
+constexpr Duration kVisitorsPatience = std::chrono::milliseconds(20);
+
+}  // namespace
+
+bool Mailbox::answer_inline(GameConnection& from, Request& request, std::size_t bytes, ThreadContext& context,
+                            HotMemory* touched) {
   Lock lock(mutex_);
-  if (busy_ || retired_ || !queue_.empty() || weight_ > WorldWeight::kQuick) return false;
-  busy_ = true;
-  const bool light = weight_ == WorldWeight::kLight;
+  if (in_use_ || retired_ || visitors_ > 0 || !queue_.empty() || weight_ != WorldWeight::kLight) return false;
+  in_use_ = true;
   lock.unlock();
-  const bool here = (light || from.has_driver_to_itself()) && !world_.needs_store(from, request, context);
+  const bool here = !slot_.needs_store(from, request, context);
   if (here) answer(from, request, bytes, context);
-  if (touched) {
+  if (touched && slot_.world()) {
     touched->clear();
     touched->add_object(*this);
-    world_.note_hot_memory(*touched);
+    slot_.world()->note_hot_memory(*touched);
   }
   lock.lock();
   end_turn(lock);
@@ -31,39 +35,59 @@ bool Mailbox::post(QueuedWork& work) {
   Lock lock(mutex_);
   if (retired_) return false;
   queue_.push_back(std::move(work));
-  if (!busy_) schedule(lock);
+  schedule(lock);
   return true;
 }
 
 void Mailbox::resume() {
   Lock lock(mutex_);
-  if (!busy_ && !queue_.empty()) schedule(lock);
+  schedule(lock);
 }
 
-// One item a turn, so that a world with a backlog takes its place in the queue like any other.
+void Mailbox::visit(const std::function<void(WorldSlot&)>& visitor) {
+  Lock lock(mutex_);
+  ++visitors_;
+  turn_ended_.wait_for(lock, kVisitorsPatience, [this] { return !in_use_ && !queue_is_next_; });
+  turn_ended_.wait(lock, [this] { return !in_use_; });
+  --visitors_;
+  in_use_ = true;
+  lock.unlock();
+  std::exception_ptr failure;
+  try {
+    if (slot_.world()) visitor(slot_);
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  lock.lock();
+  queue_is_next_ = !queue_.empty();
+  end_turn(lock);
+  if (failure) std::rethrow_exception(failure);
+}
+
+// One item a turn, so that a world with a backlog waits in the pool like any other.
 void Mailbox::run(ThreadContext& context) noexcept {
   Lock lock(mutex_);
+  scheduled_ = false;
+  // The end of the visitor's turn schedules this again.
+  if (in_use_ || (visitors_ > 0 && !queue_is_next_)) return;
+  queue_is_next_ = false;
   const auto ready = first_ready();
-  if (ready == queue_.end()) {
-    busy_ = false;
-    return;
-  }
+  if (ready == queue_.end()) return;
+  in_use_ = true;
   {
     QueuedWork work = std::move(*ready);
     queue_.erase(ready);
     lock.unlock();
     try {
-      if (const bool for_store = needs_store(work, context); for_store != context.may_wait) {
-        // It keeps its turn, and the world stays busy, while it goes to the other kind of thread.
+      work.uses_store = needs_store(work, context);
+      if (work.uses_store != context.may_wait) {
         lock.lock();
         queue_.push_front(std::move(work));
-        if (!for_store) return schedule(lock);
-        lock.unlock();
-        return host_.store_pool().submit(shared_from_this(), TaskLength::kBrief);
+        return end_turn(lock);
       }
       do_work(work, context);
     } catch (const std::exception& error) {
-      world_.lose(error.what(), context);
+      slot_.lose(error.what(), context);
     }
     if (work.from) work.from->work_done(work, context);
   }
@@ -71,9 +95,9 @@ void Mailbox::run(ThreadContext& context) noexcept {
   end_turn(lock);
 }
 
-// A session that is not reading holds up its own work only: another must be able to take the world over.
+// A connection that is not reading holds up its own work only: another must be able to take the world over.
 std::list<QueuedWork>::iterator Mailbox::first_ready() {
-  std::vector<const Session*> stalled;
+  std::vector<const GameConnection*> stalled;
   for (auto work = queue_.begin(); work != queue_.end(); ++work) {
     if (!work->from) return work;
     if (std::find(stalled.begin(), stalled.end(), work->from.get()) != stalled.end()) continue;
@@ -83,55 +107,52 @@ std::list<QueuedWork>::iterator Mailbox::first_ready() {
   return queue_.end();
 }
 
-bool Mailbox::needs_store(QueuedWork& work, ThreadContext& context) {
+bool Mailbox::needs_store(const QueuedWork& work, ThreadContext& context) {
   if (work.task) return work.uses_store;
-  if (!work.request) {
-    work.request = context.spare_request ? std::move(context.spare_request) : std::make_unique<Request>();
-    work.borrowed = true;
-    work.refusal = work.from->decode(work.frame, *work.request);
-  }
-  return !work.refusal && world_.needs_store(*work.from, *work.request, context);
+  return !work.refusal && slot_.needs_store(*work.from, *work.request, context);
 }
 
 void Mailbox::do_work(QueuedWork& work, ThreadContext& context) {
   if (work.task) {
-    if (world_.exists()) work.task(world_, context);
-    return;
-  }
-  if (work.refusal) {
+    if (slot_.world()) work.task(slot_, context);
+  } else if (work.refusal) {
     work.from->reply({work.request->ref, name(), *work.refusal}, context);
   } else {
     answer(*work.from, *work.request, work.bytes, context);
   }
-  if (work.borrowed) context.spare_request = std::move(work.request);
 }
 
-void Mailbox::answer(Session& from, Request& request, std::size_t bytes, ThreadContext& context) {
+void Mailbox::answer(GameConnection& from, Request& request, std::size_t bytes, ThreadContext& context) {
   try {
-    world_.answer(from, request, std::max<std::size_t>(bytes, request.least_bytes), context);
+    slot_.answer(from, request, std::max<std::size_t>(bytes, request.least_bytes), context);
   } catch (const std::exception& error) {
     // In practice, memory ran out. Half a tick cannot be undone, but the other worlds can go on.
-    world_.lose(error.what(), context);
+    slot_.lose(error.what(), context);
     const Refusal refusal{RefusalCode::kStateLost, std::string("the world was lost: ") + error.what()};
     from.reply({request.ref, name(), refusal}, context);
   }
 }
 
 void Mailbox::end_turn(Lock& lock) {
-  weight_ = world_.weight();
+  weight_ = slot_.world() ? slot_.world()->weight() : WorldWeight::kLight;
+  in_use_ = false;
+  if (visitors_ > 0) turn_ended_.notify_all();
   if (!queue_.empty()) return schedule(lock);
-  busy_ = false;
-  if (world_.exists()) return;
+  if (slot_.world()) return;
   retired_ = true;
   lock.unlock();
-  host_.forget(*this);
+  shared_.mailboxes.forget(*this);
 }
 
 void Mailbox::schedule(Lock& lock) {
-  busy_ = true;
-  const bool brief = weight_ != WorldWeight::kHeavy && queue_.front().bytes <= kSmallFrameBytes;
+  if (in_use_ || scheduled_ || queue_.empty()) return;
+  scheduled_ = true;
+  const QueuedWork& next = queue_.front();
+  WorkerPool& pool = next.uses_store ? shared_.threads.store : shared_.threads.workers;
+  const bool brief = next.uses_store || (next.brief && weight_ != WorldWeight::kHeavy);
   lock.unlock();
-  host_.pool().submit(shared_from_this(), brief ? TaskLength::kBrief : TaskLength::kLong);
+  pool.submit([self = shared_from_this()](Worker& worker) { self->run(ThreadContext::of(worker)); },
+              brief ? TaskLength::kBrief : TaskLength::kLong);
 }
 
 }  // namespace brainyard

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/threads/clock.hpp"
 #include "core/engine/tick_output.hpp"
 
 namespace brainyard {
@@ -20,6 +21,11 @@ class NodeProfile {
   };
   // The name too, since a reload can put another node in the same place.
   using HitsByNode = std::map<std::tuple<std::string, std::uint32_t, std::string>, Hits>;
+  struct Result {
+    HitsByNode hits;
+    std::uint64_t rounds = 0;
+    Duration time{};
+  };
 
   // False if one is being taken already.
   bool begin() {

@@ -10,7 +10,7 @@
 #include "base/files/files.hpp"
 #include "base/loading/load_project.hpp"
 #include "base/project/brain_options.hpp"
-#include "server/worlds/session.hpp"
+#include "server/session/session.hpp"
 #include "server/worlds/world_host.hpp"
 #include "tools/cli/command.hpp"
 

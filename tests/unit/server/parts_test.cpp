@@ -5,12 +5,12 @@
 #include <random>
 
 #include "base/settings/settings.hpp"
+#include "base/threads/worker_pool.hpp"
 #include "core/load/json.hpp"
 #include "core/value/text.hpp"
 #include "server/storage/version_store.hpp"
 #include "server/worlds/deployment.hpp"
 #include "server/worlds/pending_changes.hpp"
-#include "server/worlds/worker_pool.hpp"
 #include "tests/support/game.hpp"
 #include "tests/support/ticks.hpp"
 
@@ -128,18 +128,9 @@ TEST(PendingChanges, JoinedUpdatesHaveTheEffectOfOneAfterAnother) {
   }
 }
 
-class CallTask final : public Task {
- public:
-  explicit CallTask(std::function<void(ThreadContext&)> call) : call_(std::move(call)) {}
-  void run(ThreadContext& context) noexcept override { call_(context); }
-
- private:
-  std::function<void(ThreadContext&)> call_;
-};
-
 TEST(WorkerPool, TheJobsOfOneTickRunOnceEachAndOnEveryWorker) {
-  ThreadContext first(0);
-  ThreadContext second(1);
+  Worker first(0);
+  Worker second(1);
   WorkerPool pool({&first, &second});
   std::vector<int> runs(1000);
   std::promise<void> second_job_began;
@@ -149,7 +140,7 @@ TEST(WorkerPool, TheJobsOfOneTickRunOnceEachAndOnEveryWorker) {
     ++runs[index];
   };
   std::promise<void> shared;
-  pool.submit(std::make_shared<CallTask>([&](ThreadContext& own) {
+  pool.submit(WorkerPool::Task([&](Worker& own) {
                 pool.share(runs.size(), job, own);
                 shared.set_value();
               }),
@@ -160,11 +151,11 @@ TEST(WorkerPool, TheJobsOfOneTickRunOnceEachAndOnEveryWorker) {
 }
 
 TEST(WorkerPool, ABriefTaskRunsBetweenJobsEvenWithOneWorkerAndALongOneWaits) {
-  ThreadContext only(0);
+  Worker only(0);
   WorkerPool pool({&only});
   std::string order;
   const auto noting = [&order](char mark) {
-    return std::make_shared<CallTask>([&order, mark](ThreadContext&) { order += mark; });
+    return WorkerPool::Task([&order, mark](Worker&) { order += mark; });
   };
   const auto job = [&](std::size_t index, Workspace&) {
     order += std::to_string(index);
@@ -172,21 +163,19 @@ TEST(WorkerPool, ABriefTaskRunsBetweenJobsEvenWithOneWorkerAndALongOneWaits) {
     pool.submit(noting('L'), TaskLength::kLong);
     pool.submit(noting('b'), TaskLength::kBrief);
   };
-  pool.submit(std::make_shared<CallTask>([&](ThreadContext& own) { pool.share(3, job, own); }),
-              TaskLength::kLong);
+  pool.submit(WorkerPool::Task([&](Worker& own) { pool.share(3, job, own); }), TaskLength::kLong);
   pool.stop();
   EXPECT_EQ(order, "0b12L");
 }
 
 TEST(WorkerPool, AJobsFailureReachesTheOwnerOfTheTick) {
-  ThreadContext first(0);
-  ThreadContext second(1);
+  Worker first(0);
+  Worker second(1);
   WorkerPool pool({&first, &second});
   const auto job = [](std::size_t index, Workspace&) {
     if (index == 50) throw std::bad_alloc();
   };
-  pool.submit(std::make_shared<CallTask>(
-                  [&](ThreadContext& own) { EXPECT_THROW(pool.share(100, job, own), std::bad_alloc); }),
+  pool.submit(WorkerPool::Task([&](Worker& own) { EXPECT_THROW(pool.share(100, job, own), std::bad_alloc); }),
               TaskLength::kLong);
   pool.stop();
 }

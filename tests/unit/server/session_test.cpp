@@ -1,5 +1,5 @@
 // A session driven by hand, so that the order of reading, answering and stopping is the test's.
-#include "server/worlds/session.hpp"
+#include "server/session/session.hpp"
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>

@@ -69,7 +69,7 @@ class Simulation {
     players_[dice().below(players_.size())].step();
     for (std::unique_ptr<Machine>& machine : machines_) {
       if (!machine || (machine->crashed() && !machine->in_a_call() && dice().percent(20))) restart(machine);
-      if (machine->host().handing_over() && (history_.calm || machine->host().world_places().taken() == 0) &&
+      if (machine->host().status().handing_over && (history_.calm || machine->host().status().worlds == 0) &&
           dice().percent(5)) {
         machine->host().set_draining(false);
       }

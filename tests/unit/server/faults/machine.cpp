@@ -96,15 +96,15 @@ void Machine::step() {
   if (crashed_ || history_.now < paused_until) return;
   sim::Dice& dice = history_.dice;
   if (cluster_ && !renewing_ && history_.now >= next_renewal_ && dice.percent(50)) return keep_lease();
-  host_->alarms().ring_due();
+  host_->threads().alarms.ring_due();
   if (!connections_.empty())
     read_from(*std::next(connections_.begin(), static_cast<std::ptrdiff_t>(dice.below(connections_.size()))));
   send_replies();
-  while (dice.percent(80) && host_->pool().run_one(workspace_)) send_replies();
+  while (dice.percent(80) && host_->threads().workers.run_one(workspace_)) send_replies();
   // A second store thread could wait for a lock that the first holds, further up this one stack.
   if (storing_ || !dice.percent(70)) return;
   storing_ = true;
-  host_->store_pool().run_one(store_thread_);
+  host_->threads().store.run_one(store_thread_);
   storing_ = false;
   send_replies();
 }

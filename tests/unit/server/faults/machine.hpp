@@ -5,9 +5,9 @@
 #include <deque>
 #include <list>
 
+#include "server/session/session.hpp"
 #include "server/storage/redis/cluster_store.hpp"
 #include "server/storage/world_archive.hpp"
-#include "server/worlds/session.hpp"
 #include "server/worlds/world_host.hpp"
 #include "tests/unit/server/faults/brains.hpp"
 #include "tests/unit/server/faults/model_disk.hpp"

@@ -1,4 +1,4 @@
-#include "server/worlds/worker_pool.hpp"
+#include "base/threads/worker_pool.hpp"
 
 #include <exception>
 
@@ -9,11 +9,11 @@ namespace brainyard {
 
 struct WorkerPool::SharedJobs {
   // False once every job has been taken.
-  bool run_next(Workspace& worker) {
+  bool run_next(Workspace& workspace) {
     const std::size_t index = next.fetch_add(1, std::memory_order_relaxed);
     if (index >= count) return false;
     try {
-      job(index, worker);
+      job(index, workspace);
     } catch (...) {
       if (!failed.exchange(true)) failure = std::current_exception();
     }
@@ -28,9 +28,17 @@ struct WorkerPool::SharedJobs {
   std::size_t helpers = 0;  // Under the pool's mutex.
 };
 
-WorkerPool::WorkerPool(const std::vector<ThreadContext*>& contexts) : size_(contexts.size()) {
+WorkerPool::WorkerPool(const std::vector<Worker*>& workers, const char* name) : size_(workers.size()) {
   try {
-    for (ThreadContext* context : contexts) threads_.emplace_back([this, context] { work(*context); });
+    for (Worker* worker : workers) {
+      threads_.emplace_back([this, worker, name] {
+        if (name) {
+          set_thread_role(name, ThreadRole::kBulk);
+          on_yield_point = offer_processor;
+        }
+        work(*worker);
+      });
+    }
   } catch (...) {
     stop();
     throw;
@@ -47,7 +55,7 @@ void WorkerPool::stop() {
   threads_.clear();
 }
 
-void WorkerPool::submit(std::shared_ptr<Task> task, TaskLength length) {
+void WorkerPool::submit(Task task, TaskLength length) {
   {
     const Lock lock(mutex_);
     (length == TaskLength::kBrief ? brief_ : long_).push_back(std::move(task));
@@ -56,57 +64,55 @@ void WorkerPool::submit(std::shared_ptr<Task> task, TaskLength length) {
   work_came_.notify_one();
 }
 
-void WorkerPool::work(ThreadContext& context) {
-  set_thread_role(context.may_wait ? "store" : "worker", ThreadRole::kBulk);
-  on_yield_point = offer_processor;
-  context.may_share = true;
+void WorkerPool::work(Worker& worker) {
+  worker.may_share = true;
   Lock lock(mutex_);
   while (true) {
     work_came_.wait(lock, [this] { return stopping_ || waiting_tasks() > 0 || !shared_.empty(); });
     if (waiting_tasks() == 0 && shared_.empty()) return;
     // Every brief task that is waiting now, then one long one, so that neither kind starves the other.
     for (std::size_t left = brief_.size(); left > 0 && !brief_.empty(); --left)
-      run_first(brief_, lock, context);
+      run_first(brief_, lock, worker);
     if (!long_.empty()) {
-      run_first(long_, lock, context);
+      run_first(long_, lock, worker);
     } else if (!shared_.empty()) {
-      help(*shared_.front(), lock, context);
+      help(*shared_.front(), lock, worker);
     }
   }
 }
 
-bool WorkerPool::run_one(ThreadContext& context) {
+bool WorkerPool::run_one(Worker& worker) {
   Lock lock(mutex_);
   if (waiting_tasks() == 0) return false;
-  run_first(brief_.empty() ? long_ : brief_, lock, context);
+  run_first(brief_.empty() ? long_ : brief_, lock, worker);
   return true;
 }
 
-void WorkerPool::run_first(Queue& queue, Lock& lock, ThreadContext& context) {
-  std::shared_ptr<Task> task = std::move(queue.front());
+void WorkerPool::run_first(Queue& queue, Lock& lock, Worker& worker) {
+  Task task = std::move(queue.front());
   queue.pop_front();
   waiting_.fetch_sub(1, std::memory_order_relaxed);
   lock.unlock();
-  task->run(context);
-  task.reset();
+  task(worker);
+  task = nullptr;
   lock.lock();
 }
 
-void WorkerPool::help(SharedJobs& jobs, Lock& lock, ThreadContext& context) {
+void WorkerPool::help(SharedJobs& jobs, Lock& lock, Worker& worker) {
   ++jobs.helpers;
   lock.unlock();
   bool more = true;
   do {
-    more = jobs.run_next(context.workspace);
+    more = jobs.run_next(worker.workspace);
   } while (more && waiting_tasks() == 0);
   lock.lock();
   if (!more) std::erase(shared_, &jobs);
   if (--jobs.helpers == 0) helper_left_.notify_all();
 }
 
-void WorkerPool::share(std::size_t count, const Job& job, ThreadContext& own) {
+void WorkerPool::share(std::size_t count, const Job& job, Worker& own) {
   SharedJobs jobs{job, count};
-  if (size_ > 1) {
+  if (size_ > (own.may_share ? 1 : 0)) {
     {
       const Lock lock(mutex_);
       shared_.push_back(&jobs);
@@ -128,15 +134,15 @@ void WorkerPool::share(std::size_t count, const Job& job, ThreadContext& own) {
   if (jobs.failure) std::rethrow_exception(jobs.failure);
 }
 
-void WorkerPool::run_brief_tasks(Duration& credit, ThreadContext& context) {
-  context.may_share = false;
+void WorkerPool::run_brief_tasks(Duration& credit, Worker& worker) {
+  worker.may_share = false;
   Lock lock(mutex_);
   while (credit > Duration::zero() && !brief_.empty()) {
     const Instant began = SteadyClock::now();
-    run_first(brief_, lock, context);
+    run_first(brief_, lock, worker);
     credit -= SteadyClock::now() - began;
   }
-  context.may_share = true;
+  worker.may_share = true;
 }
 
 }  // namespace brainyard

@@ -1,7 +1,8 @@
-#include "server/worlds/session.hpp"
+#include "server/session/session.hpp"
 
 #include <fmt/core.h>
 
+#include "base/settings/program_version.hpp"
 #include "server/worlds/mailbox.hpp"
 #include "server/worlds/world_host.hpp"
 
@@ -10,31 +11,55 @@ namespace {
 
 // How long one session may keep its driver from the others.
 constexpr Duration kDriverTurn = std::chrono::microseconds(250);
-// With this much still to do at the end of a turn, it is worth waking the workers.
+// With this much still unread at the end of a turn, requests are queued, so that all workers share them.
 constexpr std::size_t kBacklogBytes = 16 << 10;
-// The largest frame that a driver decodes itself when nobody else is waiting for it.
-constexpr std::size_t kUnsharedFrameBytes = 256 << 10;
+// A larger frame is decoded on a worker.
+constexpr std::size_t kSmallFrameBytes = 32 << 10;
 // What a peer may send before it has shown a token.
 constexpr std::size_t kStrangerBytes = 16 << 10;
 
 Refusal unauthorized(std::string message) { return {RefusalCode::kUnauthorized, std::move(message)}; }
 Refusal hello_needed() { return unauthorized("this server needs a hello with its token first"); }
 
+Welcome welcome(const HostSetup& setup) {
+  const HostOptions& own = setup.options;
+  const Limits& engine = setup.limits;
+  return {kProtocolVersion,
+          fmt::format("brainyard {}", program_version()),
+          {{"frame_bytes", own.frame_bytes},
+           {"value_depth", engine.value_depth},
+           {"blackboard_bytes", engine.blackboard_bytes},
+           {"agent_commands", engine.agent_commands},
+           {"agent_events", engine.agent_events},
+           {"agent_steps", engine.agent_steps},
+           {"reply_errors", engine.reply_errors},
+           {"shared_bytes", engine.shared_bytes},
+           {"entities", engine.entities},
+           {"agents", own.agents},
+           {"worlds", own.worlds},
+           {"connections", setup.connections},
+           {"kept_replies", own.kept_replies},
+           {"kept_bytes", own.kept_bytes},
+           {"export_bytes", own.export_bytes},
+           {"update_bytes", own.update_bytes}}};
+}
+
 }  // namespace
 
 Session::Session(WorldHost& host, ThreadContext& driver, SessionOptions options)
-    : host_(host),
+    : setup_(host.setup()),
+      mailboxes_(host.mailboxes()),
+      workers_(host.threads().workers),
       driver_(driver),
       options_(std::move(options)),
       authorized_(!options_.accepts_token && !options_.turned_away),
-      reader_(host.options().frame_bytes, options_.encoding) {
+      reader_(setup_.options.frame_bytes, options_.encoding) {
   if (options_.turned_away) farewell_ = Reply{{}, "", *options_.turned_away};
 }
 
 void Session::start(std::function<void()> wake) {
   const Lock lock(mutex_);
   wake_ = std::move(wake);
-  ++driver_.sessions;
 }
 
 void Session::commit(std::size_t bytes) {
@@ -49,7 +74,7 @@ void Session::finish() {
 
 Conversation::Next Session::advance() {
   const Instant turn_ends = SteadyClock::now() + kDriverTurn;
-  bool handing_over = false;
+  bool backlog = false;
   while (!ending_) {
     if (!may_take_request()) return Next::kWait;
     if (ending_) break;  // A worker may have ended it, with the frame that it was decoding.
@@ -58,20 +83,14 @@ Conversation::Next Session::advance() {
     if (!frame) return advance_without_frame();
     if (options_.turned_away) break;
 
-    if (frame->size() > kSmallFrameBytes &&
-        !(frame->size() <= kUnsharedFrameBytes && has_driver_to_itself())) {
-      large_frame_ = *frame;
-      Lock lock(mutex_);
-      decoding_ = true;
-      lock.unlock();
-      host_.pool().submit(shared_from_this(), TaskLength::kLong);
+    if (frame->size() > kSmallFrameBytes) {
+      take_on_worker(*frame);
       continue;
     }
-    if (handing_over && hand_over_undecoded(*frame)) continue;
-    take(*frame, driver_);
-    if (!handing_over && reader_.buffered() > 0 && SteadyClock::now() > turn_ends) {
-      handing_over = authorized_ && host_.pool().size() > 1 && reader_.buffered() >= kBacklogBytes;
-      if (!handing_over) return Next::kAgain;
+    take(*frame, !backlog, driver_);
+    if (!backlog && reader_.buffered() > 0 && SteadyClock::now() > turn_ends) {
+      backlog = authorized_ && workers_.size() > 1 && reader_.buffered() >= kBacklogBytes;
+      if (!backlog) return Next::kAgain;
     }
   }
   ending_ = true;
@@ -104,44 +123,41 @@ Conversation::Next Session::advance_to_end() {
 }
 
 bool Session::may_take_request() {
-  const HostOptions& limits = host_.options();
+  const HostOptions& limits = setup_.options;
   const Lock lock(mutex_);
   waiting_ = decoding_ || congested() || queued_requests_ >= limits.queued_requests ||
              (queued_requests_ > 1 && queued_bytes_ >= limits.queued_bytes);
   return !waiting_;
 }
 
-void Session::run(ThreadContext& context) noexcept {
-  try {
-    take(large_frame_, context);
-  } catch (const std::exception& error) {
-    end_with({{}, "", Refusal{RefusalCode::kUnavailable, error.what()}});
+void Session::take_on_worker(std::string_view frame) {
+  const auto task = [this, alive = shared_from_this(), frame](Worker& worker) {
+    try {
+      take(frame, false, ThreadContext::of(worker));
+    } catch (const std::exception& error) {
+      end_with({{}, "", Refusal{RefusalCode::kUnavailable, error.what()}});
+    }
+    const Lock lock(mutex_);
+    decoding_ = false;
+    wake_if_waiting();
+  };
+  {
+    const Lock lock(mutex_);
+    decoding_ = true;
   }
-  const Lock lock(mutex_);
-  decoding_ = false;
-  wake_if_waiting();
+  workers_.submit(task, TaskLength::kLong);
 }
 
 std::optional<Refusal> Session::decode(std::string_view frame, Request& request) const {
   try {
-    return decode_request(encoding_.load(std::memory_order_relaxed), frame, host_.wire_limits(), request);
+    return decode_request(encoding_.load(std::memory_order_relaxed), frame, setup_.wire_limits(), request);
   } catch (const std::bad_alloc&) {
     request = {};
     return Refusal{RefusalCode::kLimit, "the server has too little memory for this request"};
   }
 }
 
-bool Session::hand_over_undecoded(std::string_view frame) {
-  const std::optional<Route> route = peek_route(reader_.encoding(), frame);
-  if (!route || (route->op != Op::kTick && route->op != Op::kUpdate)) return false;
-  const std::shared_ptr<Mailbox> mailbox = host_.find(route->world);
-  if (!mailbox) return false;
-  QueuedWork work{.bytes = frame.size(), .frame = std::string(frame)};
-  post(*route, work, driver_);
-  return true;
-}
-
-void Session::take(std::string_view frame, ThreadContext& context) {
+void Session::take(std::string_view frame, bool may_answer_inline, ThreadContext& context) {
   if (!request_) {
     const Lock lock(mutex_);
     request_ = spare_request_ ? std::move(spare_request_) : std::make_unique<Request>();
@@ -152,28 +168,29 @@ void Session::take(std::string_view frame, ThreadContext& context) {
   if (!authorized_) return end_with({request.ref, "", hello_needed()});
   if (!refusal && request.op == Op::kPing) return reply({request.ref, "", Pong{}}, context);
 
-  if (!refusal && &context == &driver_ && answer_here(request, frame.size())) return;
+  if (!refusal && may_answer_inline && answer_inline(request, frame.size())) return;
   // A refusal queues too, so that it does not overtake the world's earlier replies.
-  const Route route{refusal ? Op::kPing : request.op, request.world};
-  QueuedWork work{.bytes = frame.size(), .request = std::move(request_), .refusal = std::move(refusal)};
-  post(route, work, context);
+  queue({.from = shared_from_this(),
+         .request = std::move(request_),
+         .refusal = std::move(refusal),
+         .bytes = frame.size(),
+         .brief = frame.size() <= kSmallFrameBytes},
+        context);
 }
 
-bool Session::answer_here(Request& request, std::size_t bytes) {
+bool Session::answer_inline(Request& request, std::size_t bytes) {
   if (request.op != Op::kTick) {
-    const std::shared_ptr<Mailbox> mailbox = host_.find(request.world, request.op == Op::kOpen);
-    return mailbox && mailbox->answer_here(*this, request, bytes, driver_);
+    const std::shared_ptr<Mailbox> mailbox = mailboxes_.find(request.world, request.op == Op::kOpen);
+    return mailbox && mailbox->answer_inline(*this, request, bytes, driver_);
   }
   WorldOrder::Turn& turn = world_order_.begin_turn(request.world);
-  if (turn.mailbox && turn.mailbox->answer_here(*this, request, bytes, driver_, &turn.memory)) return true;
+  if (turn.mailbox && turn.mailbox->answer_inline(*this, request, bytes, driver_, &turn.memory)) return true;
 
   // The world is busy or heavy; or it is new here, or was closed and made again.
-  const std::shared_ptr<Mailbox> before = std::exchange(turn.mailbox, host_.find(request.world));
+  const std::shared_ptr<Mailbox> before = std::exchange(turn.mailbox, mailboxes_.find(request.world));
   const bool answered = turn.mailbox && turn.mailbox != before &&
-                        turn.mailbox->answer_here(*this, request, bytes, driver_, &turn.memory);
-  const Lock lock(mutex_);
-  if (world_order_.size() > 2 * held_.size())
-    world_order_.clear();  // Most are worlds that have come and gone.
+                        turn.mailbox->answer_inline(*this, request, bytes, driver_, &turn.memory);
+  if (world_order_.size() > 2 * held.size()) world_order_.clear();  // Most of its worlds have gone.
   return answered;
 }
 
@@ -187,26 +204,20 @@ void Session::greet(const Request& hello, ThreadContext& context) {
     return reply({hello.ref, "", Refusal{RefusalCode::kBadMessage, message}}, context);
   }
   authorized_ = true;
-  reply({hello.ref, "", host_.welcome()}, context);
+  reply({hello.ref, "", welcome(setup_)}, context);
 }
 
-void Session::post(const Route& route, QueuedWork& work, ThreadContext& context) {
-  work.from = shared_from_this();
+void Session::queue(QueuedWork work, ThreadContext& context) {
   {
     const Lock lock(mutex_);
     ++queued_requests_;
     queued_bytes_ += work.bytes;
   }
   context.counters.add(Count::kRequestsQueued);
-  if (host_.post(route.world, work, route.op == Op::kOpen)) return;
-
-  if (!work.request) {
-    work.request = std::make_unique<Request>();
-    work.refusal = decode(work.frame, *work.request);
-  }
   const Request& request = *work.request;
+  if (mailboxes_.post(request.world, work, !work.refusal && request.op == Op::kOpen)) return;
   reply({request.ref, request.world,
-         work.refusal.value_or(why_absent(request.world, unknown_world(request.world)))},
+         work.refusal.value_or(held.why_absent(request.world, unknown_world(request.world)))},
         context);
   work_done(work, context);
 }
@@ -222,8 +233,8 @@ void Session::work_done(QueuedWork& work, ThreadContext& context) {
 
 void Session::end_with(Reply farewell) {
   const Refusal& refusal = std::get<Refusal>(farewell.body);
-  host_.connection_log().write(LogLevel::kWarn, "closing a connection: " + refusal.message,
-                               {{"peer", peer()}});
+  static LimitedLog log(1, 10);
+  log.write(LogLevel::kWarn, "closing a connection: " + refusal.message, {{"peer", peer()}});
   const Lock lock(mutex_);
   if (!farewell_) farewell_ = std::move(farewell);
   ending_ = true;
@@ -235,13 +246,13 @@ void Session::reply(const Reply& reply, ThreadContext& context) {
     ++refusals_;
   }
   std::string frames = blank_buffer();
-  encode_reply(encoding_.load(std::memory_order_relaxed), reply, host_.wire_limits(), frames);
+  encode_reply(encoding_.load(std::memory_order_relaxed), reply, setup_.wire_limits(), frames);
   send(std::move(frames), context);
 }
 
 std::size_t Session::reply(const CommandsReply& reply, ThreadContext& context) {
   std::string frames = blank_buffer();
-  encode_commands(encoding_.load(std::memory_order_relaxed), reply, host_.wire_limits(), frames);
+  encode_commands(encoding_.load(std::memory_order_relaxed), reply, setup_.wire_limits(), frames);
   const std::size_t bytes = frames.size();
   send(std::move(frames), context);
   return bytes;
@@ -269,32 +280,25 @@ bool Session::take_output(std::string& buffer) {
   wake_if_waiting();
   const std::set<std::string> stalled = std::exchange(stalled_, {});
   lock.unlock();
-  for (const std::string& world : stalled) host_.resume(world);
+  for (const std::string& world : stalled) mailboxes_.resume(world);
   return true;
 }
 
 void Session::close() {
   world_order_.clear();
   Lock lock(mutex_);
-  if (wake_) --driver_.sessions;
   closed_ = true;
   wake_ = nullptr;
   outbox_ = {};
   const std::set<std::string> stalled = std::exchange(stalled_, {});
-  const std::set<std::string> held = std::exchange(held_, {});
   lock.unlock();
-  for (const std::string& world : stalled) host_.resume(world);
-  for (const std::string& world : held) host_.holder_left(world, shared_from_this());
+  for (const std::string& world : stalled) mailboxes_.resume(world);
+  for (const std::string& world : held.close()) mailboxes_.holder_left(world, shared_from_this());
 }
 
 bool Session::working() const {
   const Lock lock(mutex_);
   return decoding_ || (queued_requests_ > 0 && !congested());
-}
-
-bool Session::has_driver_to_itself() const {
-  const Lock lock(mutex_);
-  return driver_.sessions == 1 && held_.size() == 1;
 }
 
 bool Session::listening() const {
@@ -308,29 +312,6 @@ bool Session::stalls(const std::string& world) {
   return congested();
 }
 
-bool Session::hold(const std::string& world) {
-  const Lock lock(mutex_);
-  if (!closed_) held_.insert(world);
-  given_up_.erase(world);
-  return !closed_;
-}
-
-void Session::let_go(const std::string& world) {
-  const Lock lock(mutex_);
-  held_.erase(world);
-}
-
-void Session::give_up(const std::string& world, Refusal why) {
-  const Lock lock(mutex_);
-  given_up_[world] = std::move(why);
-}
-
-Refusal Session::why_absent(const std::string& world, Refusal otherwise) const {
-  const Lock lock(mutex_);
-  if (const auto found = given_up_.find(world); found != given_up_.end()) return found->second;
-  return otherwise;
-}
-
 void Session::hang_up() {
   const Lock lock(mutex_);
   ending_ = true;
@@ -338,7 +319,7 @@ void Session::hang_up() {
   if (!closed_) wake_();
 }
 
-bool Session::congested() const { return outbox_.bytes() > host_.options().unsent_bytes; }
+bool Session::congested() const { return outbox_.bytes() > setup_.options.unsent_bytes; }
 
 void Session::wake_if_waiting() {
   if (std::exchange(waiting_, false) && !closed_) wake_();

@@ -1,4 +1,4 @@
-// What one thread counts for the metrics. Only that thread writes, so counting takes no lock.
+// What each of the server's threads has to itself, such as its counts for the metrics, which need no lock.
 #pragma once
 
 #include <array>
@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <iterator>
 
-#include "base/threads/clock.hpp"
+#include "base/threads/worker_pool.hpp"
 #include "proto/messages/messages.hpp"
 
 namespace brainyard {
@@ -79,6 +79,16 @@ class Counters {
   }
 
   CountTable<Cell> table_;
+};
+
+// Each worker, network thread and store thread has one.
+struct alignas(64) ThreadContext : Worker {
+  using Worker::Worker;
+  // All the workers of the server's pools are of this type.
+  static ThreadContext& of(Worker& worker) { return static_cast<ThreadContext&>(worker); }
+
+  Counters counters;
+  bool may_wait = false;  // True on a store thread, which waits for the disk and runs no tick.
 };
 
 }  // namespace brainyard

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <atomic>
-#include <map>
 #include <memory>
 #include <mutex>
 #include <set>
@@ -11,14 +10,16 @@
 #include "proto/codec.hpp"
 #include "proto/frame_reader.hpp"
 #include "server/net/conversation.hpp"
-#include "server/worlds/outbox.hpp"
-#include "server/worlds/worker_pool.hpp"
-#include "server/worlds/world_order.hpp"
+#include "server/session/outbox.hpp"
+#include "server/session/world_order.hpp"
+#include "server/worlds/game_connection.hpp"
 
 namespace brainyard {
 
+class Mailboxes;
+class WorkerPool;
 class WorldHost;
-struct QueuedWork;
+struct HostSetup;
 
 struct SessionOptions {
   std::string peer;  // For the log.
@@ -29,9 +30,9 @@ struct SessionOptions {
   std::optional<Refusal> turned_away;
 };
 
-class Session final : public Conversation, public Task, public std::enable_shared_from_this<Session> {
+class Session final : public Conversation, public GameConnection {
  public:
-  // `driver` is the context of the thread that will drive it.
+  // `driver` is the context of the network thread that will call the Conversation methods.
   Session(WorldHost& host, ThreadContext& driver, SessionOptions options);
 
   void start(std::function<void()> wake) override;
@@ -46,54 +47,37 @@ class Session final : public Conversation, public Task, public std::enable_share
   bool established() const override { return authorized_; }
   bool working() const override;
 
-  // The rest is for worlds, on any thread.
-  void reply(const Reply& reply, ThreadContext& context);
-  // Gives the encoded size.
-  std::size_t reply(const CommandsReply& reply, ThreadContext& context);
-  // Decodes one of this session's frames.
-  std::optional<Refusal> decode(std::string_view frame, Request& request) const;
-  // A request that went to a world's queue has been answered.
-  void work_done(QueuedWork& work, ThreadContext& context);
+  void reply(const Reply& reply, ThreadContext& context) override;
+  std::size_t reply(const CommandsReply& reply, ThreadContext& context) override;
+  void work_done(QueuedWork& work, ThreadContext& context) override;
+  bool listening() const override;
+  bool stalls(const std::string& world) override;
+  void hang_up() override;
+  const std::string& peer() const override { return options_.peer; }
 
-  // On its driver: whether that thread serves no other connection, and this one only one world.
-  bool has_driver_to_itself() const;
-  // Whether more output would be read soon.
-  bool listening() const;
-  // True if too much output waits. The world's queue is then resumed when that has changed.
-  bool stalls(const std::string& world);
-  // The worlds that it holds are told when it closes. False if it already has.
-  bool hold(const std::string& world);
-  void let_go(const std::string& world);
-  // The server has stopped serving a world that this held. Until it is opened again, its requests get `why`.
-  void give_up(const std::string& world, Refusal why);
-  Refusal why_absent(const std::string& world, Refusal otherwise) const;
-  // Answers the requests in hand, and closes.
-  void hang_up();
-
-  const std::string& peer() const { return options_.peer; }
   std::uint64_t refusals() const { return refusals_; }
 
  private:
   using Lock = std::unique_lock<std::mutex>;
 
-  // Decodes the large frame, on a worker.
-  void run(ThreadContext& context) noexcept override;
-
   Next advance_without_frame();
   Next advance_to_end();
   bool may_take_request();
-  bool hand_over_undecoded(std::string_view frame);
-  void take(std::string_view frame, ThreadContext& context);
-  bool answer_here(Request& request, std::size_t bytes);
+  void take_on_worker(std::string_view frame);
+  void take(std::string_view frame, bool may_answer_inline, ThreadContext& context);
+  std::optional<Refusal> decode(std::string_view frame, Request& request) const;
+  bool answer_inline(Request& request, std::size_t bytes);
   void greet(const Request& hello, ThreadContext& context);
-  void post(const Route& route, QueuedWork& work, ThreadContext& context);
+  void queue(QueuedWork work, ThreadContext& context);
   void end_with(Reply farewell);
   std::string blank_buffer();
   void send(std::string frames, const ThreadContext& context);
   bool congested() const;
   void wake_if_waiting();
 
-  WorldHost& host_;
+  const HostSetup& setup_;
+  Mailboxes& mailboxes_;
+  WorkerPool& workers_;
   ThreadContext& driver_;
   const SessionOptions options_;
   std::atomic<Encoding> encoding_ = Encoding::kJson;
@@ -105,7 +89,6 @@ class Session final : public Conversation, public Task, public std::enable_share
   WorldOrder world_order_;  // The driver's alone.
   // The driver's, but lent to a worker while `decoding_`.
   FrameReader reader_;
-  std::string_view large_frame_;
   std::unique_ptr<Request> request_;
   bool input_ended_ = false;
 
@@ -114,9 +97,7 @@ class Session final : public Conversation, public Task, public std::enable_share
   Outbox outbox_;
   std::unique_ptr<Request> spare_request_;
   std::optional<Reply> farewell_;
-  std::set<std::string> held_;
-  std::map<std::string, Refusal> given_up_;
-  std::set<std::string> stalled_;
+  std::set<std::string> stalled_;  // Worlds whose queues wait for the game to read.
   std::uint64_t queued_requests_ = 0;
   std::uint64_t queued_bytes_ = 0;
   bool decoding_ = false;

@@ -1,0 +1,55 @@
+#include "server/worlds/tick_reports.hpp"
+
+#include <algorithm>
+
+namespace brainyard {
+namespace {
+
+constexpr double kBrainLogBurstSeconds = 5;
+
+}  // namespace
+
+TickReports::TickReports(double brain_lines_a_second)
+    : brain_log_(brain_lines_a_second, brain_lines_a_second * kBrainLogBurstSeconds) {}
+
+void TickReports::add(const std::string& world, const TickOutput& output, Version& version,
+                      Counters& counters) {
+  const TickReport& report = output.report;
+  const auto count = [&counters](Count kind, std::uint64_t amount) {
+    counters.add(kind, static_cast<std::int64_t>(amount));
+  };
+  count(Count::kAgentsRun, report.agents_run);
+  count(Count::kCommands, output.command_count());
+  count(Count::kFaults, report.faults);
+  count(Count::kEventsDropped, report.events_dropped);
+  if (report.agents_run > 0) version.agents_run.fetch_add(report.agents_run, std::memory_order_relaxed);
+  if (report.faults > 0) version.faults.fetch_add(report.faults, std::memory_order_relaxed);
+  if (report.faults > 0 || !report.log.empty()) log(world, output);
+  if (!report.samples.empty()) profile.add(report.samples);
+}
+
+void TickReports::log(const std::string& world, const TickOutput& output) {
+  const TickReport& report = output.report;
+  const auto write = [&](LimitedLog& to, LogLevel level, std::string_view text, AgentId agent) {
+    to.write(level, text,
+             {{"world", world}, {"tick", std::to_string(output.tick)}, {"agent", std::to_string(agent)}});
+  };
+  for (const LogLine& line : report.log) {
+    const bool counts_rest = &line == &report.log.back() && report.log_lines_left_out > 0;
+    write(brain_log_, line.level,
+          counts_rest
+              ? fmt::format("{} (and {} more lines in this tick)", line.text, report.log_lines_left_out)
+              : line.text,
+          line.agent);
+  }
+  const auto fault = std::find_if(report.errors.begin(), report.errors.end(), [](const TickError& error) {
+    return error.code == ErrorCode::kScriptError || error.code == ErrorCode::kBudgetExceeded;
+  });
+  if (fault == report.errors.end()) return;
+  const std::string rest =
+      report.faults > 1 ? fmt::format(" (and {} more in this tick)", report.faults - 1) : "";
+  write(fault_log, LogLevel::kWarn, fmt::format("{}: {}{}", name_of(fault->code), fault->message, rest),
+        fault->agent.value_or(0));
+}
+
+}  // namespace brainyard
