@@ -1,5 +1,6 @@
 #include "tools/bots/adapter.hpp"
 
+#include "base/files/files.hpp"
 #include "base/log/log.hpp"
 #include "core/embedded_file.hpp"
 #include "core/load/decode_text.hpp"

@@ -1,8 +1,5 @@
 #include "tools/bots/bot_thread.hpp"
 
-#include <cerrno>
-#include <system_error>
-
 #include "base/log/log.hpp"
 
 namespace brainyard::swarm {
@@ -12,17 +9,6 @@ constexpr double kPhasesASecond = 200;
 // Closing thousands of connections at once would hold up the answers to the other bots.
 constexpr int kMostLeavingInATick = 100;
 constexpr double kMostOvertime = 30;
-constexpr std::size_t kMostBacklog = 16 << 20;
-
-std::string describe_errno(int error) {
-  const std::string words = std::generic_category().message(error);
-  return error == EADDRNOTAVAIL ? words + ": the local ports may be used up (net.ipv4.ip_local_port_range)"
-                                : words;
-}
-
-std::string describe_end(const sockets::Stream& stream) {
-  return stream.error() == 0 ? "the server closed the connection" : describe_errno(stream.error());
-}
 
 }  // namespace
 
@@ -34,6 +20,7 @@ BotThread::BotThread(const RunSetup& setup, std::size_t number)
       brains_(setup.library, setup.plan.seed, number, phases_),
       adapter_(setup.plan, setup.plan.seed % 1000003 * 1000003 + setup.first_bot * 257 + number, *this,
                measurements_) {
+  loop_.look_up(setup.target.host);
   for (std::uint64_t index = 0; index < setup.cast.size(); ++index) {
     if (index / phases_ % setup.bot_threads == number) bots_.emplace_back().index = index;
   }
@@ -51,15 +38,14 @@ bool BotThread::run(const std::atomic<bool>& stop) {
   bool cut_short = false;
   for (bool over = false; !over || present_ > 0; ++ticks_) {
     const double due = static_cast<double>(ticks_) / (plan.hz * phases_);
-    do {
-      for (const sockets::Readiness& ready : poller_.wait(measurements_.time_at(due))) serve(ready);
-    } while (measurements_.now() < due);
+    loop_.run_until(measurements_.time_at(due));
     cut_short = cut_short || (due < end && (stop || measurements_.now() > end + kMostOvertime));
     over = due >= end || cut_short;
     tick(due, over ? 0 : plan.bots_at(due));
     if (!over) measurements_.tick_ended(due);
     if (ticks_ % 16 == 0) measurements_.publish();
   }
+  loop_.finish();
   measurements_.publish();
   return !cut_short;
 }
@@ -67,10 +53,10 @@ bool BotThread::run(const std::atomic<bool>& stop) {
 void BotThread::tick(double due, std::uint64_t wanted) {
   follow_stages(due, wanted);
   adapter_.call(AdapterEntry::kBeginTick, {Value::number(due)});
-  flush_touched();
+  see_off();
   obey(brains_.tick(due));
   adapter_.call(AdapterEntry::kEndTick, {});
-  flush_touched();
+  see_off();
 }
 
 void BotThread::follow_stages(double due, std::uint64_t wanted) {
@@ -89,7 +75,8 @@ void BotThread::follow_stages(double due, std::uint64_t wanted) {
       if (bot.attempt == reminder.attempt && bot.stage == stage) act(reminder.slot);
     }
   };
-  take_due(connect_deadlines_, BotStage::kConnecting, [&](Slot slot) { fail_to_connect(slot, ETIMEDOUT); });
+  take_due(connect_deadlines_, BotStage::kConnecting,
+           [&](Slot slot) { fail_to_connect(slot, "Connection timed out"); });
   take_due(comebacks_, BotStage::kAway, [&](Slot slot) {
     if (slot < wanted_) start_connecting(slot, due);
   });
@@ -119,20 +106,16 @@ void BotThread::obey(const TickOutput& output) {
     limited.write(line.level, fmt::format("bot {}: {}", line.agent, line.text));
 }
 
-void BotThread::serve(const sockets::Readiness& ready) {
-  const auto slot = static_cast<Slot>(ready.tag);
-  Bot& bot = bots_[slot];
-  if (bot.stage == BotStage::kAway) return;
-  if (bot.stage == BotStage::kConnecting) {
-    finish_connecting(slot);
-  } else if (const auto bytes = ready.readable ? bot.stream.read() : std::string_view(); !bytes) {
-    disconnect(slot, describe_end(bot.stream));
-  } else if (!bytes->empty()) {
-    measurements_.results.bytes_received += bytes->size();
-    adapter_.call(AdapterEntry::kReceived, {Value::number(slot), Value::string(*bytes)});
-  }
-  if (ready.writable) touch(slot);
-  flush_touched();
+void BotThread::received(ConnectionId slot, std::string_view bytes) {
+  measurements_.results.bytes_received += bytes.size();
+  adapter_.call(AdapterEntry::kReceived, {Value::unsigned_integer(slot), Value::string(bytes)});
+  see_off();
+}
+
+void BotThread::ended(ConnectionId slot, const NetFault& fault) {
+  if (bots_[slot].stage == BotStage::kConnecting) return fail_to_connect(slot, fault.detail);
+  disconnect(slot, fault.detail);
+  see_off();
 }
 
 void BotThread::start_connecting(Slot slot, double due) {
@@ -142,27 +125,26 @@ void BotThread::start_connecting(Slot slot, double due) {
   ++bot.attempt;
   ++present_;
   measurements_.began();
-  if (!bot.stream.start_connecting(setup_.target, poller_, slot))
-    return fail_to_connect(slot, bot.stream.error());
+  bot.connection = open_stream(loop_, *this, slot, setup_.target);
   connect_deadlines_.push_back({due + setup_.plan.timeout, slot, bot.attempt});
 }
 
-void BotThread::finish_connecting(Slot slot) {
+void BotThread::opened(ConnectionId slot) {
   Bot& bot = bots_[slot];
-  if (!bot.stream.finish_connecting()) return fail_to_connect(slot, bot.stream.error());
   bot.stage = BotStage::kPlaying;
   measurements_.answered(kConnectAction, bot.due, 0);
   measurements_.bot_connected();
   const Role& role = setup_.plan.mix[setup_.cast[bot.index]];
   brains_.add(id_of(slot), role.tree, role.vars);
-  adapter_.call(AdapterEntry::kOpened, {Value::number(slot), Value::unsigned_integer(id_of(slot)),
+  adapter_.call(AdapterEntry::kOpened, {Value::unsigned_integer(slot), Value::unsigned_integer(id_of(slot)),
                                         Value::string(role.tree), role.vars});
   if (slot >= wanted_) start_leaving(slot);
+  see_off();
 }
 
-void BotThread::fail_to_connect(Slot slot, int error) {
+void BotThread::fail_to_connect(Slot slot, std::string_view reason) {
   measurements_.unanswered(kConnectAction, bots_[slot].due, 0);
-  measurements_.error("cannot_connect", describe_errno(error), kConnectAction);
+  measurements_.error(kCannotConnect, reason, kConnectAction);
   retire(slot);
 }
 
@@ -184,9 +166,8 @@ void BotThread::disconnect(Slot slot, std::string_view reason) {
 void BotThread::retire(Slot slot) {
   Bot& bot = bots_[slot];
   const bool wanted_back = bot.stage == BotStage::kLeaving && slot < wanted_;
-  bot.stream.close();
+  std::exchange(bot.connection, nullptr)->close();
   bot.stage = BotStage::kAway;
-  bot.hangs_up = false;
   --present_;
   if (wanted_back) {
     comebacks_.push_front({0, slot, bot.attempt});
@@ -195,39 +176,19 @@ void BotThread::retire(Slot slot) {
   }
 }
 
-void BotThread::touch(Slot slot) {
-  if (!std::exchange(bots_[slot].touched, true)) touched_.push_back(slot);
-}
-
-void BotThread::flush_touched() {
-  // A close hook may touch other bots.
-  while (!touched_.empty()) {
-    for (const Slot slot : std::exchange(touched_, {})) {
-      Bot& bot = bots_[slot];
-      bot.touched = false;
-      if (!bot.stream.is_open()) continue;
-      if (!bot.stream.flush()) {
-        disconnect(slot, describe_end(bot.stream));
-      } else if (bot.hangs_up) {
-        bot.stream.read();  // Closing with bytes unread would reset the connection.
-        disconnect(slot, "");
-      } else if (bot.stream.backlog() > kMostBacklog) {
-        disconnect(slot, "the server left 16 MiB unread");
-      }
-    }
+// A close hook may make other bots hang up.
+void BotThread::see_off() {
+  while (!hung_up_.empty()) {
+    for (const Slot slot : std::exchange(hung_up_, {})) disconnect(slot, "");
   }
 }
 
 void BotThread::write(Slot slot, std::string_view bytes) {
-  bots_[slot].stream.queue(bytes);
+  bots_[slot].connection->send(bytes);
   measurements_.results.bytes_sent += bytes.size();
-  touch(slot);
 }
 
-void BotThread::hang_up(Slot slot) {
-  bots_[slot].hangs_up = true;
-  touch(slot);
-}
+void BotThread::hang_up(Slot slot) { hung_up_.push_back(slot); }
 
 void BotThread::set(Slot slot, std::string_view key, Value value) {
   brains_.set(id_of(slot), key, std::move(value));

@@ -4,23 +4,23 @@
 #include <atomic>
 #include <deque>
 
-#include "base/net/stream.hpp"
 #include "tools/bots/adapter.hpp"
 #include "tools/bots/brains.hpp"
+#include "tools/bots/net/stream_connection.hpp"
 
 namespace brainyard::swarm {
 
 // What all the threads of a run share.
 struct RunSetup {
   Plan plan;
-  sockets::Endpoint target;
+  Address target;
   std::shared_ptr<const Library> library;
   std::vector<std::uint32_t> cast;
   std::uint64_t first_bot = 1;
   std::size_t bot_threads = 1;
 };
 
-class BotThread final : private BotControls {
+class BotThread final : private BotControls, private ConnectionEvents {
  public:
   // Throws if the adapter does not load.
   BotThread(const RunSetup& setup, std::size_t number);
@@ -37,12 +37,10 @@ class BotThread final : private BotControls {
 
   struct Bot {
     std::uint64_t index = 0;  // Among all the bots of the run.
-    sockets::Stream stream;
+    std::shared_ptr<Connection> connection;
     BotStage stage = BotStage::kAway;
     std::uint32_t attempt = 0;
     double due = 0;  // Of that attempt to connect.
-    bool hangs_up = false;
-    bool touched = false;
   };
 
   struct Reminder {
@@ -57,30 +55,31 @@ class BotThread final : private BotControls {
   void send_event(Slot slot, std::string_view name, Value data) override;
   void end_command(Slot slot, CommandId command, bool success, Value values) override;
 
+  void opened(ConnectionId slot) override;
+  void received(ConnectionId slot, std::string_view bytes) override;
+  void ended(ConnectionId slot, const NetFault& fault) override;
+
   AgentId id_of(Slot slot) const { return setup_.first_bot + bots_[slot].index; }
   Slot slot_of(AgentId id) const;
   void tick(double due, std::uint64_t wanted);
   void follow_stages(double due, std::uint64_t wanted);
   void obey(const TickOutput& output);
-  void serve(const sockets::Readiness& ready);
   void start_connecting(Slot slot, double due);
-  void finish_connecting(Slot slot);
-  void fail_to_connect(Slot slot, int error);
+  void fail_to_connect(Slot slot, std::string_view reason);
   void start_leaving(Slot slot);
   void disconnect(Slot slot, std::string_view reason);
   void retire(Slot slot);
-  void touch(Slot slot);
-  void flush_touched();
+  void see_off();
 
   const RunSetup& setup_;
   std::uint32_t phases_;
   Measurements measurements_;
-  sockets::Poller poller_;
+  EventLoop loop_;
   BotBrains brains_;
   std::deque<Bot> bots_;
   Slot wanted_ = 0;  // The bots before this one should be playing.
   std::size_t present_ = 0;
-  std::vector<Slot> touched_;
+  std::vector<Slot> hung_up_;
   std::deque<Reminder> connect_deadlines_;
   std::deque<Reminder> comebacks_;
   std::atomic<std::uint64_t> ticks_ = 0;

@@ -36,7 +36,7 @@ void Progress::add(const Progress& other) {
   new_errors.insert(new_errors.end(), other.new_errors.begin(), other.new_errors.end());
 }
 
-void Measurements::start(sockets::Clock::time_point start, std::uint64_t unix_ms) {
+void Measurements::start(Instant start, std::uint64_t unix_ms) {
   start_ = start;
   results.timeline.start_unix_ms = unix_ms;
 }
@@ -71,7 +71,7 @@ void Measurements::untimed(std::string_view action) { count(action); }
 // answer.
 void Measurements::add_waits(ActionResults& action, double due, double wait, double pace) {
   while (true) {
-    const sockets::Clock::duration span = sockets::span_of(wait);
+    const Duration span = duration_of(wait);
     action.latencies.add(span);
     recent_.latencies.add(span);
     results.timeline.at(due).latencies.add(span);
@@ -117,7 +117,7 @@ void Measurements::note_bots() {
 }
 
 void Measurements::tick_ended(double due) {
-  results.lag.add(sockets::span_of(now() - due));
+  results.lag.add(duration_of(now() - due));
   note_bots();
 }
 

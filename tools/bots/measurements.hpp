@@ -3,7 +3,7 @@
 
 #include <mutex>
 
-#include "base/net/poller.hpp"
+#include "base/threads/clock.hpp"
 #include "tools/reports/results.hpp"
 
 namespace brainyard::swarm {
@@ -24,9 +24,9 @@ class Measurements {
  public:
   explicit Measurements(double timeout) : timeout_(timeout) {}
 
-  void start(sockets::Clock::time_point start, std::uint64_t unix_ms);
-  double now() const { return sockets::seconds_of(sockets::Clock::now() - start_); }
-  sockets::Clock::time_point time_at(double seconds) const { return start_ + sockets::span_of(seconds); }
+  void start(Instant start, std::uint64_t unix_ms);
+  double now() const { return seconds_in(SteadyClock::now() - start_); }
+  Instant time_at(double seconds) const { return start_ + duration_of(seconds); }
 
   // Each action begins, and then ends in one of three ways. If its bot was held up by it, `pace` is the usual
   // time between two such actions of that bot; otherwise 0.
@@ -55,7 +55,7 @@ class Measurements {
   void note_bots();
 
   double timeout_;
-  sockets::Clock::time_point start_;
+  Instant start_;
   std::uint64_t bots_ = 0;
   double bots_noted_until_ = 0;
   Progress recent_;

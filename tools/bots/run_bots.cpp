@@ -11,6 +11,7 @@
 
 #include "base/loading/load_project.hpp"
 #include "base/log/log.hpp"
+#include "base/net/stream.hpp"
 #include "core/value/suggest.hpp"
 #include "tools/bots/bot_thread.hpp"
 #include "tools/cli/command.hpp"
@@ -30,7 +31,7 @@ void stop_bots_on_signals() {
 }
 
 void make_room_for(std::uint64_t bots, std::uint64_t threads) {
-  const std::uint64_t needed = bots + 32 + 2 * threads;
+  const std::uint64_t needed = bots + 32 + 3 * threads;
   const std::uint64_t limit = sockets::raise_descriptor_limit();
   if (limit >= needed) return;
   throw std::runtime_error(
@@ -148,19 +149,15 @@ bool run_bot_thread(BotThread& bot_thread) {
 BotResults run_bots(const Plan& plan, const BotOptions& options) {
   const std::size_t threads = options.brains.load.workers;
   make_room_for(plan.peak_bots(), threads);
-  const RunSetup setup{plan,
-                       sockets::resolve(options.target),
-                       load_bot_trees(plan, options.brains),
-                       plan.cast(),
-                       options.first_bot,
-                       threads};
+  const RunSetup setup{plan,        options.target,    load_bot_trees(plan, options.brains),
+                       plan.cast(), options.first_bot, threads};
   std::deque<BotThread> bot_threads;
   while (bot_threads.size() < threads) bot_threads.emplace_back(setup, bot_threads.size());
 
   stop_bots_on_signals();
   RunDetails run = describe_run(plan, options.target);
-  const sockets::Clock::time_point start = sockets::Clock::now();
-  const auto elapsed = [start] { return sockets::seconds_of(sockets::Clock::now() - start); };
+  const Instant start = SteadyClock::now();
+  const auto elapsed = [start] { return seconds_in(SteadyClock::now() - start); };
   std::vector<std::future<bool>> endings;
   for (BotThread& bot_thread : bot_threads) {
     bot_thread.measurements().start(start, run.start_unix_ms);

@@ -1,0 +1,42 @@
+// A TCP connection behind plain functions, so that what is built on it is compiled once, with or without TLS.
+#pragma once
+
+#include <boost/asio/ip/tcp.hpp>
+#include <functional>
+#include <optional>
+
+#include "base/settings/settings.hpp"
+#include "tools/bots/net/connection.hpp"
+#include "tools/bots/net/event_loop.hpp"
+
+namespace brainyard::swarm {
+
+// Each callback must keep the stream alive until it is called.
+class ByteStream {
+ public:
+  using Connected = std::function<void(const std::optional<NetFault>&)>;
+  using Transferred = std::function<void(boost::system::error_code, std::size_t)>;
+
+  explicit ByteStream(EventLoop& loop) : socket_(loop.io()), loop_(loop) {}
+  virtual ~ByteStream() = default;
+
+  void connect(const Address& address, Connected connected);
+  virtual void read_some(boost::asio::mutable_buffer buffer, Transferred done);
+  virtual void write_all(boost::asio::const_buffer buffer, Transferred done);
+  // Tells the server that nothing more will come.
+  virtual void finish_sending(const std::function<void()>& done);
+  // Ends whatever is under way with an error.
+  void close();
+
+ protected:
+  // Runs once TCP has connected.
+  virtual void shake_hands(const Connected& connected) { connected(std::nullopt); }
+
+  boost::asio::ip::tcp::socket socket_;
+
+ private:
+  EventLoop& loop_;
+  bool closed_ = false;
+};
+
+}  // namespace brainyard::swarm

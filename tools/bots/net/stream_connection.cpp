@@ -1,0 +1,91 @@
+#include "tools/bots/net/stream_connection.hpp"
+
+#include <boost/asio/post.hpp>
+#include <boost/asio/steady_timer.hpp>
+
+#include "tools/bots/net/byte_stream.hpp"
+#include "tools/bots/net/resolver.hpp"
+
+namespace brainyard::swarm {
+namespace {
+
+class StreamConnection final : public Connection, public std::enable_shared_from_this<StreamConnection> {
+ public:
+  StreamConnection(EventLoop& loop, ConnectionEvents& events, ConnectionId id)
+      : Connection(id, events), stream_(std::make_unique<ByteStream>(loop)), deadline_(loop.io()) {}
+
+  void start(const Address& address) {
+    stream_->connect(address, [this, self = shared_from_this()](const std::optional<NetFault>& fault) {
+      if (fault) return end(*fault);
+      is_open_ = true;
+      report_open();
+      read();
+    });
+  }
+
+  void send(std::string_view bytes) override {
+    if (unsent_.size() > kMostUnsentBytes) {
+      return boost::asio::post(deadline_.get_executor(), [this, self = shared_from_this()] {
+        end({kDisconnected, "the server left 16 MiB unread"});
+      });
+    }
+    unsent_ += bytes;
+    if (sending_.empty()) write();
+  }
+
+ private:
+  static constexpr std::size_t kFirstBuffer = 2 << 10, kLargestBuffer = 64 << 10;
+
+  void read() {
+    stream_->read_some(boost::asio::buffer(buffer_),
+                       [this, self = shared_from_this()](boost::system::error_code error, std::size_t size) {
+                         if (error) return end({kDisconnected, describe_socket_error(error)});
+                         report_bytes({buffer_.data(), size});
+                         if (size == buffer_.size() && size < kLargestBuffer) buffer_.resize(2 * size);
+                         read();
+                       });
+  }
+
+  // A failure is left for read() to report, after whatever the server said before it.
+  void write() {
+    if (unsent_.empty())
+      return is_closed() ? stream_->finish_sending([self = shared_from_this()] {}) : void();
+    sending_.swap(unsent_);
+    stream_->write_all(boost::asio::buffer(sending_),
+                       [this, self = shared_from_this()](boost::system::error_code error, std::size_t) {
+                         sending_.clear();
+                         if (!error) write();
+                       });
+  }
+
+  // Reading goes on until the server closes too, as closing with bytes unread would reset the connection.
+  void hang_up() override {
+    if (!is_open_) return drop();
+    deadline_.expires_after(duration_of(kLongestCloseSeconds));
+    deadline_.async_wait([this, self = shared_from_this()](boost::system::error_code) { drop(); });
+    if (sending_.empty()) write();
+  }
+
+  void drop() override {
+    stream_->close();
+    deadline_.cancel();
+  }
+
+  std::unique_ptr<ByteStream> stream_;
+  boost::asio::steady_timer deadline_;
+  std::vector<char> buffer_ = std::vector<char>(kFirstBuffer);
+  std::string sending_;
+  std::string unsent_;
+  bool is_open_ = false;
+};
+
+}  // namespace
+
+std::shared_ptr<Connection> open_stream(EventLoop& loop, ConnectionEvents& events, ConnectionId id,
+                                        const Address& address) {
+  const auto connection = std::make_shared<StreamConnection>(loop, events, id);
+  connection->start(address);
+  return connection;
+}
+
+}  // namespace brainyard::swarm
