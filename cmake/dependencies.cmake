@@ -7,6 +7,7 @@ find_package(OpenSSL REQUIRED)
 pkg_check_modules(LUAJIT REQUIRED IMPORTED_TARGET luajit)
 pkg_check_modules(SLEEF REQUIRED IMPORTED_TARGET sleef)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+find_library(CSV_LIBRARY csv REQUIRED)
 
 # Header-only libraries.
 foreach(header rapidjson/reader.h protozero/pbf_reader.hpp fast_float/fast_float.h toml++/toml.h utf8cpp/utf8.h)

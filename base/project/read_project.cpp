@@ -10,6 +10,9 @@
 #include <utility>
 
 #include "base/files/files.hpp"
+#include "core/game/read_game_file.hpp"
+#include "core/game/read_tables.hpp"
+#include "core/load/file_names.hpp"
 
 namespace brainyard {
 namespace {
@@ -19,12 +22,13 @@ namespace fs = std::filesystem;
 using NameFilter = bool (*)(std::string_view);
 
 bool is_editor_file(std::string_view name) {
-  return name.ends_with(".b3-setting") || name.ends_with(".b3-workspace") || name == "node-config.json";
+  return has_extension(name, ".b3-setting") || has_extension(name, ".b3-workspace") ||
+         name == "node-config.json";
 }
 bool is_tree_file(std::string_view name) {
-  return name.ends_with(".json") || name.ends_with(".b3") || is_editor_file(name);
+  return has_extension(name, ".json") || has_extension(name, ".b3") || is_editor_file(name);
 }
-bool is_script_file(std::string_view name) { return name.ends_with(".lua"); }
+bool is_script_file(std::string_view name) { return has_extension(name, ".lua"); }
 
 std::string without_last_slashes(std::string path) {
   while (path.size() > 1 && path.back() == '/') path.pop_back();
@@ -69,6 +73,7 @@ class ProjectLister {
   explicit ProjectLister(const ProjectFolders& folders) : entries_left_(folders.most_entries) {
     const std::string trees = without_last_slashes(folders.trees);
     list_root(trees, "--trees", true, is_tree_file, listing.trees);
+    list_tables(trees);
     list_beside(trees);
     list_root(without_last_slashes(folders.scripts), "--scripts", folders.scripts_required, is_script_file,
               listing.scripts);
@@ -92,6 +97,23 @@ class ProjectLister {
       report(Severity::kError, root, fmt::format("{} takes a folder, and this is a file", flag));
     } else {
       list_folder(root, "", status, wanted, found);
+    }
+  }
+
+  // Only the files that the game file names belong to the version. Loading reports whatever is wrong here.
+  void list_tables(const std::string& trees) {
+    ProjectFiles candidates;
+    for (const std::string& path : listing.trees) {
+      if (has_game_file_name(path))
+        candidates.trees.push_back({path, read_file(path_on_disk(trees, path), kMostGameFileBytes).bytes});
+    }
+    Diagnostics ignored;
+    const GameFile game = read_game_file(candidates, ignored).value_or(GameFile());
+    for (const GameTable& table : game.tables) {
+      const std::string* path = find_table_path(table.path, other_files_);
+      struct stat status {};
+      if (path && ::stat(path_on_disk(trees, *path).c_str(), &status) == 0)
+        add_file(path_on_disk(trees, *path), *path, status, listing.trees);
     }
   }
 
@@ -131,6 +153,8 @@ class ProjectLister {
         add_file(path, prefix + name, status, found);
       } else if (wanted(name)) {
         report(Severity::kWarning, path, "skipped, as it is not an ordinary file");
+      } else if (S_ISREG(status.st_mode)) {
+        other_files_.push_back(prefix + name);
       }
     }
     ancestors_.pop_back();
@@ -167,6 +191,7 @@ class ProjectLister {
   }
 
   std::vector<std::pair<dev_t, ino_t>> ancestors_;
+  std::vector<std::string> other_files_;  // Any of them may be a table.
   std::uint64_t entries_left_;
   bool too_many_ = false;
 };

@@ -8,6 +8,7 @@
 #include "core/compile/node_hash.hpp"
 #include "core/compile/wiring.hpp"
 #include "core/engine/library.hpp"
+#include "core/game/game_file.hpp"
 #include "core/value/text.hpp"
 
 namespace brainyard {
@@ -94,7 +95,7 @@ class TreeCompiler final : NodeBuilder, VariableBinder {
     add_events_of(source, *program_);
 
     current_ = {&node, &source, around, around.scope, around.first_word};
-    for (const std::string& key : source.input) node.inputs.push_back(variable(key));
+    for (const std::string& key : source.input) node.inputs.push_back(read_variable(key));
     for (const std::string& key : source.output) node.outputs.push_back(resolve(key));
     node.behavior = context_.kinds.at(source.spec)->make(*this);
     node.flow = node.behavior->traits.flow;
@@ -261,14 +262,24 @@ class TreeCompiler final : NodeBuilder, VariableBinder {
   }
 
   Variable variable(std::string_view key) override {
+    if (!key.empty()) context_.uses[current_.source].reads.emplace_back(key);
+    return read_variable(key);
+  }
+
+  Variable read_variable(std::string_view key) {
     const Variable found = resolve(key);
     if (found.used()) reads_[current_.node->index].slots.push_back(found.slot);
     return found;
   }
 
   VariableHandle bind(std::string_view key) override {
-    program_->variables.push_back(variable(key));
+    program_->variables.push_back(read_variable(key));
     return static_cast<VariableHandle>(program_->variables.size() - 1);
+  }
+
+  std::optional<TableRows> table(std::string_view name) const override {
+    const GameTable* found = context_.game ? context_.game->tables.find(name) : nullptr;
+    return found ? std::optional(TableRows{found->rows, found->grouped}) : std::nullopt;
   }
 
   std::optional<Expression> expression(std::string_view text) override {
@@ -278,6 +289,7 @@ class TreeCompiler final : NodeBuilder, VariableBinder {
       error(fmt::format("in '{:.200}': {}", text, problem));
       return compiled;
     }
+    context_.uses[current_.source].expressions.emplace_back(text);
     reads_[current_.node->index].random |= compiled->draws_random();
     reads_[current_.node->index].entities |= compiled->reads_entities();
     for (const std::string_view event : compiled->event_names()) program_->events_read.names.intern(event);
@@ -285,7 +297,10 @@ class TreeCompiler final : NodeBuilder, VariableBinder {
   }
 
   Word word_for(std::string_view name) override { return context_.words.intern(name); }
-  void expect_key(std::string_view key) override { context_.keys.intern(key); }
+  void expect_key(std::string_view key) override {
+    context_.keys.intern(key);
+    context_.uses[current_.source].keys.emplace_back(key);
+  }
 
   bool watch_reads(const Node& from) override {
     const Reads& reads = reads_[from.index];

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "core/compile/node_builder.hpp"
+#include "core/compile/node_uses.hpp"
 #include "core/limits.hpp"
 #include "core/value/name_table.hpp"
 
@@ -21,6 +22,7 @@ struct CompileContext {
   bool scripts_set_locals = false;
   const GameFile* game = nullptr;
   int rules = 1;
+  UsesByNode uses;
 };
 
 // The program must not be run if an error was reported.

@@ -3,6 +3,7 @@
 
 #include "core/engine/agent.hpp"
 #include "core/engine/blackboard.hpp"
+#include "core/engine/check_input.hpp"
 
 namespace brainyard {
 namespace {
@@ -133,6 +134,8 @@ bool Agent::add_to_scope(const Scope& scope, std::string_view key, Slot slot, Va
 }
 
 bool Agent::set_unscoped(std::string_view key, Slot slot, Value value) const {
+  if (value.is_list() && run_.world.library->game)
+    value = as_declared(*run_.world.library, key, std::move(value));
   if (value.is_boxed() && !fits(value)) return false;
   if (const Group* own = is_group_key(key) ? group() : nullptr) {
     run_.mail.group_writes.push_back({id(), own->name, std::string(key), std::move(value)});

@@ -1,10 +1,12 @@
 #include "core/engine/world.hpp"
 
 #include "core/engine/changes.hpp"
+#include "core/engine/check_input.hpp"
 #include "core/engine/exported_brain.hpp"
 #include "core/engine/inspect.hpp"
 #include "core/engine/migrate.hpp"
 #include "core/engine/world_state.hpp"
+#include "core/game/game_file.hpp"
 #include "core/value/prefetch.hpp"
 #include "core/value/yield_point.hpp"
 
@@ -22,6 +24,8 @@ void reset_report(TickReport& report) {
   report.samples.clear();
   report.errors_left_out = report.log_lines_left_out = report.agents_run = report.faults =
       report.events_dropped = 0;
+  report.undeclared_keys = report.undeclared_events = report.unknown_rows = 0;
+  report.first_undeclared.clear();
 }
 
 template <class Item>
@@ -74,9 +78,18 @@ void grow_to(std::vector<Item>& items, std::size_t count) {
   if (items.size() < count) items.resize(count);
 }
 
-// Applies the changes, and gives the number of jobs.
+std::uint64_t tables_hash(const Library& library) { return library.game ? library.game->tables_hash : 0; }
+
+void take_next_library(WorldState& world, WorkspaceState& workspace) {
+  const bool tables_changed = tables_hash(*world.library) != tables_hash(*world.next_library);
+  migrate(world, std::exchange(world.next_library, nullptr), workspace);
+  // An agent may be waiting on a cell, though its tree is the same.
+  if (tables_changed) world.for_each_chunk([](Chunk& chunk) { chunk.wake_all(); });
+}
+
+// Applies the changes, and gives the number of jobs. `mended` must last until the tick ends.
 std::size_t begin_tick(WorldState& world, const TickInput& input, TickOutput& output, Workspace& workspace,
-                       Team* team) {
+                       Team* team, std::optional<TickInput>& mended) {
   TickInProgress& progress = world.progress;
   progress.input = &input;
   progress.output = &output;
@@ -88,7 +101,9 @@ std::size_t begin_tick(WorldState& world, const TickInput& input, TickOutput& ou
   output.time = world.now = input.time;
 
   Changes(world, workspace.state()).despawn();
-  if (world.next_library) migrate(world, std::exchange(world.next_library, nullptr), workspace.state());
+  if (world.next_library) take_next_library(world, workspace.state());
+  if (world.library->game) mended = without_bad_values(input, *world.library, output.report);
+  if (mended) progress.input = &*mended;
   output.version = world.library->version;
   if (output.words != world.library->words) output.words = world.library->words;
   Changes(world, workspace.state()).apply(team);
@@ -152,7 +167,8 @@ World::~World() = default;
 
 void World::tick(const TickInput& input, TickOutput& output, Workspace& workspace, Team* team) {
   WorldState& world = *state_;
-  const std::size_t jobs = begin_tick(world, input, output, workspace, team);
+  std::optional<TickInput> mended;
+  const std::size_t jobs = begin_tick(world, input, output, workspace, team, mended);
   if (team && jobs > 1) {
     team->share(jobs, [&world](std::size_t job, Workspace& taker) { run_job(world, job, taker); });
   } else {

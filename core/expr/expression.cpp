@@ -168,6 +168,43 @@ void fold_constants(Term& term) {
   if (!code.draws_random && run_instructions(code, host, folded.value, fault)) term = std::move(folded);
 }
 
+Term constant_term(std::string_view source, Value value) {
+  return {.kind = Term::Kind::kConstant, .source = source, .value = std::move(value)};
+}
+
+Term binary_term(Term::Kind kind, std::string_view source, Term first, Term second) {
+  Term term{kind, source};
+  term.operands.push_back(std::move(first));
+  term.operands.push_back(std::move(second));
+  return term;
+}
+
+// Makes each table's name a constant, so that reading a row is an ordinary look-up in a map.
+// Returns whether the term has become a whole grouped table.
+bool place_tables(Term& term, const VariableBinder& binder) {
+  const std::string_view source = term.source;
+  const auto or_no_rows = [source](Term rows) {
+    return binary_term(Term::Kind::kOr, source, std::move(rows), constant_term(source, Value::list({})));
+  };
+  if (term.kind != Term::Kind::kVariable) {
+    bool indexes_groups = false;
+    for (Term& operand : term.operands)
+      indexes_groups |= place_tables(operand, binder) && &operand == term.operands.data();
+    if (indexes_groups && term.kind == Term::Kind::kIndex) term = or_no_rows(std::move(term));
+    return false;
+  }
+  const std::optional<TableRows> table = binder.table(term.path[0]);
+  if (!table) return false;
+  const std::vector<std::string> path = std::move(term.path);
+  term = constant_term(source, table->by_key);
+  for (std::size_t part = 1; part < path.size(); ++part) {
+    term = binary_term(Term::Kind::kIndex, source, std::move(term),
+                       constant_term(source, Value::string(path[part]).as_key()));
+    if (part == 1 && table->grouped) term = or_no_rows(std::move(term));
+  }
+  return table->grouped && path.size() == 1;
+}
+
 std::string describe_syntax_error(std::string_view text, const SyntaxError& error) {
   const std::string_view before = text.substr(0, static_cast<std::size_t>(error.place.data() - text.data()));
   if (before.size() == text.size()) return "at the end of " + quote_source(text) + ": " + error.message;
@@ -190,6 +227,7 @@ std::optional<Expression> Expression::compile(std::string_view text, VariableBin
   std::optional<expr::SimpleComparison> comparison;
   try {
     expr::Term term = expr::parse_expression(code->text);
+    expr::place_tables(term, binder);
     expr::fold_constants(term);
     expr::Generator(*code, binder).generate(term);
     comparison = expr::as_simple_comparison(term, binder);

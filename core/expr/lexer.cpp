@@ -4,6 +4,7 @@
 #include <charconv>
 #include <optional>
 
+#include "core/value/full_width.hpp"
 #include "core/value/text.hpp"
 
 namespace brainyard::expr {
@@ -20,7 +21,7 @@ constexpr std::string_view kLongSymbols[] = {">>>", "==", "~=", "<=", ">=", "<<"
 constexpr std::string_view kShortSymbols = "+-*/%^#&|~<>=?:,()[]{}";
 // The last three are the no-break space, the ideographic space and the byte order mark.
 constexpr std::string_view kSpaces[] = {" ", "\t", "\n", "\r", "\u00A0", "\u3000", "\uFEFF"};
-// What input methods and word processors type for punctuation. Taken as events, they would quietly turn
+// What input methods and word processors type for punctuation. Taken as letters, they would quietly turn
 // a comparison into the name of an unset variable.
 constexpr Spelling kLookalikes[] = {
     {"“", "\""}, {"”", "\""}, {"‘", "'"},  {"’", "'"},  {"（", "("}, {"）", ")"}, {"【", "["}, {"】", "]"},
@@ -44,7 +45,7 @@ const Spelling* find_lookalike(std::string_view text) {
   return nullptr;
 }
 
-// How many bytes at the start of `text` are events of any script, digits, "_" or "$".
+// How many bytes at the start of `text` are letters of any script, digits, "_" or "$".
 std::size_t word_length(std::string_view text) {
   std::size_t length = 0;
   for (; length < text.size(); ++length) {
@@ -61,6 +62,14 @@ std::optional<std::uint64_t> parse_digits(std::string_view digits, int base) {
   const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number, base);
   if (error != std::errc() || end != digits.data() + digits.size()) return std::nullopt;
   return number;
+}
+
+bool is_hexadecimal(std::string_view text) { return text.starts_with("0x") || text.starts_with("0X"); }
+
+std::optional<Value> number_value(std::string_view written) {
+  const std::string text = without_full_width(written);
+  const auto integer = is_hexadecimal(text) ? parse_digits(text.substr(2), 16) : parse_digits(text, 10);
+  return integer ? Value::unsigned_integer(*integer) : parse_number(text);
 }
 
 class Lexer {
@@ -98,6 +107,10 @@ class Lexer {
   Token next() {
     const char first = rest_[0];
     if (is_digit(first) || (first == '.' && is_digit(peek(1)) && !follows_an_operand())) return number();
+    if (is_digit(full_width_start(rest_))) {
+      // A name may start with such a digit too, and stays a name.
+      if (number_value(rest_.substr(0, number_length()))) return number();
+    }
     if (first == '"' || first == '\'') return string();
     if (const std::size_t length = word_length(rest_)) return word(take(length));
     if (const std::size_t length = first == '.' ? word_length(rest_.substr(1)) : 0) {
@@ -134,17 +147,19 @@ class Lexer {
     return {Token::Kind::kSymbol, text, text};
   }
 
-  Token number() {
-    const bool hexadecimal = rest_.starts_with("0x") || rest_.starts_with("0X");
+  std::size_t number_length() const {
     std::size_t length = word_length(rest_);
     if (peek(length) == '.' && peek(length + 1) != '.') length += 1 + word_length(rest_.substr(length + 1));
-    const bool exponent = !hexadecimal && (rest_[length - 1] == 'e' || rest_[length - 1] == 'E');
+    const bool exponent = !is_hexadecimal(rest_) && (rest_[length - 1] == 'e' || rest_[length - 1] == 'E');
     if (exponent && (peek(length) == '+' || peek(length) == '-')) {
       length += 1 + word_length(rest_.substr(length + 1));
     }
-    const std::string_view text = take(length);
-    const auto integer = hexadecimal ? parse_digits(text.substr(2), 16) : parse_digits(text, 10);
-    std::optional<Value> value = integer ? Value::unsigned_integer(*integer) : parse_number(text);
+    return length;
+  }
+
+  Token number() {
+    const std::string_view text = take(number_length());
+    std::optional<Value> value = number_value(text);
     if (!value) throw SyntaxError{text, quote_source(text) + " is not a number"};
     return {Token::Kind::kLiteral, text, {}, std::move(*value)};
   }

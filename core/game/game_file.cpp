@@ -4,7 +4,7 @@ namespace brainyard {
 
 const Value& GameTable::find(const Value& row_key) const {
   static const Value no_rows = Value::list({});
-  const Value& found = row_key.is_key() ? rows.field(row_key.as_key()) : Value::null();
+  const Value& found = rows.field(row_key);
   return grouped && found.is_null() ? no_rows : found;
 }
 

@@ -1,6 +1,7 @@
 // A project's NAME.game.json, parsed: what the game sends, what it understands, and its tables.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -98,6 +99,8 @@ struct GameFile {
   std::optional<Declared<GameCommand>> commands;
   Declared<GameTable> tables;
   std::optional<GameSpace> space;
+  std::uint64_t tables_hash =
+      0;  // Changes when a cell or a table's declaration may have. 0 if there are no tables.
 };
 
 }  // namespace brainyard

@@ -1,6 +1,8 @@
 #include "core/game/game_type.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 #include "core/value/text.hpp"
 
@@ -78,6 +80,29 @@ std::string to_string(const GameType& type) {
 
 bool fits(const Value& value, const GameType& type) {
   return value.is_null() || fits_at_depth(value, type, type.list_depth);
+}
+
+bool all_fit(std::span<const Value> values, const GameType& type) {
+  // Most columns hold plain numbers, which need no more than one test each.
+  const bool whole = type.kind == GameType::Kind::kInt || type.kind == GameType::Kind::kId;
+  const bool numeric = type.list_depth == 0 && (whole || type.kind == GameType::Kind::kFloat);
+  return std::all_of(values.begin(), values.end(), [&](const Value& value) {
+    const double number = value.as_number();
+    const bool plain = numeric && std::fabs(number) <= static_cast<double>(Value::kMaxExactInteger) &&
+                       (!whole || static_cast<double>(static_cast<std::int64_t>(number)) == number);
+    return plain || fits(value, type);
+  });
+}
+
+Value as_declared(Value value, const GameType& type) {
+  if (!value.is_list() || type.kind != GameType::Kind::kMap || type.list_depth != 0) return value;
+  std::vector<MapEntry> entries;
+  std::uint64_t key = 0;
+  for (const Value& item : value.as_list()) {
+    ++key;
+    if (!item.is_null()) entries.push_back({Value::unsigned_integer(key), item});
+  }
+  return Value::map(std::move(entries));
 }
 
 }  // namespace brainyard

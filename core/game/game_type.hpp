@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,5 +30,9 @@ std::string to_string(const GameType& type);
 
 // Null fits every type, and a table's key fits whether or not it names a row.
 bool fits(const Value& value, const GameType& type);
+bool all_fit(std::span<const Value> values, const GameType& type);
+
+// Lua writes a map with the keys 1 to n as it does a list. This makes it a map again if `type` is one.
+Value as_declared(Value value, const GameType& type);
 
 }  // namespace brainyard

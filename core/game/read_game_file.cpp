@@ -6,6 +6,7 @@
 #include <map>
 
 #include "core/load/fields.hpp"
+#include "core/load/file_names.hpp"
 #include "core/load/strict_fields.hpp"
 #include "core/value/text.hpp"
 
@@ -215,11 +216,7 @@ class GameFileReader : StrictFields {
 
 }  // namespace
 
-bool has_game_file_name(std::string_view path) {
-  constexpr std::string_view kSuffix = ".game.json";
-  return path.size() > kSuffix.size() &&
-         equal_ignoring_case(path.substr(path.size() - kSuffix.size()), kSuffix);
-}
+bool has_game_file_name(std::string_view path) { return has_extension(path, ".game.json"); }
 
 bool is_game_file(const SourceFile& file) {
   if (!has_game_file_name(file.path)) return false;
@@ -249,6 +246,10 @@ std::optional<GameFile> read_game_file(const ProjectFiles& files, Diagnostics& d
   if (found.size() > 1) {
     diagnostics.push_back({.position = {shown_path(files.trees_folder, found[1]->path)},
                            .message = fmt::format("a project has one game file, and {} is another", shown)});
+    return std::nullopt;
+  }
+  if (found[0]->bytes.size() > kMostGameFileBytes) {
+    diagnostics.push_back({.position = {shown}, .message = "a game file may not be larger than 16 MiB"});
     return std::nullopt;
   }
   try {

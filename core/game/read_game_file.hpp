@@ -9,6 +9,9 @@
 
 namespace brainyard {
 
+// Whatever --max-file-bytes says, since it is read at each look for changes.
+constexpr std::size_t kMostGameFileBytes = 16 << 20;
+
 // NAME.game.json, in any letter case.
 bool has_game_file_name(std::string_view path);
 

@@ -5,10 +5,15 @@
 
 #include <algorithm>
 
+#include "core/check/check_project.hpp"
 #include "core/compile/compile_tree.hpp"
 #include "core/compile/script_host.hpp"
 #include "core/engine/library.hpp"
+#include "core/game/command_nodes.hpp"
 #include "core/game/read_game_file.hpp"
+#include "core/game/read_tables.hpp"
+#include "core/library/newly_read_files.hpp"
+#include "core/load/file_names.hpp"
 #include "core/load/load_trees.hpp"
 #include "core/nodes/built_in.hpp"
 
@@ -19,7 +24,7 @@ void list_files(std::string& listing, const std::vector<SourceFile>& files) {
   std::vector<std::string> lines;
   for (const SourceFile& file : files) {
     // A scenario changes nothing that runs.
-    if (file.path.ends_with(".test.json")) continue;
+    if (has_extension(file.path, ".test.json")) continue;
     lines.push_back(fmt::format("{}:{}:{:x}\n", file.path.size(), file.path,
                                 XXH64(file.bytes.data(), file.bytes.size(), 0)));
   }
@@ -44,26 +49,30 @@ std::vector<NodeSpec> list_nodes(const KnownNodes& known, std::vector<NodeSpec> 
   return nodes;
 }
 
-}  // namespace
-
-std::string version_hash(const ProjectFiles& files, const LoadOptions& options) {
-  std::string listing = options.unknown_leaves == UnknownLeaves::kCommand ? "command\n" : "error\n";
-  list_files(listing, files.trees);
-  list_files(listing, files.scripts);
-  return fmt::format("{:016x}", XXH64(listing.data(), listing.size(), 0));
+std::shared_ptr<const GameFile> load_game(const ProjectFiles& files, const Limits& limits,
+                                          Diagnostics& diagnostics) {
+  std::optional<GameFile> game = read_game_file(files, diagnostics);
+  if (!game) return nullptr;
+  read_tables(*game, files, limits, diagnostics);
+  return std::make_shared<const GameFile>(std::move(*game));
 }
 
-LoadResult load_library(const ProjectFiles& files, const LoadOptions& options) {
+void add_game_nodes(const GameFile& game, KnownNodes& known) {
+  known.game_paths.push_back(game.path);
+  for (const GameTable& table : game.tables) known.game_paths.push_back(table.path);
+  known.commands = command_nodes(game);
+}
+
+// `files` are those of `all_files` that are not skipped.
+LoadResult load_files(const ProjectFiles& files, const ProjectFiles& all_files, const LoadOptions& options) {
   LoadResult result;
   auto library = std::make_shared<Library>();
   auto words = std::make_shared<NameTable>();
-  library->version = result.version = version_hash(files, options);
+  library->version = result.version = version_hash(all_files, options);
   library->limits = options.limits;
   library->words = words;
-  if (std::optional<GameFile> game = read_game_file(files, result.diagnostics)) {
-    library->rules = game->rules;
-    library->game = std::make_shared<const GameFile>(std::move(*game));
-  }
+  library->game = load_game(files, options.limits, result.diagnostics);
+  if (library->game) library->rules = library->game->rules;
   // Without its declarations, the trees would only add errors that are not the cause.
   if (has_errors(result.diagnostics)) return result;
   library->scripts = load_scripts(files, options, result.diagnostics);
@@ -86,18 +95,48 @@ LoadResult load_library(const ProjectFiles& files, const LoadOptions& options) {
   }
 
   KnownNodes known{built_in_specs(), scripted, has_errors(result.diagnostics), library->rules};
-  if (library->game) known.game_paths.push_back(library->game->path);
+  if (library->game) add_game_nodes(*library->game, known);
   LoadedTrees loaded = load_trees(files, script_trees, known, options, result.diagnostics);
   for (const TreeSource& tree : loaded.trees) library->programs.push_back(compile_tree(tree, context));
+  // A tree that did not load may be what writes a name, so names are checked only when all did.
+  if (!has_errors(result.diagnostics))
+    check_project({library->game.get(), loaded.trees, context.uses, library->scripts.get()},
+                  result.diagnostics);
   result.nodes = list_nodes(known, std::move(loaded.game_nodes));
   sort_and_deduplicate(result.diagnostics);
   if (has_errors(result.diagnostics)) return result;
 
   library->sources = std::make_shared<const std::vector<TreeSource>>(std::move(loaded.trees));
-  library->files = std::make_shared<const ProjectFiles>(files);
+  library->files = std::make_shared<const ProjectFiles>(all_files);
   if (library->scripts) library->scripts->bind(*library);
   result.library = std::move(library);
   return result;
+}
+
+}  // namespace
+
+std::string version_hash(const ProjectFiles& files, const LoadOptions& options) {
+  std::string listing = options.unknown_leaves == UnknownLeaves::kCommand ? "command\n" : "error\n";
+  list_files(listing, files.trees);
+  list_files(listing, files.scripts);
+  return fmt::format("{:016x}", XXH64(listing.data(), listing.size(), 0));
+}
+
+LoadResult load_library(const ProjectFiles& files, const LoadOptions& options) {
+  LoadResult first = load_files(files, files, options);
+  if (first.library) return first;
+  Diagnostics skipped;
+  std::optional<ProjectFiles> rest = without_newly_read_files(files, first.diagnostics, skipped);
+  while (rest) {
+    LoadResult result = load_files(*rest, files, options);
+    if (result.library) {
+      result.diagnostics.insert(result.diagnostics.end(), skipped.begin(), skipped.end());
+      sort_and_deduplicate(result.diagnostics);
+      return result;
+    }
+    rest = without_newly_read_files(*rest, result.diagnostics, skipped);
+  }
+  return first;
 }
 
 const std::string& version_of(const Library& library) { return library.version; }

@@ -27,6 +27,7 @@ Catalog::Catalog(const KnownNodes& nodes)
   };
   for (const NodeSpec* spec : nodes.scripted) index(spec->hidden ? hidden_ : scripted_, *spec);
   for (const NodeSpec* spec : nodes.built_in) index(spec->hidden ? hidden_ : built_in_, *spec);
+  for (const Declaration& command : nodes.commands) declare(command);
 }
 
 void Catalog::declare(Declaration declaration) {
@@ -44,7 +45,7 @@ const Declaration* Catalog::declaration(std::string_view name, std::string_view 
   if (found == declarations_.end()) return nullptr;
   const auto rank = [&](const Declaration& each) {
     const bool above = tree_file.starts_with(each.folder);
-    return std::tuple(above, each.command.has_value(), above ? each.folder.size() : 0);
+    return std::tuple(each.in_game_file, above, each.command.has_value(), above ? each.folder.size() : 0);
   };
   return &*std::max_element(found->second.rbegin(), found->second.rend(),
                             [&](const Declaration& a, const Declaration& b) { return rank(a) < rank(b); });

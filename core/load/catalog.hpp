@@ -23,8 +23,8 @@ class Catalog {
   const NodeSpec* scripted(std::string_view name) const;
   const NodeSpec* built_in(std::string_view name) const;
   const NodeSpec* hidden(std::string_view name) const;
-  // Of several: one in a folder above `tree_file`, then one that makes it a command, then the closest, then
-  // the last.
+  // Of several: the game file's, then one in a folder above `tree_file`, then one that makes it a command,
+  // then the closest, then the last.
   const Declaration* declaration(std::string_view name, std::string_view tree_file) const;
 
   int rules() const { return rules_; }

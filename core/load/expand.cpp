@@ -58,7 +58,8 @@ class Expander {
     std::vector<TreeSource> sources;
     for (std::size_t tree = 0; tree < trees_.size(); ++tree) {
       if (built_[tree].state == State::kGood)
-        sources.push_back({trees_[tree].name, std::move(built_[tree].root)});
+        sources.push_back(
+            {trees_[tree].name, std::move(built_[tree].root), trees_[tree].input, trees_[tree].output});
     }
     return sources;
   }
@@ -213,16 +214,19 @@ class Expander {
     const NodeReporter report = about(written, context_.reporter);
     if (!enabled_children(written).empty())
       report.warning("it runs another tree, so the nodes under it never run");
-    const auto fit = [&](std::vector<std::string>& names, std::size_t slots, std::string_view what) {
+    const auto fit = [&](std::vector<std::string>& names, std::size_t slots, std::string_view what,
+                         Severity severity) {
       for (std::size_t slot = slots; slot < names.size(); ++slot) {
         if (names[slot].empty()) continue;
-        report.warning(fmt::format("the tree \"{}\" has no {} {}, so \"{}\" is ignored", callee, what,
-                                   slot + 1, names[slot]));
+        report.add(severity, written.position,
+                   fmt::format("the tree \"{}\" has no {} {}, so \"{}\" is ignored", callee, what, slot + 1,
+                               names[slot]));
       }
       names.resize(std::min(names.size(), slots));
     };
-    fit(node.input, node.callee_input.size(), "input");
-    fit(node.output, node.callee_output.size(), "output");
+    fit(node.input, node.callee_input.size(), "input",
+        context_.catalog.rules() >= 2 ? Severity::kError : Severity::kWarning);
+    fit(node.output, node.callee_output.size(), "output", Severity::kWarning);
   }
 
   void report_missing(const WrittenNode& written, std::string_view path) const {

@@ -7,6 +7,7 @@
 #include "core/load/dialects.hpp"
 #include "core/load/expand.hpp"
 #include "core/load/fields.hpp"
+#include "core/load/file_names.hpp"
 #include "core/load/lint.hpp"
 #include "core/load/rule_advice.hpp"
 #include "core/load/survey.hpp"
@@ -43,12 +44,12 @@ class ProjectReader {
   // Gives the document if it may be a tree.
   std::optional<Json> read_unless_tree(const SourceFile& file) {
     if (is_companion_file(file.path) || catalog_.is_game_path(file.path)) return std::nullopt;
-    if (file.path.ends_with(".b3-workspace")) {
+    if (has_extension(file.path, ".b3-workspace")) {
       workspaces_.emplace_back(folder_of(file.path));
       return std::nullopt;
     }
     const bool beside = file.path.starts_with("../");
-    const bool setting = beside || file.path.ends_with(".b3-setting");
+    const bool setting = beside || has_extension(file.path, ".b3-setting");
     const std::string shown = shown_path(files_.trees_folder, file.path);
     // `brainyard nodes > node-config.b3-setting` empties the file before it is read.
     if (setting && file.bytes.empty()) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/load/project.hpp"
+#include "core/load/settings.hpp"
 #include "core/load/tree_source.hpp"
 
 namespace brainyard {
@@ -22,6 +23,7 @@ struct KnownNodes {
   bool scripts_failed = false;                // A name that nothing defines may then be a script's.
   int rules = 1;
   std::vector<std::string> game_paths;  // The game file and its tables, which are no trees.
+  std::vector<Declaration> commands;    // The game file's.
 };
 
 struct LoadedTrees {

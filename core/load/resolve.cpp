@@ -6,6 +6,8 @@
 
 #include "core/load/arguments.hpp"
 #include "core/load/fields.hpp"
+#include "core/value/full_width.hpp"
+#include "core/value/suggest.hpp"
 
 namespace brainyard {
 namespace {
@@ -59,15 +61,9 @@ std::string explain_unknown(const WrittenNode& written, bool is_leaf, bool is_de
   return fmt::format("unknown node \"{}\"{}", name, hint);
 }
 
-// Without full-width forms, which a Chinese or Japanese keyboard types unasked, or a closing full stop.
+// Without full-width forms or a closing full stop.
 std::string plain_spelling(std::string_view name) {
-  std::string plain;
-  while (!name.empty()) {
-    const bool full_width =
-        name.size() >= 3 && (name.starts_with("\xEF\xBC") || name.starts_with("\xEF\xBD"));
-    plain += full_width ? static_cast<char>(((name[1] & 1) << 6 | (name[2] & 0x3F)) + 0x20) : name[0];
-    name.remove_prefix(full_width ? 3 : 1);
-  }
+  std::string plain = without_full_width(name);
   if (plain.ends_with('.')) plain.pop_back();
   return plain;
 }
@@ -79,6 +75,20 @@ void warn_of_misspelling(const WrittenNode& written, const Catalog& catalog, con
     if (!equal_ignoring_case(name, plain)) continue;
     return report.warning(fmt::format("it is sent to the game as a command; did you mean \"{}\"?", name));
   }
+}
+
+// The game gets exactly the names that its game file declares.
+void refuse_undeclared_args(std::vector<WrittenArg>& args, const NodeSpec& spec, const NodeReporter& report) {
+  std::vector<std::string_view> names;
+  names.reserve(spec.args.size());
+  for (const ArgSpec& arg : spec.args) names.push_back(arg.name);
+  std::erase_if(args, [&](const WrittenArg& arg) {
+    if (arg.value.is_null() || std::find(names.begin(), names.end(), arg.name) != names.end()) return false;
+    report.add(Severity::kError, arg.position,
+               fmt::format("{} takes no argument \"{}\"{}", spec.name, arg.name,
+                           did_you_mean(arg.name, names, '"')));
+    return true;
+  });
 }
 
 }  // namespace
@@ -121,6 +131,7 @@ void resolve_node(const WrittenNode& written, NodeFields fields, const WrittenTr
     report.warning(fmt::format("it only reads the variable \"{}\", so its arguments and inputs go unused",
                                written.name));
   }
+  if (declared && declared->in_game_file) refuse_undeclared_args(fields.args, declared->spec, report);
   static const NodeSpec undeclared{.open_args = true};
   bind({declared ? declared->spec : undeclared,
         declared && declared->command ? Reader::kGame : Reader::kUnknown});

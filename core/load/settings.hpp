@@ -17,6 +17,7 @@ struct Declaration {
   NodeSpec spec;  // Takes children only if the entry says so; many lists do not.
   std::optional<CommandMode> command;
   std::string folder;  // Of its file, with a final "/"; empty at the top of the trees folder, or beside it.
+  bool in_game_file = false;
 };
 
 // The words that such a file uses: "Action", "float", "await".

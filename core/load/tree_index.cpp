@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/load/fields.hpp"
+#include "core/load/file_names.hpp"
 #include "core/load/reporter.hpp"
 
 namespace brainyard {
@@ -36,7 +37,8 @@ std::string_view without_tree_extension(std::string_view path) {
 }
 
 bool is_companion_file(std::string_view path) {
-  return path.ends_with(".test.json") || path.ends_with(".model.json") || path.ends_with(".schema.json");
+  return has_extension(path, ".test.json") || has_extension(path, ".model.json") ||
+         has_extension(path, ".schema.json");
 }
 
 std::string_view folder_of(std::string_view path) { return path.substr(0, path.rfind('/') + 1); }

@@ -38,6 +38,9 @@ struct NodeSource {
 struct TreeSource {
   std::string name;  // "monsters/wolf"
   NodeSource root;
+  // Its parameters and results, for when it is called.
+  std::vector<std::string> input;
+  std::vector<std::string> output;
 };
 
 }  // namespace brainyard

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "core/game/game_file.hpp"
 #include "core/nodes/kit.hpp"
 
 namespace brainyard {
@@ -21,8 +22,9 @@ class Cached : public Steps<Cached> {
     }
     for (const std::string& key : keys)
       seen_.push_back({builder.variable(key), builder.lasting_value("seen " + key)});
-    // Named after the child, so that a reload which changes the child forgets its result.
-    result_ = builder.lasting_word(fmt::format("result of {:x}", child.subtree_hash));
+    // Named after the child, so that a reload which changes the child or a table forgets its result.
+    const std::uint64_t tables = builder.game() ? builder.game()->tables_hash : 0;
+    result_ = builder.lasting_word(fmt::format("result of {:x}", child.subtree_hash ^ tables));
   }
 
   Next enter(Agent agent) const {

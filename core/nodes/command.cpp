@@ -1,6 +1,8 @@
 // Nodes that tell the game to do something.
 #include <algorithm>
 
+#include "core/game/command_arguments.hpp"
+#include "core/game/command_nodes.hpp"
 #include "core/nodes/computed_number.hpp"
 #include "core/nodes/kit.hpp"
 #include "core/nodes/reactive_sequence.hpp"
@@ -19,7 +21,7 @@ class ArgumentSources {
       const Value key = Value::string(arg.name).as_key();
       const auto written = std::find_if(sources_.begin(), sources_.end(),
                                         [&key](const Source& from) { return from.key == key; });
-      written->number.emplace(builder, arg);
+      if (written != sources_.end()) written->number.emplace(builder, arg);
     }
     const std::vector<std::string>& inputs = builder.source().input;
     for (std::size_t index = 0; index < inputs.size(); ++index) {
@@ -94,10 +96,76 @@ void prefetch_requests(std::span<const Row> rows, const Chunk& chunk) {
 
 enum class Origin : std::uint8_t { kCommandNode, kGameSend, kGameCommand };
 
+// A command node's action and arguments, however its kind writes them.
+struct WrittenCommand {
+  std::string_view action;
+  const GameCommand* declared = nullptr;
+  Value params;
+  Value settings;  // As a Command node's `bind`, `await`, `timeout` and `restartOnChange`.
+};
+
+WrittenCommand written_command(NodeBuilder& builder, Origin origin) {
+  const Value& args = builder.source().args;
+  const bool named_in_args = origin == Origin::kCommandNode;
+  WrittenCommand command{named_in_args ? args.field("action").as_string()
+                                       : std::string_view(builder.source().name)};
+  if (const GameFile* game = builder.game(); game && game->commands)
+    command.declared = game->commands->find(command.action);
+  if (named_in_args) return {command.action, command.declared, args.field("params"), args};
+  std::vector<MapEntry> params, settings;
+  for (const MapEntry& arg : args.as_map())
+    (command.declared && is_node_setting(*command.declared, arg.key.as_string()) ? settings : params)
+        .push_back(arg);
+  return {command.action, command.declared, Value::map(std::move(params)), Value::map(std::move(settings))};
+}
+
+// Holds a command's arguments to the game file. Their names were checked at load.
+class DeclaredArguments {
+ public:
+  DeclaredArguments(NodeBuilder& builder, const GameCommand* command) : command_(command) {
+    if (!command) return;
+    for (const GameField& field : command->args) words_.push_back(builder.word_for(field.name));
+  }
+
+  // False after a fault.
+  bool accept(Agent agent, std::span<const Argument> arguments) const {
+    return !command_ || all_are_right(arguments) || refuse(agent, arguments);
+  }
+
+ private:
+  const Value& value_of(std::size_t field, std::span<const Argument> arguments) const {
+    for (const Argument& argument : arguments) {
+      if (argument.name == words_[field]) return argument.value;
+    }
+    return Value::null();
+  }
+
+  bool all_are_right(std::span<const Argument> arguments) const {
+    for (std::size_t field = 0; field < words_.size(); ++field) {
+      const Value& value = value_of(field, arguments);
+      const GameType& type = command_->args[field].type;
+      if (value.is_null() ? !type.optional : !fits(value, type)) return false;
+    }
+    return true;
+  }
+
+  [[gnu::cold]] bool refuse(Agent agent, std::span<const Argument> arguments) const {
+    std::vector<NamedValue> named;
+    named.reserve(words_.size());
+    for (std::size_t field = 0; field < words_.size(); ++field)
+      named.push_back({command_->args[field].name, &value_of(field, arguments)});
+    agent.report(ErrorCode::kScriptError, find_argument_fault(*command_, named));
+    return false;
+  }
+
+  const GameCommand* command_;
+  std::vector<Word> words_;  // For each declared argument.
+};
+
 class SendCommand : public Steps<SendCommand> {
  public:
   SendCommand(NodeBuilder& builder, Origin origin)
-      : SendCommand(builder, origin, origin == Origin::kCommandNode ? builder.source().args : Value()) {}
+      : SendCommand(builder, origin, written_command(builder, origin)) {}
 
   void run(const Point& point, std::span<const Row> rows, ChunkRun& run) const override {
     if (same_for_all_ && all_may_send(rows, run)) return send_to_all(*point.node, rows, run);
@@ -111,7 +179,7 @@ class SendCommand : public Steps<SendCommand> {
       if (agent[*kept_] != 0) return agent.end(agent[*kept_] > 0);
       agent.stay_awake();
     }
-    const std::vector<Argument>* arguments = arguments_.gather(agent);
+    const std::vector<Argument>* arguments = gather(agent);
     if (!arguments) return conclude(agent, false);
     return awaits_ ? ask(agent, *arguments) : conclude(agent, agent.emit(action_, *arguments));
   }
@@ -127,7 +195,7 @@ class SendCommand : public Steps<SendCommand> {
       return conclude(agent, succeeded, values.as_list());
     }
     if (!restarts_) return wait(agent);
-    const std::vector<Argument>* arguments = arguments_.gather(agent);
+    const std::vector<Argument>* arguments = gather(agent);
     const auto same = [](const Argument& a, const Argument& b) {
       return a.name == b.name && a.value == b.value;
     };
@@ -145,22 +213,26 @@ class SendCommand : public Steps<SendCommand> {
   }
 
  private:
-  SendCommand(NodeBuilder& builder, Origin origin, const Value& settings)
-      : action_(builder.word_for(origin == Origin::kCommandNode ? settings.field("action").as_string()
-                                                                : std::string_view(builder.source().name))),
-        awaits_(origin == Origin::kGameCommand || settings.field("await").is_true()),
-        restarts_(awaits_ && settings.field("restartOnChange").is_true()),
-        arguments_(builder, origin == Origin::kCommandNode ? settings.field("params") : builder.source().args,
-                   settings.field("bind")),
-        timeout_(builder, "timeout", settings.field("timeout")) {
+  SendCommand(NodeBuilder& builder, Origin origin, const WrittenCommand& command)
+      : action_(builder.word_for(command.action)),
+        awaits_(origin == Origin::kGameCommand || command.settings.field("await").is_true()),
+        restarts_(awaits_ && command.settings.field("restartOnChange").is_true()),
+        arguments_(builder, command.params, command.settings.field("bind")),
+        timeout_(builder, "timeout", command.settings.field("timeout")),
+        declared_(builder, command.declared) {
     can_sleep_ = !restarts_ || builder.watch_reads(builder.node());
     if (origin != Origin::kCommandNode) kept_ = claim_kept_result(builder);
     if (awaits_ && timeout_.given()) deadline_ = builder.word("deadline", Unit::kTime);
-    if (!awaits_ && (timeout_.given() || settings.field("restartOnChange").is_true())) {
+    if (!awaits_ && (timeout_.given() || command.settings.field("restartOnChange").is_true())) {
       builder.warn("'timeout' and 'restartOnChange' do nothing without 'await'");
     }
     same_for_all_ = !awaits_ && !kept_ && builder.node().outputs.empty() && arguments_.are_constant();
     traits = {.repeatable = kept_.has_value(), .writes_outputs = true};
+  }
+
+  const std::vector<Argument>* gather(Agent agent) const {
+    const std::vector<Argument>* arguments = arguments_.gather(agent);
+    return arguments && declared_.accept(agent, *arguments) ? arguments : nullptr;
   }
 
   static bool all_may_send(std::span<const Row> rows, const ChunkRun& run) {
@@ -213,6 +285,7 @@ class SendCommand : public Steps<SendCommand> {
   std::optional<WordCell> kept_;
   ArgumentSources arguments_;
   NumberArg timeout_;
+  DeclaredArguments declared_;
 };
 
 }  // namespace
