@@ -6,7 +6,7 @@ set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME server)
 set(shared_folder ${CMAKE_INSTALL_DATADIR}/brainyard)
 
 install(TARGETS brainyard)
-install(DIRECTORY trees scripts bots DESTINATION ${shared_folder} PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY trees scripts bots examples DESTINATION ${shared_folder} PATTERN __pycache__ EXCLUDE)
 install(FILES proto/brainyard.proto DESTINATION ${shared_folder}/proto)
 install(FILES packaging/monitoring/alerts.yml packaging/monitoring/dashboard.json
         DESTINATION ${shared_folder}/monitoring)

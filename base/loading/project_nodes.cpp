@@ -5,14 +5,25 @@
 #include <stdexcept>
 
 #include "base/loading/load_project.hpp"
+#include "core/game/read_game_file.hpp"
+#include "core/load/file_names.hpp"
 #include "core/load/survey.hpp"
 
 namespace brainyard {
 
+GameFile project_game(const ProjectFiles& files) {
+  Diagnostics problems;
+  std::optional<GameFile> game = read_game_file(files, problems);
+  if (problems.empty()) return std::move(game).value_or(GameFile());
+  log_diagnostics(problems);
+  throw std::runtime_error("the project's game file could not be loaded");
+}
+
 std::vector<ListedNode> project_nodes(ProjectOnDisk project, const LoadOptions& options) {
+  const GameFile game = project_game(project.files);
   const std::vector<Declaration> commands = declared_commands(project.files, options.limits);
   std::erase_if(project.files.trees, [](const SourceFile& file) {
-    return !file.path.ends_with(".b3-setting") && !file.path.ends_with("node-config.json");
+    return !has_extension(file.path, ".b3-setting") && !file.path.ends_with("node-config.json");
   });
   LoadResult result = load_project(project, options);
   // An error in a node belongs to a tree that a script wrote.
@@ -23,7 +34,7 @@ std::vector<ListedNode> project_nodes(ProjectOnDisk project, const LoadOptions& 
     log_diagnostics(result.diagnostics);
     throw std::runtime_error("the project's own nodes could not be loaded");
   }
-  return list_nodes(result.nodes, commands);
+  return list_nodes(result.nodes, commands, game);
 }
 
 ProjectOnDisk read_project_if_any(const ProjectFolders& folders, bool trees_required, const Limits& limits) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "core/game/command_nodes.hpp"
+
 namespace brainyard {
 namespace {
 
@@ -14,13 +16,15 @@ std::string_view first_sentence(std::string_view doc) {
   return doc.substr(0, std::min({doc.find(". "), doc.find('\n'), doc.size() - doc.ends_with('.')}));
 }
 
-Json editor_arg(const ArgSpec& arg, const NodeSpec& spec) {
+Json editor_arg(const ArgSpec& arg, const ListedNode& node) {
+  const NodeSpec& spec = node.spec;
   const bool has_stand_in = arg.stand_in >= 0 && static_cast<std::size_t>(arg.stand_in) < spec.input.size();
   Json json = Json::object();
   json.add("name", Json::string(arg.name));
   json.add("type", Json::string(describe_arg_type(arg) + (arg.required && !has_stand_in ? "" : "?")));
   json.add("desc", Json::string(arg.doc.empty() ? arg.name : arg.doc));
-  if (!arg.fallback.is_null()) json.add("default", Json::from_value(arg.fallback));
+  // The editor would copy a default into trees, where a change to the game file could not reach it.
+  if (!arg.fallback.is_null() && !node.in_game_file) json.add("default", Json::from_value(arg.fallback));
   // The editor then insists on one of the two.
   if (has_stand_in && arg.required) json.add("oneof", Json::string(bare_label(spec.input[arg.stand_in])));
   Json options = Json::list();
@@ -44,9 +48,10 @@ Json editor_entry(const ListedNode& node, std::string_view name) {
   json.add("desc", Json::string(name == spec.name ? std::string(first_sentence(spec.doc))
                                                   : "Another name for " + spec.name));
   if (node.command) json.add("command", Json::string(command_word(*node.command)));
+  if (node.command || spec.scripted) json.add("generated", {.scalar = Value::boolean(true)});
   json.add("children", {.scalar = Value::integer(children)});
   Json args = Json::list();
-  for (const ArgSpec& arg : spec.args) args.items.push_back(editor_arg(arg, spec));
+  for (const ArgSpec& arg : spec.args) args.items.push_back(editor_arg(arg, node));
   json.add("args", std::move(args));
   json.add("input", string_list(spec.input));
   json.add("output", string_list(spec.output));
@@ -54,7 +59,33 @@ Json editor_entry(const ListedNode& node, std::string_view name) {
   return json;
 }
 
-Json listed_arg(const ArgSpec& arg) {
+// Earlier releases wrote commands without the mark, but with each of these.
+bool has_generated_form(const Json& entry) {
+  constexpr std::string_view kMembers[] = {"desc", "children", "args", "input", "output", "doc"};
+  return std::none_of(std::begin(kMembers), std::end(kMembers),
+                      [&](std::string_view name) { return entry[name].is_null(); });
+}
+
+void merge_old_entry(const Json& old, std::map<std::string, Json, std::less<>>& entries) {
+  const bool generated = old["generated"].scalar.is_true();
+  const auto entry = entries.find(old["name"].text());
+  if (entry == entries.end()) {
+    if (!generated) entries.emplace(old["name"].text(), old);
+    return;
+  }
+  const bool copied = generated || (has_generated_form(old) && !entry->second["command"].is_null());
+  if (!old["command"].is_null() && !copied) {
+    entry->second = old;
+    return;
+  }
+  for (const Json& member : old.items) {
+    const std::string_view name = member.key.as_string();
+    if (name != "command" && name != "generated" && entry->second[name].is_null())
+      entry->second.items.push_back(member);
+  }
+}
+
+Json listed_arg(const ArgSpec& arg, const ListedNode& node) {
   Json json = Json::object();
   json.add("name", Json::string(arg.name));
   json.add("type", Json::string(describe_arg_type(arg)));
@@ -62,6 +93,7 @@ Json listed_arg(const ArgSpec& arg) {
   json.add("doc", Json::string(arg.doc));
   if (!arg.fallback.is_null()) json.add("default", Json::from_value(arg.fallback));
   if (!arg.options.empty()) json.add("options", string_list(arg.options));
+  if (names_event(arg) && !node.events.empty()) json.add("suggestions", string_list(node.events));
   if (arg.stand_in >= 0) json.add("or_input", {.scalar = Value::integer(arg.stand_in + 1)});
   return json;
 }
@@ -73,7 +105,8 @@ std::vector<ListedNode> list_nodes(std::span<const NodeSpec> specs, std::span<co
   for (const NodeSpec& spec : specs) {
     if (!spec.hidden && !spec.scripted) by_name.emplace(spec.name, ListedNode{spec});
   }
-  for (const Declaration& leaf : commands) by_name[leaf.spec.name] = {leaf.spec, leaf.command};
+  for (const Declaration& leaf : commands)
+    by_name[leaf.spec.name] = {leaf.spec, leaf.command, leaf.in_game_file};
   for (const NodeSpec& spec : specs) {
     if (!spec.hidden && spec.scripted) by_name[spec.name] = {spec};
   }
@@ -86,20 +119,31 @@ std::vector<ListedNode> list_nodes(std::span<const NodeSpec> specs, std::span<co
   return nodes;
 }
 
+std::vector<ListedNode> list_nodes(std::span<const NodeSpec> specs, std::vector<Declaration> commands,
+                                   const GameFile& game) {
+  for (Declaration& command : command_nodes(game)) commands.push_back(std::move(command));
+  std::vector<ListedNode> nodes = list_nodes(specs, commands);
+  const auto names_in = [](const auto& section) {
+    const std::vector<std::string_view> names = section ? section->names() : std::vector<std::string_view>();
+    return std::vector<std::string>(names.begin(), names.end());
+  };
+  for (ListedNode& node : nodes) {
+    for (ArgSpec& arg : node.spec.args) {
+      if (arg.names == Named::kAction) arg.options = names_in(game.commands);
+      if (names_event(arg)) node.events = names_in(game.events);
+    }
+  }
+  return nodes;
+}
+
 Json to_editor_setting(std::span<const ListedNode> nodes, const Json& existing) {
   std::map<std::string, Json, std::less<>> entries;
   for (const ListedNode& node : nodes) {
     entries[node.spec.name] = editor_entry(node, node.spec.name);
     for (const std::string& alias : node.spec.aliases) entries[alias] = editor_entry(node, alias);
   }
-  for (const Json& old : (existing.is_object() ? existing["list"] : existing).items) {
-    const auto [entry, is_new] = entries.try_emplace(std::string(old["name"].text()), old);
-    if (!old["command"].is_null()) entry->second = old;
-    if (is_new || !old["command"].is_null()) continue;
-    for (const Json& member : old.items) {
-      if (entry->second[member.key.as_string()].is_null()) entry->second.items.push_back(member);
-    }
-  }
+  for (const Json& old : (existing.is_object() ? existing["list"] : existing).items)
+    merge_old_entry(old, entries);
   Json list = Json::list();
   for (auto& entry : entries) list.items.push_back(std::move(entry.second));
   return list;
@@ -122,13 +166,15 @@ Json to_node_list(std::span<const ListedNode> nodes) {
     json.add("max_children",
              {.scalar = spec.max_children == kAnyNumber ? Value() : Value::integer(spec.max_children)});
     Json args = Json::list();
-    for (const ArgSpec& arg : spec.args) args.items.push_back(listed_arg(arg));
+    for (const ArgSpec& arg : spec.args) args.items.push_back(listed_arg(arg, node));
     json.add("args", std::move(args));
     json.add("input", string_list(spec.input));
     json.add("output", string_list(spec.output));
   }
   return list;
 }
+
+bool names_event(const ArgSpec& arg) { return arg.names == Named::kEvent || arg.names == Named::kSentEvent; }
 
 std::string describe_arg_type(const ArgSpec& arg) {
   return std::string(type_word(arg.type)) + (arg.list ? "[]" : "");

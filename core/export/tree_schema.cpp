@@ -1,5 +1,6 @@
 // A JSON Schema for tree files, which gives text editors completion and hover help.
 #include "core/export/node_listing.hpp"
+#include "core/game/game_file.hpp"
 
 namespace brainyard {
 namespace {
@@ -86,8 +87,43 @@ Json item_schema(const ArgSpec& arg) {
   return schema_part(kByType[static_cast<int>(arg.type)]);
 }
 
-Json arg_schema(const ArgSpec& arg) {
+// Offers the names, and takes whatever `schema` does.
+Json with_suggestions(std::span<const std::string> names, Json schema) {
+  Json choices = Json::list();
+  choices.items = {wrap("enum", string_list(names)), std::move(schema)};
+  return wrap("anyOf", std::move(choices));
+}
+
+// Takes only these members.
+Json closed_object(Json properties) {
+  Json schema = wrap("properties", std::move(properties));
+  schema.add("additionalProperties", {.scalar = Value::boolean(false)});
+  return schema;
+}
+
+Json bind_schema(const GameCommand& command) {
+  Json names = Json::object();
+  for (const GameField& field : command.args)
+    names.add(field.name,
+              wrap("description", Json::string("An expression for " + to_string(field.type) + ".")));
+  return closed_object(std::move(names));
+}
+
+void suggest_variables(const GameFile& game, Json& definitions) {
+  std::vector<std::string> names;
+  for (const GameFields& section : {game.vars.value_or(GameFields()), game.shared.value_or(GameFields())}) {
+    for (const GameField& field : section) names.push_back(field.name);
+  }
+  if (names.empty()) return;
+  Json& variables = definitions.items.front();
+  for (Json& member : variables.items) {
+    if (member.key.as_string() == "items") member.items = with_suggestions(names, member).items;
+  }
+}
+
+Json arg_schema(const ArgSpec& arg, const ListedNode& node) {
   Json schema = arg.list ? wrap("items", item_schema(arg)) : item_schema(arg);
+  if (names_event(arg) && !node.events.empty()) schema = with_suggestions(node.events, std::move(schema));
   if (!arg.doc.empty()) schema.add("description", Json::string(arg.doc));
   if (!arg.fallback.is_null()) schema.add("default", Json::from_value(arg.fallback));
   return schema;
@@ -100,30 +136,35 @@ std::vector<std::string> all_names(const NodeSpec& spec) {
 }
 
 // If a node has this name, then it has these arguments.
-Json args_rule(const NodeSpec& spec) {
+Json args_rule(const ListedNode& node, const GameFile* game) {
+  const NodeSpec& spec = node.spec;
+  const GameCommand* command = game && node.in_game_file ? game->commands->find(spec.name) : nullptr;
   Json test = wrap("properties", wrap("name", wrap("enum", string_list(all_names(spec)))));
   test.add("required", schema_part(R"(["name"])"));
   Json args = Json::object();
-  for (const ArgSpec& arg : spec.args) args.add(arg.name, arg_schema(arg));
+  for (const ArgSpec& arg : spec.args)
+    args.add(arg.name, command && arg.name == "bind" ? bind_schema(*command) : arg_schema(arg, node));
   Json rule = wrap("if", std::move(test));
-  rule.add("then", wrap("properties", wrap("args", wrap("properties", std::move(args)))));
+  rule.add("then", wrap("properties", wrap("args", command ? closed_object(std::move(args))
+                                                           : wrap("properties", std::move(args)))));
   return rule;
 }
 
 }  // namespace
 
-Json to_tree_schema(std::span<const ListedNode> nodes) {
+Json to_tree_schema(std::span<const ListedNode> nodes, const GameFile* game) {
   Json names = Json::list(), rules = Json::list();
   for (const ListedNode& node : nodes) {
     names.items.push_back(wrap("enum", string_list(all_names(node.spec))));
     names.items.back().add("description", Json::string(node.spec.doc));
-    if (!node.spec.args.empty()) rules.items.push_back(args_rule(node.spec));
+    if (!node.spec.args.empty()) rules.items.push_back(args_rule(node, game));
   }
   names.items.push_back(wrap("type", Json::string("string")));
 
   Json node = schema_part(kNodeSchema);
   if (!rules.items.empty()) node.add("allOf", std::move(rules));
   Json definitions = schema_part(kSchemaDefinitions);
+  if (game) suggest_variables(*game, definitions);
   definitions.add("name", wrap("anyOf", std::move(names)));
   definitions.add("node", std::move(node));
   Json schema = schema_part(kSchemaOutline);

@@ -13,6 +13,7 @@
 #include "core/game/read_game_file.hpp"
 #include "core/game/read_tables.hpp"
 #include "core/library/newly_read_files.hpp"
+#include "core/library/visit_project.hpp"
 #include "core/load/file_names.hpp"
 #include "core/load/load_trees.hpp"
 #include "core/nodes/built_in.hpp"
@@ -64,7 +65,8 @@ void add_game_nodes(const GameFile& game, KnownNodes& known) {
 }
 
 // `files` are those of `all_files` that are not skipped.
-LoadResult load_files(const ProjectFiles& files, const ProjectFiles& all_files, const LoadOptions& options) {
+LoadResult load_files(const ProjectFiles& files, const ProjectFiles& all_files, const LoadOptions& options,
+                      const ProjectVisitor& visit) {
   LoadResult result;
   auto library = std::make_shared<Library>();
   auto words = std::make_shared<NameTable>();
@@ -98,14 +100,14 @@ LoadResult load_files(const ProjectFiles& files, const ProjectFiles& all_files, 
   if (library->game) add_game_nodes(*library->game, known);
   LoadedTrees loaded = load_trees(files, script_trees, known, options, result.diagnostics);
   for (const TreeSource& tree : loaded.trees) library->programs.push_back(compile_tree(tree, context));
+  const CompiledProject compiled{library->game.get(), loaded.trees, context.uses, library->scripts.get()};
   // A tree that did not load may be what writes a name, so names are checked only when all did.
-  if (!has_errors(result.diagnostics))
-    check_project({library->game.get(), loaded.trees, context.uses, library->scripts.get()},
-                  result.diagnostics);
+  if (!has_errors(result.diagnostics)) check_project(compiled, result.diagnostics);
   result.nodes = list_nodes(known, std::move(loaded.game_nodes));
   sort_and_deduplicate(result.diagnostics);
   if (has_errors(result.diagnostics)) return result;
 
+  if (visit) visit(compiled);
   library->sources = std::make_shared<const std::vector<TreeSource>>(std::move(loaded.trees));
   library->files = std::make_shared<const ProjectFiles>(all_files);
   if (library->scripts) library->scripts->bind(*library);
@@ -123,12 +125,16 @@ std::string version_hash(const ProjectFiles& files, const LoadOptions& options) 
 }
 
 LoadResult load_library(const ProjectFiles& files, const LoadOptions& options) {
-  LoadResult first = load_files(files, files, options);
+  return visit_project(files, options, {});
+}
+
+LoadResult visit_project(const ProjectFiles& files, const LoadOptions& options, const ProjectVisitor& visit) {
+  LoadResult first = load_files(files, files, options, visit);
   if (first.library) return first;
   Diagnostics skipped;
   std::optional<ProjectFiles> rest = without_newly_read_files(files, first.diagnostics, skipped);
   while (rest) {
-    LoadResult result = load_files(*rest, files, options);
+    LoadResult result = load_files(*rest, files, options, visit);
     if (result.library) {
       result.diagnostics.insert(result.diagnostics.end(), skipped.begin(), skipped.end());
       sort_and_deduplicate(result.diagnostics);

@@ -11,6 +11,7 @@
 #include "base/loading/project_nodes.hpp"
 #include "base/project/brain_options.hpp"
 #include "core/game/read_game_file.hpp"
+#include "core/load/file_names.hpp"
 #include "core/load/json.hpp"
 #include "core/load/survey.hpp"
 #include "core/value/text.hpp"
@@ -48,8 +49,9 @@ class FileSelection {
     const ProjectFiles& files = project_.files;
     std::set<std::string> unrelated;
     for (const SourceFile& file : files.trees) {
-      const bool shared = file.path.ends_with(".b3-setting") || file.path.ends_with("node-config.json") ||
-                          file.path.ends_with(".model.json") || has_game_file_name(file.path);
+      const bool may_be_tree = has_extension(file.path, ".json") || has_extension(file.path, ".b3");
+      const bool shared = !may_be_tree || file.path.ends_with("node-config.json") ||
+                          has_extension(file.path, ".model.json") || has_game_file_name(file.path);
       if (!shared) unrelated.insert(shown_path(files.trees_folder, file.path));
     }
     for (const std::string& path : files_used_by(paths_, files, limits_))
@@ -98,7 +100,7 @@ class FileSelection {
       project_.diagnostics.push_back({.position = {name}, .message = "the file " + content.error});
       return;
     }
-    const bool is_script = name.ends_with(".lua");
+    const bool is_script = has_extension(name, ".lua");
     std::vector<SourceFile>& files = is_script ? project_.files.scripts : project_.files.trees;
     const std::string& folder = is_script ? project_.files.scripts_folder : project_.files.trees_folder;
     std::string path = name.substr(name.rfind('/') + 1);

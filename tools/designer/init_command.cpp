@@ -5,6 +5,7 @@
 #include "base/files/files.hpp"
 #include "base/loading/project_nodes.hpp"
 #include "core/embedded_file.hpp"
+#include "core/export/lua_stubs.hpp"
 #include "tools/cli/command.hpp"
 
 namespace brainyard {
@@ -26,8 +27,10 @@ std::vector<SourceFile> starter_project() {
   }
   for (const EmbeddedFile& file : lua_stub_files())
     files.push_back({fmt::format("types/{}", file.path), std::string(file.content)});
+  const GameFile game = project_game(project.files);
+  files.push_back({"types/game.lua", to_lua_stubs(game)});
   const std::vector<ListedNode> nodes = project_nodes(std::move(project), {});
-  files.push_back({"tree.schema.json", to_pretty_json(to_tree_schema(nodes))});
+  files.push_back({"tree.schema.json", to_pretty_json(to_tree_schema(nodes, &game))});
   files.push_back({"node-config.b3-setting", to_pretty_json(to_editor_setting(nodes))});
   return files;
 }
@@ -62,9 +65,9 @@ class InitCommand : public CliCommand {
 }  // namespace
 
 CommandSpec init_command() {
-  return command_spec<InitCommand>("init",
-                                   "Make a starter project: trees, scripts, a scenario and editor files",
-                                   "brainyard init my-brains");
+  return command_spec<InitCommand>(
+      "init", "Make a starter project: a game file, trees, scripts, a scenario and editor files",
+      "brainyard init my-brains");
 }
 
 }  // namespace brainyard

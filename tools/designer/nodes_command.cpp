@@ -1,9 +1,12 @@
 // brainyard nodes: every node that a project's trees may name.
 #include <unistd.h>
 
+#include <filesystem>
+
 #include "base/files/files.hpp"
 #include "base/loading/project_nodes.hpp"
 #include "base/project/brain_options.hpp"
+#include "core/export/lua_stubs.hpp"
 #include "tools/cli/command.hpp"
 
 namespace brainyard {
@@ -13,8 +16,9 @@ class NodesCommand : public CliCommand {
  public:
   void declare(Settings& settings) override {
     settings.choice(
-        "format", {"markdown", "b3-setting", "json", "schema"},
-        "A reference page, behavior3editor's definitions, a list for tools, or a JSON Schema for trees.",
+        "format", {"markdown", "b3-setting", "json", "schema", "lua"},
+        "A reference page, behavior3editor's definitions, a list for tools, a JSON Schema for trees, "
+        "or the game file's types for the Lua language server.",
         format_);
     settings.text("output", "FILE", "Write here. In a b3-setting file, what the team added is kept.",
                   output_);
@@ -24,18 +28,26 @@ class NodesCommand : public CliCommand {
   }
 
   int run() override {
-    const std::string text = render(project_nodes(
-        built_in_ ? ProjectOnDisk() : read_project_if_any(brains_.folders, trees_given_, brains_.load.limits),
-        brains_.load));
+    ProjectOnDisk project =
+        built_in_ ? ProjectOnDisk() : read_project_if_any(brains_.folders, trees_given_, brains_.load.limits);
+    // The file that is being replaced must not keep alive a node that is declared nowhere else.
+    std::erase_if(project.files.trees, [&](const SourceFile& file) {
+      std::error_code ignored;
+      return format_ == "b3-setting" &&
+             std::filesystem::equivalent(shown_path(project.files.trees_folder, file.path), output_, ignored);
+    });
+    const GameFile game = project_game(project.files);
+    const std::string text =
+        format_ == "lua" ? to_lua_stubs(game) : render(project_nodes(std::move(project), brains_.load), game);
     output_.empty() ? print(text) : write_file_atomically(output_, text);
     return kExitOk;
   }
 
  private:
-  std::string render(const std::vector<ListedNode>& nodes) const {
+  std::string render(const std::vector<ListedNode>& nodes, const GameFile& game) const {
     if (format_ == "markdown") return to_node_reference(nodes);
     if (format_ == "json") return to_pretty_json(to_node_list(nodes));
-    if (format_ == "schema") return to_pretty_json(to_tree_schema(nodes));
+    if (format_ == "schema") return to_pretty_json(to_tree_schema(nodes, &game));
     return to_pretty_json(to_editor_setting(nodes, existing_setting()));
   }
 
