@@ -6,11 +6,13 @@
 #include <vector>
 
 #include "core/compile/node_builder.hpp"
+#include "core/compile/script_mention.hpp"
 #include "core/load/load_trees.hpp"
 #include "core/value/name_table.hpp"
 
 namespace brainyard {
 
+struct GameFile;
 struct Library;
 
 class ScriptHost {
@@ -23,6 +25,8 @@ class ScriptHost {
   virtual std::span<const NodeSource> watchers() const = 0;
   // Whether any script could add a key to a scope.
   virtual bool sets_locals() const = 0;
+  // From every file that was run or required. Valid until bind().
+  virtual std::span<const ScriptMention> mentions() const = 0;
   // Gives empty tables the keys, and the action and argument names, that the scripts' text holds.
   virtual void declare_names(NameTable& keys, NameTable& words) const = 0;
   // Called once, when every tree is compiled and the names are final.
@@ -33,6 +37,6 @@ class ScriptHost {
 
 // Runs the scripts in one VM for each thread. Null if there are no scripts.
 std::shared_ptr<ScriptHost> load_scripts(const ProjectFiles& files, const LoadOptions& options,
-                                         Diagnostics& diagnostics);
+                                         Diagnostics& diagnostics, const GameFile* game = nullptr);
 
 }  // namespace brainyard

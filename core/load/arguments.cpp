@@ -170,10 +170,12 @@ class FieldBinder {
     const WrittenArg* written = find_arg(fields_.args, arg.name);
     if (!written || is_blank(written->value, arg)) return bind_missing(arg);
     if (is_too_deep(*written)) return {};
+    if (arg.is_hint) return written->value;
     if (std::optional<Value> value = coerce_arg(written->value, arg, is_built_in() || may_be_computed(arg)))
       return std::move(*value);
-    // A behavior3lua module may work out such text itself.
-    if (spec_.open_args && written->value.is_string() && arg.options.empty()) return written->value;
+    // behavior3lua checks no types, so a module gets what cannot be converted as it is.
+    if (spec_.open_args && (spec_.scripted || (written->value.is_string() && arg.options.empty())))
+      return written->value;
     report_.add(severity(), written->position,
                 fmt::format("the argument \"{}\" must be {}, not {}",
                             written->written_as.empty() ? arg.name : written->written_as,

@@ -65,6 +65,7 @@ struct ArgSpec {
   std::vector<std::string> options;  // If not empty, the only strings allowed.
   int stand_in = -1;                 // An input that may be named in place of a required argument.
   Named names = Named::kNothing;
+  bool is_hint = false;  // The type and options are only for editors: any value is passed as it is.
 };
 
 // The events that a script can notice.

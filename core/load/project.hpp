@@ -32,6 +32,7 @@ struct LoadOptions {
   UnknownLeaves unknown_leaves = UnknownLeaves::kError;
   std::size_t workers = 1;  // Lua VMs to build.
   Limits limits;
+  bool compile_lua = true;  // Results are the same without; tests compare the two.
 };
 
 }  // namespace brainyard

@@ -1,9 +1,13 @@
 // The C++ half of runtime/blackboard.lua: what a call can do to its agent. Those that can be refused return
 // 0.
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "core/engine/agent.hpp"
+#include "core/engine/inspect.hpp"
 #include "core/engine/random.hpp"
+#include "core/game/command_arguments.hpp"
 #include "core/lua/context.hpp"
 #include "core/lua/native.hpp"
 #include "core/value/text.hpp"
@@ -66,6 +70,25 @@ void notify(const char* key, std::int32_t size) {
 Raw entity(Raw id, const char* key, std::int32_t size) {
   const std::optional<EntityId> known = take_id(id == 0 ? 0 : id);  // -0 too, as in a shortcut.
   return raw_of(known ? current->run->world.entity(*known, view(key, size)) : Value::null());
+}
+
+// If there is no such table, Frame::length is negative and this is the error.
+Raw table_row(const char* name, std::int32_t size, Raw raw_key) {
+  const Value key = current->take(raw_key);
+  const GameFile* game = current->run->world.library->game.get();
+  const GameTable* table = game ? game->tables.find(view(name, size)) : nullptr;
+  current->frame.length = table ? 0 : -1;
+  if (table) return raw_of(table->find(key));
+  const std::string hint = game ? did_you_mean(view(name, size), game->tables.names(), '\'') : "";
+  return current->give(
+      Value::string(fmt::format("no game file declares the table '{:.200}'{}", view(name, size), hint)));
+}
+
+Raw variable_names() {
+  const Value variables = own_variables(current->run->world, current->run->chunk, agent().row());
+  std::vector<Value> names;
+  for (const MapEntry& entry : variables.as_map()) names.push_back(Value::string(to_text(entry.key)));
+  return current->give(Value::list(std::move(names)));
 }
 
 Raw input(std::int32_t index) { return raw_of(agent().input(index)); }
@@ -146,12 +169,32 @@ void forget_oldest_answer(const Agent& asker) {
   if (answers >= kAnswersKept) asker.release(*oldest);
 }
 
+std::string_view word_text(Word word) {
+  const NameTable& words = *current->run->world.library->words;
+  return word < words.size() ? words[word] : current->run->batch.own_words[word - words.size()];
+}
+
+// False, with the fault reported, if the game file declares the action with other arguments.
+[[gnu::noinline]] bool fits_declaration(const Declared<GameCommand>& commands, Word action) {
+  const GameCommand* command = commands.find(word_text(action));
+  if (!command) return true;
+  std::vector<NamedValue>& named = current->named_arguments;
+  named.clear();
+  for (const Argument& argument : current->arguments)
+    named.push_back({word_text(argument.name), &argument.value});
+  const std::string fault = find_argument_fault(*command, named);
+  if (!fault.empty()) agent().report(ErrorCode::kScriptError, fault);
+  return fault.empty();
+}
+
 // An awaited command's id, or 1 for another. Its arguments are either in the frame or added already.
 [[gnu::flatten]] double send_command(std::int32_t action, std::int32_t awaited, std::int32_t field_count) {
   for (const auto& field : std::span(current->frame.fields, field_count))
     current->arguments.push_back({field.name, *Borrowed(field.value)});
   current->made.clear();
   current->list_staged_commands();
+  const GameFile* game = current->run->world.library->game.get();
+  if (game && game->commands && !fits_declaration(*game->commands, action)) return accepted(false);
   CommandId sent = 0;
   if (awaited) {
     current->made_request = true;
@@ -234,6 +277,8 @@ std::vector<Native> agent_natives() {
           native<set_local>("set_local"),
           native<notify>("notify"),
           native<entity>("entity"),
+          native<table_row>("table_row"),
+          native<variable_names>("variable_names"),
           native<input>("input"),
           native<add_output>("add_output"),
           native<write_outputs>("write_outputs"),

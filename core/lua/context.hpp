@@ -11,6 +11,7 @@
 
 #include "core/engine/chunk.hpp"
 #include "core/engine/entities.hpp"
+#include "core/game/command_arguments.hpp"
 #include "core/limits.hpp"
 
 namespace brainyard::lua {
@@ -146,6 +147,7 @@ struct Context {
   std::vector<Value> made;
   std::vector<MapEntry> entries;
   std::vector<Argument> arguments;
+  std::vector<NamedValue> named_arguments;  // Scratch, for checking those.
   std::vector<Value> outputs;
   std::array<Value, 256> recent_strings;
   std::string digits;

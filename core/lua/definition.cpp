@@ -76,6 +76,8 @@ Definition read_definition(const Value& declaration, std::uint32_t number, std::
     case Form::kModule:
       // behavior3lua checks none of this, so its trees may rely on what their modules do not declare.
       spec.open_args = true;
+      // The library's own Parallel works on env.stack, which does not exist here.
+      definition.gives_way = spec.name == "Parallel" && source.find("env.stack") != std::string_view::npos;
       for (ArgSpec& arg : spec.args) arg.required = false;
       if (spec.max_children != 0 ||
           (children.is_null() && source.find(".children") != std::string_view::npos)) {

@@ -7,8 +7,9 @@
 
 #include "core/compile/script_host.hpp"
 #include "core/engine/library.hpp"
+#include "core/game/game_file.hpp"
 #include "core/load/decode_text.hpp"
-#include "core/lua/rewrite.hpp"
+#include "core/lua/script_facts.hpp"
 #include "core/lua/script_nodes.hpp"
 #include "core/lua/self_test.hpp"
 #include "core/value/text.hpp"
@@ -17,13 +18,6 @@ namespace brainyard::lua {
 namespace {
 
 constexpr std::size_t kLongestPrint = 200;
-
-struct Script {
-  std::string source;
-  Rewritten rewritten;
-};
-
-using ScriptsByPath = std::map<std::string, Script, std::less<>>;
 
 Value pair_of(std::string_view name, Value first, std::string_view other_name, Value second) {
   return Value::map(
@@ -41,10 +35,25 @@ Value numbered(const NameTable& names, Wanted wanted) {
   return Value::list(std::move(pairs));
 }
 
+// Such a command may not take the short cut for those without arguments, which checks nothing.
+bool needs_arguments(const Library& library, std::string_view action) {
+  const GameCommand* command =
+      library.game && library.game->commands ? library.game->commands->find(action) : nullptr;
+  return command && std::any_of(command->args.begin(), command->args.end(),
+                                [](const GameField& argument) { return !argument.type.optional; });
+}
+
+std::set<std::string, std::less<>> names_in(const Value& list) {
+  std::set<std::string, std::less<>> names;
+  for (const Value& name : list.as_list()) names.emplace(name.as_string());
+  return names;
+}
+
 class LuaHost final : public ScriptHost {
  public:
-  LuaHost(const ProjectFiles& files, const LoadOptions& options, Diagnostics& diagnostics)
-      : folder_(files.scripts_folder) {
+  LuaHost(const ProjectFiles& files, const LoadOptions& options, const GameFile* game,
+          Diagnostics& diagnostics)
+      : folder_(files.scripts_folder), compiles_(options.compile_lua), rules_(game ? game->rules : 1) {
     const std::size_t known_before = diagnostics.size();
     const auto failed = [&] {
       return has_errors({diagnostics.begin() + static_cast<std::ptrdiff_t>(known_before), diagnostics.end()});
@@ -52,6 +61,8 @@ class LuaHost final : public ScriptHost {
     for (const SourceFile& file : files.scripts) read(file, options.limits, diagnostics);
     // Even after an error, so that trees are not blamed for the tasks of files that are sound.
     Vm& first = start_vm(options.limits, diagnostics, true);
+    review(first, failed() ? std::nullopt : std::optional(game ? Severity::kWarning : Severity::kNote),
+           diagnostics);
     for (const Value& declaration : first.declarations) take(declaration, diagnostics);
     make_kinds();
     while (!failed() && scripts_.vms.size() < options.workers) start_vm(options.limits, diagnostics, false);
@@ -61,7 +72,8 @@ class LuaHost final : public ScriptHost {
   std::span<const NodeKind> kinds() const override { return kinds_; }
   std::span<const ScriptTree> trees() const override { return trees_; }
   std::span<const NodeSource> watchers() const override { return watchers_; }
-  bool sets_locals() const override { return mentions("setLocal"); }
+  bool sets_locals() const override { return holds_word("setLocal"); }
+  std::span<const ScriptMention> mentions() const override { return mentions_; }
 
   void declare_names(NameTable& keys, NameTable& words) const override {
     keys = keys_;
@@ -74,10 +86,15 @@ class LuaHost final : public ScriptHost {
     const Value names =
         pair_of("keys", numbered(library.keys, [](std::string_view key) { return !is_group_key(key); }),
                 "words",
-                numbered(*library.words, [](std::string_view word) { return !parse_plain_integer(word); }))
-            .with_field(Value::string("sites"), Value::integer(scripts_.site_count));
+                numbered(*library.words,
+                         [&](std::string_view word) {
+                           return !parse_plain_integer(word) && !needs_arguments(library, word);
+                         }))
+            .with_field(Value::string("sites"), Value::integer(scripts_.site_count))
+            .with_field(Value::string("compile"), Value::boolean(compiles_));
     for (const std::unique_ptr<Vm>& vm : scripts_.vms) vm->call(Entry::kBind, names);
     files_.clear();
+    mentions_ = {};
   }
 
   std::uint64_t memory_bytes() const override {
@@ -87,7 +104,7 @@ class LuaHost final : public ScriptHost {
   }
 
  private:
-  bool mentions(std::string_view word) const {
+  bool holds_word(std::string_view word) const {
     return std::any_of(files_.begin(), files_.end(), [word](const auto& file) {
       return file.second.source.find(word) != std::string::npos;
     });
@@ -116,9 +133,30 @@ class LuaHost final : public ScriptHost {
     scripts_.key_arguments.insert(rewritten.key_arguments.begin(), rewritten.key_arguments.end());
     for (Diagnostic& diagnostic : rewritten.diagnostics) {
       diagnostic.position.file = shown;
-      diagnostics.push_back(diagnostic);
+      if (diagnostic.severity == Severity::kError) diagnostics.push_back(diagnostic);
     }
     if (!rewritten.code.empty()) files_[file.path] = {std::move(*source), std::move(rewritten)};
+  }
+
+  // Gathers the warnings and names of the files that were run. Globals are checked only if all loaded.
+  void review(Vm& vm, std::optional<Severity> for_unknown_names, Diagnostics& diagnostics) {
+    if (vm.call(Entry::kListNames, Value())) return;
+    const Value listed = vm.returned;
+    const DefinedNames defined{names_in(listed.field("globals")), names_in(listed.field("libraries")),
+                               names_in(listed.field("methods"))};
+    const auto required = names_in(listed.field("modules"));
+    for (auto& [path, script] : files_) {
+      script.was_run = !path.starts_with("lib/") || required.contains(path);
+      if (!script.was_run) continue;
+      const std::string shown = shown_path(folder_, path);
+      diagnostics.insert(diagnostics.end(), script.rewritten.diagnostics.begin(),
+                         script.rewritten.diagnostics.end());
+      for (const ScriptMention& mention : script.rewritten.mentions)
+        mentions_.emplace_back(mention).position.file = shown;
+      if (!for_unknown_names) continue;
+      for (Diagnostic& unknown : unknown_names(script.rewritten, defined, *for_unknown_names))
+        diagnostics.emplace_back(std::move(unknown)).position.file = shown;
+    }
   }
 
   // `place` is "file:line", or empty to blame the file at `path`.
@@ -179,6 +217,10 @@ class LuaHost final : public ScriptHost {
     Definition& definition = scripts_.definitions.emplace_back(
         read_definition(declaration, number, file == files_.end() ? std::string_view() : file->second.source,
                         position, diagnostics));
+    definition.spec.script_events = events_of(path);
+    if (definition.gives_way) return;
+    for (ArgSpec& arg : definition.spec.args)
+      arg.is_hint = rules_ >= 2 && definition.form == Definition::Form::kModule;
     if (definition.form == Definition::Form::kWatcher) {
       // Its name is what carries its memory to the next version.
       const int earlier = watcher_counts_[definition.watched_key]++;
@@ -190,13 +232,22 @@ class LuaHost final : public ScriptHost {
     }
   }
 
+  const ScriptEvents& events_of(std::string_view path) {
+    const auto [entry, is_new] = events_by_path_.try_emplace(std::string(path));
+    if (is_new) entry->second = event_uses(files_, path);
+    return entry->second;
+  }
+
   void make_kinds() {
+    std::vector<std::string> watched_keys;  // By kind.
     for (const Definition& definition : scripts_.definitions) {
+      if (definition.gives_way) continue;
+      watched_keys.push_back(definition.watched_key);
       kinds_.push_back({definition.spec, [this, &definition](NodeBuilder& builder) {
                           return make_script_node(scripts_, definition, builder);
                         }});
     }
-    scripts_.has_inner_variables = mentions("_inner_var");
+    scripts_.has_inner_variables = holds_word("_inner_var");
     if (scripts_.has_inner_variables) kinds_.push_back(interrupt_counter_kind());
     for (std::size_t i = 0; i < kinds_.size(); ++i) {
       const NodeSpec& spec = kinds_[i].spec;
@@ -206,11 +257,15 @@ class LuaHost final : public ScriptHost {
                                                              .id = Value::integer(0),
                                                              .uuid = spec.name,
                                                              .args = Value::map({})});
-      if (i < scripts_.definitions.size()) source.input = {scripts_.definitions[i].watched_key};
+      if (i < watched_keys.size()) source.input = {watched_keys[i]};
     }
   }
 
   std::string folder_;
+  bool compiles_;
+  int rules_;
+  std::vector<ScriptMention> mentions_;
+  std::map<std::string, ScriptEvents> events_by_path_;
   ScriptsByPath files_;  // Until bind().
   NameTable keys_;       // The rewritten code holds their numbers.
   Scripts scripts_;
@@ -227,14 +282,14 @@ class LuaHost final : public ScriptHost {
 namespace brainyard {
 
 std::shared_ptr<ScriptHost> load_scripts(const ProjectFiles& files, const LoadOptions& options,
-                                         Diagnostics& diagnostics) {
+                                         Diagnostics& diagnostics, const GameFile* game) {
   // Even with no scripts, so that a server refuses at its start and not at a later push.
   if (const std::string& fault = lua::luajit_fault(); !fault.empty()) {
     diagnostics.push_back({Severity::kError, {files.scripts_folder}, {}, {}, fault});
     return nullptr;
   }
   if (files.scripts.empty()) return nullptr;
-  return std::make_shared<lua::LuaHost>(files, options, diagnostics);
+  return std::make_shared<lua::LuaHost>(files, options, game, diagnostics);
 }
 
 }  // namespace brainyard

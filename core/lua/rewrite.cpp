@@ -24,19 +24,29 @@ std::string normalised(std::string_view source) {
   return text;
 }
 
-Diagnostics placed(std::string_view source, std::vector<Remark> remarks, Severity severity) {
-  std::stable_sort(remarks.begin(), remarks.end(),
-                   [](const Remark& a, const Remark& b) { return a.where.data() < b.where.data(); });
-  Diagnostics diagnostics;
+void fill_positions(std::string_view source, std::vector<WantedPosition> wanted) {
+  std::sort(wanted.begin(), wanted.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
   Position position;
   const char* at = source.data();
-  for (Remark& remark : remarks) {
-    for (; at < remark.where.data(); ++at) {
+  for (const auto& [where, result] : wanted) {
+    for (; at < where; ++at) {
       position.line += *at == '\n';
       position.column = *at == '\n' ? 1 : position.column + starts_character(*at);
     }
-    diagnostics.push_back({severity, position, {}, {}, std::move(remark.message)});
+    *result = position;
   }
+}
+
+Diagnostics placed(std::string_view source, std::vector<Remark> remarks, Severity severity) {
+  std::stable_sort(remarks.begin(), remarks.end(),
+                   [](const Remark& a, const Remark& b) { return a.where.data() < b.where.data(); });
+  Diagnostics diagnostics(remarks.size());
+  std::vector<WantedPosition> wanted;
+  for (std::size_t at = 0; at < remarks.size(); ++at) {
+    diagnostics[at] = {severity, {}, {}, {}, std::move(remarks[at].message)};
+    wanted.emplace_back(remarks[at].where.data(), &diagnostics[at].position);
+  }
+  fill_positions(source, std::move(wanted));
   return diagnostics;
 }
 
@@ -45,6 +55,7 @@ Diagnostics placed(std::string_view source, std::vector<Remark> remarks, Severit
 std::vector<Remark> Rewriter::run() {
   block();
   if (token_->kind != Token::Kind::kEnd) expected("the end of the file");
+  fill_positions(source_, std::move(wanted_positions_));
   result_.code = kPrelude;
   editor_.append_edited(result_.code, source_);
   result_.code += "\nend";

@@ -4,21 +4,36 @@
 // result is a chunk that takes the helpers of runtime/hooks.lua and returns the script as a function.
 #pragma once
 
+#include <deque>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/compile/script_mention.hpp"
 #include "core/load/diagnostic.hpp"
 #include "core/value/name_table.hpp"
 
 namespace brainyard::lua {
 
+struct PlacedName {
+  std::string name;
+  Position position;
+};
+
+// No position in it names a file.
 struct Rewritten {
-  std::string code;                        // Empty if a diagnostic is an error.
-  Diagnostics diagnostics;                 // With line and column, but no file.
+  std::string code;  // Empty if a diagnostic is an error.
+  Diagnostics diagnostics;
   std::vector<std::string> words;          // String literals that name a command or its arguments.
   std::vector<std::string> late_modules;   // Those that a function passes to require.
   std::vector<std::string> key_arguments;  // Node arguments that are used as keys: `bb:get(args.key)`.
+
+  std::deque<ScriptMention> mentions;
+  std::deque<PlacedName> globals;  // The first read of each, and of each field of one: "math", "math.floor".
+  std::deque<PlacedName> methods;  // Each that is called on `bb`.
+  std::vector<std::string> modules;  // All that it passes to require. An empty name is a computed one.
+  bool shares_functions = false;     // It writes to a global or, as it loads, to a table that others may see.
+  bool may_wait = false;             // It holds the text "waiting".
 };
 
 // Takes UTF-8 with any line ends, and perhaps a "#!" line. For one of a version's files, `keys` gains

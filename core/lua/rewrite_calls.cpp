@@ -1,4 +1,4 @@
-// Rewrites calls: notes the literal names in them, and makes calls to the blackboard and library faster.
+// Rewrites calls, and makes those to the blackboard and library faster.
 #include <fmt/core.h>
 
 #include "core/engine/library.hpp"
@@ -22,6 +22,7 @@ void Rewriter::call(Operand& callee) {
   const Call call{callee, method, !root.empty() && scopes_.is_global(root), token_ - 1, arguments()};
   const std::string_view function = call.function->text;
   note_names(call);
+  note_mention(call);
   if (call.is_global && is_among(root, {"table", "rawset"}) && !call.given.empty() &&
       is_among(function, {"insert", "remove", "sort", "rawset"})) {
     scopes_.note_write({call.given[0].path.root, call.given[0].path.first_field, true});
@@ -52,26 +53,6 @@ std::vector<Operand> Rewriter::arguments() {
   if (!token_->is(")")) given = expressions();
   close(")", opener);
   return given;
-}
-
-void Rewriter::note_names(const Call& call) {
-  if (call.given.empty()) return;
-  const std::string_view function = call.function->text;
-  const bool on_entity = function == "entity" && call.given.size() == 2;
-  if (on_entity || is_among(function, {"get", "set", "setLocal", "watch", "get_var", "set_var"})) {
-    const Operand& key = call.given[on_entity];
-    note_key(key.plain_text());
-    if (key.path.root == "args" && key.last == key.first + 2)
-      result_.key_arguments.emplace_back(key.path.first_field);
-  }
-  const std::string_view text = call.given[0].plain_text();
-  if (text.empty()) return;
-  if (is_among(function, {"emit", "request"})) result_.words.emplace_back(text);
-  if (function == "require" && scopes_.in_function()) result_.late_modules.emplace_back(text);
-}
-
-void Rewriter::note_key(std::string_view key) {
-  if (keys_ && !key.empty()) keys_->intern(key);
 }
 
 // `bb:get("hp")` becomes `__by_get(bb, 3, "hp")`, so that the JIT has the slot as a constant.

@@ -106,6 +106,7 @@ Operand Rewriter::simple() {
   Form form = Form::kOther;
   if (first->kind == Token::Kind::kNumber || first->kind == Token::Kind::kString) {
     form = token_++->kind == Token::Kind::kNumber ? Form::kNumber : Form::kString;
+    result_.may_wait |= first->text.find("waiting") != std::string_view::npos;
   } else if (first->is("{")) {
     form = table();
     pay_for({form, first, token_ - 1}, last_size_);
@@ -164,6 +165,7 @@ Operand Rewriter::primary() {
   }
   if (first->kind != Token::Kind::kName) expected("an expression");
   scopes_.note_use(name(), at_arguments_of(first + 1));
+  if (scopes_.is_global(first->text) && !token_->is("=")) note_global(std::string(first->text), *first);
   return {Form::kVariable, first, first, {first->text}};
 }
 
@@ -172,13 +174,14 @@ Operand Rewriter::suffixed() {
     const Token* opener = token_;
     if (accept(".")) {
       const std::string_view field = name();
-      if (is_among(operand.last->text, {"owner", "vars"})) note_key(field);
+      note_member(operand, field);
       if (!operand.path.indexed) operand.path.first_field = field;
     } else if (accept("[")) {
       if (operand.is_name()) scopes_.note_look_inside(operand.path.root);
       const Operand index = expression();
       last_index_ = index;
       close("]", opener);
+      note_member(operand, index.plain_text());
     } else if (token_->is(":") || at_arguments_of(token_)) {
       call(operand);
       continue;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <set>
 
 #include "core/lua/rewrite.hpp"
 #include "core/lua/scopes.hpp"
@@ -42,6 +43,9 @@ struct Operand {
   // What a string literal without escapes holds. Empty for anything else.
   std::string_view plain_text() const { return form == Form::kString ? plain_string(*first) : ""; }
 };
+
+// A place in the source, and where to store its line and column.
+using WantedPosition = std::pair<const char*, Position*>;
 
 class Rewriter : TokenReader {
  public:
@@ -105,11 +109,17 @@ class Rewriter : TokenReader {
   static bool at_arguments_of(const Token* token);
   void call(Operand& callee);
   std::vector<Operand> arguments();
-  void note_names(const Call& call);
-  void note_key(std::string_view key);
   void pass_slot(const Call& call);
   void name_fields_after(const Token& record_end);
   static Form form_of(const Call& call);
+
+  // rewrite_names.cpp
+  void note_names(const Call& call);
+  void note_key(std::string_view key);
+  void note_mention(const Call& call);
+  ScriptMention& mention(ScriptMention::Kind kind, std::string_view name, const Token& place);
+  void note_member(const Operand& owner, std::string_view field);
+  void note_global(std::string name, const Token& place);
 
   // For the editor, which holds only views.
   std::string_view keep(std::string text) { return kept_.emplace_back(std::move(text)); }
@@ -123,6 +133,8 @@ class Rewriter : TokenReader {
   Size last_size_;                             // Of that constructor.
   int loops_ = 0;                              // Around this place.
   std::deque<std::string> kept_;
+  std::set<std::string> globals_seen_;
+  std::vector<WantedPosition> wanted_positions_;
 };
 
 }  // namespace brainyard::lua

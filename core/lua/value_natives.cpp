@@ -88,21 +88,18 @@ Raw make_table(std::int32_t first) {
 }
 
 void drop_values() noexcept { current->drop_values(); }
+void give_back(Raw raw) { current->give(current->take(raw)); }
 Raw given() noexcept { return raw_of(*current->given); }
 Raw returned() noexcept { return raw_of(current->returned); }
 
 }  // namespace
 
 std::vector<Native> value_natives() {
-  return {native<contents>("contents"),
-          native("show_numbers", show_numbers),
-          native<make_string>("make_string"),
-          native<make_integer>("make_integer"),
-          native("entry_count", entry_count),
-          native<add_entry>("add_entry"),
-          native<make_table>("make_table"),
-          native("drop_values", drop_values),
-          native("given", given),
+  return {native<contents>("contents"),       native("show_numbers", show_numbers),
+          native<make_string>("make_string"), native<make_integer>("make_integer"),
+          native("entry_count", entry_count), native<add_entry>("add_entry"),
+          native<make_table>("make_table"),   native("drop_values", drop_values),
+          native<give_back>("give_back"),     native("given", given),
           native("returned", returned)};
 }
 

@@ -13,7 +13,16 @@ struct lua_State;
 namespace brainyard::lua {
 
 // The functions of runtime/boot.lua.
-enum class Entry : std::uint8_t { kAddFile, kRunFile, kPreload, kBind, kRunBatch, kCollect, kCheckMemory };
+enum class Entry : std::uint8_t {
+  kAddFile,
+  kRunFile,
+  kPreload,
+  kListNames,
+  kBind,
+  kRunBatch,
+  kCollect,
+  kCheckMemory
+};
 
 struct Failure {
   Stop stop = Stop::kNone;  // kNone for an ordinary error.

@@ -43,6 +43,12 @@ function bb:setLocal(key, value) end
 ---@return any
 function bb:entity(id, key) end
 
+--- Reads a table of the game file: the row with that key or nil, or for a grouped table the list of its rows.
+---@param table string
+---@param key Id|string|nil
+---@return table?
+function bb:row(table, key) end
+
 --- Takes every queued event of that name.
 ---@param name string
 ---@return any[] data Oldest first. An event without data is an empty table.
@@ -156,3 +162,8 @@ function brainyard.tree(name, tree) end
 function brainyard.id(digits) end
 
 TaskRegistry = { register = brainyard.task }
+
+--- The function of a task that has been defined.
+---@param name string
+---@return Run?
+function TaskRegistry.get(name) end

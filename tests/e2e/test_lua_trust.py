@@ -7,13 +7,13 @@ from harness import REPOSITORY, ProjectTest, built_with, node, tree
 WAVES = """
 brainyard.task("Waves", function(bb)
   local x = bb:id() * 0.37 + bb:tick() / 7
-  bb:emit("r", { a = math.sin(x), b = math.exp(x / 9), c = x ^ 1.7, d = 0.07 ^ 1.7, e = math.log(x), f = math.cos(x) })
+  bb:emit("r", { a = math.sin(x), b = math.exp(x / 9), c = x ^ 1.7,
+    d = 0.07 ^ 1.7, e = math.log(x), f = math.cos(x) })
   return true
 end)
 """
-WAVE_TREE = tree(
-    node("Sequence", node("Waves"), node("Command", action="s", bind={"v": "math.exp(math.random() * 9) ^ 1.3"}))
-)
+FORMULA = "math.exp(math.random() * 9) ^ 1.3"
+WAVE_TREE = tree(node("Sequence", node("Waves"), node("Command", action="s", bind={"v": FORMULA})))
 
 
 def crowd(count):
@@ -47,7 +47,7 @@ class Maths(ProjectTest):
 
 
 class Memory(ProjectTest):
-    @unittest.skipIf(built_with("address") or built_with("thread"), "these cannot run under a limit on memory")
+    @unittest.skipIf(built_with("address") or built_with("thread"), "these cannot run under a memory limit")
     def test_compiled_code_that_the_system_refuses_memory_fails_only_its_own_call(self):
         self.write(
             "scripts/hoard.lua",

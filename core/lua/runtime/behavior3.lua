@@ -110,6 +110,7 @@ end
 local node_metatable = { __index = node_methods, __metatable = false }
 
 local function make_node(site, tree)
+  environment.with_digit_keys(site.args)
   local node = { name = site.name, id = site.id, args = site.args, tree = tree, data = site, children = {} }
   node.info = "node " .. tree.name .. "." .. text.of(site.id) .. " " .. site.name
   for index, child in ipairs(site.children or {}) do
@@ -150,7 +151,7 @@ local function start(run, node, ...)
   environment.enter(call)
   for slot = 1, select("#", ...) do
     local input = select(slot, ...)
-    if type(input) == "table" then environment.lend(node.data.input[slot], input) end
+    if type(input) == "table" then environment.lend(node.data.input[slot], environment.with_digit_keys(input)) end
   end
   if not suspended[node] then return leave(call, true, run(node, env, ...)) end
   call.thread = create(xpcall)

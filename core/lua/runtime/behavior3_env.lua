@@ -45,6 +45,28 @@ local function is_same(value, copy)
   return true
 end
 
+local function as_number(key)
+  return type(key) == "string" and string.find(key, "^%-?%d+$") and #key < 16 and tonumber(key) or nil
+end
+
+-- At home, a key of digits that came from JSON is text. Here it has become a number, so let either find it.
+local DIGIT_KEYS = {
+  __index = function(subject, key) return rawget(subject, as_number(key)) end,
+  __newindex = function(subject, key, value)
+    rawset(subject, rawget(subject, as_number(key)) ~= nil and as_number(key) or key, value)
+  end,
+}
+
+--- For a value that has just been decoded.
+local function with_digit_keys(value)
+  if type(value) ~= "table" then return value end
+  for key, item in following, value do
+    with_digit_keys(item)
+    if type(key) == "number" then setmetatable(value, DIGIT_KEYS) end
+  end
+  return value
+end
+
 local function lend(key, value)
   for _, loan in ipairs(call.loans) do
     if loan.key == key then loan.key = nil end
@@ -59,7 +81,7 @@ end
 
 local function get_var(_, key)
   if key == nil then return nil end
-  return call.lent[key] or lend(key, bb:get(key))
+  return call.lent[key] or lend(key, with_digit_keys(bb:get(key)))
 end
 
 local function set_var(_, key, value)
@@ -82,7 +104,11 @@ end
 local variables = sealed {
   __index = get_var,
   __newindex = set_var,
-  __pairs = function() error("the blackboard cannot be listed; read each variable by name") end,
+  __pairs = function()
+    local all = {}
+    for _, key in ipairs(decode(host.variable_names())) do all[key] = get_var(nil, key) end
+    return order.pairs(all)
+  end,
 }
 
 local function refuse_write(_, key)
@@ -131,6 +157,7 @@ environment.env = sealed {
   end,
 }
 environment.lend = lend
+environment.with_digit_keys = with_digit_keys
 environment.get_var = get_var
 environment.sealed = sealed
 

@@ -121,6 +121,13 @@ function methods.entity(_, entity, key)
   return ask_for_entity(entity, key)
 end
 
+function methods.row(_, table_name, key)
+  name(table_name, "row", "table")
+  local raw = host.table_row(table_name, #table_name, encode(key, "the key"))
+  if frame.length < 0 then error(decode(raw)) end
+  return decode(raw)
+end
+
 function methods.events(_, event)
   return decode(host.take_events(name(event, "events", "event"))) or {}
 end
@@ -192,6 +199,13 @@ end
 
 function methods.log(_, ...)
   blackboard.print(...)
+end
+
+---@return string[]
+function blackboard.method_names()
+  local names = {}
+  for method in pairs(methods) do names[#names + 1] = method end
+  return names
 end
 
 -- The JIT takes a metatype's methods as constants, where it would have to look a table's up.

@@ -35,7 +35,10 @@ end
 local function run_file()
   local path = values.given()
   budget.begin()
-  behavior3.adopt(sandbox.run_file(path), path)
+  local declared = registry.declared
+  local result = sandbox.run_file(path)
+  behavior3.adopt(result, path)
+  if registry.declared == declared then registry.adopt_tree(result, path) end
 end
 
 local function preload()
@@ -44,9 +47,18 @@ local function preload()
   sandbox.preload(name)
 end
 
+local function list_names()
+  budget.lift()
+  local names = sandbox.list_names()
+  names.methods = blackboard.method_names()
+  host.give_back(values.encode(names, "the names"))
+end
+
 -- For each scripted node of each tree, filled in when an agent first gets there. They are flat lists, since with
 -- hundreds of trees each table on the way would be a cache miss.
 local arguments, loops = {}, {}
+
+local compile = jit.on
 
 local function bind()
   local names = values.given()
@@ -55,7 +67,8 @@ local function bind()
   for phase in pairs(PHASES) do loops[phase] = new_table(names.sites, 0) end
   sandbox.freeze()
   budget.end_loading()
-  jit.on()
+  if not names.compile then compile = jit.off end
+  compile()
 end
 
 --- Gives each call the running agent's own arguments.
@@ -84,7 +97,7 @@ local function prepare_site(site)
     loops[number][site] = phase and loop_for(phase, #description.input, #description.output, description.computes_args)
   end
   arguments[site] = definition.args_for and definition.args_for(description) or description.args
-  jit.on()
+  compile()
   return arguments[site]
 end
 
@@ -99,4 +112,4 @@ local function check_memory()
   budget.check_memory(0)
 end
 
-return add_file, run_file, preload, bind, run_batch, collectgarbage, check_memory
+return add_file, run_file, preload, list_names, bind, run_batch, collectgarbage, check_memory

@@ -34,6 +34,7 @@ local DESCRIPTIVE_FIELDS = { "type", "desc", "doc", "args", "input", "output", "
 local registry = {
   ---@type Definition[] In the order in which C++ has heard of them.
   definitions = {},
+  declared = 0, -- Those, and trees.
 }
 
 local function shown(value)
@@ -44,6 +45,12 @@ local function task_outcome(status)
   if type(status) == "nil" then return outcomes.FAILURE end
   return STATUSES[status] or error("returned " .. shown(status)
     .. ', which is no status; return true, false, "success", "failure", "running" or "waiting"')
+end
+
+--- For a task with no outputs, which may return what it has found in place of true.
+local function truthy_outcome(status)
+  if type(status) == "nil" or type(status) == "string" then return task_outcome(status) end
+  return outcomes.SUCCESS
 end
 
 local function parent_outcome(status)
@@ -84,6 +91,7 @@ local function declare(declaration, run)
   local caller = script_frame(2)
   if caller then place, line = caller, line and place.source == caller.source and line or caller.currentline end
   declaration.file, declaration.line = place and string.sub(place.source, 2), line
+  registry.declared = registry.declared + 1
   host.declare(values.encode(declaration, "the " .. declaration.kind, DEEPEST_TREE))
 end
 
@@ -144,16 +152,17 @@ local function checked(kind, spec)
   return spec
 end
 
-local brainyard = {}
+local brainyard, tasks = {}, {}
 
 function brainyard.task(name, spec)
   spec = checked("task", spec)
   registry.define("task", name, spec, {
     phases = {
-      run = { callee = spec.run, outcome_of = task_outcome },
+      run = { callee = spec.run, outcome_of = #(spec.output or {}) > 0 and task_outcome or truthy_outcome },
       abort = spec.abort and registry.handler(spec.abort),
     },
   })
+  tasks[name] = spec.run
 end
 
 function brainyard.node(name, spec)
@@ -192,6 +201,18 @@ function brainyard.tree(name, document)
   declare { kind = "tree", name = name, document = document }
 end
 
+local ROOT_TYPES = set_of "selector sequence parallel decorator_repeat decorator_cooldown decorator_inverter"
+
+--- Takes what a file has returned as a tree named after the file, if it plainly is one.
+function registry.adopt_tree(result, path)
+  if type(result) ~= "table" then return end
+  local root = rawget(result, "root") or rawget(result, 1) or result
+  if type(root) ~= "table" or not ROOT_TYPES[rawget(root, "type")] then return end
+  local name = string.match(path, "^(.*)%.[^.]*$")
+  registry.declared = registry.declared + 1
+  host.declare(values.encode({ kind = "tree", name = name, file = path, document = root }, "the tree", DEEPEST_TREE))
+end
+
 function brainyard.id(digits)
   digits = text.argument(digits, 1, "id")
   local id = decode(host.make_integer(digits, #digits))
@@ -200,6 +221,6 @@ function brainyard.id(digits)
 end
 
 sandbox.add_library("brainyard", brainyard)
-sandbox.add_library("TaskRegistry", { register = brainyard.task })
+sandbox.add_library("TaskRegistry", { register = brainyard.task, get = function(name) return tasks[name] end })
 
 return registry

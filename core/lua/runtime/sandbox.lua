@@ -178,6 +178,23 @@ function sandbox.freeze()
   if not rawequal(globals.ipairs, ipairs) then hooks.borrowers = {} end
 end
 
+--- What scripts can find once they have loaded: DefinedNames in script_facts.hpp, and the paths that were required.
+---@return table<string, string[]>
+function sandbox.list_names()
+  local names = { globals = {}, libraries = {}, modules = {} }
+  for name, value in pairs(globals) do
+    if type(name) == "string" then
+      table.insert(names.globals, name)
+      if behind[value] then table.insert(names.libraries, name) end
+      for field in pairs(behind[value] or {}) do
+        if type(field) == "string" then table.insert(names.globals, name .. "." .. field) end
+      end
+    end
+  end
+  for path in pairs(modules) do table.insert(names.modules, path) end
+  return names
+end
+
 sandbox.globals = globals
 
 return sandbox

@@ -60,7 +60,7 @@ bool Agent::takes(std::string_view event) const {
   const std::vector<Node*> nodes = root->subtree();
   return std::any_of(nodes.begin(), nodes.end(), [&](const Node* node) {
     const char* key = node->name == "Event" ? "name" : node->name == "WaitForEvent" ? "event" : "on";
-    return node->arg(key).as_string() == event || node->name.starts_with("Lua");
+    return node->arg(key).as_string() == event;
   });
 }
 

@@ -5,6 +5,7 @@
 
 #include <string>
 
+#include "core/library/load_library.hpp"
 #include "tests/support/game.hpp"
 
 namespace brainyard::test {
@@ -36,6 +37,14 @@ inline std::string result_of(const std::string& body, const std::string& vars = 
 }
 
 inline std::string problems_of(const std::string& script) { return load_problems({{"s.lua", script}}); }
+
+// Like load_problems(), with the notes too.
+inline std::string all_diagnostics(const Files& files) {
+  std::string text;
+  for (const Diagnostic& each : load_library(project_of(files), {}).diagnostics)
+    text += to_string(each) + '\n';
+  return text;
+}
 
 inline testing::AssertionResult holds(const std::string& text, const std::string& part) {
   if (text.find(part) != std::string::npos) return testing::AssertionSuccess();

@@ -19,10 +19,9 @@ brainyard.task("Walk", {
 
 TEST(Task, EachStatusHasItsMeaning) {
   const std::pair<const char*, const char*> cases[] = {
-      {"true", "call yes|call yes"},    {"'success'", "call yes|call yes"},
-      {"false", "call no|call no"},     {"nil", "call no|call no"},
-      {"'failure'", "call no|call no"}, {"'running'", "call|call"},
-      {"'waiting'", "call|"},           {"1", "call no !script_error|call no !script_error"}};
+      {"true", "call yes|call yes"}, {"'success'", "call yes|call yes"}, {"false", "call no|call no"},
+      {"nil", "call no|call no"},    {"'failure'", "call no|call no"},   {"'running'", "call|call"},
+      {"'waiting'", "call|"},        {"1", "call yes|call yes"}};
   for (const auto& [status, expected] : cases) {
     EXPECT_EQ(
         scripted("Selector[Sequence[T, yes], no]", task("T", std::string("bb:emit('call') return ") + status))
