@@ -7,6 +7,9 @@
 
 namespace brainyard {
 
+// Never reached, and small enough that sums of a few do not overflow.
+constexpr std::uint64_t kNoLimit = 1ULL << 60;
+
 // LIMIT(name, default, least, most, help), under the reason for it. A name that ends in _bytes is a size.
 // clang-format off
 #define BRAINYARD_LIMITS(LIMIT)                                                                             \
@@ -19,6 +22,12 @@ namespace brainyard {
   LIMIT(agent_commands, 1024, 1, INT32_MAX, "One agent's commands in a tick")                               \
   LIMIT(agent_events, 256, 1, INT32_MAX, "One agent's queued events")                                       \
   LIMIT(blackboard_bytes, 1 << 20, 1, INT32_MAX, "One agent's blackboard")                                  \
+  /* These bound a tick's time. A unit of work is one Lua step: core/engine/budget.hpp prices the rest. */  \
+  LIMIT(agent_work, 10000000, 1, kNoLimit, "One agent's work in a tick, in Lua steps")                      \
+  LIMIT(world_work, 400000000, 1, kNoLimit, "One world's work in a tick, in Lua steps")                     \
+  LIMIT(runaway_agents, 8, 1, kNoLimit, "The agents that run away before their tree's tick is cut short")   \
+  /* This bounds a world's memory. It leaves a kilobyte for each of four million agents. */                 \
+  LIMIT(world_bytes, 4ULL << 30, 1, kNoLimit, "What one world stores")                                      \
   /* These bound what a world's agents share. Each entity may hold as much as a blackboard. */              \
   LIMIT(shared_bytes, 64 << 20, 1, 1ULL << 40, "One world's shared variables, and each group's")            \
   LIMIT(entities, 4000000, 1, INT32_MAX, "One world's entities")                                            \

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "core/engine/blackboard.hpp"
 #include "core/engine/random.hpp"
 #include "core/value/text.hpp"
 
@@ -23,10 +24,16 @@ double Agent::random() const {
 }
 
 void Agent::report(ErrorCode code, std::string_view cause) const {
+  list_fault(code, cause);
+  charge(price::kFault);
+  if (code == ErrorCode::kBudgetExceeded) run_.mark_runaway(row_);
+}
+
+void Agent::list_fault(ErrorCode code, std::string_view cause) const {
   // It would be reported again on every tick that the agent slept through.
   stay_awake();
   TickReport& report = run_.report;
-  report.faults += code == ErrorCode::kScriptError || code == ErrorCode::kBudgetExceeded;
+  ++report.faults;
   const bool listed = report.errors.size() < run_.limits.reply_errors;
   add_error(report, run_.limits, {code, id(), listed ? placed(run_.program, node_, cause) : std::string()});
 }
@@ -46,12 +53,31 @@ void Agent::log(LogLevel level, std::string_view text) const {
   if (may_log()) run_.report.log.push_back({level, id(), placed(run_.program, node_, text)});
 }
 
+bool Agent::spend(std::uint64_t work) const {
+  if (run_.charge(row_, work)) return true;
+  list_fault(ErrorCode::kBudgetExceeded, run_.describe_spent_budget(row_));
+  return false;
+}
+
+bool Agent::replace_bytes(std::uint64_t before, std::uint64_t after, std::string_view what) const {
+  if (run_.replace_bytes(before, after)) return true;
+  report(ErrorCode::kLimit, no_room_for(what, run_.limits));
+  return false;
+}
+
+bool Agent::pay_for_mail(std::string_view name, const Value& value) const {
+  const std::uint64_t bytes = sizeof(Mail::SentEvent) + name.size() + value.footprint();
+  if (!spend(price::kMail + price::of(value)) || !replace_bytes(0, bytes, "what agents send each other"))
+    return false;
+  run_.mail.bytes += bytes;
+  return true;
+}
+
 Next Agent::halt(bool clean_up) const {
   if (!run_.workspace.halted.has(row_)) {
-    run_.workspace.halted.add(row_);
-    run_.workspace.steps_left[row_] = run_.limits.agent_steps;  // For the exit handlers.
-    report(ErrorCode::kBudgetExceeded,
-           fmt::format("passed the limit agent_steps ({}) in one tick", run_.limits.agent_steps));
+    const bool listed = run_.report.errors.size() < run_.limits.reply_errors;
+    list_fault(ErrorCode::kBudgetExceeded, listed ? run_.describe_spent_budget(row_) : std::string());
+    run_.begin_halt(row_);
   }
   // An abort that some ancestor asked for must no longer stop there.
   for (const Node* node = &node_; node && node->flow != Flow::kBackground; node = node->parent) {
@@ -82,7 +108,7 @@ Value Agent::consume(QueuedEvent& event) const {
 }
 
 bool Agent::send_event(EventInput::To to, AgentId agent, const Value& name, const Value& data) const {
-  if (!fits(data) || !count_send()) return false;
+  if (!fits(data) || !count_send() || !pay_for_mail(name.as_string(), data)) return false;
   const Group* own = group();
   if (to == EventInput::To::kGroup && !own) {
     // An agent in no group is a group of one.

@@ -80,7 +80,22 @@ class Agent {
   // False once the tick's step budget is spent: the step must then return halt().
   bool take_step() const {
     std::uint64_t& left = run_.workspace.steps_left[row_];
-    return left != 0 && (--left, true);
+    return left != 0 ? (--left, true) : run_.take_step_past_the_free(row_);
+  }
+  // Counts work that is done already: see budget.hpp. If that passes the agent's limit, its next step fails.
+  void charge(std::uint64_t work) const { run_.charge(row_, work); }
+  // For work that grows with a value's size. It is only charged in a loop, as a waiting agent may repeat it
+  // too.
+  bool is_looping() const { return run_.workspace.any_looping && run_.workspace.looping.has(row_); }
+  void charge_if_looping(std::uint64_t work) const {
+    if (is_looping()) charge(work);
+  }
+  // For a script that takes no step, such as an exit handler: false if it must not run.
+  bool may_work() const { return run_.may_work(row_); }
+  // Queues the agent for the same point again, without having run it, because the run must pause.
+  void put_back(const Point& point, bool took_step) const {
+    run_.workspace.steps_left[row_] += took_step;
+    run_.queues.push(static_cast<PointIndex>(&point - run_.program.points.data()), row_);
   }
   // Aborts the whole agent from here. With `clean_up`, this node is aborted too, and gets its kAbort.
   Next halt(bool clean_up = false) const;
@@ -111,6 +126,8 @@ class Agent {
     const_cast<Value&>(old) = value;
     return true;
   }
+  // The variable must hold a list.
+  bool append(const Variable& variable, const Value& item) const;
   const Value& input(std::size_t index) const {
     return index < node_.inputs.size() ? get(node_.inputs[index]) : Value::null();
   }
@@ -175,7 +192,14 @@ class Agent {
   bool set_in_scope(ValueCell cell, Slot slot, Value value) const;
   bool add_to_scope(const Scope& scope, std::string_view key, Slot slot, Value value) const;
   bool fits(const Value& value) const;
+  bool append_in_place(const Variable& variable, const Value& item) const;
+  void list_fault(ErrorCode code, std::string_view cause) const;
+  // These three report why they refuse.
+  bool spend(std::uint64_t work) const;
+  bool replace_bytes(std::uint64_t before, std::uint64_t after, std::string_view what) const;
+  bool pay_for_mail(std::string_view name, const Value& value) const;
   bool count_send() const;
+  bool count_send_past_the_free() const;
   bool check_names_and_values(Word action, std::span<const Argument> arguments) const;
   bool may_send(Word action, std::span<const Argument> arguments) const;
   std::uint32_t add_detail(CommandId id, std::span<const Argument> arguments) const;

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "core/engine/agent.hpp"
+#include "core/engine/world_bytes.hpp"
 #include "core/value/text.hpp"
 
 namespace brainyard {
@@ -17,17 +18,23 @@ const std::string& text_of(const ChunkRun& run, Word word) {
   return word < words.size() ? words[word] : run.batch.own_words[word - words.size()];
 }
 
-[[gnu::cold, gnu::noinline]] bool refuse_one_more(const Agent& agent) {
-  agent.report(ErrorCode::kLimit, fmt::format("passed the limit agent_commands ({}) in one tick",
-                                              agent.run().limits.agent_commands));
-  return false;
-}
-
 }  // namespace
 
 bool Agent::count_send() const {
   if (!run_.program.counts_commands) return true;
-  if (run_.workspace.commands_sent[row_] >= run_.limits.agent_commands) return refuse_one_more(*this);
+  if (run_.workspace.commands_sent[row_] >= run_.free_commands) return count_send_past_the_free();
+  ++run_.workspace.commands_sent[row_];
+  return true;
+}
+
+[[gnu::noinline]] bool Agent::count_send_past_the_free() const {
+  if (run_.workspace.commands_sent[row_] >= run_.limits.agent_commands) {
+    report(ErrorCode::kLimit,
+           fmt::format("passed the limit agent_commands ({}) in one tick", run_.limits.agent_commands));
+    run_.mark_runaway(row_);
+    return false;
+  }
+  if (!spend(price::kCommand)) return false;
   ++run_.workspace.commands_sent[row_];
   return true;
 }
@@ -54,7 +61,8 @@ bool Agent::count_send() const {
   }
   if (!names_are_text)
     report(ErrorCode::kScriptError, "the name of a command or argument is not valid UTF-8");
-  return names_are_text;
+  return names_are_text &&
+         (bytes * price::kCommandByte <= price::kCommand || spend(bytes * price::kCommandByte));
 }
 
 [[gnu::always_inline]] inline bool Agent::may_send(Word action, std::span<const Argument> arguments) const {
@@ -91,7 +99,8 @@ CommandId Agent::request(Word action, std::span<const Argument> arguments) const
                                           run_.limits.agent_commands));
     return 0;
   }
-  if (!may_send(action, arguments)) return 0;
+  if (!may_send(action, arguments) || !replace_bytes(0, request_bytes(arguments), "an awaited command"))
+    return 0;
   const auto id = static_cast<CommandId>(++(*this)[kLastCommandId]);
   run_.append_command(row_, action, add_detail(id, arguments));
 
@@ -134,6 +143,7 @@ PendingCommand* Agent::find_request() const {
 void Agent::release(PendingCommand& request) const {
   if (request.status == PendingCommand::Status::kWaiting)
     run_.append_command(row_, kCancel, add_detail(request.id, {}));
+  run_.room().give_back(stored_bytes_of(request));
   request.id = 0;
   request.values = {};
   request.arguments.clear();

@@ -11,7 +11,10 @@ class AgentEnvironment final : public Environment {
   explicit AgentEnvironment(Agent agent) : agent_(agent) {}
 
   const Value& variable(VariableHandle handle) override {
-    return agent_.get(agent_.run().program.variables[handle]);
+    const Value& value = agent_.get(agent_.run().program.variables[handle]);
+    // The expression may take one item, or copy them all.
+    if (value.is_boxed()) agent_.charge_if_looping(price::of(value) / 32);
+    return value;
   }
   const Value& entity(std::uint64_t id, std::string_view key) override {
     return agent_.run().world.entity(id, key);

@@ -1,6 +1,8 @@
 // An agent's reads and writes: scopes, then its group or its own blackboard, then the world.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/engine/agent.hpp"
 #include "core/engine/blackboard.hpp"
 #include "core/engine/check_input.hpp"
@@ -14,6 +16,9 @@ const Scope::Local* find_local(const Scope& scope, Slot slot) {
   }
   return nullptr;
 }
+
+// Writing a small value is part of the price of its node or script.
+bool is_costly(const Value& value) { return value.is_boxed() && price::of(value) > price::kScriptNode; }
 
 }  // namespace
 
@@ -34,7 +39,13 @@ bool Agent::fits(const Value& value) const {
 
 bool Agent::store(ValueCell cell, Value value) const {
   if (value.is_boxed() && !fits(value)) return false;
-  if (value.bits() != (*this)[cell].bits()) run_.chunk.cells.writable(cell.index)[row_] = std::move(value);
+  const Value& old = (*this)[cell];
+  if (value.bits() == old.bits()) return true;
+  if (is_costly(value) && (is_looping() || value != old) && !spend(price::of(value))) return false;
+  if ((old.is_boxed() || value.is_boxed()) &&
+      !replace_bytes(old.footprint(), value.footprint(), "a node's memory"))
+    return false;
+  run_.chunk.cells.writable(cell.index)[row_] = std::move(value);
   return true;
 }
 
@@ -138,14 +149,48 @@ bool Agent::set_unscoped(std::string_view key, Slot slot, Value value) const {
     value = as_declared(*run_.world.library, key, std::move(value));
   if (value.is_boxed() && !fits(value)) return false;
   if (const Group* own = is_group_key(key) ? group() : nullptr) {
+    if (!pay_for_mail(key, value)) return false;
     run_.mail.group_writes.push_back({id(), own->name, std::string(key), std::move(value)});
     return true;
   }
-  const Variables::Outcome outcome = write_variable(run_.chunk, row_, slot, key, value, run_.limits);
+  // Writing the same again is how an agent waits, and is free.
+  if (is_costly(value) && (is_looping() || value != get_unscoped(key, slot)) && !spend(price::of(value)))
+    return false;
+  const Variables::Outcome outcome =
+      write_variable(run_.chunk, row_, slot, key, value, run_.limits, run_.room());
+  run_.check_growth();
   if (outcome == Variables::Outcome::kChanged && run_.program.watches(slot)) stay_awake();
-  if (outcome == Variables::Outcome::kTooLarge)
-    report(ErrorCode::kLimit, blackboard_too_large(key, run_.limits));
-  return outcome != Variables::Outcome::kTooLarge;
+  if (Variables::refused(outcome)) report(ErrorCode::kLimit, blackboard_refusal(outcome, key, run_.limits));
+  return !Variables::refused(outcome);
+}
+
+bool Agent::append(const Variable& variable, const Value& item) const {
+  if (append_in_place(variable, item)) return true;
+  Value longer = get(variable);
+  longer.append(item);
+  return set(variable, longer);
+}
+
+// False, with nothing changed or reported, unless the list is the agent's own and stays within every limit.
+bool Agent::append_in_place(const Variable& variable, const Value& item) const {
+  const Value& list = get(variable);
+  const Chunk& chunk = run_.chunk;
+  const bool in_blackboard = &list == &chunk.vars[variable.slot][row_];
+  const auto holds_it = [&](std::uint32_t cell) { return &list == &chunk.cells[cell][row_]; };
+  if (!in_blackboard &&
+      std::none_of(chunk.cells.allocated().begin(), chunk.cells.allocated().end(), holds_it))
+    return false;
+  AgentExtras* const extras = in_blackboard ? &run_.chunk.extras(row_) : nullptr;
+  const std::uint64_t more = sizeof item + item.bytes();
+  const std::uint64_t held = extras ? extras->boxed_bytes + extras->unslotted.bytes() : list.bytes();
+  if (item.depth() >= run_.limits.value_depth || held + more > run_.limits.blackboard_bytes ||
+      !run_.replace_bytes(0, sizeof item + item.footprint())) {
+    return false;
+  }
+  if (extras) extras->boxed_bytes += more;
+  const_cast<Value&>(list).append(item);
+  if (run_.program.watches(variable.slot)) stay_awake();
+  return true;
 }
 
 }  // namespace brainyard

@@ -5,23 +5,22 @@
 namespace brainyard {
 
 Variables::Outcome write_boxed_or_unslotted(Chunk& chunk, Row row, Slot slot, std::string_view key,
-                                            const Value& value, const Limits& limits) {
+                                            const Value& value, const Limits& limits, ByteRoom& room) {
   if (slot == kNoSlot) {
     if (value.is_null() && !chunk.find_extras(row)) return Variables::Outcome::kUnchanged;
     AgentExtras& extras = chunk.extras(row);
     return extras.unslotted.set(
-        key, value, limits.blackboard_bytes - std::min(extras.boxed_bytes, limits.blackboard_bytes));
+        key, value, limits.blackboard_bytes - std::min(extras.boxed_bytes, limits.blackboard_bytes), room);
   }
   const Value& old = chunk.vars[slot][row];
   if (old.type() == value.type() && old == value) return Variables::Outcome::kUnchanged;
-  if (old.bytes() != value.bytes()) {
-    AgentExtras& extras = chunk.extras(row);
-    const std::uint64_t boxed = extras.boxed_bytes - old.bytes() + value.bytes();
-    if (boxed > extras.boxed_bytes && boxed + extras.unslotted.bytes() > limits.blackboard_bytes) {
+  if (value.bytes() > old.bytes()) {
+    const AgentExtras& extras = chunk.extras(row);
+    if (extras.boxed_bytes - old.bytes() + value.bytes() + extras.unslotted.bytes() > limits.blackboard_bytes)
       return Variables::Outcome::kTooLarge;
-    }
-    extras.boxed_bytes = boxed;
   }
+  if (!room.replace(old.footprint(), value.footprint())) return Variables::Outcome::kNoRoom;
+  if (value.bytes() != old.bytes()) chunk.extras(row).boxed_bytes += value.bytes() - old.bytes();
   chunk.vars.writable(slot)[row] = value;
   return Variables::Outcome::kChanged;
 }
@@ -57,12 +56,24 @@ std::string too_large(std::string_view key, std::string_view holder, std::string
   return fmt::format("'{:.100}' would take {} past the limit {} ({})", key, holder, limit, most);
 }
 
-std::string blackboard_too_large(std::string_view key, const Limits& limits) {
-  return too_large(key, "the blackboard", "blackboard_bytes", limits.blackboard_bytes);
+std::string no_room_for(std::string_view what, const Limits& limits) {
+  return fmt::format("the world has no room for {}, under the limit world_bytes ({}) or the server's own",
+                     what, limits.world_bytes);
 }
 
-std::string group_too_large(std::string_view key, const Limits& limits) {
-  return too_large(key, "the group's variables", "shared_bytes", limits.shared_bytes);
+std::string write_refusal(Variables::Outcome outcome, std::string_view key, std::string_view holder,
+                          std::uint64_t Limits::*limit, const Limits& limits) {
+  if (outcome == Variables::Outcome::kNoRoom) return no_room_for(fmt::format("'{:.100}'", key), limits);
+  return too_large(key, holder, limit == &Limits::shared_bytes ? "shared_bytes" : "blackboard_bytes",
+                   limits.*limit);
+}
+
+std::string blackboard_refusal(Variables::Outcome outcome, std::string_view key, const Limits& limits) {
+  return write_refusal(outcome, key, "the blackboard", &Limits::blackboard_bytes, limits);
+}
+
+std::string group_refusal(Variables::Outcome outcome, std::string_view key, const Limits& limits) {
+  return write_refusal(outcome, key, "the group's variables", &Limits::shared_bytes, limits);
 }
 
 }  // namespace brainyard

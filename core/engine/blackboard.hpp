@@ -9,13 +9,13 @@
 namespace brainyard {
 
 Variables::Outcome write_boxed_or_unslotted(Chunk& chunk, Row row, Slot slot, std::string_view key,
-                                            const Value& value, const Limits& limits);
+                                            const Value& value, const Limits& limits, ByteRoom& room);
 
 // `key` is needed only without a slot.
 inline Variables::Outcome write_variable(Chunk& chunk, Row row, Slot slot, std::string_view key,
-                                         const Value& value, const Limits& limits) {
+                                         const Value& value, const Limits& limits, ByteRoom& room) {
   if (slot == kNoSlot || value.is_boxed() || chunk.vars[slot][row].is_boxed()) {
-    return write_boxed_or_unslotted(chunk, row, slot, key, value, limits);
+    return write_boxed_or_unslotted(chunk, row, slot, key, value, limits, room);
   }
   if (chunk.vars[slot][row].bits() == value.bits()) return Variables::Outcome::kUnchanged;
   chunk.vars.writable(slot)[row] = value;
@@ -29,7 +29,12 @@ void move_out_of_slot(Chunk& chunk, Slot slot, std::string_view key);
 // "'hp' would take the blackboard past the limit blackboard_bytes (1048576)"
 std::string too_large(std::string_view key, std::string_view holder, std::string_view limit,
                       std::uint64_t most);
-std::string blackboard_too_large(std::string_view key, const Limits& limits);
-std::string group_too_large(std::string_view key, const Limits& limits);
+// "the world has no room for an agent, under the limit world_bytes (1073741824) or the server's own"
+std::string no_room_for(std::string_view what, const Limits& limits);
+// Why a write was refused: too_large() for its holder's own limit, or no_room_for().
+std::string write_refusal(Variables::Outcome outcome, std::string_view key, std::string_view holder,
+                          std::uint64_t Limits::*limit, const Limits& limits);
+std::string blackboard_refusal(Variables::Outcome outcome, std::string_view key, const Limits& limits);
+std::string group_refusal(Variables::Outcome outcome, std::string_view key, const Limits& limits);
 
 }  // namespace brainyard

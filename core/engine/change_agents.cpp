@@ -1,9 +1,11 @@
 // Spawns, despawns and controls agents, and gives them the results of their commands.
 #include <fmt/core.h>
 
+#include "core/engine/blackboard.hpp"
 #include "core/engine/changes.hpp"
 #include "core/engine/exported_brain.hpp"
 #include "core/engine/rules.hpp"
+#include "core/engine/world_bytes.hpp"
 #include "core/value/text.hpp"
 
 namespace brainyard {
@@ -13,7 +15,8 @@ void Changes::despawn() {
   Chunk* chunk = nullptr;
   std::size_t count = 0;
   const auto clear = [&] {
-    if (chunk) chunk->clear_values({workspace_.spare_rows.data(), std::exchange(count, 0)});
+    if (chunk)
+      world_.give_back_bytes(chunk->clear_values({workspace_.spare_rows.data(), std::exchange(count, 0)}));
   };
   for_each_located(input_.despawn, "despawn", [&](Location at, AgentId) {
     if (at.chunk != chunk) clear();
@@ -42,6 +45,8 @@ void Changes::spawn(const Spawn& item) {
     return error(ErrorCode::kDuplicateAgent, item.agent,
                  fmt::format("spawn: agent {} exists already", item.agent));
   }
+  if (output_.room.left() < static_cast<std::int64_t>(kAgentBytes + item.brain.bytes()))
+    return error(ErrorCode::kLimit, item.agent, "spawn: " + no_room_for("another agent", limits_));
   Location at;
   if (!item.brain.is_null()) {
     at = import_brain(world_, item.agent, item.brain.as_string(), batch_, output_.report);
@@ -49,6 +54,7 @@ void Changes::spawn(const Spawn& item) {
     at = world_.add_agent(*program, item.agent);
   }
   if (!at) return;
+  output_.room.force(item.brain.is_null() ? kAgentBytes : stored_bytes_of(at));
   if (item.group) world_.join_group(at, input_.names[*item.group]);
   if (item.every) {
     at.chunk->extras(at.row).every = *item.every;
@@ -85,6 +91,7 @@ void Changes::answer(Location at, const CommandResult& item) {
     request.status = item.success ? PendingCommand::Status::kSucceeded : PendingCommand::Status::kFailed;
     request.values = item.values;
     if (world_.library->rules >= 2) announce_result(world_, *at.chunk, at.row, request.node);
+    output_.room.force(item.values.footprint());  // Refusing it would leave the agent waiting for ever.
     at.chunk->wake(at.row);
   }
 }

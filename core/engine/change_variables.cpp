@@ -36,14 +36,13 @@ void Changes::share() {
   changed.clear();
   for (const Assignment& item : input_.vars(input_.shared)) {
     const std::string& key = input_.names[item.key];
-    const Variables::Outcome outcome = world_.shared.set(key, item.value, limits_.shared_bytes);
+    const Variables::Outcome outcome = world_.shared.set(key, item.value, limits_.shared_bytes, output_.room);
     const Slot slot = world_.progress.slots[item.key];
-    if (outcome == Variables::Outcome::kTooLarge) {
+    if (Variables::refused(outcome)) {
       error(ErrorCode::kLimit, {},
-            too_large(key, "the shared variables", "shared_bytes", limits_.shared_bytes));
+            write_refusal(outcome, key, "the shared variables", &Limits::shared_bytes, limits_));
     } else if (outcome == Variables::Outcome::kChanged && slot < world_.library->keys.size()) {
-      world_.shared_slots.resize(world_.library->keys.size());
-      world_.shared_slots[slot] = item.value;
+      world_.share_at(slot, item.value);
       changed.push_back(slot);
     }
   }
@@ -56,7 +55,10 @@ void Changes::share() {
 void Changes::update_entities() {
   Entities& entities = world_.entities;
   bool changed = false;
-  for (const EntityId id : input_.forget) changed |= entities.erase(id);
+  for (const EntityId id : input_.forget) {
+    if (const auto place = entities.find(id)) output_.room.give_back(entities.footprint(*place));
+    changed |= entities.erase(id);
+  }
   std::vector<Entities::Key>& keys = world_.progress.entity_keys;
   for (const ColumnBlock& block : input_.entities) {
     keys.clear();
@@ -77,16 +79,22 @@ bool Changes::update_entity(const ColumnBlock& block, std::span<const Entities::
           fmt::format("entity {} would pass the limit entities ({})", id, limits_.entities));
     return false;
   }
+  if (output_.room.left() < static_cast<std::int64_t>(Entities::kEmptyFootprint) && !entities.find(id)) {
+    error(ErrorCode::kLimit, {}, no_room_for(fmt::format("entity {}", id), limits_));
+    return false;
+  }
+  const std::size_t known = entities.size();
   const Entities::Place place = entities.find_or_add(id);
+  output_.room.force((entities.size() - known) * Entities::kEmptyFootprint);
   bool changed = false;
   for (std::size_t column = 0; column < keys.size(); ++column) {
-    const Variables::Outcome outcome =
-        entities.set(place, keys[column], block.columns[column].values[index], limits_.blackboard_bytes);
+    const Variables::Outcome outcome = entities.set(place, keys[column], block.columns[column].values[index],
+                                                    limits_.blackboard_bytes, output_.room);
     changed |= outcome == Variables::Outcome::kChanged;
-    if (outcome != Variables::Outcome::kTooLarge) continue;
+    if (!Variables::refused(outcome)) continue;
     error(ErrorCode::kLimit, {},
-          too_large(keys[column].name, fmt::format("entity {}", id), "blackboard_bytes",
-                    limits_.blackboard_bytes));
+          write_refusal(outcome, keys[column].name, fmt::format("entity {}", id), &Limits::blackboard_bytes,
+                        limits_));
   }
   return changed;
 }
@@ -98,11 +106,12 @@ void Changes::set_all(Location at, AssignmentRange vars) {
 void Changes::set(Location at, InputName name, const Value& value) {
   const std::string& key = input_.names[name];
   const AgentExtras* extras = is_group_key(key) ? at.chunk->find_extras(at.row) : nullptr;
-  if (!extras || !extras->group) {
-    perceive(*at.chunk, at.row, world_.progress.slots[name], key, value, limits_, output_.report);
-  } else if (!world_.write_group_variable(*extras->group, key, value)) {
-    error(ErrorCode::kLimit, at.chunk->ids[at.row], group_too_large(key, limits_));
-  }
+  if (!extras || !extras->group)
+    return perceive(*at.chunk, at.row, world_.progress.slots[name], key, value, limits_, output_.report,
+                    output_.room);
+  const Variables::Outcome outcome = world_.write_group_variable(*extras->group, key, value, output_.room);
+  if (Variables::refused(outcome))
+    error(ErrorCode::kLimit, at.chunk->ids[at.row], group_refusal(outcome, key, limits_));
 }
 
 // A group's variables are shared between chunks, so they cannot wait for the chunks' jobs.

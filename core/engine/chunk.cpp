@@ -1,91 +1,8 @@
 #include "core/engine/chunk.hpp"
 
 #include <algorithm>
-#include <cstring>
-
-#include "core/value/holds_box.hpp"
 
 namespace brainyard {
-namespace {
-
-Value* null_column(std::size_t rows) {
-  Value* const column = ColumnAllocator<Value>().allocate(rows);
-  std::uninitialized_default_construct_n(column, rows);
-  return column;
-}
-
-}  // namespace
-
-ValueColumns::~ValueColumns() {
-  for (const std::uint32_t index : allocated_) release(columns_[index]);
-}
-
-const Value* ValueColumns::nulls() {
-  static const Value kColumn[kChunkRows];
-  return kColumn;
-}
-
-Value* ValueColumns::allocate(std::uint32_t index) {
-  allocated_.push_back(index);
-  try {
-    return columns_[index] = null_column(rows_);
-  } catch (...) {
-    allocated_.pop_back();
-    throw;
-  }
-}
-
-void ValueColumns::release(Value* column) const {
-  if (holds_box(column, rows_)) std::destroy_n(column, rows_);
-  ColumnAllocator<Value>().deallocate(column, rows_);
-}
-
-void ValueColumns::copy_from(const ValueColumns& other) {
-  set_count(other.columns_.size());
-  rows_ = other.rows_;
-  allocated_.reserve(other.allocated_.size());
-  for (const std::uint32_t index : other.allocated_) {
-    Value* const column = ColumnAllocator<Value>().allocate(rows_);
-    std::memcpy(static_cast<void*>(column), static_cast<const void*>(other[index]), rows_ * sizeof(Value));
-    if (holds_box(column, rows_)) std::uninitialized_copy_n(other[index], rows_, column);
-    columns_[index] = column;
-    allocated_.push_back(index);
-  }
-}
-
-void ValueColumns::set_count(std::size_t count) { columns_.resize(count, const_cast<Value*>(nulls_)); }
-
-void ValueColumns::set_rows(std::size_t rows) {
-  // All are allocated before any is replaced, so that a failure leaves the columns of one length.
-  ValueColumns longer;
-  longer.rows_ = rows;
-  if (!allocated_.empty()) longer.set_count(columns_.size());
-  for (const std::uint32_t index : allocated_) longer.allocate(index);
-  for (const std::uint32_t index : allocated_) {
-    std::move(columns_[index], columns_[index] + rows_, longer.columns_[index]);
-    std::swap(columns_[index], longer.columns_[index]);
-  }
-  std::swap(rows_, longer.rows_);
-}
-
-void ValueColumns::clear_rows(std::span<const Row> rows) {
-  for (const std::uint32_t index : allocated_) {
-    for (const Row row : rows) columns_[index][row] = {};
-  }
-}
-
-void ValueColumns::renumber(std::span<const std::uint32_t> moves, std::size_t count) {
-  const std::vector<Value*> before = std::exchange(columns_, {});
-  set_count(count);
-  for (const std::uint32_t index : std::exchange(allocated_, {})) {
-    if (moves[index] == kNoSlot) {
-      release(before[index]);
-    } else {
-      columns_[moves[index]] = before[index];
-      allocated_.push_back(moves[index]);
-    }
-  }
-}
 
 // Long columns are padded, or one agent's words would all compete for one cache set.
 WordColumns::WordColumns(std::int32_t lasting, std::int32_t passing, std::size_t rows)
@@ -176,9 +93,14 @@ void Chunk::vacate(Row row) {
   if (has_extras()) extras_[row].reset();
 }
 
-void Chunk::clear_values(std::span<const Row> rows) {
-  vars.clear_rows(rows);
-  cells.clear_rows(rows);
+std::uint64_t Chunk::clear_values(std::span<const Row> rows) {
+  return vars.clear_rows(rows) + cells.clear_rows(rows);
+}
+
+std::size_t Chunk::column_bytes() const {
+  const std::size_t words = 1 + program_->lasting_words + program_->passing_words;
+  return sizeof *this + words * capacity() * sizeof(std::int64_t) + vars.memory_bytes() +
+         cells.memory_bytes();
 }
 
 std::size_t Chunk::matching_rows(Row row, std::span<const AgentId> wanted) const {

@@ -10,13 +10,12 @@
 #include "core/engine/column_memory.hpp"
 #include "core/engine/program.hpp"
 #include "core/engine/tick_output.hpp"
+#include "core/engine/value_columns.hpp"
 #include "core/engine/variables.hpp"
 
 namespace brainyard {
 
 struct Group;
-
-constexpr std::size_t kChunkRows = 1024;
 
 struct RowSet {
   static constexpr std::size_t kBlocks = kChunkRows / 64;
@@ -35,41 +34,6 @@ struct RowSet {
   }
 
   std::array<std::uint64_t, kBlocks> blocks{};
-};
-
-// Columns of values, each allocated by its first write. Until then it is one shared column of nulls, so a
-// read needs no check.
-class ValueColumns {
- public:
-  ValueColumns() = default;
-  ValueColumns(const ValueColumns&) = delete;
-  ValueColumns& operator=(const ValueColumns&) = delete;
-  ~ValueColumns();
-
-  static const Value* nulls();
-
-  const Value* operator[](std::uint32_t index) const { return columns_[index]; }
-  bool is_written(std::uint32_t index) const { return columns_[index] != nulls_; }
-  Value* writable(std::uint32_t index) { return is_written(index) ? columns_[index] : allocate(index); }
-  // Stays the same through a tick's run, though an entry changes with its column's first write.
-  const Value* const* table() const { return columns_.data(); }
-  const std::vector<std::uint32_t>& allocated() const { return allocated_; }
-
-  void set_count(std::size_t count);  // Never fewer.
-  void set_rows(std::size_t rows);    // Never fewer.
-  void clear_rows(std::span<const Row> rows);
-  void copy_from(const ValueColumns& other);  // Into columns that were never written.
-  // Column i becomes column moves[i] of `count`, or is dropped for kNoSlot.
-  void renumber(std::span<const std::uint32_t> moves, std::size_t count);
-
- private:
-  Value* allocate(std::uint32_t index);
-  void release(Value* column) const;
-
-  std::vector<Value*> columns_;
-  std::vector<std::uint32_t> allocated_;
-  const Value* nulls_ = nulls();
-  std::size_t rows_ = 0;
 };
 
 // Sets one word for each of the rows. It reads four rows before it writes: where a load may not pass a store
@@ -114,6 +78,14 @@ struct PendingCommand {
   std::vector<std::string> own_words;  // For names past the version's words.
 };
 
+// What an awaited command adds to a world's bytes, until its result comes.
+inline std::uint64_t request_bytes(std::span<const Argument> arguments) {
+  constexpr std::uint64_t kOverhead = 128;
+  std::uint64_t bytes = kOverhead + arguments.size_bytes();
+  for (const Argument& argument : arguments) bytes += argument.value.footprint();
+  return bytes;
+}
+
 struct QueuedEvent {
   static constexpr NodeIndex kUnheard = UINT32_MAX;
 
@@ -154,6 +126,8 @@ class Chunk {
   std::size_t size() const { return size_; }
   std::size_t capacity() const { return ids.size(); }
   bool full() const { return size_ == kChunkRows; }
+  // Its memory, without the extras and what values refer to.
+  std::size_t column_bytes() const;
 
   // The agents and their columns as they are now, to be read and never run. It has no extras.
   std::unique_ptr<const Chunk> copy_columns() const;
@@ -165,7 +139,8 @@ class Chunk {
   void occupy(Row row, AgentId id);
   // The row's values must then be cleared, before it is taken again.
   void vacate(Row row);
-  void clear_values(std::span<const Row> rows);
+  // Gives the footprint of what was there.
+  std::uint64_t clear_values(std::span<const Row> rows);
   // How many of `wanted`, from its first, are the agents from `row` on.
   std::size_t matching_rows(Row row, std::span<const AgentId> wanted) const;
 
@@ -204,8 +179,8 @@ class Chunk {
   bool has_work(Micros now) const { return any_awake || earliest_wake_ <= now || !writes.empty(); }
 
   std::vector<AgentId, ColumnAllocator<AgentId>> ids;
-  ValueColumns vars;   // By slot.
-  ValueColumns cells;  // By ValueCell.
+  ValueColumns vars{ValueColumns::Table::kUnlessMostlyEmpty};  // By slot.
+  ValueColumns cells;                                          // By ValueCell.
   std::vector<ColumnWrite> writes;
   bool any_awake = false;
   RowSet occupied;

@@ -108,11 +108,18 @@ ChunkRun::ChunkRun(const WorldFacts& world, Chunk& chunk, WorkspaceState& worksp
       report(output.report),
       mail(output.mail),
       now(world.now),
+      free_commands(
+          static_cast<std::uint32_t>(std::min<std::uint64_t>(limits.agent_commands, kFreeCommands))),
+      output_(output),
       words_(chunk.words({0})),
       stride_(chunk.all_words().stride()),
       first_command_(batch.commands.size()) {
   queues.prepare(program.points.size());
   workspace.earlier_command.clear();
+  if (std::exchange(workspace.has_marks, false)) {
+    workspace.counts_steps = workspace.any_looping = false;
+    workspace.charged = workspace.looping = workspace.runaways = workspace.halted = {};
+  }
   // A sample that was asked for before now belongs to other work.
   workspace.sample_wanted.store(false, std::memory_order_relaxed);
   if (!world.traced) return;
@@ -121,32 +128,43 @@ ChunkRun::ChunkRun(const WorldFacts& world, Chunk& chunk, WorkspaceState& worksp
   });
 }
 
-void ChunkRun::tick() {
-  begin_probe();
-  chunk.wake_due(now);
-  start_agents();
-  run_opening_tests();
-  drain();
-  chunk.note_earliest_wake();
+void ChunkRun::tick(const Allowance& allowance, std::unique_ptr<PausedRun>& paused) {
+  const ValueColumns::Loan loan(chunk.vars, workspace.spare_table);
+  allowance_ = allowance;
+  if (paused) {
+    run_saved(*paused, paused->waiting.size());
+    if (paused->waiting.empty()) paused.reset();
+  } else {
+    begin_probe();
+    chunk.wake_due(now);
+    start_agents();
+    apply_cut();
+    run_opening_tests();
+    drain();
+    if (queues.lowest() != kNoPoint) save_queues(*(paused = std::make_unique<PausedRun>()));
+  }
+  if (!paused) chunk.note_earliest_wake();
 }
 
 void ChunkRun::interrupt(Row row) {
   const std::int64_t at = chunk.words(kRootCursor)[row];
   if (at <= 0) return;
+  const ValueColumns::Loan loan(chunk.vars, workspace.spare_table);
   begin_probe();
   reset_counters({&row, 1});
   queues.push(unwind_from_cursor(row, at), row);
-  drain();
+  drain_aborts();
 }
 
 void ChunkRun::restart_nodes(std::span<const Row> rows, const NodeIndex* node_by_row) {
+  const ValueColumns::Loan loan(chunk.vars, workspace.spare_table);
   begin_probe();
   restart_at_ = node_by_row;
   reset_counters(rows);
   for (const Row row : rows) {
     queues.push(unwind_from_cursor(row, chunk.words(program.nodes[node_by_row[row]].strand)[row]), row);
   }
-  drain();
+  drain_aborts();
   restart_at_ = nullptr;
 }
 
@@ -163,10 +181,8 @@ std::uint64_t ChunkRun::rows_to_tick(std::size_t block) const {
 }
 
 void ChunkRun::reset_counters(std::span<const Row> rows) {
-  if (program.counts_steps) {
-    workspace.halted = {};
-    fill_rows(workspace.steps_left.data(), rows, limits.agent_steps);
-  }
+  if (program.counts_steps)
+    fill_rows(workspace.steps_left.data(), rows, std::min(limits.agent_steps, kFreeSteps));
   if (program.counts_commands) fill_rows(workspace.commands_sent.data(), rows, 0);
   if (program.reorders_commands) fill_rows(workspace.last_command.data(), rows, kNoCommand);
 }
@@ -239,8 +255,17 @@ void ChunkRun::begin_probe() {
 }
 
 void ChunkRun::drain() {
-  for (PointIndex index = queues.lowest(); index != kNoPoint; index = queues.lowest()) drain(index);
+  drain_until_paused();
   if (probe_) probe_->end();
+}
+
+// True if no queue is left.
+bool ChunkRun::drain_until_paused() {
+  for (PointIndex index = queues.lowest(); index != kNoPoint; index = queues.lowest()) {
+    if (must_pause_) return false;
+    drain(index);
+  }
+  return true;
 }
 
 void ChunkRun::drain(PointIndex index) {
@@ -250,6 +275,7 @@ void ChunkRun::drain(PointIndex index) {
     if (point.has_strands) update_strands(point, rows);
     if (point.rouses) fill_rows(words(kWakeTime), rows, INT64_MIN);
     probe_ ? probe_->run(index, rows) : point.behavior->run(point, rows, *this);
+    if (workspace.any_looping) charge_loops(point, rows);
     if (traced_ || workspace.sample_wanted.load(std::memory_order_relaxed)) observe(point, rows);
   }
   queues.give_back(rows);

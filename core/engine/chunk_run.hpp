@@ -3,9 +3,12 @@
 
 #include <array>
 #include <atomic>
+#include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
+#include "core/engine/budget.hpp"
 #include "core/engine/chunk.hpp"
 #include "core/engine/queues.hpp"
 #include "core/engine/tick_input.hpp"
@@ -32,29 +35,60 @@ struct Mail {
 
   std::vector<GroupWrite> group_writes;
   std::vector<SentEvent> events;
+  std::uint64_t bytes = 0;  // Taken from the job's room until it is delivered.
 };
 
 // What one job produces, apart from its commands.
 struct JobOutput {
   TickReport report;
   Mail mail;
+  ByteRoom room;
+  std::int64_t pause_at_bytes = kNoLimit;  // Past this growth, the job asks for more room before it runs out.
+  ByteRoom room_for_columns;  // The game's `columns`, which the size of a request bounds already.
+  // For the aborts that a tick's input and a reload cause.
+  std::map<const Program*, Spending> spent_on_aborts;
+  std::uint64_t work_on_aborts = 0;
+};
+
+// What a run counts for each row. Only the programs that need a part keep it up.
+struct RowCounters {
+  std::array<std::uint64_t, kChunkRows> steps_left{};
+  std::array<std::uint32_t, kChunkRows> commands_sent{};
+  std::array<std::uint32_t, kChunkRows> last_command{};
+  std::vector<std::uint32_t> earlier_command;    // For each command, the same agent's previous one.
+  std::array<std::uint64_t, kChunkRows> work{};  // Valid for the rows in `charged`.
+  // Most runs touch none of the rest, and then need not clear it.
+  bool has_marks = false;
+  bool counts_steps = false;  // Although the program has no need to.
+  bool any_looping = false;
+  RowSet charged;
+  RowSet looping;  // They have used their free steps.
+  RowSet runaways;
+  RowSet halted;
+};
+
+// A run that has spent its allowance, kept so that any thread can go on with it.
+struct PausedRun {
+  struct Waiting {
+    PointIndex point;
+    Row row;
+  };
+
+  RowCounters counters;
+  std::vector<Waiting> waiting;
+  std::size_t first_command = 0;
 };
 
 class ChunkProbe;
 struct ReloadPlans;
 
-struct WorkspaceState {
+struct WorkspaceState : RowCounters {
   std::size_t index = 0;
   std::shared_ptr<ReloadPlans> reload_plans;
   Queues queues;
   const Program* warm_program = nullptr;  // The last one prefetched. It may be gone, so it is only compared.
   std::atomic<bool> sample_wanted = false;
-  // By row, for the programs that need them.
-  std::array<std::uint64_t, kChunkRows> steps_left{};
-  std::array<std::uint32_t, kChunkRows> commands_sent{};
-  std::array<std::uint32_t, kChunkRows> last_command{};
-  RowSet halted;
-  std::vector<std::uint32_t> earlier_command;  // For each command, the same agent's previous one.
+  std::vector<Value*> spare_table;  // See ValueColumns::Loan.
   // Scratch for a single step.
   std::array<Row, Queues::kBufferRows> spare_rows{};
   std::vector<Argument> arguments;
@@ -68,8 +102,12 @@ class ChunkRun {
   ChunkRun(const WorldFacts& world, Chunk& chunk, WorkspaceState& workspace, CommandBatch& batch,
            JobOutput& output);
 
-  // Ticks every agent that is awake and due.
-  void tick();
+  // Ticks every agent that is awake and due, or goes on from `paused`. Leaves that null if it has finished.
+  // Nothing else may add to the batch while it is paused.
+  void tick(const Allowance& allowance, std::unique_ptr<PausedRun>& paused);
+  // Goes on with only the few agents that have done most work, to see whether they run away.
+  void try_costliest(const Allowance& allowance, PausedRun& paused, std::size_t count);
+  const Spending& spent() const { return spent_; }
   // Aborts whatever one agent is running.
   void interrupt(Row row);
   // Aborts one running node for each row, and leaves it to be entered again.
@@ -112,6 +150,24 @@ class ChunkRun {
   Word word_for(std::string_view name);
   void drop_heard_events(Row row);
 
+  // The budget, in chunk_budget.cpp. Nodes use it through Agent.
+
+  // False once the agent has passed its limit.
+  bool charge(Row row, std::uint64_t work);
+  void mark_runaway(Row row);
+  bool may_work(Row row) const;
+  bool counts_steps() const { return program.counts_steps || workspace.counts_steps; }
+  bool take_step_past_the_free(Row row);
+  std::string describe_spent_budget(Row row) const;
+  void begin_halt(Row row);
+  // A step that is slow for each agent should then leave the rest of its queue, by Agent::put_back.
+  bool must_pause() const { return must_pause_; }
+  // As ByteRoom::replace.
+  bool replace_bytes(std::uint64_t before, std::uint64_t after);
+  // After using this directly, call check_growth().
+  ByteRoom& room() const { return output_.room; }
+  void check_growth();
+
   const WorldFacts& world;
   const Limits& limits;
   const Program& program;
@@ -122,6 +178,7 @@ class ChunkRun {
   TickReport& report;
   Mail& mail;
   const Micros now;
+  const std::uint32_t free_commands;  // An agent's commands up to this many need only be counted.
 
  private:
   std::uint64_t rows_to_tick(std::size_t block) const;
@@ -131,14 +188,28 @@ class ChunkRun {
   void run_opening_tests();
   void begin_probe();
   void drain();
+  bool drain_until_paused();
+  void drain_aborts();
   void drain(PointIndex index);
   void update_strands(const Point& point, std::span<const Row> rows);
   void link_command(Row row);
   void observe(const Point& point, std::span<const Row> rows);
+  bool is_out_of_work(Row row) const;
+  bool is_cut(Row row) const;
+  void ask_to_pause();
+  void start_counting_steps();
+  void charge_loops(const Point& point, std::span<const Row> rows);
+  void apply_cut();
+  void save_queues(PausedRun& paused);
+  void run_saved(PausedRun& paused, std::size_t count);
 
+  JobOutput& output_;
   std::int64_t* const words_;
   const std::int32_t stride_;
-  const std::size_t first_command_;
+  std::size_t first_command_;
+  Allowance allowance_;
+  Spending spent_;
+  bool must_pause_ = false;
   const NodeIndex* restart_at_ = nullptr;
   std::optional<Row> traced_;
   ChunkProbe* probe_ = nullptr;

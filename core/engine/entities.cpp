@@ -14,6 +14,10 @@ bool leads_to(const Entities::Shortcut& shortcut, EntityId id) {
   return can_have_shortcut(id) && shortcut.id == static_cast<double>(id);
 }
 
+std::uint64_t fact_footprint(const Value& value) {
+  return value.is_null() ? 0 : sizeof value + value.footprint();
+}
+
 }  // namespace
 
 std::optional<Entities::Place> Entities::find(EntityId id) const {
@@ -92,16 +96,29 @@ Entities::Key Entities::key(std::string_view name) {
   return {name, column};
 }
 
+std::uint64_t Entities::footprint(Place place) const {
+  std::uint64_t bytes = kEmptyFootprint + records_[place].others.footprint();
+  for (const std::vector<Value>& column : columns_) bytes += fact_footprint(column[place]);
+  return bytes;
+}
+
 Variables::Outcome Entities::set(Place place, const Key& key, const Value& value, std::uint64_t most_bytes) {
+  ByteRoom room;
+  return set(place, key, value, most_bytes, room);
+}
+
+Variables::Outcome Entities::set(Place place, const Key& key, const Value& value, std::uint64_t most_bytes,
+                                 ByteRoom& room) {
   using Outcome = Variables::Outcome;
   Record& record = records_[place];
   if (!key.column)
-    return record.others.set(key.name, value, most_bytes - std::min(record.column_bytes, most_bytes));
+    return record.others.set(key.name, value, most_bytes - std::min(record.column_bytes, most_bytes), room);
   Value& held = columns_[*key.column][place];
   const std::uint64_t before = Variables::cost(key.name, held), after = Variables::cost(key.name, value);
-  if (after != before) {
+  if (after != before || value.is_boxed() || held.is_boxed()) {
     const std::uint64_t bytes = record.column_bytes - before + after;
     if (after > before && bytes + record.others.bytes() > most_bytes) return Outcome::kTooLarge;
+    if (!room.replace(fact_footprint(held), fact_footprint(value))) return Outcome::kNoRoom;
     record.column_bytes = bytes;
   }
   const bool same = held.is_boxed() ? held == value : held.bits() == value.bits();

@@ -16,6 +16,8 @@ class Entities {
   // Valid until an entity is erased.
   using Place = std::uint32_t;
 
+  static constexpr std::uint64_t kEmptyFootprint = 128;
+
   struct Key {
     std::string_view name;
     std::optional<std::uint32_t> column;
@@ -43,8 +45,12 @@ class Entities {
   // For set(). The name must outlive it.
   Key key(std::string_view name);
   // As Variables::set.
+  Variables::Outcome set(Place place, const Key& key, const Value& value, std::uint64_t most_bytes,
+                         ByteRoom& room);
   Variables::Outcome set(Place place, const Key& key, const Value& value,
                          std::uint64_t most_bytes = UINT64_MAX);
+  // As Value::footprint. An entity with no facts has kEmptyFootprint.
+  std::uint64_t footprint(Place place) const;
 
   // Brings columns_by_slot() up to date, for a version's keys.
   void bind(const NameTable& slots);

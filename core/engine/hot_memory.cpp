@@ -18,7 +18,7 @@ void HotMemory::add_world(const World& world) {
   add_items(progress.outputs);
   add_items(progress.slots);
   add_items(progress.chunks);
-  add_items(progress.job_starts);
+  add_items(progress.jobs);
   for (const auto& tree_agents : state.trees) {
     add_object(tree_agents);
     add_items(tree_agents.second.chunks);
@@ -29,7 +29,7 @@ void HotMemory::add_world(const World& world) {
     add_items(chunk.writes);
     add(chunk.words({-program.lasting_words}),
         sizeof(std::int64_t) * chunk.all_words().stride() * (program.lasting_words + program.passing_words));
-    add(chunk.vars.table(), sizeof(std::uintptr_t) * state.slot_count());
+    if (chunk.vars.table()) add(chunk.vars.table(), sizeof(std::uintptr_t) * state.slot_count());
     for (const Slot slot : chunk.vars.allocated()) add(chunk.vars[slot], sizeof(Value) * chunk.size());
   }
 }

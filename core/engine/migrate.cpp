@@ -141,14 +141,16 @@ void carry_requests(Chunk& chunk, const Transfer& transfer, const ReloadPlans& p
   });
 }
 
-void carry_memory(Chunk& chunk, const Program& program, const Transfer& transfer) {
+void carry_memory(WorldState& world, Chunk& chunk, const Program& program, const Transfer& transfer) {
   if (transfer.is_identity()) return chunk.keep_memory_for(program);
+  world.give_back_bytes(chunk.cells.footprint());
   const WordColumns old = chunk.change_program(program);
   chunk.cells.renumber(transfer.value_moves(), program.value_cells);
   chunk.occupied.for_each([&](Row row) {
     if (old[kRootCursor][row] != cursor::kIdle || transfer.has_lasting_words())
       transfer.carry(old, row, chunk, row);
   });
+  world.stored_bytes += static_cast<std::int64_t>(chunk.cells.footprint());
   // The new tree may wait for other things, and earlier.
   chunk.wake_all();
 }
@@ -211,7 +213,7 @@ void migrate(WorldState& world, std::shared_ptr<const Library> library, Workspac
       update_paused_agents(world, *chunk);
       if (transfer.may_restart()) abort_changed_nodes(world, *chunk, transfer, workspace, restarts);
       carry_requests(*chunk, transfer, plans, *before, *library);
-      carry_memory(*chunk, program, transfer);
+      carry_memory(world, *chunk, program, transfer);
       update_paused_agents(world, *chunk);
     }
     log_restarts(world, *before->find(entry.first), restarts);

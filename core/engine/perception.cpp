@@ -34,7 +34,7 @@ void prefetch_scattered(const Value* fresh, const Value* old, std::span<const Co
 }
 
 void write_column(const WorldState& world, Chunk& chunk, const Column& column,
-                  std::span<const ColumnWrite> writes, TickReport& report) {
+                  std::span<const ColumnWrite> writes, JobOutput& output) {
   const Slot slot = world.progress.slots[column.key];
   Value* const values = slot == kNoSlot ? nullptr : chunk.vars.writable(slot);
   const bool watched = chunk.program().watches(slot);
@@ -52,7 +52,7 @@ void write_column(const WorldState& world, Chunk& chunk, const Column& column,
     } else {
       for (Row index = 0; index < write.count; ++index) {
         perceive(chunk, write.row + index, slot, world.progress.input->names[column.key], fresh[index],
-                 world.library->limits, report);
+                 world.library->limits, output.report, output.room_for_columns);
       }
     }
   }
@@ -61,11 +61,11 @@ void write_column(const WorldState& world, Chunk& chunk, const Column& column,
 }  // namespace
 
 void perceive(Chunk& chunk, Row row, Slot slot, std::string_view key, const Value& value,
-              const Limits& limits, TickReport& report) {
-  const Variables::Outcome outcome = write_variable(chunk, row, slot, key, value, limits);
+              const Limits& limits, TickReport& report, ByteRoom& room) {
+  const Variables::Outcome outcome = write_variable(chunk, row, slot, key, value, limits, room);
   if (outcome == Variables::Outcome::kChanged && chunk.program().watches(slot)) chunk.wake(row);
-  if (outcome == Variables::Outcome::kTooLarge) {
-    add_error(report, limits, {ErrorCode::kLimit, chunk.ids[row], blackboard_too_large(key, limits)});
+  if (Variables::refused(outcome)) {
+    add_error(report, limits, {ErrorCode::kLimit, chunk.ids[row], blackboard_refusal(outcome, key, limits)});
   }
 }
 
@@ -89,14 +89,14 @@ void prefetch_columns(const WorldState& world, const Chunk& chunk) {
   }
 }
 
-void write_columns(const WorldState& world, Chunk& chunk, TickReport& report) {
+void write_columns(const WorldState& world, Chunk& chunk, JobOutput& output) {
   const TickInput& input = *world.progress.input;
   for (auto first = chunk.writes.begin(); first != chunk.writes.end();) {
     const std::uint32_t block = first->block;
     const auto end = std::find_if(first, chunk.writes.end(),
                                   [block](const ColumnWrite& write) { return write.block != block; });
     for (const Column& column : input.columns[block].columns) {
-      if (!is_group_key(input.names[column.key])) write_column(world, chunk, column, {first, end}, report);
+      if (!is_group_key(input.names[column.key])) write_column(world, chunk, column, {first, end}, output);
     }
     first = end;
   }

@@ -81,6 +81,15 @@ class Queues {
   bool holds(PointIndex point, Row row) const {
     return is_open(point) && std::find(heads_[point], tails_[point], row) != tails_[point];
   }
+  template <class Visit>
+  void for_each_queued(Visit visit) const {
+    for (std::size_t block = 0; block < ready_.size(); ++block) {
+      for (std::uint64_t points = ready_[block]; points; points &= points - 1) {
+        for (const Row row : waiting(static_cast<PointIndex>(block * 64 + std::countr_zero(points))))
+          visit(row);
+      }
+    }
+  }
   // kNoPoint when all are empty.
   PointIndex lowest() {
     if (open_count_ == 0) return kNoPoint;

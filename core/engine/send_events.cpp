@@ -20,6 +20,14 @@ void deliver(WorldState& world, EventInput::To to, Location agent, std::string_v
   }
 }
 
+// One tick's flood of mail must not keep its memory for good.
+template <class Item>
+void clear_and_trim(std::vector<Item>& items) {
+  constexpr std::size_t kMostKept = 1 << 14;
+  items.clear();
+  if (items.capacity() > kMostKept) items.shrink_to_fit();
+}
+
 // In order of sender, and for one sender in the order sent.
 template <class Item, class Visit>
 void in_sender_order(std::vector<JobOutput>& outputs, std::vector<Item> Mail::*box,
@@ -28,7 +36,7 @@ void in_sender_order(std::vector<JobOutput>& outputs, std::vector<Item> Mail::*b
   for (JobOutput& output : std::span(outputs).subspan(1)) {
     std::vector<Item>& items = output.mail.*box;
     std::move(items.begin(), items.end(), std::back_inserter(all));
-    items.clear();
+    clear_and_trim(items);
   }
   order.resize(all.size());
   std::iota(order.begin(), order.end(), 0);
@@ -36,7 +44,7 @@ void in_sender_order(std::vector<JobOutput>& outputs, std::vector<Item> Mail::*b
     return std::pair(all[a].from, a) < std::pair(all[b].from, b);
   });
   for (const std::uint32_t index : order) visit(all[index]);
-  all.clear();
+  clear_and_trim(all);
 }
 
 }  // namespace
@@ -65,14 +73,17 @@ void Changes::send_events() {
   }
 }
 
-void deliver_mail(WorldState& world, TickReport& report) {
+void deliver_mail(WorldState& world, TickReport& report, ByteRoom& room) {
   TickInProgress& progress = world.progress;
   const Limits& limits = world.library->limits;
   in_sender_order(progress.outputs, &Mail::group_writes, progress.order, [&](const Mail::GroupWrite& write) {
     const auto group = world.groups.find(write.group);
-    if (group != world.groups.end() && !world.write_group_variable(group->second, write.key, write.value)) {
-      add_error(report, limits, {ErrorCode::kLimit, write.from, group_too_large(write.key, limits)});
-    }
+    if (group == world.groups.end()) return;
+    const Variables::Outcome outcome =
+        world.write_group_variable(group->second, write.key, write.value, room);
+    if (!Variables::refused(outcome)) return;
+    ++report.faults;
+    add_error(report, limits, {ErrorCode::kLimit, write.from, group_refusal(outcome, write.key, limits)});
   });
   world.wake_changed_groups();
   in_sender_order(progress.outputs, &Mail::events, progress.order, [&](const Mail::SentEvent& sent) {

@@ -3,24 +3,19 @@
 #include <fmt/core.h>
 
 #include "core/engine/snapshot_agents.hpp"
+#include "core/engine/world_bytes.hpp"
 #include "core/value/yield_point.hpp"
 
 namespace brainyard {
 namespace {
 
-constexpr StoredFormat kSnapshotFormat{"BRNYWRLD", "world snapshot", 1};
+constexpr StoredFormat kSnapshotFormat{"BRNYWRLD", "world snapshot", 2};
 
 std::vector<Row> occupied_rows(const Chunk& chunk) {
   std::vector<Row> rows;
   rows.reserve(chunk.size());
   chunk.occupied.for_each([&](Row row) { rows.push_back(row); });
   return rows;
-}
-
-std::size_t bytes_of(const Chunk& chunk) {
-  const std::size_t columns = 1 + chunk.program().lasting_words + chunk.program().passing_words +
-                              chunk.vars.allocated().size() + chunk.cells.allocated().size();
-  return sizeof chunk + columns * chunk.capacity() * sizeof(Value);
 }
 
 // Rows are stored too, since they decide the order of commands.
@@ -65,6 +60,7 @@ void read_tree_agents(ByteReader& in, WorldState& world) {
   if (!in.require(in.ok() && program && !world.trees.contains(tree))) return;
   const Transfer transfer(std::move(outline), *program, true);
   TreeAgents& tree_agents = world.trees[program->name];
+  if (in.format() >= 2) tree_agents.proven = in.number_below(2);
   for (std::size_t left = in.count(); left > 0 && in.ok(); --left) {
     read_chunk(in, world,
                *tree_agents.chunks.emplace_back(std::make_unique<Chunk>(*program, world.slot_count())),
@@ -101,6 +97,7 @@ void write_world(ByteWriter& out, const WorldState& world, TakeChunk take_chunk)
   for (const auto& tree_agents : world.trees) {
     out.text(tree_agents.first);
     write_outline(out, outline_of(tree_agents.second.chunks.front()->program()));
+    out.number(tree_agents.second.proven);
     out.number(tree_agents.second.chunks.size());
     for (const auto& chunk : tree_agents.second.chunks) take_chunk(*chunk);
   }
@@ -158,13 +155,13 @@ std::string FrozenWorld::save() const {
 
 std::size_t FrozenWorld::bytes() const {
   std::size_t bytes = parts_->rest.size();
-  for (const Parts::Piece& piece : parts_->pieces) bytes += piece.before.size() + bytes_of(*piece.chunk);
+  for (const Parts::Piece& piece : parts_->pieces) bytes += piece.before.size() + piece.chunk->column_bytes();
   return bytes;
 }
 
 std::size_t column_bytes_of(const World& world) {
   std::size_t bytes = 0;
-  world.state().for_each_chunk([&](const Chunk& chunk) { bytes += bytes_of(chunk); });
+  world.state().for_each_chunk([&](const Chunk& chunk) { bytes += chunk.column_bytes(); });
   return bytes;
 }
 
@@ -199,6 +196,7 @@ RestoredWorld restore_world(std::string_view bytes, std::shared_ptr<const Librar
   }
   in.require(in.bytes_left() == 0);
   if (!in.ok()) return {std::nullopt, in.problem()};
+  world.stored_bytes = static_cast<std::int64_t>(count_stored_bytes(world));
   return {World(std::move(state))};
 }
 

@@ -200,8 +200,9 @@ std::vector<CommandId> StoredAgents::place(std::size_t index, WorldState& world,
   chunk.words(kLastCommandId)[at.row] =
       std::clamp(words_[kLastCommandId][index], std::int64_t{0}, Value::kMaxExactInteger);
   place_cells(index, at, transfer, shift);
+  ByteRoom any_room;
   const auto restore = [&](Slot slot, std::string_view key, const Value& value) {
-    if (!value.is_null()) write_variable(chunk, at.row, slot, key, value, kNoLimits);
+    if (!value.is_null()) write_variable(chunk, at.row, slot, key, value, kNoLimits, any_room);
   };
   for (StoredColumn& column : vars_) {
     if (!column.slot) column.slot = world.find_slot(column.key);

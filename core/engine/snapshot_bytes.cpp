@@ -160,9 +160,10 @@ ByteReader::ByteReader(std::string_view bytes, const StoredFormat& format)
   }
   const std::string_view content = bytes.substr(0, bytes.size() - kChecksumBytes);
   rest_ = content.substr(format.magic.size());
-  if (const std::uint64_t version = number(); version > format.version) {
+  format_ = number();
+  if (format_ > format.version) {
     fail(fmt::format("the {} is in format {}, from a newer brainyard; this one reads up to format {}",
-                     format.name, version, format.version));
+                     format.name, format_, format.version));
   }
   require(XXH64(content.data(), content.size(), 0) == little_endian(bytes.substr(content.size())));
 }

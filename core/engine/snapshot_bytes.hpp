@@ -78,6 +78,7 @@ class ByteReader {
   Value value() { return value(0); }
   Variables variables();
 
+  std::uint64_t format() const { return format_; }
   std::size_t bytes_left() const { return rest_.size(); }
   // Returns `holds`.
   bool require(bool holds);
@@ -92,6 +93,7 @@ class ByteReader {
 
   std::string_view rest_;
   std::string_view format_name_;
+  std::uint64_t format_ = 0;
   std::string problem_;
 };
 

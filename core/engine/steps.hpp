@@ -63,6 +63,8 @@ class Steps : public Behavior {
   };
 
   void run(const Point& point, std::span<const Row> rows, ChunkRun& run) const override {
+    static_assert(
+        overrides_run() || requires { &Self::enter; }, "a node needs enter()");
     const Self& self = static_cast<const Self&>(*this);
     const Signal signal = point.signal;
     const std::size_t child = point.child;

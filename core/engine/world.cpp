@@ -5,23 +5,19 @@
 #include "core/engine/exported_brain.hpp"
 #include "core/engine/inspect.hpp"
 #include "core/engine/migrate.hpp"
-#include "core/engine/world_state.hpp"
+#include "core/engine/tick_jobs.hpp"
+#include "core/engine/world_bytes.hpp"
 #include "core/game/game_file.hpp"
-#include "core/value/prefetch.hpp"
-#include "core/value/yield_point.hpp"
 
 namespace brainyard {
 namespace {
-
-// Enough work to be worth a hand-over between threads, and little enough not to hold up other worlds.
-constexpr std::size_t kNodesInAJob = 1 << 17;
-constexpr std::size_t kNodesInAChunkAtLeast = 16;
 
 void reset_report(TickReport& report) {
   report.errors.clear();
   report.log.clear();
   report.trace.clear();
   report.samples.clear();
+  report.agents_cut = 0;
   report.errors_left_out = report.log_lines_left_out = report.agents_run = report.faults =
       report.events_dropped = 0;
   report.undeclared_keys = report.undeclared_events = report.unknown_rows = 0;
@@ -45,97 +41,69 @@ void merge_report(TickReport& all, TickReport& part, const Limits& limits) {
   all.log_lines_left_out += part.log_lines_left_out;
   all.agents_run += part.agents_run;
   all.faults += part.faults;
+  all.agents_cut += part.agents_cut;
   all.events_dropped += part.events_dropped;
   reset_report(part);
 }
 
-std::size_t plan_jobs(WorldState& world) {
-  TickInProgress& progress = world.progress;
-  progress.chunks.clear();
-  progress.job_starts.clear();
-  std::size_t work = kNodesInAJob;
-  world.for_each_chunk([&](Chunk& chunk) {
-    if (!chunk.has_work(world.now)) return;
-    if (work >= kNodesInAJob) {
-      progress.job_starts.push_back(progress.chunks.size());
-      work = 0;
-    }
-    progress.chunks.push_back(&chunk);
-    work += chunk.size() * std::max(chunk.program().nodes.size(), kNodesInAChunkAtLeast);
-  });
-  progress.job_starts.push_back(progress.chunks.size());
-  return progress.job_starts.size() - 1;
-}
-
-[[gnu::always_inline]] inline void prefetch_write_list(const Chunk& chunk) {
-  __builtin_prefetch(chunk.vars.table());
-  for (std::size_t at = 0; at < std::min<std::size_t>(chunk.writes.size(), 16); at += 4)
-    __builtin_prefetch(&chunk.writes[at]);
-}
-
-template <class Item>
-void grow_to(std::vector<Item>& items, std::size_t count) {
-  if (items.size() < count) items.resize(count);
+// One tick's flood of commands must not keep its memory for good.
+void clear_batch(CommandBatch& batch) {
+  constexpr std::size_t kMostKept = 1 << 15;
+  const std::size_t used = batch.commands.size() + batch.arguments.size();
+  if (batch.commands.capacity() + batch.arguments.capacity() > kMostKept + 8 * used) batch = {};
+  batch.clear();
 }
 
 std::uint64_t tables_hash(const Library& library) { return library.game ? library.game->tables_hash : 0; }
 
-void take_next_library(WorldState& world, WorkspaceState& workspace) {
+void take_up_next_version(WorldState& world, Workspace& workspace) {
   const bool tables_changed = tables_hash(*world.library) != tables_hash(*world.next_library);
-  migrate(world, std::exchange(world.next_library, nullptr), workspace);
+  migrate(world, std::exchange(world.next_library, nullptr), workspace.state());
   // An agent may be waiting on a cell, though its tree is the same.
   if (tables_changed) world.for_each_chunk([](Chunk& chunk) { chunk.wake_all(); });
+  for (auto& entry : world.trees) entry.second.proven = false;
+  ByteRoom& room = world.progress.outputs.front().room;
+  world.stored_bytes += room.grown;
+  // Only then can keys have lost their columns, and variables kept by name take more.
+  if (world.extra_keys.size() == WorldFacts::kMostExtraKeys)
+    world.stored_bytes = static_cast<std::int64_t>(count_stored_bytes(world));
+  room = room_for_tick(world);
 }
 
-// Applies the changes, and gives the number of jobs. `mended` must last until the tick ends.
-std::size_t begin_tick(WorldState& world, const TickInput& input, TickOutput& output, Workspace& workspace,
-                       Team* team, std::optional<TickInput>& mended) {
+// `mended` must last until the tick ends.
+void begin_tick(WorldState& world, const TickInput& input, TickOutput& output, Workspace& workspace,
+                Team* team, std::optional<TickInput>& mended) {
   TickInProgress& progress = world.progress;
   progress.input = &input;
   progress.output = &output;
-  grow_to(progress.outputs, 1);
-  grow_to(output.batches, 1);
-  for (CommandBatch& batch : output.batches) batch.clear();
+  if (progress.outputs.empty()) progress.outputs.emplace_back();
+  if (output.batches.empty()) output.batches.emplace_back();
+  for (CommandBatch& batch : output.batches) clear_batch(batch);
   reset_report(output.report);
   output.tick = ++world.tick;
   output.time = world.now = input.time;
 
   Changes(world, workspace.state()).despawn();
-  if (world.next_library) take_next_library(world, workspace.state());
+  JobOutput& of_changes = progress.outputs.front();
+  of_changes.room = room_for_tick(world);
+  of_changes.spent_on_aborts.clear();
+  of_changes.work_on_aborts = 0;
+  if (world.next_library) take_up_next_version(world, workspace);
   if (world.library->game) mended = without_bad_values(input, *world.library, output.report);
   if (mended) progress.input = &*mended;
   output.version = world.library->version;
   if (output.words != world.library->words) output.words = world.library->words;
   Changes(world, workspace.state()).apply(team);
-
-  const std::size_t jobs = plan_jobs(world);
-  grow_to(progress.outputs, 1 + jobs);
-  grow_to(output.batches, 1 + jobs);
-  return jobs;
-}
-
-void run_job(WorldState& world, std::size_t job, Workspace& workspace) {
-  TickInProgress& progress = world.progress;
-  JobOutput& output = progress.outputs[1 + job];
-  const std::size_t first = progress.job_starts[job], end = progress.job_starts[job + 1];
-  if (first > 0) prefetch_columns(world, *progress.chunks[first]);
-  for (std::size_t index = first; index < end; ++index) {
-    // Each prefetch reads what an earlier turn fetched. Another job's chunk may be prefetched, but not read.
-    if (index + 3 < progress.chunks.size()) prefetch_object(*progress.chunks[index + 3]);
-    if (index + 2 < end) prefetch_write_list(*progress.chunks[index + 2]);
-    if (index + 1 < end) prefetch_columns(world, *progress.chunks[index + 1]);
-    Chunk& chunk = *progress.chunks[index];
-    write_columns(world, chunk, output.report);
-    ChunkRun(world, chunk, workspace.state(), progress.output->batches[1 + job], output).tick();
-    yield_point();
-  }
 }
 
 void finish_tick(WorldState& world) {
   TickInProgress& progress = world.progress;
   TickReport& report = progress.output->report;
   for (JobOutput& output : progress.outputs) merge_report(report, output.report, world.library->limits);
-  deliver_mail(world, report);
+  ByteRoom room = room_after_jobs(progress);
+  for (JobOutput& output : progress.outputs) room.give_back(std::exchange(output.mail.bytes, 0));
+  deliver_mail(world, report, room);
+  world.stored_bytes += room.grown;
   progress.input = nullptr;
   progress.output = nullptr;
 }
@@ -168,12 +136,8 @@ World::~World() = default;
 void World::tick(const TickInput& input, TickOutput& output, Workspace& workspace, Team* team) {
   WorldState& world = *state_;
   std::optional<TickInput> mended;
-  const std::size_t jobs = begin_tick(world, input, output, workspace, team, mended);
-  if (team && jobs > 1) {
-    team->share(jobs, [&world](std::size_t job, Workspace& taker) { run_job(world, job, taker); });
-  } else {
-    for (std::size_t job = 0; job < jobs; ++job) run_job(world, job, workspace);
-  }
+  begin_tick(world, input, output, workspace, team, mended);
+  run_jobs(world, workspace, team);
   finish_tick(world);
 }
 
@@ -199,6 +163,15 @@ void World::trace(std::optional<AgentId> agent) { state_->traced = agent; }
 TickNumber World::tick_number() const { return state_->tick; }
 Micros World::time() const { return state_->now; }
 std::size_t World::agent_count() const { return state_->index.size(); }
+
+std::uint64_t World::memory_bytes() const {
+  std::uint64_t bytes = sizeof(WorldState) + std::max<std::int64_t>(state_->stored_bytes, 0);
+  state_->for_each_chunk([&bytes](const Chunk& chunk) { bytes += chunk.column_bytes(); });
+  return bytes;
+}
+
+void World::set_memory_room(std::uint64_t bytes) { state_->memory_room = bytes; }
+
 bool World::has_agent(AgentId agent) const { return static_cast<bool>(state_->index.find(agent)); }
 
 std::optional<AgentDetails> World::inspect(AgentId agent) const {

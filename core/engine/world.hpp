@@ -94,6 +94,11 @@ class World {
   TickNumber tick_number() const;
   Micros time() const;
   std::size_t agent_count() const;
+  // About how much memory it takes. A value that many agents hold counts for each of them.
+  std::uint64_t memory_bytes() const;
+  // Each tick from now on may add at most this to what the world stores, as under the limit world_bytes.
+  // It can change results, and is not saved with the world.
+  void set_memory_room(std::uint64_t bytes);
   bool has_agent(AgentId agent) const;
   std::optional<AgentDetails> inspect(AgentId agent) const;
   std::vector<AgentSummary> list() const;  // By id.

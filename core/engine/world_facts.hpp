@@ -37,6 +37,10 @@ struct WorldFacts {
   const Value& shared_at(Slot slot) const {
     return slot < shared_slots.size() ? shared_slots[slot] : Value::null();
   }
+  void share_at(Slot slot, const Value& value) {
+    if (shared_slots.size() <= slot) shared_slots.resize(slot + 1);
+    shared_slots[slot] = value;
+  }
   const Value& entity(EntityId id, std::string_view key) const { return entities.get(id, key); }
 
   std::shared_ptr<const Library> library;
@@ -46,7 +50,7 @@ struct WorldFacts {
   std::shared_ptr<WorldProbe> probe;
   NameTable extra_keys;
   Variables shared;
-  std::vector<Value> shared_slots;  // A copy of `shared` by the version's slots; empty while there are none.
+  std::vector<Value> shared_slots;  // A copy of `shared` by the version's slots, up to the last that is set.
   Entities entities;
 };
 

@@ -3,6 +3,7 @@
 #include "core/engine/blackboard.hpp"
 #include "core/engine/random.hpp"
 #include "core/engine/rules.hpp"
+#include "core/engine/world_bytes.hpp"
 
 namespace brainyard {
 
@@ -53,6 +54,8 @@ Location WorldState::add_agent(const Program& program, AgentId id) {
 void WorldState::remove_agent(Location at) {
   highest_departed_id = std::max<CommandId>(highest_departed_id, at.chunk->words(kLastCommandId)[at.row]);
   join_group(at, "");
+  const AgentExtras* extras = at.chunk->find_extras(at.row);
+  give_back_bytes(kAgentBytes + (extras ? stored_bytes_of(*extras) : 0));
   index.remove(at.chunk->ids[at.row]);
   free_row(at);
 }
@@ -68,6 +71,7 @@ Location WorldState::change_tree(Location from, const Program& program) {
   }
   from.chunk->move_extras(from.row, *to.chunk, to.row);
   free_row(from);
+  give_back_bytes(from.chunk->cells.footprint(from.row));
   from.chunk->clear_values({&from.row, 1});
   return to;
 }
@@ -98,6 +102,7 @@ void WorldState::join_group(Location at, std::string_view name) {
     group->members.erase(id);
     if (group->members.empty()) {
       if (group->changed) std::erase(changed_groups_, group);
+      give_back_bytes(group->vars.footprint());
       groups.erase(groups.find(group->name));
     }
   }
@@ -129,17 +134,18 @@ void WorldState::add_extra_key(std::string_view key) {
 }
 
 void WorldState::copy_shared_to_slots() {
-  shared_slots.assign(shared.empty() ? 0 : library->keys.size(), {});
+  shared_slots.clear();
   for (const auto& entry : shared) {
-    if (const auto slot = library->keys.find(entry.first)) shared_slots[*slot] = entry.second;
+    if (const auto slot = library->keys.find(entry.first)) share_at(*slot, entry.second);
   }
 }
 
-bool WorldState::write_group_variable(Group& group, std::string_view key, const Value& value) {
-  const Variables::Outcome outcome = group.vars.set(key, value, library->limits.shared_bytes);
+Variables::Outcome WorldState::write_group_variable(Group& group, std::string_view key, const Value& value,
+                                                    ByteRoom& room) {
+  const Variables::Outcome outcome = group.vars.set(key, value, library->limits.shared_bytes, room);
   if (outcome == Variables::Outcome::kChanged && !std::exchange(group.changed, true))
     changed_groups_.push_back(&group);
-  return outcome != Variables::Outcome::kTooLarge;
+  return outcome;
 }
 
 void WorldState::wake_changed_groups() {

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/engine/agent_index.hpp"
@@ -17,6 +18,9 @@ struct TreeAgents {
   std::vector<std::unique_ptr<Chunk>> chunks;
   std::size_t first_with_room = 0;  // No chunk before it has any.
   bool lost_agents = false;
+  // It has run in this version, and was not cut short in the last tick. Otherwise its jobs start a few at a
+  // time.
+  bool proven = false;
 };
 
 // Some of a block's ids, found by one job.
@@ -29,6 +33,16 @@ struct ColumnSlice {
   alignas(64) std::vector<Run> runs;  // Threads fill neighbouring slices at once.
 };
 
+// Some chunks that one thread ticks in order, with one batch of commands.
+struct TickJob {
+  std::size_t next = 0;  // Into TickInProgress::chunks.
+  std::size_t end = 0;
+  std::size_t place = 0;              // Among the jobs that begin with the same tree.
+  bool held = false;                  // It does not start with the others.
+  std::unique_ptr<PausedRun> paused;  // Of the chunk `next`.
+  std::vector<std::pair<const Program*, Spending>> spent;
+};
+
 // What the parts of one tick hand to each other.
 struct TickInProgress {
   const TickInput* input = nullptr;
@@ -36,9 +50,9 @@ struct TickInProgress {
   std::vector<Slot> slots;  // By input name.
   std::vector<ColumnSlice> slices;
   std::vector<Chunk*> chunks;
-  std::vector<std::size_t> job_starts;  // Into `chunks`, with the end last.
-  std::vector<JobOutput> outputs;       // By batch: first that of the changes, then one for each job.
-  std::vector<Value> event_names;       // By input name, kept so that the same names need no new strings.
+  std::vector<TickJob> jobs;
+  std::vector<JobOutput> outputs;  // By batch: first that of the changes, then one for each job.
+  std::vector<Value> event_names;  // By input name, kept so that the same names need no new strings.
   std::vector<std::uint32_t> order;
   std::vector<Entities::Key> entity_keys;  // Of one block.
 };
@@ -53,8 +67,10 @@ struct WorldState : WorldFacts {
   void queue_event(Location at, QueuedEvent event, TickReport& report);
   void add_extra_key(std::string_view key);
   void copy_shared_to_slots();
-  // False if it is past the limit.
-  bool write_group_variable(Group& group, std::string_view key, const Value& value);
+  Variables::Outcome write_group_variable(Group& group, std::string_view key, const Value& value,
+                                          ByteRoom& room);
+  // For what is freed outside any job.
+  void give_back_bytes(std::uint64_t bytes) { stored_bytes -= static_cast<std::int64_t>(bytes); }
   void wake_changed_groups();
 
   template <class Visit>
@@ -72,6 +88,8 @@ struct WorldState : WorldFacts {
 
   std::uint64_t seed = 0;
   CommandId highest_departed_id = 0;
+  std::int64_t stored_bytes = 0;  // See world_bytes.hpp.
+  std::uint64_t memory_room = kNoLimit;
   std::map<std::string, TreeAgents, std::less<>> trees;  // By tree.
   AgentIndex index;
   std::map<std::string, Group, std::less<>> groups;
@@ -87,14 +105,14 @@ struct WorldState : WorldFacts {
 
 // One of the game's writes to an agent's own variable.
 void perceive(Chunk& chunk, Row row, Slot slot, std::string_view key, const Value& value,
-              const Limits& limits, TickReport& report);
+              const Limits& limits, TickReport& report, ByteRoom& room);
 
 TickError unknown_agent(AgentId id, std::string_view field);
 
 // Tells each chunk where its rows lie in one of the input's `columns`.
 void plan_columns(WorldState& world, std::uint32_t block, Team* team, TickReport& report);
 void prefetch_columns(const WorldState& world, const Chunk& chunk);
-void write_columns(const WorldState& world, Chunk& chunk, TickReport& report);
-void deliver_mail(WorldState& world, TickReport& report);
+void write_columns(const WorldState& world, Chunk& chunk, JobOutput& output);
+void deliver_mail(WorldState& world, TickReport& report, ByteRoom& room);
 
 }  // namespace brainyard

@@ -28,7 +28,7 @@ class Batch {
 // Takes a step from each agent, and halts those that have none. Returns the rest, which may be in `spare`.
 std::span<const Row> take_steps(const Node& node, std::span<const Row> rows, ChunkRun& run, bool clean_up,
                                 Batch& spare) {
-  if (!run.program.counts_steps) return rows;
+  if (!run.counts_steps()) return rows;
   std::uint64_t* steps_left = run.workspace.steps_left.data();
   std::size_t taken = 0;
   for (; taken < rows.size() && steps_left[rows[taken]] != 0; ++taken) --steps_left[rows[taken]];
@@ -36,6 +36,22 @@ std::span<const Row> take_steps(const Node& node, std::span<const Row> rows, Chu
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const Agent agent(run, node, rows[i]);
     i < taken || agent.take_step() ? spare.add(rows[i]) : run.queues.push(agent.halt(clean_up), rows[i]);
+  }
+  return spare.rows();
+}
+
+// Queues the rows in `not_called` for the same point again. Returns the rest of `rows`, which may be in
+// `spare`.
+std::span<const Row> put_back(std::span<const Row> not_called, const Point& point, std::span<const Row> rows,
+                              ChunkRun& run, Batch& spare) {
+  if (not_called.empty()) return rows;
+  RowSet queued;
+  for (const Row row : not_called) {
+    Agent(run, *point.node, row).put_back(point, false);
+    queued.add(row);
+  }
+  for (const Row row : rows) {
+    if (!queued.has(row)) spare.add(row);
   }
   return spare.rows();
 }
@@ -142,6 +158,9 @@ class ScriptNode final : public Behavior {
       rows = with_args.rows();
     }
     const Site::Results results = site_.call(phase, rows, run, child_outcome);
+    for (const Row row : rows.subspan(results.called))
+      Agent(run, node, row).put_back(point, run.counts_steps());
+    rows = rows.first(results.called);
     // A node that ends as it is entered has stored nothing, so most tasks have nothing to clear.
     const bool stored_nothing = entering && !results.made_request && !site_.computes_args();
     if (stored_nothing && route_if_all_ended(node, rows, results.outcomes, run)) return;
@@ -222,14 +241,16 @@ class ScriptNode final : public Behavior {
 
   // This takes no step, so that it also runs when the agent has none left.
   void abort(const Point& point, std::span<const Row> rows, ChunkRun& run) const {
+    Batch ended;
     if (site_.definition().has_abort) {
-      Batch with_args;
+      Batch to_call;
       for (const Row row : rows) {
         const Agent agent(run, *point.node, row);
         agent.release_requests();
-        if (site_.work_out_args(agent)) with_args.add(row);
+        if (agent.may_work() && site_.work_out_args(agent)) to_call.add(row);
       }
-      site_.call(Phase::kAbort, with_args.rows(), run);
+      const std::size_t called = site_.call(Phase::kAbort, to_call.rows(), run).called;
+      rows = put_back(to_call.rows().subspan(called), point, rows, run, ended);
     }
     for_each_agent(point, rows, run, [](Agent agent) {
       agent.release_requests();
@@ -261,12 +282,20 @@ class Watcher final : public Behavior {
     Batch changed;
     for (const Row row : rows) {
       const Agent agent(run, node, row);
+      // One that may not work keeps its notice for the next tick.
+      if (!agent.may_work()) {
+        agent.stay_awake();
+        continue;
+      }
       const bool told = std::exchange(agent[notice_], 0) != 0;
       if (told || !(agent.input(0) == agent[*site_.cells().kept])) changed.add(row);
     }
-    site_.call(Phase::kRun, changed.rows(), run);
-    for (const Row row : changed.rows()) Agent(run, node, row).release_requests();
-    run.queues.push(node.after_hook[static_cast<std::size_t>(Hook::kTickStart)], rows);
+    const std::size_t called = site_.call(Phase::kRun, changed.rows(), run).called;
+    for (const Row row : changed.rows().first(called)) Agent(run, node, row).release_requests();
+    for (const Row row : changed.rows().subspan(called)) Agent(run, node, row)[notice_] = 1;
+    Batch rest;
+    run.queues.push(node.after_hook[static_cast<std::size_t>(Hook::kTickStart)],
+                    put_back(changed.rows().subspan(called), point, rows, run, rest));
   }
 
  private:

@@ -122,7 +122,7 @@ bool Site::work_out_args(const Agent& agent) const {
 }
 
 Site::Results Site::call(Phase phase, std::span<const Row> rows, ChunkRun& run, Outcome child_outcome) const {
-  if (rows.empty()) return {nullptr, false};
+  if (rows.empty()) return {nullptr, false, 0};
   Vm& vm = *scripts_.vms.at(run.workspace.index);
   Frame& frame = vm.frame;
   frame.vars = run.chunk.vars.table();
@@ -154,7 +154,7 @@ Site::Results Site::call(Phase phase, std::span<const Row> rows, ChunkRun& run, 
   vm.made_request = false;
 
   // An error ends the loop in Lua, which is then entered again at the next agent.
-  for (frame.next = 0; frame.next < frame.count;) {
+  for (frame.next = 0; frame.next < frame.count && !run.must_pause();) {
     const std::int32_t first = frame.next;
     const std::optional<Failure> failure =
         vm.call(Entry::kRunBatch, description_, {static_cast<double>(number_), static_cast<double>(phase)});
@@ -164,7 +164,7 @@ Site::Results Site::call(Phase phase, std::span<const Row> rows, ChunkRun& run, 
     frame.outcomes[frame.next - 1] = Outcome::kFaulted;
     report(*failure, rows[frame.next - 1], run, vm);
   }
-  return {frame.outcomes, vm.made_request};
+  return {frame.outcomes, vm.made_request, static_cast<std::size_t>(frame.next)};
 }
 
 void Site::report(const Failure& failure, Row row, ChunkRun& run, const Vm& vm) const {

@@ -16,6 +16,8 @@ class Site {
     // One for each row, valid until this thread's next call. Faults have been reported.
     const Outcome* outcomes;
     bool made_request;
+    // The rows from here on were not called, because the run must pause. They have no outcome.
+    std::size_t called;
   };
   // `child_outcome` is kCarryOn unless a child has just returned.
   Results call(Phase phase, std::span<const Row> rows, ChunkRun& run,

@@ -122,6 +122,7 @@ struct Includes : Steps<Includes> {
   Next enter(Agent agent) const {
     const std::span<const Value> items = agent.input(0).as_list();
     const Value& wanted = agent.input(1);
+    agent.charge_if_looping(items.size());
     return agent.end(!wanted.is_null() && std::find(items.begin(), items.end(), wanted) != items.end());
   }
 };
@@ -131,7 +132,7 @@ struct Push : Steps<Push> {
   Next enter(Agent agent) const {
     const Value& list = agent.input(0);
     if (!list.is_list() || agent.input(1).is_null()) return agent.end(list.is_list());
-    return agent.end(agent.set(agent.node().inputs[0], joined(list.as_list(), {&agent.input(1), 1})));
+    return agent.end(agent.append(agent.node().inputs[0], agent.input(1)));
   }
 };
 
@@ -139,6 +140,7 @@ struct Concat : Steps<Concat> {
   explicit Concat(NodeBuilder&) { traits.writes_outputs = true; }
   Next enter(Agent agent) const {
     if (!agent.input(0).is_list() || !agent.input(1).is_list()) return agent.give_up();
+    agent.charge_if_looping(price::of(agent.input(0)) + price::of(agent.input(1)));
     return agent.end(true, joined(agent.input(0).as_list(), agent.input(1).as_list()));
   }
 };

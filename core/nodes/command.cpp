@@ -190,7 +190,7 @@ class SendCommand : public Steps<SendCommand> {
     const bool answered = request->status != PendingCommand::Status::kWaiting;
     if (answered || (deadline_ && agent.now() >= agent[*deadline_])) {
       const bool succeeded = request->status == PendingCommand::Status::kSucceeded;
-      const Value values = std::move(request->values);
+      const Value values = request->values;  // Releasing the request clears its own.
       agent.release(*request);
       return conclude(agent, succeeded, values.as_list());
     }

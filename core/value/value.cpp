@@ -11,8 +11,11 @@
 namespace brainyard {
 namespace {
 
-constexpr std::uint64_t kMostCountedBytes = 1ULL << 48;
 const Value kNullValue;
+
+std::uint32_t saturated(std::uint64_t count) {
+  return static_cast<std::uint32_t>(std::min<std::uint64_t>(count, UINT32_MAX));
+}
 
 }  // namespace
 
@@ -20,7 +23,7 @@ const Value& Value::null() { return kNullValue; }
 
 Value Value::allocate(std::uint64_t tag, std::uint64_t count, std::size_t payload_bytes) {
   void* memory = ::operator new(sizeof(Box) + payload_bytes);
-  auto* box = new (memory) Box{{1}, 0, true, false, count, payload_bytes};
+  auto* box = new (memory) Box{{1}, 0, true, false, false, count, saturated(payload_bytes), 1};
   return Value(tag << 48 | reinterpret_cast<std::uint64_t>(box));
 }
 
@@ -36,7 +39,9 @@ void Value::account_for(const Value& part) const {
   whole.depth =
       static_cast<std::uint16_t>(std::clamp<std::uint32_t>(part.depth() + 1, whole.depth, UINT16_MAX));
   whole.sendable = whole.sendable && part.is_sendable();
-  whole.bytes = std::min(whole.bytes + part.bytes(), kMostCountedBytes);
+  if (!part.is_boxed()) return;
+  whole.bytes = saturated(whole.bytes + part.bytes());
+  whole.boxes = saturated(std::uint64_t{whole.boxes} + part.box()->boxes);
 }
 
 Value Value::big_integer(__int128 integer) {
@@ -58,6 +63,24 @@ Value Value::list(std::vector<Value> items) {
   for (const Value& item : items) result.account_for(item);
   std::uninitialized_move(items.begin(), items.end(), result.payload<Value>());
   return result;
+}
+
+void Value::append(Value item) {
+  const std::size_t count = box()->count;
+  if (!box()->has_room || std::has_single_bit(count) || is_shared()) {
+    Value roomy = allocate(kListTag, count, std::bit_ceil(count + 1) * sizeof(Value));
+    std::uninitialized_copy_n(payload<Value>(), count, roomy.payload<Value>());
+    Box& copy = *roomy.box();
+    copy.depth = box()->depth;
+    copy.sendable = box()->sendable;
+    copy.has_room = true;
+    copy.bytes = box()->bytes;
+    copy.boxes = box()->boxes;
+    *this = std::move(roomy);
+  }
+  account_for(item);
+  box()->bytes = saturated(bytes() + sizeof(Value));
+  new (payload<Value>() + box()->count++) Value(std::move(item));
 }
 
 Value Value::map(std::vector<MapEntry> entries) {

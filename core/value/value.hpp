@@ -102,14 +102,22 @@ class Value {
   // A copy of this map with one entry changed; null removes it.
   Value with_field(const Value& key, Value value) const;
 
+  // Makes this list one item longer. If nothing else refers to it, that mostly needs no copy.
+  void append(Value item);
+
   // 0 for a scalar, 1 for a flat list or map.
   std::uint32_t depth() const { return is_boxed() ? box()->depth : 0; }
   // What the value holds beyond its own eight bytes, shared parts counted each time. Saturates.
   std::uint64_t bytes() const { return is_boxed() ? box()->bytes : 0; }
+  // Like bytes(), with what each allocation costs beyond its content.
+  std::uint64_t footprint() const { return is_boxed() ? box()->bytes + kBoxOverhead * box()->boxes : 0; }
   // False if it holds infinity, NaN or invalid UTF-8 at any depth.
   bool is_sendable() const {
     return is_boxed() ? box()->sendable : !is_number() || as_number() - as_number() == 0;
   }
+
+  // Whether another Value refers to the same memory. That depends on timing, so no result may depend on it.
+  bool is_shared() const { return is_boxed() && box()->references.load(std::memory_order_acquire) > 1; }
 
   // By content. NaN equals NaN, so that "has it changed?" has an answer.
   friend bool operator==(const Value& a, const Value& b) {
@@ -122,10 +130,13 @@ class Value {
     std::atomic<std::uint32_t> references;
     std::uint16_t depth;
     bool sendable;
-    bool negative;  // Big integers only; `count` is then the magnitude.
+    bool negative : 1;  // Big integers only; `count` is then the magnitude.
+    bool has_room : 1;  // Lists only: its memory reaches to the next power of two of items.
     std::uint64_t count;
-    std::uint64_t bytes;
+    std::uint32_t bytes;
+    std::uint32_t boxes;  // This one and all within it.
   };
+  static constexpr std::uint64_t kBoxOverhead = sizeof(Box) + 16;
 
   explicit constexpr Value(std::uint64_t bits) : bits_(bits) {}
   static Value allocate(std::uint64_t tag, std::uint64_t count, std::size_t payload_bytes);

@@ -34,6 +34,9 @@ bool used_c_library_maths(const EngineSettings& settings) { return !settings.con
 
 LoadOptions load_options(const EngineSettings& settings) {
   BrainOptions brains;
+  // A recording that does not name these was made before they existed.
+  Limits& limits = brains.load.limits;
+  limits.agent_work = limits.world_work = limits.runaway_agents = limits.world_bytes = kNoLimit;
   Settings flags;
   brains.declare(flags);
   try {

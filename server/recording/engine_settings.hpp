@@ -11,7 +11,8 @@ EngineSettings engine_settings(const LoadOptions& options);
 EngineSettings settings_to_record(const LoadOptions& options);
 // True of the first release's recordings, which do not say.
 bool used_c_library_maths(const EngineSettings& settings);
-// What is missing gets its default, and an unknown name is passed over. Throws RecordingError.
+// What is missing is as it was before it became a setting, and an unknown name is passed over.
+// Throws RecordingError.
 LoadOptions load_options(const EngineSettings& settings);
 
 }  // namespace brainyard

@@ -108,8 +108,8 @@ TEST(Snapshot, ANewerFormatAndAnotherVersionAreRefusedByName) {
   EXPECT_NE(
       restore_world(bytes, library_of({{"t.json", tree_file("stop")}})).error.find("saved under version"),
       std::string::npos);
-  bytes[8] = 2;
-  EXPECT_NE(restore_world(bytes, game.world().library()).error.find("format 2"), std::string::npos);
+  bytes[8] = 3;
+  EXPECT_NE(restore_world(bytes, game.world().library()).error.find("format 3"), std::string::npos);
 }
 
 TEST(ExportedBrain, CarriesOnInAnotherWorldWithItsTimersShifted) {

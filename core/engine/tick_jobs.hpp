@@ -1,0 +1,27 @@
+// Cuts a tick's chunks into jobs, and runs them within the world's budget.
+#pragma once
+
+#include <map>
+
+#include "core/engine/world_state.hpp"
+
+namespace brainyard {
+
+void run_jobs(WorldState& world, Workspace& workspace, Team* team);
+
+// What the tick has added so far, and may add in all.
+ByteRoom room_after_jobs(const TickInProgress& progress);
+
+// The rest is shared with share_budget.cpp.
+
+// For each chunk of a tree. With no work in it, the chunk must wait.
+using Allowances = std::map<const Program*, Allowance>;
+
+// Runs the job's chunks until one pauses or must wait.
+void run_job(WorldState& world, std::size_t job, Workspace& workspace, const Allowances& allowances);
+// Gives a job one of `parts` equal parts of what is left.
+void give_room(JobOutput& output, const ByteRoom& whole, std::size_t parts);
+// Runs further rounds until every job has ended.
+void finish_costly_tick(WorldState& world, Workspace& workspace, Team* team);
+
+}  // namespace brainyard

@@ -1,0 +1,53 @@
+#include "core/engine/world_bytes.hpp"
+
+#include <algorithm>
+
+#include "core/engine/outline.hpp"
+
+namespace brainyard {
+
+std::uint64_t stored_bytes_of(const PendingCommand& request) {
+  return request_bytes(request.arguments) + request.values.footprint();
+}
+
+std::uint64_t stored_bytes_of(const AgentExtras& extras) {
+  std::uint64_t bytes = extras.unslotted.footprint();
+  for (const PendingCommand& request : extras.requests) {
+    // One whose node a reload has removed is not saved, so it must not count.
+    if (request.id != 0 && request.node != kNoNode) bytes += stored_bytes_of(request);
+  }
+  return bytes;
+}
+
+std::uint64_t stored_bytes_of(Location at) {
+  const AgentExtras* extras = at.chunk->find_extras(at.row);
+  return kAgentBytes + at.chunk->vars.footprint(at.row) + at.chunk->cells.footprint(at.row) +
+         (extras ? stored_bytes_of(*extras) : 0);
+}
+
+std::uint64_t count_stored_bytes(const WorldState& world) {
+  std::uint64_t bytes = world.shared.footprint();
+  for (const auto& group : world.groups) bytes += group.second.vars.footprint();
+  for (Entities::Place place = 0; place < world.entities.size(); ++place)
+    bytes += world.entities.footprint(place);
+  world.for_each_chunk([&bytes](const Chunk& chunk) {
+    bytes += chunk.size() * kAgentBytes + chunk.vars.footprint() + chunk.cells.footprint();
+    if (!chunk.has_extras()) return;
+    chunk.occupied.for_each([&](Row row) {
+      if (const AgentExtras* extras = chunk.find_extras(row)) bytes += stored_bytes_of(*extras);
+    });
+  });
+  return bytes;
+}
+
+// No tick may add more than half the limit. So the exact count matters only in a world that is over half
+// full.
+ByteRoom room_for_tick(WorldState& world) {
+  const auto limit = static_cast<std::int64_t>(std::min(world.library->limits.world_bytes, kNoLimit));
+  if (world.stored_bytes > limit / 2)
+    world.stored_bytes = static_cast<std::int64_t>(count_stored_bytes(world));
+  const std::int64_t room = std::clamp<std::int64_t>(limit - world.stored_bytes, 0, limit - limit / 2);
+  return {static_cast<std::int64_t>(std::min<std::uint64_t>(room, world.memory_room))};
+}
+
+}  // namespace brainyard
