@@ -7,18 +7,6 @@ namespace {
 
 constexpr std::size_t kFrameLengthBytes = 4;
 
-std::string repair_utf8(std::string_view text) {
-  constexpr std::size_t kLongestSequence = 4;
-  std::string repaired;
-  while (!text.empty()) {
-    std::size_t length = 1;
-    while (length <= kLongestSequence && !is_valid_utf8(text.substr(0, length))) ++length;
-    repaired += length <= kLongestSequence ? text.substr(0, length) : "\xEF\xBF\xBD";
-    text.remove_prefix(length <= kLongestSequence ? length : 1);
-  }
-  return repaired;
-}
-
 void write_value(std::string& out, const Value& value) {
   using enum ValueField;
   if (value.is_integer()) {
@@ -43,7 +31,7 @@ void write_value(std::string& out, const Value& value) {
 }  // namespace
 
 void put_text(std::string& out, Tag tag, std::string_view text) {
-  is_valid_utf8(text) ? put_bytes(out, tag, text) : put_bytes(out, tag, repair_utf8(text));
+  is_valid_utf8(text) ? put_bytes(out, tag, text) : put_bytes(out, tag, repaired_utf8(text, U'\uFFFD'));
 }
 
 void put_value(std::string& out, Tag tag, const Value& value) {
@@ -55,21 +43,6 @@ void put_map(std::string& out, Tag tag, const Value& map) {
     for (const MapEntry& entry : map.as_map()) put_value(out, ValueMapField::kKeys, entry.key);
     for (const MapEntry& entry : map.as_map()) put_value(out, ValueMapField::kValues, entry.value);
   });
-}
-
-// One byte is kept for the length, which is enough for most; a longer message is moved along.
-std::size_t begin_nested(std::string& out, Tag tag) {
-  const auto wire = static_cast<std::uint32_t>(protozero::pbf_wire_type::length_delimited);
-  protozero::add_varint_to_buffer(&out, tag.number << 3 | wire);
-  out += '\0';
-  return out.size();
-}
-
-void end_nested(std::string& out, std::size_t start) {
-  char length[protozero::max_varint_length];
-  const int bytes = protozero::add_varint_to_buffer(length, out.size() - start);
-  out[start - 1] = length[0];
-  if (bytes > 1) out.insert(start, length + 1, bytes - 1);
 }
 
 std::size_t begin_frame(std::string& out, const Value& ref, std::string_view world) {

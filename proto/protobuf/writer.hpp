@@ -24,19 +24,7 @@ inline void put_nonempty(std::string& out, Tag tag, std::string_view text) {
   if (!text.empty()) put_text(out, tag, text);
 }
 
-// A message or packed list is whatever is appended between these two. Unlike protozero's nested writers, they
-// keep an empty message: that is how null, an empty list and a ping are written.
-std::size_t begin_nested(std::string& out, Tag tag);
-void end_nested(std::string& out, std::size_t start);
-
-template <class Write>
-void put_nested(std::string& out, Tag tag, Write&& write) {
-  const std::size_t start = begin_nested(out, tag);
-  write();
-  end_nested(out, start);
-}
-
-// Likewise for a frame. Requests and replies both start with a ref and a world.
+// A frame is whatever is appended between these two. Requests and replies both start with a ref and a world.
 std::size_t begin_frame(std::string& out, const Value& ref, std::string_view world);
 void end_frame(std::string& out, std::size_t start);
 

@@ -128,15 +128,15 @@ WorldFrames::~WorldFrames() = default;
 std::string WorldFrames::open() const {
   if (!notes_) return json_frame("open", name_, [](JsonWriter& json) { json.field("fresh", true); });
   return protobuf_frame(name_, [](std::string& out) {
-    game::write_message(out, protobuf::RequestField::kOpen,
-                        [&] { game::put_uint64(out, protobuf::OpenField::kFresh, 1); });
+    game::put_nested(out, protobuf::RequestField::kOpen,
+                     [&] { game::put_uint64(out, protobuf::OpenField::kFresh, 1); });
   });
 }
 
 std::string WorldFrames::close() const {
   if (!notes_) return json_frame("close", name_, [](JsonWriter&) {});
   return protobuf_frame(name_,
-                        [](std::string& out) { game::write_head(out, protobuf::RequestField::kClose, 0); });
+                        [](std::string& out) { game::put_head(out, protobuf::RequestField::kClose, 0); });
 }
 
 std::string WorldFrames::tick(TickNumber tick, std::string_view tree, std::span<const Perception> agents) {

@@ -51,11 +51,11 @@ void write_kind(std::string& out, const Value& value) {
     case Value::Type::kText:
       return put_bytes(out, kText, value.as_text());
     case Value::Type::kList:
-      return write_message(out, kList, [&] {
+      return put_nested(out, kList, [&] {
         for (const Value& item : value.as_list()) write_value(out, protobuf::ValueListField::kItems, item);
       });
     case Value::Type::kMap:
-      return write_message(out, kMap, [&] {
+      return put_nested(out, kMap, [&] {
         for (const auto& entry : value.as_map())
           write_value(out, protobuf::ValueMapField::kKeys, entry.first);
         for (const auto& entry : value.as_map())
@@ -72,19 +72,13 @@ void check_text(std::string_view text, std::string_view what) {
 
 void check_value(const Value& value) { check_levels(value, kDeepestValue); }
 
-void write_head(std::string& out, protobuf::Tag field, std::size_t size) {
-  const auto wire = static_cast<std::uint32_t>(protozero::pbf_wire_type::length_delimited);
-  protozero::add_varint_to_buffer(&out, field.number << 3 | wire);
-  protozero::add_varint_to_buffer(&out, size);
-}
-
 void write_value(std::string& out, protobuf::Tag field, const Value& value) {
-  write_message(out, field, [&] { write_kind(out, value); });
+  put_nested(out, field, [&] { write_kind(out, value); });
 }
 
 void write_hello(std::string& out, std::string_view token) {
-  write_message(out, protobuf::RequestField::kHello,
-                [&] { put_bytes(out, protobuf::HelloField::kToken, token); });
+  put_nested(out, protobuf::RequestField::kHello,
+             [&] { put_bytes(out, protobuf::HelloField::kToken, token); });
 }
 
 void write_tick(std::string& out, const TickToSend& tick, std::uint64_t ack) {
@@ -94,8 +88,8 @@ void write_tick(std::string& out, const TickToSend& tick, std::uint64_t ack) {
   put_double(head, kTime, tick.time);
   put_uint64(head, kAck, ack);
   if (!tick.version.empty()) put_bytes(head, kVersion, tick.version);
-  write_head(head, kChanges, tick.changes.size());
-  write_head(out, protobuf::RequestField::kTick, head.size() + tick.changes.size());
+  put_head(head, kChanges, tick.changes.size());
+  put_head(out, protobuf::RequestField::kTick, head.size() + tick.changes.size());
   out.append(head).append(tick.changes);
 }
 

@@ -17,22 +17,9 @@ void check_value(const Value& value);
 
 using protobuf::put_bytes;
 using protobuf::put_double;
+using protobuf::put_head;
+using protobuf::put_nested;
 using protobuf::put_uint64;
-
-// What comes before `size` bytes of a message, text or packed list.
-void write_head(std::string& out, protobuf::Tag field, std::size_t size);
-
-// A message of whatever write() appends, even nothing. It is moved along if it is over 127 bytes long.
-template <class Write>
-void write_message(std::string& out, protobuf::Tag field, Write&& write) {
-  write_head(out, field, 0);
-  const std::size_t start = out.size();
-  write();
-  char length[protozero::max_varint_length];
-  const int bytes = protozero::add_varint_to_buffer(length, out.size() - start);
-  out[start - 1] = length[0];
-  if (bytes > 1) out.insert(start, length + 1, bytes - 1);
-}
 
 void write_value(std::string& out, protobuf::Tag field, const Value& value);
 

@@ -32,7 +32,7 @@ void Notes::IdList::take(std::string& out, protobuf::Tag field) {
 template <class Write>
 void Notes::add_item(protobuf::ChangesField field, std::optional<AgentId> agent, Write write) {
   const std::size_t start = fields_.size();
-  write_message(fields_, field, write);
+  put_nested(fields_, field, write);
   items_.push_back({field, agent, fields_.size() - start});
 }
 
@@ -109,7 +109,7 @@ void Notes::control(AgentId agent, const Control& change) {
 
 void Notes::write_control(AgentId agent, const Control& change) {
   using enum protobuf::ControlField;
-  write_message(fields_, protobuf::ChangesField::kControl, [&] {
+  put_nested(fields_, protobuf::ChangesField::kControl, [&] {
     put_uint64(fields_, kAgent, agent);
     if (change.enabled) put_uint64(fields_, kEnabled, *change.enabled);
     if (change.tree) put_uint64(fields_, kTree, names_[*change.tree]);

@@ -130,7 +130,7 @@ void Session::add_opening() {
   using enum protobuf::RequestField;
   add_frame([&] {
     put_bytes(out_, kWorld, world_);
-    write_message(out_, kOpen, [&] {
+    put_nested(out_, kOpen, [&] {
       using enum protobuf::OpenField;
       put_uint64(out_, kSeed, options_.seed);
       if (!epoch_) return put_uint64(out_, kFresh, !options_.resume);

@@ -144,7 +144,7 @@ void Table::pack(const Column& column, bool numbers, std::uint32_t name, Packing
 
   const auto copy_each = [&](protobuf::ColumnField field, auto convert) {
     constexpr std::size_t kWidth = sizeof convert(0);
-    write_head(packing.items, field, count * kWidth);
+    put_head(packing.items, field, count * kWidth);
     packing.items.resize(packing.items.size() + count * kWidth);
     char* at = packing.items.data() + packing.items.size() - count * kWidth;
     each([&](const Page& page, std::uint32_t slot) {
@@ -173,8 +173,8 @@ void Table::write_blocks(std::string& out, protobuf::Tag field, TickNames& names
   const auto end_block = [&] {
     if (ids.empty()) return;
     std::string head;
-    write_head(head, protobuf::BlockField::kIds, ids.size());
-    write_head(out, field, head.size() + ids.size() + columns.size());
+    put_head(head, protobuf::BlockField::kIds, ids.size());
+    put_head(out, field, head.size() + ids.size() + columns.size());
     out.append(head).append(ids).append(columns);
     columns.clear();
   };
@@ -200,7 +200,7 @@ void Table::write_blocks(std::string& out, protobuf::Tag field, TickNames& names
 void Table::write_vars(std::string& out, protobuf::Tag field, TickNames& names) {
   for (const Column* column : unsent_) {
     each_unsent(*column, [&](const Page& page, std::uint32_t slot) {
-      write_message(out, field, [&] {
+      put_nested(out, field, [&] {
         put_uint64(out, protobuf::VarField::kKey, names[column->name]);
         write_value(out, protobuf::VarField::kValue, page.value_at(slot));
       });
