@@ -243,7 +243,9 @@ class ChangesReader {
       } else if (field == kWidth) {
         width = reader.uint32();
       } else {
+        const std::size_t before = values.size();
         column_items(reader, field, values);
+        if (values.size() == before) return;  // Some encoders write a packed list even when it is empty.
         if (std::exchange(list, field).value_or(field) != field) reader.fail("only one list may hold items");
       }
     });

@@ -30,6 +30,7 @@ class Refill {
     return items_.data() + filled_ - count;
   }
   void add(Item item) { *take_room(1) = std::move(item); }
+  std::size_t size() const { return filled_; }
   void finish() { items_.resize(filled_); }
 
  private:

@@ -82,6 +82,17 @@ TEST(Protobuf, TakesUnpackedListsAndFieldsInAnyOrder) {
       R"("columns":[{"agents":[7,8],"vars":{"a":[1,2]}}]})");
 }
 
+TEST(Protobuf, TakesEmptyPackedListsBesideAFullOne) {
+  const std::string empty = wrapped(2, "") + wrapped(3, "") + wrapped(5, "") + wrapped(6, "");
+  const std::string full = wrapped(4, from_hex("0204"));
+  for (const std::string& lists : {empty + full, full + empty}) {
+    EXPECT_EQ(
+        protobuf_as_json(
+            tick_changing(wrapped(2, "") + wrapped(9, wrapped(1, "\x07\x08") + wrapped(2, lists)))),
+        R"({"op":"tick","world":"w","tick":0,"time":0,"columns":[{"agents":[7,8],"vars":{"a":[1,2]}}]})");
+  }
+}
+
 TEST(Protobuf, ReadsAnyNanAsAPlainNumber) {
   // These bits would otherwise be taken for a pointer to a string.
   const std::string column = wrapped(2, wrapped(2, from_hex("080000000000fc7f")));
