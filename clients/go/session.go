@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"net"
 	"time"
 )
 
@@ -48,6 +49,9 @@ type session struct {
 	tries            int
 	pause            time.Duration
 	retryAt          time.Time
+
+	// Whether an address from moved must have a certificate for its own host, not for the one that led to it.
+	movedHasOwnName bool
 }
 
 func (s *session) notify(code, message string) {
@@ -101,6 +105,9 @@ func (s *session) pump() (due time.Time) {
 		lastActivity = time.Now() // They may have waited for this call, and been answered just now.
 	}
 	switch {
+	case isBadCertificate(err) && s.wasMoved:
+		s.movedHasOwnName = !s.movedHasOwnName
+		s.retry(err.Error())
 	case isBadCertificate(err):
 		s.fail(Notice{Code: "tls", Message: fmt.Sprintf("%s: %v", current.address, err)})
 	case err != nil:
@@ -121,8 +128,13 @@ func isBadCertificate(err error) bool {
 }
 
 func (s *session) connect(address string, wasMoved bool) {
+	config := s.options.TLS
+	if config != nil && config.ServerName == "" && wasMoved && !s.movedHasOwnName {
+		config = config.Clone()
+		config.ServerName, _, _ = net.SplitHostPort(s.link.address)
+	}
 	s.hangUp()
-	s.link, s.wasMoved = dial(address, s.options.TLS, s.hasNews), wasMoved
+	s.link, s.wasMoved = dial(address, config, s.hasNews), wasMoved
 	var hello writer
 	hello.uint(helloV, 1)
 	hello.text(helloToken, s.options.Token)

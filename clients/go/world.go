@@ -13,6 +13,9 @@ import (
 
 const latestTime = 9e9
 
+// Scripts can make up any number of actions.
+const mostWarnings = 100
+
 // A World is one world on a server. Only one goroutine at a time may use it.
 type World struct {
 	// Handlers run inside Poll, Wait and Step. They may make changes, but not call those three.
@@ -20,9 +23,10 @@ type World struct {
 	OnCancel  func(Cancel)
 	OnNotice  func(Notice) // By default, all but "connected" go to the standard logger.
 
-	handlers map[string]func(Command)
-	notes    notes
-	session  session
+	handlers  map[string]func(Command)
+	unhandled map[string]bool // The actions that have been warned of.
+	notes     notes
+	session   session
 
 	ticksSent, ticksHandled int64
 	despawned               map[uint64]int64 // How many ticks had been sent when each id lost its holder.
@@ -37,6 +41,7 @@ func Open(name string, options Options) (*World, error) {
 	w := &World{
 		OnNotice:  logNotice,
 		handlers:  map[string]func(Command){},
+		unhandled: map[string]bool{},
 		notes:     notes{agents: newTable(), entities: newTable()},
 		session:   session{world: name, options: options, hasNews: make(chan struct{}, 1), pause: firstPause},
 		despawned: map[uint64]int64{},
@@ -199,6 +204,9 @@ func (w *World) obey(one order) {
 		handler(one.Command)
 	case w.OnCommand != nil:
 		w.OnCommand(one.Command)
+	case one.ID != 0 && len(w.unhandled) < mostWarnings && !w.unhandled[one.Action]:
+		w.unhandled[one.Action] = true
+		w.notice(Notice{"unhandled_command", "nothing handles the awaited command " + one.Action, one.Agent, true})
 	}
 }
 

@@ -6,7 +6,7 @@ description = {
   summary = "Connects a game to brainyard, a server for behavior trees.",
   detailed = "Inside skynet it needs nothing more. Elsewhere it needs luasocket, and for TLS luasec.",
 }
-dependencies = { "lua >= 5.1, < 5.5" }
+dependencies = { "lua >= 5.1, < 5.6" }
 build = {
   type = "builtin",
   modules = {

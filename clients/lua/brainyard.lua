@@ -1,4 +1,4 @@
--- The Lua client of brainyard, for Lua 5.1 to 5.4 and LuaJIT.
+-- The Lua client of brainyard, for Lua 5.1 to 5.5 and LuaJIT.
 local Notes = require("brainyard.notes")
 local World = require("brainyard.world")
 local encode = require("brainyard.encode")
@@ -7,7 +7,7 @@ local integers = require("brainyard.integers")
 ---The files are PEM.
 ---@class brainyard.Tls
 ---@field ca_file? string By default, the system's authorities.
----@field server_name? string By default, the address's host.
+---@field server_name? string By default, the host of the address that you gave.
 ---@field cert_file? string For a server that asks for the client's certificate.
 ---@field key_file? string
 

@@ -101,6 +101,8 @@ class Driver:
                 return write_value(world.tick(float(next(words))))
             case "step":
                 world.step(float(next(words)))
+            case "ignore":
+                world.on_command = None
             case "poll" | "close":
                 getattr(world, verb)()
             case "export":

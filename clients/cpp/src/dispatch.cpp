@@ -99,8 +99,17 @@ void World::State::deliver_commands_of(const ReplyPart& part) {
         arguments[index].value = part.argument_values[first + index];
       }
       (*handlers[action])({agent, part.names[action], {{arguments.data(), count}}, id});
+    } else if (id != 0) {
+      warn_of_unhandled(agent, part.names[action]);
     }
   }
+}
+
+void World::State::warn_of_unhandled(AgentId agent, std::string_view action) {
+  constexpr std::size_t kMostWarnings = 100;  // Scripts can make up any number of actions.
+  if (unhandled.size() == kMostWarnings || !unhandled.emplace(action).second) return;
+  backend->notices.push_back(
+      {"unhandled_command", "nothing handles the awaited command " + std::string(action), agent});
 }
 
 void World::State::deliver_answer(Reply& answer) {

@@ -45,7 +45,9 @@ void Session::guarded(Work work) {
   try {
     work();
   } catch (const TlsRefused& error) {
-    fail({"tls", address_ + ": " + error.what()});
+    if (!following_) return fail({"tls", address_ + ": " + error.what()});
+    moved_has_own_name_ = !moved_has_own_name_;
+    retry(error.what());
   } catch (const LinkBroken& error) {
     retry(error.what());
   } catch (const BadReply& error) {
@@ -58,8 +60,11 @@ void Session::connect() {
   address_ =
       following_ ? std::exchange(moved_to_, {}) : options_.addresses[turn_++ % options_.addresses.size()];
   heard_at_ = Clock::now();
+  std::optional<Tls> tls = options_.tls;
+  if (tls && tls->server_name.empty() && following_ && !moved_has_own_name_)
+    tls->server_name = split_address(options_.addresses[(turn_ - 1) % options_.addresses.size()]).host;
   try {
-    socket_.emplace(split_address(address_), options_.tls);
+    socket_.emplace(split_address(address_), tls);
   } catch (const std::invalid_argument& error) {
     throw LinkBroken(error.what());
   }

@@ -62,6 +62,8 @@ class Session : public Backend {
   std::string address_;
   std::string moved_to_;
   bool following_ = false;  // This connection is to an address from `moved`.
+  // Whether such an address must have a certificate for its own host, and not for the one that led to it.
+  bool moved_has_own_name_ = false;
   bool outage_reported_ = false;
   std::chrono::milliseconds pause_{0};
   Clock::time_point retry_at_;

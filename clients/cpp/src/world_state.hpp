@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "clients/cpp/src/backend.hpp"
 #include "clients/cpp/src/notes.hpp"
@@ -27,6 +28,7 @@ struct World::State {
   void deliver_notices();
   void deliver_commands();
   void deliver_commands_of(const ReplyPart& part);
+  void warn_of_unhandled(AgentId agent, std::string_view action);
   void deliver_answer(Reply& answer);
   void fail_requests();
 
@@ -58,6 +60,7 @@ struct World::State {
   Handler<void(AgentId, CommandId)> on_cancel;
   Handler<void(const Notice&)> on_notice;
   bool handlers_changed = false;
+  std::set<std::string> unhandled;  // The actions that have been warned of.
 
   std::map<std::uint64_t, Continuation> requests;
   std::uint64_t last_ref = 0;

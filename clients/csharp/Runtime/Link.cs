@@ -21,6 +21,7 @@ namespace Brainyard
         readonly object gate = new object();
         readonly DnsEndPoint peer;
         readonly TlsOptions tls;
+        readonly string certifiedHost;
         readonly Writer incoming = new Writer();
         Writer outgoing = new Writer();
         Socket socket;
@@ -29,10 +30,11 @@ namespace Brainyard
         string distrust;
         long heardAt = Stopwatch.GetTimestamp();
 
-        public Link(DnsEndPoint peer, TlsOptions tls)
+        public Link(DnsEndPoint peer, TlsOptions tls, string certifiedHost)
         {
             this.peer = peer;
             this.tls = tls;
+            this.certifiedHost = certifiedHost;
             new Thread(Read) { IsBackground = true, Name = "brainyard reader" }.Start();
         }
 
@@ -190,7 +192,7 @@ namespace Brainyard
 
         Stream Secure(Stream plain)
         {
-            string name = tls.ServerName ?? peer.Host;
+            string name = tls.ServerName ?? certifiedHost;
             var own = new X509CertificateCollection();
             if (tls.ClientCertificate != null) own.Add(tls.ClientCertificate);
             var secure = new SslStream(

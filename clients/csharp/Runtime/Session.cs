@@ -35,6 +35,8 @@ namespace Brainyard
         readonly Stopwatch clock = Stopwatch.StartNew();
         string address, movedTo;
         bool following, outageReported;
+        // Whether an address from `moved` must have a certificate for its own host, not for the one that led to it.
+        bool movedHasOwnName;
         int turn, pauseMs;
         long retryAtMs;
 
@@ -108,7 +110,15 @@ namespace Brainyard
             }
             catch (AuthenticationException error)
             {
-                Fail(new Notice("tls", address + ": " + error.Message));
+                if (following)
+                {
+                    movedHasOwnName = !movedHasOwnName;
+                    Retry(error.Message);
+                }
+                else
+                {
+                    Fail(new Notice("tls", address + ": " + error.Message));
+                }
             }
             catch (Exception error) when (error is IOException || error is InvalidDataException)
             {
@@ -137,7 +147,8 @@ namespace Brainyard
             if (!following) turn %= options.Addresses.Count;
             address = movedTo ?? options.Addresses[turn++];
             movedTo = null;
-            link = new Link(Link.Parse(address), options.Tls);
+            string host = Link.Parse(movedHasOwnName ? address : options.Addresses[turn - 1]).Host;
+            link = new Link(Link.Parse(address), options.Tls, host);
             output.Append(Encoding.ASCII.GetBytes("BRNY"), 0, 4);
             int frame = BeginFrame(null), hello = output.Begin(RequestField.Hello);
             output.Text(HelloField.Token, options.Token ?? "");

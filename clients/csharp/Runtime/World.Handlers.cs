@@ -10,6 +10,9 @@ namespace Brainyard
         readonly Dictionary<string, Action<Command>> handlers = new Dictionary<string, Action<Command>>();
         // Each gets the reply, or else why there is none.
         readonly Dictionary<ulong, Action<Reply, Notice>> requests = new Dictionary<ulong, Action<Reply, Notice>>();
+        // The actions that have been warned of. Scripts can make up any number.
+        readonly HashSet<string> unhandled = new HashSet<string>();
+        const int MostWarnings = 100;
         ulong lastRef;
         bool polling, closed;
 
@@ -119,8 +122,12 @@ namespace Brainyard
                     arguments.Add(reply.ArgumentKeys[index], reply.ArgumentValues[index]);
                 Action<Command> own;
                 handlers.TryGetValue(action, out own);
-                (own ?? Commanded)
-                    ?.Invoke(new Command { Agent = agent, Action = action, Args = arguments, Id = reply.Ids[at] });
+                Action<Command> handler = own ?? Commanded;
+                if (handler != null)
+                    handler(new Command { Agent = agent, Action = action, Args = arguments, Id = reply.Ids[at] });
+                else if (reply.Ids[at] != 0 && unhandled.Count < MostWarnings && unhandled.Add(action))
+                    session.Notices.Enqueue(
+                        new Notice("unhandled_command", "nothing handles the awaited command " + action, agent));
             }
             current = null;
             nextCommand = nextArgument = 0;

@@ -45,7 +45,7 @@ namespace Brainyard
         /// <summary>If there are any, these are trusted instead of the system's authorities.</summary>
         public X509Certificate2Collection Authorities { get; } = new X509Certificate2Collection();
 
-        /// <summary>The name that the certificate must have. By default, the address's host.</summary>
+        /// <summary>The name that the certificate must have. By default, the host that you gave.</summary>
         public string ServerName { get; set; }
 
         /// <summary>With its private key, for a server that asks for one.</summary>

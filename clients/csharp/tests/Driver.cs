@@ -58,6 +58,7 @@ static class Driver
                 break;
             case "emit": return " " + Words.Of(Emit(words.Optional(), words.Optional(), words.Word(), words.Value()));
             case "tick": return " " + Words.Of(world.Tick(words.Number()));
+            case "ignore": world.Commanded -= PrintCommand; break;
             case "poll": world.Poll(); break;
             case "step": world.Step(words.Number()); break;
             case "export":
@@ -104,7 +105,7 @@ static class Driver
         }
         world?.Dispose();
         world = new World(name, options);
-        world.Commanded += command => Print("command", command);
+        world.Commanded += PrintCommand;
         world.On("vanish", command =>
         {
             Print("handled", command);
@@ -119,6 +120,8 @@ static class Driver
         world.Noticed += notice => Output.WriteLine(
             $"notice {notice.Code} {notice.Agent?.ToString() ?? "-"} {notice.Message.Replace('\n', ' ')}");
     }
+
+    static void PrintCommand(Command command) => Print("command", command);
 
     static void Print(string kind, Command command) => Output.WriteLine(
         $"{kind} {command.Agent} {command.Action} {command.Id} {Words.Of(Value.Map(command.Args.ToVars()))}");

@@ -64,6 +64,8 @@ func obey(verb string, w *words) (answer string, err error) {
 	case "tick":
 		sent, err := world.Tick(w.float())
 		return show(sent), err
+	case "ignore":
+		world.OnCommand = nil
 	case "poll":
 		world.Poll()
 	case "step":

@@ -1,6 +1,8 @@
 -- Runs a world's handlers for what has arrived. If one raises an error, the next call carries on after it.
 local dispatch = {}
 
+local MOST_WARNINGS = 100 -- Scripts can make up any number of actions.
+
 ---@param world brainyard.World
 local function deliver_notices(world)
   local notices = world.session.notices
@@ -13,6 +15,17 @@ local function deliver_notices(world)
       io.stderr:write("brainyard: ", notice.code, ": ", agent, notice.message or "", "\n")
     end
   end
+end
+
+---@param world brainyard.World
+---@param command brainyard.Command
+local function warn_of_unhandled(world, command)
+  if world.warnings == MOST_WARNINGS or world.unhandled[command.action] then
+    return
+  end
+  world.warnings, world.unhandled[command.action] = world.warnings + 1, true
+  local message = "nothing handles the awaited command " .. command.action
+  table.insert(world.session.notices, { code = "unhandled_command", message = message, agent = command.agent })
 end
 
 ---@param world brainyard.World
@@ -29,6 +42,8 @@ local function deliver_commands(world, reply)
       end
       if handler then
         handler(item)
+      elseif item.action and item.id then
+        warn_of_unhandled(world, item)
       end
     end
   end

@@ -148,8 +148,9 @@ end
 return {
   connector = function(tls)
     local context = tls and require("brainyard.luasec").context(tls)
-    return function(host, port)
-      local link = { host = host, port = port, context = context, name = tls and tls.server_name or host }
+    return function(host, port, certified_host)
+      local name = tls and tls.server_name or certified_host or host
+      local link = { host = host, port = port, context = context, name = name }
       link.stage, link.lookup, link.unsent, link.offset, link.written = "looking_up", Lookup.start(host), {}, 0, 0
       setmetatable(link, Link):advance()
       return link

@@ -20,7 +20,7 @@ local PASSING = { moved = true, draining = true, unavailable = true, unknown_wor
 ---@field written? integer Bytes that have left, if it can tell.
 
 ---@class brainyard.Transport
----@field connector fun(tls?: brainyard.Tls): fun(host: string, port: integer): brainyard.Link
+---@field connector fun(tls?: brainyard.Tls): fun(host: string, port: integer, certified_host: string): brainyard.Link
 ---@field now fun(): number In seconds.
 ---@field sleep fun(seconds: number)
 
@@ -68,7 +68,9 @@ function Session:connect()
   self.following = self.moved_to ~= nil
   self.turn = self.following and self.turn or self.turn % #options.addresses + 1
   self.address, self.moved_to = self.moved_to or options.addresses[self.turn], nil
-  self.link = self.dial(split(self.address))
+  local host, port = split(self.address)
+  -- An address from `moved` must have a certificate for the host that led to it, unless that has been refused.
+  self.link = self.dial(host, port, self.moved_has_own_name and host or (split(options.addresses[self.turn])))
   self.input, self.input_at, self.chunks, self.held, self.needed, self.partial = "", 1, {}, 0, 4, nil
   self.owed, self.owed_bytes, self.written = {}, 0, 0
   self.link:send("BRNY")
@@ -192,7 +194,10 @@ function Session:next_frame()
       self.needed = size
     end
     local chunk, cause, is_final = self.link:receive()
-    if is_final then
+    if is_final and self.following then
+      self.moved_has_own_name = not self.moved_has_own_name
+      return self:retry(cause)
+    elseif is_final then
       return self:fail("tls", self.address .. ": " .. cause)
     elseif not chunk then
       return self:retry(cause)

@@ -44,6 +44,7 @@ local NONE = {}
 ---@field on_cancel? fun(cancel: {agent: brainyard.Integer, id: brainyard.Integer})
 ---@field on_notice? fun(notice: brainyard.Notice)
 ---@field failure? brainyard.Notice Why the world has failed for good.
+---@field closed? boolean
 ---@field [string] any
 local World = {}
 World.__index = World
@@ -59,6 +60,8 @@ function World.new(name, options)
     rows = notes.agents.rows,
     max_in_flight = options.max_in_flight,
     handlers = {},
+    unhandled = {}, -- The actions that have been warned of.
+    warnings = 0,
     requests = {},
     last_ref = 0,
     sent = 0,

@@ -169,6 +169,28 @@ function CHECKS.names_are_looked_up_without_waiting()
   os.remove(Lookup.resolver_file)
 end
 
+function CHECKS.the_documented_loop_outlives_a_handlers_error_and_ends_at_close()
+  local page = assert(io.open("../../docs/clients/lua.md"))
+  local loop = page:read("*a"):match("```lua\n(skynet%.start.-)```")
+  page:close()
+  local world, frames, logged = scripted_world(function() return nil, "gone" end), 0, {}
+  function world.on_notice()
+    error("out of cheese")
+  end
+  local function run(body)
+    body()
+  end
+  local skynet = { start = run, fork = run, now = os.clock, error = function(fault) logged[#logged + 1] = fault end }
+  function skynet.sleep()
+    frames = frames + 1
+    assert(frames <= 3, "the loop goes on after close")
+    return frames == 3 and world:close()
+  end
+  local service = assert((loadstring or load)("local skynet, brainyard = ... " .. loop))
+  service(skynet, { world = function() return world end })
+  equal(frames .. " " .. #logged .. " " .. logged[1]:match("out of cheese"), "3 1 out of cheese")
+end
+
 local count = 0
 for _, check in pairs(CHECKS) do
   check()

@@ -76,6 +76,7 @@ local REQUESTS = {
   entity = function() world:set_entity(word(), word(), value()) end,
   result = function() world:result(word(), word(), value(), unpack(value())) end,
   tick = function() return words_of(world:tick(tonumber(word()))) end,
+  ignore = function() world.on_command = nil end,
   poll = function() world:poll() end,
   step = function() world:step(tonumber(word())) end,
   destroy = function() world:destroy(answer_with(function() return "destroyed" end)) end,

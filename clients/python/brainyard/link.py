@@ -23,8 +23,10 @@ def split_address(address: str) -> tuple[str, int]:
 
 
 class Link:
-    def __init__(self, address: str, tls: ssl.SSLContext | None, timeout: float) -> None:
+    def __init__(self, address: str, tls: ssl.SSLContext | None, timeout: float, certified: str) -> None:
+        """The server's certificate must be for the host of the address `certified`."""
         self.address = address
+        self._certified = certified
         self.last_activity = time.monotonic()
         self._unsent: deque[memoryview] = deque()
         self._has_written = False
@@ -39,7 +41,7 @@ class Link:
             made = socket.create_connection((host, port), timeout)
             made.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             if tls:
-                made = tls.wrap_socket(made, server_hostname=host)
+                made = tls.wrap_socket(made, server_hostname=split_address(self._certified)[0])
             made.setblocking(False)
             self._dialled.set_result(made)
         except (OSError, ValueError) as error:

@@ -41,6 +41,8 @@ class KeptTick:
 
 class Session:
     def __init__(self, options: Options, deliver: Callable[[Message | Notice], None]) -> None:
+        # Whether an address from `moved` needs a certificate for its own host, not the one that led to it.
+        self._moved_has_own_name = False
         self.epoch: int | None = None
         self.time = 0.0
         self.ended: Notice | None = None
@@ -98,7 +100,10 @@ class Session:
                     return
             link.flush()
         except ssl.SSLCertVerificationError as error:
-            return self._fail(Notice("tls", f"{link.address}: {error}"))
+            if not self._was_moved:
+                return self._fail(Notice("tls", f"{link.address}: {error}"))
+            self._moved_has_own_name = not self._moved_has_own_name
+            return self._retry(str(error))
         except (OSError, ValueError) as error:
             return self._retry(str(error))
         if self._is_owed() and time.monotonic() - link.last_activity > self._options.timeout:
@@ -126,7 +131,10 @@ class Session:
 
     def _connect(self, address: str, was_moved: bool = False) -> None:
         options = self._options
-        self._link = Link(address, options.tls, options.timeout)
+        if not was_moved:
+            self._own_address = address
+        certified = address if self._moved_has_own_name else self._own_address
+        self._link = Link(address, options.tls, options.timeout, certified)
         self._is_open = False
         self._was_moved = was_moved
         self._parts: list[Message] = []

@@ -14,6 +14,7 @@ from .session import CLOSED, Options, Session
 from .values import plain, text, whole
 
 LATEST_TIME = 9e9
+MOST_WARNINGS = 100  # Scripts can make up any number of actions.
 T = TypeVar("T")
 CommandHandler = Callable[[Command], object]
 
@@ -72,6 +73,7 @@ class World:
         self.on_cancel: Callable[[Cancel], object] | None = None
         self.on_notice: Callable[[Notice], object] = log_notice
         self._handlers: dict[str, CommandHandler] = {}
+        self._unhandled: set[str] = set()  # The actions that have been warned of.
         self._max_in_flight = whole(max_in_flight, "max_in_flight", least=1)
         self._max_events = max_events
         self._notes = Notes()
@@ -207,6 +209,10 @@ class World:
                     self.on_cancel(item)
             elif handler := self._handlers.get(item.action, self.on_command):
                 handler(item)
+            elif item.id and item.action not in self._unhandled and len(self._unhandled) < MOST_WARNINGS:
+                self._unhandled.add(item.action)
+                message = f"nothing handles the awaited command {item.action}"
+                self.on_notice(Notice("unhandled_command", message, item.agent))
 
     def step(self, time: float, timeout: float | None = None) -> None:
         """Ticks, and waits until all is answered. Raises WorldError or TimeoutError."""

@@ -1,9 +1,45 @@
 """Tokens and TLS."""
+import contextlib
 import signal
+import socket
+import ssl
 import subprocess
+import threading
 
 from game import Command
 from stage import Scenario, rsa_key
+from tap import JsonLines, Protobuf, hang_up
+
+
+class Redirector:
+    """A TLS server that answers each connection with `moved`."""
+
+    def __init__(self, certificate, moved_to):
+        self.context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        self.context.load_cert_chain(certificate, certificate.with_suffix(".key"))
+        self.refusal = {"code": "moved", "message": "said by the redirector", "address": moved_to}
+        self.answered = 0
+        self.listener = socket.create_server(("127.0.0.1", 0))
+        self.address = f"localhost:{self.listener.getsockname()[1]}"
+        threading.Thread(target=self.accept, daemon=True).start()
+
+    def close(self):
+        hang_up(self.listener)
+        self.listener.close()
+
+    def accept(self):
+        with contextlib.suppress(OSError):
+            while True:
+                self.answer(self.listener.accept()[0])
+
+    def answer(self, plain):
+        with contextlib.suppress(OSError), self.context.wrap_socket(plain, server_side=True) as client:
+            with client.makefile("rb") as stream:
+                codec = Protobuf() if stream.peek(1)[:1] == b"B" else JsonLines()
+                stream.read(4 if isinstance(codec, Protobuf) else 0)
+                client.sendall(codec.refusal(codec.request(codec.read(stream)), self.refusal))
+                self.answered += 1
+                stream.read()
 
 
 class Access(Scenario):
@@ -59,3 +95,28 @@ class Access(Scenario):
         for name in "stranger", "other":
             game.open(addresses=self.serve_tls(name, "--state", "none"), ca=authority)
             self.assert_ends(game, "tls")
+
+    def follow_moved(self, subject):
+        """Gives a game that localhost sends on to 127.0.0.1, whose certificate is for `subject`."""
+        first, second = self.certificate("server", "DNS:localhost"), self.certificate("other", subject)
+        authorities = self.write("both.pem", first.read_text() + second.read_text())
+        self.serve_tls("other")
+        self.redirector = Redirector(first, self.server.address)
+        self.addCleanup(self.redirector.close)
+        game = self.new_game()
+        game.open(addresses=self.redirector.address, ca=authorities, timeout=600)
+        game.spawn(1, "echo")
+        return game
+
+    def test_after_moved_the_certificate_is_for_the_configured_name(self):
+        game = self.follow_moved("DNS:localhost")
+        self.assertEqual([game.step(), game.codes()], [[Command(1, "echo")], ["connected"]])
+
+    def test_after_moved_a_certificate_for_the_servers_own_address_still_works(self):
+        self.assertEqual(self.follow_moved("IP:127.0.0.1").step(), [Command(1, "echo")])
+
+    def test_after_moved_another_hosts_certificate_is_refused_but_not_for_good(self):
+        game = self.follow_moved("DNS:other.invalid")
+        game.poll_until(lambda: self.redirector.answered >= 3, "three tries")
+        self.assertEqual([game.codes(), game.call("failure")], [["disconnected"], "-"])
+        self.assertEqual(self.server.status()["worlds"], 0)

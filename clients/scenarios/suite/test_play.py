@@ -325,6 +325,18 @@ class Worlds(Scenario):
         self.assertEqual([game.tick(), game.call("failure")], [False, "-"])
         self.assertFalse(self.server.connect().open("w")["resumed"])
 
+    def test_an_awaited_command_with_no_handler_is_warned_of_once(self):
+        game = self.start()
+        game.call("ignore")
+        game.spawn(1, "echo")
+        game.spawn(2, "walker", going=True)
+        game.step()
+        game.spawn(3, "walker", going=True)
+        game.step()
+        game.settle()
+        warning = ("unhandled_command", 2, "nothing handles the awaited command walk")
+        self.assertEqual(game.notices[1:], [warning])
+
     def test_the_address_may_come_from_the_environment(self):
         game = self.new_game(BRAINYARD_ADDRESS=f"{self.dead_address()},{self.serve().address}")
         game.open()

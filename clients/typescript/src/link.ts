@@ -33,11 +33,17 @@ export class Link {
   constructor(
     readonly address: string,
     secure: TlsOptions | undefined,
+    /** The certificate must be for this address's host. */
+    certified: string,
     events: LinkEvents,
   ) {
     const place = { host: "", port: 0, ...splitAddress(address), autoSelectFamily: true };
-    const servername = net.isIP(place.host) ? undefined : place.host;
-    const socket = secure ? tls.connect({ servername, ...secure, ...place }) : net.connect(place);
+    const name = secure?.servername || (splitAddress(certified)?.host ?? "");
+    const identity = {
+      servername: net.isIP(name) ? undefined : name,
+      checkServerIdentity: (_: string, shown: tls.PeerCertificate) => tls.checkServerIdentity(name, shown),
+    };
+    const socket = secure ? tls.connect({ ...identity, ...secure, ...place }) : net.connect(place);
     this.#socket = socket.setNoDelay();
     this.#events = events;
     socket.on("data", (chunk: Buffer) => this.#read(chunk));

@@ -49,6 +49,8 @@ export class Session {
   #link: Link | undefined;
   #isOpen = false;
   #wasMoved = false;
+  /** Whether an address from `moved` needs a certificate for its own host, not the one that led to it. */
+  #movedHasOwnName = false;
   #inOutage = false;
   #tries = 0;
   #pauseMs = FIRST_PAUSE_MS;
@@ -108,16 +110,20 @@ export class Session {
   #connect(movedTo?: string): void {
     const { addresses, tls, token } = this.#settings;
     const address = movedTo ?? addresses[this.#tries++ % addresses.length] ?? "";
+    const certified = (movedTo && !this.#movedHasOwnName && this.#link?.address) || address;
     this.#hangUp();
     this.#wasMoved = movedTo !== undefined;
-    this.#link = new Link(address, tls, {
+    this.#link = new Link(address, tls, certified, {
       received: (reply) => {
         this.#receive(reply);
         this.#wake();
       },
       progressed: () => this.#restartClock(),
-      broke: (cause, isBadCertificate) =>
-        isBadCertificate ? this.#fail({ code: "tls", message: `${address}: ${cause}` }) : this.#retry(cause),
+      broke: (cause, isBadCertificate) => {
+        if (isBadCertificate && !movedTo) return this.#fail({ code: "tls", message: `${address}: ${cause}` });
+        if (isBadCertificate) this.#movedHasOwnName = !this.#movedHasOwnName;
+        this.#retry(cause);
+      },
     });
     this.#restartClock();
     this.#watchClock(this.#link);

@@ -20,6 +20,7 @@ import { checkCount, checkId, checkText, toCell } from "./values.js";
 import { Writer } from "./wire.js";
 
 const LATEST_TIME = 9e9;
+const MOST_WARNINGS = 100; // Scripts can make up any number of actions.
 
 function settingsFor(world: string, options: Options): Settings {
   const given = options.addresses?.length
@@ -57,6 +58,8 @@ export class World {
   onNotice: ((notice: Notice) => void) | undefined = printNotice;
 
   readonly #handlers = new Map<string, (command: Command) => void>();
+  /** The actions that have been warned of. */
+  readonly #unhandled = new Set<string>();
   readonly #notes = new Notes();
   readonly #session: Session;
   readonly #maxInFlight: number;
@@ -228,8 +231,20 @@ export class World {
 
   #obey(order: Command | Cancel): void {
     if (this.#despawned.size > 0 && (this.#despawned.get(order.agent) ?? 0) > this.#ticksHandled) return;
-    if ("action" in order) (this.#handlers.get(order.action) ?? this.onCommand)?.(order);
-    else this.onCancel?.(order);
+    if (!("action" in order)) return this.onCancel?.(order);
+    const handler = this.#handlers.get(order.action) ?? this.onCommand;
+    if (handler) handler(order);
+    else if (order.id) this.#warnOfUnhandled(order);
+  }
+
+  #warnOfUnhandled({ agent, action }: Command): void {
+    if (this.#unhandled.size === MOST_WARNINGS || this.#unhandled.has(action)) return;
+    this.#unhandled.add(action);
+    this.#notice({
+      code: "unhandled_command",
+      message: `nothing handles the awaited command ${action}`,
+      agent,
+    });
   }
 
   #notice(notice: Notice): void {

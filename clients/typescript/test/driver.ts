@@ -110,6 +110,7 @@ const VERBS: Record<string, () => unknown> = {
     return show(world.emit(next(), value(), { agent: agent ? BigInt(agent) : undefined, group }));
   },
   tick: () => show(world.tick(Number(next()))),
+  ignore: () => void (world.onCommand = undefined),
   poll: () => world.poll(),
   step: () => world.step(Number(next())),
   export: () => printLater(world.export(words.map(BigInt)), (brains) => `exported ${show(brains)}`),

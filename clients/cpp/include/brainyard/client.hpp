@@ -105,7 +105,7 @@ struct Control {
 // The files are PEM.
 struct Tls {
   std::string ca_file = {};      // By default, the system's authorities.
-  std::string server_name = {};  // By default, the address's host.
+  std::string server_name = {};  // By default, the host of the address that you gave.
   std::string cert_file = {};    // For a server that asks for the client's certificate.
   std::string key_file = {};
 };

@@ -19,6 +19,7 @@ class Driver {
     if (verb == "emit") return emit(in) ? " t" : " f";
     if (verb == "failure") return " " + (world.failure() ? world.failure()->code : "-");
     if (verb == "bench") return bench(in);
+    if (verb == "ignore") return world.on_command({}), "";
     if (verb == "poll") return world.poll(), "";
     if (verb == "step") return world.step(std::strtod(in.word().c_str(), nullptr)), "";
     if (verb == "close") return world.close(), "";
