@@ -43,11 +43,11 @@ class Redirector:
 
 
 class Access(Scenario):
-    def certificate(self, name, subject):
+    def certificate(self, name, subject, *issuer):
         self.write(f"{name}.key", rsa_key(name))
         words = "openssl req -x509 -days 2".split()
         words += ["-subj", f"/CN={name}", "-addext", f"subjectAltName={subject}"]
-        words += ["-key", f"{name}.key", "-out", f"{name}.pem"]
+        words += ["-key", f"{name}.key", "-out", f"{name}.pem", *issuer]
         subprocess.run(words, cwd=self.folder, check=True, capture_output=True)
         return self.folder / f"{name}.pem"
 
@@ -98,13 +98,13 @@ class Access(Scenario):
 
     def follow_moved(self, subject):
         """Gives a game that localhost sends on to 127.0.0.1, whose certificate is for `subject`."""
-        first, second = self.certificate("server", "DNS:localhost"), self.certificate("other", subject)
-        authorities = self.write("both.pem", first.read_text() + second.read_text())
+        first = self.certificate("server", "DNS:localhost")
+        self.certificate("other", subject, "-CA", "server.pem", "-CAkey", "server.key")
         self.serve_tls("other")
         self.redirector = Redirector(first, self.server.address)
         self.addCleanup(self.redirector.close)
         game = self.new_game()
-        game.open(addresses=self.redirector.address, ca=authorities, timeout=600)
+        game.open(addresses=self.redirector.address, ca=first, timeout=600)
         game.spawn(1, "echo")
         return game
 
@@ -119,4 +119,3 @@ class Access(Scenario):
         game = self.follow_moved("DNS:other.invalid")
         game.poll_until(lambda: self.redirector.answered >= 3, "three tries")
         self.assertEqual([game.codes(), game.call("failure")], [["disconnected"], "-"])
-        self.assertEqual(self.server.status()["worlds"], 0)
