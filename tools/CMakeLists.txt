@@ -1,5 +1,5 @@
 add_library(brainyard_tools STATIC)
-brainyard_add_sources(brainyard_tools arena bots cli ctl demo designer replay reports scenario serve swarm)
+brainyard_add_sources(brainyard_tools arena bots cli ctl demo designer generate replay reports scenario serve swarm)
 target_link_libraries(brainyard_tools PUBLIC brainyard_server brainyard_game)
 include(bots/bots.cmake)
 brainyard_embed(brainyard_tools swarm_report_files ${CMAKE_CURRENT_SOURCE_DIR}/reports report.css)

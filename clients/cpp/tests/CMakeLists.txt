@@ -16,7 +16,11 @@ target_compile_options(test_game PRIVATE -O0)
 
 add_test(NAME game COMMAND test_game --gtest_brief=1 WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 add_test(NAME clients_cpp COMMAND ${PROJECT_SOURCE_DIR}/clients/scenarios/run -j 2 --driver $<TARGET_FILE:client_driver>)
+add_test(NAME typed_cpp
+         COMMAND ${PROJECT_SOURCE_DIR}/clients/scenarios/typed --packaged cpp --compile ${CMAKE_CXX_COMPILER} -std=c++20
+                 -Wall -Wextra -Werror -I${PROJECT_SOURCE_DIR}/clients/cpp/include play.cpp $<TARGET_FILE:brainyard_game>
+                 -lssl -lcrypto "$<TARGET_PROPERTY:client_driver,LINK_OPTIONS>" COMMAND_EXPAND_LISTS)
 add_test(NAME bench_client COMMAND ${PROJECT_SOURCE_DIR}/clients/cpp/bench --agents 2000 --ticks 3)
-set_tests_properties(clients_cpp bench_client PROPERTIES TIMEOUT 300 ENVIRONMENT BRAINYARD=$<TARGET_FILE:brainyard>)
+set_tests_properties(clients_cpp typed_cpp bench_client PROPERTIES TIMEOUT 300 ENVIRONMENT BRAINYARD=$<TARGET_FILE:brainyard>)
 set_tests_properties(bench_client PROPERTIES LABELS release_only)
 set_property(TEST game APPEND PROPERTY LABELS threaded)
