@@ -6,10 +6,6 @@
 
 namespace brainyard {
 
-std::optional<Route> peek_route(Encoding encoding, std::string_view frame) {
-  return encoding == Encoding::kJson ? json::peek_route(frame) : protobuf::peek_route(frame);
-}
-
 std::optional<Refusal> decode_request(Encoding encoding, std::string_view frame, const WireLimits& limits,
                                       Request& request) {
   const bool is_json = encoding == Encoding::kJson;

@@ -10,10 +10,6 @@
 
 namespace brainyard {
 
-// Reads no further than it must, and decodes no changes. If decode_request accepts the frame, this gives the
-// same op and world; so if this gives nothing, decode_request refuses the frame and says why.
-std::optional<Route> peek_route(Encoding encoding, std::string_view frame);
-
 // `frame` is as FrameReader gives it; the request keeps no pointer into it. After a refusal (bad_message,
 // bad_time or limit) only request.ref and request.world mean anything: they are set if they could be read.
 std::optional<Refusal> decode_request(Encoding encoding, std::string_view frame, const WireLimits& limits,

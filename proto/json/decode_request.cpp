@@ -193,25 +193,6 @@ void read_field(RequestField field, Reader& reader, ChangesReader& changes, Requ
 
 }  // namespace
 
-std::optional<Route> peek_route(std::string_view frame) {
-  std::optional<Op> op;
-  std::string world;
-  const auto complete = [&] { return op && (!names_a_world(*op) || !world.empty()); };
-  scan_top_level(frame, [&](Reader& reader, std::string_view key) {
-    if (key == "op") {
-      op = find_op(reader.string());
-    } else if (key == "world" && reader.peek() == '"') {
-      world = reader.string();
-    } else {
-      reader.skip();
-    }
-    return !complete();
-  });
-  if (!complete()) return std::nullopt;
-  if (!names_a_world(*op)) return Route{*op};
-  return is_world_name(world) ? std::optional(Route{*op, std::move(world)}) : std::nullopt;
-}
-
 void decode_request(std::string_view frame, std::uint64_t value_depth, DecodeBudget& budget,
                     Request& request) {
   Reader reader(frame, value_depth, &budget);

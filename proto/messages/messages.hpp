@@ -161,10 +161,4 @@ struct WireLimits {
   std::uint64_t value_depth = 32;
 };
 
-// Enough of a request to send it to its world's queue.
-struct Route {
-  Op op = Op::kPing;
-  std::string world;
-};
-
 }  // namespace brainyard

@@ -6,8 +6,6 @@
 
 namespace brainyard::protobuf {
 
-std::optional<Route> peek_route(std::string_view frame);
-
 // Throws DecodeError.
 void decode_request(std::string_view frame, std::uint64_t value_depth, DecodeBudget& budget,
                     Request& request);

@@ -160,16 +160,6 @@ void read_empty(std::string_view bytes, std::string_view type) {
 
 }  // namespace
 
-std::optional<Route> peek_route(std::string_view frame) {
-  try {
-    const Envelope envelope = open_envelope(frame);
-    if (names_a_world(envelope.op) && !is_world_name(envelope.world)) return std::nullopt;
-    return Route{envelope.op, std::string(envelope.world)};
-  } catch (const DecodeError&) {
-    return std::nullopt;
-  }
-}
-
 void decode_request(std::string_view frame, std::uint64_t value_depth, DecodeBudget& budget,
                     Request& request) {
   const Envelope envelope = open_envelope(frame);

@@ -46,15 +46,12 @@ bool decode_checked(Encoding encoding, std::string_view frame, Request& request)
   // A copy of the exact size, so that the sanitizer sees a read past its end.
   const std::vector<char> copy(frame.begin(), frame.end());
   frame = {copy.data(), copy.size()};
-  const std::optional<Route> route = peek_route(encoding, frame);
   if (const auto refusal = decode_request(encoding, frame, kFuzzedWire, request)) {
     std::string reply;
     encode_reply(encoding, {request.ref, request.world, *refusal}, kFuzzedWire, reply);
     expect(!refusal->message.empty(), "a refusal says why");
     return false;
   }
-  expect(route && route->op == request.op && route->world == request.world,
-         "a request is routed to the world that it names");
   Request again;
   const auto refusal = decode_request(encoding, frame_of(encoding, request), kFuzzedWire, again);
   expect(!refusal, "a decoded request can be sent again", refusal ? refusal->message : "");

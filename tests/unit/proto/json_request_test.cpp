@@ -162,13 +162,5 @@ TEST(JsonRequest, KeepsTheRefAndWorldOfARefusedRequest) {
   EXPECT_EQ(address(R"({"op":"ping","ref":true})"), "null");
 }
 
-TEST(JsonRequest, IsRoutedWithoutReadingItsChanges) {
-  EXPECT_EQ(peek_route(Encoding::kJson, R"({"op":"tick","world":"w","set":[oops)")->world, "w");
-  const auto late = peek_route(Encoding::kJson, R"({"set":[{"world":"}"}],"world":"\u0078","op":"update"})");
-  EXPECT_EQ(late->op, Op::kUpdate);
-  EXPECT_EQ(late->world, "x");
-  EXPECT_FALSE(peek_route(Encoding::kJson, R"({"op":"tick"})"));
-}
-
 }  // namespace
 }  // namespace brainyard::test

@@ -85,7 +85,7 @@ TEST(Requests, AreRefusedWhenCutShort) {
   }
 }
 
-TEST(Requests, WithDamagedBytesAreRefusedOrElseWholeAndRightlyRouted) {
+TEST(Requests, WithDamagedBytesAreRefusedOrElseWhole) {
   std::mt19937 random(7);
   for (const Encoding encoding : kEncodings) {
     const std::string original = frame_of(encoding, request_of(kFullTick));
@@ -96,10 +96,8 @@ TEST(Requests, WithDamagedBytesAreRefusedOrElseWholeAndRightlyRouted) {
       bytes[random() % bytes.size()] =
           round % 2 ? static_cast<char>(random()) : bytes[random() % bytes.size()];
       const std::string_view frame(bytes.data(), bytes.size());
-      const std::optional<Route> route = peek_route(encoding, frame);
       if (decode_request(encoding, frame, {}, request)) continue;
       ++accepted;
-      ASSERT_TRUE(route && route->op == request.op && route->world == request.world) << round;
       // Writing it as JSON follows every name index and range.
       EXPECT_EQ(verdict_on(frame_of(Encoding::kJson, request)), "accepted") << round;
     }
