@@ -337,6 +337,17 @@ class Worlds(Scenario):
         warning = ("unhandled_command", 2, "nothing handles the awaited command walk")
         self.assertEqual(game.notices[1:], [warning])
 
+    def test_a_value_of_the_wrong_type_is_noticed_and_the_rest_applies(self):
+        declared = dict.fromkeys("x to going steps data by dist target b c".split(), "any")
+        self.write("trees/zone.game.json", json.dumps({"vars": {**declared, "a": "int"}}))
+        game = self.start()
+        game.spawn(1, "keys", a="one", b=2)
+        self.assertEqual(game.step(), [Command(1, "keys", {"b": 2})])
+        game.await_notice("bad_value")
+        self.assertEqual(game.notices[-1].agent, 1)
+        game.set(1, a=1)
+        self.assertEqual(game.step(), [Command(1, "keys", {"a": 1, "b": 2})])
+
     def test_the_address_may_come_from_the_environment(self):
         game = self.new_game(BRAINYARD_ADDRESS=f"{self.dead_address()},{self.serve().address}")
         game.open()
