@@ -56,6 +56,8 @@ services:
     <<: *confined
     image: redis:7.2
     user: redis
+    # Twice the maxmemory of redis.conf.
+    mem_limit: 2g
     entrypoint: [bash, -c]
     command:
       - exec redis-server /etc/redis.conf - <<<"requirepass $$(cat /run/secrets/redis.password)"

@@ -53,7 +53,7 @@ struct DescriptorPlan {
     constexpr std::uint64_t kForTurningAway = 64;
     rlimit limit{};
     const std::uint64_t all = getrlimit(RLIMIT_NOFILE, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
-    const std::uint64_t for_redis = is_redis_url(options.state) ? 16 : 0;
+    const std::uint64_t for_redis = is_redis_url(options.state) ? 64 : 0;  // Four for each connection.
     // Files, and each thread's event loop.
     const std::uint64_t fixed = 28 + for_redis + 3 * options.brains.load.workers;
     const std::uint64_t spare = std::max(all, fixed + 8) - fixed;
@@ -127,7 +127,7 @@ struct Server::Parts {
 
   void start() {
     admin_port.start();
-    if (cluster) cluster->join(game_port.address());
+    if (cluster) cluster->join(game_port.address(), credentials.tls());
     const ReloadOptions& reload = options.reload;
     watcher.emplace(options.brains.folders, duration_of(reload.quiet), duration_of(reload.poll),
                     reload.mode != "poll");

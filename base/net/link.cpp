@@ -52,7 +52,9 @@ struct OutboundLink::Connection {
     if (!session) throw std::bad_alloc();
     tls.emplace(socket, session);
     SSL_set1_host(session, host.c_str());
-    SSL_set_tlsext_host_name(session, host.c_str());
+    // The name that asks for a certificate may not be an IP address (RFC 6066).
+    asio::ip::make_address(host, error);
+    if (error) SSL_set_tlsext_host_name(session, host.c_str());
     await([this](const auto& done) { tls->async_handshake(asio::ssl::stream_base::client, done); });
     if (const long verdict = SSL_get_verify_result(session); verdict != X509_V_OK)
       throw std::runtime_error(fmt::format("TLS failed: {}", X509_verify_cert_error_string(verdict)));

@@ -25,11 +25,10 @@ constexpr Duration kAcceptPause = std::chrono::milliseconds(20);
 // The host's first IPv4 address, which clients are surest to try, or else its first of any kind.
 // These two throw boost::system::system_error.
 Tcp::endpoint endpoint_of(const Address& address, const NetExecutor& executor);
-// Gives the address with the port that was chosen. "::" takes IPv4 connections too.
+// Gives the address with the port that was chosen. "::" takes IPv4 connections too, and only those if the
+// system has no IPv6.
 Address listen_on(NetAcceptor& acceptor, const Tcp::endpoint& endpoint);
 
-inline Address address_of(const Tcp::endpoint& endpoint) {
-  return {endpoint.address().to_string(), endpoint.port()};
-}
+Address address_of(const Tcp::endpoint& endpoint);
 
 }  // namespace brainyard

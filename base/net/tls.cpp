@@ -55,6 +55,12 @@ TlsContext make_client_tls(const std::string& ca, const std::string& cert, const
   return {context, context->native_handle()};
 }
 
+bool certificate_names(const TlsContext& context, const std::string& host) {
+  X509* const certificate = SSL_CTX_get0_certificate(context.get());
+  return X509_check_ip_asc(certificate, host.c_str(), 0) == 1 ||
+         X509_check_host(certificate, host.data(), host.size(), 0, nullptr) == 1;
+}
+
 double tls_expiry(const TlsContext& context) {
   std::tm expiry{};
   ASN1_TIME_to_tm(X509_get0_notAfter(SSL_CTX_get0_certificate(context.get())), &expiry);

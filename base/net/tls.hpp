@@ -15,6 +15,9 @@ TlsContext make_server_tls(const std::string& cert, const std::string& key, cons
 // Without `ca` the system's authorities are trusted. `cert` and `key` may be empty.
 TlsContext make_client_tls(const std::string& ca, const std::string& cert, const std::string& key);
 
+// Whether a client that connects to this DNS name or IP address accepts the context's own certificate.
+bool certificate_names(const TlsContext& context, const std::string& host);
+
 // When the context's own certificate expires, in Unix time.
 double tls_expiry(const TlsContext& context);
 

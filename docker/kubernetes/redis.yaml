@@ -39,6 +39,8 @@ spec:
             - {name: redis, containerPort: 6379}
           resources:
             requests: {cpu: "1", memory: 2Gi}
+            # Twice the maxmemory of redis.conf.
+            limits: {memory: 2Gi}
           readinessProbe:
             exec:
               command: [sh, -c, redis-cli ping | grep -q PONG]

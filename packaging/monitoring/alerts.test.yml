@@ -325,3 +325,76 @@ tests:
             exp_annotations:
               summary: "bad told a game that its world is lost."
               description: "Unless the world had expired or been closed, the store has lost data."
+  - name: BrainyardNoServers
+    interval: 1m
+    input_series:
+      - {series: 'up{job="brainyard",instance="removed"}', values: 1x20 stale}
+    alert_rule_test:
+      - {eval_time: 20m, alertname: BrainyardNoServers, exp_alerts: []}
+      - eval_time: 30m
+        alertname: BrainyardNoServers
+        exp_alerts:
+          - exp_labels: {job: brainyard, severity: critical}
+            exp_annotations:
+              summary: "Prometheus finds no brainyard server to scrape."
+              description: "Check that the pods exist, and the job's service discovery."
+  - name: BrainyardRestarted
+    interval: 1m
+    input_series:
+      - {series: 'brainyard_uptime_seconds{instance="bad"}', values: 0+60x20 5+60x20}
+      - {series: 'brainyard_uptime_seconds{instance="good"}', values: _x25 5+60x15}
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: BrainyardRestarted
+        exp_alerts:
+          - exp_labels: {instance: bad, severity: warning}
+            exp_annotations:
+              summary: "bad has restarted."
+              description: "Unless somebody restarted it, it crashed or was killed for its memory. See its log, and the kernel's."
+  - name: BrainyardOutOfMemory
+    interval: 1m
+    input_series:
+      - series: 'kube_pod_container_status_last_terminated_reason{pod="bad",container="brainyard",reason="OOMKilled"}'
+        values: _x21 1x20
+      - {series: 'kube_pod_container_status_restarts_total{pod="bad",container="brainyard"}', values: 0x20 1x20}
+      - series: 'kube_pod_container_status_last_terminated_reason{pod="new",container="brainyard",reason="OOMKilled"}'
+        values: _x25 1x15
+      - {series: 'kube_pod_container_status_restarts_total{pod="new",container="brainyard"}', values: _x25 1x15}
+      - series: 'kube_pod_container_status_last_terminated_reason{pod="good",container="brainyard",reason="OOMKilled"}'
+        values: 1x40
+      - {series: 'kube_pod_container_status_restarts_total{pod="good",container="brainyard"}', values: 1x40}
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: BrainyardOutOfMemory
+        exp_alerts:
+          - exp_labels: {pod: bad, container: brainyard, reason: OOMKilled, severity: critical}
+            exp_annotations:
+              summary: "bad was killed for its memory."
+              description: "Raise the pod's memory limit, or lower --max-agents."
+          - exp_labels: {pod: new, container: brainyard, reason: OOMKilled, severity: critical}
+            exp_annotations:
+              summary: "new was killed for its memory."
+              description: "Raise the pod's memory limit, or lower --max-agents."
+  # Each has counted one by its first scrape. `gone` is scraped only once, and `good` has been running for days.
+  - name: New and removed servers
+    interval: 1m
+    input_series:
+      - {series: 'brainyard_uptime_seconds{instance="new"}', values: _x25 5+60x15}
+      - {series: 'brainyard_worlds_lost_total{instance="new"}', values: _x25 1x15}
+      - {series: 'brainyard_uptime_seconds{instance="gone"}', values: _x20 5 stale}
+      - {series: 'brainyard_worlds_lost_total{instance="gone"}', values: _x20 1 stale}
+      - {series: 'brainyard_uptime_seconds{instance="good"}', values: _x25 900000+60x15}
+      - {series: 'brainyard_worlds_lost_total{instance="good"}', values: _x25 1x15}
+    alert_rule_test:
+      - eval_time: 30m
+        alertname: BrainyardWorldLost
+        exp_alerts:
+          - exp_labels: {instance: new, severity: critical}
+            exp_annotations:
+              summary: "new dropped a world in mid-tick."
+              description: "Memory probably ran out. Lower --max-agents, or add memory."
+          - exp_labels: {instance: gone, severity: critical}
+            exp_annotations:
+              summary: "gone dropped a world in mid-tick."
+              description: "Memory probably ran out. Lower --max-agents, or add memory."
+      - {eval_time: 45m, alertname: BrainyardWorldLost, exp_alerts: []}

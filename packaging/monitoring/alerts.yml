@@ -1,4 +1,6 @@
 # Prometheus alert rules for brainyard. The scrape job must be named `brainyard`.
+# increase() misses what a server counted before its first scrape, so each rule on a count also looks at the whole
+# count of a server that has just started.
 groups:
   - name: brainyard-serving
     rules:
@@ -9,8 +11,36 @@ groups:
         annotations:
           summary: "Prometheus cannot scrape {{ $labels.instance }}."
           description: "Check the process, and the scrape's token and TLS settings."
+      - alert: BrainyardNoServers
+        expr: absent(up{job="brainyard"})
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "Prometheus finds no brainyard server to scrape."
+          description: "Check that the pods exist, and the job's service discovery."
+      - alert: BrainyardRestarted
+        expr: resets(brainyard_uptime_seconds[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has restarted."
+          description: "Unless somebody restarted it, it crashed or was killed for its memory. See its log, and the kernel's."
+      - alert: BrainyardOutOfMemory
+        # From kube-state-metrics.
+        expr: >
+          kube_pod_container_status_last_terminated_reason{container="brainyard",reason="OOMKilled"} == 1
+          and on (namespace, pod, container) (
+            increase(kube_pod_container_status_restarts_total[15m]) > 0
+            or kube_pod_container_status_restarts_total unless kube_pod_container_status_restarts_total offset 15m
+          )
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.pod }} was killed for its memory."
+          description: "Raise the pod's memory limit, or lower --max-agents."
       - alert: BrainyardWorldLost
-        expr: increase(brainyard_worlds_lost_total[15m]) > 0
+        expr: >
+          increase(brainyard_worlds_lost_total[15m]) > 0
+          or last_over_time(brainyard_worlds_lost_total[15m]) > 0
+          and on (job, instance) last_over_time(brainyard_uptime_seconds[15m]) < 15 * 60
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.instance }} dropped a world in mid-tick."
@@ -51,13 +81,19 @@ groups:
           summary: "{{ $labels.instance }} has over 90% of --max-worlds."
           description: "Raise the limit, or have games close the worlds that they have finished with."
       - alert: BrainyardRefusingAtLimit
-        expr: increase(brainyard_refused_requests_total{code=~"limit|too_large"}[5m]) > 0
+        expr: >
+          increase(brainyard_refused_requests_total{code=~"limit|too_large"}[5m]) > 0
+          or last_over_time(brainyard_refused_requests_total{code=~"limit|too_large"}[5m]) > 0
+          and on (job, instance) last_over_time(brainyard_uptime_seconds[5m]) < 5 * 60
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} refuses requests with {{ $labels.code }}."
           description: "The refusal that the game gets names the limit."
       - alert: BrainyardRefusingConnections
-        expr: increase(brainyard_connections_refused_total[5m]) + increase(brainyard_accept_errors_total[5m]) > 0
+        expr: >
+          increase(brainyard_connections_refused_total[5m]) + increase(brainyard_accept_errors_total[5m]) > 0
+          or last_over_time(brainyard_connections_refused_total[5m]) + last_over_time(brainyard_accept_errors_total[5m]) > 0
+          and on (job, instance) last_over_time(brainyard_uptime_seconds[5m]) < 5 * 60
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} turns connections away from its {{ $labels.port }} port."
@@ -72,7 +108,10 @@ groups:
           summary: "The files on {{ $labels.instance }} are not the ones running."
           description: "`brainyard ctl status` gives the cause. The last good version carries on."
       - alert: BrainyardRolledBack
-        expr: increase(brainyard_rollbacks_total{cause="faults"}[15m]) > 0
+        expr: >
+          increase(brainyard_rollbacks_total{cause="faults"}[15m]) > 0
+          or last_over_time(brainyard_rollbacks_total{cause="faults"}[15m]) > 0
+          and on (job, instance) last_over_time(brainyard_uptime_seconds[15m]) < 15 * 60
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} rolled a faulty version back."
@@ -101,25 +140,37 @@ groups:
   - name: brainyard-files
     rules:
       - alert: BrainyardStateUnwritable
-        expr: increase(brainyard_state_write_errors_total[15m]) > 0
+        expr: >
+          increase(brainyard_state_write_errors_total[15m]) > 0
+          or last_over_time(brainyard_state_write_errors_total[15m]) > 0
+          and on (job, instance) last_over_time(brainyard_uptime_seconds[15m]) < 15 * 60
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.instance }} cannot store its versions."
           description: "Check the disk, or Redis. Until then, a restart may come up on the wrong version."
       - alert: BrainyardCheckpointsFailing
-        expr: increase(brainyard_checkpoint_errors_total[15m]) > 0
+        expr: >
+          increase(brainyard_checkpoint_errors_total[15m]) > 0
+          or last_over_time(brainyard_checkpoint_errors_total[15m]) > 0
+          and on (job, instance) last_over_time(brainyard_uptime_seconds[15m]) < 15 * 60
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.instance }} cannot store its worlds."
           description: "Check the disk, or Redis. Worlds tick on, but games may be unable to resume them after a crash."
       - alert: BrainyardStoredWorldDamaged
-        expr: increase(brainyard_damaged_records_total[15m]) > 0
+        expr: >
+          increase(brainyard_damaged_records_total[15m]) > 0
+          or last_over_time(brainyard_damaged_records_total[15m]) > 0
+          and on (job, instance) last_over_time(brainyard_uptime_seconds[15m]) < 15 * 60
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} could not use a stored world's records."
           description: "The log says whether it fell back or was lost. Check the disk."
       - alert: BrainyardRecordingGaps
-        expr: increase(brainyard_record_missed_ticks_total[15m]) > 0
+        expr: >
+          increase(brainyard_record_missed_ticks_total[15m]) > 0
+          or last_over_time(brainyard_record_missed_ticks_total[15m]) > 0
+          and on (job, instance) last_over_time(brainyard_uptime_seconds[15m]) < 15 * 60
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} left ticks out of its recordings."
@@ -147,13 +198,19 @@ groups:
           summary: "{{ $labels.instance }} has no lease from Redis, and serves no world."
           description: "The log gives the cause. Check Redis, and the network to it."
       - alert: BrainyardLeaseLost
-        expr: increase(brainyard_leases_lost_total[15m]) > 0
+        expr: >
+          increase(brainyard_leases_lost_total[15m]) > 0
+          or last_over_time(brainyard_leases_lost_total[15m]) > 0
+          and on (job, instance) last_over_time(brainyard_uptime_seconds[15m]) < 15 * 60
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} lost its lease, and its games had to reconnect."
           description: "The log says whether Redis was slow or lost data. If it was slow, raise --lease."
       - alert: BrainyardStateLost
-        expr: increase(brainyard_refused_requests_total{code="state_lost"}[15m]) > 0
+        expr: >
+          increase(brainyard_refused_requests_total{code="state_lost"}[15m]) > 0
+          or last_over_time(brainyard_refused_requests_total{code="state_lost"}[15m]) > 0
+          and on (job, instance) last_over_time(brainyard_uptime_seconds[15m]) < 15 * 60
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} told a game that its world is lost."

@@ -201,6 +201,11 @@ std::string encode_checkpoint(Checkpoint checkpoint) {
   return sealed(std::move(snapshot));
 }
 
+const std::string& checkpoint_in_parts_marker() {
+  static const std::string marker = sealed("brainyard checkpoint 1000\n");
+  return marker;
+}
+
 std::string encode_last_epoch(std::uint64_t epoch) {
   return write_record("last-epoch",
                       [epoch](protozero::pbf_writer& writer) { writer.add_uint64(kEpochField, epoch); });

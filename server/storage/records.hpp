@@ -48,6 +48,10 @@ std::string encode_claim(const Claim& claim);
 std::string encode_checkpoint(Checkpoint checkpoint);
 std::string encode_last_epoch(std::uint64_t epoch);
 
+// Stands in a checkpoint's place when its bytes are stored in parts. A server that knows nothing of parts
+// takes it for a newer format, and so leaves the world alone.
+const std::string& checkpoint_in_parts_marker();
+
 // These give nothing for damaged bytes, and throw NewerFormat.
 std::optional<Claim> decode_claim(std::string_view bytes);
 std::optional<Checkpoint> decode_checkpoint(std::string bytes);

@@ -52,6 +52,19 @@ class ClusterTest(ResendingTest):
         while player.game.durable < tick:
             player.play(1)
 
+    def refusal(self, url, *flags, status=1):
+        done = self.brainyard(
+            "serve", *ANY_PORT, "--log-level", "debug", "--state", url, *flags, status=status
+        )
+        self.assertNotIn("sesame", done.stdout + done.stderr)
+        return done.stderr
+
+    def certificate(self, name, subject="IP:127.0.0.1"):
+        make = f"openssl req -x509 -newkey ed25519 -nodes -subj /CN={name} -keyout {name}.key -out {name}.pem"
+        words = make.split() + ["-addext", f"subjectAltName={subject}"]
+        subprocess.run(words, cwd=self.folder, check=True, capture_output=True)
+        return self.folder / f"{name}.pem", self.folder / f"{name}.key"
+
     def assert_state_lost(self, player):
         with self.assertRaises(Refused) as caught:
             wait_for(lambda: player.play(5), "a refusal")
@@ -247,7 +260,8 @@ class Trouble(ClusterTest):
     def test_a_version_that_redis_has_lost_is_put_back_and_serves_when_the_files_are_bad(self):
         server = self.member()
         key = "brainyard:version:" + server.status()["version"]
-        self.assertGreater(self.redis.ask("TTL", key), 2 * 86400)
+        deadline = int(self.redis.ask("ZSCORE", "brainyard:deadlines", key)) / 1000
+        self.assertGreater(deadline - int(self.redis.ask("TIME")[0]), 2 * 86400)
         self.redis.ask("DEL", key)
         wait_for(lambda: self.redis.ask("EXISTS", key))
         self.write("trees/t.json", "{")
@@ -268,13 +282,6 @@ class Trouble(ClusterTest):
 
 
 class LoggingIn(ClusterTest):
-    def refusal(self, url, *flags, status=1):
-        done = self.brainyard(
-            "serve", *ANY_PORT, "--log-level", "debug", "--state", url, *flags, status=status
-        )
-        self.assertNotIn("sesame", done.stdout + done.stderr)
-        return done.stderr
-
     def test_a_user_with_the_documented_rights_a_database_a_prefix_and_a_password_file(self):
         manual = (REPOSITORY / "docs/cluster.md").read_text()
         rights = manual.split("ACL SETUSER brainyard on >PASSWORD ")[1].split("\n")[0]
@@ -320,12 +327,6 @@ class LoggingIn(ClusterTest):
             (f"redis://:{PASSWORD}@{where}", ["--redis-ca", "x"], "rediss://"),
         ]:
             self.assertIn(complaint, self.refusal(url, *flags, status=2))
-
-    def certificate(self, name, subject="IP:127.0.0.1"):
-        make = f"openssl req -x509 -newkey ed25519 -nodes -subj /CN={name} -keyout {name}.key -out {name}.pem"
-        words = make.split() + ["-addext", f"subjectAltName={subject}"]
-        subprocess.run(words, cwd=self.folder, check=True, capture_output=True)
-        return self.folder / f"{name}.pem", self.folder / f"{name}.key"
 
     def test_tls_checks_the_certificate_and_its_name_and_shows_its_own(self):
         (cert, key), (own_cert, own_key) = self.certificate("redis"), self.certificate("member")

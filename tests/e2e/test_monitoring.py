@@ -87,6 +87,12 @@ class MonitoringTest(ProjectTest):
                 for value in values.split("|"):
                     self.assertIn(f'{label}="{value}"', " ".join(series))
 
+    def test_each_rule_on_a_count_also_sees_what_came_before_the_first_scrape(self):
+        counts = re.findall(r"increase\((brainyard_.*?\])\)", RULES)
+        self.assertGreater(len(counts), 5)
+        for count in counts:
+            self.assertIn(f"last_over_time({count})", RULES)
+
     @needs_prometheus
     def test_promtool_accepts_the_metrics(self):
         self.promtool("check", "metrics", stdin=self.metrics_with_tls())

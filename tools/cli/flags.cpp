@@ -66,8 +66,11 @@ void read_flags(const std::vector<std::string>& words, Settings& settings) {
   for (const Setting& setting : settings.all()) add_flag(app, setting);
   try {
     app.parse(words_for_cli11(words));
-  } catch (const CLI::ArgumentMismatch&) {
-    refuse_missing_value(*settings.find(words.back().substr(2)));
+  } catch (const CLI::ParseError& error) {
+    for (const Setting& setting : settings.all()) {
+      if (!words.empty() && words.back() == "--" + setting.name) refuse_missing_value(setting);
+    }
+    throw UsageError(error.what());
   }
   for (Setting& setting : settings.all()) {
     for (const std::string& value : app["--" + setting.name]->results()) {

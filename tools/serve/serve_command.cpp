@@ -18,6 +18,19 @@ sigset_t block_steering_signals() {
   return signals;
 }
 
+struct StoppedWhileStarting : std::exception {};
+
+// SIGHUP is left pending, for when the server has started.
+void wait_unless_stopped(sigset_t signals, Duration time) {
+  sigdelset(&signals, SIGHUP);
+  const Instant end = SteadyClock::now() + time;
+  for (; time > Duration::zero(); time = end - SteadyClock::now()) {
+    const timespec span{time / std::chrono::seconds(1),
+                        (time % std::chrono::seconds(1)) / std::chrono::nanoseconds(1)};
+    if (sigtimedwait(&signals, nullptr, &span) > 0) throw StoppedWhileStarting();
+  }
+}
+
 class ServeCommand : public CliCommand {
  public:
   void declare(Settings& settings) override { options_.declare(settings); }
@@ -27,15 +40,24 @@ class ServeCommand : public CliCommand {
     std::signal(SIGPIPE, SIG_IGN);
     const sigset_t signals = block_steering_signals();
     const BackgroundLog log;
+    options_.cluster.wait = [&signals](Duration time) { wait_unless_stopped(signals, time); };
+    try {
+      serve(signals);
+    } catch (const StoppedWhileStarting&) {
+      log_info("stopping");
+    }
+    return kExitOk;
+  }
+
+ private:
+  void serve(const sigset_t& signals) {
     Server server(options_);
     print_line(fmt::format("ready listen={} admin={}", to_string(server.listen_address()),
                            to_string(server.admin_address())));
     for (int signal = 0; sigwait(&signals, &signal) == 0 && signal == SIGHUP;) server.reload();
     log_info("stopping");
-    return kExitOk;
   }
 
- private:
   ServerOptions options_;
 };
 

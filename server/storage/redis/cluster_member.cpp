@@ -25,13 +25,26 @@ LeaseTerms lease_terms(const ClusterOptions& options) {
           fmt::format("{:08x}{:08x}{:08x}", chance(), chance(), chance()), time_since_boot};
 }
 
+// What other servers send games to in `moved`. Empty if it is not known.
+std::string address_for_games(const Address& listening, const Address& advertised, const TlsContext& tls) {
+  if (advertised.host.empty() && (listening.host == "0.0.0.0" || listening.host == "::")) return "";
+  const Address& address = advertised.host.empty() ? listening : advertised;
+  if (tls && !certificate_names(tls, address.host)) {
+    log_warn(
+        "the certificate does not name {}, so a game that `moved` sends here must check it against the name "
+        "that it first connected to; older client libraries do not (see --advertise)",
+        address.host);
+  }
+  return to_string(address);
+}
+
 }  // namespace
 
 ClusterMember::ClusterMember(const std::string& url, ClusterOptions options, double expiry)
     : options_(std::move(options)),
       expiry_(expiry),
       script_(make_redis_caller(parse_redis_url(url), options_)),
-      store_(std::make_shared<ClusterStore>(*script_, lease_terms(options_))) {}
+      store_(std::make_shared<ClusterStore>(*script_, lease_terms(options_), options_.part_bytes)) {}
 
 ClusterMember::~ClusterMember() {
   keeper_.stop();
@@ -46,19 +59,14 @@ std::unique_ptr<VersionFiles> ClusterMember::version_files() const {
   return make_cluster_version_files(*script_, expiry_);
 }
 
-void ClusterMember::join(const Address& listening) {
-  const bool everywhere = listening.host == "0.0.0.0" || listening.host == "::";
-  if (!options_.advertise.host.empty()) {
-    address_ = to_string(options_.advertise);
-  } else if (!everywhere) {
-    address_ = to_string(listening);
-  }
+void ClusterMember::join(const Address& listening, const TlsContext& tls) {
+  address_ = address_for_games(listening, options_.advertise, tls);
   const std::chrono::milliseconds wait = store_->keep_lease(address_);
   plan_renewal(duration_of(options_.lease / kRenewalsInALease));
   if (wait.count() == 0) return;
   log_info("waiting {:.1f} s, until any lease that a new or restarted Redis has forgotten has run out",
            seconds_in(wait));
-  std::this_thread::sleep_for(wait + std::chrono::milliseconds(1));
+  options_.wait(wait + std::chrono::milliseconds(1));
 }
 
 void ClusterMember::plan_renewal(Duration wait) {

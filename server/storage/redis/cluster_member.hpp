@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/log/log.hpp"
+#include "base/net/tls.hpp"
 #include "base/threads/alarm_clock.hpp"
 #include "server/storage/redis/cluster_options.hpp"
 #include "server/storage/redis/cluster_store.hpp"
@@ -17,7 +18,8 @@ class ClusterMember {
   ~ClusterMember();
 
   // Gets the first lease, or throws, and waits until Redis gives out worlds.
-  void join(const Address& listening);
+  // `tls` is the game port's, or null.
+  void join(const Address& listening, const TlsContext& tls = nullptr);
 
   const std::shared_ptr<ClusterStore>& store() const { return store_; }
   std::unique_ptr<VersionFiles> version_files() const;

@@ -12,6 +12,8 @@ void ClusterOptions::declare(Settings& settings) {
   settings.text("redis-ca", "FILE", "Trust these PEM authorities, not the system's", ca);
   settings.text("redis-cert", "FILE", "A PEM certificate to show to Redis", cert);
   settings.text("redis-key", "FILE", "Its PEM private key", key);
+  settings.bytes("redis-part-bytes", "A larger checkpoint is sent to Redis in parts of this size", part_bytes,
+                 1 << 10, 256 << 20);
 }
 
 }  // namespace brainyard

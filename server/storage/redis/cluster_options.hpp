@@ -1,9 +1,12 @@
 // How a server joins others on one Redis.
 #pragma once
 
+#include <functional>
 #include <string>
+#include <thread>
 
 #include "base/settings/settings.hpp"
+#include "base/threads/clock.hpp"
 
 namespace brainyard {
 
@@ -15,6 +18,9 @@ struct ClusterOptions {
   std::string ca;
   std::string cert;
   std::string key;
+  std::uint64_t part_bytes = 4 << 20;
+  // How a starting server waits for a new Redis to give out worlds. It may throw, to end the start.
+  std::function<void(Duration)> wait = [](Duration time) { std::this_thread::sleep_for(time); };
 
   void declare(Settings& settings);
 };

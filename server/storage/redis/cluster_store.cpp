@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/log/log.hpp"
+#include "server/storage/records.hpp"
 
 namespace brainyard {
 namespace {
@@ -44,7 +45,7 @@ std::chrono::milliseconds ClusterStore::join(const std::string& address, const s
                                        end_of_lease_asked_now());
   const ScriptCaller::Answer answer = script_.call({"join", next->id, former_id, length_text_, address});
   log_info("this server has lease {}", next->id);
-  if (answer.at(2) != "noeviction")
+  if (answer.at(2).starts_with("allkeys"))
     log_warn("Redis may evict stored worlds, as its maxmemory-policy is {}; set noeviction", answer[2]);
   const std::lock_guard lock(mutex_);
   tenure_ = std::move(next);
@@ -116,12 +117,45 @@ SharedStore::Taken ClusterStore::take(const std::string& key) {
 void ClusterStore::release(const std::string& key) { call_fenced(*living_tenure(), "release", key); }
 
 std::optional<std::string> ClusterStore::read(const std::string& key, RecordName name) {
-  ScriptCaller::Answer answer = call_fenced(*living_tenure(), "read", key, {name_of(name)});
-  return answer.size() > 1 ? std::optional(std::move(answer[1])) : std::nullopt;
+  const std::shared_ptr<Tenure> current = living_tenure();
+  ScriptCaller::Answer answer = call_fenced(*current, "read", key, {name_of(name)});
+  if (answer.size() == 1) return std::nullopt;
+  return answer[1] == checkpoint_in_parts_marker() ? read_parts(*current, key, name) : std::move(answer[1]);
+}
+
+std::string ClusterStore::read_parts(Tenure& tenure, const std::string& key, RecordName name) {
+  std::string bytes;
+  for (std::size_t number = 1;; ++number) {
+    const ScriptCaller::Answer answer =
+        call_fenced(tenure, "read_part", key, {name_of(name), std::to_string(number)});
+    if (answer.size() == 1) return bytes;
+    bytes += answer[1];
+  }
 }
 
 void ClusterStore::write(const std::string& key, RecordName name, std::string_view bytes) {
-  call_fenced(*living_tenure(), "write", key, {name_of(name), bytes});
+  const std::shared_ptr<Tenure> current = living_tenure();
+  if (name == RecordName::kClaim || bytes.size() <= part_bytes_) {
+    call_fenced(*current, "write", key, {name_of(name), bytes});
+    return;
+  }
+  try {
+    write_parts(*current, key, name, bytes);
+  } catch (const StoreAway&) {
+    // Half a checkpoint could keep Redis full. If this fails too, the next write or take clears it.
+    if (current->lease.holds()) call_fenced(*current, "drop_drafts", key);
+    throw;
+  }
+}
+
+void ClusterStore::write_parts(Tenure& tenure, const std::string& key, RecordName name,
+                               std::string_view bytes) {
+  std::size_t count = 0;
+  for (std::size_t at = 0; at < bytes.size(); at += part_bytes_)
+    call_fenced(tenure, "draft_part", key,
+                {name_of(name), std::to_string(++count), bytes.substr(at, part_bytes_)});
+  call_fenced(tenure, "write_drafted", key,
+              {name_of(name), std::to_string(count), checkpoint_in_parts_marker()});
 }
 
 void ClusterStore::remove(const std::string& key) {

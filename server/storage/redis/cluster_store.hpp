@@ -18,7 +18,9 @@ struct LeaseTerms {
 
 class ClusterStore final : public SharedStore {
  public:
-  ClusterStore(ScriptCaller& script, LeaseTerms terms) : script_(script), terms_(std::move(terms)) {}
+  // A checkpoint of more than `part_bytes` goes in several calls.
+  ClusterStore(ScriptCaller& script, LeaseTerms terms, std::size_t part_bytes)
+      : script_(script), terms_(std::move(terms)), part_bytes_(part_bytes) {}
 
   // One thread calls these two. Both wait, and throw.
   // Renews the lease, or gets a new one if it has run out. `address` is where games can reach this server.
@@ -62,11 +64,14 @@ class ClusterStore final : public SharedStore {
   std::chrono::milliseconds renew(Tenure& tenure);
   ScriptCaller::Answer call_fenced(Tenure& tenure, std::string_view operation, const std::string& key,
                                    const ScriptCaller::Words& rest = {});
+  std::string read_parts(Tenure& tenure, const std::string& key, RecordName name);
+  void write_parts(Tenure& tenure, const std::string& key, RecordName name, std::string_view bytes);
   void check(Tenure& tenure, const ScriptCaller::Answer& answer);
   void lose(Tenure& tenure, std::string_view cause);
 
   ScriptCaller& script_;
   const LeaseTerms terms_;
+  const std::size_t part_bytes_;
   const std::string length_text_ = std::to_string(terms_.length.count());
   std::uint64_t joins_ = 0;
   std::atomic<std::uint64_t> leases_lost_ = 0;

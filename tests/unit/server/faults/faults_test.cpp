@@ -186,9 +186,10 @@ TEST_F(Faults, OneServerOnAFolderKeepsItsPromises) {
 }
 
 TEST_F(Faults, AClusterKeepsItsPromises) {
-  expect_promises_kept(StoreKind::kRedis, {"loses unsynced writes", "gets a delayed call", "fences a call",
-                                           "goes back", "takes over", "is told moved", "is told draining",
-                                           "is told unavailable", "is told state_lost"});
+  expect_promises_kept(StoreKind::kRedis,
+                       {"loses unsynced writes", "gets a delayed call", "fences a call", "goes back",
+                        "takes over", "is told moved", "is told draining", "is told unavailable",
+                        "is told state_lost", "stores a checkpoint in parts"});
 }
 
 TEST_F(Faults, ASeedDecidesItsWholeHistory) {

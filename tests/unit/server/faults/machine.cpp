@@ -32,8 +32,9 @@ void Machine::open_archive() {
   }
   const auto rate = static_cast<std::int64_t>(history_.dice.between(92, 108));  // Against Redis's clock.
   const Lease::Clock clock = [this, rate] { return history_.now * rate / 100; };
-  cluster_ =
-      std::make_shared<ClusterStore>(static_cast<ScriptCaller&>(*this), LeaseTerms{kLease, name_, clock});
+  const std::size_t part_bytes = history_.dice.percent(50) ? 200 : 1 << 20;
+  cluster_ = std::make_shared<ClusterStore>(static_cast<ScriptCaller&>(*this),
+                                            LeaseTerms{kLease, name_, clock}, part_bytes);
   archive_.emplace(std::shared_ptr<SharedStore>(cluster_), around_.options, versions);
 }
 

@@ -56,7 +56,8 @@ ScriptCaller::Answer ModelRedis::call(const ScriptCaller::Words& words) {
   history_.require(answer[0] != "lost" || history_.data_lost, "no loss of data is seen where there was none");
   if (answer[0] != "ok") return answer;
   if (words[0] == "take") all_takers_[std::string(words[5])] = takers_[std::string(words[5])] = words[1];
-  if (words[0] == "write" || words[0] == "remove") {
+  if (words[0] == "write_drafted") history_.note("redis", "stores a checkpoint in parts");
+  if (words[0].starts_with("write") || words[0] == "draft_part" || words[0] == "remove") {
     const auto taker = takers_.find(words[5]);
     history_.require(taker == takers_.end() || taker->second == words[1],
                      "only the server that took a world last can store it");

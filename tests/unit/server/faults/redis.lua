@@ -1,15 +1,8 @@
 -- As much of Redis as server/storage/redis/store.lua uses. Given that script's text, it returns what a test can do.
 local script = assert(loadstring((...), "store.lua"))
 
-local data, deadlines, saved = {}, {}, {}
+local data, saved = {}, {}
 local run, clock = 1, 0
-
-local function get(key)
-  if deadlines[key] and deadlines[key] < clock then
-    data[key], deadlines[key] = nil, nil
-  end
-  return data[key]
-end
 
 local commands = {}
 
@@ -22,15 +15,15 @@ function commands.INFO()
 end
 
 function commands.GET(key)
-  return get(key) or false
+  return data[key] or false
 end
 
 function commands.SET(key, value)
-  data[key], deadlines[key] = value, nil
+  data[key] = value
 end
 
 function commands.EXISTS(key)
-  return get(key) and 1 or 0
+  return data[key] and 1 or 0
 end
 
 function commands.DEL(key)
@@ -39,12 +32,8 @@ function commands.DEL(key)
   return count
 end
 
-function commands.PEXPIRE(key, time)
-  deadlines[key] = get(key) and clock + time
-end
-
 function commands.HGET(key, field)
-  return (get(key) or {})[tostring(field)] or false
+  return (data[key] or {})[tostring(field)] or false
 end
 
 function commands.HMGET(key, ...)
@@ -56,18 +45,19 @@ function commands.HMGET(key, ...)
 end
 
 function commands.HSET(key, field, value, ...)
-  data[key] = get(key) or {}
+  data[key] = data[key] or {}
   data[key][tostring(field)] = tostring(value)
   return ... and commands.HSET(key, ...)
 end
 
-function commands.HDEL(key, field, ...)
-  local fields = get(key) or {}
+function commands.HDEL(key, field)
+  local fields = data[key] or {}
+  local count = fields[field] and 1 or 0
   fields[field] = nil
   if not next(fields) then
     commands.DEL(key)
   end
-  return ... and commands.HDEL(key, ...)
+  return count
 end
 
 function commands.ZADD(key, ...)
@@ -79,7 +69,7 @@ end
 
 function commands.ZRANGEBYSCORE(key, _, most)
   local members = {}
-  for member, score in pairs(get(key) or {}) do
+  for member, score in pairs(data[key] or {}) do
     members[#members + 1] = tonumber(score) <= tonumber(most) and member or nil
   end
   table.sort(members)
@@ -104,7 +94,7 @@ local function copy(value)
 end
 
 local globals = setmetatable({ KEYS = { "" }, redis = {} }, { __index = _G })
-function globals.redis.call(name, ...)
+function globals.redis.pcall(name, ...)
   return commands[name](...)
 end
 setfenv(script, globals)
@@ -117,18 +107,18 @@ function actions.call(now, ...)
 end
 
 function actions.sync()
-  saved = copy { data, deadlines }
+  saved = copy(data)
   return {}
 end
 
 function actions.restart()
-  data, deadlines = copy(saved[1] or {}), copy(saved[2] or {})
+  data = copy(saved)
   run = run + 1
   return {}
 end
 
 function actions.flush()
-  data, deadlines, saved = {}, {}, {}
+  data, saved = {}, {}
   return {}
 end
 
