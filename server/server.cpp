@@ -193,8 +193,9 @@ struct Server::Parts {
     port.most_open = descriptors.admin_open;
     port.converse = [this](const Arrival& arrival) {
       return make_http_conversation(
-          [this, has_room = arrival.has_room](HttpRequest request, const HttpResponder& respond) {
-            if (has_room) return router->handle(std::move(request), respond);
+          [this, arrival](HttpRequest request, const HttpResponder& respond) {
+            request.peer = arrival.peer;
+            if (arrival.has_room) return router->handle(std::move(request), respond);
             respond(error_response(
                 503, "the admin port is at its limit of connections (--max-admin-connections)"));
           },

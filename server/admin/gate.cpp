@@ -41,10 +41,16 @@ bool is_cross_origin(const HttpRequest& request) {
          !same_but_for_case(origin.substr(scheme_end + 3), request.header("host"));
 }
 
-Right right_of_token(std::string_view authorization, const Credentials& credentials) {
+// Empty, as no token is, if there is none.
+std::string_view bearer_token(std::string_view authorization) {
   constexpr std::string_view kScheme = "Bearer ";
-  if (!same_but_for_case(authorization.substr(0, kScheme.size()), kScheme)) return Right::kNone;
-  const std::string_view token = authorization.substr(kScheme.size());
+  return same_but_for_case(authorization.substr(0, kScheme.size()), kScheme)
+             ? authorization.substr(kScheme.size())
+             : "";
+}
+
+Right right_of_token(std::string_view authorization, const Credentials& credentials) {
+  const std::string_view token = bearer_token(authorization);
   if (credentials.accepts(TokenKind::kAdmin, token)) return Right::kWrite;
   return credentials.accepts(TokenKind::kAdminReader, token) ? Right::kRead : Right::kNone;
 }
@@ -58,6 +64,12 @@ bool needs_token(const Credentials& credentials) {
 bool may_write(const HttpRequest& request, const Credentials& credentials) {
   return !needs_token(credentials) ||
          right_of_token(request.header("authorization"), credentials) == Right::kWrite;
+}
+
+std::string user_of(const HttpRequest& request, const Credentials& credentials) {
+  const std::string_view token = bearer_token(request.header("authorization"));
+  return credentials.name_of(TokenKind::kAdmin, token)
+      .value_or(credentials.name_of(TokenKind::kAdminReader, token).value_or(""));
 }
 
 std::optional<HttpResponse> refuse_entry(const HttpRequest& request, Right needed,

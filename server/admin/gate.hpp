@@ -12,6 +12,9 @@ enum class Right : std::uint8_t { kNone, kRead, kWrite };
 
 bool may_write(const HttpRequest& request, const Credentials& credentials);
 
+// Empty unless the request has a good token with a name.
+std::string user_of(const HttpRequest& request, const Credentials& credentials);
+
 // The refusal, if the request lacks the right, or may come from a web page of another origin.
 std::optional<HttpResponse> refuse_entry(const HttpRequest& request, Right needed,
                                          const Credentials& credentials,

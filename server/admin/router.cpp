@@ -66,14 +66,31 @@ std::uint64_t AdminRouter::body_limit(const HttpRequest& head) const {
   return view->file_bytes;
 }
 
+// A request with no token at all is how the console finds out that it needs one.
+void AdminRouter::log_refusal(const HttpRequest& request, const HttpResponse& refusal) {
+  if (!request.headers.contains("authorization")) return;
+  const char* const cause = refusal.status == 401 ? "its token is wrong" : "it is not allowed";
+  refusal_log_.write(LogLevel::kWarn,
+                     fmt::format("refused {} {}, as {}", request.method, request.path, cause),
+                     {{"port", "admin"}, {"peer", request.peer}, {"user", request.user}});
+}
+
 void AdminRouter::handle(HttpRequest request, const HttpResponder& respond) {
   const AdminRoute* route = find_route(routes_, request.path);
   const Right needed = route ? route->right : Right::kNone;
-  if (const auto refusal = refuse_entry(request, needed, credentials_, own_names_)) return respond(*refusal);
+  request.user = user_of(request, credentials_);
+  if (const auto refusal = refuse_entry(request, needed, credentials_, own_names_)) {
+    log_refusal(request, *refusal);
+    return respond(*refusal);
+  }
   if (!route) return respond(no_such_route(routes_, request.path));
   if (const auto refusal = refuse_misuse(*route, request)) return respond(*refusal);
   const AdminView* view = view_;
   if (!view) return respond(error_response(503, "starting"));
+  if (needed == Right::kWrite && !request.user.empty()) {
+    write_log(LogLevel::kInfo, fmt::format("asked to {} {}", request.method, request.path),
+              {{"port", "admin"}, {"peer", request.peer}, {"user", request.user}});
+  }
   if (!route->waits) return respond(answer_route(*route, *view, request));
 
   in_hand_.remove_if(

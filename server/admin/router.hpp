@@ -6,6 +6,7 @@
 #include <future>
 #include <list>
 
+#include "base/log/log.hpp"
 #include "server/admin/routes.hpp"
 
 namespace brainyard {
@@ -24,9 +25,12 @@ class AdminRouter {
   void handle(HttpRequest request, const HttpResponder& respond);
 
  private:
+  void log_refusal(const HttpRequest& request, const HttpResponse& refusal);
+
   const std::vector<AdminRoute> routes_;
   const Credentials& credentials_;
   const std::vector<std::string> own_names_;
+  LimitedLog refusal_log_{1, 10};
   std::atomic<const AdminView*> view_ = nullptr;
   std::list<std::future<void>> in_hand_;  // Destroying one waits for its thread.
 };

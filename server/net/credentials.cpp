@@ -3,6 +3,8 @@
 #include <openssl/crypto.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
+#include <utility>
 
 #include "base/files/files.hpp"
 #include "base/log/log.hpp"
@@ -14,26 +16,46 @@ constexpr std::uint64_t kCredentialBytes = 4 << 20;
 
 std::string read_credential(const std::string& path) { return file_bytes(path, kCredentialBytes); }
 
-}  // namespace
+std::string_view without_blanks(std::string_view text) {
+  text = text.substr(0, text.find_last_not_of(" \t\r") + 1);
+  return text.substr(std::min(text.find_first_not_of(" \t"), text.size()));
+}
 
-std::vector<std::string> read_tokens(const std::string& path) {
+// A name is a comment, so that programs that know nothing of names can read the same file.
+std::string_view name_in_comment(std::string_view comment) {
+  constexpr std::string_view kLabel = "name:";
+  comment = without_blanks(comment.substr(1));
+  return boost::istarts_with(comment, kLabel) ? without_blanks(comment.substr(kLabel.size())) : "";
+}
+
+std::vector<NamedToken> read_named_tokens(const std::string& path) {
   const std::string bytes = read_credential(path);
   std::string_view text = bytes;
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  std::vector<std::string> tokens;
+  std::vector<NamedToken> tokens;
+  std::string_view name;
   for (std::size_t number = 1; !text.empty(); ++number) {
     std::string_view line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
-    line = line.substr(0, line.find_last_not_of(" \t\r") + 1);
-    line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
+    line = without_blanks(line);
+    const std::string_view name_above =
+        std::exchange(name, line.starts_with('#') ? name_in_comment(line) : "");
     if (line.empty() || line.starts_with('#')) continue;
     if (std::any_of(line.begin(), line.end(), [](unsigned char code) { return code < ' ' || code > '~'; })) {
       throw std::runtime_error(fmt::format("{}:{}: a token must be printable ASCII", path, number));
     }
-    tokens.emplace_back(line);
+    tokens.push_back({std::string(line), std::string(name_above)});
   }
   if (tokens.empty()) throw std::runtime_error(path + " holds no token");
   return tokens;
+}
+
+}  // namespace
+
+std::vector<std::string> read_tokens(const std::string& path) {
+  std::vector<std::string> secrets;
+  for (NamedToken& token : read_named_tokens(path)) secrets.push_back(std::move(token.secret));
+  return secrets;
 }
 
 Credentials::Credentials(AccessOptions options)
@@ -51,7 +73,7 @@ Credentials::Credentials(AccessOptions options)
 // These two give whether anything changed.
 bool Credentials::load_tokens(TokenFile& file) {
   if (file.path.empty()) return false;
-  std::vector<std::string> tokens = read_tokens(file.path);
+  std::vector<NamedToken> tokens = read_named_tokens(file.path);
   const std::lock_guard lock(mutex_);
   file.tokens.swap(tokens);
   return tokens != file.tokens;
@@ -88,13 +110,13 @@ void Credentials::refresh() {
   try_loading(options_.tls_cert, tls_problem_, [this] { return load_tls(); });
 }
 
-bool Credentials::accepts(TokenKind kind, std::string_view token) const {
+std::optional<std::string> Credentials::name_of(TokenKind kind, std::string_view token) const {
   const std::lock_guard lock(mutex_);
-  bool found = false;
-  for (const std::string& known : tokens_[static_cast<std::size_t>(kind)].tokens) {
-    found |= known.size() == token.size() && CRYPTO_memcmp(known.data(), token.data(), token.size()) == 0;
+  for (const auto& [secret, name] : tokens_[static_cast<std::size_t>(kind)].tokens) {
+    if (secret.size() == token.size() && CRYPTO_memcmp(secret.data(), token.data(), token.size()) == 0)
+      return name;
   }
-  return found;
+  return std::nullopt;
 }
 
 TlsContext Credentials::tls() const {

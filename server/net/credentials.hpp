@@ -3,6 +3,7 @@
 
 #include <array>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,13 @@
 #include "server/net/access_options.hpp"
 
 namespace brainyard {
+
+struct NamedToken {
+  std::string secret;
+  std::string name;  // From a line "# name: NAME" just above it, or else empty.
+
+  bool operator==(const NamedToken&) const = default;
+};
 
 // One to a line, without blanks around it; "#" starts a comment line. Throws if there is none.
 std::vector<std::string> read_tokens(const std::string& path);
@@ -25,7 +33,9 @@ class Credentials {
   void refresh();
 
   bool has(TokenKind kind) const { return !tokens_[static_cast<std::size_t>(kind)].path.empty(); }
-  bool accepts(TokenKind kind, std::string_view token) const;
+  // Nothing if the token is wrong.
+  std::optional<std::string> name_of(TokenKind kind, std::string_view token) const;
+  bool accepts(TokenKind kind, std::string_view token) const { return name_of(kind, token).has_value(); }
   // Null without TLS.
   TlsContext tls() const;
   // How many of the files are not in force, because they cannot be used.
@@ -34,7 +44,7 @@ class Credentials {
  private:
   struct TokenFile {
     std::string path;
-    std::vector<std::string> tokens;
+    std::vector<NamedToken> tokens;
     std::string problem;
   };
 

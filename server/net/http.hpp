@@ -20,6 +20,8 @@ struct HttpRequest {
   QueryParameters query;
   std::map<std::string, std::string, std::less<>> headers;  // By name in lower case.
   std::string body;
+  std::string peer;
+  std::string user;  // The name of its token, if that has one.
 
   // Empty if it is absent.
   std::string_view header(std::string_view name) const;

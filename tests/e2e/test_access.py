@@ -1,4 +1,5 @@
 """Tokens, TLS and client certificates on both ports, and changing them while the server runs."""
+import json
 import shutil
 import ssl
 import subprocess
@@ -87,6 +88,29 @@ class Tokens(AccessTest):
         self.assertIn("may only read", self.brainyard(*ctl, "reader", status=1).stderr)
         self.assertIn("give --admin-token-file", self.brainyard(*ctl[:-1], status=1).stderr)
         self.brainyard(*ctl, "writer")
+        self.assertNotIn("secret", server.log())
+
+    def test_the_log_names_who_changes_things_and_where_a_wrong_token_came_from(self):
+        writers = ["#Name:  李 Ann ", "ann-secret", "name: x-secret", "# name: Gone", "", "y-secret"]
+        self.write("writers", "\ufeff" + "\r\n".join(writers))
+        self.write("readers", "# name: Bob\nbob-secret\n")
+        server = self.serve(
+            "--admin-token-file", "writers", "--admin-read-token-file", "readers", "--log-format", "json"
+        )
+        tokens = ["name: x-secret", "y-secret", "wrong-secret", "bob-secret"]
+        statuses = [server.http("POST", "/api/reload", bearer(token))[0] for token in tokens]
+        self.assertEqual(statuses + [server.http("POST", "/api/reload")[0]], [200, 200, 401, 403, 401])
+        self.brainyard("ctl", "reload", "--admin", server.admin_address, "--admin-token-file", "writers")
+        self.assertEqual(server.stop(), 0)
+        lines = [line for line in map(json.loads, server.log().splitlines()) if "user" in line]
+        self.assertEqual(
+            [(line["message"], line["user"], line["peer"].split(":")[0]) for line in lines],
+            [
+                ("refused POST /api/reload, as its token is wrong", "", "127.0.0.1"),
+                ("refused POST /api/reload, as it is not allowed", "Bob", "127.0.0.1"),
+                ("asked to POST /api/reload", "李 Ann", "127.0.0.1"),
+            ],
+        )
         self.assertNotIn("secret", server.log())
 
     def test_listening_beyond_loopback_needs_a_token_for_that_port(self):
