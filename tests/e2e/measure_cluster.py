@@ -1,4 +1,4 @@
-"""Prints what a cluster costs Redis, and how long worlds take to move. docs/cluster.md has the figures.
+"""Prints what a cluster costs Redis, and how long worlds take to move. docs/performance.md has the figures.
 
 BRAINYARD=build/brainyard /usr/bin/python3 tests/e2e/measure_cluster.py
 """
