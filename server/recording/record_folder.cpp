@@ -42,16 +42,11 @@ bool has_given_name(const std::string& name) {
 }
 
 bool write_at(int descriptor, std::uint64_t offset, std::string_view bytes) {
-  for (std::size_t done = 0; done < bytes.size();) {
-    const ssize_t written = ::write(descriptor, bytes.data() + done, bytes.size() - done);
-    if (written > 0) done += static_cast<std::size_t>(written);
-    if (written >= 0 || errno == EINTR) continue;
-    const int cause = errno;
-    std::ignore = ::ftruncate(descriptor, static_cast<off_t>(offset));
-    errno = cause;
-    return false;
-  }
-  return true;
+  if (write_all(descriptor, bytes)) return true;
+  const int cause = errno;
+  std::ignore = ::ftruncate(descriptor, static_cast<off_t>(offset));
+  errno = cause;
+  return false;
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include "tools/bots/run_bots.hpp"
+#include "base/files/files.hpp"
 
 #include <unistd.h>
 
@@ -11,7 +12,6 @@
 
 #include "base/loading/load_project.hpp"
 #include "base/log/log.hpp"
-#include "base/net/stream.hpp"
 #include "core/value/suggest.hpp"
 #include "tools/bots/bot_thread.hpp"
 #include "tools/cli/command.hpp"
@@ -32,7 +32,7 @@ void stop_bots_on_signals() {
 
 void make_room_for(std::uint64_t bots, std::uint64_t threads) {
   const std::uint64_t needed = bots + 32 + 3 * threads;
-  const std::uint64_t limit = sockets::raise_descriptor_limit();
+  const std::uint64_t limit = raise_descriptor_limit();
   if (limit >= needed) return;
   throw std::runtime_error(
       fmt::format("{0} bots need {1} file descriptors, and this process may not raise its limit beyond {2}. "
