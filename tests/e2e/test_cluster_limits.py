@@ -139,6 +139,7 @@ class StoredLayouts(ClusterTest):
         self.assertEqual(client.open(epoch=1)["address"], "old.test:7400")
         self.redis.ask("EXPIRE", "brainyard:lease:old", 0)
         self.assertEqual(client.open(epoch=1)["tick"], 10)
+        wait_for(lambda: b"expires=0" in self.redis.ask("INFO", "keyspace"), "no key to have a time to live")
 
     def test_checkpoints_in_parts_are_resumed_and_a_draft_is_dropped(self):
         line = b"brainyard checkpoint 1000\n"
