@@ -7,6 +7,8 @@
 
 namespace brainyard {
 
+struct Program;
+
 // Follows one pass over one chunk.
 class ChunkProbe {
  public:
@@ -24,6 +26,8 @@ class WorldProbe {
 
   // Called by all of a tick's threads at once. Null leaves the pass alone.
   virtual ChunkProbe* begin(ChunkRun& run) = 0;
+  // A machine has taken this Transition. Transitions have no points, so a ChunkProbe cannot see that.
+  virtual void took(const Program& /*program*/, const Node& /*transition*/) {}
 };
 
 }  // namespace brainyard

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "core/engine/probe.hpp"
 #include "core/nodes/state.hpp"
 #include "core/value/text.hpp"
 
@@ -81,6 +82,8 @@ class StateMachine : public Steps<StateMachine> {
       const Value data = event ? agent.consume(*event) : Value();
       transition->own(agent).write_outputs({&data, 1});
       if (transition->taken) agent[*transition->taken] = 1;
+      if (WorldProbe* probe = agent.run().world.probe.get())
+        probe->took(agent.run().program, transition->node);
       agent[current_] = static_cast<std::int64_t>(transition->target);
       return agent.abort_child(0);
     }

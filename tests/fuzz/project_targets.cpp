@@ -115,6 +115,7 @@ void fuzz_scenario(std::string_view input) {
        scenario::read_scenarios(input, "t.test.json", tree, small_options().limits, diagnostics)) {
     expect(!has_errors(diagnostics), "a file with an error gives no scenario");
     for (scenario::Step& step : one.steps) step.ticks = std::min<std::uint64_t>(step.ticks, 4);
+    one.seeds = std::min<std::uint64_t>(one.seeds, 2);
     scenario::play(one, example_library(), only_workspace(), [](const std::string&) {});
   }
 }

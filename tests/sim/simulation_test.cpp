@@ -23,11 +23,12 @@ std::uint64_t setting(const char* name, std::uint64_t fallback) {
   return text ? std::stoull(text) : fallback;
 }
 
-// Slow checks take only one seed in `thinning`.
+// Slow checks take only one seed in `thinning`, and the two sets of rules by turns.
 void expect_of_every_scenario(const Check& check, Scale scale, std::uint64_t thinning) {
   const std::uint64_t first = setting("SIM_FIRST_SEED", 1);
   for (std::uint64_t seed = first; seed < first + setting("SIM_SEEDS", kDefaultSeeds); seed += thinning) {
     for (const int rules : {1, 2}) {
+      if (thinning > 1 && (seed - first) / thinning % 2 == (rules == 1 ? 1U : 0U)) continue;
       SCOPED_TRACE("seed " + std::to_string(seed) + ", rules " + std::to_string(rules));
       const Scenario scenario = random_scenario(seed, scale, rules);
       if (check(scenario)) FAIL() << shrink_and_describe(scenario, check);

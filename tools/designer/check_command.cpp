@@ -122,7 +122,7 @@ class FileSelection {
 void check_scenarios(const ProjectFiles& files, const Limits& limits, Diagnostics& diagnostics) {
   Diagnostics found;
   for (const SourceFile& file : files.trees) {
-    if (!file.path.ends_with(scenario::kFileSuffix)) continue;
+    if (!scenario::is_scenario_file(file.path)) continue;
     const std::string tree = scenario::without_suffix(file.path);
     scenario::read_scenarios(file.bytes, shown_path(files.trees_folder, file.path), tree, limits, found);
   }

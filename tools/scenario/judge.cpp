@@ -1,10 +1,11 @@
 #include "tools/scenario/judge.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "core/debug/agent_states.hpp"
 #include "core/value/text.hpp"
 
 namespace brainyard::scenario {
@@ -68,7 +69,7 @@ std::string difference(const CommandPattern& pattern, const SentCommand& sent) {
 
 const SentCommand* find_sent(const CommandPattern& pattern, const StepRecord& record) {
   for (const SentCommand& sent : record.commands) {
-    if (pattern.agent.value_or(sent.agent) == sent.agent && difference(pattern, sent).empty()) return &sent;
+    if (matches(pattern, sent)) return &sent;
   }
   return nullptr;
 }
@@ -128,17 +129,29 @@ std::optional<Failure> judge_commands(const Step& step, const StepRecord& record
   return std::nullopt;
 }
 
+std::size_t times_listed(const CommandPattern& pattern, const std::vector<CommandPattern>& patterns) {
+  return std::count_if(patterns.begin(), patterns.end(), [&](const CommandPattern& other) {
+    return other.action == pattern.action && other.agent == pattern.agent &&
+           other.cancels == pattern.cancels && other.args == pattern.args;
+  });
+}
+
 std::optional<Failure> judge_presence(const Step& step, const StepRecord& record) {
   for (const CommandPattern& pattern : step.included) {
-    if (find_sent(pattern, record)) continue;
+    const std::size_t wanted = times_listed(pattern, step.included);
+    const std::size_t found = std::count_if(record.commands.begin(), record.commands.end(),
+                                            [&](const SentCommand& one) { return matches(pattern, one); });
+    if (found >= wanted) continue;
     Sent sent;
     for (const SentCommand& one : record.commands) {
       if (pattern.agent.value_or(one.agent) == one.agent) sent.push_back(&one);
     }
     const std::string who =
         pattern.agent ? fmt::format("agent {} did not send", *pattern.agent) : "no agent sent";
-    return Failure{
-        pattern.position, who + " " + shown(pattern), pattern.agent, {"sent:     " + shown_list(sent)}};
+    const std::string message = found == 0 ? who + " " + shown(pattern)
+                                           : fmt::format("{} is listed {} times, but was sent {}",
+                                                         shown(pattern), wanted, counted(found, "time"));
+    return Failure{pattern.position, message, pattern.agent, {"sent:     " + shown_list(sent)}};
   }
   for (const CommandPattern& pattern : step.excluded) {
     if (const SentCommand* sent = find_sent(pattern, record)) {
@@ -147,6 +160,20 @@ std::optional<Failure> judge_presence(const Step& step, const StepRecord& record
           fmt::format("agent {} sent {}, at {}", sent->agent, shown(sent), describe_time(sent->time)),
           sent->agent};
     }
+  }
+  return std::nullopt;
+}
+
+std::optional<Failure> judge_states(const Step& step, const World& world) {
+  for (const ExpectedState& expected : step.states) {
+    if (!world.has_agent(expected.agent))
+      return Failure{expected.position, fmt::format("there is no agent {}", expected.agent)};
+    const std::vector<std::string> states = debug::states_of(world, expected.agent);
+    if (std::find(states.begin(), states.end(), expected.state) != states.end()) continue;
+    const std::string actual = states.empty() ? "no state" : fmt::format("{}", fmt::join(states, ", "));
+    return Failure{expected.position,
+                   fmt::format("agent {} is in {} instead of {}", expected.agent, actual, expected.state),
+                   expected.agent};
   }
   return std::nullopt;
 }
@@ -171,9 +198,21 @@ std::optional<Failure> judge_step(const Step& step, const StepRecord& record,
                                   const std::vector<std::string>& ignored, const World& world) {
   // An error comes first, since it is the likely cause of any other difference.
   if (auto failure = judge_errors(step, record)) return failure;
+  if (auto failure = judge_states(step, world)) return failure;
   if (auto failure = judge_commands(step, record, ignored)) return failure;
   if (auto failure = judge_presence(step, record)) return failure;
   return judge_variables(step, world);
+}
+
+bool has_arguments(const Value& wanted, const SentCommand& sent) {
+  return std::all_of(wanted.as_map().begin(), wanted.as_map().end(), [&](const MapEntry& argument) {
+    return is_as_expected(argument.value, sent.args.field(argument.key));
+  });
+}
+
+bool matches(const CommandPattern& pattern, const SentCommand& sent) {
+  return pattern.agent.value_or(sent.agent) == sent.agent && pattern.cancels == sent.cancels &&
+         pattern.action == sent.action && has_arguments(pattern.args, sent);
 }
 
 std::string describe_command(bool cancels, const std::string& action, const Value& args) {

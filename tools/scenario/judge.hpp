@@ -21,6 +21,8 @@ struct SentCommand {
 struct StepRecord {
   std::vector<SentCommand> commands;
   std::vector<TickError> errors;
+  Micros first_tick = 0;
+  Micros last_tick = 0;
 };
 
 struct Failure {
@@ -33,6 +35,10 @@ struct Failure {
 // The first difference, if there is one. `world` is as the step left it.
 std::optional<Failure> judge_step(const Step& step, const StepRecord& record,
                                   const std::vector<std::string>& ignored, const World& world);
+
+// Whether a command has these arguments, among others.
+bool has_arguments(const Value& wanted, const SentCommand& sent);
+bool matches(const CommandPattern& pattern, const SentCommand& sent);
 
 // `attack {"target":9}` or `cancel move_to`.
 std::string describe_command(bool cancels, const std::string& action, const Value& args);

@@ -1,8 +1,13 @@
 #include "tools/scenario/play.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <algorithm>
+#include <deque>
+
+#include "core/debug/agent_states.hpp"
 #include "core/value/text.hpp"
+#include "tools/scenario/counts.hpp"
 
 namespace brainyard::scenario {
 namespace {
@@ -10,23 +15,40 @@ namespace {
 // A step's commands and errors are kept until it is judged.
 constexpr std::size_t kMostRecorded = 1000000;
 
+using CountJudges = std::vector<std::vector<CountJudge>>;  // By step.
+
+std::string step_title(const Scenario& scenario, std::size_t index) {
+  const std::string& note = scenario.steps[index].note;
+  return fmt::format("step {}{}", index + 1, note.empty() ? "" : " (" + note + ")");
+}
+
+std::optional<Failure> judge_all_means(const Scenario& scenario, const CountJudges& counts) {
+  for (std::size_t step = 0; step < counts.size(); ++step) {
+    for (const CountJudge& count : counts[step]) {
+      std::optional<Failure> failure = count.judge_means();
+      if (!failure) continue;
+      failure->message = step_title(scenario, step) + ": " + failure->message;
+      return failure;
+    }
+  }
+  return std::nullopt;
+}
+
+// Plays a scenario once.
 class Player {
  public:
-  Player(const Scenario& scenario, std::shared_ptr<const Library> library, Workspace& workspace,
-         const Trace& trace)
+  Player(const Scenario& scenario, World& world, Workspace& workspace, const Trace& trace)
       : scenario_(scenario),
-        world_(std::move(library), scenario.seed),
+        world_(world),
         workspace_(workspace),
         trace_(trace),
         answers_(scenario.answers) {}
 
-  std::optional<Failure> play() {
-    std::size_t number = 0;
-    for (const Step& step : scenario_.steps) {
-      const std::string title =
-          fmt::format("step {}{}", ++number, step.note.empty() ? "" : " (" + step.note + ")");
+  std::optional<Failure> play(CountJudges& counts) {
+    for (std::size_t index = 0; index < scenario_.steps.size(); ++index) {
+      const std::string title = step_title(scenario_, index);
       if (trace_) trace_(title);
-      std::optional<Failure> failure = play_step(step);
+      std::optional<Failure> failure = play_step(scenario_.steps[index], counts[index]);
       if (!failure) continue;
       failure->message = title + ": " + failure->message;
       add_state(*failure);
@@ -42,16 +64,20 @@ class Player {
     Micros sent;
   };
   using Awaiting = std::map<std::pair<AgentId, CommandId>, Awaited>;
+  // A command on its way to the game.
+  struct InTransit {
+    SentCommand command;
+    CommandId id;
+    bool agent_is_gone = false;
+  };
 
-  std::optional<Failure> play_step(const Step& step) {
+  std::optional<Failure> play_step(const Step& step, std::vector<CountJudge>& counts) {
     for (const auto& [action, answer] : step.answers) answers_[action] = answer;
-    StepRecord record;
+    StepRecord record{.first_tick = now_ + scenario_.tick_length};
     for (std::uint64_t tick = 0; tick < step.ticks; ++tick) {
       TickInput input = tick == 0 ? step.changes : TickInput();
       input.time = now_ += scenario_.tick_length;
-      for (const AgentId gone : input.despawn) {
-        awaiting_.erase(awaiting_.lower_bound({gone, 0}), awaiting_.upper_bound({gone, UINT64_MAX}));
-      }
+      for (const AgentId gone : input.despawn) forget(gone);
       for (const Result& result : tick == 0 ? std::span(step.results) : std::span<const Result>()) {
         if (give(result, input)) continue;
         return Failure{result.position,
@@ -59,13 +85,24 @@ class Player {
       }
       answer_what_is_due(input);
       world_.tick(input, output_, workspace_);
-      take_output(record);
-      if (record.commands.size() + record.errors.size() > kMostRecorded) {
+      take_commands();
+      if (std::optional<Failure> failure = receive_commands(record)) return failure;
+      take_report(record);
+      if (record.commands.size() + record.errors.size() + in_transit_.size() > kMostRecorded) {
         return Failure{step.position,
                        fmt::format("more than {} commands and errors in one step", kMostRecorded)};
       }
     }
-    return judge_step(step, record, scenario_.ignored, world_);
+    record.last_tick = now_;
+    std::optional<Failure> failure = judge_step(step, record, scenario_.ignored, world_);
+    for (auto count = counts.begin(); count != counts.end() && !failure; ++count)
+      failure = count->judge(record);
+    return failure;
+  }
+
+  void forget(AgentId agent) {
+    awaiting_.erase(awaiting_.lower_bound({agent, 0}), awaiting_.upper_bound({agent, UINT64_MAX}));
+    for (InTransit& one : in_transit_) one.agent_is_gone |= one.command.agent == agent;
   }
 
   bool give(const Result& result, TickInput& input) {
@@ -97,37 +134,76 @@ class Player {
     }
     // First, so that what the step itself sets has the last word.
     if (range.count > 0) input.set.insert(input.set.begin(), {agent, range});
+    if (scenario_.reply_delay > 0) answered_[command->first] = command->second.action;
     return awaiting_.erase(command);
   }
 
-  Answer answer_for(const std::string& action) const {
-    auto found = answers_.find(action);
-    if (found == answers_.end()) found = answers_.find("*");
-    return found == answers_.end() ? Answer{.after = kNever} : found->second;
+  Answer answer_for(const SentCommand& sent) const {
+    for (const std::string& action : {sent.action, std::string("*")}) {
+      const auto choices = answers_.find(action);
+      if (choices == answers_.end()) continue;
+      for (const Answer& answer : choices->second) {
+        if (has_arguments(answer.args, sent)) return answer;
+      }
+    }
+    return {.after = kNever};
   }
 
-  SentCommand take_command(const CommandBatch& batch, const Command& command) {
-    const CommandId id = batch.id_of(command);
-    if (command.action == kCancel) {
-      const auto cancelled = awaiting_.extract({command.agent, id});
-      return {now_, command.agent, true, cancelled ? cancelled.mapped().action : std::to_string(id)};
+  std::optional<Failure> await(const SentCommand& sent, CommandId id) {
+    Answer answer = answer_for(sent);
+    if (!answer.after_argument.empty()) {
+      const std::optional<Micros> after =
+          micros_from_seconds(sent.args.field(answer.after_argument).to_double());
+      if (!after) {
+        return Failure{answer.position,
+                       fmt::format("{} has no number of seconds in '{}'",
+                                   describe_command(false, sent.action, sent.args), answer.after_argument),
+                       sent.agent};
+      }
+      answer.after = *after;
     }
-    const std::string& action = output_.text_of(batch, command.action);
-    if (id != 0) awaiting_[{command.agent, id}] = {action, answer_for(action), now_};
+    awaiting_[{sent.agent, id}] = {sent.action, std::move(answer), now_};
+    return std::nullopt;
+  }
+
+  std::string cancel(AgentId agent, CommandId id) {
+    if (auto cancelled = awaiting_.extract({agent, id})) return std::move(cancelled.mapped().action);
+    const auto answered = answered_.find({agent, id});
+    return answered == answered_.end() ? std::to_string(id) : answered->second;
+  }
+
+  // The game gets the commands whose delay is over.
+  std::optional<Failure> receive_commands(StepRecord& record) {
+    for (; !in_transit_.empty() && now_ - in_transit_.front().command.time >= scenario_.reply_delay;
+         in_transit_.pop_front()) {
+      const InTransit& arrived = in_transit_.front();
+      SentCommand& sent = record.commands.emplace_back(arrived.command);
+      sent.time = now_;
+      if (sent.cancels) sent.action = cancel(sent.agent, arrived.id);
+      if (trace_) note(sent.agent, describe_command(sent.cancels, sent.action, sent.args));
+      if (sent.cancels || arrived.id == 0 || arrived.agent_is_gone) continue;
+      if (std::optional<Failure> failure = await(sent, arrived.id)) return failure;
+    }
+    return std::nullopt;
+  }
+
+  SentCommand as_sent(const CommandBatch& batch, const Command& command) const {
+    if (command.action == kCancel) return {now_, command.agent, true};
     std::vector<MapEntry> args;
     for (const Argument& argument : batch.arguments_of(command)) {
       args.push_back({Value::string(output_.text_of(batch, argument.name)), argument.value});
     }
-    return {now_, command.agent, false, action, Value::map(std::move(args))};
+    return {now_, command.agent, false, output_.text_of(batch, command.action), Value::map(std::move(args))};
   }
 
-  void take_output(StepRecord& record) {
+  void take_commands() {
     for (const CommandBatch& batch : output_.batches) {
-      for (const Command& command : batch.commands) {
-        const SentCommand& sent = record.commands.emplace_back(take_command(batch, command));
-        if (trace_) note(sent.agent, describe_command(sent.cancels, sent.action, sent.args));
-      }
+      for (const Command& command : batch.commands)
+        in_transit_.push_back({as_sent(batch, command), batch.id_of(command)});
     }
+  }
+
+  void take_report(StepRecord& record) const {
     for (const LogLine& line : output_.report.log) note(line.agent, "log: " + line.text);
     for (const TickError& error : output_.report.errors) {
       note(error.agent, fmt::format("{}: {}", name_of(error.code), error.message));
@@ -149,26 +225,47 @@ class Player {
     for (const AwaitedCommand& command : agent->awaiting) {
       awaiting += (awaiting.empty() ? "" : ", ") + describe_command(false, command.action, command.args);
     }
+    if (const std::vector<std::string> states = debug::states_of(world_, agent->id); !states.empty())
+      failure.details.push_back(fmt::format("state:    {}", fmt::join(states, ", ")));
     if (!running.empty()) failure.details.push_back("running:  " + running);
     if (!awaiting.empty()) failure.details.push_back("awaiting: " + awaiting);
     failure.details.push_back("vars:     " + to_json(agent->vars));
   }
 
   const Scenario& scenario_;
-  World world_;
+  World& world_;
   Workspace& workspace_;
   const Trace& trace_;
   Answers answers_;
   Awaiting awaiting_;
+  std::deque<InTransit> in_transit_;
+  // The action of each answered command, for naming a cancellation that comes after the answer.
+  std::map<std::pair<AgentId, CommandId>, std::string> answered_;
   TickOutput output_;
   Micros now_ = 0;
 };
 
 }  // namespace
 
-std::optional<Failure> play(const Scenario& scenario, std::shared_ptr<const Library> library,
-                            Workspace& workspace, const Trace& trace) {
-  return Player(scenario, std::move(library), workspace, trace).play();
+std::optional<Failure> play(const Scenario& scenario, const std::shared_ptr<const Library>& library,
+                            Workspace& workspace, const Trace& trace, const PlayOptions& options) {
+  CountJudges counts;
+  for (const Step& step : scenario.steps) counts.emplace_back(step.counts.begin(), step.counts.end());
+  const bool picks_one = scenario.seeds > 1 && options.only_seed;
+  for (std::uint64_t played = 0; played < (picks_one ? 1 : scenario.seeds); ++played) {
+    const std::uint64_t seed = picks_one ? *options.only_seed : scenario.seed + played;
+    if (trace && scenario.seeds > 1) trace(fmt::format("seed {}", seed));
+    World world(library, seed);
+    world.set_probe(options.probe);
+    std::optional<Failure> failure = Player(scenario, world, workspace, trace).play(counts);
+    if (!failure) continue;
+    if (scenario.seeds > 1) {
+      failure->message = fmt::format("seed {}, {}", seed, failure->message);
+      if (!picks_one) failure->details.push_back(fmt::format("to see it: --only-seed {} --trace", seed));
+    }
+    return failure;
+  }
+  return picks_one ? std::nullopt : judge_all_means(scenario, counts);
 }
 
 }  // namespace brainyard::scenario

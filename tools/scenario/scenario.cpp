@@ -8,6 +8,7 @@
 #include "core/load/strict_fields.hpp"
 #include "core/value/text.hpp"
 #include "proto/codec.hpp"
+#include "tools/scenario/expectations.hpp"
 
 namespace brainyard::scenario {
 namespace {
@@ -17,12 +18,12 @@ using FieldNames = std::vector<std::string_view>;
 // These are a tick's own fields, which the protocol's decoder reads.
 const FieldNames kChangeFields = {"despawn",  "spawn", "control", "shared", "forget",
                                   "entities", "set",   "columns", "events"};
-const FieldNames kStepFields = {"note",         "agent",       "ticks",        "seconds",
-                                "results",      "answer",      "expect",       "expect_some",
-                                "expect_never", "expect_vars", "expect_errors"};
+const FieldNames kStepFields = {
+    "note",        "agent",        "ticks",       "seconds",       "results",      "answer",       "expect",
+    "expect_some", "expect_never", "expect_vars", "expect_errors", "expect_state", "expect_counts"};
 // A file's scenarios inherit these from it.
-const FieldNames kSetupFields = {"$schema", "desc", "tree",   "vars",  "agents",
-                                 "seed",    "dt",   "answer", "ignore"};
+const FieldNames kSetupFields = {"$schema", "desc",   "tree",   "vars",  "agents",     "seed",
+                                 "dt",      "answer", "ignore", "seeds", "reply_delay"};
 
 FieldNames joined_fields(FieldNames first, const FieldNames& second) {
   first.insert(first.end(), second.begin(), second.end());
@@ -67,12 +68,6 @@ class ScenarioReader : StrictFields {
     return *span;
   }
 
-  std::uint64_t id_in_key(const Json& member) const {
-    const std::optional<std::uint64_t> id = member.key.as_key().to_unsigned();
-    if (!id) refuse(member, fmt::format("the keys here are ids, and '{}' is not one", to_text(member.key)));
-    return *id;
-  }
-
   Scenario scenario(const Json& file, const Json& own) {
     allow_only(own, "a scenario", joined_fields(kSetupFields, {"name", "steps", "scenarios"}));
     if (!own["scenarios"].is_null()) refuse(own["scenarios"], "a scenario cannot hold others");
@@ -82,6 +77,8 @@ class ScenarioReader : StrictFields {
     Scenario scenario{text(own["name"]), whole_number(setting("seed"), 0)};
     scenario.tick_length = seconds(setting("dt"), scenario.tick_length);
     if (scenario.tick_length == 0) refuse_value(setting("dt"), "more than 0 seconds");
+    scenario.seeds = whole(setting("seeds"), 1, kMostSeeds, 1);
+    scenario.reply_delay = seconds(setting("reply_delay"), 0);
     Value vars;
     for (const Json* level : {&file, &own}) {
       add_answers((*level)["answer"], scenario.answers);
@@ -159,7 +156,7 @@ class ScenarioReader : StrictFields {
     Value vars = Value::map({});
     for (const Json& fact : members(entity)) vars = vars.with_field(fact.key, Value::list({fact.to_value()}));
     return with_member(with_member({}, "vars", vars), "ids",
-                       Value::list({Value::unsigned_integer(id_in_key(entity))}));
+                       Value::list({Value::unsigned_integer(id_in_key(*this, entity))}));
   }
 
   TickInput changes(const Json& step, AgentId agent, std::vector<Value> spawns) const {
@@ -178,7 +175,8 @@ class ScenarioReader : StrictFields {
   Answer answer(const Json& json, bool automatic) const {
     if (json.is_object()) {
       allow_only(json, automatic ? "an answer" : "a result",
-                 joined_fields({"status", "values", "set"}, {automatic ? "after" : "agent"}));
+                 joined_fields({"status", "values", "set"},
+                               automatic ? FieldNames{"after", "args"} : FieldNames{"agent"}));
     }
     const Json& status = json.is_object() ? json["status"] : json;
     const bool never = automatic && status.text() == "never";
@@ -186,8 +184,19 @@ class ScenarioReader : StrictFields {
       refuse_value(status, automatic ? R"("success", "failure" or "never")" : R"("success" or "failure")");
     }
     if (!json["values"].is_null() && !json["values"].is_list()) refuse_value(json["values"], "a list");
-    Answer answer{status.text() != "failure", json["values"].to_value(), map(json["set"]),
-                  never ? kNever : seconds(json["after"], 0)};
+    Answer answer{.success = status.text() != "failure",
+                  .values = json["values"].to_value(),
+                  .set = map(json["set"]),
+                  .args = map(json["args"]),
+                  .position = json.position(file())};
+    if (const Json& after = json["after"]; never) {
+      answer.after = kNever;
+    } else if (after.is_object()) {
+      allow_only(after, "a time from an argument", {"arg"});
+      answer.after_argument = text(required(after, "arg"));
+    } else {
+      answer.after = seconds(after, 0);
+    }
     if (answer.values.depth() > wire_limits_.value_depth || answer.set.depth() > wire_limits_.value_depth) {
       refuse(json, "a value here is nested deeper than --max-value-depth allows");
     }
@@ -195,50 +204,11 @@ class ScenarioReader : StrictFields {
   }
 
   void add_answers(const Json& json, Answers& answers) const {
-    for (const Json& one : members(json)) answers[to_text(one.key)] = answer(one, true);
-  }
-
-  CommandPattern pattern(const Json& json, std::optional<AgentId> agent) const {
-    if (json.scalar.is_string()) return {json.position(StrictFields::file()), agent, false, text(json)};
-    if (!json.is_object())
-      refuse(json, "a command is an action's name, or an object with 'action' or 'cancel'");
-    const bool cancels = !json["cancel"].is_null();
-    allow_only(json, cancels ? "a cancellation" : "a command",
-               cancels ? FieldNames{"agent", "cancel"} : FieldNames{"agent", "action", "args", "cancel"});
-    if (!cancels && json["action"].is_null()) refuse(json, "a command needs 'action' or 'cancel'");
-    if (cancels && !json["cancel"].scalar.is_string()) refuse_value(json["cancel"], "the name of an action");
-    if (!json["agent"].is_null()) agent = whole_number(json["agent"], 0);
-    return {json.position(StrictFields::file()), agent, cancels, text(json[cancels ? "cancel" : "action"]),
-            map(json["args"])};
-  }
-
-  void add_expected(const Json& json, AgentId agent, Step& step) const {
-    step.expected.try_emplace(agent, ExpectedCommands{json.position(StrictFields::file())});
-    for (const Json& item : list(json)) {
-      CommandPattern command = pattern(item, agent);
-      const auto place =
-          step.expected.try_emplace(*command.agent, ExpectedCommands{json.position(StrictFields::file())})
-              .first;
-      place->second.commands.push_back(std::move(command));
+    for (const Json& action : members(json)) {
+      std::vector<Answer>& choices = answers[to_text(action.key)] = {};
+      for (const Json& one : action.is_list() ? list(action) : std::span(&action, 1))
+        choices.push_back(answer(one, true));
     }
-  }
-
-  void read_expectations(const Json& json, AgentId agent, Step& step) const {
-    const Json& expect = json["expect"];
-    if (expect.is_object() && expect["action"].is_null() && expect["cancel"].is_null()) {
-      for (const Json& own : expect.items) add_expected(own, id_in_key(own), step);
-    } else if (!expect.is_null()) {
-      add_expected(expect, agent, step);
-      step.expects_no_others = expect.position(StrictFields::file());
-    }
-    const auto only = json["agent"].is_null() ? std::nullopt : std::optional(agent);
-    for (const Json& item : list(json["expect_some"])) step.included.push_back(pattern(item, only));
-    for (const Json& item : list(json["expect_never"])) step.excluded.push_back(pattern(item, only));
-    for (const Json& one : members(json["expect_vars"])) {
-      step.variables.push_back({one.position(StrictFields::file()), agent, to_text(one.key), one.to_value()});
-    }
-    for (const Json& item : list(json["expect_errors"]))
-      step.errors.push_back({item.position(StrictFields::file()), text(item)});
   }
 
   std::uint64_t tick_count(const Json& json, Micros tick_length) const {
@@ -266,7 +236,7 @@ class ScenarioReader : StrictFields {
       }
     }
     add_answers(json["answer"], step.answers);
-    read_expectations(json, agent, step);
+    read_expectations(*this, json, agent, step);
     return step;
   }
 

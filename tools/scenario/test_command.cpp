@@ -10,7 +10,10 @@
 #include "base/files/files.hpp"
 #include "base/loading/load_project.hpp"
 #include "base/project/brain_options.hpp"
+#include "core/debug/coverage.hpp"
 #include "tools/cli/command.hpp"
+#include "tools/scenario/junit.hpp"
+#include "tools/scenario/known_names.hpp"
 #include "tools/scenario/play.hpp"
 
 namespace brainyard {
@@ -30,6 +33,14 @@ void print_as_text(std::string line) {
   print_line(line);
 }
 
+std::vector<std::string> error_lines(const Diagnostics& problems) {
+  std::vector<std::string> lines;
+  for (const Diagnostic& problem : problems) {
+    if (problem.severity == Severity::kError) lines.push_back(to_string(problem));
+  }
+  return lines;
+}
+
 // Follows links to folders but not a link that is the file itself, whose own name gives its tree.
 std::string resolve_folders(const std::string& path, bool is_folder) {
   const std::size_t name = is_folder ? path.size() : path.rfind('/') + 1;
@@ -40,7 +51,7 @@ std::string resolve_folders(const std::string& path, bool is_folder) {
 
 // A tree's file stands for the scenario beside it.
 std::string scenario_path_for(const std::string& path) {
-  if (path.ends_with(scenario::kFileSuffix) || !(path.ends_with(".json") || path.ends_with(".b3")))
+  if (scenario::is_scenario_file(path) || !(has_extension(path, ".json") || has_extension(path, ".b3")))
     return path;
   return path.substr(0, path.rfind('.')).append(scenario::kFileSuffix);
 }
@@ -51,6 +62,13 @@ class TestCommand final : public CliCommand {
     settings.arguments("[FILE...]", chosen_, 0, SIZE_MAX);
     settings.flag("watch", "Run again whenever a tree, script or scenario is saved", watch_);
     settings.flag("trace", "Print every command, result and log line", trace_);
+    settings.flag("coverage", "List the branches, states and transitions that no scenario took",
+                  wants_coverage_);
+    settings.text("junit", "FILE", "Also write the results there, as JUnit XML", junit_path_);
+    settings.count("only-seed", "Play each scenario that has many seeds with just this one", only_seed_);
+    settings.after_parsing([this, &settings] {
+      if (settings.given("only-seed")) options_.only_seed = only_seed_;
+    });
     brains_.declare(settings);
   }
 
@@ -76,8 +94,7 @@ class TestCommand final : public CliCommand {
     const std::string prefix = folder.ends_with('/') ? folder : folder + "/";
     std::vector<ScenarioFile> files;
     for (const std::string& path : list_project(folders).trees) {
-      if (path.ends_with(scenario::kFileSuffix))
-        files.push_back({prefix + path, scenario::without_suffix(path)});
+      if (scenario::is_scenario_file(path)) files.push_back({prefix + path, scenario::without_suffix(path)});
     }
     return files;
   }
@@ -118,28 +135,47 @@ class TestCommand final : public CliCommand {
   }
 
   bool run_all() {
-    const LoadResult loaded = load_project(brains_.folders, brains_.load);
-    for (const Diagnostic& problem : loaded.diagnostics) {
-      if (problem.severity == Severity::kError) print_as_text(to_string(problem));
-    }
-    if (!loaded.library) {
-      print_line("No scenario was run: the trees or scripts have errors.");
-      return false;
-    }
-    const std::vector<ScenarioFile> files = find_files();
-    if (files.empty()) {
-      print_line("No scenario was found. Write one as NAME.test.json beside the tree NAME.json.");
-      return false;
-    }
-    passed_ = failed_ = 0;
-    Workspace workspace;
-    for (const ScenarioFile& file : files) run_file(file, loaded.library, workspace);
-    print_line(fmt::format("{} passed, {} failed", passed_, failed_));
-    return failed_ == 0;
+    cases_.clear();
+    run_scenarios();
+    if (!junit_path_.empty()) write_file_atomically(junit_path_, scenario::to_junit_xml(cases_));
+    return count_failed() == 0;
   }
 
-  void run_file(const ScenarioFile& file, const std::shared_ptr<const Library>& library,
-                Workspace& workspace) {
+  std::size_t count_failed() const {
+    return std::count_if(cases_.begin(), cases_.end(),
+                         [](const scenario::TestCase& one) { return !one.problem.empty(); });
+  }
+
+  void give_up(std::vector<std::string> lines) {
+    for (const std::string& line : lines) print_as_text(line);
+    cases_.push_back({.file = brains_.folders.trees, .problem = std::move(lines), .ran = false});
+  }
+
+  void run_scenarios() {
+    const LoadResult loaded = load_project(brains_.folders, brains_.load);
+    if (!loaded.library) {
+      std::vector<std::string> lines = error_lines(loaded.diagnostics);
+      lines.emplace_back("No scenario was run: the trees or scripts have errors.");
+      return give_up(std::move(lines));
+    }
+    const std::vector<ScenarioFile> files = find_files();
+    if (files.empty())
+      return give_up({"No scenario was found. Write one as NAME.test.json beside the tree NAME.json."});
+    const auto coverage = wants_coverage_ ? std::make_shared<debug::Coverage>(loaded.library) : nullptr;
+    options_.probe = coverage;
+    const scenario::KnownNames names(*loaded.library);
+    Workspace workspace;
+    for (const ScenarioFile& file : files) {
+      for (const scenario::Scenario& one : read(file)) run_one(file, one, loaded.library, names, workspace);
+    }
+    if (coverage) {
+      for (const std::string& line : coverage->report(chosen_.empty())) print_as_text(line);
+    }
+    print_line(fmt::format("{} passed, {} failed", cases_.size() - count_failed(), count_failed()));
+  }
+
+  // A file that does not load counts as one failure.
+  std::vector<scenario::Scenario> read(const ScenarioFile& file) {
     const Limits& limits = brains_.load.limits;
     const FileContent content = read_file(file.path, limits.file_bytes);
     Diagnostics problems;
@@ -149,31 +185,44 @@ class TestCommand final : public CliCommand {
     } else {
       problems.push_back({Severity::kError, {file.path}, "", "", "the file " + content.error});
     }
-    if (scenarios.empty()) count(false, file.path);
-    for (const Diagnostic& problem : problems) print_as_text(to_string(problem));
-
-    scenario::Trace trace;
-    if (trace_) trace = [](const std::string& line) { print_as_text("      " + line); };
-    for (const scenario::Scenario& one : scenarios) {
-      const std::optional<scenario::Failure> failure = scenario::play(one, library, workspace, trace);
-      count(!failure, one.name.empty() ? file.path : file.path + ": " + one.name);
-      if (!failure) continue;
-      print_as_text(to_string(Diagnostic{Severity::kError, failure->position, "", "", failure->message}));
-      for (const std::string& line : failure->details) print_as_text("      " + line);
-    }
+    if (scenarios.empty()) add({.file = file.path, .problem = error_lines(problems), .ran = false});
+    return scenarios;
   }
 
-  void count(bool passed, const std::string& title) {
-    ++(passed ? passed_ : failed_);
-    print_as_text((passed ? "ok    " : "FAIL  ") + title);
+  void run_one(const ScenarioFile& file, const scenario::Scenario& one,
+               const std::shared_ptr<const Library>& library, const scenario::KnownNames& names,
+               Workspace& workspace) {
+    scenario::Trace trace;
+    if (trace_) trace = [](const std::string& line) { print_as_text("      " + line); };
+    const auto began = std::chrono::steady_clock::now();
+    const std::optional<scenario::Failure> failure = scenario::play(one, library, workspace, trace, options_);
+    const std::chrono::duration<double> took = std::chrono::steady_clock::now() - began;
+    scenario::TestCase result{file.path, one.name, took.count()};
+    for (const std::optional<scenario::Failure>& found : {names.find_impossible(one), failure}) {
+      if (!found) continue;
+      result.problem.push_back(
+          to_string(Diagnostic{Severity::kError, found->position, "", "", found->message}));
+      for (const std::string& line : found->details) result.problem.push_back("      " + line);
+    }
+    add(std::move(result));
+  }
+
+  void add(scenario::TestCase result) {
+    print_as_text((result.problem.empty() ? "ok    " : "FAIL  ") + result.file +
+                  (result.name.empty() ? "" : ": " + result.name));
+    for (const std::string& line : result.problem) print_as_text(line);
+    cases_.push_back(std::move(result));
   }
 
   BrainOptions brains_;
   std::vector<std::string> chosen_;
   bool watch_ = false;
   bool trace_ = false;
-  std::size_t passed_ = 0;
-  std::size_t failed_ = 0;
+  bool wants_coverage_ = false;
+  std::string junit_path_;
+  std::uint64_t only_seed_ = 0;
+  scenario::PlayOptions options_;
+  std::vector<scenario::TestCase> cases_;
 };
 
 }  // namespace
