@@ -1,5 +1,6 @@
 #include "core/debug/frame.hpp"
 
+#include "core/engine/event_queues.hpp"
 #include "core/engine/inspect.hpp"
 
 namespace brainyard::debug {
@@ -41,7 +42,7 @@ Frame take_frame(const WorldState& world, Location at, AgentPath& path, Value va
   const std::vector<const Node*> running = running_nodes(chunk, at.row);
   frame.running.reserve(running.size());
   for (const Node* node : running) frame.running.push_back(node->index);
-  if (const AgentExtras* extras = chunk.find_extras(at.row)) frame.events = extras->events;
+  frame.events = events_of(world, at);
   frame.ran = path.ran();
   frame.nodes = path.take_marks(frame.running);
   frame.commands = path.take_commands();

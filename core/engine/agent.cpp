@@ -102,6 +102,7 @@ QueuedEvent* Agent::find_event(std::string_view name, std::int64_t after_tick) c
 Value Agent::consume(QueuedEvent& event) const {
   stay_awake();  // A guard that has been checked may read `event.NAME`.
   Value data = std::move(event.data);
+  run_.room().give_back(event.bytes);
   std::vector<QueuedEvent>& queue = run_.chunk.extras(row_).events;
   queue.erase(queue.begin() + (&event - queue.data()));
   return data;

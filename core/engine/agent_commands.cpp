@@ -113,6 +113,7 @@ CommandId Agent::request(Word action, std::span<const Argument> arguments) const
   };
   request.id = id;
   request.node = node_.index;
+  request.sent_at = now();
   request.status = PendingCommand::Status::kWaiting;
   request.action = keep(action);
   for (const Argument& argument : arguments)

@@ -174,6 +174,7 @@ bool Agent::append(const Variable& variable, const Value& item) const {
 // False, with nothing changed or reported, unless the list is the agent's own and stays within every limit.
 bool Agent::append_in_place(const Variable& variable, const Value& item) const {
   const Value& list = get(variable);
+  if (list.as_list().empty()) return false;  // It may stand for an empty map, which set() knows.
   const Chunk& chunk = run_.chunk;
   const bool in_blackboard = &list == &chunk.vars[variable.slot][row_];
   const auto holds_it = [&](std::uint32_t cell) { return &list == &chunk.cells[cell][row_]; };

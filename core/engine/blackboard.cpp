@@ -57,8 +57,9 @@ std::string too_large(std::string_view key, std::string_view holder, std::string
 }
 
 std::string no_room_for(std::string_view what, const Limits& limits) {
-  return fmt::format("the world has no room for {}, under the limit world_bytes ({}) or the server's own",
-                     what, limits.world_bytes);
+  return fmt::format(
+      "the world has no room for {}, under the limit world_bytes ({}) or the server's bound on memory", what,
+      limits.world_bytes);
 }
 
 std::string write_refusal(Variables::Outcome outcome, std::string_view key, std::string_view holder,

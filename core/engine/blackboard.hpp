@@ -29,7 +29,7 @@ void move_out_of_slot(Chunk& chunk, Slot slot, std::string_view key);
 // "'hp' would take the blackboard past the limit blackboard_bytes (1048576)"
 std::string too_large(std::string_view key, std::string_view holder, std::string_view limit,
                       std::uint64_t most);
-// "the world has no room for an agent, under the limit world_bytes (1073741824) or the server's own"
+// "the world has no room for an agent, under the limit world_bytes (4294967296) or ..."
 std::string no_room_for(std::string_view what, const Limits& limits);
 // Why a write was refused: too_large() for its holder's own limit, or no_room_for().
 std::string write_refusal(Variables::Outcome outcome, std::string_view key, std::string_view holder,

@@ -74,7 +74,11 @@ void Changes::control(const Control& item) {
     ChunkRun(world_, *at.chunk, workspace_, batch_, output_).interrupt(at.row);
   }
   if (program) at = world_.change_tree(at, *program);
-  if (program || item.reset) forget_events_and_memory(*at.chunk, at.row);
+  if (program || item.reset) {
+    output_.room.give_back(stored_bytes_of(at));
+    forget_events_and_memory(*at.chunk, at.row);
+    output_.room.force(stored_bytes_of(at));
+  }
   if (item.group) world_.join_group(at, input_.names[*item.group]);
   if (item.enabled) at.chunk->extras(at.row).enabled = *item.enabled;
   if (item.paused) at.chunk->extras(at.row).paused = *item.paused;

@@ -60,6 +60,7 @@ void Chunk::reserve(std::size_t rows) {
   vars.set_rows(rows);
   cells.set_rows(rows);
   if (has_extras()) extras_.resize(rows);
+  if (!first_ignored_.empty()) first_ignored_.resize(rows);
 }
 
 WordColumns Chunk::change_program(const Program& program) {
@@ -79,6 +80,7 @@ void Chunk::occupy(Row row, AgentId id) {
   ids[row] = id;
   occupied.add(row);
   ++size_;
+  set_ignored_events(row, 0);
   words(kRootCursor)[row] = cursor::kIdle;
   for (std::int32_t word = 0; word < program_->lasting_words; ++word) {
     words({-1 - word})[row] = program_->initial_words[word];
@@ -137,7 +139,19 @@ void Chunk::move_extras(Row row, Chunk& to, Row to_row) {
   if (!find_extras(row)) return;
   to.extras_.resize(to.capacity());
   to.extras_[to_row] = std::move(extras_[row]);
+  for (QueuedEvent& event : to.extras_[to_row]->events) event.ignored_before = to.ignored_events;
   to.apply_settings(to_row);
+}
+
+void Chunk::set_ignored_events(Row row, std::uint32_t count) {
+  if (first_ignored_.empty() && count == 0) return;
+  first_ignored_.resize(capacity(), ignored_events);
+  first_ignored_[row] = ignored_events - count;
+}
+
+void Chunk::add_ignored_event() {
+  first_ignored_.resize(capacity(), ignored_events);
+  ++ignored_events;
 }
 
 void Chunk::wake_all() {

@@ -74,6 +74,7 @@ struct PendingCommand {
   Status status = Status::kWaiting;
   Value values;  // The game's: a list, or null.
   Word action = 0;
+  Micros sent_at = 0;  // For operators. It is not saved: a restored command counts from then.
   std::vector<Argument> arguments;
   std::vector<std::string> own_words;  // For names past the version's words.
 };
@@ -96,6 +97,8 @@ struct QueuedEvent {
   // The last listener to hear it. Heard events are dropped once the listeners have run.
   NodeIndex heard_by = kUnheard;
   NodeIndex left_by = kUnheard;  // The last listener to hear it and leave it for other nodes.
+  std::uint32_t bytes = 0;       // What it adds to the world's. The receivers of one event share its data.
+  std::uint32_t ignored_before = 0;  // Chunk::ignored_events when it came.
 };
 
 // The parts of an agent that most never need, so they are allocated on first use.
@@ -108,6 +111,7 @@ struct AgentExtras {
   std::uint32_t every = 1;
   bool enabled = true;
   bool paused = false;
+  bool overfull = false;  // Only while events are being delivered.
 };
 
 // Rows of a `columns` block that lie side by side here too. They are written by the chunk's own job.
@@ -178,11 +182,20 @@ class Chunk {
   void note_earliest_wake();
   bool has_work(Micros now) const { return any_awake || earliest_wake_ <= now || !writes.empty(); }
 
+  // How many of the newest in TreeAgents::ignored_events are part of the agent's queue.
+  std::uint32_t ignored_events_of(Row row) const {
+    return first_ignored_.empty() ? 0 : ignored_events - first_ignored_[row];
+  }
+  void set_ignored_events(Row row, std::uint32_t count);
+  // Each agent that is here now gains one.
+  void add_ignored_event();
+
   std::vector<AgentId, ColumnAllocator<AgentId>> ids;
   ValueColumns vars{ValueColumns::Table::kUnlessMostlyEmpty};  // By slot.
   ValueColumns cells;                                          // By ValueCell.
   std::vector<ColumnWrite> writes;
   bool any_awake = false;
+  std::uint32_t ignored_events = 0;  // So far. It wraps round, so only differences mean anything.
   RowSet occupied;
   RowSet awake;
   RowSet held;  // Disabled or paused.
@@ -197,6 +210,7 @@ class Chunk {
   std::vector<std::unique_ptr<AgentExtras>> extras_;
   Micros earliest_wake_ = kNever;
   std::array<Micros, RowSet::kBlocks> block_wake_;  // No sleeper of the block wakes before this.
+  std::vector<std::uint32_t> first_ignored_;        // By row, or empty if no event has been ignored.
 };
 
 }  // namespace brainyard

@@ -44,7 +44,9 @@ bool ChunkRun::charge(Row row, std::uint64_t work) {
   workspace.charged.add(row);
   workspace.work[row] = before + work;
   if (before + work <= kFreeWork) return true;
-  spent_.work += before + work - std::max(before, kFreeWork);
+  const std::uint64_t paid = before + work - std::max(before, kFreeWork);
+  spent_.work += paid;
+  report.work += paid;
   if (spent_.work >= allowance_.most.work) ask_to_pause();
   if (!is_out_of_work(row)) return true;
   start_counting_steps();

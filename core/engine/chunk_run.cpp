@@ -389,8 +389,10 @@ Word ChunkRun::word_for(std::string_view name) {
 
 void ChunkRun::drop_heard_events(Row row) {
   if (AgentExtras* extras = chunk.find_extras(row)) {
-    std::erase_if(extras->events,
-                  [](const QueuedEvent& event) { return event.heard_by != QueuedEvent::kUnheard; });
+    std::erase_if(extras->events, [this](const QueuedEvent& event) {
+      if (event.heard_by != QueuedEvent::kUnheard) room().give_back(event.bytes);
+      return event.heard_by != QueuedEvent::kUnheard;
+    });
   }
 }
 

@@ -35,23 +35,36 @@ const Value& Entities::get(EntityId id, std::string_view key) const {
   return column ? columns_[*column][*place] : records_[*place].others.get(key);
 }
 
-std::vector<EntityId> Entities::sorted_ids() const {
-  std::vector<EntityId> ids;
-  ids.reserve(size());
-  for (const Record& record : records_) ids.push_back(record.id);
-  std::sort(ids.begin(), ids.end());
-  return ids;
+std::vector<std::pair<EntityId, Entities::Place>> Entities::Copy::by_id() const {
+  std::vector<std::pair<EntityId, Place>> order;
+  order.reserve(ids.size());
+  for (const EntityId id : ids) order.emplace_back(id, order.size());
+  std::sort(order.begin(), order.end());
+  return order;
 }
 
-void Entities::list(EntityId id, std::vector<Fact>& facts) const {
-  const Place place = find(id).value();
+void Entities::Copy::list(Place place, std::vector<Fact>& facts) const {
   facts.clear();
-  for (std::uint32_t column = 0; column < columns_.size(); ++column) {
-    const Value& value = columns_[column][place];
-    if (!value.is_null()) facts.push_back({column_keys_[column], &value});
+  for (std::size_t column = 0; column < columns.size(); ++column) {
+    const Value& value = columns[column][place];
+    if (!value.is_null()) facts.push_back({keys[column], &value});
   }
-  for (const auto& other : records_[place].others) facts.push_back({other.first, &other.second});
+  if (const auto found = others.find(place); found != others.end()) {
+    for (const auto& other : found->second) facts.push_back({other.first, &other.second});
+  }
   std::sort(facts.begin(), facts.end(), [](const Fact& a, const Fact& b) { return a.key < b.key; });
+}
+
+Entities::Copy Entities::copy() const {
+  Copy copy{.keys = column_keys_.names()};
+  copy.ids.reserve(size());
+  for (const Record& record : records_) {
+    if (!record.others.empty()) copy.others.emplace(copy.ids.size(), record.others);
+    copy.ids.push_back(record.id);
+  }
+  for (const std::vector<Value>& column : columns_)
+    copy.columns.emplace_back(column.begin(), column.begin() + static_cast<std::ptrdiff_t>(size()));
+  return copy;
 }
 
 Entities::Place Entities::find_or_add(EntityId id) {

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "core/engine/variables.hpp"
@@ -32,13 +34,24 @@ class Entities {
     Place place = 0;
   };
 
+  // All their facts, in the form that is quickest to copy.
+  struct Copy {
+    std::size_t bytes() const { return (1 + columns.size()) * ids.size() * sizeof(Value); }
+    std::vector<std::pair<EntityId, Place>> by_id() const;
+    // Replaces `facts` with one entity's, by key.
+    void list(Place place, std::vector<Fact>& facts) const;
+
+    std::vector<EntityId> ids;  // By place.
+    std::vector<std::string> keys;
+    std::vector<std::vector<Value>> columns;  // One for each key.
+    std::unordered_map<Place, Variables> others;
+  };
+
+  Copy copy() const;
   std::size_t size() const { return records_.size(); }
   std::optional<Place> find(EntityId id) const;
   const Value& get(EntityId id, std::string_view key) const;
-  std::vector<EntityId> sorted_ids() const;
   EntityId id_at(Place place) const { return records_[place].id; }  // Places run from 0 to size().
-  // Replaces `facts` with those of an entity that exists, by key.
-  void list(EntityId id, std::vector<Fact>& facts) const;
 
   Place find_or_add(EntityId id);
   bool erase(EntityId id);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/engine/event_queues.hpp"
 #include "core/engine/snapshot_agents.hpp"
 
 namespace brainyard {
@@ -45,7 +46,14 @@ std::string export_brain(const WorldState& world, Location at) {
   out.number(world.tick);
   write_outline(out, outline_of(at.chunk->program()));
   write_agent_columns(out, world, *at.chunk, {&at.row, 1});
-  write_agent_extras(out, world, *at.chunk, {&at.row, 1});
+  const AgentExtras* extras = at.chunk->find_extras(at.row);
+  AgentExtras with_ignored_events;
+  if (at.chunk->ignored_events_of(at.row) != 0) {
+    if (extras) with_ignored_events = *extras;
+    with_ignored_events.events = events_of(world, at);
+    extras = &with_ignored_events;
+  }
+  write_agent_extras(out, world, at.chunk->awake.has(at.row), extras);
   return to_base64(out.finish());
 }
 

@@ -1,7 +1,6 @@
 #include "core/engine/rules.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "core/engine/inspect.hpp"
 #include "core/engine/transfer.hpp"
@@ -55,22 +54,6 @@ void update_skipped_time(const WorldFacts& world, Chunk& chunk, Row row) {
   if (paused_at != kNotYet && paused_at < world.now)
     put_off_timers(chunk, row, world.now - shifted(paused_at, 0), world.now);
   paused_at = extras->paused ? world.now : kNotYet;
-}
-
-std::ptrdiff_t oldest_of_commonest(std::span<const QueuedEvent> queue) {
-  struct Tally {
-    std::ptrdiff_t oldest = 0;
-    std::size_t count = 0;
-  };
-  std::map<std::string_view, Tally> by_name;
-  Tally chosen;
-  for (std::ptrdiff_t at = 0; at < std::ssize(queue); ++at) {
-    Tally& tally = by_name.try_emplace(queue[at].name.as_string(), Tally{at}).first->second;
-    ++tally.count;
-    if (tally.count > chosen.count || (tally.count == chosen.count && tally.oldest < chosen.oldest))
-      chosen = tally;
-  }
-  return chosen.oldest;
 }
 
 void announce_result(const WorldFacts& world, Chunk& chunk, Row row, NodeIndex node) {

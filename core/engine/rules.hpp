@@ -24,9 +24,6 @@ inline std::int64_t first_tick_to_run(const AgentExtras& settings, AgentId id, s
   return tick + static_cast<std::int64_t>((every - past) % every);
 }
 
-// Which event a full queue drops under rules 2: the oldest of those whose name is the commonest.
-std::ptrdiff_t oldest_of_commonest(std::span<const QueuedEvent> queue);
-
 // Under rules 2, tells the nodes above `node` that the game has answered its command.
 void announce_result(const WorldFacts& world, Chunk& chunk, Row row, NodeIndex node);
 

@@ -1,23 +1,20 @@
 // Queues events from the game, and at the end of a tick delivers what agents sent each other.
 #include <numeric>
+#include <optional>
 
 #include "core/engine/blackboard.hpp"
 #include "core/engine/changes.hpp"
+#include "core/engine/event_queues.hpp"
 
 namespace brainyard {
-
 namespace {
 
-void deliver(WorldState& world, EventInput::To to, Location agent, std::string_view group, QueuedEvent event,
-             TickReport& report) {
-  if (to == EventInput::To::kWorld) {
-    world.for_each_agent([&](Location at) { world.queue_event(at, event, report); });
-  } else if (to == EventInput::To::kAgent) {
-    if (agent) world.queue_event(agent, std::move(event), report);
-  } else if (const auto found = world.groups.find(group); found != world.groups.end()) {
-    for (const AgentId member : found->second.members)
-      world.queue_event(world.index.find(member), event, report);
-  }
+// Whom an event to more than one agent is for: a group, or null for the world. Nothing if there is no such
+// group.
+std::optional<const Group*> audience_of(const WorldState& world, EventInput::To to, std::string_view group) {
+  if (to == EventInput::To::kWorld) return nullptr;
+  const auto found = to == EventInput::To::kGroup ? world.groups.find(group) : world.groups.end();
+  return found == world.groups.end() ? std::nullopt : std::optional(&found->second);
 }
 
 // One tick's flood of mail must not keep its memory for good.
@@ -28,23 +25,63 @@ void clear_and_trim(std::vector<Item>& items) {
   if (items.capacity() > kMostKept) items.shrink_to_fit();
 }
 
-// In order of sender, and for one sender in the order sent.
-template <class Item, class Visit>
-void in_sender_order(std::vector<JobOutput>& outputs, std::vector<Item> Mail::*box,
-                     std::vector<std::uint32_t>& order, Visit visit) {
-  std::vector<Item>& all = outputs.front().mail.*box;
-  for (JobOutput& output : std::span(outputs).subspan(1)) {
+// Gathers one kind of mail from all jobs. `progress.order` then lists it by sender, and for one sender as
+// sent.
+template <class Item>
+std::vector<Item>& gather_mail(TickInProgress& progress, std::vector<Item> Mail::*box) {
+  std::vector<Item>& all = progress.outputs.front().mail.*box;
+  for (JobOutput& output : std::span(progress.outputs).subspan(1)) {
     std::vector<Item>& items = output.mail.*box;
     std::move(items.begin(), items.end(), std::back_inserter(all));
     clear_and_trim(items);
   }
-  order.resize(all.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::sort(order.begin(), order.end(), [&](std::uint32_t a, std::uint32_t b) {
+  progress.order.resize(all.size());
+  std::iota(progress.order.begin(), progress.order.end(), 0);
+  std::sort(progress.order.begin(), progress.order.end(), [&](std::uint32_t a, std::uint32_t b) {
     return std::pair(all[a].from, a) < std::pair(all[b].from, b);
   });
-  for (const std::uint32_t index : order) visit(all[index]);
-  clear_and_trim(all);
+  return all;
+}
+
+void deliver_group_writes(WorldState& world, TickReport& report, ByteRoom& room) {
+  const Limits& limits = world.library->limits;
+  std::vector<Mail::GroupWrite>& writes = gather_mail(world.progress, &Mail::group_writes);
+  for (const std::uint32_t index : world.progress.order) {
+    const Mail::GroupWrite& write = writes[index];
+    const auto group = world.groups.find(write.group);
+    if (group == world.groups.end()) continue;
+    const Variables::Outcome outcome =
+        world.write_group_variable(group->second, write.key, write.value, room);
+    if (!Variables::refused(outcome)) continue;
+    ++report.faults;
+    add_error(report, limits, {ErrorCode::kLimit, write.from, group_refusal(outcome, write.key, limits)});
+  }
+  clear_and_trim(writes);
+  world.wake_changed_groups();
+}
+
+void deliver_sent_events(WorldState& world, TickReport& report, ByteRoom& room) {
+  const Limits& limits = world.library->limits;
+  std::vector<Mail::SentEvent>& events = gather_mail(world.progress, &Mail::events);
+  if (events.empty()) return;
+  EventDelivery delivery(world, report, room);
+  for (const std::uint32_t index : world.progress.order) {
+    const Mail::SentEvent& sent = events[index];
+    if (const auto audience = audience_of(world, sent.to, sent.group))
+      delivery.expect(*audience, sent.name.as_string());
+  }
+  for (const std::uint32_t index : world.progress.order) {
+    const Mail::SentEvent& sent = events[index];
+    QueuedEvent event{sent.name, sent.data, world.now, static_cast<std::int64_t>(world.tick + 1)};
+    const Location at = sent.to == EventInput::To::kAgent ? world.index.find(sent.agent) : Location();
+    const auto audience = audience_of(world, sent.to, sent.group);
+    if (at ? delivery.send(at, std::move(event)) : !audience || delivery.send(*audience, std::move(event)))
+      continue;
+    ++report.faults;
+    add_error(report, limits, {ErrorCode::kLimit, sent.from, no_room_for("the event that it sent", limits)});
+  }
+  delivery.finish();
+  clear_and_trim(events);
 }
 
 }  // namespace
@@ -53,43 +90,44 @@ void Changes::send_events() {
   if (input_.events.empty()) return;
   std::vector<Value>& names = world_.progress.event_names;
   names.resize(std::max<std::size_t>(names.size(), input_.names.size()));
+  const auto is_too_large = [this](const EventInput& item) {
+    return item.data.bytes() > limits_.blackboard_bytes;
+  };
+  const auto audience_for = [this](const EventInput& item) {
+    return audience_of(world_, item.to,
+                       item.to == EventInput::To::kGroup ? input_.names[item.group] : std::string_view());
+  };
+  EventDelivery delivery(world_, output_.report, output_.room);
   for (const EventInput& item : input_.events) {
-    if (const AgentExtras* extras = extras_of(world_.index.find(item.agent)))
+    if (const auto audience = audience_for(item); audience && !is_too_large(item)) {
+      delivery.expect(*audience, input_.names[item.name]);
+    } else if (const AgentExtras* extras = extras_of(world_.index.find(item.agent))) {
       __builtin_prefetch(extras->events.data());
+    }
   }
   for (const EventInput& item : input_.events) {
-    const bool to_one = item.to == EventInput::To::kAgent;
+    const auto agent = item.to == EventInput::To::kAgent ? std::optional(item.agent) : std::nullopt;
     const std::string& name = input_.names[item.name];
-    if (item.data.bytes() > limits_.blackboard_bytes) {
-      error(ErrorCode::kLimit, to_one ? std::optional(item.agent) : std::nullopt,
+    if (is_too_large(item)) {
+      error(ErrorCode::kLimit, agent,
             too_large(name, "an event", "blackboard_bytes", limits_.blackboard_bytes));
       continue;
     }
     Value& shared_name = names[item.name];
     if (!shared_name.is_string() || shared_name.as_string() != name) shared_name = Value::string(name);
-    deliver(world_, item.to, to_one ? locate(item.agent, "events") : Location(),
-            item.to == EventInput::To::kGroup ? input_.names[item.group] : std::string_view(),
-            {shared_name, item.data, world_.now, static_cast<std::int64_t>(world_.tick)}, output_.report);
+    QueuedEvent event{shared_name, item.data, world_.now, static_cast<std::int64_t>(world_.tick)};
+    const Location at = agent ? locate(*agent, "events") : Location();
+    const auto audience = audience_for(item);
+    if (at ? delivery.send(at, std::move(event)) : !audience || delivery.send(*audience, std::move(event)))
+      continue;
+    error(ErrorCode::kLimit, agent, "events: " + no_room_for("an event", limits_));
   }
+  delivery.finish();
 }
 
 void deliver_mail(WorldState& world, TickReport& report, ByteRoom& room) {
-  TickInProgress& progress = world.progress;
-  const Limits& limits = world.library->limits;
-  in_sender_order(progress.outputs, &Mail::group_writes, progress.order, [&](const Mail::GroupWrite& write) {
-    const auto group = world.groups.find(write.group);
-    if (group == world.groups.end()) return;
-    const Variables::Outcome outcome =
-        world.write_group_variable(group->second, write.key, write.value, room);
-    if (!Variables::refused(outcome)) return;
-    ++report.faults;
-    add_error(report, limits, {ErrorCode::kLimit, write.from, group_refusal(outcome, write.key, limits)});
-  });
-  world.wake_changed_groups();
-  in_sender_order(progress.outputs, &Mail::events, progress.order, [&](const Mail::SentEvent& sent) {
-    deliver(world, sent.to, world.index.find(sent.agent), sent.group,
-            {sent.name, sent.data, world.now, static_cast<std::int64_t>(world.tick + 1)}, report);
-  });
+  deliver_group_writes(world, report, room);
+  deliver_sent_events(world, report, room);
 }
 
 }  // namespace brainyard

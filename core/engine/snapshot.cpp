@@ -1,15 +1,33 @@
+// Writes a world's snapshot. restore_world.cpp reads it.
 #include "core/engine/snapshot.hpp"
 
-#include <fmt/core.h>
+#include <algorithm>
+#include <utility>
 
 #include "core/engine/snapshot_agents.hpp"
-#include "core/engine/world_bytes.hpp"
+#include "core/engine/value_pool.hpp"
 #include "core/value/yield_point.hpp"
 
 namespace brainyard {
-namespace {
 
-constexpr StoredFormat kSnapshotFormat{"BRNYWRLD", "world snapshot", 2};
+// Entities and columns are written later. The rest is written at once, which takes less time than copying it.
+struct FrozenWorld::Parts {
+  struct Piece {
+    ByteWriter before;
+    const Chunk* chunk;
+    std::unique_ptr<const Chunk> copy;  // The same, unless it is saved before the world ticks again.
+    bool extras_follow;
+  };
+
+  WorldFacts names;
+  ValuePool pool;
+  ByteWriter head;
+  Entities::Copy entities;
+  std::vector<Piece> pieces;
+  ByteWriter rest;
+};
+
+namespace {
 
 std::vector<Row> occupied_rows(const Chunk& chunk) {
   std::vector<Row> rows;
@@ -32,46 +50,38 @@ void write_chunk(ByteWriter& out, const WorldFacts& world, const Chunk& chunk, b
   if (with_extras) write_agent_extras(out, world, chunk, rows);
 }
 
-void read_chunk(ByteReader& in, WorldState& world, Chunk& chunk, const Transfer& transfer) {
-  const std::size_t count = in.number_below(kChunkRows + 1);
-  std::vector<std::pair<Row, AgentId>> agents;
-  for (std::size_t next = 0; agents.size() < count && in.ok(); ++next) {
-    next += in.number_below(kChunkRows - next);
-    agents.emplace_back(next, in.number());
-  }
-  StoredAgents stored(in, transfer.before(), agents.size());
-  if (agents.empty() || !in.ok()) return;
-  chunk.reserve(agents.back().first + 1U);
-  for (std::size_t index = 0; index < agents.size(); ++index) {
-    const auto [row, id] = agents[index];
-    if (!in.require(!world.index.find(id))) return;
-    chunk.occupy(row, id);
-    world.index.place(id, {&chunk, row});
-    in.require(stored.place(index, world, {&chunk, row}, transfer, {}).empty());
-    stored.restore_sleep(index, {&chunk, row});
-  }
-  chunk.note_earliest_wake();
+// How each agent's own events lie among its tree's ignored ones, and what they count for.
+void write_event_places(ByteWriter& out, const Chunk& chunk, std::size_t ignored) {
+  if (ignored == 0 && !chunk.has_extras()) return;
+  chunk.occupied.for_each([&](Row row) {
+    if (ignored != 0) out.number(chunk.ignored_events_of(row));
+    const AgentExtras* extras = chunk.find_extras(row);
+    if (!extras) return;
+    for (const QueuedEvent& event : extras->events) {
+      out.number(event.bytes);
+      out.number(std::min<std::size_t>(chunk.ignored_events - event.ignored_before, ignored));
+    }
+  });
 }
 
-void read_tree_agents(ByteReader& in, WorldState& world) {
-  const std::string_view tree = in.text();
-  const Program* program = world.library->find(tree);
-  Outline outline = read_outline(in);
-  if (!in.require(in.ok() && program && !world.trees.contains(tree))) return;
-  const Transfer transfer(std::move(outline), *program, true);
-  TreeAgents& tree_agents = world.trees[program->name];
-  if (in.format() >= 2) tree_agents.proven = in.number_below(2);
-  for (std::size_t left = in.count(); left > 0 && in.ok(); --left) {
-    read_chunk(in, world,
-               *tree_agents.chunks.emplace_back(std::make_unique<Chunk>(*program, world.slot_count())),
-               transfer);
+// By id, and each one's facts by key, since places and columns depend on the world's past.
+void write_entities(ByteWriter& out, const Entities::Copy& entities) {
+  constexpr std::size_t kBetweenYields = 1024;
+  out.number(entities.ids.size());
+  std::vector<Entities::Fact> facts;
+  for (const auto& [id, place] : entities.by_id()) {
+    entities.list(place, facts);
+    out.number(id);
+    out.number(facts.size());
+    for (const Entities::Fact& fact : facts) {
+      out.text(fact.key);
+      out.value(*fact.value);
+    }
+    if (place % kBetweenYields == 0) yield_point();
   }
-  in.require(!tree_agents.chunks.empty() && tree_agents.chunks.back()->size() > 0);
 }
 
-// `take_chunk` is called at each place where a chunk belongs.
-template <class TakeChunk>
-void write_world(ByteWriter& out, const WorldState& world, TakeChunk take_chunk) {
+void write_head(ByteWriter& out, const WorldState& world) {
   out.text(world.library->version);
   out.number(world.seed);
   out.number(world.tick);
@@ -80,81 +90,78 @@ void write_world(ByteWriter& out, const WorldState& world, TakeChunk take_chunk)
   out.number(world.extra_keys.size());
   for (const std::string& key : world.extra_keys.names()) out.text(key);
   out.variables(world.shared);
+}
 
-  out.number(world.entities.size());
-  std::vector<Entities::Fact> facts;
-  for (const EntityId id : world.entities.sorted_ids()) {
-    world.entities.list(id, facts);
-    out.number(id);
-    out.number(facts.size());
-    for (const Entities::Fact& fact : facts) {
-      out.text(fact.key);
-      out.value(*fact.value);
-    }
+void capture_tree(FrozenWorld::Parts& parts, const WorldState& world, const TreeAgents& tree, bool copies) {
+  ByteWriter& out = parts.rest;
+  const Program& program = tree.chunks.front()->program();
+  out.text(program.name);
+  write_outline(out, outline_of(program));
+  out.number(tree.proven);
+  out.number(tree.ignored_events.size());
+  for (const QueuedEvent& event : tree.ignored_events) {
+    out.text(event.name.as_string());
+    out.value(event.data);
+    out.signed_number(event.time);
+    out.signed_number(event.tick);
   }
+  out.number(tree.chunks.size());
+  for (const auto& chunk : tree.chunks) {
+    std::unique_ptr<const Chunk> copy = copies ? chunk->copy_columns() : nullptr;
+    const Chunk* const columns = copies ? copy.get() : chunk.get();
+    parts.pieces.push_back({std::exchange(out, {}), columns, std::move(copy), chunk->has_extras()});
+    out.use_pool(parts.pool);
+    if (chunk->has_extras()) write_agent_extras(out, world, *chunk, occupied_rows(*chunk));
+    write_event_places(out, *chunk, tree.ignored_events.size());
+  }
+}
 
+FrozenWorld capture(const WorldState& world, bool copies) {
+  auto parts = std::make_shared<FrozenWorld::Parts>();
+  parts->names.library = world.library;
+  for (const std::string& key : world.extra_keys.names()) parts->names.extra_keys.intern(key);
+  parts->head.use_pool(parts->pool);
+  write_head(parts->head, world);
+  parts->entities = world.entities.copy();
+  ByteWriter& out = parts->rest;
+  out.use_pool(parts->pool);
   out.number(world.trees.size());
-  for (const auto& tree_agents : world.trees) {
-    out.text(tree_agents.first);
-    write_outline(out, outline_of(tree_agents.second.chunks.front()->program()));
-    out.number(tree_agents.second.proven);
-    out.number(tree_agents.second.chunks.size());
-    for (const auto& chunk : tree_agents.second.chunks) take_chunk(*chunk);
-  }
+  for (const auto& tree : world.trees) capture_tree(*parts, world, tree.second, copies);
   out.number(world.groups.size());
   for (const auto& group : world.groups) {
     out.text(group.first);
     out.variables(group.second.vars);
   }
+  parts->pool.forget_addresses();
+  return FrozenWorld(std::move(parts));
 }
 
 }  // namespace
 
-std::string save_world(const World& world) {
-  ByteWriter out(kSnapshotFormat);
-  write_world(out, world.state(), [&](const Chunk& chunk) { write_chunk(out, world.state(), chunk, true); });
-  return out.finish();
-}
+std::string save_world(const World& world) { return capture(world.state(), false).save(); }
 
-// All but the columns is written at once, which takes less time than copying it would.
-struct FrozenWorld::Parts {
-  struct Piece {
-    ByteWriter before;
-    std::unique_ptr<const Chunk> chunk;
-    bool extras_follow;
-  };
-
-  WorldFacts names;
-  std::vector<Piece> pieces;
-  ByteWriter rest;
-};
-
-FrozenWorld freeze_world(const World& world) {
-  const WorldState& state = world.state();
-  auto parts = std::make_shared<FrozenWorld::Parts>();
-  parts->names.library = state.library;
-  for (const std::string& key : state.extra_keys.names()) parts->names.extra_keys.intern(key);
-  write_world(parts->rest, state, [&](const Chunk& chunk) {
-    parts->pieces.push_back({std::exchange(parts->rest, {}), chunk.copy_columns(), chunk.has_extras()});
-    if (chunk.has_extras()) write_agent_extras(parts->rest, state, chunk, occupied_rows(chunk));
-  });
-  return FrozenWorld(std::move(parts));
-}
+FrozenWorld freeze_world(const World& world) { return capture(world.state(), true); }
 
 std::string FrozenWorld::save() const {
   ByteWriter out(kSnapshotFormat);
+  ValuePool pool = parts_->pool;
+  out.use_pool(pool);
   out.reserve(bytes());  // Mostly more than enough, and what is never touched takes no memory.
+  out.append(parts_->head);
+  write_entities(out, parts_->entities);
   for (const Parts::Piece& piece : parts_->pieces) {
     out.append(piece.before);
     write_chunk(out, parts_->names, *piece.chunk, !piece.extras_follow);
     yield_point();
   }
   out.append(parts_->rest);
+  out.append(pool);
   return out.finish();
 }
 
 std::size_t FrozenWorld::bytes() const {
-  std::size_t bytes = parts_->rest.size();
+  std::size_t bytes =
+      parts_->pool.bytes().size() + parts_->head.size() + parts_->entities.bytes() + parts_->rest.size();
   for (const Parts::Piece& piece : parts_->pieces) bytes += piece.before.size() + piece.chunk->column_bytes();
   return bytes;
 }
@@ -163,41 +170,6 @@ std::size_t column_bytes_of(const World& world) {
   std::size_t bytes = 0;
   world.state().for_each_chunk([&](const Chunk& chunk) { bytes += chunk.column_bytes(); });
   return bytes;
-}
-
-RestoredWorld restore_world(std::string_view bytes, std::shared_ptr<const Library> library) {
-  ByteReader in(bytes, kSnapshotFormat);
-  auto state = std::make_unique<WorldState>();
-  WorldState& world = *state;
-  world.library = std::move(library);
-  if (const std::string_view version = in.text(); version != world.library->version) {
-    in.fail(fmt::format("the world was saved under version {:.64}, not {}", version, world.library->version));
-  }
-  world.seed = in.number();
-  world.tick = in.number_below(Value::kMaxExactInteger);
-  world.now = in.signed_number();
-  in.require(world.now >= -kLatestTime && world.now <= kLatestTime);
-  world.highest_departed_id = in.number_below(Value::kMaxExactInteger + 1);
-  for (std::size_t left = in.number_below(WorldFacts::kMostExtraKeys + 1); left > 0; --left) {
-    if (const std::string_view key = in.text(); world.find_slot(key) == kNoSlot) world.extra_keys.intern(key);
-  }
-  world.shared = in.variables();
-  world.copy_shared_to_slots();
-  for (std::size_t left = in.count(2); left > 0 && in.ok(); --left) {
-    const Entities::Place place = world.entities.find_or_add(in.number());
-    for (const auto& fact : in.variables())
-      world.entities.set(place, world.entities.key(fact.first), fact.second);
-  }
-  world.entities.bind(world.library->keys);
-  for (std::size_t left = in.count(); left > 0 && in.ok(); --left) read_tree_agents(in, world);
-  for (std::size_t left = in.count(2); left > 0 && in.ok(); --left) {
-    const auto group = world.groups.find(in.text());
-    if (in.require(group != world.groups.end())) group->second.vars = in.variables();
-  }
-  in.require(in.bytes_left() == 0);
-  if (!in.ok()) return {std::nullopt, in.problem()};
-  world.stored_bytes = static_cast<std::int64_t>(count_stored_bytes(world));
-  return {World(std::move(state))};
 }
 
 }  // namespace brainyard

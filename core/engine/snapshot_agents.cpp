@@ -4,6 +4,7 @@
 
 #include "core/engine/blackboard.hpp"
 #include "core/engine/inspect.hpp"
+#include "core/engine/world_bytes.hpp"
 
 namespace brainyard {
 namespace {
@@ -75,11 +76,12 @@ void write_agent_columns(ByteWriter& out, const WorldFacts& world, const Chunk& 
 
 void write_agent_extras(ByteWriter& out, const WorldFacts& world, const Chunk& chunk,
                         std::span<const Row> rows) {
-  for (const Row row : rows) {
-    const AgentExtras* extras = chunk.find_extras(row);
-    out.number((chunk.awake.has(row) ? 0 : 1) | (extras ? 2 : 0));
-    if (extras) write_extras(out, *world.library->words, *extras);
-  }
+  for (const Row row : rows) write_agent_extras(out, world, chunk.awake.has(row), chunk.find_extras(row));
+}
+
+void write_agent_extras(ByteWriter& out, const WorldFacts& world, bool awake, const AgentExtras* extras) {
+  out.number((awake ? 0 : 1) | (extras ? 2 : 0));
+  if (extras) write_extras(out, *world.library->words, *extras);
 }
 
 StoredAgents::StoredAgents(ByteReader& in, const Outline& outline, std::size_t count) {
@@ -244,6 +246,8 @@ void StoredAgents::place_extras(StoredExtras& stored, WorldState& world, Locatio
   for (QueuedEvent& event : extras.events) {
     event.time = shifted(event.time, shift.time);
     event.tick = shifted(event.tick, shift.ticks);
+    event.bytes = share_of_event(event, 1);
+    event.ignored_before = at.chunk->ignored_events;
   }
   const NameTable& words = *world.library->words;
   for (StoredRequest& from : stored.requests) {
@@ -255,6 +259,7 @@ void StoredAgents::place_extras(StoredExtras& stored, WorldState& world, Locatio
       return static_cast<Word>(words.size() + request.own_words.size() - 1);
     };
     request.action = word_for(from.action);
+    request.sent_at = world.now;
     for (auto& argument : from.arguments)
       request.arguments.push_back({word_for(argument.first), std::move(argument.second)});
   }

@@ -8,6 +8,9 @@
 
 namespace brainyard {
 
+// Format 2 added the pool of large values, ignored events, and what the budgets remember.
+constexpr StoredFormat kSnapshotFormat{"BRNYWRLD", "world snapshot", 2};
+
 void write_outline(ByteWriter& out, const Outline& outline);
 Outline read_outline(ByteReader& in);
 
@@ -16,6 +19,7 @@ void write_agent_columns(ByteWriter& out, const WorldFacts& world, const Chunk& 
                          std::span<const Row> rows);
 void write_agent_extras(ByteWriter& out, const WorldFacts& world, const Chunk& chunk,
                         std::span<const Row> rows);
+void write_agent_extras(ByteWriter& out, const WorldFacts& world, bool awake, const AgentExtras* extras);
 
 // Agents that have been read and checked, and are not yet in any world.
 class StoredAgents {

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/engine/value_pool.hpp"
+
 namespace brainyard {
 namespace {
 
@@ -19,6 +21,7 @@ enum ValueTag : std::uint8_t {
   kStringTag,
   kListTag,
   kMapTag,
+  kPooledTag,
 };
 
 // Far past any sensible value_depth, and far short of the stack.
@@ -69,6 +72,17 @@ void ByteWriter::text(std::string_view text) {
 }
 
 void ByteWriter::value(const Value& value) {
+  if (!pool_ || !ValuePool::is_worth_it(value)) return whole_value(value);
+  number(kPooledTag);
+  number(pool_->add(value));
+}
+
+void ByteWriter::append(const ValuePool& pool) {
+  bytes_ += pool.bytes();
+  fixed(pool.bytes().size());
+}
+
+void ByteWriter::whole_value(const Value& value) {
   if (value.is_integer()) {
     const __int128 integer = value.as_integer();
     number(integer < 0 ? kNegativeTag : kNaturalTag);
@@ -207,7 +221,11 @@ std::string_view ByteReader::text() { return take(count()); }
 
 Value ByteReader::value(unsigned depth) {
   require(depth <= kDeepestStoredValue);
-  switch (number_below(kMapTag + 1)) {
+  switch (number_below(kPooledTag + 1)) {
+    case kPooledTag: {
+      const std::uint64_t index = number();
+      return require(index < pool_.size()) ? pool_[index] : Value();
+    }
     case kFalseTag:
       return Value::boolean(false);
     case kTrueTag:
@@ -236,6 +254,22 @@ Value ByteReader::value(unsigned depth) {
     default:
       return {};
   }
+}
+
+void ByteReader::read_pool() {
+  constexpr std::size_t kSizeBytes = 8;
+  if (!require(rest_.size() >= kSizeBytes)) return;
+  const std::string_view both = rest_.substr(0, rest_.size() - kSizeBytes);
+  const std::uint64_t size = little_endian(rest_.substr(both.size()));
+  if (!require(size <= both.size())) return;
+  rest_ = both.substr(both.size() - size);
+  while (!rest_.empty()) {
+    Value added = value();
+    // References could nest a value, or double it, far past what its bytes suggest.
+    require(added.depth() <= kDeepestStoredValue && added.bytes() < UINT32_MAX);
+    pool_.push_back(std::move(added));
+  }
+  if (ok()) rest_ = both.substr(0, both.size() - size);
 }
 
 Variables ByteReader::variables() {

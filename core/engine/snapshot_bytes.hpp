@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/engine/variables.hpp"
 #include "core/value/value.hpp"
@@ -14,6 +15,8 @@ struct StoredFormat {
   std::string_view name;  // For messages.
   std::uint64_t version;
 };
+
+class ValuePool;
 
 class ByteWriter {
  public:
@@ -29,11 +32,18 @@ class ByteWriter {
   void fixed(std::uint64_t bits);
   void text(std::string_view text);
   void value(const Value& value);
+  // Never as a reference to the pool, though its parts may be.
+  void whole_value(const Value& value);
   void variables(const Variables& variables);
   // The same for some rows of a column, many times faster. Each word is first XORed with `mask`.
   void signed_numbers(const std::int64_t* column, std::span<const std::uint16_t> rows, std::int64_t mask);
   void values(const Value* column, std::span<const std::uint16_t> rows);
   void append(const ByteWriter& part) { bytes_ += part.bytes_; }
+
+  // Large values then go into the pool, and only their numbers are written here.
+  void use_pool(ValuePool& pool) { pool_ = &pool; }
+  // The last thing before finish().
+  void append(const ValuePool& pool);
 
   std::size_t size() const { return bytes_.size(); }
   void reserve(std::size_t size) { bytes_.reserve(size); }
@@ -48,6 +58,7 @@ class ByteWriter {
   }
 
   std::string bytes_;
+  ValuePool* pool_ = nullptr;
 };
 
 // After the first problem every read gives zeros, so a caller need check only before it relies on one.
@@ -77,6 +88,8 @@ class ByteReader {
   std::string_view text();
   Value value() { return value(0); }
   Variables variables();
+  // For bytes that end with a pool. It must come before any value is read.
+  void read_pool();
 
   std::uint64_t format() const { return format_; }
   std::size_t bytes_left() const { return rest_.size(); }
@@ -95,6 +108,7 @@ class ByteReader {
   std::string_view format_name_;
   std::uint64_t format_ = 0;
   std::string problem_;
+  std::vector<Value> pool_;
 };
 
 }  // namespace brainyard

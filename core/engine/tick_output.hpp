@@ -115,6 +115,7 @@ struct TickReport {
   std::uint64_t agents_run = 0;  // The rest slept, or were disabled, paused or not due.
   std::uint64_t faults = 0;      // The errors that brains caused, whether listed or left out.
   std::uint64_t agents_cut = 0;  // The faults of agents whose whole tree was cut short.
+  std::uint64_t work = 0;        // As the limit world_work counts it.
   std::uint64_t events_dropped = 0;
   // What the game sent that its game file does not declare. It was applied all the same.
   std::uint64_t undeclared_keys = 0;

@@ -2,6 +2,7 @@
 
 #include "core/engine/changes.hpp"
 #include "core/engine/check_input.hpp"
+#include "core/engine/event_queues.hpp"
 #include "core/engine/exported_brain.hpp"
 #include "core/engine/inspect.hpp"
 #include "core/engine/migrate.hpp"
@@ -17,7 +18,7 @@ void reset_report(TickReport& report) {
   report.log.clear();
   report.trace.clear();
   report.samples.clear();
-  report.agents_cut = 0;
+  report.agents_cut = report.work = 0;
   report.errors_left_out = report.log_lines_left_out = report.agents_run = report.faults =
       report.events_dropped = 0;
   report.undeclared_keys = report.undeclared_events = report.unknown_rows = 0;
@@ -41,6 +42,7 @@ void merge_report(TickReport& all, TickReport& part, const Limits& limits) {
   all.log_lines_left_out += part.log_lines_left_out;
   all.agents_run += part.agents_run;
   all.faults += part.faults;
+  all.work += part.work;
   all.agents_cut += part.agents_cut;
   all.events_dropped += part.events_dropped;
   reset_report(part);
@@ -61,7 +63,10 @@ void take_up_next_version(WorldState& world, Workspace& workspace) {
   migrate(world, std::exchange(world.next_library, nullptr), workspace.state());
   // An agent may be waiting on a cell, though its tree is the same.
   if (tables_changed) world.for_each_chunk([](Chunk& chunk) { chunk.wake_all(); });
-  for (auto& entry : world.trees) entry.second.proven = false;
+  for (auto& entry : world.trees) {
+    entry.second.proven = false;
+    review_ignored_events(world, entry.second);
+  }
   ByteRoom& room = world.progress.outputs.front().room;
   world.stored_bytes += room.grown;
   // Only then can keys have lost their columns, and variables kept by name take more.
@@ -170,7 +175,7 @@ std::uint64_t World::memory_bytes() const {
   return bytes;
 }
 
-void World::set_memory_room(std::uint64_t bytes) { state_->memory_room = bytes; }
+void World::set_memory_room(std::uint64_t bytes) { state_->memory_room = std::min(bytes, kNoLimit); }
 
 bool World::has_agent(AgentId agent) const { return static_cast<bool>(state_->index.find(agent)); }
 

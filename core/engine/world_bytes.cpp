@@ -10,8 +10,20 @@ std::uint64_t stored_bytes_of(const PendingCommand& request) {
   return request_bytes(request.arguments) + request.values.footprint();
 }
 
+std::uint32_t share_of_event(const QueuedEvent& event, std::size_t receivers) {
+  const std::uint64_t content = event.name.bytes() + event.data.footprint();
+  const std::uint64_t share = (content + receivers - 1) / receivers;
+  return static_cast<std::uint32_t>(std::min<std::uint64_t>(sizeof event + share, UINT32_MAX));
+}
+
+std::uint64_t stored_bytes_of(std::span<const QueuedEvent> events) {
+  std::uint64_t bytes = 0;
+  for (const QueuedEvent& event : events) bytes += event.bytes;
+  return bytes;
+}
+
 std::uint64_t stored_bytes_of(const AgentExtras& extras) {
-  std::uint64_t bytes = extras.unslotted.footprint();
+  std::uint64_t bytes = extras.unslotted.footprint() + stored_bytes_of(extras.events);
   for (const PendingCommand& request : extras.requests) {
     // One whose node a reload has removed is not saved, so it must not count.
     if (request.id != 0 && request.node != kNoNode) bytes += stored_bytes_of(request);
@@ -28,6 +40,7 @@ std::uint64_t stored_bytes_of(Location at) {
 std::uint64_t count_stored_bytes(const WorldState& world) {
   std::uint64_t bytes = world.shared.footprint();
   for (const auto& group : world.groups) bytes += group.second.vars.footprint();
+  for (const auto& tree : world.trees) bytes += stored_bytes_of(tree.second.ignored_events);
   for (Entities::Place place = 0; place < world.entities.size(); ++place)
     bytes += world.entities.footprint(place);
   world.for_each_chunk([&bytes](const Chunk& chunk) {
@@ -44,7 +57,8 @@ std::uint64_t count_stored_bytes(const WorldState& world) {
 // full.
 ByteRoom room_for_tick(WorldState& world) {
   const auto limit = static_cast<std::int64_t>(std::min(world.library->limits.world_bytes, kNoLimit));
-  if (world.stored_bytes > limit / 2)
+  // A host that is short of memory needs the exact count too.
+  if (world.stored_bytes > std::min(limit / 2, static_cast<std::int64_t>(world.memory_room)))
     world.stored_bytes = static_cast<std::int64_t>(count_stored_bytes(world));
   const std::int64_t room = std::clamp<std::int64_t>(limit - world.stored_bytes, 0, limit - limit / 2);
   return {static_cast<std::int64_t>(std::min<std::uint64_t>(room, world.memory_room))};

@@ -14,7 +14,11 @@ namespace brainyard {
 
 constexpr std::uint64_t kAgentBytes = 64;
 
+// For QueuedEvent::bytes.
+std::uint32_t share_of_event(const QueuedEvent& event, std::size_t receivers);
+
 std::uint64_t stored_bytes_of(const PendingCommand& request);
+std::uint64_t stored_bytes_of(std::span<const QueuedEvent> events);
 std::uint64_t stored_bytes_of(const AgentExtras& extras);
 std::uint64_t stored_bytes_of(Location at);
 // Looks at every agent and entity.

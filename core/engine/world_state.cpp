@@ -1,8 +1,8 @@
 #include "core/engine/world_state.hpp"
 
 #include "core/engine/blackboard.hpp"
+#include "core/engine/event_queues.hpp"
 #include "core/engine/random.hpp"
-#include "core/engine/rules.hpp"
 #include "core/engine/world_bytes.hpp"
 
 namespace brainyard {
@@ -61,6 +61,7 @@ void WorldState::remove_agent(Location at) {
 }
 
 Location WorldState::change_tree(Location from, const Program& program) {
+  take_in_ignored_events(*this, from);
   const Location to = claim_row(program, from.chunk->ids[from.row]);
   for (const WordCell cell : {kRandomStream, kLastCommandId}) {
     to.chunk->words(cell)[to.row] = from.chunk->words(cell)[from.row];
@@ -89,6 +90,7 @@ void WorldState::drop_empty_chunks() {
           chunk = std::make_unique<Chunk>(chunk->program(), slot_count());
       }
     }
+    if (tree_agents.chunks.empty()) give_back_bytes(stored_bytes_of(tree_agents.ignored_events));
     at = tree_agents.chunks.empty() ? trees.erase(at) : std::next(at);
   }
 }
@@ -109,19 +111,6 @@ void WorldState::join_group(Location at, std::string_view name) {
   group =
       name.empty() ? nullptr : &groups.try_emplace(std::string(name), Group{std::string(name)}).first->second;
   if (group) group->members.insert(id);
-  at.chunk->wake(at.row);
-}
-
-void WorldState::queue_event(Location at, QueuedEvent event, TickReport& report) {
-  if (library->rules >= 2 && !at.chunk->program().can_take(event.name.as_string())) return;
-  std::vector<QueuedEvent>& queue = at.chunk->extras(at.row).events;
-  if (library->rules >= 2)
-    event.tick = first_tick_to_run(at.chunk->extras(at.row), at.chunk->ids[at.row], event.tick);
-  queue.push_back(std::move(event));
-  if (queue.size() > library->limits.agent_events) {
-    queue.erase(queue.begin() + (library->rules >= 2 ? oldest_of_commonest(queue) : 0));
-    ++report.events_dropped;
-  }
   at.chunk->wake(at.row);
 }
 

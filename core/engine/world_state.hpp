@@ -21,6 +21,7 @@ struct TreeAgents {
   // It has run in this version, and was not cut short in the last tick. Otherwise its jobs start a few at a
   // time.
   bool proven = false;
+  std::vector<QueuedEvent> ignored_events;  // Oldest first. See event_queues.hpp.
 };
 
 // Some of a block's ids, found by one job.
@@ -43,6 +44,13 @@ struct TickJob {
   std::vector<std::pair<const Program*, Spending>> spent;
 };
 
+// An event to a group or to the world.
+struct Broadcast {
+  const Group* group = nullptr;  // Null for the world.
+  std::string_view name;
+  bool skipped = false;
+};
+
 // What the parts of one tick hand to each other.
 struct TickInProgress {
   const TickInput* input = nullptr;
@@ -54,6 +62,8 @@ struct TickInProgress {
   std::vector<JobOutput> outputs;  // By batch: first that of the changes, then one for each job.
   std::vector<Value> event_names;  // By input name, kept so that the same names need no new strings.
   std::vector<std::uint32_t> order;
+  std::vector<Location> overfull;  // Agents whose events are to be trimmed.
+  std::vector<Broadcast> broadcasts;
   std::vector<Entities::Key> entity_keys;  // Of one block.
 };
 
@@ -64,7 +74,6 @@ struct WorldState : WorldFacts {
   Location change_tree(Location from, const Program& program);
   void drop_empty_chunks();
   void join_group(Location at, std::string_view name);  // The empty name only leaves.
-  void queue_event(Location at, QueuedEvent event, TickReport& report);
   void add_extra_key(std::string_view key);
   void copy_shared_to_slots();
   Variables::Outcome write_group_variable(Group& group, std::string_view key, const Value& value,

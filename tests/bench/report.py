@@ -61,6 +61,14 @@ MEASURES = [
     Measure("Engine ticks' time to save the copy", "snapshot", "save_ticks",
             "{bytes_an_agent} bytes an agent"),
     Measure("Engine ticks' time to restore it", "snapshot", "restore_ticks"),
+    Measure("Ticks' time of the slowest runaway", "runaways", "slowest", "a tick takes {tick_ns} ns",
+            goal=400),
+    Measure("Cost of ten times the agents sending to the world", "growth", "world_events", goal=20),
+    Measure("Sleepers' memory after 300 ignored events, times", "growth", "ignored_events", goal=1.2),
+    Measure("Checkpoint size with a shared route ten times as long", "growth", "shared_value", goal=1.2),
+    Measure("Small worlds' memory with 5,000 unused keys, times", "growth", "unused_keys", goal=1.2),
+    Measure("Cost of ten times the pushes", "growth", "push", goal=15),
+    Measure("Share of saving entities that stops the world", "growth", "entities_standing", goal=0.2),
 ]
 
 

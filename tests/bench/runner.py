@@ -20,7 +20,8 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 ORACLE = CHECKOUT / "tests" / "oracle"
 PATIENCE = 300  # Seconds, for one program.
 
-ENGINE = ["skirmish", "skirmish-lua", "idle", "threads", "memory", "scaling", "reload", "snapshot"]
+ENGINE = ["skirmish", "skirmish-lua", "idle", "threads", "memory", "scaling", "reload", "snapshot",
+          "growth", "runaways"]
 WITH_PEER = ["skirmish-short", "raid", "zoo"]
 NETWORK = ["protobuf", "json", "matches", "fairness", "latency", "checkpoints"]
 WORKLOADS = ENGINE + WITH_PEER + NETWORK

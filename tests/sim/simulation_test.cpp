@@ -96,5 +96,30 @@ TEST(Simulation, TheNumberOfThreadsChangesNoByte) {
   EXPECT_GE(most_jobs, 3U);
 }
 
+// Most ticks then pause, many trees are cut short, and the world is often full.
+Scenario with_tight_budgets(Scenario scenario, std::uint64_t agents) {
+  Limits& limits = scenario.options.limits;
+  limits.agent_work = 500;
+  limits.world_work = 300 * agents;
+  limits.world_bytes = 400 * agents;
+  return scenario;
+}
+
+TEST(Simulation, ARestoredWorldSpendsItsBudgetsAlike) {
+  const Check check = [](const Scenario& scenario) {
+    return differs_when_restored(with_tight_budgets(scenario, 60));
+  };
+  expect_of_every_scenario(check, {.agents = 60, .ticks = 15}, 8);
+}
+
+TEST(Team, SpendsTheBudgetsAlikeOnAnyNumberOfThreads) {
+  std::size_t most_jobs = 0;
+  const Check check = [&most_jobs](const Scenario& scenario) {
+    return differs_across_threads(with_tight_budgets(scenario, 3600), most_jobs);
+  };
+  expect_of_every_scenario(check, {.agents = 3600, .ticks = 4}, 50);
+  EXPECT_GE(most_jobs, 3U);
+}
+
 }  // namespace
 }  // namespace brainyard::sim

@@ -64,7 +64,8 @@ int main(int count, char** arguments) {
       {"memory", memory_workload},     {"skirmish-short", short_skirmish_workload},
       {"raid", raid_workload},         {"zoo", zoo_workload},
       {"scaling", scaling_workload},   {"reload", reload_workload},
-      {"snapshot", snapshot_workload},
+      {"snapshot", snapshot_workload}, {"growth", growth_workload},
+      {"runaways", runaways_workload},
   };
   return run_workloads({arguments, arguments + count}, kWorkloads);
 }

@@ -16,6 +16,8 @@ Figures memory_workload(const Options& options);
 Figures raid_workload(const Options& options);
 Figures zoo_workload(const Options& options);
 Figures scaling_workload(const Options& options);
+Figures growth_workload(const Options& options);
+Figures runaways_workload(const Options& options);
 Figures reload_workload(const Options& options);
 Figures snapshot_workload(const Options& options);
 

@@ -9,9 +9,10 @@
 namespace brainyard::test {
 namespace {
 
-void expect_same_facts(const Entities& entities, EntityId id, const Variables& right) {
+void expect_same_facts(const Entities& entities, const Entities::Copy& copy, EntityId id,
+                       const Variables& right) {
   std::vector<Entities::Fact> facts;
-  entities.list(id, facts);
+  copy.list(entities.find(id).value(), facts);
   ASSERT_EQ(facts.size(), right.size());
   auto fact = facts.begin();
   for (const auto& entry : right) {
@@ -60,12 +61,13 @@ TEST(Entities, ActAsAMapOfVariablesThroughCollisionsErasuresAndTooManyKeys) {
     ASSERT_EQ(entities.set(place, entities.key(key), value, 300), outcome);
     if (entities.needs_binding()) entities.bind(slots);
     if (turn % 500 != 0) continue;
-    std::vector<EntityId> ids;
+    const Entities::Copy copy = entities.copy();
+    std::vector<std::pair<EntityId, Entities::Place>> ids;
     for (const auto& entity : right) {
-      ids.push_back(entity.first);
-      expect_same_facts(entities, entity.first, entity.second);
+      ids.emplace_back(entity.first, entities.find(entity.first).value());
+      expect_same_facts(entities, copy, entity.first, entity.second);
     }
-    ASSERT_EQ(entities.sorted_ids(), ids);
+    ASSERT_EQ(copy.by_id(), ids);
     expect_true_shortcuts(entities, slots);
   }
   EXPECT_EQ(outcomes.size(), 3U);

@@ -5,7 +5,8 @@
 #include <fstream>
 #include <sstream>
 
-#include "tests/support/game.hpp"
+#include "core/engine/world_state.hpp"
+#include "tests/unit/engine/crowd.hpp"
 
 namespace brainyard::test {
 namespace {
@@ -14,8 +15,8 @@ constexpr const char* kBusyTree =
     "Sequence[AlwaysSuccess[Once[born]], Delay{delay: 4}[late], Scope{vars: {n: 3}}["
     "Sequence[Parallel[Wait{time: 5}, walk!(goal)], Event{name: 'hit'}(-> by), leave(n, by, mood)]]]";
 
-std::string fixture(const char* name) {
-  std::ifstream file(std::string("tests/fixtures/snapshot-1/") + name, std::ios::binary);
+std::string fixture(const char* name, int format = 1) {
+  std::ifstream file("tests/fixtures/snapshot-" + std::to_string(format) + "/" + name, std::ios::binary);
   std::stringstream bytes;
   bytes << file.rdbuf();
   return bytes.str();
@@ -57,6 +58,64 @@ TEST(Snapshot, AWorldInFormatOneOpensWhole) {
   ASSERT_TRUE(restored.world) << restored.error;
   game.world() = std::move(*restored.world);
   expect_busy_agent_to_finish(game, 2);
+}
+
+TEST(Snapshot, AWorldInFormatTwoOpensWhole) {
+  Game game(Files{{"t.json", fixture("t.json", 2)}});
+  RestoredWorld restored = restore_world(fixture("world.bin", 2), game.world().library());
+  ASSERT_TRUE(restored.world) << restored.error;
+  game.world() = std::move(*restored.world);
+  const Value route = value_of("[[0, 0], [1, 10], [2, 20], [3, 30]]");
+  EXPECT_EQ(game.world().inspect(1)->vars.field("route"), route);
+  EXPECT_EQ(game.world().inspect(2)->vars.field("plan").field("route"), route);
+  EXPECT_EQ(game.world().state().entity(9, "route"), route);
+  EXPECT_EQ(game.world().inspect(1)->awaiting.at(0).args.field("route"), route);
+  // Agent 1 has the queue rain 1, hit 2, rain 3. Agent 2 came after the first of those.
+  game.reload(
+      {{"t.json", tree_file("Repeater{maxLoop: 3}[Selector[Sequence[Event{name: 'rain'}(-> n), wet(n)], "
+                            "Sequence[Event{name: 'hit'}(-> n), hurt(n)]]]")}});
+  EXPECT_EQ(game.tick("{despawn: [2]}"), R"(cancel#1 wet{"n":1} wet{"n":3} hurt{"n":2})");
+}
+
+TEST(Snapshot, AValueThatManyAgentsHoldIsStoredOnceAndRestoredAsOne) {
+  const auto saved_with = [](const std::string& route) {
+    Crowd crowd({{"t.json",
+                  tree_file("Sequence[Calculate{value: '[route, math.random()]'}(-> plan), walk!(route)]")}});
+    crowd.spawn("t", 500, "{route: " + route + "}");
+    crowd.tick();
+    const std::string bytes = save_world(crowd.world);
+    const World restored = restore_world(bytes, crowd.world.library()).world.value();
+    EXPECT_EQ(restored.inspect(1)->vars.field("route").bits(),
+              restored.inspect(500)->vars.field("plan").as_list()[0].bits());
+    EXPECT_TRUE(save_world(restored) == bytes);
+    return bytes.size();
+  };
+  EXPECT_LT(saved_with("['" + std::string(10100, 'x') + "']"),
+            saved_with("['" + std::string(100, 'x') + "']") + 10100);
+}
+
+TEST(Snapshot, ItsBytesDoNotDependOnWhichEqualValuesShareMemory) {
+  const std::string text = "'" + std::string(100, 'x') + "'";
+  Game shared = Game::with_agent("Sequence[Calculate{value: 'a'}(-> b), rest!]");
+  Game apart = Game::with_agent("Sequence[Calculate{value: 'a'}(-> b), rest!]");
+  shared.set("{a: [" + text + "]}");
+  apart.set("{a: [" + text + "], b: [" + text + "]}");
+  EXPECT_EQ(shared.idle(2), apart.idle(2));
+  EXPECT_EQ(save_world(shared.world()), save_world(apart.world()));
+}
+
+TEST(Snapshot, FreezingCopiesEntitiesAndLeavesWritingThemForLater) {
+  const auto frozen_bytes = [](const std::string& key) {
+    Game game = Game::with_agent("rest!");
+    game.tick("{entities: [{ids: [90, 3, 41], vars: {" + key + ": [1, 'two', [3]]}}]}");
+    const std::string then = save_world(game.world());
+    const FrozenWorld frozen = freeze_world(game.world());
+    game.tick("{forget: [90], entities: [{ids: [3, 4], vars: {" + key + ": [5, 6]}}]}");
+    EXPECT_EQ(frozen.save(), then);
+    return frozen.bytes();
+  };
+  // Writing an entity repeats its keys.
+  EXPECT_EQ(frozen_bytes("k"), frozen_bytes(std::string(100, 'k')));
 }
 
 TEST(Snapshot, ABrainInFormatOneOpensWhole) {
