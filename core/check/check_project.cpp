@@ -8,6 +8,7 @@
 
 #include "core/check/node_checker.hpp"
 #include "core/check/node_writes.hpp"
+#include "core/check/script_names.hpp"
 #include "core/compile/script_host.hpp"
 #include "core/value/text.hpp"
 
@@ -28,7 +29,8 @@ class ProjectChecker {
     for (const NodeWrite& write : writes_) {
       if (!write.changes_only) names_.variables.write(write.name, UseSite::of(*write.node));
     }
-    add_scripts();
+    if (project_.scripts)
+      scripts_ = check_scripts(project_.scripts->mentions(), nodes_, names_, diagnostics_);
     if (project_.game) work_out_shapes();
     for (const NodeSource* node : nodes_) check_node(*node, uses_of(*node), names_, parsed_, diagnostics_);
     for (const NodeWrite& write : writes_) check_write(write);
@@ -37,7 +39,7 @@ class ProjectChecker {
   }
 
  private:
-  // A slip that may be harmless.
+  // A typo that may be harmless.
   Severity doubt() const { return project_.game ? Severity::kWarning : Severity::kNote; }
 
   const NodeUses& uses_of(const NodeSource& node) const {
@@ -89,17 +91,6 @@ class ProjectChecker {
     for (const NodeSource& child : node.children) add_node(child);
   }
 
-  void add_scripts() {
-    if (!project_.scripts) return;
-    NameTable keys, words;
-    project_.scripts->declare_names(keys, words);
-    for (const std::string& key : keys.names()) {
-      names_.variables.declare(key);
-      written_by_scripts_.insert(key);
-      read_by_scripts_.insert(key);
-    }
-  }
-
   Shape written_shape(const NodeWrite& write) {
     using enum NodeWrite::From;
     if (write.from == kConstant) return Shape::of(write.constant);
@@ -125,7 +116,8 @@ class ProjectChecker {
       const bool declared = declared_variable(write.name) != nullptr;
       if (declared && !locals_.contains(write.name)) continue;
       // Without `vars`, the game may send any name.
-      const bool open = !declared && (!game_.vars || written_by_scripts_.contains(write.name));
+      const bool open =
+          !declared && (!game_.vars || scripts_.write_any_key || scripts_.written.contains(write.name));
       names_.shapes.try_emplace(write.name, open ? Shape::any() : Shape());
       inferred.push_back(&write);
     }
@@ -191,7 +183,7 @@ class ProjectChecker {
     const std::vector<std::string_view> known(names.begin(), names.end());
     for (const MapEntry& entry : node.args.field("vars").as_map()) {
       const std::string name = to_text(entry.key);
-      if (names.contains(name) || (has_script && read_by_scripts_.contains(name))) continue;
+      if (names.contains(name) || (has_script && scripts_.may_read(name))) continue;
       diagnostics_.push_back(UseSite::of(node).diagnostic(
           doubt(), fmt::format("the tree {} has no parameter '{}'{}", to_json(node.args.field("path")),
                                shortened(name, 200), did_you_mean(name, known, '\''))));
@@ -205,13 +197,13 @@ class ProjectChecker {
   }
 
   void report_names() {
-    report(names_.variables, game_.vars.has_value(), scripts_write_any_key_);
+    report(names_.variables, game_.vars.has_value(), scripts_.write_any_key);
     report(names_.facts, game_.entities.has_value(), false);
-    report(names_.events, game_.events.has_value(), scripts_send_any_event_);
+    report(names_.events, game_.events.has_value(), scripts_.send_any_event);
     report(names_.actions, game_.commands.has_value(), false);
     if (game_.vars) names_.variables.report_unread(Severity::kWarning, true, diagnostics_);
     if (game_.events)
-      names_.events.report_unread(scripts_take_any_event_ ? Severity::kWarning : Severity::kError, false,
+      names_.events.report_unread(scripts_.take_any_event ? Severity::kWarning : Severity::kError, false,
                                   diagnostics_);
   }
 
@@ -224,11 +216,7 @@ class ProjectChecker {
   std::vector<NodeWrite> writes_;
   std::set<std::string> locals_;
   std::set<std::string> results_;  // Of trees, which their callers read.
-  std::set<std::string> written_by_scripts_;
-  std::set<std::string> read_by_scripts_;
-  bool scripts_write_any_key_ = false;
-  bool scripts_send_any_event_ = false;
-  bool scripts_take_any_event_ = false;
+  ScriptNames scripts_;
 };
 
 }  // namespace

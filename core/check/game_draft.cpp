@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/check/node_writes.hpp"
+#include "core/check/script_names.hpp"
 #include "core/compile/script_host.hpp"
 #include "core/value/text.hpp"
 
@@ -101,12 +102,28 @@ void GameDraft::add_project(const CompiledProject& project) {
   for (const NodeWrite& write : writes) {
     if (!write.changes_only) written_.insert(write.name);
   }
-  if (project.scripts) add_scripts(*project.scripts);
+  if (project.scripts) add_scripts(*project.scripts, nodes);
   for (const NodeSource* node : nodes) add_node(*node, project.uses);
 }
 
-void GameDraft::add_scripts(const ScriptHost&) {
-  // SCRIPTS
+void GameDraft::add_scripts(const ScriptHost& scripts, const std::vector<const NodeSource*>& nodes) {
+  using enum ScriptMention::Kind;
+  for (const ScriptMention& mention : scripts.mentions()) {
+    if (mention.kind == kWritesKey) written_.insert(mention.name);
+    if (mention.kind == kSendsEvent) sent_events_.insert(mention.name);
+  }
+  for (const ScriptMention& mention : scripts.mentions()) {
+    for (const auto& [name, site] : names_meant(mention, nodes)) {
+      if (mention.kind == kReadsKey || mention.kind == kEntityKey)
+        add_read({name}, "", mention.kind == kEntityKey);
+      if (mention.kind == kTakesEvent && !sent_events_.contains(name)) events_[name];
+      if (mention.kind != kCommand) continue;
+      Command& command = commands_[name];
+      ++command.uses;
+      for (const std::string& argument : mention.arguments) command.args[argument].used = "any";
+      if (!mention.has_literal_args) unsure_actions_.insert(name);
+    }
+  }
 }
 
 void GameDraft::add_node(const NodeSource& node, const UsesByNode& uses) {
@@ -126,8 +143,8 @@ void GameDraft::add_node(const NodeSource& node, const UsesByNode& uses) {
 
 void GameDraft::add_command(const NodeSource& node, std::string_view action) {
   Command& command = commands_[std::string(action)];
-  const bool own_node = node.spec->hidden;
-  const bool awaits = own_node ? node.spec->name == "GameCommand" : node.args.field("await").is_true();
+  const bool own_node = sends_own_name(node);
+  const bool awaits = own_node ? node.spec->role == Role::kGameCommand : node.args.field("await").is_true();
   ++command.uses;
   command.awaits |= awaits;
   if (awaits) command.results = std::max(command.results, node.output.size());

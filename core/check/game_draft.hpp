@@ -50,7 +50,7 @@ class GameDraft {
 
   void add_node(const NodeSource& node, const UsesByNode& uses);
   void add_command(const NodeSource& node, std::string_view action);
-  void add_scripts(const ScriptHost& scripts);
+  void add_scripts(const ScriptHost& scripts, const std::vector<const NodeSource*>& nodes);
   void add_term(const expr::Term& term, std::string_view type);
   void add_read(const std::vector<std::string>& path, std::string_view type, bool of_entity);
   static Json fields_json(const Fields& fields, std::size_t uses = 0);

@@ -16,14 +16,14 @@ namespace {
 // Comparing every name with every other is quadratic, so each report stops looking after this many pairs.
 constexpr std::size_t kMostNamePairs = 1'000'000;
 
-class SlipFinder {
+class TypoFinder {
  public:
-  explicit SlipFinder(std::vector<std::string_view> candidates) : candidates_(std::move(candidates)) {}
+  explicit TypoFinder(std::vector<std::string_view> candidates) : candidates_(std::move(candidates)) {}
 
-  std::optional<std::string_view> one_slip_from(std::string_view name) {
+  std::optional<std::string_view> one_typo_from(std::string_view name) {
     if (!afford()) return std::nullopt;
     const auto found = std::find_if(candidates_.begin(), candidates_.end(), [name](std::string_view other) {
-      return is_one_slip_apart(name, other);
+      return is_one_typo_apart(name, other);
     });
     return found == candidates_.end() ? std::nullopt : std::optional(*found);
   }
@@ -61,7 +61,7 @@ Diagnostic UseSite::diagnostic(Severity severity, std::string message) const {
   return {severity, *position, node ? to_text(node->id) : "", node ? node->name : "", std::move(message)};
 }
 
-bool is_one_slip_apart(std::string_view a, std::string_view b) {
+bool is_one_typo_apart(std::string_view a, std::string_view b) {
   if (a.size() < b.size()) std::swap(a, b);
   if (a == b || a.size() > b.size() + 1) return false;
   if (equal_ignoring_case(a, b)) return a.size() > 1;
@@ -93,7 +93,7 @@ std::vector<std::string_view> NameUses::names_where(const std::function<bool(con
 }
 
 void NameUses::report_unprovided(Severity severity, Diagnostics& diagnostics) const {
-  SlipFinder finder(names_where(&Entry::is_provided));
+  TypoFinder finder(names_where(&Entry::is_provided));
   for (const auto& [name, uses] : entries_) {
     if (uses.is_provided()) continue;
     const std::string message =
@@ -104,22 +104,22 @@ void NameUses::report_unprovided(Severity severity, Diagnostics& diagnostics) co
 }
 
 void NameUses::report_lone_reads(Severity severity, Diagnostics& diagnostics) const {
-  SlipFinder finder(names_where([](const Entry&) { return true; }));
+  TypoFinder finder(names_where([](const Entry&) { return true; }));
   for (const auto& [name, uses] : entries_) {
     if (uses.is_provided() || !is_one_place(uses.reads)) continue;
-    if (const std::optional<std::string_view> meant = finder.one_slip_from(name)) {
+    if (const std::optional<std::string_view> meant = finder.one_typo_from(name)) {
       diagnostics.push_back(uses.reads.front().diagnostic(
           severity, fmt::format("the {} '{}' is used only here{}", noun_, name, did_you_mean(*meant, '\''))));
     }
   }
 }
 
-void NameUses::report_unread(Severity severity, bool only_slips, Diagnostics& diagnostics) const {
-  SlipFinder finder(names_where([](const Entry& uses) { return uses.declared || !uses.reads.empty(); }));
+void NameUses::report_unread(Severity severity, bool only_typos, Diagnostics& diagnostics) const {
+  TypoFinder finder(names_where([](const Entry& uses) { return uses.declared || !uses.reads.empty(); }));
   for (const auto& [name, uses] : entries_) {
     if (uses.declared || !uses.reads.empty()) continue;
-    const std::optional<std::string_view> meant = finder.one_slip_from(name);
-    if (only_slips && !meant) continue;
+    const std::optional<std::string_view> meant = finder.one_typo_from(name);
+    if (only_typos && !meant) continue;
     const std::string message =
         fmt::format("the {} '{}' is not in the game file's '{}', and nothing uses it{}", noun_,
                     shortened(name, 200), section_, meant ? did_you_mean(*meant, '\'') : finder.hint(name));

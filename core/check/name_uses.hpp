@@ -1,4 +1,4 @@
-// Where a project uses the names of one kind, such as its variables, and which of them look like slips.
+// Where a project uses the names of one kind, such as its variables, and which of them look like typos.
 #pragma once
 
 #include <functional>
@@ -21,9 +21,9 @@ struct UseSite {
   Diagnostic diagnostic(Severity severity, std::string message) const;
 };
 
-// Whether one slip of a finger turns one name into the other. Names that people do use side by side are not:
+// Whether one typo turns one name into the other. Names that people do use side by side are not:
 // hp and mp, skill1 and skill2, target and targets.
-bool is_one_slip_apart(std::string_view a, std::string_view b);
+bool is_one_typo_apart(std::string_view a, std::string_view b);
 
 class NameUses {
  public:
@@ -40,8 +40,8 @@ class NameUses {
   void report_unprovided(Severity severity, Diagnostics& diagnostics) const;
   // For a kind that the game file does not list: such a name only if it is read once and close to another.
   void report_lone_reads(Severity severity, Diagnostics& diagnostics) const;
-  // Each write of an undeclared name that nothing reads; if `only_slips`, of one that is close to another.
-  void report_unread(Severity severity, bool only_slips, Diagnostics& diagnostics) const;
+  // Each write of an undeclared name that nothing reads; if `only_typos`, of one that is close to another.
+  void report_unread(Severity severity, bool only_typos, Diagnostics& diagnostics) const;
 
  private:
   struct Entry {

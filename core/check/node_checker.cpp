@@ -12,17 +12,6 @@
 namespace brainyard {
 namespace {
 
-// By the label that a built-in node's declaration gives an input.
-Shape::Kinds kinds_for_input(std::string_view label) {
-  if (label == "list" || label == "first" || label == "second") return Shape::kList;
-  if (label == "map") return Shape::kMap;
-  for (const std::string_view number :
-       {"time", "delay", "count", "tries", "min", "max", "number", "index", "operands", "agent"}) {
-    if (label == number) return Shape::kNumber;
-  }
-  return Shape::kAny;
-}
-
 class NodeChecker {
  public:
   NodeChecker(const NodeSource& node, ProjectNames& names, ParsedExpressions& parsed,
@@ -58,11 +47,12 @@ class NodeChecker {
     for (std::size_t slot = 0; slot < node_.input.size(); ++slot) {
       const std::string& name = node_.input[slot];
       if (name.empty()) continue;
-      const std::string_view label = slot_label(node_, node_.spec->input, slot);
       const Shape shape = checker_.read_variable(name);
-      checker_.expect_kinds(shape, name, kinds_for_input(label), fmt::format("input {}", slot + 1));
+      checker_.expect_kinds(shape, name, kinds_of(input_holds(node_, slot)),
+                            fmt::format("input {}", slot + 1));
       const Value& field = node_.args.field("field");
-      if (label == "map" && !node_.output.empty() && !field.is_null()) checker_.field_of(shape, name, field);
+      if (slot == 0 && output_holds(node_, 0) == Holds::kField && !field.is_null())
+        checker_.field_of(shape, name, field);
     }
   }
 
@@ -80,7 +70,7 @@ class NodeChecker {
         return given_.push_back(name);
       check_argument(command, name, parsed_[text]);
     };
-    const bool own_node = node_.spec->hidden;
+    const bool own_node = sends_own_name(node_);
     for (const MapEntry& entry : (own_node ? node_.args : node_.args.field("params")).as_map()) {
       const std::string name = to_text(entry.key);
       if (own_node && is_node_setting(command, name)) continue;
@@ -126,7 +116,7 @@ void check_argument_names(const GameCommand& command, const std::vector<std::str
                           ExpressionChecker& checker) {
   for (const std::string& name : given) {
     if (command.args.find(name)) continue;
-    // It is likely a slip for a required one, which would be a second error.
+    // It is likely a typo for a required one, which would be a second error.
     return checker.report(Severity::kError,
                           fmt::format("{} takes no argument '{}'{}", command.name, shortened(name, 200),
                                       did_you_mean(name, command.args.names(), '\'')));

@@ -24,38 +24,58 @@ Shape result_of(const NodeSource& node, const GameFile& game, std::size_t slot) 
   return command && slot < command->results.size() ? Shape::of(command->results[slot].type) : Shape::any();
 }
 
-// A built-in node's declaration labels each output, and the label says what it holds.
 NodeWrite output_write(const NodeSource& node, const GameFile& game, std::size_t slot) {
-  NodeWrite write{&node, node.output[slot]};
-  const std::string_view label = slot_label(node, node.spec->output, slot);
   const std::string input = node.input.empty() ? "" : node.input.front();
   const Value& value = node.args.field("value");
-  const auto from = [&write](From source, std::string text) {
-    write.from = source;
-    write.text = std::move(text);
+  const auto from = [&](From source, std::string text = "") {
+    return NodeWrite{&node, node.output[slot], source, std::move(text), value};
   };
-  if (label == "index" || label == "time" || label == "number") write.shape = {Shape::kNumber};
-  if (label == "list") write.shape = {Shape::kList};
-  if (label == "variables") write.shape = {};
-  if (label == "data") write.shape = event_data_of(node, game);
-  if (label == "values") write.shape = result_of(node, game, slot);
-  if (label == "item" && !input.empty()) from(From::kItem, input);
-  if (label == "kept" && !input.empty()) from(From::kVariable, input);
-  if (label == "result" && value.is_string()) from(From::kExpression, to_text(value));
-  if (label == "results" && slot < node.callee_output.size()) from(From::kVariable, node.callee_output[slot]);
-  if (label == "variable" && input.empty()) from(From::kConstant, "");
-  if (label == "variable" && !input.empty() && value.is_null()) from(From::kVariable, input);
-  write.constant = value;
-  return write;
+  const auto of_shape = [&](Shape shape) {
+    return NodeWrite{.node = &node, .name = node.output[slot], .shape = std::move(shape)};
+  };
+  switch (output_holds(node, slot)) {
+    case Holds::kNumber:
+      return of_shape({Shape::kNumber});
+    case Holds::kList:
+      return of_shape({Shape::kList});
+    case Holds::kNothing:
+      return of_shape({});
+    case Holds::kEventData:
+      return of_shape(event_data_of(node, game));
+    case Holds::kCommandResult:
+      return of_shape(result_of(node, game, slot));
+    case Holds::kItem:
+      return from(From::kItem, input);
+    case Holds::kSomeItems:
+      return from(From::kVariable, input);
+    case Holds::kExpression:
+      return from(From::kExpression, to_text(value));
+    case Holds::kCalleeResult:
+      return from(From::kVariable, node.callee_output[slot]);
+    case Holds::kValue:
+      if (input.empty()) return from(From::kConstant);
+      return value.is_null() ? from(From::kVariable, input) : of_shape(Shape::any());
+    default:
+      return of_shape(Shape::any());
+  }
+}
+
+Holds slot_holds(const std::vector<Holds>& holds, const std::vector<std::string>& labels, std::size_t slot) {
+  // The last label may repeat.
+  const std::size_t label = std::min(slot, labels.size() - 1);
+  return label < holds.size() ? holds[label] : Holds::kAnything;
 }
 
 void add_scope_writes(const NodeSource& node, std::vector<NodeWrite>& writes) {
-  for (const MapEntry& entry : node.args.field("vars").as_map()) {
-    writes.push_back({.node = &node,
-                      .name = to_text(entry.key),
-                      .from = From::kConstant,
-                      .constant = entry.value,
-                      .local = true});
+  for (const ArgSpec& arg : node.spec->args) {
+    if (arg.names != Named::kLocals) continue;
+    for (const MapEntry& entry : node.args.field(arg.name).as_map()) {
+      writes.push_back({.node = &node,
+                        .name = to_text(entry.key),
+                        .from = From::kConstant,
+                        .constant = entry.value,
+                        .local = true});
+    }
   }
   for (std::size_t slot = 0; slot < node.callee_input.size(); ++slot) {
     const bool given = slot < node.input.size() && !node.input[slot].empty();
@@ -73,32 +93,39 @@ void add_node_writes(const NodeSource& node, const GameFile& game, std::vector<N
   for (std::size_t slot = 0; slot < node.output.size(); ++slot) {
     if (!node.output[slot].empty()) writes.push_back(output_write(node, game, slot));
   }
-  if (node.spec->scripted || node.spec->hidden) return;
   add_scope_writes(node, writes);
-  // These two change the variable that is their first input.
-  const bool pushes = node.spec->name == "Push";
-  if ((pushes || node.spec->name == "SetField") && !node.input.empty() && !node.input.front().empty()) {
-    writes.push_back({.node = &node,
-                      .name = node.input.front(),
-                      .shape = {pushes ? Shape::kList : Shape::kMap},
-                      .changes_only = true});
+  for (std::size_t slot = 0; slot < node.input.size(); ++slot) {
+    const Holds holds = input_holds(node, slot);
+    if (node.input[slot].empty() || (holds != Holds::kChangedList && holds != Holds::kChangedMap)) continue;
+    writes.push_back(
+        {.node = &node, .name = node.input[slot], .shape = {kinds_of(holds)}, .changes_only = true});
   }
 }
 
+bool sends_own_name(const NodeSource& node) {
+  return node.spec->role == Role::kGameCommand || node.spec->role == Role::kGameSend;
+}
+
 std::string_view action_of(const NodeSource& node) {
-  if (node.spec->scripted) return "";
-  if (node.spec->name == "GameCommand" || node.spec->name == "GameSend") return node.name;
+  if (sends_own_name(node)) return node.name;
   for (const ArgSpec& arg : node.spec->args) {
     if (arg.names == Named::kAction) return node.args.field(arg.name).as_string();
   }
   return "";
 }
 
-std::string_view slot_label(const NodeSource& node, const std::vector<std::string>& labels,
-                            std::size_t slot) {
-  if (node.spec->scripted || labels.empty()) return "";
-  const std::string_view label = labels[std::min(slot, labels.size() - 1)];
-  return label.substr(0, label.find_first_of("?."));
+Holds input_holds(const NodeSource& node, std::size_t slot) {
+  return slot_holds(node.spec->input_holds, node.spec->input, slot);
+}
+
+Holds output_holds(const NodeSource& node, std::size_t slot) {
+  return slot_holds(node.spec->output_holds, node.spec->output, slot);
+}
+
+Shape::Kinds kinds_of(Holds input) {
+  if (input == Holds::kNumber) return Shape::kNumber;
+  if (input == Holds::kList || input == Holds::kChangedList) return Shape::kList;
+  return input == Holds::kMap || input == Holds::kChangedMap ? Shape::kMap : Shape::kAny;
 }
 
 }  // namespace brainyard

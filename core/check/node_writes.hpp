@@ -39,7 +39,11 @@ void add_node_writes(const NodeSource& node, const GameFile& game, std::vector<N
 // The action that a node sends, or an empty text.
 std::string_view action_of(const NodeSource& node);
 
-// Of the input or output at `slot`, without its "?" or "...". Empty unless the node is built in.
-std::string_view slot_label(const NodeSource& node, const std::vector<std::string>& labels, std::size_t slot);
+// True of a leaf that is itself a command, as opposed to a Command node.
+bool sends_own_name(const NodeSource& node);
+
+Holds input_holds(const NodeSource& node, std::size_t slot);
+Holds output_holds(const NodeSource& node, std::size_t slot);
+Shape::Kinds kinds_of(Holds input);
 
 }  // namespace brainyard

@@ -262,7 +262,8 @@ class TreeCompiler final : NodeBuilder, VariableBinder {
   }
 
   Variable variable(std::string_view key) override {
-    if (!key.empty()) context_.uses[current_.source].reads.emplace_back(key);
+    // The task dialect's events may also come as the variable event.NAME, which need not be declared.
+    if (!key.empty() && !key.starts_with("event.")) context_.uses[current_.source].reads.emplace_back(key);
     return read_variable(key);
   }
 

@@ -15,8 +15,7 @@ struct GameFile;
 
 struct ListedNode {
   NodeSpec spec;
-  std::optional<CommandMode>
-      command;  // Set for a leaf that the game file or a setting file hands to the game.
+  std::optional<CommandMode> command;  // Set for a leaf that the game carries out.
   bool in_game_file = false;
   std::vector<std::string> events;  // The game's, to suggest for an argument that names an event.
 };

@@ -41,6 +41,21 @@ bool may_be_grouped(std::string_view number, char mark) {
          (number.size() == at + 4 || number[at + 4] == '.' || number[at + 4] == ',');
 }
 
+// "250 000" without its spaces, which can only be grouping. Any other text is left as it is.
+std::string without_group_spaces(const std::string& number) {
+  constexpr std::size_t kLongestGroupedNumber = 64;
+  for (const std::string_view space : {" ", "\u00A0", "\u202F"}) {
+    if (number.size() > kLongestGroupedNumber || number.find(space) == std::string::npos) continue;
+    std::string joined = number;
+    for (std::size_t at = joined.find(space); at != std::string::npos; at = joined.find(space)) {
+      joined.erase(at, space.size());
+      if (std::min(joined.find_first_not_of("0123456789", at), joined.size()) != at + 3) return number;
+    }
+    return joined;
+  }
+  return number;
+}
+
 // As a spreadsheet shows a long number: 1.23457E+17.
 bool looks_rounded(std::string_view text) {
   const std::size_t exponent = text.find("E+");
@@ -95,7 +110,7 @@ Value read_choice(std::string_view text, const GameType& type) {
   const std::vector<std::string_view> choices(type.choices.begin(), type.choices.end());
   if (std::find(choices.begin(), choices.end(), text) != choices.end()) return Value::string(text);
   for (const std::string_view choice : choices) {
-    if (equal_ignoring_case(choice, text)) return Value::string(choice);
+    if (equal_ignoring_case(choice, without_full_width(text))) return Value::string(choice);
   }
   const GameType one{.kind = CellKind::kChoice, .choices = type.choices};
   refuse_cell(text, "is not " + to_string(one) + did_you_mean(text, choices, '\''));
@@ -113,7 +128,8 @@ Value CellReader::read(std::string_view text, const GameType& type) {
 Value CellReader::read_item(std::string_view text, const GameType& type) {
   switch (type.kind) {
     case CellKind::kBool:
-      if (const std::optional<bool> truth = loose_bool(Value::string(text))) return Value::boolean(*truth);
+      if (const std::optional<bool> truth = loose_bool(Value::string(without_full_width(text))))
+        return Value::boolean(*truth);
       refuse_cell(text, "is not true or false");
     case CellKind::kInt:
     case CellKind::kId:
@@ -144,6 +160,7 @@ Value CellReader::read_number(std::string_view text, bool whole) {
                 "is ambiguous, as its comma or point may group thousands; write it without grouping, "
                 "or with more or fewer than three decimals");
   }
+  number = without_group_spaces(number);
   const bool decimal_comma = number.find(',') != std::string::npos;
   std::replace(number.begin(), number.end(), ',', '.');
   std::optional<Value> value = parse_whole(number);

@@ -65,7 +65,9 @@ class RowSplitter {
 
  private:
   static void add_cell(void* text, std::size_t size, void* self) {
-    static_cast<RowSplitter*>(self)->cells_.emplace_back(trim_spaces({static_cast<const char*>(text), size}));
+    std::vector<std::string>& cells = static_cast<RowSplitter*>(self)->cells_;
+    if (cells.size() <= kMostCsvColumns)
+      cells.emplace_back(trim_spaces({static_cast<const char*>(text), size}));
   }
   static void end_row(int /*character*/, void* self) { static_cast<RowSplitter*>(self)->row_ended_ = true; }
 
@@ -105,6 +107,12 @@ bool read_csv(std::string_view text, char separator, std::string_view file, Diag
   for (RowSplitter splitter(text, separator); !splitter.at_end();) {
     const bool closed = splitter.read_row();
     const CsvRow& row = splitter.row();
+    if (row.cells.size() > kMostCsvColumns) {
+      diagnostics.push_back(
+          {.position = {std::string(file), row.line},
+           .message = fmt::format("row {} goes past the limit of {} columns", row.number, kMostCsvColumns)});
+      return false;
+    }
     const auto joined = std::find_if(row.cells.begin(), row.cells.end(), joins_cells);
     if (!closed || joined != row.cells.end()) {
       const auto column = static_cast<std::uint32_t>(joined - row.cells.begin());

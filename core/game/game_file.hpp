@@ -99,8 +99,8 @@ struct GameFile {
   std::optional<Declared<GameCommand>> commands;
   Declared<GameTable> tables;
   std::optional<GameSpace> space;
-  std::uint64_t tables_hash =
-      0;  // Changes when a cell or a table's declaration may have. 0 if there are no tables.
+  // Changes when a cell or a table's declaration may have. 0 if there are no tables.
+  std::uint64_t tables_hash = 0;
 };
 
 }  // namespace brainyard

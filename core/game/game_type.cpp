@@ -83,6 +83,7 @@ bool fits(const Value& value, const GameType& type) {
 }
 
 bool all_fit(std::span<const Value> values, const GameType& type) {
+  if (type.kind == GameType::Kind::kAny && type.list_depth == 0) return true;
   // Most columns hold plain numbers, which need no more than one test each.
   const bool whole = type.kind == GameType::Kind::kInt || type.kind == GameType::Kind::kId;
   const bool numeric = type.list_depth == 0 && (whole || type.kind == GameType::Kind::kFloat);

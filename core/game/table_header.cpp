@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/game/csv.hpp"
+#include "core/value/full_width.hpp"
 #include "core/value/suggest.hpp"
 
 namespace brainyard {
@@ -17,7 +18,7 @@ constexpr std::size_t kMostRowsAboveHeader = 100;
 // "Max HP" heads the column max_hp.
 std::string heading_key(std::string_view heading) {
   std::string key;
-  for (const char c : heading) {
+  for (const char c : without_full_width(heading)) {
     if (c != ' ' && c != '_' && c != '\n') key += c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
   }
   return key;

@@ -77,7 +77,7 @@ LoadResult load_files(const ProjectFiles& files, const ProjectFiles& all_files, 
   if (library->game) library->rules = library->game->rules;
   // Without its declarations, the trees would only add errors that are not the cause.
   if (has_errors(result.diagnostics)) return result;
-  library->scripts = load_scripts(files, options, result.diagnostics);
+  library->scripts = load_scripts(files, options, result.diagnostics, library->game.get());
 
   CompileContext context{files, library->limits, library->keys, *words, result.diagnostics};
   context.game = library->game.get();

@@ -22,8 +22,29 @@ enum class ArgType : std::uint8_t {
   kJson,        // Any value.
 };
 
-// What a string argument is the name of.
-enum class Named : std::uint8_t { kNothing, kEvent, kSentEvent, kAction, kState };
+// What a string argument is the name of. For kLocals, its keys are names.
+enum class Named : std::uint8_t { kNothing, kEvent, kSentEvent, kAction, kState, kLocals };
+
+// What a built-in node's input needs, or what its output is given, for checks at load.
+enum class Holds : std::uint8_t {
+  kAnything,
+  kNumber,
+  kList,
+  kMap,
+  // Inputs whose variable the node changes.
+  kChangedList,
+  kChangedMap,
+  // Outputs.
+  kNothing,
+  kItem,        // Of the list in the first input.
+  kSomeItems,   // The same, as a list.
+  kField,       // Of the map in the first input: the one that the argument `field` names.
+  kValue,       // The first input, or else the argument `value`.
+  kExpression,  // The result of the argument `value`.
+  kEventData,
+  kCommandResult,
+  kCalleeResult,
+};
 
 // What a node is to tools that treat some nodes in a special way, such as the console.
 enum class Role : std::uint8_t {
@@ -34,6 +55,8 @@ enum class Role : std::uint8_t {
   kGameCondition,
   kCooldown,
   kCommand,
+  kGameCommand,  // These two send their own name; the first awaits a result.
+  kGameSend,
   kSubtree,
   kScope,
   kParallel,
@@ -86,6 +109,8 @@ struct NodeSpec {
   // Labels. A final "?" makes one optional, and a final "..." lets it repeat, from no times up.
   std::vector<std::string> input;
   std::vector<std::string> output;
+  std::vector<Holds> input_holds;  // By label. One that is left out holds anything.
+  std::vector<Holds> output_holds;
   int min_children = 0;    // Fewer is an error.
   int max_children = 0;    // More is a warning, and the rest are dropped.
   bool open_args = false;  // Takes arguments that it does not declare, as a bare Lua function does.

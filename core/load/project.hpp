@@ -14,8 +14,8 @@ struct SourceFile {
 };
 
 struct ProjectFiles {
-  // *.json, *.b3, *.b3-setting and *.b3-workspace. Those of the last two kinds that lie beside the folder
-  // have paths that start with "../".
+  // Tables, *.json, *.b3, *.b3-setting and *.b3-workspace. Those of the last two kinds that lie beside the
+  // folder have paths that start with "../".
   std::vector<SourceFile> trees;
   std::vector<SourceFile> scripts;  // *.lua
 

@@ -38,16 +38,16 @@ void add_calculate_nodes(std::vector<NodeKind>& kinds) {
   declare<Calculate>(kinds, Category::kAction, "Calculate", "Outputs the value of an expression.")
       .arg("value", ArgType::kExpression, "The expression.")
       .required()
-      .output({"result"})
+      .output({"result"}, {Holds::kExpression})
       .outcomes(outcomes::succeeds_at_once);
   declare<Let>(kinds, Category::kAction, "Let", "Outputs a value; with none, it unsets the variable.")
       .arg("value", ArgType::kJson, "The value, when the input is unset.")
       .or_input(0)
       .input({"value?"})
-      .output({"variable"})
+      .output({"variable"}, {Holds::kValue})
       .outcomes(outcomes::succeeds_at_once);
   declare<Clear>(kinds, Category::kAction, "Clear", "Unsets its outputs.")
-      .output({"variables..."})
+      .output({"variables..."}, {Holds::kNothing})
       .outcomes(outcomes::succeeds_at_once);
 }
 

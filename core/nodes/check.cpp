@@ -95,7 +95,7 @@ void add_check_nodes(std::vector<NodeKind>& kinds) {
       .arg("eq", ArgType::kFloat, "Equal to.")
       .arg("lt", ArgType::kFloat, "Less than.")
       .arg("le", ArgType::kFloat, "Less than or equal to.")
-      .input({"number?"});
+      .input({"number?"}, {Holds::kNumber});
   declare<IsNull>(kinds, Category::kCondition, "IsNull", "Succeeds if the variable is unset.", false)
       .input({"value"})
       .role(Role::kIsNull);

@@ -179,36 +179,36 @@ void add_collection_nodes(std::vector<NodeKind>& kinds) {
       "Runs its child for each item of a list, within the tick, and fails at the first failure. The "
       "outputs hold the item and its index, from 0, until it ends.",
       false)
-      .input({"list"})
-      .output({"item", "index?"});
+      .input({"list"}, {Holds::kList})
+      .output({"item", "index?"}, {Holds::kItem, Holds::kNumber});
   declare<EachItem>(kinds, kDecorator, "Filter",
                     "Outputs the items of a list for which its child succeeds. Fails on an empty list.", true)
-      .input({"list"})
-      .output({"item", "kept"});
+      .input({"list"}, {Holds::kList})
+      .output({"item", "kept"}, {Holds::kItem, Holds::kSomeItems});
   declare<Index>(kinds, kAction, "Index", "Outputs one item of a list. Fails if there is none there.")
       .arg("index", ArgType::kInt, "From 0.")
       .required()
       .or_input(1)
-      .input({"list", "index?"})
-      .output({"item"});
+      .input({"list", "index?"}, {Holds::kList, Holds::kNumber})
+      .output({"item"}, {Holds::kItem});
   declare<RandomIndex>(kinds, kAction, "RandomIndex",
                        "Outputs a random item of a list. Fails on an empty one.")
-      .input({"list"})
-      .output({"item", "index?"});
+      .input({"list"}, {Holds::kList})
+      .output({"item", "index?"}, {Holds::kItem, Holds::kNumber});
   declare<Includes>(kinds, kCondition, "Includes", "Succeeds if a list holds an equal value.")
-      .input({"list", "item"});
+      .input({"list", "item"}, {Holds::kList});
   declare<Push>(kinds, kAction, "Push",
                 "Adds an item to the end of the list in a variable. Fails if that holds no list.")
-      .input({"list", "item"});
+      .input({"list", "item"}, {Holds::kChangedList});
   declare<Concat>(kinds, kAction, "Concat", "Outputs one list followed by another.")
-      .input({"first", "second"})
-      .output({"list"});
+      .input({"first", "second"}, {Holds::kList, Holds::kList})
+      .output({"list"}, {Holds::kList});
   declare<GetField>(kinds, kAction, "GetField", "Outputs one field of a map. Fails if it is unset.")
       .arg("field", ArgType::kString, "The key.")
       .required()
       .or_input(1)
-      .input({"map", "field?"})
-      .output({"value"});
+      .input({"map", "field?"}, {Holds::kMap})
+      .output({"value"}, {Holds::kField});
   declare<SetField>(kinds, kAction, "SetField",
                     "Sets one field of the map in a variable; with no value, removes it.")
       .arg("field", ArgType::kString, "The key.")
@@ -216,7 +216,7 @@ void add_collection_nodes(std::vector<NodeKind>& kinds) {
       .or_input(1)
       .arg("value", ArgType::kJson, "The value.")
       .or_input(2)
-      .input({"map", "field?", "value?"});
+      .input({"map", "field?", "value?"}, {Holds::kChangedMap});
 }
 
 }  // namespace brainyard

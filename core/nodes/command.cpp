@@ -307,17 +307,19 @@ void add_command_nodes(std::vector<NodeKind>& kinds) {
       .arg("timeout", kFloat, "Seconds after which an unanswered command is cancelled, and the node fails.")
       .arg("restartOnChange", kBool, "Cancel and send again when the arguments change.")
       .input({"arguments..."})
-      .output({"values..."})
+      .output({"values..."}, {Holds::kCommandResult})
       .role(Role::kCommand)
       .outcomes([](const LintedNode& node) {
         return node.source.args.field("await").is_true() ? Outcomes{} : outcomes::succeeds_at_once(node);
       });
   declare<SendCommand>(kinds, Category::kAction, "GameCommand", "", Origin::kGameCommand)
       .hidden()
+      .role(Role::kGameCommand)
       .input({"arguments..."})
-      .output({"values..."});
+      .output({"values..."}, {Holds::kCommandResult});
   declare<SendCommand>(kinds, Category::kAction, "GameSend", "", Origin::kGameSend)
       .hidden()
+      .role(Role::kGameSend)
       .outcomes(outcomes::succeeds_at_once)
       .input({"arguments..."})
       .output({"values..."});

@@ -105,7 +105,7 @@ void add_delay_nodes(std::vector<NodeKind>& kinds) {
       .or_input(0)
       .arg("cacheVars", ArgType::kString, "Variables that the child sees as they were when the delay began.")
       .list()
-      .input({"delay?"})
+      .input({"delay?"}, {Holds::kNumber})
       .role(Role::kDelay);
 }
 

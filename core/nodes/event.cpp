@@ -128,14 +128,14 @@ void add_event_nodes(std::vector<NodeKind>& kinds) {
       .names(Named::kEvent)
       .arg("within", ArgType::kFloat, "Drop such events that are older than this many seconds.")
       .arg("all", ArgType::kBool, "Take every event of the name.")
-      .output({"data?"});
+      .output({"data?"}, {Holds::kEventData});
   declare<WaitForEvent>(kinds, Category::kAction, "WaitForEvent",
                         "Runs until an event of that name arrives, then takes it and succeeds. One that came "
                         "since the agent's previous tick is taken at once; older ones stay in the queue.")
       .arg("event", ArgType::kString, "The event's name.")
       .required()
       .names(Named::kEvent)
-      .output({"data?"})
+      .output({"data?"}, {Holds::kEventData})
       .outcomes(outcomes::succeeds_later)
       .role(Role::kWaitForEvent);
   declare<SendEvent>(kinds, Category::kAction, "SendEvent",
@@ -148,7 +148,7 @@ void add_event_nodes(std::vector<NodeKind>& kinds) {
            "world.")
       .options({"agent", "group", "world"})
       .fallback(Value::string("agent"))
-      .input({"agent?", "data?"});
+      .input({"agent?", "data?"}, {Holds::kNumber});
 }
 
 }  // namespace brainyard

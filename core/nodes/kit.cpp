@@ -20,12 +20,14 @@ KindDeclaration& KindDeclaration::aliases(Names names) {
   return *this;
 }
 
-KindDeclaration& KindDeclaration::input(Names labels) {
+KindDeclaration& KindDeclaration::input(Names labels, std::initializer_list<Holds> holds) {
+  spec_.input_holds = holds;
   spec_.input.assign(labels.begin(), labels.end());
   return *this;
 }
 
-KindDeclaration& KindDeclaration::output(Names labels) {
+KindDeclaration& KindDeclaration::output(Names labels, std::initializer_list<Holds> holds) {
+  spec_.output_holds = holds;
   spec_.output.assign(labels.begin(), labels.end());
   return *this;
 }

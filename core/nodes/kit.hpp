@@ -19,8 +19,8 @@ class KindDeclaration {
                   std::function<std::unique_ptr<Behavior>(NodeBuilder&)> make);
 
   KindDeclaration& aliases(Names names);
-  KindDeclaration& input(Names labels);
-  KindDeclaration& output(Names labels);
+  KindDeclaration& input(Names labels, std::initializer_list<Holds> holds = {});
+  KindDeclaration& output(Names labels, std::initializer_list<Holds> holds = {});
   KindDeclaration& children(int fewest, int most);
   KindDeclaration& hidden();
   KindDeclaration& role(Role role);

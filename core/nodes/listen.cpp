@@ -135,7 +135,7 @@ void add_listen_nodes(std::vector<NodeKind>& kinds) {
       .required()
       .names(Named::kEvent)
       .input({"target?"})
-      .output({"target?", "data..."})
+      .output({"target?", "data..."}, {Holds::kAnything, Holds::kEventData})
       .role(Role::kListen);
 }
 

@@ -137,8 +137,8 @@ void add_math_nodes(std::vector<NodeKind>& kinds) {
       .required()
       .or_input(1)
       .arg("floor", ArgType::kBool, "Round down.")
-      .input({"min?", "max?"})
-      .output({"number"});
+      .input({"min?", "max?"}, {Holds::kNumber, Holds::kNumber})
+      .output({"number"}, {Holds::kNumber});
   declare<MathNode>(
       kinds, Category::kAction, "Math",
       "Applies an operation to the inputs that are set. Fails on the wrong number of operands or a "
@@ -147,8 +147,8 @@ void add_math_nodes(std::vector<NodeKind>& kinds) {
       .arg("value2", ArgType::kFloat, "Replaces the second operand.")
       .arg("op", ArgType::kString, "The operation. `randInt` includes both its ends.")
       .required()
-      .input({"operands..."})
-      .output({"result"});
+      .input({"operands..."}, {Holds::kNumber})
+      .output({"result"}, {Holds::kNumber});
   for (const MathOperation& operation : kMathOperations)
     kinds.back().spec.args.back().options.emplace_back(operation.name);
 }

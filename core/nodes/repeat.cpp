@@ -148,7 +148,7 @@ void add_repeat_nodes(std::vector<NodeKind>& kinds) {
       .arg("count", ArgType::kInt, "How many times.")
       .required()
       .or_input(0)
-      .input({"count?"})
+      .input({"count?"}, {Holds::kNumber})
       .outcomes(repeat_outcomes);
 
   const auto retry = [&](const char* name, const char* alias, StopAt stop, const char* doc) {
@@ -157,7 +157,7 @@ void add_repeat_nodes(std::vector<NodeKind>& kinds) {
         .arg("maxLoop", ArgType::kInt, "The most tries. Without it, there is no end to them.")
         .or_input(0)
         .arg("count", ArgType::kInt, "Another name for `maxLoop`.")
-        .input({"tries?"})
+        .input({"tries?"}, {Holds::kNumber})
         .outcomes([stop](const LintedNode& node) { return loop_outcomes(node, stop, false); });
   };
   retry("RepeatUntilSuccess", "RetryUntilSuccess", StopAt::kSuccess,

@@ -251,7 +251,7 @@ void add_state_machine_nodes(std::vector<NodeKind>& kinds) {
            "then taken only once.")
       .arg("done", kString, "How the state's body last ended.")
       .options({"success", "failure", "any"})
-      .output({"data?"})
+      .output({"data?"}, {Holds::kEventData})
       .role(Role::kTransition);
   declare<StateHandler>(kinds, Category::kComposite, "OnEnter",
                         "A Sequence that runs when its State is entered, and must end within that tick.",

@@ -95,6 +95,7 @@ void add_subtree_nodes(std::vector<NodeKind>& kinds) {
   declare<Subtree>(kinds, Category::kDecorator, "Scope",
                    "Gives its descendants variables that hide the agent's, and are gone when it ends.")
       .arg("vars", ArgType::kJson, "Each variable's name and first value.")
+      .names(Named::kLocals)
       .outcomes(outcomes::as_child)
       .role(Role::kScope);
   declare<Subtree>(
@@ -105,8 +106,9 @@ void add_subtree_nodes(std::vector<NodeKind>& kinds) {
       .required()
       .arg("vars", ArgType::kJson,
            "More local variables, or the values of parameters whose inputs are unset.")
+      .names(Named::kLocals)
       .input({"arguments..."})
-      .output({"results..."})
+      .output({"results..."}, {Holds::kCalleeResult})
       .outcomes(outcomes::as_child)
       .role(Role::kSubtree);
 }

@@ -84,7 +84,7 @@ void add_timeout_nodes(std::vector<NodeKind>& kinds) {
                    false)
       .arg("time", ArgType::kFloat, "Seconds; 0 if not given.")
       .or_input(0)
-      .input({"time?"})
+      .input({"time?"}, {Holds::kNumber})
       .outcomes(outcomes::as_child_or_fails)
       .role(Role::kTimeout);
   declare<Timeout>(

@@ -94,7 +94,7 @@ void add_wait_nodes(std::vector<NodeKind>& kinds) {
       .required()
       .or_input(0)
       .arg("random", ArgType::kFloat, "Shifts the time by up to half of this, either way.")
-      .input({"time?"})
+      .input({"time?"}, {Holds::kNumber})
       .outcomes(outcomes::succeeds_later)
       .role(Role::kWait);
   declare<WaitMilliseconds>(
@@ -114,7 +114,7 @@ void add_wait_nodes(std::vector<NodeKind>& kinds) {
       .outcomes(outcomes::never_ends)
       .role(Role::kWait);
   declare<Now>(kinds, Category::kAction, "Now", "Outputs the game time in seconds.")
-      .output({"time"})
+      .output({"time"}, {Holds::kNumber})
       .outcomes(outcomes::succeeds_at_once);
 }
 

@@ -11,6 +11,7 @@
 #include "base/threads/thread_role.hpp"
 #include "core/engine/library.hpp"
 #include "core/export/convert.hpp"
+#include "core/game/read_game_file.hpp"
 #include "core/load/decode_text.hpp"
 #include "core/load/tree_index.hpp"
 #include "server/admin/parameters.hpp"
@@ -155,6 +156,7 @@ HttpResponse answer_files(const ConsoleView& view, const HttpRequest& request) {
   const std::map<std::string, Value> before = std::exchange(view.console.listed_files, {});
   std::vector<Value> files;
   for (const SourceFile& file : project.files.trees) {
+    if (is_game_file(file)) continue;
     try {
       locate_tree_file(trees_folder(view), file.path);
     } catch (const HttpError&) {

@@ -64,6 +64,10 @@ class MonstersTest(ProjectTest):
         self.assertEqual((reply["version"], reply["commands"]), (old, []))
         self.assertIn(error, self.brainyard("check", "trees/monster.json", status=1).stdout)
 
+    def test_the_console_offers_only_trees_for_editing(self):
+        status, answer = self.serve().http("GET", "/api/files")
+        self.assertEqual((status, [file["path"] for file in answer["files"]]), (200, ["monster.json"]))
+
     def test_only_the_files_that_the_game_file_names_are_in_the_version(self):
         before = self.brainyard("check").stdout
         self.write("trees/notes.csv", b"\xff")

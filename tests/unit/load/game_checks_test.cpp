@@ -117,16 +117,47 @@ TEST(GameChecks, WhatTreesWriteOrSendNeedsNoDeclaration) {
 TEST(GameChecks, ACallIsHeldToItsTreesParameters) {
   const Files callee{{"cast.json", with_double_quotes("{'input': ['spell'], 'root': {'name': 'Command', "
                                                       "'args': {'action': 'Cast'}, 'input': ['spell']}}")}};
-  const char* const slip = "Subtree{path: 'cast.json', vars: {spel: 'a'}}";
+  const char* const typo = "Subtree{path: 'cast.json', vars: {spel: 'a'}}";
   const std::string message = "the tree 'cast.json' has no parameter 'spel'; did you mean 'spell'?";
-  EXPECT_THAT(findings(slip, callee), testing::HasSubstr("warning: " + message));
-  EXPECT_EQ(findings(slip, callee, false), "note: " + message);
+  EXPECT_THAT(findings(typo, callee), testing::HasSubstr("warning: " + message));
+  EXPECT_EQ(findings(typo, callee, false), "note: " + message);
   const char* const surplus = "Subtree{path: 'cast.json'}(name, hp)";
   EXPECT_THAT(findings(surplus, callee), testing::StartsWith("error: the tree 'cast' has no input 2"));
   EXPECT_THAT(findings(surplus, callee, false), testing::StartsWith("warning: "));
 }
 
-TEST(GameChecks, WithoutAGameFileALikelySlipIsOnlyANote) {
+std::string script_findings(std::string_view body, std::string_view tree = "Act") {
+  return findings(tree,
+                  {{"t.lua", "brainyard.task('Act', function(bb, args) " + std::string(body) + " end)"}});
+}
+
+TEST(GameChecks, AScriptsLiteralsAreCheckedToo) {
+  EXPECT_EQ(script_findings("bb:set('n', bb:get('hp')) bb:emit('Cast', {spell = 'a'}) bb:row('mobs', 'wolf')",
+                            "Sequence[Act, NotNull(n)]"),
+            "");
+  const std::pair<const char*, const char*> cases[] = {
+      {"bb:get('leahs')", "did you mean 'leash'?"},
+      {"bb:entity(1, 'psO')", "the entity fact 'psO'"},
+      {"bb:events('damagde')", "did you mean 'damaged'?"},
+      {"bb:emit('Evdae')", "did you mean 'Evade'?"},
+      {"bb:request('Cast', {spel = 'a'})", "did you mean 'spell'?"},
+      {"bb:request('Cast')", "Cast needs the argument 'spell'"},
+      {"bb:row('mbos', 1)", "did you mean 'mobs'?"},
+      {"bb:gte('hp')", "gte"},
+      {"return dsit", "dsit"},
+  };
+  for (const auto& [body, message] : cases)
+    EXPECT_THAT(script_findings(body), testing::HasSubstr(message)) << body;
+  EXPECT_THAT(script_findings("bb:emit(args.action)", "Act{action: 'Evdae'}"),
+              testing::AllOf(testing::StartsWith("warning: "), testing::HasSubstr("did you mean 'Evade'?")));
+}
+
+TEST(GameChecks, AScriptThatComputesAKeyMayWriteAny) {
+  EXPECT_THAT(script_findings("bb:set('slot' .. bb:tick(), 1)", "NotNull(slot1)"),
+              testing::StartsWith("warning: "));
+}
+
+TEST(GameChecks, WithoutAGameFileALikelyTypoIsOnlyANote) {
   EXPECT_EQ(
       findings("Sequence[Check{value: 'leash > 0'}, NotNull(leash), Check{value: 'pos * leahs'}]", {}, false),
       "note: the variable 'leahs' is used only here; did you mean 'leash'?");

@@ -34,7 +34,7 @@ TEST(GameFile, KeepsDeclarationsInOrderWithTheirPlaces) {
   EXPECT_FALSE(game.events);
 }
 
-TEST(GameFile, ASlipIsNamedWithItsPlaceAndTheNearestName) {
+TEST(GameFile, ATypoIsNamedWithItsPlaceAndTheNearestName) {
   using testing::HasSubstr;
   EXPECT_THAT(game_file_error("{'vars': {'hp': 'itn'}}"),
               HasSubstr("my.game.json:1:17: error: there is no type 'itn'. Did you mean 'int'?"));

@@ -59,6 +59,8 @@ TEST(Tables, CellsHoldEveryType) {
   EXPECT_EQ(cell_of("'float'", "0,125", ';'), "0.125");
   EXPECT_EQ(cell_of("'float'", "1234,567", ';'), "1234.567");
   EXPECT_EQ(cell_of("'int'", "\u22125"), "-5");
+  EXPECT_EQ(cell_of("'float'", "1\u00A0250\u00A0000,5", ';'), "1250000.5");
+  EXPECT_THAT(cell_of("'int'", "1 2"), HasSubstr("not a number"));
   EXPECT_EQ(cell_of("'string'", "007"), "'007'");
   EXPECT_EQ(cell_of("['brave', 'calm']", "Calm"), "'calm'");
   for (const char* point : {"1.5 2", "1,5 2", "(1.5, 2)", "[1.5,2]", "1.5,2", "1,5|2"})
@@ -89,6 +91,7 @@ TEST(Tables, AnErrorNamesItsFileRowAndColumn) {
     return table_of(kMobColumns, "id,name,max_hp,boss\n" + rows);
   };
   EXPECT_THAT(error_in("7,a,1\n7.0,b,1\n"), HasSubstr("row 3, column A (id): row 2 also has the key 7"));
+  EXPECT_THAT(error_in(std::string(20000, ',')), HasSubstr("row 2 goes past the limit of 16384 columns"));
   EXPECT_THAT(error_in("7.5,a,1\n"), HasSubstr("not a whole number"));
   EXPECT_THAT(error_in("7,,1\n"), HasSubstr("row 2, column B (name): the cell is empty"));
   EXPECT_THAT(error_in("7,a,26,1,true\n"), HasSubstr("row 2, column E: the row has more cells"));
