@@ -180,8 +180,12 @@ std::string_view word_text(Word word) {
   if (!command) return true;
   std::vector<NamedValue>& named = current->named_arguments;
   named.clear();
-  for (const Argument& argument : current->arguments)
-    named.push_back({word_text(argument.name), &argument.value});
+  for (Argument& argument : current->arguments) {
+    const std::string_view name = word_text(argument.name);
+    if (const GameField* field = command->args.find(name))
+      argument.value = as_declared(argument.value, field->type);
+    named.push_back({name, &argument.value});
+  }
   const std::string fault = find_argument_fault(*command, named);
   if (!fault.empty()) agent().report(ErrorCode::kScriptError, fault);
   return fault.empty();
@@ -253,6 +257,12 @@ void choose_child(std::int32_t index) { agent()[current->cells->chosen_child] = 
 
 Raw agent_id() { return current->give(Value::unsigned_integer(agent().id())); }
 
+// Once the run must pause, no further call of the batch begins.
+void charge_steps(double steps) {
+  agent().charge(static_cast<std::uint64_t>(steps));
+  if (current->run->must_pause()) current->frame.count = current->frame.next;
+}
+
 double draw() { return current->run ? agent().random() : next_random(current->load_random); }
 
 void log_line(const char* text, std::int32_t size) {
@@ -300,6 +310,7 @@ std::vector<Native> agent_natives() {
           native<child>("child"),
           native<choose_child>("choose_child"),
           native<agent_id>("agent_id"),
+          native<charge_steps>("charge_steps"),
           native<draw>("random"),
           native<log_line>("log_line")};
 }

@@ -47,6 +47,8 @@ Definition read_definition(const Value& declaration, std::uint32_t number, std::
       .place = fmt::format("{}:{}", declaration.field("file").as_string(), position.line),
       .has_recheck = declaration.field("recheck").is_true(),
       .has_abort = declaration.field("abort").is_true(),
+      .is_parallel = form_of(declaration.field("kind").as_string()) == Form::kNode &&
+                     declaration.field("parallel").is_true(),
   };
   NodeSpec& spec = definition.spec;
   spec.scripted = true;

@@ -19,7 +19,8 @@ struct Definition {
   std::string watched_key;
   bool has_recheck = false;
   bool has_abort = false;
-  bool gives_way = false;  // To the built-in node of its name.
+  bool is_parallel = false;  // Its children run side by side.
+  bool gives_way = false;    // To the built-in node of its name.
 };
 
 // `declaration` is what runtime/registry.lua sent, and `source` is the text of the file that it came from.

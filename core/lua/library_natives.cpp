@@ -1,6 +1,8 @@
 // What the sandbox's library and the loading of scripts need from C++.
+#include <algorithm>
 #include <cmath>
 
+#include "core/engine/budget.hpp"
 #include "core/lua/context.hpp"
 #include "core/lua/native.hpp"
 #include "core/lua/pattern.hpp"
@@ -12,7 +14,10 @@ namespace {
 
 Frame* frame_address() noexcept { return &current->frame; }
 double step_limit() noexcept { return static_cast<double>(current->limits.script_steps); }
-double command_limit() noexcept { return static_cast<double>(current->limits.agent_commands); }
+// Commands beyond these are charged, so the engine must see each.
+double free_commands() noexcept {
+  return static_cast<double>(std::min<std::uint64_t>(current->limits.agent_commands, kFreeCommands));
+}
 double depth_limit() noexcept { return static_cast<double>(current->limits.value_depth); }
 
 // The sign and payload of a NaN from the C library could read as one of LuaJIT's tags.
@@ -46,7 +51,7 @@ void declare(Raw declaration) { current->declarations.push_back(current->take(de
 std::vector<Native> library_natives() {
   std::vector<Native> natives{native("frame_address", frame_address),
                               native("step_limit", step_limit),
-                              native("command_limit", command_limit),
+                              native("free_commands", free_commands),
                               native("depth_limit", depth_limit),
                               native("pow", maths::pow),
                               native("atan2", maths::atan2),

@@ -91,7 +91,9 @@ class LuaHost final : public ScriptHost {
                            return !parse_plain_integer(word) && !needs_arguments(library, word);
                          }))
             .with_field(Value::string("sites"), Value::integer(scripts_.site_count))
-            .with_field(Value::string("compile"), Value::boolean(compiles_));
+            .with_field(Value::string("compile"), Value::boolean(compiles_))
+            .with_field(Value::string("grows_lists"), Value::boolean(any_file(&Rewritten::may_grow_tables) &&
+                                                                     any_file(&Rewritten::may_read_items)));
     for (const std::unique_ptr<Vm>& vm : scripts_.vms) vm->call(Entry::kBind, names);
     files_.clear();
     mentions_ = {};
@@ -104,6 +106,12 @@ class LuaHost final : public ScriptHost {
   }
 
  private:
+  bool any_file(bool Rewritten::*fact) const {
+    return std::any_of(files_.begin(), files_.end(), [fact](const auto& file) {
+      return file.second.was_run && file.second.rewritten.*fact;
+    });
+  }
+
   bool holds_word(std::string_view word) const {
     return std::any_of(files_.begin(), files_.end(), [word](const auto& file) {
       return file.second.source.find(word) != std::string::npos;
@@ -144,6 +152,7 @@ class LuaHost final : public ScriptHost {
     const Value listed = vm.returned;
     const DefinedNames defined{names_in(listed.field("globals")), names_in(listed.field("libraries")),
                                names_in(listed.field("methods"))};
+    globals_were_written_ = listed.field("written").is_true();
     const auto required = names_in(listed.field("modules"));
     for (auto& [path, script] : files_) {
       script.was_run = !path.starts_with("lib/") || required.contains(path);
@@ -234,7 +243,7 @@ class LuaHost final : public ScriptHost {
 
   const ScriptEvents& events_of(std::string_view path) {
     const auto [entry, is_new] = events_by_path_.try_emplace(std::string(path));
-    if (is_new) entry->second = event_uses(files_, path);
+    if (is_new) entry->second = event_uses(files_, path, globals_were_written_);
     return entry->second;
   }
 
@@ -264,6 +273,7 @@ class LuaHost final : public ScriptHost {
   std::string folder_;
   bool compiles_;
   int rules_;
+  bool globals_were_written_ = true;
   std::vector<ScriptMention> mentions_;
   std::map<std::string, ScriptEvents> events_by_path_;
   ScriptsByPath files_;  // Until bind().

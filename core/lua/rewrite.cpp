@@ -55,6 +55,7 @@ Diagnostics placed(std::string_view source, std::vector<Remark> remarks, Severit
 std::vector<Remark> Rewriter::run() {
   block();
   if (token_->kind != Token::Kind::kEnd) expected("the end of the file");
+  note_words();
   fill_positions(source_, std::move(wanted_positions_));
   result_.code = kPrelude;
   editor_.append_edited(result_.code, source_);

@@ -31,9 +31,11 @@ struct Rewritten {
   std::deque<ScriptMention> mentions;
   std::deque<PlacedName> globals;  // The first read of each, and of each field of one: "math", "math.floor".
   std::deque<PlacedName> methods;  // Each that is called on `bb`.
-  std::vector<std::string> modules;  // All that it passes to require. An empty name is a computed one.
-  bool shares_functions = false;     // It writes to a global or, as it loads, to a table that others may see.
+  // These are from its words alone, so each may be true needlessly.
+  bool reaches_other_files = false;  // Through require or TaskRegistry.get.
   bool may_wait = false;             // It holds the text "waiting".
+  bool may_read_items = false;       // Of a list.
+  bool may_grow_tables = false;      // After it has loaded.
 };
 
 // Takes UTF-8 with any line ends, and perhaps a "#!" line. For one of a version's files, `keys` gains

@@ -106,7 +106,6 @@ Operand Rewriter::simple() {
   Form form = Form::kOther;
   if (first->kind == Token::Kind::kNumber || first->kind == Token::Kind::kString) {
     form = token_++->kind == Token::Kind::kNumber ? Form::kNumber : Form::kString;
-    result_.may_wait |= first->text.find("waiting") != std::string_view::npos;
   } else if (first->is("{")) {
     form = table();
     pay_for({form, first, token_ - 1}, last_size_);

@@ -33,7 +33,6 @@ void Rewriter::note_names(const Call& call) {
       result_.key_arguments.emplace_back(key.path.first_field);
   }
   const std::string_view text = call.given[0].plain_text();
-  if (function == "require") result_.modules.emplace_back(text);
   if (text.empty()) return;
   if (is_among(function, {"emit", "request"})) result_.words.emplace_back(text);
   if (function == "require" && scopes_.in_function()) result_.late_modules.emplace_back(text);
@@ -51,11 +50,6 @@ void Rewriter::note_mention(const Call& call) {
   }
   if (call.is_global && call.callee.path.root == "brainyard" && function == "watch" && !call.given.empty())
     mention(MentionKind::kReadsKey, call.given[0].plain_text(), *call.given[0].first);
-  if (call.is_global && is_among(function, {"load", "loadstring"})) {
-    for (const MentionKind kind :
-         {MentionKind::kWritesKey, MentionKind::kTakesEvent, MentionKind::kSendsEvent})
-      mention(kind, {}, *call.function);
-  }
   const auto* method = std::find_if(std::begin(kNamingMethods), std::end(kNamingMethods),
                                     [&](const NamingMethod& each) { return each.name == function; });
   if (method == std::end(kNamingMethods)) return;
@@ -97,6 +91,30 @@ void Rewriter::note_member(const Operand& owner, std::string_view field) {
   }
   if (owner.is_name() && !field.empty() && !is_written && scopes_.is_global(owner.path.root))
     note_global(std::string(owner.path.root) + "." + std::string(field), token_[-1]);
+}
+
+// What a script could do through an alias, where no call shows it.
+void Rewriter::note_words() {
+  for (const Token* token = tokens_.data(); token->kind != Token::Kind::kEnd; ++token) {
+    const bool is_string = token->kind == Token::Kind::kString;
+    const std::string_view word = is_string ? plain_string(*token) : token->text;
+    const std::string_view before = token == tokens_.data() ? "" : token[-1].text;
+    const bool loads = is_among(word, {"load", "loadstring"}) && before != ":";
+    const bool hides_globals = loads || word == "_G";
+    result_.may_wait |= loads || (is_string && token->text.find("waiting") != std::string_view::npos);
+    result_.reaches_other_files |= hides_globals || word == "require" ||
+                                   (word == "TaskRegistry" && !(token[1].is(".") && token[2].is("register")));
+    result_.may_grow_tables |= hides_globals || is_among(word, {"insert", "move", "rawset"});
+    result_.may_read_items |= hides_globals || is_among(word, {"[", "ipairs", "pairs", "next", "rawget",
+                                                               "remove", "unpack", "foreach", "foreachi"});
+    if (loads || (is_among(word, {"bb", "blackboard"}) && token[1].is("["))) {
+      for (const MentionKind kind :
+           {MentionKind::kWritesKey, MentionKind::kTakesEvent, MentionKind::kSendsEvent})
+        mention(kind, {}, *token);
+    } else if (word == "events" && (is_string || before == ".")) {
+      mention(MentionKind::kTakesEvent, {}, *token);
+    }
+  }
 }
 
 void Rewriter::note_global(std::string name, const Token& place) {

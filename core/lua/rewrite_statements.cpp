@@ -193,7 +193,7 @@ void Rewriter::call_or_assignment() {
 // Globals are read straight from their table, and written through a guard.
 void Rewriter::assign_to(const Path& target) {
   if (!target.indexed && scopes_.is_global(target.root)) editor_.before(target.root, " __by_globals.");
-  result_.shares_functions |= scopes_.is_global(target.root) || (target.indexed && !scopes_.in_function());
+  result_.may_grow_tables |= target.indexed && (!keys_ || scopes_.in_function());
   scopes_.note_write(target);
 }
 

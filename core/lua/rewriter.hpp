@@ -119,6 +119,7 @@ class Rewriter : TokenReader {
   void note_mention(const Call& call);
   ScriptMention& mention(ScriptMention::Kind kind, std::string_view name, const Token& place);
   void note_member(const Operand& owner, std::string_view field);
+  void note_words();
   void note_global(std::string name, const Token& place);
 
   // For the editor, which holds only views.

@@ -28,8 +28,8 @@ struct DefinedNames {
 
 Diagnostics unknown_names(const Rewritten& script, const DefinedNames& defined, Severity severity);
 
-// It counts all that the file holds, all that it requires, and the files whose functions it could reach
-// otherwise.
-ScriptEvents event_uses(const ScriptsByPath& files, std::string_view path);
+// Functions can pass between files through modules and globals. So this counts what every file holds, unless
+// the one at `path` can have no such contact.
+ScriptEvents event_uses(const ScriptsByPath& files, std::string_view path, bool globals_were_written);
 
 }  // namespace brainyard::lua

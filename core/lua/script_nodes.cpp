@@ -99,10 +99,11 @@ class ScriptNode final : public Behavior {
   ScriptNode(Scripts& scripts, const Definition& definition, NodeBuilder& builder)
       : site_(scripts, definition, builder),
         is_module_(definition.form == Definition::Form::kModule),
+        is_parallel_(definition.is_parallel),
         waiting_since_(builder.word("waiting since", Unit::kTick)),
         answers_seen_(builder.word("answers seen")) {
-    if (!builder.source().children.empty() && (is_module_ || definition.has_recheck)) {
-      traits.flow = Flow::kOneStrand;
+    if (!builder.source().children.empty() && (is_module_ || is_parallel_ || definition.has_recheck)) {
+      traits.flow = is_parallel_ ? Flow::kStrandEach : Flow::kOneStrand;
       pending_ = builder.word("pending");
     }
     traits.calls_script = true;
@@ -125,10 +126,12 @@ class ScriptNode final : public Behavior {
       case Signal::kChildFailed:
         return call(point, Phase::kAfter, rows, run, Outcome::kFailure);
       case Signal::kChildRunning:
+        if (is_parallel_) return call(point, Phase::kAfter, rows, run, Outcome::kRunning);
         return child_running(point, rows, run);
       case Signal::kChildAborted:
         return for_each_agent(point, rows, run, [&](Agent agent) {
-          return proceed(agent, static_cast<Outcome>(agent[pending_]));
+          const auto pending = static_cast<Outcome>(agent[pending_]);
+          return is_parallel_ ? decide_in_parallel(agent, pending) : proceed(agent, pending);
         });
       case Signal::kAbort:
         return abort(point, rows, run);
@@ -171,6 +174,7 @@ class ScriptNode final : public Behavior {
 
   // A child that is running is aborted before the node does anything but go on with it.
   Next decide(const Agent& agent, Outcome outcome) const {
+    if (traits.flow == Flow::kStrandEach) return decide_in_parallel(agent, outcome);
     if (traits.flow != Flow::kOneStrand) return proceed(agent, outcome);
     agent[pending_] = static_cast<std::int64_t>(outcome);
     if (!has_running_child(agent) || outcome == Outcome::kReset) return proceed(agent, outcome);
@@ -179,6 +183,21 @@ class ScriptNode final : public Behavior {
     const bool same_child =
         !is_module_ && outcome == Outcome::kChild && agent[cells.chosen_child] == agent[cells.child];
     return outcome == Outcome::kCarryOn || same_child ? agent.enter_or_resume_child(0) : agent.abort_child(0);
+  }
+
+  // Children that are running are left so until the node ends. A node with such children never sleeps.
+  Next decide_in_parallel(const Agent& agent, Outcome outcome) const {
+    const NodeCells& cells = site_.cells();
+    if (outcome == Outcome::kChild)
+      return agent.enter_or_resume_child(agent[cells.child] = agent[cells.chosen_child]);
+    for (std::size_t child = 0; child < agent.node().children.size(); ++child) {
+      if (!agent.child_running(child)) continue;
+      if (outcome == Outcome::kRunning || outcome == Outcome::kWaiting)
+        return proceed(agent, Outcome::kRunning);
+      agent[pending_] = static_cast<std::int64_t>(outcome);
+      return agent.abort_child(child);
+    }
+    return proceed(agent, outcome);
   }
 
   Next proceed(const Agent& agent, Outcome outcome) const {
@@ -260,9 +279,10 @@ class ScriptNode final : public Behavior {
 
   Site site_;
   bool is_module_;
+  bool is_parallel_;
   WordCell waiting_since_;
   WordCell answers_seen_;
-  WordCell pending_;  // The last Outcome. Only with a strand.
+  WordCell pending_;  // The last Outcome. Only if its children have strands.
 };
 
 // Its one input is the key that it watches.

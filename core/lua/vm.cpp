@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "core/engine/agent.hpp"
 #include "core/lua/layouts.hpp"
 #include "core/lua/native.hpp"
 #include "core/lua/runtime_files.hpp"
@@ -320,6 +321,7 @@ std::optional<Failure> Vm::call(Entry entry, const Value& argument, std::initial
     drop_values();
     if (thrown) std::rethrow_exception(std::exchange(thrown, nullptr));
     failure = take_failure(status);
+    if (entry == Entry::kRunBatch) charge_failed_call(failure->stop);
   }
   if (entry != Entry::kRunBatch) {
     loading_calls_.emplace_back(entry, argument);
@@ -329,6 +331,17 @@ std::optional<Failure> Vm::call(Entry entry, const Value& argument, std::initial
   }
   published_bytes_.store(bytes_, std::memory_order_relaxed);
   return failure;
+}
+
+// Where the stack or the heap runs out may differ between VMs, so such a call costs all that it could have
+// spent.
+void Vm::charge_failed_call(Stop reason) {
+  const bool in_full = reason != Stop::kNone && reason != Stop::kRefused;
+  if (in_full || !state_) {
+    Agent(*run, *node, static_cast<Row>(frame.row)).charge(limits.script_steps);
+  } else if (call_protected(Entry::kChargeFailedCall, {}) != 0) {
+    close();
+  }
 }
 
 void Vm::recover_memory() {

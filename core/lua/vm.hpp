@@ -20,6 +20,7 @@ enum class Entry : std::uint8_t {
   kListNames,
   kBind,
   kRunBatch,
+  kChargeFailedCall,
   kCollect,
   kCheckMemory
 };
@@ -54,6 +55,7 @@ class Vm : public Context {
   bool restart();
   bool is_over_cap(double coming) const;
   bool wants_collection(double coming) const;
+  void charge_failed_call(Stop reason);
   void recover_memory();
   int call_protected(Entry entry, std::initializer_list<double> numbers);
   Failure take_failure(int status);

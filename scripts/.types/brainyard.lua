@@ -131,8 +131,9 @@ function bb:log(...) end
 
 ---@class Parent: Description
 ---@field children? integer How many it needs. Without it, one or more.
+---@field parallel? boolean Children run side by side, and `after` gets nil for one that is still running.
 ---@field run fun(bb: Blackboard, args: table, ...: any): Step, ...: any
----@field after? fun(bb: Blackboard, args: table, child: integer, succeeded: boolean, ...: any): Step, ...: any
+---@field after? fun(bb: Blackboard, args: table, child: integer, succeeded: boolean?, ...: any): Step, ...: any
 ---@field recheck? fun(bb: Blackboard, args: table, child: integer, ...: any): Step, ...: any
 
 brainyard = {}

@@ -17,7 +17,7 @@ local blackboard = require "blackboard"
 local budget = require "budget"
 local hooks = require "hooks"
 local host = require "host"
-require "jit_faults"
+local jit_faults = require "jit_faults"
 local registry = require "registry"
 local sandbox = require "sandbox"
 local values = require "values"
@@ -67,6 +67,7 @@ local function bind()
   for phase in pairs(PHASES) do loops[phase] = new_table(names.sites, 0) end
   sandbox.freeze()
   budget.end_loading()
+  if names.grows_lists then jit_faults.expect_growing_lists() end
   if not names.compile then compile = jit.off end
   compile()
 end
@@ -112,4 +113,4 @@ local function check_memory()
   budget.check_memory(0)
 end
 
-return add_file, run_file, preload, list_names, bind, run_batch, collectgarbage, check_memory
+return add_file, run_file, preload, list_names, bind, run_batch, budget.finish_failed, collectgarbage, check_memory

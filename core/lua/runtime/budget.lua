@@ -59,9 +59,18 @@ function budget.begin()
   left, reserve = SLICE, RESERVE
 end
 
---- Ends a call. A batch of short ones cannot allocate much, and C++ checks the cap after each batch.
+--- Ends a call. A short one is covered by the engine's price for the node. Nor can a batch of those allocate much,
+--- and C++ checks the cap after each batch.
 function budget.finish()
-  if left + reserve < LIMIT - SHORT_CALL then check_memory(0) end
+  if left + reserve >= LIMIT - SHORT_CALL then return end
+  check_memory(0)
+  host.charge_steps(LIMIT - left - reserve)
+end
+
+--- Charges the engine's budgets for a call that has ended in an error.
+function budget.finish_failed()
+  local used = LIMIT - left - reserve
+  if used > SHORT_CALL then host.charge_steps(used) end
 end
 
 --- For the runtime's own set-up, whose cost depends on what this VM has done before.

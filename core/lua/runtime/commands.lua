@@ -8,7 +8,7 @@ local type, next, error, rawequal, rawget = type, next, error, rawequal, rawget
 local frame, encode, iterate, stop = host.frame, values.encode, values.iterate, budget.stop
 local add_argument, send_command = host.add_argument, host.send_command
 
-local COMMAND_LIMIT, STAGED_ROOM = host.command_limit(), 1024
+local FREE_COMMANDS, STAGED_ROOM = host.free_commands(), 1024
 
 ---@type table<string, integer> The version's number for each name of an action or argument.
 local words = {}
@@ -74,7 +74,7 @@ end
 function commands.stage(word)
   local row, count = frame.row, frame.staged_count
   local sent = frame.commands_sent[row]
-  if sent >= COMMAND_LIMIT or count >= STAGED_ROOM then return false end
+  if sent >= FREE_COMMANDS or count >= STAGED_ROOM then return false end
   frame.commands_sent[row], frame.staged_count = sent + 1, count + 1
   frame.staged_actions[count], frame.staged_rows[count] = word, row
   return true

@@ -5,6 +5,7 @@ local behind = {}
 
 local frozen = {
   loading = true,
+  written = false, -- Whether a script has written to any of them.
   behind = behind, -- For each view, the table that it shows.
 }
 
@@ -20,7 +21,7 @@ function frozen.view(real, prefix)
         error("cannot set the global '" .. prefix .. (type(key) == "string" and key or "?") .. "' once scripts have "
           .. "loaded; use a local, or keep state in bb:memory() or with bb:set()")
       end
-      real[key] = value
+      real[key], frozen.written = value, true
     end,
   })
   behind[view] = real

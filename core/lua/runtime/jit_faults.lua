@@ -6,10 +6,14 @@ local MARCH_2025 = 1741700000 -- Since 2023, a version ends with the time of its
 local is_old = (tonumber(string.match(jit.version, "^LuaJIT 2%.1%.(%d+)$")) or 0) < MARCH_2025
 
 jit.opt.start("-fma")
--- One moves a read of a list past the list's growth, and the other drops a bounds check that is needed.
-if is_old then jit.opt.start("-fuse", "-abc") end
+if is_old then jit.opt.start("-abc") end -- It can drop a bounds check that is needed.
 
 local jit_faults = {}
+
+--- For scripts that both read items and add to tables: the compiler can move such a read past the table's growth.
+function jit_faults.expect_growing_lists()
+  if is_old then jit.opt.start("-fuse") end
+end
 
 local box = { false, place = 1 } -- The compiler cannot take a field for a constant.
 

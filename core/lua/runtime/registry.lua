@@ -19,7 +19,7 @@ local STATUSES = {
   running = outcomes.RUNNING,
   waiting = outcomes.WAITING,
 }
-local DESCRIPTIVE_FIELDS = { "type", "desc", "doc", "args", "input", "output", "children" }
+local DESCRIPTIVE_FIELDS = { "type", "desc", "doc", "args", "input", "output", "children", "parallel" }
 
 --- One function of a node, in the form that batch.lua takes.
 ---@class Phase
@@ -114,7 +114,10 @@ local function set_of(words)
 end
 
 local EDITOR_FIELDS = "name type desc doc args input output icon color group status "
-local FIELDS = { task = EDITOR_FIELDS .. "run abort", node = EDITOR_FIELDS .. "children run after recheck abort" }
+local FIELDS = {
+  task = EDITOR_FIELDS .. "run abort",
+  node = EDITOR_FIELDS .. "children parallel run after recheck abort",
+}
 local ARG_TYPES = "int float number bool boolean string json enum expr code lua"
 
 local function check_args(args)
@@ -168,8 +171,10 @@ end
 function brainyard.node(name, spec)
   spec = checked("node", spec)
   local after, recheck = spec.after, spec.recheck
+  if spec.parallel and (recheck or not after) then error("a parallel node needs 'after', and cannot have 'recheck'") end
   local function call_after(bb, args, ...)
-    local succeeded = frame.child_outcome == outcomes.SUCCESS
+    local succeeded = nil
+    if frame.child_outcome ~= outcomes.RUNNING then succeeded = frame.child_outcome == outcomes.SUCCESS end
     if not after then return succeeded end
     return after(bb, args, host.child() + 1, succeeded, ...)
   end

@@ -179,9 +179,9 @@ function sandbox.freeze()
 end
 
 --- What scripts can find once they have loaded: DefinedNames in script_facts.hpp, and the paths that were required.
----@return table<string, string[]>
+---@return table<string, string[]|boolean>
 function sandbox.list_names()
-  local names = { globals = {}, libraries = {}, modules = {} }
+  local names = { globals = {}, libraries = {}, modules = {}, written = frozen.written }
   for name, value in pairs(globals) do
     if type(name) == "string" then
       table.insert(names.globals, name)

@@ -42,6 +42,10 @@ constexpr Miscompiled kMiscompiled[] = {
      "local last, c = {seen = false}, 0 for i = 1, 60 do if last.seen then c = c + 1 end "
      "local t = {seen = true} if i < n then t.seen = false end last = t end return c",
      "60 - n"},
+    {"ItemReadBeforeItsListGrows",
+     "local r = 0 for i = 1, 60 do local t = {i, 2, 3} local first = t[1] t[4] = 0 t.x = 0 r = r + first end "
+     "return r",
+     "1830"},
     {"NanLimit",
      "local c, l = 0, {} for i = 1, 60 do l[i] = i >= n and i < n + 5 and 0 / 0 or 1 end "
      "for i = 1, 60 do for _ = 1, l[i] do c = c + 1 end end return c",

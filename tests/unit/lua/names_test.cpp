@@ -1,6 +1,5 @@
 // The names in a script's text.
 #include "core/lua/rewrite.hpp"
-#include "core/lua/script_facts.hpp"
 #include "tests/unit/lua/scripted.hpp"
 
 namespace brainyard::test {
@@ -59,18 +58,37 @@ TEST(UnknownNames, ALibraryThatNothingRequiresDrawsNoWarning) {
   EXPECT_TRUE(holds(all_diagnostics(files), "the global 'io'"));
 }
 
-TEST(EventUses, FollowWhatAFileCanReach) {
-  lua::ScriptsByPath files;
-  for (const auto& [path, source] : Files{{"a.lua", "require 'x.y' bb:events('a')"},
-                                          {"b.lua", "bb:events(name) return 'waiting'"},
-                                          {"c.lua", "function Shared(bb) bb:events('c') end"},
-                                          {"lib/x/y.lua", "bb:events('y')"}}) {
-    files[path] = {source, lua::rewrite(source), true};
+// The events that the task in a.lua counts as taking, or "any".
+std::string events_taken(const std::string& body, const std::string& other = "") {
+  const Files files{
+      {"a.lua", task("T", body)}, {"b.lua", other + task("U", "bb:events('b')")}, {"lib/m.lua", ""}};
+  for (const NodeSpec& spec : load_library(project_of(files), {}).nodes) {
+    if (spec.name != "T") continue;
+    const ScriptEvents& events = spec.script_events.value();
+    std::string names = events.wakes_on_any ? "wakes " : "";
+    for (const std::string& name : events.taken) names += name;
+    return events.takes_any ? "any" : names;
   }
-  const ScriptEvents of_a = lua::event_uses(files, "a.lua"), of_b = lua::event_uses(files, "b.lua");
-  EXPECT_EQ(of_a.taken, (std::vector<std::string>{"a", "c", "y"}));
-  EXPECT_FALSE(of_a.takes_any || of_a.wakes_on_any);
-  EXPECT_TRUE(of_b.takes_any && of_b.wakes_on_any);
+  return "no task";
+}
+
+TEST(ScriptEvents, AFileThatStandsAloneTakesOnlyItsOwn) {
+  EXPECT_EQ(events_taken("local events = bb:events('a') return #events > 0"), "a");
+  EXPECT_EQ(events_taken("return 'waiting'"), "wakes ");
+}
+
+TEST(ScriptEvents, AFileThatCouldBeGivenAnothersFunctionTakesItsEventsToo) {
+  EXPECT_EQ(events_taken("require 'm'"), "b");
+  EXPECT_EQ(events_taken("TaskRegistry.get('U')(bb)"), "b");
+  EXPECT_EQ(events_taken("", "local s = string function s.helper() end "), "b");
+}
+
+TEST(ScriptEvents, AnyOtherWayToTheMethodTakesEveryName) {
+  for (const char* body : {"bb:events(args.name)", "local f = bb.events f(bb, 'a')", "bb['events'](bb, 'a')",
+                           "bb[args.method](bb, 'a')", "local me = bb me:events('a')",
+                           "pcall(bb.events, bb, 'a')", "local run = load run(args.code)"}) {
+    EXPECT_EQ(events_taken(body), "any") << body;
+  }
 }
 
 }  // namespace
