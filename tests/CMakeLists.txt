@@ -35,7 +35,7 @@ foreach(suite ${suites})
 endforeach()
 
 # Each of these folders declares its own programs.
-foreach(folder sim e2e bench fuzz)
+foreach(folder sim projects e2e bench fuzz)
   file(GLOB declared CONFIGURE_DEPENDS ${folder}/CMakeLists.txt)
   if(declared)
     add_subdirectory(${folder})
