@@ -23,6 +23,14 @@ bool has_any_member(const Json& object, std::initializer_list<std::string_view> 
                      [&](std::string_view name) { return !object[name].is_null(); });
 }
 
+// The root of a tree of the task dialect is often written inside a list.
+const Json& unwrapped(const Json& json) {
+  const bool wraps = json.is_list() && json.items.size() == 1 &&
+                     is_task_type(loose_text(json.items[0]["type"])) &&
+                     has_any_member(json.items[0], {"children", "child", "task", "evaluator"});
+  return wraps ? json.items[0] : json;
+}
+
 }  // namespace
 
 std::uint64_t level_limit(const Limits& limits) { return std::min(limits.tree_levels, kMostTreeLevels); }
@@ -39,8 +47,8 @@ std::size_t json_depth_limit(const Limits& limits) {
 
 std::optional<Dialect> detect_dialect(const Json& document, const Catalog& catalog) {
   if (is_classic(document)) return Dialect::kClassic;
-  const Json& root = document["root"];
-  if (is_task_node(root)) return Dialect::kTask;
+  const Json& root = unwrapped(document["root"]);
+  if (is_task_node(root) || (document.is_list() && unwrapped(document).is_object())) return Dialect::kTask;
   if (has_any_member(root, {"name", "id", "children", "path"})) return Dialect::kNested;
 
   // Much other JSON has a "type", so a bare node must show more.
@@ -59,8 +67,8 @@ std::vector<WrittenTree> read_trees(const Json& document, Dialect dialect, const
   WrittenTree& tree = trees.front();
   tree.name = context.name;
   tree.dialect = dialect;
-  const bool bare = !document["root"].is_object();
-  const Json& root = bare ? document : document["root"];
+  const bool bare = !unwrapped(document["root"]).is_object();
+  const Json& root = unwrapped(bare ? document : document["root"]);
   tree.root = dialect == Dialect::kTask ? read_task_root(root, context) : read_nested_root(root, context);
   if (!bare) {
     const Position position = document.position(context.file);

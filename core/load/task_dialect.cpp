@@ -23,7 +23,7 @@ constexpr TaskType kTaskTypes[] = {{"selector", "Selector"},
                                    {"parallel", "Parallel"},
                                    {"condition"},
                                    {"action"},
-                                   {"decorator_repeat", "Repeat", "times", "count", true},
+                                   {"decorator_repeat", "Repeat", "times", "count"},
                                    {"decorator_cooldown", "Cooldown", "cooldownKey", "key"},
                                    {"decorator_inverter", "Not"},
                                    {"event_condition", "Event", "eventType", "name", true},
@@ -113,10 +113,15 @@ class TaskReader {
         !node.fields.disabled) {
       about(node, context_.reporter).error(fmt::format("the node needs \"{}\"", type->written_arg));
       node.meaning.clear();
+    } else if (node.name == "decorator_repeat" && !find_arg(args, "count") && node.fields.input.empty()) {
+      args.push_back({"count", Value::integer(1), node.position});
     } else if (node.name == "parallel" && !find_arg(args, "policy")) {
       args.push_back({"policy", Value::string("requireAll"), node.position});
     } else if (node.name == "event_condition") {
       args.push_back({"all", Value::boolean(true), node.position});
+      const WrittenArg* name = find_arg(args, "name");
+      if (name && name->value.is_string() && !find_arg(args, "variable"))
+        args.push_back({"variable", Value::string("event." + to_text(name->value)), node.position});
     } else if (node.name == "subtree" && args.size() == 1 && node.fields.input.empty() &&
                node.fields.output.empty()) {
       // With nothing to pass, it is the other tree put in place, not a call.

@@ -26,11 +26,13 @@ class Event : public Steps<Event> {
         within_(builder, "within"),
         takes_all_(builder.arg("all").is_true()) {
     traits = {.repeatable = true, .writes_outputs = true};
+    if (const std::string_view key = builder.arg("variable").as_string(); !key.empty())
+      variable_ = builder.variable(key);
   }
 
   // Most agents have no event at all. They are sorted out first, without a branch.
   void run(const Point& point, std::span<const Row> rows, ChunkRun& run) const override {
-    if (!within_.is_constant()) return Steps::run(point, rows, run);
+    if (!within_.is_constant() || variable_) return Steps::run(point, rows, run);
     const Node& node = *point.node;
     Row* const with_events = run.workspace.spare_rows.data();
     Row* const without = run.queues.tail(node.on_failure);
@@ -58,6 +60,10 @@ class Event : public Steps<Event> {
       Value taken = agent.consume(*event);
       if (!stale && !data) data = std::move(taken);
     }
+    if (variable_ && (!data || takes_all_) && agent.get(*variable_).is_true()) {
+      if (!data) data = agent.get(*variable_);
+      if (!agent.set(*variable_, Value())) return agent.give_up();
+    }
     return agent.end(data.has_value(), data.value_or(Value()));
   }
 
@@ -65,6 +71,7 @@ class Event : public Steps<Event> {
   std::string name_;
   NumberArg within_;
   bool takes_all_;
+  std::optional<Variable> variable_;
 };
 
 class WaitForEvent : public Steps<WaitForEvent> {
@@ -128,6 +135,8 @@ void add_event_nodes(std::vector<NodeKind>& kinds) {
       .names(Named::kEvent)
       .arg("within", ArgType::kFloat, "Drop such events that are older than this many seconds.")
       .arg("all", ArgType::kBool, "Take every event of the name.")
+      .arg("variable", ArgType::kString,
+           "A variable that counts as such an event while it is true. Taking it unsets it.")
       .output({"data?"}, {Holds::kEventData});
   declare<WaitForEvent>(kinds, Category::kAction, "WaitForEvent",
                         "Runs until an event of that name arrives, then takes it and succeeds. One that came "

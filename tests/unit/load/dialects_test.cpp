@@ -36,7 +36,8 @@ Files converted(const char* path, const char* text, const ConvertOptions& option
 TEST(TaskDialect, EachTypeBecomesItsBuiltInNode) {
   const std::string expected =
       "Selector[Not[GameCondition:inRange], Cooldown{duration:2,key:'k'}[GameCommand:hit{power:1}], "
-      "Parallel{policy:'requireAll'}[Event{all:true,name:'hurt'}], Repeat{count:2}[Wait{time:1}]]";
+      "Parallel{policy:'requireAll'}[Event{all:true,name:'hurt',variable:'event.hurt'}], "
+      "Repeat{count:2}[Wait{time:1}]]";
   EXPECT_EQ(load_with_commands({{"t.json", kTaskTree}}).shape(), expected);
   EXPECT_EQ(load_with_commands({rooted(kTaskTree)}).shape(), expected);
   EXPECT_EQ(load_with_commands({rooted(kTaskTree)}).problems(), "");

@@ -39,6 +39,31 @@ TEST(Porting, TheLibrarysParallelGivesWayToTheBuiltInOne) {
   EXPECT_EQ(game.set("{hp: 1}"), "hurt a#1 b#2");
 }
 
+constexpr const char* kAny = R"(brainyard.node('Any', {
+  parallel = true,
+  run = function(bb) return bb:get('broken') and error('no') or 1 end,
+  after = function(bb, args, child, succeeded)
+    if succeeded then return true end
+    return child < bb:children() and child + 1 or 'waiting'
+  end}))";
+
+TEST(ParallelNode, RunsItsChildrenSideBySideAndAbortsTheRestAsItEnds) {
+  Game game = scripted("Sequence[Any[a!, b!, c!], done!]", kAny);
+  EXPECT_EQ(game.idle(2), "a#1 b#2 c#3|");
+  game.restart();
+  EXPECT_EQ(game.answer(1, false), "");
+  EXPECT_EQ(game.tick(), "a#4");
+  EXPECT_EQ(game.answer(2), "cancel#4 cancel#3 done#5");
+}
+
+TEST(ParallelNode, AFaultOrAnInterruptionAbortsEveryChild) {
+  Game game = scripted("ReactiveSelector[Check{value: 'stop'}, Any[a!, b!]]", kAny);
+  EXPECT_EQ(game.tick(), "a#1 b#2");
+  EXPECT_EQ(game.set("{broken: true}"), "cancel#1 cancel#2 !script_error");
+  EXPECT_EQ(game.set("{broken: false}"), "a#3 b#4");
+  EXPECT_EQ(game.set("{stop: true}"), "cancel#3 cancel#4");
+}
+
 TEST(Porting, AValueIsSuccessUnlessTheTaskDeclaresOutputs) {
   EXPECT_EQ(scripted("Sequence[T, yes]", task("T", "return {}")).tick(), "yes");
   EXPECT_EQ(scripted("Sequence[T(-> x), yes]",
@@ -51,6 +76,26 @@ TEST(Porting, ATaskCanBeLookedUpAndCalled) {
   EXPECT_EQ(
       scripted("T", task("U", "bb:emit('u')") + task("T", "return TaskRegistry.get('U')(bb, args)")).tick(),
       "u");
+}
+
+TEST(Porting, ARootMayLieInAListAndARepeatWithoutTimesRunsOnce) {
+  const std::string root = R"([{"type": "decorator_repeat", "child": {"type": "action", "task": "Hi"}}])";
+  for (const std::string& file : {root, R"({"root": )" + root + "}"}) {
+    Game game({{"hi.lua", task("Hi", "bb:emit('hi') return true")}, {"t.json", file}});
+    EXPECT_EQ(game.tick(spawning(1, 1, "t")), "hi");
+  }
+}
+
+TEST(Porting, AVariableThatTheGameSetsFiresAnEventConditionOnce) {
+  Game game(
+      {{"hi.lua", task("Hi", "bb:emit('hi')")},
+       {"t.json", R"({"type": "sequence", "children": [{"type": "event_condition", "eventType": "onDamaged"},
+                                                             {"type": "action", "task": "Hi"}]})"}});
+  EXPECT_EQ(game.tick(spawning(1, 1, "t")), "");
+  EXPECT_EQ(game.idle(2), "|");
+  EXPECT_EQ(game.set("{'event.onDamaged': {by: 9}}"), "hi");
+  EXPECT_EQ(game.tick(), "");
+  EXPECT_EQ(game.event("onDamaged"), "hi");
 }
 
 TEST(Porting, AScriptMayReturnItsTree) {
