@@ -237,7 +237,7 @@ class SendCommand : public Steps<SendCommand> {
 
   static bool all_may_send(std::span<const Row> rows, const ChunkRun& run) {
     return !run.program.counts_commands || std::all_of(rows.begin(), rows.end(), [&run](Row row) {
-      return run.workspace.commands_sent[row] < run.limits.agent_commands;
+      return run.workspace.commands_sent[row] < run.free_commands;
     });
   }
 
