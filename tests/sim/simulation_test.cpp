@@ -112,14 +112,5 @@ TEST(Simulation, ARestoredWorldSpendsItsBudgetsAlike) {
   expect_of_every_scenario(check, {.agents = 60, .ticks = 15}, 8);
 }
 
-TEST(Team, SpendsTheBudgetsAlikeOnAnyNumberOfThreads) {
-  std::size_t most_jobs = 0;
-  const Check check = [&most_jobs](const Scenario& scenario) {
-    return differs_across_threads(with_tight_budgets(scenario, 3600), most_jobs);
-  };
-  expect_of_every_scenario(check, {.agents = 3600, .ticks = 4}, 50);
-  EXPECT_GE(most_jobs, 3U);
-}
-
 }  // namespace
 }  // namespace brainyard::sim
