@@ -384,6 +384,9 @@ Failure Vm::take_failure(int status) {
       failure.cause = fmt::format("passed the limit script_steps ({}) in one call", limits.script_steps);
       break;
     case Stop::kStack:
+      // Compiled code overflows at another line than interpreted code, and a reply must not depend on which
+      // ran.
+      if (run) failure.place.clear();
       failure.cause = "recursed until Lua's stack overflowed";
       break;
     case Stop::kMemory:

@@ -81,6 +81,18 @@ TEST_P(CompiledCode, GivesTheRightAnswer) {
 INSTANTIATE_TEST_SUITE_P(LuaJit, CompiledCode, testing::ValuesIn(kMiscompiled),
                          [](const auto& each) { return std::string(each.param.name); });
 
+TEST(LuaJit, AStackOverflowIsBlamedOnTheTaskWhetherOrNotItIsCompiled) {
+  for (const bool compiled : {true, false}) {
+    LoadOptions options;
+    options.compile_lua = compiled;
+    Game game = scripted("T", "local function f(n) return n + f(n + 1) end\n" + task("T", "f(1)"), options);
+    for (int tick = 0; tick < 3; ++tick) {
+      game.tick();
+      EXPECT_TRUE(holds(game.error_messages(), "s.lua:2: recursed"));
+    }
+  }
+}
+
 TEST(LuaJit, TheLibraryInUsePassesTheSelfTest) { EXPECT_EQ(lua::luajit_fault(), ""); }
 
 TEST(Joining, FollowsLuasRules) {
