@@ -1,9 +1,12 @@
-// Tree files, scripts and scenarios: each is loaded, and run if it loads.
+// Tree files, game files, tables, scripts and scenarios: each is loaded, and run if it loads.
 #include <algorithm>
 
+#include "core/engine/library.hpp"
 #include "core/engine/snapshot.hpp"
 #include "core/export/convert.hpp"
+#include "core/game/game_file.hpp"
 #include "core/nodes/built_in.hpp"
+#include "core/value/text.hpp"
 #include "tests/fuzz/examples.hpp"
 #include "tests/fuzz/player.hpp"
 #include "tools/scenario/play.hpp"
@@ -95,6 +98,64 @@ Seeds tree_seeds() {
   return seeds;
 }
 
+constexpr std::string_view kSeedGame = R"({"rules": 2,
+"vars": {"hp": "int", "pos": "vec", "kind": "mobs", "mood": ["brave", "calm"], "threat": "map"},
+"shared": {"night": "bool"}, "entities": {"pos": "vec"}, "events": {"hit": {"from": "id"}},
+"commands": {"Cast": {"args": {"spell": "string", "at": "id?"}, "await": true, "timeout": 2, "results": {"hit": "bool"}}},
+"tables": {
+  "mobs": {"file": "mobs.csv", "key": "id", "columns": {"id": "id", "name": "string", "leash": "float?", "boss": "bool?"}},
+  "skills": {"file": "skills.csv", "group": "mob", "columns": {"mob": "mobs", "spell": "string"}}}})";
+constexpr std::string_view kSeedMobs = "id,name,leash,boss\n7,wolf,2.5,TRUE\n8,\"bear, old\",,no\n";
+constexpr std::string_view kSeedSkills = "mob,spell\n7,bite\n7,howl\n";
+constexpr std::string_view kSeedTree =
+    R"({"root":{"name":"Sequence","children":[{"name":"Check","args":{"value":"mobs[7].leash > 1"}},)"
+    R"({"name":"Cast","args":{"bind":{"spell":"skills[7][0].spell"}}}]}})";
+
+// An input is a game file, then more files as for the trees.
+void fuzz_game(std::string_view input) {
+  ProjectFiles files{{{"g.game.json", std::string(take_until(input, kNextFile))}}};
+  while (!input.empty()) {
+    const std::string path(take_until(input, "\n"));
+    const std::string bytes(take_until(input, kNextFile));
+    const auto has_path = [&](const SourceFile& file) { return file.path == path; };
+    if (std::none_of(files.trees.begin(), files.trees.end(), has_path)) files.trees.push_back({path, bytes});
+  }
+  const std::shared_ptr<const Library> library = load_checked(files);
+  if (library && !library->programs.empty()) run_and_reload(library, library);
+}
+
+Seeds game_seeds() {
+  Seeds seeds{std::string(kSeedGame) + further_file("mobs.csv", kSeedMobs) +
+              further_file("skills.csv", kSeedSkills) + further_file("t.json", kSeedTree)};
+  for (const SourceFile& file : checkout_files("trees", ".game.json")) seeds.push_back(file.bytes);
+  return seeds;
+}
+
+// As JSON, or nothing if the table is refused.
+std::optional<std::string> rows_of(std::string table) {
+  const std::shared_ptr<const Library> library = load_checked({{{"g.game.json", std::string(kSeedGame)},
+                                                                {"mobs.csv", std::move(table)},
+                                                                {"skills.csv", "mob,spell\n"}}});
+  if (!library || !library->game) return std::nullopt;
+  return to_json(library->game->tables.find("mobs")->rows);
+}
+
+// An input is the file of the table `mobs`.
+void fuzz_table(std::string_view input) {
+  const std::optional<std::string> rows = rows_of(std::string(input));
+  const bool is_plain =
+      std::all_of(input.begin(), input.end(), [](char c) { return c == '\n' || (c >= ' ' && c <= '~'); });
+  if (!rows || !is_plain) return;
+  std::string saved = "\xEF\xBB\xBF";
+  for (const char c : input) saved += c == '\n' ? std::string_view("\r\n") : std::string_view(&c, 1);
+  expect(rows_of(saved) == rows, "a table with a byte-order mark and CRLF reads like a clean one", *rows);
+}
+
+Seeds table_seeds() {
+  return {std::string(kSeedMobs), "Monsters\n\nNotes;Boss;Leash;Name;ID\nx;true;2,5;wolf;7.0\n;;;;\n",
+          "id\tname\tleash\tboss\r\n18446744073709551615\t\"a \"\"b\"\"\nc\"\t1e3\t\r\n"};
+}
+
 // The first load tells which nodes the script defines, and the second gives each a tree.
 void fuzz_scripts(std::string_view input) {
   ProjectFiles files{{}, {{"s.lua", std::string(input)}}};
@@ -133,6 +194,8 @@ Seeds scenario_seeds() {
 
 std::vector<Target> project_targets() {
   return {{"trees", fuzz_trees, tree_seeds, 40},
+          {"game", fuzz_game, game_seeds, 25},
+          {"table", fuzz_table, table_seeds, 40},
           {"scripts", fuzz_scripts, script_seeds, 15},
           {"scenario", fuzz_scenario, scenario_seeds, 25}};
 }
