@@ -33,6 +33,17 @@ TEST(ScriptMemory, ACacheForEachAgentIsStoppedAtTheCapInsideABatch) {
   EXPECT_LT(game.world().library()->scripts->memory_bytes(), 17U << 20);
 }
 
+TEST(ScriptMemory, ATreeThatKeepsFillingTheHeapIsCutShort) {
+  Game game({{"s.lua", "local grids = {} " + task("T",
+                                                  "local grid = {} for i = 1, 3600 do grid[i] = {i, i} end "
+                                                  "grids[bb:id()] = grid bb:emit('cached')")},
+             {"t.json", tree_file("T")}},
+            with_heap_of(4 << 20));
+  game.tick(spawning(1, 1024, "t"));
+  EXPECT_LT(game.output().command_count(), 200U);
+  EXPECT_GT(game.output().report.agents_cut, 800U);
+}
+
 TEST(ScriptMemory, ALiteralIsChargedByItsSize) {
   const std::string keep =
       "local kept = {} for i = 1, bb:get('copies') do kept[i] = " + literal_of(65536) + " end return #kept";
