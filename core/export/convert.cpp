@@ -30,10 +30,52 @@ std::string as_file_name(std::string_view title) {
   return name;
 }
 
+// The member of that name, which is added, `first` or last, if it is absent.
+Json& member_of(Json& object, std::string_view name, bool first = false) {
+  const auto named = [&](const Json& item) { return item.key.as_string() == name; };
+  const auto found = std::find_if(object.items.rbegin(), object.items.rend(), named);
+  if (found != object.items.rend()) return *found;
+  return *object.items.insert(first ? object.items.begin() : object.items.end(),
+                              {.key = Value::string(name)});
+}
+
+void set_member(Json& object, std::string_view name, Json value, bool first = false) {
+  value.key = Value::string(name);
+  member_of(object, name, first) = std::move(value);
+}
+
+// Both editors drop every field at the top of a file that they do not know, and keep `custom`.
+void keep_parameters(const WrittenTree& tree, Json& document) {
+  if (tree.input.empty() && tree.output.empty()) return;
+  if (document["custom"].is_null()) set_member(document, "custom", Json::object());
+  if (!document["custom"].is_object()) return;
+  std::erase_if(document.items, [](const Json& item) {
+    return item.key.as_string() == "input" || item.key.as_string() == "output";
+  });
+  if (!tree.input.empty()) set_member(member_of(document, "custom"), "input", string_list(tree.input));
+  if (!tree.output.empty()) set_member(member_of(document, "custom"), "output", string_list(tree.output));
+}
+
+void name_every_node(const WrittenNode& node, Json& json) {
+  if (node.name.empty()) set_member(json, "name", Json::string("Sequence"), true);
+  if (!node.has_id) set_member(json, "id", {.scalar = node.id}, true);
+  for (std::size_t at = 0; at < node.children.size(); ++at)
+    name_every_node(node.children[at], member_of(json, "children").items[at]);
+}
+
+// A nested file keeps the fields that only its editor knows, and gains those without which one will not open
+// it.
+Json mended_for_editors(Json document, const WrittenTree& tree) {
+  if (document["name"].text().empty()) set_member(document, "name", Json::string(tree.name), true);
+  keep_parameters(tree, document);
+  name_every_node(tree.root, member_of(document, "root"));
+  return document;
+}
+
 class Converter {
  public:
-  Converter(const std::vector<WrittenTree>& trees, const ReadContext& context, Subtrees subtrees)
-      : trees_(trees), context_(context), subtrees_(subtrees) {
+  Converter(const std::vector<WrittenTree>& trees, const ReadContext& context, const ConvertOptions& options)
+      : trees_(trees), context_(context), options_(options) {
     std::set<std::string> taken;
     for (const WrittenTree& tree : trees) {
       const std::string stem =
@@ -125,8 +167,7 @@ class Converter {
     Json json = Json::object();
     json.add("name", Json::string(title_of(tree)));
     if (!tree.desc.empty()) json.add("desc", Json::string(tree.desc));
-    if (!tree.input.empty()) json.add("input", string_list(tree.input));
-    if (!tree.output.empty()) json.add("output", string_list(tree.output));
+    keep_parameters(tree, json);
     Json root;
     convert_node(tree.root, tree.dialect, 1, false, root);
     json.add("root", std::move(root));
@@ -136,7 +177,7 @@ class Converter {
   void convert_node(const WrittenNode& node, Dialect dialect, std::uint64_t level, bool is_copy, Json& json) {
     if (!fits(node, level)) return;
     const auto subtree = dialect == Dialect::kClassic ? places_.find(node.path) : places_.end();
-    if (subtree != places_.end() && subtrees_ == Subtrees::kInPlace) {
+    if (subtree != places_.end() && options_.subtrees == Subtrees::kInPlace) {
       converted_.insert(subtree->second.tree);
       return convert_node(subtree->second.tree->root, dialect, level + 1, true, json);
     }
@@ -177,7 +218,7 @@ class Converter {
     if (node.fields.debug) json.add("debug", {.scalar = Value::boolean(true)});
     if (node.fields.disabled) json.add("disabled", {.scalar = Value::boolean(true)});
     if (subtree) {
-      json.add("path", Json::string(subtree->path));
+      json.add("path", Json::string(options_.path_prefix + subtree->path));
     } else if (!node.tree_id.empty() || (dialect == Dialect::kClassic && !node.path.empty())) {
       about(node, context_.reporter)
           .error("the subtree is empty, or is not in this file; export the whole project and convert that");
@@ -215,7 +256,7 @@ class Converter {
 
   const std::vector<WrittenTree>& trees_;
   const ReadContext& context_;
-  Subtrees subtrees_;
+  const ConvertOptions& options_;
   std::map<std::string, Place, std::less<>> places_;
   std::map<std::string, NodeSpec> game_nodes_;
   std::set<const WrittenTree*> converted_;
@@ -241,9 +282,9 @@ std::vector<SourceFile> convert_to_nested(const SourceFile& file, const KnownNod
   if (trees.empty()) reporter.error(document->position(file.path), "there is no tree in this file");
   if (reporter.errors() > 0) return {};
 
-  // A nested file keeps the fields that only its editor knows.
-  if (dialect == Dialect::kNested) return {{context.name + ".json", to_pretty_json(*document)}};
-  Converter converter(trees, context, options.subtrees);
+  if (dialect == Dialect::kNested)
+    return {{context.name + ".json", to_pretty_json(mended_for_editors(*document, trees.front()))}};
+  Converter converter(trees, context, options);
   std::vector<SourceFile> files =
       options.subtrees == Subtrees::kAsFiles ? converter.convert_all() : converter.convert_one(options.title);
   if (reporter.errors() > 0) files.clear();

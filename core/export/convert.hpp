@@ -17,6 +17,7 @@ struct ConvertOptions {
   Subtrees subtrees = Subtrees::kInPlace;
   std::string title;  // The one tree to give. If empty, the first that no other uses.
   Limits limits;
+  std::string path_prefix;  // Before each `path` between the files: from where paths start, to their folder.
 };
 
 // Paths count from a trees folder. With kAsFiles there may be a *.b3-setting too, since a nested tree cannot

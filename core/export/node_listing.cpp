@@ -16,13 +16,21 @@ std::string_view first_sentence(std::string_view doc) {
   return doc.substr(0, std::min({doc.find(". "), doc.find('\n'), doc.size() - doc.ends_with('.')}));
 }
 
+bool is_number_or_expression(const ArgSpec& arg, const ListedNode& node) {
+  return (arg.type == ArgType::kInt || arg.type == ArgType::kFloat) && !node.spec.scripted && !node.command;
+}
+
 Json editor_arg(const ArgSpec& arg, const ListedNode& node) {
   const NodeSpec& spec = node.spec;
   const bool has_stand_in = arg.stand_in >= 0 && static_cast<std::size_t>(arg.stand_in) < spec.input.size();
   Json json = Json::object();
   json.add("name", Json::string(arg.name));
-  json.add("type", Json::string(describe_arg_type(arg) + (arg.required && !has_stand_in ? "" : "?")));
-  json.add("desc", Json::string(arg.doc.empty() ? arg.name : arg.doc));
+  // Of the editors' types, only json holds both a number and an expression.
+  const bool computed = is_number_or_expression(arg, node);
+  const std::string type = computed ? (arg.list ? "json[]" : "json") : describe_arg_type(arg);
+  const std::string desc = arg.doc.empty() ? arg.name : arg.doc;
+  json.add("type", Json::string(type + (arg.required && !has_stand_in ? "" : "?")));
+  json.add("desc", Json::string(computed ? desc + " (A number, or an expression in double quotes.)" : desc));
   // The editor would copy a default into trees, where a change to the game file could not reach it.
   if (!arg.fallback.is_null() && !node.in_game_file) json.add("default", Json::from_value(arg.fallback));
   // The editor then insists on one of the two.

@@ -14,6 +14,8 @@ constexpr std::string_view kSchemaOutline = R"({
     "desc": {"type": "string"},
     "input": {"$ref": "#/definitions/variables"},
     "output": {"$ref": "#/definitions/variables"},
+    "custom": {"description": "Your own data, and a subtree's parameters and results, as `input` and `output`.",
+               "properties": {"input": {}, "output": {}}},
     "overrides": {"type": "object", "description": "Changes to nodes inside subtrees, by uuid."},
     "root": {
       "if": {"type": "object"},

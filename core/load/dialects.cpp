@@ -31,6 +31,12 @@ const Json& unwrapped(const Json& json) {
   return wraps ? json.items[0] : json;
 }
 
+bool is_list_of_names(const Json& json) {
+  return json.is_list() && std::all_of(json.items.begin(), json.items.end(), [](const Json& item) {
+           return item.scalar.is_string() || item.is_null();
+         });
+}
+
 }  // namespace
 
 std::uint64_t level_limit(const Limits& limits) { return std::min(limits.tree_levels, kMostTreeLevels); }
@@ -74,8 +80,16 @@ std::vector<WrittenTree> read_trees(const Json& document, Dialect dialect, const
     const Position position = document.position(context.file);
     const FieldReader fields = file_fields(position, context.reporter);
     tree.desc = loose_text(document["desc"]);
-    tree.input = fields.names(document["input"]);
-    tree.output = fields.names(document["output"]);
+    const auto parameters = [&](std::string_view side) {
+      const Json& at_top = document[side];
+      if (!at_top.items.empty() && !tree.parameters_at_top)
+        tree.parameters_at_top = at_top.position(context.file);
+      // The rest of `custom` is the team's own, so what is no list of names is none of ours.
+      const Json& kept = document["custom"][side];
+      return fields.names(at_top.is_null() && is_list_of_names(kept) ? kept : at_top);
+    };
+    tree.input = parameters("input");
+    tree.output = parameters("output");
     tree.overrides =
         read_overrides(document[document["overrides"].is_null() ? "$override" : "overrides"], context);
   }

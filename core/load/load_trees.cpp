@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/load/dialects.hpp"
+#include "core/load/editor_advice.hpp"
 #include "core/load/expand.hpp"
 #include "core/load/fields.hpp"
 #include "core/load/file_names.hpp"
@@ -162,6 +163,7 @@ LoadedTrees load_trees(const ProjectFiles& files, std::span<const ScriptTree> sc
     loaded.game_nodes.push_back(std::move(leaf.spec));
 
   for (const WrittenTree& tree : written) warn_of_duplicate_ids(tree, reporter);
+  advise_on_editors(files, written, reporter);
   for (const TreeSource& tree : loaded.trees) {
     warn_of_dead_ends(tree.root, reporter);
     advise_on_rules(tree.root, catalog.rules(), reporter);

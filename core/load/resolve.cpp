@@ -91,6 +91,15 @@ void refuse_undeclared_args(std::vector<WrittenArg>& args, const NodeSpec& spec,
   });
 }
 
+// The behavior3 editors allow no dot in a slot, so group$focus stands for group.focus.
+void read_dollars_as_dots(NodeFields& fields) {
+  for (std::vector<std::string>* slots : {&fields.input, &fields.output}) {
+    for (std::string& name : *slots) {
+      if (!name.starts_with('$') && !name.ends_with('$')) std::replace(name.begin(), name.end(), '$', '.');
+    }
+  }
+}
+
 }  // namespace
 
 void resolve_node(const WrittenNode& written, NodeFields fields, const WrittenTree& tree,
@@ -104,6 +113,7 @@ void resolve_node(const WrittenNode& written, NodeFields fields, const WrittenTr
   if (written.meaning.empty()) return;
 
   const Catalog& catalog = context.catalog;
+  if (catalog.rules() >= 2) read_dollars_as_dots(fields);
   const NodeReporter report = about(written, context.reporter);
   const Declaration* declared = catalog.declaration(written.meaning, tree.file);
   const auto bind = [&](const Signature& signature) {

@@ -68,6 +68,7 @@ struct WrittenTree {
   WrittenNode root;
   std::vector<std::string> input;
   std::vector<std::string> output;
+  std::optional<Position> parameters_at_top;  // If the file has either of those outside `custom`.
   Overrides overrides;
   bool faulty = false;  // Its errors have been reported.
 };

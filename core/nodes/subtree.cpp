@@ -100,7 +100,7 @@ void add_subtree_nodes(std::vector<NodeKind>& kinds) {
       .role(Role::kScope);
   declare<Subtree>(
       kinds, Category::kAction, "Subtree",
-      "Calls another tree. The `input` and `output` at the top of that file name its parameters and "
+      "Calls another tree. The `input` and `output` in that file's `custom` name its parameters and "
       "results, which are local to the call; this node's own fill them in order.")
       .arg("path", ArgType::kString, "The tree's file.")
       .required()

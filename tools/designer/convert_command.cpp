@@ -1,16 +1,72 @@
 // brainyard convert: a tree file of any dialect, as nested trees.
 #include <fmt/core.h>
-#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <optional>
 
 #include "base/files/files.hpp"
 #include "base/loading/load_project.hpp"
 #include "base/loading/project_nodes.hpp"
 #include "base/project/brain_options.hpp"
 #include "core/export/convert.hpp"
+#include "core/load/file_names.hpp"
 #include "tools/cli/command.hpp"
 
 namespace brainyard {
 namespace {
+
+namespace fs = std::filesystem;
+
+struct OutputPlace {
+  std::string path_prefix;
+  std::string node_config;  // The workspace's node definitions, if it has them.
+};
+
+bool holds_workspace(const fs::path& folder) {
+  std::error_code absent;
+  const fs::directory_iterator entries(folder, absent);
+  return std::any_of(begin(entries), end(entries), [](const fs::directory_entry& entry) {
+    return has_extension(entry.path().filename().string(), ".b3-workspace");
+  });
+}
+
+fs::path full_path(const fs::path& folder) {
+  return (fs::absolute(folder) / "").lexically_normal().parent_path();
+}
+
+// Subtree paths start at the closest workspace, which may lie beside the trees folder; else at that folder.
+OutputPlace place_of(const fs::path& output, const fs::path& project_trees) {
+  const fs::path folder = full_path(output);
+  const bool in_project = *folder.lexically_relative(full_path(project_trees)).begin() != "..";
+  const fs::path trees = in_project ? full_path(project_trees) : folder;
+  const auto prefix_from = [&](const fs::path& start) {
+    return start == folder ? "" : folder.lexically_relative(start).generic_string() + "/";
+  };
+  for (fs::path start = folder;; start = start.parent_path()) {
+    if (holds_workspace(start)) {
+      const fs::path config = start / "node-config.b3-setting";
+      return {prefix_from(start),
+              fs::exists(config) ? config.lexically_proximate(fs::current_path()).string() : ""};
+    }
+    if (start == trees.parent_path()) return {prefix_from(trees)};
+  }
+}
+
+// Each editor reads one list of nodes. What the workspace's list already says of a node stands.
+std::string with_definitions(const std::string& path, const SourceFile& added, const Limits& limits) {
+  Diagnostics problems;
+  std::optional<Json> list = parse_json(file_bytes(path, limits.file_bytes), path, problems);
+  if (!list) throw std::runtime_error(to_string(problems.front()));
+  if (!list->is_list())
+    throw std::runtime_error(path + " is not a list of node definitions, so nothing was written");
+  const Json entries = parse_json(added.bytes, added.path, problems).value_or(Json());
+  for (const Json& entry : entries.items) {
+    const auto same = [&](const Json& old) { return old["name"].text() == entry["name"].text(); };
+    if (std::none_of(list->items.begin(), list->items.end(), same)) list->items.push_back(entry);
+  }
+  return to_pretty_json(*list);
+}
 
 class ConvertCommand : public CliCommand {
  public:
@@ -36,29 +92,33 @@ class ConvertCommand : public CliCommand {
     for (const ListedNode& node : nodes)
       (node.spec.scripted || node.command ? own : built_in).push_back(&node.spec);
 
+    const OutputPlace place = output_.empty() ? OutputPlace() : place_of(output_, brains_.folders.trees);
     Diagnostics problems;
     const ConvertOptions options{output_.empty() ? Subtrees::kInPlace : Subtrees::kAsFiles, title_,
-                                 brains_.load.limits};
+                                 brains_.load.limits, place.path_prefix};
     const std::vector<SourceFile> converted =
         convert_to_nested({files_.front(), std::move(content.bytes)}, {built_in, own}, options, problems);
     log_diagnostics(problems);
     if (converted.empty()) return kExitFailed;
-    output_.empty() ? print(converted.front().bytes) : write_all(converted);
+    output_.empty() ? print(converted.front().bytes) : write_all(converted, place);
     return kExitOk;
   }
 
  private:
-  void write_all(const std::vector<SourceFile>& files) const {
-    for (const SourceFile& file : files) {
-      const std::string path = shown_path(output_, file.path);
-      if (!force_ && ::access(path.c_str(), F_OK) == 0) {
-        throw std::runtime_error(
-            fmt::format("{} already exists, so nothing was written; --force replaces it", path));
+  void write_all(std::vector<SourceFile> files, const OutputPlace& place) const {
+    for (SourceFile& file : files) {
+      if (has_extension(file.path, ".b3-setting") && !place.node_config.empty()) {
+        file = {place.node_config, with_definitions(place.node_config, file, brains_.load.limits)};
+        continue;
       }
+      file.path = shown_path(output_, file.path);
+      if (!force_ && fs::exists(file.path))
+        throw std::runtime_error(
+            fmt::format("{} already exists, so nothing was written; --force replaces it", file.path));
     }
     for (const SourceFile& file : files) {
-      write_file_atomically(shown_path(output_, file.path), file.bytes);
-      print_line(shown_path(output_, file.path));
+      write_file_atomically(file.path, file.bytes);
+      print_line(file.path);
     }
   }
 

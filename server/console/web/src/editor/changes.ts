@@ -12,7 +12,7 @@ import {
 import { type Container, JsonError, member, trySyntax } from "../json/syntax";
 import { type ValueMap, toJson } from "../json/value";
 import { ancestors, flatten } from "../tree/model";
-import { type FileNode, type NestedDocument, indexIn, readDocument, textOf } from "./document";
+import { type FileNode, type NestedDocument, indexIn, namesOf, readDocument, textOf } from "./document";
 
 /** The new text, and the node to select in it. */
 export interface Change {
@@ -257,6 +257,23 @@ export function moveNode(document: NestedDocument, node: FileNode, place: Place)
 
 export function treeField({ top }: NestedDocument, field: string): string {
   return textOf(member(top, field));
+}
+
+type Side = "input" | "output";
+
+/** A tree's parameters or results. Older files have them at the top, where the behavior3 editors lose them. */
+export function treeNames({ top }: NestedDocument, side: Side): string[] {
+  const custom = member(top, "custom");
+  return namesOf(member(top, side) ?? (custom?.kind === "object" ? member(custom, side) : undefined));
+}
+
+export function setTreeNames(document: NestedDocument, side: Side, names: string[]): string {
+  const json = names.length > 0 ? JSON.stringify(names) : undefined;
+  const [{ text, top }] = reread(setTreeField(document, side), document.root.key);
+  const custom = member(top, "custom");
+  if (custom?.kind !== "object") return custom ? setOn(text, top, side, json) : setLifted(text, top, ["custom", side], json);
+  if (json === undefined && custom.entries.length === 1 && member(custom, side)) return setOn(text, top, "custom", undefined);
+  return setOn(text, custom, side, json);
 }
 
 export function newTreeText(name: string): string {

@@ -1,13 +1,12 @@
 // The editor's right side: the selected node, or else the tree itself.
 import type { KeyboardEvent } from "react";
-import { member } from "../json/syntax";
 import { focusTree } from "../tree/tree_view";
 import { plural } from "../ui/format";
 import { Icon, type IconName } from "../ui/icon";
 import { IconButton, Notice, Section } from "../ui/parts";
 import type { NodeActions } from "./actions";
-import { setTreeField, treeField } from "./changes";
-import { type FileNode, namesOf } from "./document";
+import { setTreeField, setTreeNames, treeField, treeNames } from "./changes";
+import type { FileNode } from "./document";
 import { Doc, Field } from "./field";
 import { type FormProps, NodeForm } from "./node_form";
 import type { PlacedProblem } from "./problems";
@@ -38,13 +37,13 @@ function TreeForm({ document, apply }: Props) {
       label={label}
       kind="with commas between"
       help={help}
-      value={namesOf(member(document.top, field)).join(", ")}
+      value={treeNames(document, field).join(", ")}
       onCommit={(typed) => {
         const list = typed
           .split(/[,，]/)
           .map((name) => name.trim())
           .filter(Boolean);
-        return set(field, list.length > 0 ? JSON.stringify(list) : undefined);
+        return apply({ text: setTreeNames(document, field, list) }, `tree.${field}`);
       }}
     />
   );
