@@ -227,3 +227,22 @@ test("a merge keeps both sides' changes, and asks where they meet", () => {
   ]);
   assert.deepEqual(merge("a\n", "a\nx\n", "a\ny\n"), ["a\n", { line: 2, mine: "x\n", theirs: "y\n" }, ""]);
 });
+
+test("a tree's parameters are written in custom, beside the team's own data", () => {
+  const root = { id: 1, name: "Sequence" };
+  const set = (tree: object, names: string[]) =>
+    changes.setTreeNames(nested(JSON.stringify({ ...tree, root })), "input", names);
+  const cases: [object, string[], object][] = [
+    [{}, ["a"], { custom: { input: ["a"] } }],
+    [{ input: ["old"], custom: { owner: "Li" } }, ["a"], { custom: { owner: "Li", input: ["a"] } }],
+    [{ custom: { input: ["a"], output: ["b"] } }, [], { custom: { output: ["b"] } }],
+    [{ custom: { input: ["a"] } }, [], {}],
+    [{ custom: "text" }, ["a"], { custom: "text", input: ["a"] }],
+  ];
+  for (const [before, names, after] of cases) {
+    const text = set(before, names);
+    assert.deepEqual(JSON.parse(text), { ...after, root });
+    assert.deepEqual(changes.treeNames(nested(text), "input"), names);
+  }
+  assert.deepEqual(changes.treeNames(nested(JSON.stringify({ input: ["old"], root })), "input"), ["old"]);
+});

@@ -271,8 +271,10 @@ export function setTreeNames(document: NestedDocument, side: Side, names: string
   const json = names.length > 0 ? JSON.stringify(names) : undefined;
   const [{ text, top }] = reread(setTreeField(document, side), document.root.key);
   const custom = member(top, "custom");
-  if (custom?.kind !== "object") return custom ? setOn(text, top, side, json) : setLifted(text, top, ["custom", side], json);
-  if (json === undefined && custom.entries.length === 1 && member(custom, side)) return setOn(text, top, "custom", undefined);
+  if (custom?.kind !== "object")
+    return custom ? setOn(text, top, side, json) : setLifted(text, top, ["custom", side], json);
+  if (json === undefined && custom.entries.length === 1 && member(custom, side))
+    return setOn(text, top, "custom", undefined);
   return setOn(text, custom, side, json);
 }
 
