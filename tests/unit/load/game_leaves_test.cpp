@@ -137,7 +137,10 @@ TEST(NodeListing, TheEditorsSettingReadsBackAsTheSameDeclarations) {
     EXPECT_EQ(entry->spec.input, node.spec.input);
     ASSERT_EQ(entry->spec.args.size(), node.spec.args.size());
     for (std::size_t arg = 0; arg < node.spec.args.size(); ++arg) {
-      EXPECT_EQ(describe_arg_type(entry->spec.args[arg]), describe_arg_type(node.spec.args[arg]));
+      // A number may be an expression, and the editors take both only as JSON.
+      ArgSpec expected = node.spec.args[arg];
+      if (expected.type == ArgType::kInt || expected.type == ArgType::kFloat) expected.type = ArgType::kJson;
+      EXPECT_EQ(describe_arg_type(entry->spec.args[arg]), describe_arg_type(expected));
       EXPECT_EQ(entry->spec.args[arg].fallback, node.spec.args[arg].fallback);
       EXPECT_EQ(entry->spec.args[arg].options, node.spec.args[arg].options);
     }
