@@ -43,8 +43,8 @@ foreach(folder sim projects e2e bench fuzz)
 endforeach()
 
 # What ThreadSanitizer is worth running on.
-add_custom_target(threaded_tests DEPENDS brainyard test_game test_server test_sim)
-set_property(TEST server APPEND PROPERTY LABELS threaded)
+add_custom_target(threaded_tests DEPENDS brainyard test_space test_game test_server test_sim)
+set_property(TEST server space APPEND PROPERTY LABELS threaded)
 # The fault simulation runs several servers inside each other's store calls, on one thread. ThreadSanitizer would
 # take their separate locks for one server's, in changing order.
 set_property(TEST server APPEND PROPERTY ENVIRONMENT GTEST_FILTER=-Faults.*)

@@ -64,9 +64,19 @@ class ProjectChecker {
     declare(game_.events, names_.events);
     declare(game_.commands, names_.actions);
     for (const std::string_view event : kTreeEvents) names_.events.declare(event);
-    if (!game_.space) return;
-    diagnostics_.push_back({Severity::kNote, game_.space->position, "", "",
-                            "'space' has no effect in this version, which cannot search by position"});
+    if (game_.space) declare_space(*game_.space);
+  }
+
+  // Agents' keys are read from their blackboards, and are then facts about them.
+  void declare_space(const GameSpace& space) {
+    const UseSite site{&space.position};
+    if (!space.agent_keys) return names_.facts.read(space.position_key, site);
+    std::vector<std::string> keys = *space.agent_keys;
+    keys.push_back(space.position_key);
+    for (const std::string& key : keys) {
+      names_.variables.read(key, site);
+      names_.facts.declare(key);
+    }
   }
 
   void add_tree(const TreeSource& tree) {
@@ -169,6 +179,7 @@ class ProjectChecker {
     for (const auto* some : {&node.input, &node.output, &uses.reads, &uses.keys})
       names.insert(some->begin(), some->end());
     for (const std::string& text : uses.expressions) add_keys_read(parsed_[text], names);
+    for (const std::string& text : uses.candidate_expressions) add_keys_read(parsed_[text], names);
     has_script |= node.spec->scripted;
     for (const NodeSource& child : node.children) add_variables_named(child, names, has_script);
   }

@@ -80,6 +80,7 @@ Shape ExpressionChecker::read_variable(std::string_view name) {
 }
 
 Shape ExpressionChecker::check_variable(const Term& term) {
+  if (candidate_ && term.path[0] == "it") return check_candidate(term);
   if (const GameTable* table = names_.game.tables.find(term.path[0]))
     return follow_path(Shape::of(*table), term, 1);
   const std::size_t parts = known_parts(term.path, names_.variables);
@@ -90,11 +91,18 @@ Shape ExpressionChecker::check_variable(const Term& term) {
 
 Shape ExpressionChecker::check_entity(const Term& term) {
   check_operand(term.operands[0], Shape::kNumber, "`entity`");
-  const std::size_t parts = known_parts(term.path, names_.facts);
-  const std::string key = expr::join_path(term.path, parts);
+  return check_fact(term, 0);
+}
+
+// The fact that the term's path names from its part `first` on.
+Shape ExpressionChecker::check_fact(const Term& term, std::size_t first) {
+  const std::vector<std::string> path(term.path.begin() + static_cast<std::ptrdiff_t>(first),
+                                      term.path.end());
+  const std::size_t parts = known_parts(path, names_.facts);
+  const std::string key = expr::join_path(path, parts);
   if (diagnostics_) names_.facts.read(key, site_);
   const GameField* fact = names_.game.entities ? names_.game.entities->find(key) : nullptr;
-  return fact ? follow_path(Shape::of(fact->type), term, parts) : Shape::any();
+  return fact ? follow_path(Shape::of(fact->type), term, first + parts) : Shape::any();
 }
 
 Shape ExpressionChecker::follow_path(Shape shape, const Term& term, std::size_t first) {
@@ -138,6 +146,7 @@ Shape ExpressionChecker::check_index(const Term& term) {
 }
 
 Shape ExpressionChecker::check_operation(const Term& term) {
+  if (std::optional<Shape> shape = check_world_function(term)) return std::move(*shape);
   const std::string_view name = term.operation->name;
   const auto all_need = [&](Shape::Kinds kinds, Shape result) {
     for (const Term& operand : term.operands) check_operand(operand, kinds, quote_source(name));

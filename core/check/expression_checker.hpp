@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -31,6 +32,8 @@ class ExpressionChecker {
       : names_(names), site_(site), diagnostics_(diagnostics) {}
 
   Shape check(const expr::Term& term);
+  // With `it` as a candidate of that shape.
+  Shape check_for(const expr::Term& term, Shape candidate);
   Shape read_variable(std::string_view name);
 
   // `what` is the subject of the message: "the argument 'spell' of Cast".
@@ -46,6 +49,10 @@ class ExpressionChecker {
  private:
   Shape check_variable(const expr::Term& term);
   Shape check_entity(const expr::Term& term);
+  Shape check_fact(const expr::Term& term, std::size_t first);
+  Shape check_candidate(const expr::Term& term);
+  Shape check_search(const expr::Term& term);
+  std::optional<Shape> check_world_function(const expr::Term& term);
   Shape check_index(const expr::Term& term);
   Shape check_operation(const expr::Term& term);
   void check_order(const expr::Term& term);
@@ -58,6 +65,7 @@ class ExpressionChecker {
   ProjectNames& names_;
   UseSite site_;
   Diagnostics* diagnostics_;
+  std::optional<Shape> candidate_;
 };
 
 }  // namespace brainyard

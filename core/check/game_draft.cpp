@@ -52,6 +52,14 @@ std::string_view operand_type(const expr::Term& term) {
   return arithmetic ? "float" : "";
 }
 
+void read_candidate_as_entity(expr::Term& term) {
+  for (expr::Term& operand : term.operands) read_candidate_as_entity(operand);
+  if (term.kind != expr::Term::Kind::kVariable || term.path[0] != "it") return;
+  term.path.erase(term.path.begin());
+  const bool is_fact = !term.path.empty() && term.path[0] != "id" && term.path[0] != "distance";
+  term.kind = is_fact ? expr::Term::Kind::kEntity : expr::Term::Kind::kConstant;
+}
+
 }  // namespace
 
 void GameDraft::saw_key(Section section, std::string_view key, const Value& value) {
@@ -131,6 +139,11 @@ void GameDraft::add_node(const NodeSource& node, const UsesByNode& uses) {
   if (const auto found = uses.find(&node); found != uses.end()) {
     for (const std::string& name : found->second.reads) add_read({name}, "", false);
     for (const std::string& text : found->second.expressions) add_term(expr::parse_expression(text), "");
+    for (const std::string& text : found->second.candidate_expressions) {
+      expr::Term term = expr::parse_expression(text);
+      read_candidate_as_entity(term);
+      add_term(term, "");
+    }
   }
   for (const ArgSpec& arg : node.spec->args) {
     const std::string_view name = node.args.field(arg.name).as_string();

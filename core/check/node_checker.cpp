@@ -21,6 +21,8 @@ class NodeChecker {
   void check(const NodeUses& uses) {
     for (const std::string& name : uses.reads) checker_.read_variable(name);
     for (const std::string& text : uses.expressions) check_expression(text);
+    for (const std::string& text : uses.candidate_expressions)
+      checker_.check_for(parsed_[text], checker_.check(parsed_[uses.candidates_from]).item_shape());
     check_inputs();
     for (const ArgSpec& arg : node_.spec->args) {
       const std::string_view name = node_.args.field(arg.name).as_string();

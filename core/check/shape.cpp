@@ -37,6 +37,8 @@ Shape single_shape(const GameType& type) {
 
 }  // namespace
 
+Shape Shape::list_of(Shape item) { return container_shape(kList, std::move(item)); }
+
 Shape Shape::of(const Value& value) {
   if (value.is_null()) return {};
   if (value.is_bool()) return {kBool};

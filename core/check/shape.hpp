@@ -15,6 +15,7 @@ struct Shape {
   static constexpr Kinds kBool = 1, kNumber = 2, kString = 4, kList = 8, kMap = 16, kAny = 31;
 
   static Shape any() { return {kAny}; }
+  static Shape list_of(Shape item);
   static Shape of(const Value& value);
   static Shape of(const GameType& type);
   static Shape of(const GameTable& table);

@@ -58,7 +58,9 @@ class TreeCompiler final : NodeBuilder, VariableBinder {
  private:
   struct Reads {
     std::vector<Slot> slots;
-    bool random = false;
+    bool random = false;  // Or the time: either way, it may be different at every tick.
+    bool space = false;
+    bool members = false;
     bool entities = false;
   };
   // What a node takes from those above it.
@@ -283,16 +285,49 @@ class TreeCompiler final : NodeBuilder, VariableBinder {
     return found ? std::optional(TableRows{found->rows, found->grouped}) : std::nullopt;
   }
 
+  std::string_view position_key() const override {
+    return has_space() ? std::string_view(context_.game->space->position_key) : "pos";
+  }
+  bool has_space() const { return context_.game && context_.game->space; }
+
   std::optional<Expression> expression(std::string_view text) override {
+    std::optional<Expression> compiled = compile_expression(text, false);
+    if (compiled) context_.uses[current_.source].expressions.emplace_back(text);
+    return compiled;
+  }
+
+  std::optional<Expression> candidate_expression(std::string_view text, std::string_view from,
+                                                 bool found_nearby) override {
+    std::optional<Expression> compiled = compile_expression(text, true);
+    if (!compiled) return compiled;
+    NodeUses& uses = context_.uses[current_.source];
+    uses.candidate_expressions.emplace_back(text);
+    uses.candidates_from = from;
+    // A change to a thing that a search found wakes the agent already.
+    const bool reads_facts = compiled->world_reads().candidate && !found_nearby;
+    reads_[current_.node->index].entities |= reads_facts;
+    context_.reads_entities |= reads_facts;
+    return compiled;
+  }
+
+  std::optional<Expression> compile_expression(std::string_view text, bool has_candidate) {
     std::string problem;
-    std::optional<Expression> compiled = Expression::compile(text, *this, problem);
+    std::optional<Expression> compiled = Expression::compile(text, *this, problem, has_candidate);
     if (!compiled) {
       error(fmt::format("in '{:.200}': {}", text, problem));
       return compiled;
     }
-    context_.uses[current_.source].expressions.emplace_back(text);
-    reads_[current_.node->index].random |= compiled->draws_random();
-    reads_[current_.node->index].entities |= compiled->reads_entities();
+    const WorldReads& world = compiled->world_reads();
+    if (world.space && !has_space())
+      error(fmt::format("in '{:.200}': a search needs \"space\": {{\"position\": KEY}} in the game file",
+                        text));
+    Reads& reads = reads_[current_.node->index];
+    reads.random |= compiled->draws_random() || world.time;
+    reads.entities |= compiled->reads_entities();
+    reads.space |= world.space;
+    reads.members |= world.members;
+    context_.searches_space |= world.space;
+    context_.reads_entities |= compiled->reads_entities();
     for (const std::string_view event : compiled->event_names()) program_->events_read.names.intern(event);
     return compiled;
   }
@@ -307,6 +342,8 @@ class TreeCompiler final : NodeBuilder, VariableBinder {
     const Reads& reads = reads_[from.index];
     for (const Slot slot : reads.slots) watch(slot);
     program_->watches_entities |= reads.entities;
+    program_->watches_space |= reads.space;
+    program_->watches_members |= reads.members;
     return !reads.random;
   }
 

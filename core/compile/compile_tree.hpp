@@ -23,6 +23,9 @@ struct CompileContext {
   const GameFile* game = nullptr;
   int rules = 1;
   UsesByNode uses;
+  // Whether any expression does.
+  bool searches_space = false;
+  bool reads_entities = false;
 };
 
 // The program must not be run if an error was reported.

@@ -58,13 +58,17 @@ class NodeBuilder {
   virtual Variable variable(std::string_view key) = 0;
   // Nothing after a syntax error, which is reported.
   virtual std::optional<Expression> expression(std::string_view text) = 0;
+  // The same, with `it` for each item of the expression `from`. `found_nearby` says that they come from a
+  // search.
+  virtual std::optional<Expression> candidate_expression(std::string_view text, std::string_view from,
+                                                         bool found_nearby) = 0;
 
   virtual Word word_for(std::string_view name) = 0;
   // Gives a column to a key that the node may use by name.
   virtual void expect_key(std::string_view key) = 0;
 
   // Wakes a sleeping agent when something that `from` reads changes.
-  // False if that is not enough to sleep on, since it draws random numbers.
+  // False if that is not enough to sleep on, since it draws random numbers or reads the time.
   virtual bool watch_reads(const Node& from) = 0;
   // Says that a built child is entered afresh on each tick while a later one runs.
   virtual void reenters(const Node& child) = 0;

@@ -106,7 +106,9 @@ std::optional<bool> Question::ask(const Agent& agent, std::vector<MapEntry>* rea
   Surroundings surroundings(agent, names_, read);
   Value result;
   std::string fault;
-  if (!expression_.evaluate(surroundings, result, fault) || expression_.draws_random()) return std::nullopt;
+  if (!expression_.evaluate(surroundings, result, fault) || expression_.draws_random() ||
+      expression_.world_reads().any())
+    return std::nullopt;
   return result.is_true();
 }
 

@@ -143,6 +143,8 @@ class Agent {
   bool set_local(std::string_view key, Value value) const;
   // Nothing after a fault, which has been reported.
   std::optional<Value> evaluate(const Expression& expression) const;
+  // With `it` as the candidate. Unset after a fault, which is not reported.
+  Value evaluate_for(const Expression& expression, const Candidate& candidate) const;
   // Whether it is true, leaving no trace: neither a fault nor a random draw.
   bool would_hold(const Expression& expression) const;
   Group* group() const;

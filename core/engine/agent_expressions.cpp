@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "core/engine/agent.hpp"
+#include "core/engine/search.hpp"
 
 namespace brainyard {
 namespace {
@@ -22,8 +23,32 @@ class AgentEnvironment final : public Environment {
   bool has_event(std::string_view name) override { return agent_.find_event(name) != nullptr; }
   double random() override { return agent_.random(); }
 
+  void find_near(const Value& centre, bool own, double radius, std::vector<NearThing>& found) override {
+    const std::optional<Position3> point = own ? position_of(agent_, centre) : finite_point(centre);
+    if (!point || find_things(agent_, *point, radius, found)) return;
+    found.clear();
+    out_of_work_ = true;
+  }
+  Value self() override { return Value::unsigned_integer(agent_.id()); }
+  Value now() override { return Value::number(seconds_from_micros(agent_.now())); }
+  Value members() override {
+    const Group* group = agent_.group();
+    if (!group) return Value::list({self()});
+    std::vector<Value> ids;
+    out_of_work_ |= !agent_.may_work();
+    if (out_of_work_) return Value::list({});
+    agent_.charge(price::kNode * group->members.size());
+    ids.reserve(group->members.size());
+    for (const AgentId id : group->members) ids.push_back(Value::unsigned_integer(id));
+    return Value::list(std::move(ids));
+  }
+
+  // A question went unanswered, so the result means nothing.
+  bool is_out_of_work() const { return out_of_work_; }
+
  private:
   Agent agent_;
+  bool out_of_work_ = false;
 };
 
 class ChunkEnvironment final : public ColumnEnvironment {
@@ -68,9 +93,21 @@ RowSet finish_deciding(const Expression& condition, const Node& node, ChunkRun& 
 std::optional<Value> Agent::evaluate(const Expression& expression) const {
   AgentEnvironment environment(*this);
   Value result;
-  if (expression.evaluate(environment, result, run_.workspace.fault)) return result;
+  const bool evaluated = expression.evaluate(environment, result, run_.workspace.fault);
+  if (environment.is_out_of_work()) [[unlikely]] {
+    report(ErrorCode::kBudgetExceeded, run_.describe_spent_budget(row_));
+    return std::nullopt;
+  }
+  if (evaluated) return result;
   report(ErrorCode::kScriptError, fmt::format("{} in '{:.200}'", run_.workspace.fault, expression.text()));
   return std::nullopt;
+}
+
+Value Agent::evaluate_for(const Expression& expression, const Candidate& candidate) const {
+  AgentEnvironment environment(*this);
+  environment.candidate = &candidate;
+  Value result;
+  return expression.evaluate(environment, result, run_.workspace.fault) ? result : Value();
 }
 
 bool Agent::would_hold(const Expression& expression) const {

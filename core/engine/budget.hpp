@@ -30,6 +30,8 @@ constexpr std::uint64_t kScriptNode = 64;
 constexpr std::uint64_t kCommand = 64;
 constexpr std::uint64_t kCommandByte = 2;
 constexpr std::uint64_t kMail = 400;  // An event, or a write to a group.
+constexpr std::uint64_t kSearch = 64;
+constexpr std::uint64_t kThing = 32;  // Each one within a search's radius, and each candidate of a Pick.
 constexpr std::uint64_t kFault = 2000;
 
 // Of storing a value, which may have been made by copying its items.

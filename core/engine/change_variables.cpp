@@ -3,6 +3,7 @@
 
 #include "core/engine/blackboard.hpp"
 #include "core/engine/changes.hpp"
+#include "core/engine/space.hpp"
 
 namespace brainyard {
 
@@ -55,16 +56,21 @@ void Changes::share() {
 void Changes::update_entities() {
   Entities& entities = world_.entities;
   bool changed = false;
+  const auto note_change = [&](EntityId id) {
+    changed = true;
+    if (world_.space) world_.space->note_entity(id);
+  };
   for (const EntityId id : input_.forget) {
     if (const auto place = entities.find(id)) output_.room.give_back(entities.footprint(*place));
-    changed |= entities.erase(id);
+    if (entities.erase(id)) note_change(id);
   }
   std::vector<Entities::Key>& keys = world_.progress.entity_keys;
   for (const ColumnBlock& block : input_.entities) {
     keys.clear();
     for (const Column& column : block.columns) keys.push_back(entities.key(input_.names[column.key]));
-    for (std::size_t index = 0; index < block.ids.size(); ++index)
-      changed |= update_entity(block, keys, index);
+    for (std::size_t index = 0; index < block.ids.size(); ++index) {
+      if (update_entity(block, keys, index)) note_change(block.ids[index]);
+    }
   }
   if (entities.needs_binding()) entities.bind(world_.library->keys);
   if (changed) wake_trees(world_, [](const Program& program) { return program.watches_entities; });

@@ -32,7 +32,13 @@ struct Mail {
     Value name;
     Value data;
   };
+  struct Search {
+    AgentId agent;
+    std::array<double, 3> centre;
+    double radius;
+  };
 
+  std::vector<Search> searches;
   std::vector<GroupWrite> group_writes;
   std::vector<SentEvent> events;
   std::uint64_t bytes = 0;  // Taken from the job's room until it is delivered.

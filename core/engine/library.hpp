@@ -23,7 +23,9 @@ struct Library {
   Limits limits;
   std::shared_ptr<const GameFile> game;  // Null if the project has no game file.
   int rules = 1;
-  NameTable keys;  // By slot: every key that a tree or a script's text names.
+  bool uses_space = false;       // Its worlds must keep a Space.
+  bool watches_members = false;  // Some program does.
+  NameTable keys;                // By slot: every key that a tree or a script's text names.
   std::shared_ptr<const NameTable> words;
   std::shared_ptr<ScriptHost> scripts;                   // Outlives the programs, whose nodes point into it.
   std::vector<std::unique_ptr<const Program>> programs;  // By name.

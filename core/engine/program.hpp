@@ -215,6 +215,8 @@ struct Program {
   std::vector<std::uint8_t> watched;  // By slot.
   bool watches_entities = false;
   bool watches_group = false;
+  bool watches_space = false;  // Only within the radius of an agent's last searches.
+  bool watches_members = false;
 
   int rules = 1;
   std::optional<WordCell> paused_at;  // Under rules 2: since when the agent's timers have stood still.

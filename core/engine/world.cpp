@@ -6,6 +6,7 @@
 #include "core/engine/exported_brain.hpp"
 #include "core/engine/inspect.hpp"
 #include "core/engine/migrate.hpp"
+#include "core/engine/space.hpp"
 #include "core/engine/tick_jobs.hpp"
 #include "core/engine/world_bytes.hpp"
 #include "core/game/game_file.hpp"
@@ -61,6 +62,8 @@ std::uint64_t tables_hash(const Library& library) { return library.game ? librar
 void take_up_next_version(WorldState& world, Workspace& workspace) {
   const bool tables_changed = tables_hash(*world.library) != tables_hash(*world.next_library);
   migrate(world, std::exchange(world.next_library, nullptr), workspace.state());
+  world.space = nullptr;
+  for (JobOutput& output : world.progress.outputs) output.mail.searches.clear();
   // An agent may be waiting on a cell, though its tree is the same.
   if (tables_changed) world.for_each_chunk([](Chunk& chunk) { chunk.wake_all(); });
   for (auto& entry : world.trees) {
@@ -73,6 +76,11 @@ void take_up_next_version(WorldState& world, Workspace& workspace) {
   if (world.extra_keys.size() == WorldFacts::kMostExtraKeys)
     world.stored_bytes = static_cast<std::int64_t>(count_stored_bytes(world));
   room = room_for_tick(world);
+}
+
+bool may_abort_agents(const TickInput& input) {
+  const auto brings_brain = [](const Spawn& spawn) { return !spawn.brain.is_null(); };
+  return !input.control.empty() || std::any_of(input.spawn.begin(), input.spawn.end(), brings_brain);
 }
 
 // `mended` must last until the tick ends.
@@ -93,12 +101,19 @@ void begin_tick(WorldState& world, const TickInput& input, TickOutput& output, W
   of_changes.room = room_for_tick(world);
   of_changes.spent_on_aborts.clear();
   of_changes.work_on_aborts = 0;
-  if (world.next_library) take_up_next_version(world, workspace);
+  // Exit handlers that the changes run see space as the last tick left it.
+  if (world.next_library) {
+    update_space(world);
+    take_up_next_version(world, workspace);
+  }
+  if (world.library->uses_space && may_abort_agents(input)) update_space(world);
   if (world.library->game) mended = without_bad_values(input, *world.library, output.report);
   if (mended) progress.input = &*mended;
   output.version = world.library->version;
   if (output.words != world.library->words) output.words = world.library->words;
   Changes(world, workspace.state()).apply(team);
+  update_space(world);
+  wake_for_new_members(world);
 }
 
 void finish_tick(WorldState& world) {
@@ -107,6 +122,7 @@ void finish_tick(WorldState& world) {
   for (JobOutput& output : progress.outputs) merge_report(report, output.report, world.library->limits);
   ByteRoom room = room_after_jobs(progress);
   for (JobOutput& output : progress.outputs) room.give_back(std::exchange(output.mail.bytes, 0));
+  if (world.space) world.space->watch(world);
   deliver_mail(world, report, room);
   world.stored_bytes += room.grown;
   progress.input = nullptr;

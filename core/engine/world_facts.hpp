@@ -14,6 +14,7 @@
 
 namespace brainyard {
 
+class Space;
 class WorldProbe;
 
 // Lasts while it has members.
@@ -22,6 +23,7 @@ struct Group {
   Variables vars;
   std::set<AgentId> members;
   bool changed = false;  // Since its members were last woken.
+  bool members_changed = false;
 };
 
 struct WorldFacts {
@@ -41,7 +43,11 @@ struct WorldFacts {
     if (shared_slots.size() <= slot) shared_slots.resize(slot + 1);
     shared_slots[slot] = value;
   }
-  const Value& entity(EntityId id, std::string_view key) const { return entities.get(id, key); }
+  const Value& entity(EntityId id, std::string_view key) const {
+    const Value& fact = entities.get(id, key);
+    return space && fact.is_null() ? agent_fact(id, key) : fact;
+  }
+  const Value& agent_fact(AgentId id, std::string_view key) const;  // Needs `space`.
 
   std::shared_ptr<const Library> library;
   TickNumber tick = 0;
@@ -52,6 +58,7 @@ struct WorldFacts {
   Variables shared;
   std::vector<Value> shared_slots;  // A copy of `shared` by the version's slots, up to the last that is set.
   Entities entities;
+  std::shared_ptr<Space> space;  // Null unless the version uses it.
 };
 
 }  // namespace brainyard

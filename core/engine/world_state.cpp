@@ -102,6 +102,7 @@ void WorldState::join_group(Location at, std::string_view name) {
   const AgentId id = at.chunk->ids[at.row];
   if (group) {
     group->members.erase(id);
+    group->members_changed = true;
     if (group->members.empty()) {
       if (group->changed) std::erase(changed_groups_, group);
       give_back_bytes(group->vars.footprint());
@@ -110,7 +111,10 @@ void WorldState::join_group(Location at, std::string_view name) {
   }
   group =
       name.empty() ? nullptr : &groups.try_emplace(std::string(name), Group{std::string(name)}).first->second;
-  if (group) group->members.insert(id);
+  if (group) {
+    group->members.insert(id);
+    group->members_changed = true;
+  }
   at.chunk->wake(at.row);
 }
 

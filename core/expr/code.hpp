@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,6 +22,9 @@ enum class Opcode : std::uint8_t {
   kDotted,         // names[argument], among the variables.
   kEntity,         // names[argument], among an entity's facts.
   kEvent,          // Whether the event constants[argument] waits.
+  kCandidate,      // `it`.
+  kCandidateFact,  // names[argument], of `it`.
+  kSearch,         // searches[argument].
   kIndex,          // A list's element or a map's field.
   kQuick,          // `quick` of two plain numbers; otherwise as kApply.
   kQuickConstant,  // The same, with constants[argument] as the second operand.
@@ -56,6 +60,15 @@ struct DottedName {
   std::vector<Key> keys;      // "a.b.c", "a.b", "a"
   std::vector<Value> fields;  // "b", "c": the n-th key is followed by the last n of these.
 };
+
+struct Search {
+  Asks asks = Asks::kNear;
+  VariableHandle position = 0;
+  std::shared_ptr<const Expression::Code> filter;  // Null if it has none.
+};
+
+Misuse run_search(const Search& search, const Value* const* operands, Environment& environment,
+                  Value& result);
 
 // Works on a block of rows, as an Instruction does on one agent. Both sides of `and`, `or` and `?:` are
 // worked out, which is safe because no step has an effect.
@@ -102,6 +115,8 @@ struct Expression::Code {
   std::vector<Value> constants;
   std::vector<expr::DottedName> names;
   std::vector<expr::Site> sites;
+  std::vector<expr::Search> searches;
+  WorldReads world_reads;
   std::vector<expr::ColumnStep> column_steps;
   bool draws_random = false;
   bool reads_entities = false;

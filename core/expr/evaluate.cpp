@@ -75,6 +75,17 @@ Misuse read_entity(const DottedName& name, Environment& environment, const Value
   return {};
 }
 
+const Value& read_candidate(const DottedName& name, Environment& environment) {
+  const Candidate& candidate = *environment.candidate;
+  const std::optional<std::uint64_t> id = candidate.item.to_unsigned();
+  return read_dotted(name, [&](const DottedName::Key& key) -> const Value& {
+    if (candidate.item.is_map()) return candidate.item.field(key.text);
+    if (key.text == "id") return candidate.item;
+    if (key.text == "distance") return candidate.distance;
+    return id ? environment.entity(*id, key.text) : Value::null();
+  });
+}
+
 // False, leaving `result` alone, if the answer needs more than doubles.
 [[gnu::always_inline]] inline bool try_quick(Quick op, double a, double b, Value& result) {
   return with_operator(op, [&]<Quick kOp>() {
@@ -117,6 +128,20 @@ bool execute(const Expression::Code& code, Registers registers, Environment& env
         registers.put(step.target,
                       Value::boolean(environment.has_event(code.constants[step.argument].as_string())));
         break;
+      case Opcode::kCandidate:
+        *operands = &environment.candidate->item;
+        break;
+      case Opcode::kCandidateFact:
+        *operands = &read_candidate(code.names[step.argument], environment);
+        break;
+      case Opcode::kSearch: {
+        Value found;
+        const Site& site = code.sites[step.site];
+        if (const Misuse misuse = run_search(code.searches[step.argument], operands, environment, found))
+          return refuse_operand(site, site.operation->name, operands, misuse, fault);
+        registers.put(step.target, std::move(found));
+        break;
+      }
       case Opcode::kIndex:
         if (const Misuse misuse = look_up(operands)) {
           return refuse_operand(code.sites[step.site], "[]", operands, misuse, fault);

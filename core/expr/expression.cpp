@@ -13,7 +13,8 @@ namespace {
 
 class Generator {
  public:
-  Generator(Expression::Code& code, VariableBinder& binder) : code_(code), binder_(binder) {}
+  Generator(Expression::Code& code, VariableBinder& binder, bool has_candidate = false)
+      : code_(code), binder_(binder), has_candidate_(has_candidate) {}
 
   void generate(const Term& term) {
     place(term, 0);
@@ -63,6 +64,38 @@ class Generator {
     return code_.names.size() - 1;
   }
 
+  void place_candidate(const Term& term, std::uint32_t target) {
+    if (term.path.size() == 1) {
+      emit(Opcode::kCandidate, target);
+      return;
+    }
+    code_.world_reads.candidate |= term.path[1] != "id";
+    code_.world_reads.distance |= term.path[1] == "distance";
+    const Term fact{.kind = Term::Kind::kEntity, .path = {term.path.begin() + 1, term.path.end()}};
+    emit(Opcode::kCandidateFact, target, add_name(fact));
+  }
+
+  std::shared_ptr<const Expression::Code> compile_filter(const Term& term) {
+    auto filter = std::make_shared<Expression::Code>();
+    Generator(*filter, binder_, true).generate(term);
+    code_.reads_entities |= filter->reads_entities;
+    code_.world_reads.members |= filter->world_reads.members;
+    code_.world_reads.time |= filter->world_reads.time;
+    return filter;
+  }
+
+  void place_search(const Term& term, std::uint32_t target) {
+    const Operation& function = *term.operation;
+    Search search{function.asks};
+    if (function.asks != Asks::kNearPoint) search.position = binder_.bind(binder_.position_key());
+    if (term.operands.size() == function.most_operands) search.filter = compile_filter(term.operands.back());
+    code_.searches.push_back(std::move(search));
+    code_.world_reads.space = true;
+    Term without_filter = term;
+    without_filter.operands.resize(function.fewest_operands);
+    emit_with_operands(Opcode::kSearch, without_filter, target, code_.searches.size() - 1);
+  }
+
   void place(const Term& term, std::uint32_t target) {
     code_.registers = std::max(code_.registers, target + 1);
     switch (term.kind) {
@@ -70,7 +103,9 @@ class Generator {
         emit(Opcode::kConstant, target, add_constant(term.value));
         break;
       case Term::Kind::kVariable:
-        if (term.path.size() == 1) {
+        if (has_candidate_ && term.path[0] == "it") {
+          place_candidate(term, target);
+        } else if (term.path.size() == 1) {
           emit(Opcode::kVariable, target, binder_.bind(term.path[0]));
         } else {
           emit(Opcode::kDotted, target, add_name(term));
@@ -88,7 +123,12 @@ class Generator {
         break;
       case Term::Kind::kApply:
         code_.draws_random |= term.operation->draws_random;
-        if (term.operation->quick == Quick::kNone) {
+        code_.world_reads.self |= term.operation->asks == Asks::kSelf;
+        code_.world_reads.time |= term.operation->asks == Asks::kTime;
+        code_.world_reads.members |= term.operation->asks == Asks::kMembers;
+        if (term.operation->is_search()) {
+          place_search(term, target);
+        } else if (term.operation->quick == Quick::kNone) {
           emit_with_operands(Opcode::kApply, term, target);
         } else if (term.operands[1].kind == Term::Kind::kConstant) {
           emit_with_operands(Opcode::kQuickConstant, term, target, add_constant(term.operands[1].value));
@@ -124,6 +164,7 @@ class Generator {
 
   Expression::Code& code_;
   VariableBinder& binder_;
+  bool has_candidate_;
 };
 
 // Stands in for the host while constants are folded, which ask it nothing.
@@ -165,7 +206,8 @@ void fold_constants(Term& term) {
   Generator(code, host).generate(term);
   Term folded{Term::Kind::kConstant, term.source};
   std::string fault;
-  if (!code.draws_random && run_instructions(code, host, folded.value, fault)) term = std::move(folded);
+  if (!code.draws_random && !code.world_reads.any() && run_instructions(code, host, folded.value, fault))
+    term = std::move(folded);
 }
 
 Term constant_term(std::string_view source, Value value) {
@@ -205,6 +247,15 @@ bool place_tables(Term& term, const VariableBinder& binder) {
   return table->grouped && path.size() == 1;
 }
 
+void add_event_names(const Expression::Code& code, std::vector<std::string_view>& names) {
+  for (const Instruction& step : code.instructions) {
+    if (step.opcode == Opcode::kEvent) names.push_back(code.constants[step.argument].as_string());
+  }
+  for (const Search& search : code.searches) {
+    if (search.filter) add_event_names(*search.filter, names);
+  }
+}
+
 std::string describe_syntax_error(std::string_view text, const SyntaxError& error) {
   const std::string_view before = text.substr(0, static_cast<std::size_t>(error.place.data() - text.data()));
   if (before.size() == text.size()) return "at the end of " + quote_source(text) + ": " + error.message;
@@ -217,7 +268,7 @@ std::string describe_syntax_error(std::string_view text, const SyntaxError& erro
 }  // namespace expr
 
 std::optional<Expression> Expression::compile(std::string_view text, VariableBinder& binder,
-                                              std::string& error) {
+                                              std::string& error, bool has_candidate) {
   if (!is_valid_utf8(text)) {
     error = "the expression is not valid UTF-8";
     return std::nullopt;
@@ -229,9 +280,12 @@ std::optional<Expression> Expression::compile(std::string_view text, VariableBin
     expr::Term term = expr::parse_expression(code->text);
     expr::place_tables(term, binder);
     expr::fold_constants(term);
-    expr::Generator(*code, binder).generate(term);
-    comparison = expr::as_simple_comparison(term, binder);
-    code->column_steps = expr::plan_columns(term, binder);
+    expr::Generator(*code, binder, has_candidate).generate(term);
+    code->world_reads.only_searches = term.operation && term.operation->is_search();
+    if (!has_candidate) {
+      comparison = expr::as_simple_comparison(term, binder);
+      code->column_steps = expr::plan_columns(term, binder);
+    }
   } catch (const expr::SyntaxError& syntax_error) {
     error = expr::describe_syntax_error(code->text, syntax_error);
     return std::nullopt;
@@ -248,11 +302,11 @@ bool Expression::reads_entities() const { return code_->reads_entities; }
 
 std::vector<std::string_view> Expression::event_names() const {
   std::vector<std::string_view> names;
-  for (const expr::Instruction& step : code_->instructions) {
-    if (step.opcode == expr::Opcode::kEvent) names.push_back(code_->constants[step.argument].as_string());
-  }
+  expr::add_event_names(*code_, names);
   return names;
 }
+
+const WorldReads& Expression::world_reads() const { return code_->world_reads; }
 
 const Value* Expression::constant() const {
   const bool only_a_constant =

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/value/value.hpp"
 
@@ -40,9 +41,35 @@ class VariableBinder {
   virtual VariableHandle bind(std::string_view key) = 0;
   // Nothing if the name is not a table's.
   virtual std::optional<TableRows> table(std::string_view /*name*/) const { return std::nullopt; }
+  // The variable that near() searches around.
+  virtual std::string_view position_key() const { return "pos"; }
 
  protected:
   ~VariableBinder() = default;
+};
+
+struct NearThing {
+  std::uint64_t id = 0;
+  double distance = 0;
+};
+
+// What `it` is, in a filter or in an expression of Pick's.
+struct Candidate {
+  Value item;  // An id, or a map such as a table's row.
+  Value distance;
+};
+
+// What an expression reads besides variables, entities and events.
+struct WorldReads {
+  bool any() const { return space || members || time || self; }
+
+  bool space = false;
+  bool members = false;
+  bool time = false;
+  bool self = false;
+  bool candidate = false;      // A fact or the distance of `it`, outside a filter.
+  bool distance = false;       // `it.distance`, outside a filter.
+  bool only_searches = false;  // The whole expression is one call of near() or the like.
 };
 
 // What one agent sees. References stay valid while an expression is evaluated.
@@ -52,6 +79,15 @@ class Environment {
   virtual const Value& entity(std::uint64_t id, std::string_view key) = 0;
   virtual bool has_event(std::string_view name) = 0;
   virtual double random() = 0;  // Uniform in [0, 1).
+  // Adds the things within the radius, in any order. `own` says that the centre is the agent's position
+  // variable.
+  virtual void find_near(const Value& /*centre*/, bool /*own*/, double /*radius*/,
+                         std::vector<NearThing>& /*found*/) {}
+  virtual Value self() { return {}; }
+  virtual Value now() { return {}; }
+  virtual Value members() { return {}; }
+
+  const Candidate* candidate = nullptr;
 
  protected:
   ~Environment() = default;
@@ -85,7 +121,9 @@ class Expression {
   static constexpr std::size_t kMostRows = 1024;
 
   // On a syntax error, returns nothing and sets `error`, which names the place within the text.
-  static std::optional<Expression> compile(std::string_view text, VariableBinder& binder, std::string& error);
+  // With `has_candidate`, `it` is Environment::candidate.
+  static std::optional<Expression> compile(std::string_view text, VariableBinder& binder, std::string& error,
+                                           bool has_candidate = false);
 
   // False on a fault, with the cause in `fault`.
   bool evaluate(Environment& environment, Value& result, std::string& fault) const;
@@ -99,6 +137,7 @@ class Expression {
 
   bool draws_random() const;
   bool reads_entities() const;
+  const WorldReads& world_reads() const;
   // Each NAME of an `event.NAME`.
   std::vector<std::string_view> event_names() const;
   // The value, if it is the same for every agent and tick.

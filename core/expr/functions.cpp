@@ -5,6 +5,7 @@
 
 #include "core/expr/operation.hpp"
 #include "core/maths/maths.hpp"
+#include "core/value/point.hpp"
 
 namespace brainyard::expr {
 namespace {
@@ -115,31 +116,14 @@ Misuse draw(Call& call) {
   return call.give(from_integer(std::min(lowest + static_cast<__int128>(offset), highest)));
 }
 
-bool read_point(const Value& value, std::array<double, 3>& point) {
-  constexpr std::string_view kAxes[] = {"x", "y", "z"};
-  const std::span<const Value> items = value.as_list();
-  if (items.size() > point.size()) return false;
-  for (std::size_t axis = 0; axis < point.size(); ++axis) {
-    const Value& part = axis < items.size() ? items[axis]
-                        : value.is_map()    ? value.field(kAxes[axis])
-                                            : Value::null();
-    if (axis == 2 && part.is_null()) break;
-    if (!part.is_number() && !part.is_big_int()) return false;
-    point[axis] = part.to_double();
-  }
-  return true;
-}
-
 Misuse distance_between(Call& call) {
   // The distance to something that is gone is unset, so `distance(a, b) < 5` is false, like `unset < 5`.
   if (call[0].is_null() || call[1].is_null()) return call.give(Value());
   std::array<double, 3> points[2] = {};
   for (std::uint32_t at = 0; at < 2; ++at) {
-    if (!read_point(call[at], points[at])) return {at, "a point: [x, y], [x, y, z] or a map of those"};
+    if (!read_point(call[at], points[at])) return {at, kPointNeeded};
   }
-  const double x = points[0][0] - points[1][0], y = points[0][1] - points[1][1],
-               z = points[0][2] - points[1][2];
-  return call.give(Value::number(std::sqrt(x * x + y * y + z * z)));
+  return call.give(Value::number(distance_apart(points[0], points[1])));
 }
 
 std::span<const Operation> all_functions() {
@@ -181,8 +165,10 @@ std::span<const Operation> all_functions() {
 }  // namespace
 
 const Operation* find_function(std::string_view name) {
-  for (const Operation& function : all_functions()) {
-    if (function.name == name) return &function;
+  for (const std::span<const Operation> some : {all_functions(), world_functions()}) {
+    for (const Operation& function : some) {
+      if (function.name == name) return &function;
+    }
   }
   return nullptr;
 }
@@ -190,6 +176,7 @@ const Operation* find_function(std::string_view name) {
 std::vector<std::string_view> function_names() {
   std::vector<std::string_view> names;
   for (const Operation& function : all_functions()) names.push_back(function.name);
+  for (const Operation& function : world_functions()) names.push_back(function.name);
   return names;
 }
 

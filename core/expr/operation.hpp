@@ -35,7 +35,15 @@ struct Call {
   }
 };
 
+constexpr const char* kPointNeeded = "a point: [x, y], [x, y, z] or a map of those";
+
+// What a function asks of the agent's world.
+enum class Asks : std::uint8_t { kNothing, kSelf, kTime, kMembers, kNear, kNearest, kCountNear, kNearPoint };
+
 struct Operation {
+  // A search has no `apply`. Its optional last operand is a filter, which is run for each thing found.
+  bool is_search() const { return asks >= Asks::kNear; }
+
   static constexpr std::uint32_t kAnyCount = UINT32_MAX;
 
   std::string_view name;
@@ -44,6 +52,7 @@ struct Operation {
   Misuse (*apply)(Call& call);
   Quick quick = Quick::kNone;
   bool draws_random = false;
+  Asks asks = Asks::kNothing;
 };
 
 // By Lua's spelling; "[]" makes a list and "{}" a map from keys and values in turn.
@@ -52,6 +61,7 @@ const Operation* find_operator(std::string_view symbol, std::size_t operand_coun
 // By full name, such as "math.floor".
 const Operation* find_function(std::string_view name);
 std::vector<std::string_view> function_names();
+std::span<const Operation> world_functions();  // Some of those.
 
 // A number, or as in Lua the number that a string spells. Anything else gives null.
 Value to_numeric(const Value& value);

@@ -58,6 +58,13 @@ std::string describe_operand_count(const Operation& function) {
   return fewest + " to " + std::to_string(function.most_operands) + " arguments";
 }
 
+// How many things a filter is run for must not change what the agent draws next.
+void refuse_random(const Term& filter) {
+  if (filter.operation && filter.operation->draws_random)
+    throw SyntaxError{filter.source, "a filter may not draw random numbers"};
+  for (const Term& operand : filter.operands) refuse_random(operand);
+}
+
 template <class... Terms>
 std::vector<Term> gather(Terms... terms) {
   std::vector<Term> all;
@@ -285,6 +292,7 @@ class Parser {
       throw SyntaxError{first, quote_source(name) + " takes " + describe_operand_count(*function) + ", not " +
                                    std::to_string(operands.size())};
     }
+    if (function->is_search() && operands.size() == function->most_operands) refuse_random(operands.back());
     return apply(function, first, std::move(operands));
   }
 

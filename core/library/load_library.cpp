@@ -64,6 +64,17 @@ void add_game_nodes(const GameFile& game, KnownNodes& known) {
   known.commands = command_nodes(game);
 }
 
+void plan_for_space(const CompileContext& context, Library& library) {
+  for (const auto& program : library.programs) library.watches_members |= program->watches_members;
+  if (!library.game || !library.game->space) return;
+  const GameSpace& space = *library.game->space;
+  library.uses_space =
+      context.searches_space || (space.agent_keys && (context.reads_entities || library.scripts));
+  if (!library.uses_space || !space.agent_keys) return;
+  library.keys.intern(space.position_key);
+  for (const std::string& key : *space.agent_keys) library.keys.intern(key);
+}
+
 // `files` are those of `all_files` that are not skipped.
 LoadResult load_files(const ProjectFiles& files, const ProjectFiles& all_files, const LoadOptions& options,
                       const ProjectVisitor& visit) {
@@ -101,6 +112,7 @@ LoadResult load_files(const ProjectFiles& files, const ProjectFiles& all_files, 
   LoadedTrees loaded = load_trees(files, script_trees, known, options, result.diagnostics);
   for (const TreeSource& tree : loaded.trees) library->programs.push_back(compile_tree(tree, context));
   const CompiledProject compiled{library->game.get(), loaded.trees, context.uses, library->scripts.get()};
+  plan_for_space(context, *library);
   // A tree that did not load may be what writes a name, so names are checked only when all did.
   if (!has_errors(result.diagnostics)) check_project(compiled, result.diagnostics);
   result.nodes = list_nodes(known, std::move(loaded.game_nodes));

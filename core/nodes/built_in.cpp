@@ -6,7 +6,7 @@
 // clang-format off
 #define BRAINYARD_NODE_FILES(X) \
   X(always_success) X(assert) X(cached) X(calculate) X(check) X(collection) X(command) X(cooldown) \
-  X(delay) X(event) X(guard) X(if_else) X(listen) X(log) X(math) X(not) X(once) X(parallel) X(policy) \
+  X(delay) X(event) X(guard) X(if_else) X(listen) X(log) X(math) X(not) X(once) X(parallel) X(pick) X(policy) \
   X(random_selector) X(reactive_sequence) X(repeat) X(sequence) X(state_machine) X(subtree) X(switch) \
   X(throttle) X(timeout) X(utility_selector) X(wait) X(watchdog)
 // clang-format on

@@ -1,0 +1,19 @@
+// One agent's searches of the space around it, for expressions, nodes and scripts.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/engine/agent.hpp"
+#include "core/value/point.hpp"
+
+namespace brainyard {
+
+// `own` is the value of its position variable. An entity of its id wins if agents are things.
+std::optional<Position3> position_of(const Agent& agent, const Value& own);
+
+// Adds the things within the radius, but for the agent itself, in no fixed order. It charges the agent for
+// each, and gives false if that has spent its budget.
+bool find_things(const Agent& agent, const Position3& centre, double radius, std::vector<NearThing>& found);
+
+}  // namespace brainyard

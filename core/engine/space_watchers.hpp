@@ -1,0 +1,34 @@
+// The places that sleeping agents have asked about, so that a change wakes only those who could notice it.
+#pragma once
+
+#include <map>
+#include <unordered_map>
+#include <vector>
+
+#include "core/engine/point_grid.hpp"
+#include "core/value/ids.hpp"
+
+namespace brainyard {
+
+class SpaceWatchers {
+ public:
+  // Replaces the places that the agent watched in earlier ticks. False if this one is too large or is one too
+  // many: the agent must then stay awake.
+  bool watch(AgentId agent, const Position3& centre, double radius, TickNumber tick,
+             const PointGrid::Layout& layout);
+  void forget(AgentId agent);
+  // Adds the agents that watch the point to `noticed`, and forgets them.
+  void take_watchers_of(const Position3& point, std::vector<AgentId>& noticed);
+
+ private:
+  struct Watched {
+    TickNumber tick = 0;
+    std::vector<std::pair<int, PointGrid::Handle>> places;  // Each one's level, and where it is there.
+  };
+
+  // A level's radii are at most 2 to its power. Apart, one huge radius does not slow the search of the rest.
+  std::map<int, PointGrid> levels_;
+  std::unordered_map<AgentId, Watched> by_agent_;
+};
+
+}  // namespace brainyard
