@@ -1,8 +1,11 @@
 #include "server/server.hpp"
 
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <future>
 
 #include "core/value/text.hpp"
 #include "server/admin/router.hpp"
@@ -18,6 +21,8 @@
 
 namespace brainyard {
 namespace {
+
+constexpr Duration kStopPollInterval = std::chrono::milliseconds(50);
 
 // Empty if there is none.
 std::string state_folder(const std::string& state) {
@@ -101,15 +106,34 @@ struct Server::Parts {
         console(with_threads(options.brains, setup.threads()), options.record.folder),
         router(std::in_place, all_routes(console), credentials, admin_names(options)) {}
 
-  // Ports stop first, and then whatever they may have set going.
   ~Parts() {
-    stopping = true;
+    stop();
+    if (game_port_stopped.valid()) game_port_stopped.wait();
+    host.stop();
+  }
+
+  // Ports stop first, and then whatever they may have set going. It waits for no stuck world.
+  bool stop() {
+    if (stopping.exchange(true)) return false;
     host.begin_stopping();
-    game_port.stop();
+    const bool port_stopped = stop_game_port();
     admin_port.stop();
     router.reset();
     reload_thread.reset();
-    host.stop();
+    // A tick that is still stuck counts against its version as a crash does.
+    if (releases && host.status().stuck.empty()) releases->stop();
+    return host.put_all_away() && port_stopped;
+  }
+
+  // The port joins its threads, one of which may be in a stuck tick.
+  bool stop_game_port() {
+    const Instant patience_ends = SteadyClock::now() + duration_of(options.network.shutdown_timeout);
+    game_port_stopped = std::async(std::launch::async | std::launch::deferred, [this] { game_port.stop(); });
+    while (game_port_stopped.wait_for(kStopPollInterval) == std::future_status::timeout) {
+      if (SteadyClock::now() > patience_ends && !host.status().stuck.empty()) return false;
+    }
+    game_port_stopped.get();
+    return true;
   }
 
   std::unique_ptr<WorldArchive> open_archive() {
@@ -125,13 +149,22 @@ struct Server::Parts {
     return state.empty() ? nullptr : make_folder_version_files(state);
   }
 
+  // It stays the same when a container or a service is restarted.
+  std::string name_in_cluster() const {
+    if (!cluster) return "";
+    if (!options.cluster.advertise.host.empty()) return to_string(options.cluster.advertise);
+    std::array<char, 256> host_name{};
+    gethostname(host_name.data(), host_name.size() - 1);
+    return fmt::format("{}:{}", host_name.data(), game_port.address().port);
+  }
+
   void start() {
     admin_port.start();
     if (cluster) cluster->join(game_port.address(), credentials.tls());
     const ReloadOptions& reload = options.reload;
     watcher.emplace(options.brains.folders, duration_of(reload.quiet), duration_of(reload.poll),
                     reload.mode != "poll");
-    releases.emplace(host, console.brains, reload, open_version_files());
+    releases.emplace(host, console.brains, reload, open_version_files(), name_in_cluster());
     reload_thread.emplace(*watcher, *releases);
     watch_credentials();
     game_port.start();
@@ -223,11 +256,18 @@ struct Server::Parts {
   std::optional<AdminView> view;
   std::optional<AdminRouter> router;
   AlarmClock credentials_clock;
+  std::future<void> game_port_stopped;
 };
 
 Server::Server(const ServerOptions& options) : parts_(std::make_unique<Parts>(options)) { parts_->start(); }
 
 Server::~Server() = default;
+
+bool Server::stop() {
+  if (parts_->stop()) return true;
+  if (parts_->recorder) parts_->recorder->stop();
+  return false;
+}
 
 Address Server::listen_address() const { return parts_->game_port.address(); }
 

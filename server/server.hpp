@@ -12,8 +12,13 @@ class Server {
  public:
   // Loads the brains and accepts connections. Throws if it cannot, after logging any problems in the files.
   explicit Server(const ServerOptions& options);
-  // Finishes the ticks in hand, sends their replies, and stores the worlds.
+  // Stops, and waits for every tick.
   ~Server();
+
+  // Finishes the ticks in hand, sends their replies, and stores the worlds. Call it once at most.
+  // False if a world is stuck. The others are then stored, and the process should end without destroying
+  // this.
+  bool stop();
 
   // With the ports that were picked.
   Address listen_address() const;

@@ -1,12 +1,6 @@
 #include "base/project/brain_options.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
-#include <cmath>
-#include <cstdlib>
-
-#include "base/files/files.hpp"
 
 namespace brainyard {
 namespace {
@@ -46,18 +40,6 @@ void BrainOptions::declare(Settings& settings, std::size_t default_threads) {
   declare_engine_limits(settings, load.limits);
   settings.section("Options");
   settings.after_parsing([this, &settings] { folders.scripts_required = settings.given("scripts"); });
-}
-
-std::size_t available_processors() {
-  cpu_set_t allowed;
-  double count = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-  // "QUOTA PERIOD" in microseconds, or "max PERIOD".
-  const std::string quota = read_file("/sys/fs/cgroup/cpu.max", 4096).bytes;
-  char* rest = nullptr;
-  const double granted = std::strtod(quota.c_str(), &rest);
-  const double period = std::strtod(rest, nullptr);
-  if (granted > 0 && period > 0) count = std::min(count, std::ceil(granted / period));
-  return static_cast<std::size_t>(std::max(count, 1.0));
 }
 
 }  // namespace brainyard

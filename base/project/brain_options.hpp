@@ -18,7 +18,4 @@ struct BrainOptions {
   void declare(Settings& settings, std::size_t default_threads = 1);
 };
 
-// The processors that this process may use, under its affinity mask and its container's CPU quota.
-std::size_t available_processors();
-
 }  // namespace brainyard

@@ -31,7 +31,9 @@ class WorkerPool {
   using Task = std::function<void(Worker&)>;  // It must not throw.
 
   // Starts one thread for each worker. With a `name`, they are named so and give way to other threads.
-  explicit WorkerPool(const std::vector<Worker*>& workers, const char* name = nullptr);
+  // A `reserve` gets a thread too, which takes tasks only while all the others are held up.
+  explicit WorkerPool(const std::vector<Worker*>& workers, const char* name = nullptr,
+                      Worker* reserve = nullptr);
   ~WorkerPool() { stop(); }
 
   void submit(Task task, TaskLength length);
@@ -50,12 +52,15 @@ class WorkerPool {
   using Lock = std::unique_lock<std::mutex>;
   using Queue = std::deque<Task>;
 
+  void start(Worker& worker, const char* name, void (WorkerPool::*loop)(Worker&));
   void work(Worker& worker);
+  void stand_by(Worker& reserve);
   void run_first(Queue& queue, Lock& lock, Worker& worker);
   void help(SharedJobs& jobs, Lock& lock, Worker& worker);
   void run_brief_tasks(Duration& credit, Worker& worker);
 
   const std::size_t size_;
+  const Worker* const reserve_;
   std::mutex mutex_;
   std::condition_variable work_came_;
   std::condition_variable helper_left_;
@@ -64,6 +69,9 @@ class WorkerPool {
   std::vector<SharedJobs*> shared_;
   std::atomic<std::size_t> waiting_ = 0;
   bool stopping_ = false;
+  std::atomic<std::uint64_t> begun_ = 0;  // Tasks and jobs, but for the reserve's tasks.
+  std::condition_variable reserve_called_;
+  bool reserve_asleep_ = false;
   std::vector<std::thread> threads_;
 };
 

@@ -57,13 +57,19 @@ void add_tick_metrics(MetricsPage& page, const CountTotals& totals) {
   page.sample("_sum", totals[Count::kTickNanoseconds] / 1e9);
   page.sample("_count", ticks);
   page.counter("ticks_total", "Ticks run.", totals[Count::kTicks]);
+  page.counter("inline_ticks_total", "Those that ran on a network thread.", totals[Count::kInlineTicks]);
   page.counter("repeated_ticks_total", "Ticks answered from a kept reply.", totals[Count::kRepeatedTicks]);
   page.counter("missed_ticks_total", "Free-running ticks left out for being late.",
                totals[Count::kLateTicks]);
   page.counter("agent_runs_total", "Times that an agent ran.", totals[Count::kAgentsRun]);
   page.counter("commands_total", "Commands and cancellations.", totals[Count::kCommands]);
-  page.counter("faults_total", "Script errors and spent budgets.", totals[Count::kFaults]);
+  page.counter("faults_total", "Script errors, spent budgets and limits that brains met.",
+               totals[Count::kFaults]);
   page.counter("events_dropped_total", "Events dropped from full queues.", totals[Count::kEventsDropped]);
+  page.family("undeclared_total", "counter", "What games sent that the game file does not declare.");
+  page.sample("kind", "key", totals[Count::kUndeclaredKeys]);
+  page.sample("kind", "event", totals[Count::kUndeclaredEvents]);
+  page.sample("kind", "row", totals[Count::kUnknownRows]);
   page.family("refused_requests_total", "counter", "Requests answered with an error.");
   for (std::size_t code = 0; code < totals.refusals.size(); ++code) {
     page.sample("code", kRefusalNames[code], totals.refusals[code]);
@@ -78,6 +84,10 @@ void add_world_metrics(MetricsPage& page, const HostSetup& setup, const HostStat
   page.gauge("worlds_limit", "The value of --max-worlds.", setup.options.worlds);
   page.counter("worlds_lost_total", "Worlds dropped after a failure in mid-tick.",
                totals[Count::kWorldsLost]);
+  page.gauge("stuck_worlds", "Worlds whose tick has run for --stuck-after seconds.", status.stuck.size());
+  page.counter("stuck_ticks_total", "Ticks that ran so long.", status.times_stuck);
+  page.gauge("world_memory_bytes", "What all worlds store.", status.memory_bytes);
+  page.gauge("world_memory_limit_bytes", "The value of --max-memory-bytes.", setup.options.memory_bytes);
   page.family("agents", "gauge", "Agents, by whether they ran in their world's last tick.");
   page.sample("state", "awake", awake);
   page.sample("state", "asleep", agents - awake);
@@ -200,6 +210,9 @@ std::string metrics_text(const AdminView& view) {
   const CountTotals totals = view.host.totals();
   add_tick_metrics(page, totals);
   add_world_metrics(page, view.host.setup(), view.host.status(), totals);
+  page.gauge("oldest_unanswered_command_seconds",
+             "The game time for which an awaited command has had no result, as of the scrape before.",
+             view.host.oldest_unanswered_seconds());
   add_store_metrics(page, view.host.setup().archive, totals);
   add_cluster_metrics(page, view.host.setup().archive, totals);
   add_record_metrics(page, view.recorder);

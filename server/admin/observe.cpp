@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/text/json_fields.hpp"
+#include "core/engine/world_survey.hpp"
 #include "server/admin/parameters.hpp"
 #include "server/worlds/agent_trace.hpp"
 #include "server/worlds/world_host.hpp"
@@ -30,7 +31,7 @@ std::vector<Value> most_sampled_first(std::vector<Value> items) {
   return items;
 }
 
-Value profile_json(const NodeProfile::Result& profile) {
+Value profile_json(const NodeProfile::Result& profile, const std::vector<std::string>& stuck) {
   std::vector<Value> nodes;
   std::map<std::string, std::uint64_t> by_tree;
   std::uint64_t samples = 0;
@@ -49,11 +50,37 @@ Value profile_json(const NodeProfile::Result& profile) {
   return json_object({{"seconds", seconds_in(profile.time)},
                       {"rounds", profile.rounds},
                       {"samples", samples},
+                      {"stuck", stuck},
                       {"trees", most_sampled_first(std::move(trees))},
                       {"nodes", most_sampled_first(std::move(nodes))}});
 }
 
+Value unanswered_json(const World& world) {
+  const std::optional<UnansweredCommand> oldest = oldest_unanswered(world);
+  if (!oldest) return {};
+  return json_object({{"agent", oldest->agent},
+                      {"id", std::uint64_t{oldest->id}},
+                      {"action", oldest->action},
+                      {"seconds", oldest->seconds}});
+}
+
+Value stuck_world_json(const RunningTick& running) {
+  return json_object({{"world", running.world},
+                      {"tick", running.tick - 1},
+                      {"agents", running.agents},
+                      {"version", running.version},
+                      {"tick_seconds", running.seconds},
+                      {"stuck", true}});
+}
+
 }  // namespace
+
+std::vector<std::string> stuck_worlds(const AdminView& view) {
+  std::vector<std::string> names;
+  for (const RunningTick& running : view.host.status().stuck) names.push_back(running.world);
+  std::ranges::sort(names);
+  return names;
+}
 
 HttpError no_such_world(const std::string& world) {
   return {404, fmt::format("there is no world '{}'", world)};
@@ -77,8 +104,14 @@ HttpResponse answer_worlds(const AdminView& view, const HttpRequest& request) {
                                           {"hz", hosted.hz() > 0 ? Value::number(hosted.hz()) : Value()},
                                           {"version", hosted.version().hash},
                                           {"tick_seconds", seconds_in(hosted.tick_cost())},
-                                          {"peer", text_or_null(hosted.ownership().peer())}});
+                                          {"peer", text_or_null(hosted.ownership().peer())},
+                                          {"bytes", hosted.world().memory_bytes()},
+                                          {"oldest_unanswered", unanswered_json(hosted.world())},
+                                          {"stuck", false}});
   });
+  for (const RunningTick& running : view.host.status().stuck) {
+    if (matches_pattern(running.world, pattern)) by_name[running.world] = stuck_world_json(running);
+  }
   std::vector<Value> worlds;
   worlds.reserve(by_name.size());
   for (const auto& entry : by_name) worlds.push_back(entry.second);
@@ -118,6 +151,7 @@ HttpResponse answer_trace(const AdminView& view, const HttpRequest& request) {
   if (refusal) return error_response(refusal->status, refusal->what());
   while (!view.stopping && SteadyClock::now() < ends && !trace->wait(kStopCheckInterval)) {
   }
+  trace->end();  // If the world is stuck, it drops the trace after that tick.
   view.host.visit(world, [&trace](HostedWorld& hosted) { hosted.end_trace(*trace); });
   return json_response(200, json_object({{"world", world}, {"agent", agent}, {"ticks", trace->ticks()}}));
 }
@@ -125,7 +159,7 @@ HttpResponse answer_trace(const AdminView& view, const HttpRequest& request) {
 HttpResponse answer_profile(const AdminView& view, const HttpRequest& request) {
   const std::optional<NodeProfile::Result> profile = view.host.take_profile(watch_time(request));
   if (!profile) return error_response(409, "a profile is being taken already");
-  return json_response(200, profile_json(*profile));
+  return json_response(200, profile_json(*profile, stuck_worlds(view)));
 }
 
 }  // namespace brainyard

@@ -9,6 +9,9 @@ namespace brainyard {
 HttpError no_such_world(const std::string& world);
 HttpError no_such_agent(const std::string& world, AgentId agent);
 
+// Their names.
+std::vector<std::string> stuck_worlds(const AdminView& view);
+
 HttpResponse answer_worlds(const AdminView& view, const HttpRequest& request);
 HttpResponse answer_inspect(const AdminView& view, const HttpRequest& request);
 HttpResponse answer_trace(const AdminView& view, const HttpRequest& request);

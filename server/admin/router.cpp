@@ -6,6 +6,7 @@
 
 #include "base/settings/settings.hpp"
 #include "core/value/suggest.hpp"
+#include "server/worlds/world_host.hpp"
 
 namespace brainyard {
 namespace {
@@ -49,6 +50,8 @@ HttpResponse answer_route(const AdminRoute& route, const AdminView& view, const 
     return route.answer(view, request);
   } catch (const HttpError& error) {
     return error_response(error.status, error.what());
+  } catch (const WorldStuck& error) {
+    return error_response(503, error.what());
   } catch (const UsageError& error) {
     return error_response(400, error.what());
   } catch (const std::exception& error) {

@@ -32,8 +32,10 @@ HttpResponse answer_health(const AdminView& view, const HttpRequest& /*request*/
 }
 
 HttpResponse answer_readiness(const AdminView& view, const HttpRequest& request) {
-  return view.host.status().lacks_lease ? HttpResponse{.status = 503, .body = "no lease\n"}
-                                        : answer_health(view, request);
+  const HostStatus status = view.host.status();
+  if (status.lacks_lease) return {.status = 503, .body = "no lease\n"};
+  if (!status.stuck.empty()) return {.status = 503, .body = "a world is stuck\n"};
+  return answer_health(view, request);
 }
 
 HttpResponse answer_metrics(const AdminView& view, const HttpRequest& /*request*/) {
@@ -52,6 +54,8 @@ HttpResponse answer_status(const AdminView& view, const HttpRequest& /*request*/
                                          {"reload_errors", problem_lines(status.errors, Severity::kError)},
                                          {"worlds", view.host.status().worlds},
                                          {"agents", view.host.status().agents},
+                                         {"stuck", stuck_worlds(view)},
+                                         {"rollback_reason", text_or_null(status.rollback_reason)},
                                          {"connections", view.game_port.counts().open},
                                          {"draining", view.host.status().draining}}));
 }

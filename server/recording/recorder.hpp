@@ -20,6 +20,11 @@ class Recorder {
   // For HostSetup::on_new_world.
   void follow(HostedWorld& world);
 
+  // Writes what is queued, for a process that must end while a world still ticks. Nothing is written after.
+  void stop() {
+    for (const auto& writer : writers_) writer->stop();
+  }
+
   const RecordCounts& counts() const { return counts_; }
   std::uint64_t bytes_on_disk() const { return folder_.bytes(); }
 

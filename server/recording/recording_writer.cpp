@@ -26,13 +26,13 @@ RecordingWriter::RecordingWriter(std::size_t number, const RecordOptions& option
       counts_(counts),
       thread_([this] { run(); }) {}
 
-RecordingWriter::~RecordingWriter() {
+void RecordingWriter::stop() {
   {
     const std::lock_guard lock(mutex_);
     stopping_ = true;
   }
   wake_.notify_one();
-  thread_.join();
+  if (thread_.joinable()) thread_.join();
 }
 
 void RecordingWriter::add(const std::shared_ptr<RecordingFile>& recording, TickStretch tick) {

@@ -17,7 +17,9 @@ class RecordingWriter {
   RecordingWriter(std::size_t number, const RecordOptions& options, RecordFolder& folder,
                   RecordCounts& counts);
   // Writes all that it was given.
-  ~RecordingWriter();
+  ~RecordingWriter() { stop(); }
+  // Writes what is queued, and ends its thread.
+  void stop();
 
   // These never wait for the disk.
   void add(const std::shared_ptr<RecordingFile>& recording, TickStretch tick);

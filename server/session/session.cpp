@@ -13,7 +13,9 @@ namespace {
 constexpr Duration kDriverTurn = std::chrono::microseconds(250);
 // With this much still unread at the end of a turn, requests are queued, so that all workers share them.
 constexpr std::size_t kBacklogBytes = 16 << 10;
-// A larger frame is decoded on a worker.
+// A larger frame is decoded on a worker. This holds a tick of skirmish for 10,000 agents, which runs inline.
+constexpr std::size_t kInlineFrameBytes = 256 << 10;
+// A larger request, if it is queued, is a long task.
 constexpr std::size_t kSmallFrameBytes = 32 << 10;
 // What a peer may send before it has shown a token.
 constexpr std::size_t kStrangerBytes = 16 << 10;
@@ -83,7 +85,7 @@ Conversation::Next Session::advance() {
     if (!frame) return advance_without_frame();
     if (options_.turned_away) break;
 
-    if (frame->size() > kSmallFrameBytes) {
+    if (frame->size() > kInlineFrameBytes) {
       take_on_worker(*frame);
       continue;
     }

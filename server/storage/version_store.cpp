@@ -7,6 +7,7 @@
 #include <protozero/pbf_reader.hpp>
 #include <protozero/pbf_writer.hpp>
 #include <set>
+#include <utility>
 
 #include "base/log/log.hpp"
 #include "base/text/json_fields.hpp"
@@ -17,6 +18,7 @@ namespace brainyard {
 namespace {
 
 constexpr std::uint64_t kHistoryFormat = 1;
+constexpr std::size_t kMostTrials = 1000;
 
 // A pack is this line with the checksum of the rest, and then Protobuf fields. Each path precedes its bytes.
 enum PackField : protozero::pbf_tag_type {
@@ -44,7 +46,19 @@ Value history_json(const VersionHistory& history) {
     versions.push_back(json_object(
         {{"version", past.hash}, {"live_since", past.live_since}, {"rolled_back", past.rolled_back}}));
   }
+  // Releases that know nothing of trials pass over them, so the format is still 1.
+  std::vector<Value> trials;
+  trials.reserve(history.trials.size());
+  for (const auto& [server, trial] : history.trials) {
+    const Value rate = trial.former_fault_rate ? Value::number(*trial.former_fault_rate) : Value();
+    trials.push_back(json_object({{"server", server},
+                                  {"version", trial.version},
+                                  {"former_fault_rate", rate},
+                                  {"crashes", trial.crashes},
+                                  {"running", trial.running}}));
+  }
   return json_object({{"format", kHistoryFormat},
+                      {"trials", trials},
                       {"versions", versions},
                       {"canary", history.canary},
                       {"canary_worlds", history.canary_worlds},
@@ -63,6 +77,14 @@ VersionHistory history_from(const Value& json) {
   for (const Value& world : json.field("canary_worlds").as_list())
     history.canary_worlds.emplace_back(world.as_string());
   history.held = json.field("held").as_string();
+  for (const Value& trial : json.field("trials").as_list()) {
+    const Value& rate = trial.field("former_fault_rate");
+    if (!is_hash(trial.field("version").as_string())) continue;
+    history.trials[std::string(trial.field("server").as_string())] = {
+        std::string(trial.field("version").as_string()),
+        rate.is_number() ? std::optional(rate.to_double()) : std::nullopt,
+        trial.field("crashes").to_unsigned().value_or(0), trial.field("running").is_true()};
+  }
   return history;
 }
 
@@ -149,6 +171,32 @@ void VersionStore::save_history(const VersionHistory& history, std::set<std::str
   }
 }
 
+TrialRecord VersionStore::trial_in(const VersionHistory& history) const {
+  const auto found = history.trials.find(server_);
+  return found == history.trials.end() ? TrialRecord{} : found->second;
+}
+
+void VersionStore::save_trial(const TrialRecord& trial) {
+  const std::lock_guard lock(mutex_);
+  if (std::exchange(trial_, trial) == trial || !version_files_) return;
+  try {
+    // Another server may have changed the history since this one did, and that must stand.
+    VersionHistory stored = load_history();
+    if (!stored.versions.empty()) write_with_trial(std::move(stored));
+  } catch (const std::exception& error) {
+    ++failed_writes_;
+    log_error("{}; a restart will not know which version is on trial (see --state)", error.what());
+  }
+}
+
+void VersionStore::write_with_trial(VersionHistory history) {
+  history.trials.erase(server_);
+  // Servers that were killed and never came back leave theirs behind.
+  while (history.trials.size() >= kMostTrials) history.trials.erase(history.trials.begin());
+  if (!trial_.version.empty()) history.trials[server_] = trial_;
+  version_files_->write_history(to_pretty_json(Json::from_value(history_json(history))));
+}
+
 void VersionStore::refresh(std::set<std::string> needed) {
   std::unique_lock lock(mutex_);
   complete_needs(needed);
@@ -176,8 +224,9 @@ void VersionStore::write_packs() {
 
 void VersionStore::write_history() {
   write_packs();  // The stored history must never name a version that is not stored.
-  if (!history_written_)
-    version_files_->write_history(to_pretty_json(Json::from_value(history_json(history_))));
+  if (history_written_) return;
+  if (shared()) history_.trials = load_history().trials;
+  write_with_trial(history_);
   history_written_ = true;
 }
 

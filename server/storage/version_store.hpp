@@ -20,11 +20,22 @@ struct PastVersion {
   bool rolled_back = false;
 };
 
+// A version that one server was loading or had on trial.
+struct TrialRecord {
+  bool operator==(const TrialRecord&) const = default;
+
+  std::string version;  // Empty for none.
+  std::optional<double> former_fault_rate;
+  std::uint64_t crashes = 0;
+  bool running = true;  // A start that finds this set knows that the process did not stop in good order.
+};
+
 struct VersionHistory {
   std::vector<PastVersion> versions;  // Oldest first; the last is live.
   std::string canary;
   std::vector<std::string> canary_worlds;
   std::string held;  // The hash of files that were rolled back, and must not be loaded again by themselves.
+  std::map<std::string, TrialRecord> trials;  // By server, since a cluster shares its history.
 };
 
 // A version's files as one checksummed string, and back.
@@ -35,14 +46,18 @@ std::optional<ProjectFiles> unpack_version(std::string_view bytes);
 // save. Any thread may use it.
 class VersionStore {
  public:
-  // With no storage, all is kept in memory.
-  explicit VersionStore(std::unique_ptr<VersionFiles> version_files)
-      : version_files_(std::move(version_files)) {}
+  // With no storage, all is kept in memory. `server` tells this one from others that share the storage.
+  explicit VersionStore(std::unique_ptr<VersionFiles> version_files, std::string server = "")
+      : version_files_(std::move(version_files)), server_(std::move(server)) {}
 
   // Empty if none is stored. Throws if it was written in a newer format.
   VersionHistory load_history() const;
   // Also drops the files of every version that neither it nor `needed` names. kAnyVersion keeps all.
   void save_history(const VersionHistory& history, std::set<std::string> needed);
+  // This server's, as the last process left it.
+  TrialRecord trial_in(const VersionHistory& history) const;
+  // Changes only this server's trial in the stored history.
+  void save_trial(const TrialRecord& trial);
   // Writes the versions that failing storage missed. Throws if it still fails.
   void write_missed();
   // For shared storage: keeps the history's versions and these on it, and puts back any that it has lost.
@@ -60,12 +75,15 @@ class VersionStore {
   bool complete_needs(std::set<std::string>& needed) const;
   void write_packs();
   void write_history();
+  void write_with_trial(VersionHistory history);
 
   const std::unique_ptr<VersionFiles> version_files_;
+  const std::string server_;
   mutable std::mutex mutex_;
   mutable std::map<std::string, std::string> packs_;  // Those that the storage lacks, or might lose.
   std::set<std::string> unwritten_;
   VersionHistory history_;
+  TrialRecord trial_;
   bool history_written_ = true;
   std::atomic<std::uint64_t> failed_writes_ = 0;
 };

@@ -16,11 +16,6 @@ Diagnostic problem(std::string message) { return {.message = std::move(message)}
 
 constexpr Duration kFilesRefreshInterval = std::chrono::seconds(1);
 
-double fault_rate(const Version& version) {
-  const std::uint64_t runs = version.agents_run;
-  return runs == 0 ? 0 : static_cast<double>(version.faults) / static_cast<double>(runs);
-}
-
 Diagnostics only_errors(Diagnostics problems) {
   std::erase_if(problems, [](const Diagnostic& one) { return one.severity != Severity::kError; });
   return problems;
@@ -34,23 +29,67 @@ bool same_problems(const Diagnostics& a, const Diagnostics& b) {
 }  // namespace
 
 Releases::Releases(WorldHost& host, BrainOptions brains, ReloadOptions options,
-                   std::unique_ptr<VersionFiles> version_files)
+                   std::unique_ptr<VersionFiles> version_files, std::string server)
     : host_(host),
       brains_(std::move(brains)),
       options_(std::move(options)),
-      store_(std::move(version_files)) {
+      store_(std::move(version_files), std::move(server)) {
   state_.history = store_.load_history();
   const ProjectOnDisk project = read_files();
   state_.files_version = version_hash(project.files, brains_.load);
+  TrialRecord trial = count_crash();
+  const VersionHistory& history = state_.history;
+  const bool files_are_new = !history.versions.empty() &&
+                             state_.files_version != history.versions.back().hash &&
+                             state_.files_version != history.canary && state_.files_version != history.held;
+  const bool loads_files = options_.mode != "manual" && options_.rollback_window > 0;
+  if (files_are_new && loads_files && trial.version != state_.files_version) trial = {state_.files_version};
+  starting_trial_ = trial;
+  store_.save_trial(trial);
   if (!start_as_before(project)) start_from_files(project);
+  resume_trial(trial);
+  starting_trial_ = {};
   publish();
+}
+
+// Gives the trial that the last process left, unless its version has now crashed too often and is withdrawn.
+TrialRecord Releases::count_crash() {
+  VersionHistory& history = state_.history;
+  TrialRecord trial = store_.trial_in(history);
+  if (trial.version.empty() || history.versions.empty() || options_.rollback_window == 0) return {};
+  if (!std::exchange(trial.running, true) || ++trial.crashes < options_.rollback_crashes) return trial;
+  const std::string failure = fmt::format("was on trial when the server died, {} time{}", trial.crashes,
+                                          trial.crashes == 1 ? "" : "s");
+  log_error("version {} {}", trial.version, failure);
+  const auto is_other = [&trial](const PastVersion& past) {
+    return !past.rolled_back && past.hash != trial.version;
+  };
+  if (std::ranges::none_of(history.versions, is_other)) return {};
+  if (history.canary == trial.version) {
+    history.canary.clear();
+    history.canary_worlds.clear();
+  }
+  if (history.versions.back().hash == trial.version) history.versions.back().rolled_back = true;
+  history.held = trial.version;
+  ++state_.rollbacks;
+  note_automatic_rollback(trial.version, failure);
+  return {};
+}
+
+void Releases::resume_trial(const TrialRecord& before) {
+  const std::shared_ptr<Version>& newest = deployment_.canary ? deployment_.canary : deployment_.live;
+  if (newest->hash != before.version) return;
+  trial_ = Trial{newest, before.former_fault_rate, SteadyClock::now() + duration_of(options_.rollback_window),
+                 before.crashes};
 }
 
 // A restart must not let in files that the running server would have kept out.
 bool Releases::start_as_before(const ProjectOnDisk& project) {
   const VersionHistory before = state_.history;
   const std::string files = state_.files_version;
-  if (before.versions.empty() || files == before.versions.back().hash) return false;
+  if (before.versions.empty() ||
+      (files == before.versions.back().hash && !before.versions.back().rolled_back))
+    return false;
   const bool manual = options_.mode == "manual";
   const bool held = files == before.held;
   if (!held && !manual && before.canary.empty() && options_.canary_worlds.empty()) return false;
@@ -131,7 +170,11 @@ ReleaseResult Releases::take_files(const ProjectOnDisk& project, const ReloadReq
 
   Diagnostics problems;
   std::shared_ptr<Version> version = host_.deployment()->find(files);
-  if (!version) version = load(project, problems);
+  if (!version) {
+    // Loading runs the scripts, which may be what kills the process.
+    if (options_.rollback_window > 0 && starting_trial_.version != files) store_.save_trial({files});
+    version = load(project, problems);
+  }
   if (!version) return refuse_files(problems);
   const std::vector<std::string>& worlds =
       request.canary_worlds.empty() ? options_.canary_worlds : request.canary_worlds;
@@ -152,9 +195,10 @@ ReleaseResult Releases::take_files(const ProjectOnDisk& project, const ReloadReq
   }
   log_diagnostics(problems);
   store_.put(version->hash, project.files);
-  put_on_probation(version);
+  put_on_trial(version);
   deploy(next);
   ++state_.reloads;
+  state_.rollback_reason.clear();
   log_info("version {} is {}", version->hash, next.canary ? "the canary" : "live");
   return {next.canary ? ReleaseOutcome::kCanary : ReleaseOutcome::kLive, problems};
 }
@@ -176,7 +220,7 @@ ReleaseResult Releases::promote() {
   const Deployment next{deployment_.canary};
   Diagnostics problems;
   if (!keeps_trees_in_use(next, problems)) return {ReleaseOutcome::kRefused, problems};
-  put_on_probation(next.live);
+  put_on_trial(next.live);
   deploy(next);
   log_info("version {} is live", next.live->hash);
   publish();
@@ -205,7 +249,8 @@ ReleaseResult Releases::go_back(std::string_view to, const std::string& held) {
 
   state_.history.held = held == next.live->hash ? "" : held;
   state_.history.versions.back().rolled_back = !stays_live;
-  probation_.reset();
+  trial_.reset();
+  state_.rollback_reason.clear();
   deploy(next);
   ++state_.rollbacks;
   log_warn("rolled back to version {}", next.live->hash);
@@ -236,37 +281,59 @@ std::optional<std::string> Releases::rollback_target(std::string_view to, Diagno
 void Releases::tend() {
   refresh_version_files();
   const std::lock_guard lock(turn_);
-  free_unused();
+  const bool freed = free_unused();
   measure_memory();
-  if (!probation_) return;
-  const std::shared_ptr<Version> version = probation_->version;
-  const double rate = fault_rate(*version);
-  const double former = probation_->former_fault_rate;
-  const bool jumped =
-      version->faults >= options_.rollback_faults && rate > 2 * former + options_.rollback_rate;
-  if (jumped || SteadyClock::now() > probation_->ends) probation_.reset();
-  if (!jumped) return;
+  judge_trial();
+  // A bad version may have left much behind in the allocator, though no world stores it.
+  host_.return_memory(freed && !state_.history.held.empty());
+}
 
-  log_error("version {} has {:.3g} faults for each agent run, against {:.3g} before it", version->hash, rate,
-            former);
-  // Only that version is held, since the files on disk may be its fix already.
-  const ReleaseResult result = go_back("", version->hash);
-  if (result.outcome == ReleaseOutcome::kRolledBack) {
-    note_files_after_rollback(state_.files_version);
-    ++state_.automatic_rollbacks;
-  } else {
-    log_diagnostics(result.problems);
-    log_error("it cannot be rolled back");
+void Releases::judge_trial() {
+  if (!trial_) return;
+  const Instant now = SteadyClock::now();
+  const Trial::Verdict verdict = trial_->judge(options_, host_.running_ticks(), now);
+  if (!verdict.over) return;
+  const std::string version = std::exchange(trial_, std::nullopt)->version->hash;
+  if (!verdict.failure.empty()) {
+    log_error("version {} {}", version, verdict.failure);
+    // Only that version is held, since the files on disk may be its fix already.
+    const ReleaseResult result = go_back("", version);
+    if (result.outcome == ReleaseOutcome::kRolledBack) {
+      note_files_after_rollback(state_.files_version);
+      note_automatic_rollback(version, verdict.failure);
+    } else {
+      log_diagnostics(result.problems);
+      log_error("it cannot be rolled back");
+    }
   }
   publish();
 }
 
-void Releases::put_on_probation(const std::shared_ptr<Version>& version) {
+void Releases::note_automatic_rollback(const std::string& version, const std::string& failure) {
+  ++state_.automatic_rollbacks;
+  state_.rollback_reason = fmt::format("version {} {}", version, failure);
+}
+
+void Releases::put_on_trial(const std::shared_ptr<Version>& version) {
   // A version that is itself still on trial is no standard to judge by.
-  const double former = probation_ ? probation_->former_fault_rate : fault_rate(*deployment_.live);
-  probation_.reset();
-  if (options_.rollback_window == 0 || version == deployment_.live) return;
-  probation_ = Probation{version, former, SteadyClock::now() + duration_of(options_.rollback_window)};
+  std::optional<double> former = trial_ ? trial_->former_fault_rate : std::nullopt;
+  if (!former) former = fault_rate(*deployment_.live);
+  trial_.reset();
+  if (options_.rollback_window > 0 && version != deployment_.live)
+    trial_ = Trial{version, former, SteadyClock::now() + duration_of(options_.rollback_window)};
+  store_.save_trial(trial_record());
+}
+
+TrialRecord Releases::trial_record() const {
+  return trial_ ? TrialRecord{trial_->version->hash, trial_->former_fault_rate, trial_->crashes}
+                : TrialRecord{};
+}
+
+void Releases::stop() {
+  const std::lock_guard lock(turn_);
+  TrialRecord record = trial_record();
+  record.running = !trial_;
+  store_.save_trial(record);
 }
 
 std::shared_ptr<Version> Releases::load(const ProjectOnDisk& project, Diagnostics& problems) {
@@ -288,11 +355,11 @@ std::vector<std::shared_ptr<Version>> Releases::loaded() const {
   return loaded_;
 }
 
-void Releases::free_unused() {
+bool Releases::free_unused() {
   const std::lock_guard lock(loaded_mutex_);
-  std::erase_if(loaded_, [](const auto& version) {
-    return version.use_count() == 1 && version->library.use_count() == 1;
-  });
+  return 0 < std::erase_if(loaded_, [](const auto& version) {
+           return version.use_count() == 1 && version->library.use_count() == 1;
+         });
 }
 
 std::shared_ptr<Version> Releases::recall(const std::string& hash) {
@@ -421,6 +488,7 @@ void Releases::measure_memory() {
 }
 
 void Releases::publish() {
+  store_.save_trial(trial_record());
   measure_memory();
   state_.failed_writes = store_.failed_writes();
   const std::lock_guard lock(published_mutex_);

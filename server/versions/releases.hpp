@@ -9,6 +9,7 @@
 #include "base/threads/clock.hpp"
 #include "server/storage/version_store.hpp"
 #include "server/versions/reload_options.hpp"
+#include "server/versions/trial.hpp"
 #include "server/worlds/deployment.hpp"
 
 namespace brainyard {
@@ -36,6 +37,7 @@ struct ReleaseStatus {
   std::uint64_t refused_reloads = 0;
   std::uint64_t rollbacks = 0;
   std::uint64_t automatic_rollbacks = 0;
+  std::string rollback_reason;  // Of the automatic rollback that is in force, if one is.
   std::uint64_t failed_writes = 0;
   std::uint64_t loaded_versions = 0;  // In memory: an idle world keeps its version until its next tick.
   std::uint64_t script_bytes = 0;     // Of all those.
@@ -48,8 +50,11 @@ class Releases {
  public:
   // Deploys the first version, from the files or from the store. Throws if there is none.
   // `brains.load.workers` must be the host's number of threads. `version_files` may be null.
+  // `server` names this one in a cluster, and must be the same after a restart.
   Releases(WorldHost& host, BrainOptions brains, ReloadOptions options,
-           std::unique_ptr<VersionFiles> version_files);
+           std::unique_ptr<VersionFiles> version_files, std::string server = "");
+  // Notes that the process is ending in good order. No change of version may follow.
+  void stop();
 
   // The files have settled after a change. They are read, and taken if they are `still_unchanged` then. False
   // if it is worth offering the same files again later.
@@ -59,7 +64,7 @@ class Releases {
   // To a version named by the start of its hash. With none: ends a canary, or else goes to the last version
   // that was not itself rolled back.
   ReleaseResult roll_back(std::string_view to);
-  // Call often: it rolls back a new version whose faults have jumped, and frees those that no world runs.
+  // Call often: it rolls back a new version that fails its trial, and frees those that no world runs.
   // In a cluster it also keeps the versions that are needed in Redis. Only one thread may call it.
   void tend();
 
@@ -73,13 +78,9 @@ class Releases {
   ReleaseStatus status() const;
 
  private:
-  struct Probation {
-    std::shared_ptr<Version> version;
-    double former_fault_rate = 0;
-    Instant ends;
-  };
-
   ProjectOnDisk read_files() const;
+  TrialRecord count_crash();
+  void resume_trial(const TrialRecord& before);
   bool start_as_before(const ProjectOnDisk& project);
   void start_from_files(const ProjectOnDisk& project);
   bool start_from_store(const std::string& reason);
@@ -93,12 +94,15 @@ class Releases {
   std::optional<ProjectFiles> stored_files(const std::string& hash) const;
   std::shared_ptr<Version> keep_loaded(std::shared_ptr<const Library> library);
   std::vector<std::shared_ptr<Version>> loaded() const;
-  void free_unused();
+  bool free_unused();
   std::set<std::string> needed_versions();
   void save_history();
   void refresh_version_files();
   bool keeps_trees_in_use(const Deployment& next, Diagnostics& problems);
-  void put_on_probation(const std::shared_ptr<Version>& version);
+  void put_on_trial(const std::shared_ptr<Version>& version);
+  TrialRecord trial_record() const;
+  void judge_trial();
+  void note_automatic_rollback(const std::string& version, const std::string& failure);
   void deploy(Deployment next);
   Diagnostic held_problem() const;
   void measure_memory();
@@ -112,7 +116,8 @@ class Releases {
   VersionStore store_;
   ReleaseStatus state_;
   Deployment deployment_;
-  std::optional<Probation> probation_;
+  std::optional<Trial> trial_;
+  TrialRecord starting_trial_;   // Only while the constructor runs: the trial that this start carries on.
   bool may_pass_later_ = false;  // The files were refused for a cause outside them.
 
   Instant next_refresh_;

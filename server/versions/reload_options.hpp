@@ -21,6 +21,8 @@ struct ReloadOptions {
   double rollback_window = 60;
   std::uint64_t rollback_faults = 100;
   double rollback_rate = 0.01;
+  // Or if the process dies this many times within the window, which starts again with the process.
+  std::uint64_t rollback_crashes = 2;
 
   void declare(Settings& settings);
 };

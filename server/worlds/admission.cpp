@@ -35,6 +35,11 @@ std::optional<Refusal> refuse_open(const Request& open, HostedWorld* held, const
                    fmt::format("this world's {} agents would pass the server's limit of {} (--max-agents)",
                                agents, shared.agents.most)};
   }
+  if (shared.memory.free_bytes() <= (found && found->world ? found->world->memory_bytes() : 0)) {
+    return Refusal{RefusalCode::kLimit,
+                   fmt::format("this world would pass the server's limit of {} bytes (--max-memory-bytes)",
+                               shared.memory.bytes.most)};
+  }
   return std::nullopt;
 }
 

@@ -8,6 +8,10 @@ void HostOptions::declare(Settings& settings) {
   settings.bytes("max-frame-bytes", "One message", frame_bytes, 256, 1 << 30);
   settings.count("max-agents", "Agents, in all worlds together", agents, 1, kVast);
   settings.count("max-worlds", "Worlds", worlds, 1, kVast);
+  settings.bytes("max-memory-bytes",
+                 "What all worlds store; for a server, half of its cgroup's or rlimit's memory", memory_bytes,
+                 1, kNoLimit);
+  settings.find("max-memory-bytes")->default_text.clear();
   settings.count("max-kept-replies", "One world's unacknowledged replies", kept_replies, 1, kVast);
   settings.bytes("max-kept-bytes", "Their size", kept_bytes, 1, kVast);
   settings.bytes("max-export-bytes", "The brains in one export", export_bytes, 1, kVast);

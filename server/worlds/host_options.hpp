@@ -4,16 +4,20 @@
 #include <cstdint>
 
 #include "base/settings/settings.hpp"
+#include "core/limits.hpp"
 
 namespace brainyard {
 
 struct HostOptions {
   double linger = 300;
+  double stuck_after = 10;
   double brain_log_rate = 200;  // Lines a second, from all worlds together.
 
   std::uint64_t frame_bytes = 64 << 20;
   std::uint64_t agents = 4000000;
   std::uint64_t worlds = 65536;
+  std::uint64_t memory_bytes =
+      kNoLimit;  // What all worlds store. A server takes its default from the system.
 
   // One world: the replies that it keeps for a client that may ask again.
   std::uint64_t kept_replies = 1024;

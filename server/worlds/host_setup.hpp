@@ -22,8 +22,8 @@ struct HostSetup {
   std::function<void(HostedWorld&)> on_new_world;  // As a world is made or restored, before any tick.
   bool threaded = true;  // If not, a simulation runs the pools' tasks and rings the alarms.
 
-  // What LoadOptions::workers must be for this host's versions.
-  std::size_t threads() const { return workers + drivers; }
+  // What LoadOptions::workers must be for this host's versions. One is the workers' reserve.
+  std::size_t threads() const { return workers + drivers + 1; }
   WireLimits wire_limits() const { return {options.frame_bytes, limits.value_depth}; }
 };
 

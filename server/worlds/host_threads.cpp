@@ -15,18 +15,20 @@ std::size_t store_threads(const WorldArchive* archive) {
   return archive->shared() ? kClusterThreads : kFolderThreads;
 }
 
-std::deque<ThreadContext> driver_contexts(std::size_t count) {
+std::deque<ThreadContext> drivers_and_reserve(std::size_t drivers) {
   std::deque<ThreadContext> contexts;
-  while (contexts.size() < count) contexts.emplace_back(contexts.size());
+  while (contexts.size() < drivers) contexts.emplace_back(contexts.size()).serves_network = true;
+  contexts.emplace_back(drivers);
   return contexts;
 }
 
 }  // namespace
 
 HostThreads::HostThreads(const HostSetup& setup)
-    : contexts_(driver_contexts(setup.drivers)),
+    : contexts_(drivers_and_reserve(setup.drivers)),
       alarms(setup.threaded),
-      workers(add_contexts(setup.threaded ? setup.workers : 0, false), "worker"),
+      workers(add_contexts(setup.threaded ? setup.workers : 0, false), "worker",
+              setup.threaded ? &contexts_[setup.drivers] : nullptr),
       store(add_contexts(setup.threaded ? store_threads(setup.archive) : 0, true), "store") {}
 
 std::vector<Worker*> HostThreads::add_contexts(std::size_t count, bool may_wait) {
@@ -53,6 +55,18 @@ CountTotals HostThreads::totals() const {
   CountTotals totals;
   for (const ThreadContext& context : contexts_) context.counters.add_to(totals);
   return totals;
+}
+
+std::vector<RunningTick> HostThreads::running_ticks() const {
+  std::vector<RunningTick> ticks;
+  for (const ThreadContext& context : contexts_) context.ticks.list(ticks);
+  return ticks;
+}
+
+std::vector<RunningTick> HostThreads::age_ticks(double seconds, double stuck_after) {
+  std::vector<RunningTick> newly_stuck;
+  for (ThreadContext& context : contexts_) context.ticks.age(seconds, stuck_after, newly_stuck);
+  return newly_stuck;
 }
 
 void HostThreads::request_samples() {

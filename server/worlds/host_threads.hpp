@@ -11,7 +11,8 @@
 namespace brainyard {
 
 class HostThreads {
-  std::deque<ThreadContext> contexts_;  // The network threads', the workers', and then the store threads'.
+  std::deque<ThreadContext>
+      contexts_;  // The network threads', the reserve's, the workers', and then the store threads'.
 
  public:
   explicit HostThreads(const HostSetup& setup);
@@ -22,6 +23,9 @@ class HostThreads {
   CountTotals totals() const;
   // Each thread that is running a node adds it to its tick's report.
   void request_samples();
+  std::vector<RunningTick> running_ticks() const;
+  // For the watchdog. Gives the ticks that have just become stuck.
+  std::vector<RunningTick> age_ticks(double seconds, double stuck_after);
 
   AlarmClock alarms;
   WorkerPool workers;

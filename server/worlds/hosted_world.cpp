@@ -43,10 +43,12 @@ HostedWorld::HostedWorld(SharedByWorlds& shared, const std::string& name, World 
       seed_(seed),
       kept_(shared.setup.options.kept_replies, shared.setup.options.kept_bytes),
       agents_(shared.agents),
+      memory_(shared.memory),
       ownership_(name, epoch),
       storage_(
           world_, [this] { return copy(); }, shared.threads) {
   agents_.set(world_.agent_count());
+  memory_.measure(world_, 0);
   ++version_->worlds;
 }
 
@@ -67,6 +69,15 @@ void HostedWorld::end(ThreadContext& context) {
   shared_.epochs.retire(name_, epoch());
   context.counters.add(Count::kAgentsAwake, -static_cast<std::int64_t>(agents_awake_));
   --version_->worlds;
+}
+
+WorldWeight HostedWorld::weight(const Request* request) const {
+  if (request ? request->op != Op::kTick : !clock_) return cost_.weight(agents_.count());
+  const TickInput& changes = request ? request->changes : clock_->pending().joined();
+  const std::uint64_t agents = world_.agent_count() + changes.spawn.size();
+  const bool same_version = request && !request->version.empty() ? request->version == version_->hash
+                                                                 : deployment_ == shared_.deployment.number();
+  return same_version && cost_.is_known(changes, agents) ? cost_.weight(agents) : WorldWeight::kHeavy;
 }
 
 void HostedWorld::note_hot_memory(HotMemory& memory) const {
@@ -122,10 +133,11 @@ std::optional<Refusal> HostedWorld::tick(const Request& request, const std::shar
   }
 
   kept_.acknowledge(request.ack.value_or(request.tick - 1));
+  const ThreadTicks::Entry running = list_as_running(began, context);
   std::shared_ptr<TickOutput> output = run_tick(request.changes, context);
   if (storage_.lease_ended()) return lease_ended(name_);
   const std::size_t bytes = send(*output, &request, context);
-  account_for(*output, began, context);
+  account_for(request.changes, *output, began, context);
   kept_.keep(std::move(output), bytes);
   storage_.after_tick(began, !request.version.empty(), context);
   return std::nullopt;
@@ -182,11 +194,12 @@ void HostedWorld::tick_freely(std::int64_t missed, ThreadContext& context) {
   const TickInput changes = clock_->take_input(missed);
   const bool keeps = clock_->acknowledges();
   follow_deployment();
+  const ThreadTicks::Entry running = list_as_running(began, context);
   std::shared_ptr<TickOutput> output = run_tick(changes, context);
   if (storage_.lease_ended()) return;
   const bool has_news = output->command_count() > 0 || !output->report.errors.empty();
   const std::size_t bytes = has_news ? send(*output, nullptr, context) : 0;
-  account_for(*output, began, context);
+  account_for(changes, *output, began, context);
   if (has_news && keeps) {
     kept_.keep(std::move(output), bytes);
   } else {
@@ -208,6 +221,7 @@ bool HostedWorld::move_to(const std::shared_ptr<Version>& version) {
   if (version == version_) return true;
   if (!world_.adopt(version->library)) return false;
   storage_.note_version(version->hash);
+  cost_.forget();
   --version_->worlds;
   ++version->worlds;
   version_ = version;
@@ -229,11 +243,19 @@ void HostedWorld::follow_deployment() {
       {{"world", name_}});
 }
 
+ThreadTicks::Entry HostedWorld::list_as_running(Instant began, ThreadContext& context) {
+  return {context.ticks,
+          {name_, version_->hash, world_.tick_number() + 1, agents_.count(), began, storage_.stored(),
+           storage_.was_stuck()}};
+}
+
 std::shared_ptr<TickOutput> HostedWorld::run_tick(const TickInput& changes, ThreadContext& context) {
   for (const auto& observer : observers_) observer->before_tick(*this, changes);
   std::shared_ptr<TickOutput> output = kept_.blank();
-  const bool shares = context.may_share && cost_.worth_sharing(agents_.count());
+  const bool shares = context.may_share && cost_.worth_sharing(changes, agents_.count());
   PoolTeam team(shared_.threads.workers, context);
+  world_.set_memory_room(
+      memory_.room(std::clamp<std::uint64_t>(shared_.worlds.taken, 1, shared_.setup.threads())));
   world_.tick(changes, *output, context.workspace, shares ? &team : nullptr);
   agents_.set(world_.agent_count());
   std::erase_if(observers_,
@@ -249,14 +271,17 @@ std::size_t HostedWorld::send(const TickOutput& output, const Request* asked, Th
                                     context);
 }
 
-void HostedWorld::account_for(const TickOutput& output, Instant began, ThreadContext& context) {
+void HostedWorld::account_for(const TickInput& changes, const TickOutput& output, Instant began,
+                              ThreadContext& context) {
   const std::uint64_t awake = output.report.agents_run;
   context.counters.add(Count::kAgentsAwake,
                        static_cast<std::int64_t>(awake - std::exchange(agents_awake_, awake)));
+  memory_.measure(world_, kept_.bytes());
   shared_.reports.add(name_, output, *version_, context.counters);
   if (trace_ && !trace_->record(world_, output)) end_trace(*trace_);
   const Duration cost = SteadyClock::now() - began;
-  cost_.add(cost);
+  cost_.add(cost, changes, world_.agent_count());
+  if (context.serves_network) context.counters.add(Count::kInlineTicks);
   context.counters.add_tick(cost);
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "server/worlds/kept_replies.hpp"
+#include "server/worlds/memory_bound.hpp"
 #include "server/worlds/ownership.hpp"
 #include "server/worlds/quota.hpp"
 #include "server/worlds/tick_cost.hpp"
@@ -42,7 +43,8 @@ class HostedWorld {
   double hz() const { return clock_ ? clock_->hz() : 0; }
   std::uint64_t agents_awake() const { return agents_awake_; }
   Duration tick_cost() const { return cost_.average(); }
-  WorldWeight weight() const { return cost_.weight(agents_.count()); }
+  // Where a request should run. With none, it is for a task, which may be a free-running tick.
+  WorldWeight weight(const Request* request) const;
   void note_hot_memory(HotMemory& memory) const;
 
   // Applies an `open`: starts, changes or stops the clock, and for a takeover begins a new epoch.
@@ -65,9 +67,10 @@ class HostedWorld {
   std::optional<Refusal> reserve_agents(const TickInput& changes, bool despawns_count);
   bool move_to(const std::shared_ptr<Version>& version);
   void follow_deployment();
+  ThreadTicks::Entry list_as_running(Instant began, ThreadContext& context);
   std::shared_ptr<TickOutput> run_tick(const TickInput& changes, ThreadContext& context);
   std::size_t send(const TickOutput& output, const Request* asked, ThreadContext& context);
-  void account_for(const TickOutput& output, Instant began, ThreadContext& context);
+  void account_for(const TickInput& changes, const TickOutput& output, Instant began, ThreadContext& context);
   StoredWorld::Copy copy();
 
   SharedByWorlds& shared_;
@@ -79,6 +82,7 @@ class HostedWorld {
   KeptReplies kept_;
   QuotaShare agents_;  // Its agents, and those about to spawn.
   std::uint64_t agents_awake_ = 0;
+  MemoryShare memory_;
   TickCost cost_;
   std::shared_ptr<AgentTrace> trace_;
   std::vector<std::shared_ptr<WorldObserver>> observers_;

@@ -16,7 +16,8 @@ constexpr Duration kVisitorsPatience = std::chrono::milliseconds(20);
 bool Mailbox::answer_inline(GameConnection& from, Request& request, std::size_t bytes, ThreadContext& context,
                             HotMemory* touched) {
   Lock lock(mutex_);
-  if (in_use_ || retired_ || visitors_ > 0 || !queue_.empty() || weight_ != WorldWeight::kLight) return false;
+  if (in_use_ || retired_ || visitors_ > 0 || !queue_.empty() || weight(&request) != WorldWeight::kLight)
+    return false;
   in_use_ = true;
   lock.unlock();
   const bool here = !slot_.needs_store(from, request, context);
@@ -44,12 +45,13 @@ void Mailbox::resume() {
   schedule(lock);
 }
 
-void Mailbox::visit(const std::function<void(WorldSlot&)>& visitor) {
+bool Mailbox::visit(const std::function<void(WorldSlot&)>& visitor) {
   Lock lock(mutex_);
   ++visitors_;
   turn_ended_.wait_for(lock, kVisitorsPatience, [this] { return !in_use_ && !queue_is_next_; });
-  turn_ended_.wait(lock, [this] { return !in_use_; });
+  while (in_use_ && !shared_.watchdog.is_stuck(name())) turn_ended_.wait_for(lock, kVisitorsPatience);
   --visitors_;
+  if (in_use_) return false;
   in_use_ = true;
   lock.unlock();
   std::exception_ptr failure;
@@ -62,6 +64,7 @@ void Mailbox::visit(const std::function<void(WorldSlot&)>& visitor) {
   queue_is_next_ = !queue_.empty();
   end_turn(lock);
   if (failure) std::rethrow_exception(failure);
+  return true;
 }
 
 // One item a turn, so that a world with a backlog waits in the pool like any other.
@@ -133,8 +136,12 @@ void Mailbox::answer(GameConnection& from, Request& request, std::size_t bytes, 
   }
 }
 
+// Only while no thread has the world.
+WorldWeight Mailbox::weight(const Request* request) const {
+  return slot_.world() ? slot_.world()->weight(request) : WorldWeight::kLight;
+}
+
 void Mailbox::end_turn(Lock& lock) {
-  weight_ = slot_.world() ? slot_.world()->weight() : WorldWeight::kLight;
   in_use_ = false;
   if (visitors_ > 0) turn_ended_.notify_all();
   if (!queue_.empty()) return schedule(lock);
@@ -149,7 +156,7 @@ void Mailbox::schedule(Lock& lock) {
   scheduled_ = true;
   const QueuedWork& next = queue_.front();
   WorkerPool& pool = next.uses_store ? shared_.threads.store : shared_.threads.workers;
-  const bool brief = next.uses_store || (next.brief && weight_ != WorldWeight::kHeavy);
+  const bool brief = next.uses_store || (next.brief && weight(next.request.get()) != WorldWeight::kHeavy);
   lock.unlock();
   pool.submit([self = shared_from_this()](Worker& worker) { self->run(ThreadContext::of(worker)); },
               brief ? TaskLength::kBrief : TaskLength::kLong);

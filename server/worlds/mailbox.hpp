@@ -16,7 +16,8 @@ class Mailbox final : public std::enable_shared_from_this<Mailbox> {
  public:
   Mailbox(SharedByWorlds& shared, std::string name) : shared_(shared), slot_(shared, std::move(name)) {}
 
-  // Answers on the calling thread, which saves two thread hops, if the world is idle and light.
+  // Answers on the calling thread, which saves two thread hops, if the world is idle and the request
+  // is known to be light.
   // It then lists in `touched` the memory that its next tick is likely to need.
   bool answer_inline(GameConnection& from, Request& request, std::size_t bytes, ThreadContext& context,
                      HotMemory* touched = nullptr);
@@ -24,7 +25,8 @@ class Mailbox final : public std::enable_shared_from_this<Mailbox> {
   bool post(QueuedWork& work);
   void resume();
   // Waits for the work in hand, and calls `visitor` on this thread, ahead of the queue.
-  void visit(const std::function<void(WorldSlot&)>& visitor);
+  // False, with no call, if the world is stuck.
+  bool visit(const std::function<void(WorldSlot&)>& visitor);
 
   const std::string& name() const { return slot_.name(); }
 
@@ -36,6 +38,7 @@ class Mailbox final : public std::enable_shared_from_this<Mailbox> {
   void do_work(QueuedWork& work, ThreadContext& context);
   void answer(GameConnection& from, Request& request, std::size_t bytes, ThreadContext& context);
   std::list<QueuedWork>::iterator first_ready();
+  WorldWeight weight(const Request* request) const;
   void end_turn(Lock& lock);
   void schedule(Lock& lock);
 
@@ -44,7 +47,6 @@ class Mailbox final : public std::enable_shared_from_this<Mailbox> {
 
   std::mutex mutex_;
   std::list<QueuedWork> queue_;
-  WorldWeight weight_ = WorldWeight::kLight;
   bool in_use_ = false;     // A thread has the world.
   bool scheduled_ = false;  // A call of run() waits in a pool.
   bool retired_ = false;    // It had neither world nor work, and takes no more.

@@ -1,5 +1,7 @@
 #include "server/worlds/mailboxes.hpp"
 
+#include <algorithm>
+
 #include "server/worlds/mailbox.hpp"
 #include "server/worlds/shared_by_worlds.hpp"
 
@@ -43,7 +45,11 @@ void Mailboxes::send_task(const std::string& name, WorldTask task, bool uses_sto
 }
 
 void Mailboxes::send_to_all(const WorldTask& task, bool uses_store) {
-  for (const std::shared_ptr<Mailbox>& mailbox : all()) send_task(mailbox->name(), task, uses_store);
+  const std::vector<RunningTick> stuck = shared_.watchdog.stuck_ticks();
+  for (const std::shared_ptr<Mailbox>& mailbox : all()) {
+    const auto is_this = [&mailbox](const RunningTick& tick) { return tick.world == mailbox->name(); };
+    if (std::ranges::none_of(stuck, is_this)) send_task(mailbox->name(), task, uses_store);
+  }
 }
 
 void Mailboxes::holder_left(const std::string& name, std::shared_ptr<const GameConnection> holder) {

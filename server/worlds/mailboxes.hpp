@@ -43,6 +43,7 @@ class Mailboxes {
   // False, with the work untouched, if there is no mailbox.
   bool post(const std::string& name, QueuedWork& work, bool create = false);
   void send_task(const std::string& name, WorldTask task, bool uses_store = false);
+  // It skips stuck worlds, whose queues would only grow.
   void send_to_all(const WorldTask& task, bool uses_store = false);
   void holder_left(const std::string& name, std::shared_ptr<const GameConnection> holder);
   // A connection that stalled this world's queue can take replies again.

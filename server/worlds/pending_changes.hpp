@@ -18,6 +18,7 @@ class PendingChanges {
   // Leaves nothing pending.
   TickInput take();
 
+  const TickInput& joined() const { return joined_; }
   bool empty() const { return bytes_ == 0; }
   std::uint64_t bytes() const { return bytes_; }
 

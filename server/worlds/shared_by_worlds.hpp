@@ -7,9 +7,12 @@
 #include "server/worlds/deployment.hpp"
 #include "server/worlds/host_threads.hpp"
 #include "server/worlds/mailboxes.hpp"
+#include "server/worlds/memory_bound.hpp"
 #include "server/worlds/ownership.hpp"
 #include "server/worlds/quota.hpp"
 #include "server/worlds/tick_reports.hpp"
+#include "server/worlds/unanswered.hpp"
+#include "server/worlds/watchdog.hpp"
 
 namespace brainyard {
 
@@ -23,11 +26,14 @@ struct SharedByWorlds {
   std::atomic<bool> stopping = false;
   Quota worlds{setup.options.worlds};
   Quota agents{setup.options.agents};
+  MemoryBound memory{{setup.options.memory_bytes}};
+  UnansweredSurvey unanswered;
   CurrentDeployment deployment;
   RetiredEpochs epochs;
   TickReports reports{setup.options.brain_log_rate};
   Mailboxes mailboxes{*this};
   HostThreads threads{setup};
+  Watchdog watchdog{setup, threads};
 };
 
 }  // namespace brainyard

@@ -8,12 +8,14 @@
 
 #include "base/threads/worker_pool.hpp"
 #include "proto/messages/messages.hpp"
+#include "server/worlds/running_ticks.hpp"
 
 namespace brainyard {
 
 enum class Count : std::uint8_t {
   kTicks,
   kTickNanoseconds,
+  kInlineTicks,
   kRepeatedTicks,
   kLateTicks,
   kAgentsRun,
@@ -21,6 +23,9 @@ enum class Count : std::uint8_t {
   kCommands,
   kFaults,
   kEventsDropped,
+  kUndeclaredKeys,
+  kUndeclaredEvents,
+  kUnknownRows,
   kRequestsQueued,  // Likewise.
   kBytesReceived,
   kBytesSent,
@@ -88,6 +93,8 @@ struct alignas(64) ThreadContext : Worker {
   static ThreadContext& of(Worker& worker) { return static_cast<ThreadContext&>(worker); }
 
   Counters counters;
+  ThreadTicks ticks;
+  bool serves_network = false;
   bool may_wait = false;  // True on a store thread, which waits for the disk and runs no tick.
 };
 

@@ -2,38 +2,40 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
+#include <vector>
 
 #include "base/threads/clock.hpp"
+#include "core/engine/tick_input.hpp"
 
 namespace brainyard {
 
 enum class WorldWeight : std::uint8_t {
   kLight,   // Inline, on the network thread that read the request.
   kMedium,  // Queued as a brief task, which a worker may run between two jobs of a heavy tick.
-  kHeavy,   // Queued as a long task.
+  kHeavy,   // Queued as a long task. So is any tick whose cost is unknown.
 };
 
 class TickCost {
  public:
-  void add(Duration cost) { average_ += (cost - average_) / 4; }
+  // A tick with these changes took `cost`, and left so many agents.
+  void add(Duration cost, const TickInput& changes, std::uint64_t agents);
+  // The world has a new version, of which earlier ticks say nothing.
+  void forget();
+
+  // False if the tick brings a tree that has not been measured, or much growth. `agents` counts its spawns.
+  bool is_known(const TickInput& changes, std::uint64_t agents) const;
+  WorldWeight weight(std::uint64_t agents) const;
+  bool worth_sharing(const TickInput& changes, std::uint64_t agents) const;
   Duration average() const { return average_; }
 
-  // Sleeping agents cost nothing until they all wake, so a world's size counts as well as its last ticks.
-  WorldWeight weight(std::uint64_t agents) const {
-    if (agents <= kLightAgents && average_ <= kLightTick) return WorldWeight::kLight;
-    return agents <= kMediumAgents && average_ <= kMediumTick ? WorldWeight::kMedium : WorldWeight::kHeavy;
-  }
-  bool worth_sharing(std::uint64_t agents) const { return average_ >= kSharedTick || agents > kLightAgents; }
-
  private:
-  static constexpr std::uint64_t kLightAgents = 4096;
-  static constexpr std::uint64_t kMediumAgents = 32768;
-  static constexpr Duration kLightTick = std::chrono::microseconds(300);
-  static constexpr Duration kMediumTick = std::chrono::milliseconds(2);
-  // Below this, waking other workers costs more than they would save.
-  static constexpr Duration kSharedTick = std::chrono::microseconds(100);
+  bool has_measured(const std::string& tree) const;
 
   Duration average_{};
+  bool measured_ = false;
+  std::uint64_t agents_ = 0;
+  std::vector<std::string> trees_;  // Sorted. Those that measured ticks have given to agents.
 };
 
 }  // namespace brainyard

@@ -1,11 +1,23 @@
 #include "server/worlds/tick_reports.hpp"
 
-#include <algorithm>
-
 namespace brainyard {
 namespace {
 
 constexpr double kBrainLogBurstSeconds = 5;
+
+std::string with_rest(const std::string& first, std::uint64_t count) {
+  return count > 1 ? fmt::format("{} (and {} more in this tick)", first, count - 1) : first;
+}
+
+// A `limit` may be the game's doing instead, so it is named only if the report lists no other fault.
+const TickError* first_fault(const TickReport& report) {
+  const TickError* limit = nullptr;
+  for (const TickError& error : report.errors) {
+    if (error.code == ErrorCode::kScriptError || error.code == ErrorCode::kBudgetExceeded) return &error;
+    if (error.code == ErrorCode::kLimit) limit = &error;  // The game's items come before the brains' faults.
+  }
+  return limit;
+}
 
 }  // namespace
 
@@ -25,6 +37,13 @@ void TickReports::add(const std::string& world, const TickOutput& output, Versio
   if (report.agents_run > 0) version.agents_run.fetch_add(report.agents_run, std::memory_order_relaxed);
   if (report.faults > 0) version.faults.fetch_add(report.faults, std::memory_order_relaxed);
   if (report.faults > 0 || !report.log.empty()) log(world, output);
+  if (const std::uint64_t slips = report.undeclared_keys + report.undeclared_events + report.unknown_rows) {
+    count(Count::kUndeclaredKeys, report.undeclared_keys);
+    count(Count::kUndeclaredEvents, report.undeclared_events);
+    count(Count::kUnknownRows, report.unknown_rows);
+    undeclared_log_.write(LogLevel::kWarn, with_rest(report.first_undeclared, slips),
+                          {{"world", world}, {"tick", std::to_string(output.tick)}});
+  }
   if (!report.samples.empty()) profile.add(report.samples);
 }
 
@@ -42,14 +61,11 @@ void TickReports::log(const std::string& world, const TickOutput& output) {
               : line.text,
           line.agent);
   }
-  const auto fault = std::find_if(report.errors.begin(), report.errors.end(), [](const TickError& error) {
-    return error.code == ErrorCode::kScriptError || error.code == ErrorCode::kBudgetExceeded;
-  });
-  if (fault == report.errors.end()) return;
-  const std::string rest =
-      report.faults > 1 ? fmt::format(" (and {} more in this tick)", report.faults - 1) : "";
-  write(fault_log, LogLevel::kWarn, fmt::format("{}: {}{}", name_of(fault->code), fault->message, rest),
-        fault->agent.value_or(0));
+  if (const TickError* fault = report.faults > 0 ? first_fault(report) : nullptr) {
+    write(fault_log, LogLevel::kWarn,
+          with_rest(fmt::format("{}: {}", name_of(fault->code), fault->message), report.faults),
+          fault->agent.value_or(0));
+  }
 }
 
 }  // namespace brainyard

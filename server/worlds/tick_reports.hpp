@@ -21,6 +21,7 @@ class TickReports {
   void log(const std::string& world, const TickOutput& output);
 
   LimitedLog brain_log_;
+  LimitedLog undeclared_log_{0.1, 5};
 };
 
 }  // namespace brainyard

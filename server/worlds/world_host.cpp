@@ -11,6 +11,7 @@ namespace brainyard {
 namespace {
 
 constexpr Duration kSweepInterval = std::chrono::seconds(1);
+constexpr Duration kStuckCheckInterval = std::chrono::milliseconds(50);
 // A prime, so that the samples do not fall in step with a game's ticks.
 constexpr Duration kSampleInterval = std::chrono::microseconds(997);
 
@@ -30,6 +31,12 @@ HostThreads& WorldHost::threads() { return shared_->threads; }
 
 CountTotals WorldHost::totals() const { return shared_->threads.totals(); }
 
+std::vector<RunningTick> WorldHost::running_ticks() const { return shared_->threads.running_ticks(); }
+
+double WorldHost::oldest_unanswered_seconds() { return shared_->unanswered.oldest_seconds(mailboxes()); }
+
+void WorldHost::return_memory(bool anyway) { shared_->memory.return_memory(anyway); }
+
 void WorldHost::deploy(Deployment deployment) { shared_->deployment.set(std::move(deployment)); }
 
 std::shared_ptr<const Deployment> WorldHost::deployment() const { return shared_->deployment.get(); }
@@ -38,6 +45,9 @@ HostStatus WorldHost::status() const {
   return {.worlds = shared_->worlds.taken,
           .agents = shared_->agents.taken,
           .waiting_tasks = shared_->threads.workers.waiting_tasks(),
+          .memory_bytes = shared_->memory.bytes.taken,
+          .stuck = shared_->watchdog.stuck_ticks(),
+          .times_stuck = shared_->watchdog.times_stuck(),
           .draining = shared_->takes_no_worlds(),
           .handing_over = shared_->handing_over(),
           .lacks_lease = shared_->in_cluster() && !setup().archive->shared()->has_lease()};
@@ -52,21 +62,31 @@ void WorldHost::begin_stopping() { shared_->stopping = true; }
 
 void WorldHost::stop() {
   if (std::exchange(stopped_, true)) return;
+  if (setup().archive && setup().threaded && !all_put_away_) put_all_away();
   threads().alarms.stop();
-  if (setup().archive && setup().threaded) put_all_away();
   threads().workers.stop();
   threads().store.stop();
 }
 
-void WorldHost::put_all_away() {
+bool WorldHost::put_all_away() {
   // Every task holds the promise, so the future is ready once the last of them has run or been dropped.
   auto round = std::make_shared<std::promise<void>>();
   const std::future<void> over = round->get_future();
   mailboxes().send_to_all(
       [round = std::move(round)](WorldSlot& slot, ThreadContext& context) { slot.put_away(context); }, true);
-  over.wait();
-  if (const std::uint64_t left = status().worlds)
+  while (over.wait_for(kStuckCheckInterval) == std::future_status::timeout && status().stuck.empty()) {
+  }
+  all_put_away_ = over.wait_for(Duration::zero()) == std::future_status::ready && status().stuck.empty();
+  if (!all_put_away_) {
+    // A task may be queued behind a tick for which no worker is left.
+    ThreadContext context(0);
+    for (const std::shared_ptr<Mailbox>& mailbox : mailboxes().all())
+      mailbox->visit([&context](WorldSlot& slot) { slot.put_away(context); });
+  }
+  threads().alarms.stop();
+  if (const std::uint64_t left = status().worlds; left > 0 && setup().archive)
     log_error("worlds that could not be stored before stopping: {}", left);
+  return all_put_away_;
 }
 
 void WorldHost::plan_sweep() {
@@ -89,7 +109,8 @@ void WorldHost::drop_worlds_of_ended_leases() {
 
 void WorldHost::hand_all_over() {
   const std::lock_guard lock(hand_over_mutex_);
-  if (!hand_over_round_.expired()) return;
+  // A world that became stuck keeps the last round from ending.
+  if (!hand_over_round_.expired() && status().stuck.empty()) return;
   const auto round = std::make_shared<char>();
   hand_over_round_ = round;
   const WorldTask hand_over = [this, round](WorldSlot& slot, ThreadContext& context) {
@@ -120,13 +141,15 @@ void WorldHost::visit_all(const Visitor& visitor) {
 }
 
 bool WorldHost::visit(const std::string& name, const Visitor& visitor) {
+  const std::shared_ptr<Mailbox> mailbox = mailboxes().find(name);
   bool found = false;
-  if (const std::shared_ptr<Mailbox> mailbox = mailboxes().find(name)) {
-    mailbox->visit([&](WorldSlot& slot) {
-      found = true;
-      visitor(*slot.world());
-    });
-  }
+  const auto look = [&](WorldSlot& slot) {
+    found = true;
+    visitor(*slot.world());
+  };
+  if (mailbox && !mailbox->visit(look))
+    throw WorldStuck(
+        fmt::format("world '{}' is stuck in a tick, and cannot be looked at until that ends", name));
   return found;
 }
 

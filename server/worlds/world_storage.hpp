@@ -1,6 +1,7 @@
 // When and how a world in memory is stored. Until attach(), as on a server with no store, it stores nothing.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -22,7 +23,9 @@ class WorldStorage {
   const std::shared_ptr<StoredWorld>& stored() const { return stored_; }
 
   // True once another server may have the world, which must then not answer again.
-  bool lease_ended() const { return lease_ && !lease_->holds(); }
+  bool lease_ended() const { return lease_ && (was_stuck_ || !lease_->holds()); }
+  // For the watchdog, which releases a cluster's world when its tick is stuck.
+  std::atomic<bool>& was_stuck() { return was_stuck_; }
   // What the reply of this tick says.
   std::optional<TickNumber> durable_for(TickNumber tick) const;
 
@@ -44,6 +47,7 @@ class WorldStorage {
   const World& world_;
   std::shared_ptr<StoredWorld> stored_;
   std::shared_ptr<const Lease> lease_;  // Null outside a cluster.
+  std::atomic<bool> was_stuck_ = false;
   const StoreOptions* options_ = nullptr;
   TickNumber checkpoint_tick_ = 0;  // Of the last one begun.
   Instant checkpoint_time_;

@@ -19,3 +19,6 @@ add_executable(bench_console)
 brainyard_add_sources(bench_console console)
 target_link_libraries(bench_console PRIVATE bench_common brainyard_server)
 add_test(NAME bench_console COMMAND bench_console --quick WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+
+add_test(NAME bench_runaways COMMAND ${E2E_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/runaways.py --quick
+                                     $<TARGET_FILE:brainyard>)

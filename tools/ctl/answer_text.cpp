@@ -85,6 +85,10 @@ TextLines status_text(const Value& answer) {
     lines.push_back(
         fmt::format("canary {} on {}", cell(answer, "canary"), joined(answer.field("canary_worlds"), ", ")));
   }
+  if (!answer.field("stuck").as_list().empty())
+    lines.push_back("stuck in a tick: " + joined(answer.field("stuck"), ", "));
+  if (answer.field("rollback_reason").is_true())
+    lines.push_back("rolled back, as " + cell(answer, "rollback_reason"));
   const Value& files = answer.field("files_version");
   if (!answer.field("reload_errors").as_list().empty()) {
     lines.emplace_back("the files on disk are refused:");
@@ -117,12 +121,22 @@ TextLines versions_text(const Value& answer) {
 TextLines worlds_text(const Value& answer) {
   std::vector<TableRow> rows = {
       {"WORLD", "TICK", "AGENTS", "AWAKE", "MS/TICK", "HZ", "EPOCH", "VERSION", "PEER"}};
+  TextLines notes;
   for (const Value& world : answer.field("worlds").as_list()) {
     rows.push_back({cell(world, "world"), cell(world, "tick"), cell(world, "agents"), cell(world, "awake"),
                     fmt::format("{:.3f}", world.field("tick_seconds").to_double() * 1000), cell(world, "hz"),
                     cell(world, "epoch"), cell(world, "version"), cell(world, "peer")});
+    if (world.field("stuck").is_true()) notes.push_back(cell(world, "world") + " is stuck in its next tick");
+    if (const Value& oldest = world.field("oldest_unanswered"); !oldest.is_null()) {
+      notes.push_back(fmt::format("{}: agent {} has waited {:g} s for the result of {} (command {})",
+                                  cell(world, "world"), cell(oldest, "agent"),
+                                  oldest.field("seconds").to_double(), cell(oldest, "action"),
+                                  cell(oldest, "id")));
+    }
   }
-  return table(rows);
+  TextLines lines = table(rows);
+  lines.insert(lines.end(), notes.begin(), notes.end());
+  return lines;
 }
 
 TextLines agent_text(const Value& answer) {

@@ -1,5 +1,7 @@
 // `brainyard serve`: a Server, and the signals that steer it.
 #include <csignal>
+#include <cstdlib>
+#include <optional>
 
 #include "base/files/files.hpp"
 #include "base/log/log.hpp"
@@ -39,7 +41,7 @@ class ServeCommand : public CliCommand {
     raise_descriptor_limit();
     std::signal(SIGPIPE, SIG_IGN);
     const sigset_t signals = block_steering_signals();
-    const BackgroundLog log;
+    log_.emplace();
     options_.cluster.wait = [&signals](Duration time) { wait_unless_stopped(signals, time); };
     try {
       serve(signals);
@@ -56,9 +58,15 @@ class ServeCommand : public CliCommand {
                            to_string(server.admin_address())));
     for (int signal = 0; sigwait(&signals, &signal) == 0 && signal == SIGHUP;) server.reload();
     log_info("stopping");
+    if (!server.stop()) {
+      log_warn("exiting without the ticks that are stuck");
+      log_.reset();
+      std::_Exit(kExitOk);
+    }
   }
 
   ServerOptions options_;
+  std::optional<BackgroundLog> log_;
 };
 
 }  // namespace
