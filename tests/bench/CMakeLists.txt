@@ -22,3 +22,4 @@ add_test(NAME bench_console COMMAND bench_console --quick WORKING_DIRECTORY ${PR
 
 add_test(NAME bench_runaways COMMAND ${E2E_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/runaways.py --quick
                                      $<TARGET_FILE:brainyard>)
+set_property(TEST bench_runaways APPEND PROPERTY LABELS release_only)

@@ -58,6 +58,10 @@ RUNAWAYS = {
 HARMLESS = node("Check", value="1 < 2")
 
 
+class Failure(Exception):
+    pass
+
+
 class Outcome(NamedTuple):
     slowest_tick: float
     light_times: list[float]
@@ -83,6 +87,7 @@ def served(quick: bool) -> Iterator[tuple[harness.Server, Path]]:
             flags += ["--max-memory-bytes", "2MiB", "--max-script-bytes", "8MiB", "--max-agent-steps", "1000"]
             flags += ["--max-agent-work", "50000", "--max-script-steps", "20000"]
             flags += ["--max-world-work", "400000", "--max-runaway-agents", "2"]
+            flags += ["--rollback-faults", "5", "--rollback-rate", "0"]
         server = harness.Server(folder, flags, preexec_fn=cap)
         try:
             yield server, folder
@@ -148,10 +153,10 @@ def ordinary_tick(server: harness.Server, agents: int) -> float:
 
 def check(holds: bool, what: str) -> None:
     if not holds:
-        sys.exit(f"failed: {what}")
+        raise Failure(what)
 
 
-def tick_until_rolled_back(client: harness.Client, good: str, name: str) -> float:
+def tick_until_rolled_back(client: harness.Client, good: str) -> float:
     """Gives the slowest round trip."""
     slowest = 0.0
     deadline = time.monotonic() + harness.PATIENCE
@@ -159,12 +164,12 @@ def tick_until_rolled_back(client: harness.Client, good: str, name: str) -> floa
         began = time.monotonic()
         reply = client.tick()
         slowest = max(slowest, time.monotonic() - began)
-        check(reply["op"] == "commands", f"{name}: {reply}")
+        check(reply["op"] == "commands", str(reply))
         acted = sum(one.get("action") == "sound" for one in reply["commands"])
-        check(acted == SOUND_AGENTS, f"{name}: {acted} of {SOUND_AGENTS} sound agents acted")
+        check(acted == SOUND_AGENTS, f"{acted} of {SOUND_AGENTS} sound agents acted")
         if reply["version"] == good:
             return slowest
-    sys.exit(f"failed: {name} was not rolled back")
+    raise Failure("it was not rolled back")
 
 
 def push_runaway(name: str, agents: int, rounds: int, quick: bool) -> Outcome:
@@ -181,8 +186,8 @@ def push_runaway(name: str, agents: int, rounds: int, quick: bool) -> Outcome:
             client.tick(spawn=spawn)
             with light_world(server, light):
                 answer = server.http("POST", "/api/reload?force=true")[1]
-                check(answer["outcome"] == "live", f"{name}: {answer}")
-                slowest = max(slowest, tick_until_rolled_back(client, good, name))
+                check(answer["outcome"] == "live", str(answer))
+                slowest = max(slowest, tick_until_rolled_back(client, good))
         client.ask("close", world="w")
         time.sleep(0 if quick else 0.5)
         return Outcome(slowest, light, server.metric("brainyard_resident_bytes"))
@@ -215,12 +220,19 @@ def main() -> None:
     print(f"The light world's p99 alone is {p99(alone) * 1e3:.2f} ms.\n")
     print("| Runaway | Slowest tick, ms | In ordinary ticks | Light world's p99, times its own | MiB after |")
     print("|---|---|---|---|---|")
+    failed = False
     for name in (name for name in RUNAWAYS if options.only in name):
-        outcome = push_runaway(name, agents, rounds, quick)
+        try:
+            outcome = push_runaway(name, agents, rounds, quick)
+        except (Failure, TimeoutError) as failure:
+            print(f"| {name} | failed: {failure} | | | |", flush=True)
+            failed = True
+            continue
         ticks = marked(outcome.slowest_tick / ordinary, MOST_ORDINARY_TICKS, quick)
         light = marked(p99(outcome.light_times) / p99(alone), MOST_P99_RATIO, quick)
         memory = outcome.resident_after / (1 << 20)
         print(f"| {name} | {outcome.slowest_tick * 1e3:.0f} | {ticks} | {light} | {memory:.0f} |", flush=True)
+    sys.exit(1 if failed else 0)
 
 
 if __name__ == "__main__":

@@ -254,9 +254,17 @@ class Memory(InChargeTest):
         server.wait_for_log("limit: ")
 
     @unittest.skipIf(built_with("address") or built_with("thread"), "these reserve terabytes")
-    def test_the_default_bound_is_half_of_the_rlimit(self):
-        server = self.serve(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (768 << 20,) * 2))
-        self.assertEqual(server.metric("brainyard_world_memory_limit_bytes"), 384 << 20)
+    def test_by_default_half_of_the_rlimit_keeps_a_greedy_world_from_being_lost(self):
+        self.write("trees/hog.json", tree(node("Calculate", value='text .. "!"', output=["copy"])))
+        server = self.serve(
+            "--state", "none", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (400 << 20,) * 2)
+        )
+        self.assertEqual(server.metric("brainyard_world_memory_limit_bytes"), 200 << 20)
+        client = server.connect()
+        client.open()
+        client.tick(shared={"text": "x" * 900000}, spawn=crowd(1000, "hog"))
+        for _ in range(3):
+            self.assertIn("limit", [error["code"] for error in client.tick()["errors"]])
 
 
 class GameSlips(InChargeTest):

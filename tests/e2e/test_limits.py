@@ -204,7 +204,7 @@ class Limits(ProjectTest):
     @unittest.skipIf(built_with("address") or built_with("thread"), "a sanitizer ends the process instead")
     def test_when_memory_runs_out_one_world_is_lost_and_the_others_go_on(self):
         self.write("trees/hog.json", tree(node("Calculate", value='text .. "!"', output=["copy"])))
-        client = self.serve("--state", "none", **memory_cap(400)).connect()
+        client = self.serve("--state", "none", "--max-memory-bytes", "64GiB", **memory_cap(400)).connect()
         for world in ("w", "hog"):
             client.open(world)
         client.tick(spawn=crowd([1]))
