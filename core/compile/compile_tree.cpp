@@ -95,6 +95,8 @@ class TreeCompiler final : NodeBuilder, VariableBinder {
     node.debug = source.debug;
     sources_.push_back(&source);
     add_events_of(source, *program_);
+    if (source.spec->role == Role::kRestart)
+      program_->restart_asked = shared_word("restart asked", Unit::kPlain, 0);
 
     current_ = {&node, &source, around, around.scope, around.first_word};
     for (const std::string& key : source.input) node.inputs.push_back(read_variable(key));

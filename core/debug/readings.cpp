@@ -156,7 +156,7 @@ Reading NodeReader::read(const Agent& agent) {
     reading.holds = first_answer;
   } else if (is(Role::kIsNull) || is(Role::kNotNull)) {
     reading.holds = agent.input(0).is_null() == is(Role::kIsNull);
-  } else if (is(Role::kCooldown)) {
+  } else if (is(Role::kCooldown) && plan_->source(node).args.field("per").is_null()) {
     read_cooldown(agent, plan_->source(node), reading);
   } else if (is(Role::kGameCondition)) {
     reading.holds = agent.get(node.name).is_true();

@@ -74,7 +74,7 @@ void Changes::control(const Control& item) {
     ChunkRun(world_, *at.chunk, workspace_, batch_, output_).interrupt(at.row);
   }
   if (program) at = world_.change_tree(at, *program);
-  if (program || item.reset) {
+  if ((program || item.reset) && world_.library->rules >= 2) {
     output_.room.give_back(stored_bytes_of(at));
     forget_events_and_memory(*at.chunk, at.row);
     output_.room.force(stored_bytes_of(at));

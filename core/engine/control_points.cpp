@@ -4,6 +4,7 @@
 
 #include "core/engine/agent.hpp"
 #include "core/engine/inspect.hpp"
+#include "core/engine/rules.hpp"
 #include "core/value/text.hpp"
 
 namespace brainyard::control {
@@ -25,6 +26,8 @@ void run_finish(const Point&, Rows rows, ChunkRun& run) { fill_rows(run.words(kW
 void run_stop(const Point&, Rows rows, ChunkRun& run) {
   for (const Row row : rows) {
     run.drop_heard_events(row);
+    if (run.program.restart_asked && run.words(*run.program.restart_asked)[row])
+      forget_events_and_memory(run.chunk, row);
     run.chunk.wake(row);
   }
 }

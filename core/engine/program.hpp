@@ -219,6 +219,8 @@ struct Program {
   bool watches_members = false;
 
   int rules = 1;
+  std::optional<WordCell>
+      restart_asked;                  // If the tree has a Restart: set until the abort that it began is over.
   std::optional<WordCell> paused_at;  // Under rules 2: since when the agent's timers have stood still.
   EventNames events_taken;            // By a node or script that removes them from the queue.
   EventNames events_read;             // By a Listen, an expression, or a task that waits.

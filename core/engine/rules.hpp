@@ -6,8 +6,7 @@
 
 namespace brainyard {
 
-// For an agent that was reset or given a tree, and runs nothing. Under rules 2, this clears its events and
-// its nodes' memory.
+// For an agent that runs nothing: after a Restart, or under rules 2 after a reset or being given a tree.
 void forget_events_and_memory(Chunk& chunk, Row row);
 
 // Moves a paused agent's timers on by the time that it has been paused, and gives its unseen events the tick

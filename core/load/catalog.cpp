@@ -26,7 +26,13 @@ Catalog::Catalog(const KnownNodes& nodes)
     names_.insert(names_.end(), spec.aliases.begin(), spec.aliases.end());
   };
   for (const NodeSpec* spec : nodes.scripted) index(spec->hidden ? hidden_ : scripted_, *spec);
-  for (const NodeSpec* spec : nodes.built_in) index(spec->hidden ? hidden_ : built_in_, *spec);
+  for (const NodeSpec* spec : nodes.built_in) {
+    if (spec->is_new && !spec->hidden && game_paths_.empty()) {
+      new_built_in_[spec->name] = spec;
+    } else {
+      index(spec->hidden ? hidden_ : built_in_, *spec);
+    }
+  }
   for (const Declaration& command : nodes.commands) declare(command);
 }
 
@@ -39,6 +45,8 @@ void Catalog::declare(Declaration declaration) {
 const NodeSpec* Catalog::scripted(std::string_view name) const { return spec_named(scripted_, name); }
 const NodeSpec* Catalog::built_in(std::string_view name) const { return spec_named(built_in_, name); }
 const NodeSpec* Catalog::hidden(std::string_view name) const { return spec_named(hidden_, name); }
+
+const NodeSpec* Catalog::new_built_in(std::string_view name) const { return spec_named(new_built_in_, name); }
 
 const Declaration* Catalog::declaration(std::string_view name, std::string_view tree_file) const {
   const auto found = declarations_.find(name);

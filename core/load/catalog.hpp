@@ -19,10 +19,13 @@ class Catalog {
 
   void declare(Declaration declaration);
 
-  // These give null for an unknown name. Only the last finds a hidden node.
+  // These give null for an unknown name. Only hidden() finds a hidden node.
   const NodeSpec* scripted(std::string_view name) const;
   const NodeSpec* built_in(std::string_view name) const;
   const NodeSpec* hidden(std::string_view name) const;
+  // Without a game file, built_in() leaves out the nodes that the first release lacked, as a project may use
+  // those names for its game's own leaves. This finds them.
+  const NodeSpec* new_built_in(std::string_view name) const;
   // Of several: the game file's, then one in a folder above `tree_file`, then one that makes it a command,
   // then the closest, then the last.
   const Declaration* declaration(std::string_view name, std::string_view tree_file) const;
@@ -45,6 +48,7 @@ class Catalog {
   std::set<std::string, std::less<>> game_paths_;
   SpecsByName scripted_;
   SpecsByName built_in_;
+  SpecsByName new_built_in_;
   SpecsByName hidden_;
   std::map<std::string, std::vector<Declaration>, std::less<>> declarations_;
   std::vector<std::string_view> names_;

@@ -71,6 +71,8 @@ enum class Role : std::uint8_t {
   kTransition,
   kOnEnter,
   kOnExit,
+  kFinally,
+  kRestart,
 };
 
 // Which results a node can have, given its children's: see outcomes.hpp.
@@ -116,6 +118,7 @@ struct NodeSpec {
   bool open_args = false;  // Takes arguments that it does not declare, as a bare Lua function does.
   bool scripted = false;
   bool hidden = false;  // Made by the loader only: no file may name it, and no listing shows it.
+  bool is_new = false;  // A built-in that the first release lacked, so a game may have its own of that name.
   Role role = Role::kOther;
   std::string subject;   // The argument that tells nodes of this kind apart, such as a Command's action.
   OutcomeRule outcomes;  // Without one, any result is possible, but a condition never runs on.

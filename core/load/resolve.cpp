@@ -126,12 +126,13 @@ void resolve_node(const WrittenNode& written, NodeFields fields, const WrittenTr
   if (node.spec) return bind({*node.spec, Reader::kScript, editor_entry});
 
   if (!declared || !declared->command) {
-    node.spec = written.games_own ? nullptr : catalog.built_in(written.meaning);
-    if (node.spec) return bind({*node.spec, Reader::kBuiltIn, editor_entry});
     const bool is_leaf = !runs_children(written, declared, catalog);
-    if (!is_leaf || context.options.unknown_leaves == UnknownLeaves::kError) {
+    const bool may_be_games = is_leaf && context.options.unknown_leaves != UnknownLeaves::kError;
+    node.spec = written.games_own ? nullptr : catalog.built_in(written.meaning);
+    if (!node.spec && !written.games_own && !may_be_games) node.spec = catalog.new_built_in(written.meaning);
+    if (node.spec) return bind({*node.spec, Reader::kBuiltIn, editor_entry});
+    if (!may_be_games)
       return report.error(explain_unknown(written, is_leaf, declared || written.category, catalog));
-    }
     if (!declared && !written.games_own) warn_of_misspelling(written, catalog, report);
   }
 

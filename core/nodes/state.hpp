@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/nodes/background.hpp"
+#include "core/nodes/forgetting.hpp"
 #include "core/nodes/jumps.hpp"
 
 namespace brainyard::machine {
@@ -108,6 +108,7 @@ class State : public Steps<State> {
       if (const Background* node = as_background(builder.program().nodes[below]))
         ends_with_it_.push_back(node);
     }
+    if (builder.arg("fresh").is_true()) forgotten_.emplace(builder);
     if (final_result_ && (body_ || !exit_handlers_.empty() || !transitions.empty())) {
       builder.warn("a final state ends its machine, so only its OnEnter runs");
     }
@@ -145,6 +146,7 @@ class State : public Steps<State> {
     agent[left_tick] = agent.tick();
     // Before the exit handlers, so that what they start is kept.
     for (const Background* node : ends_with_it_) node->stop(agent);
+    if (forgotten_) forgotten_->forget(agent);
     return run_handlers(agent, 0);
   }
 
@@ -170,6 +172,7 @@ class State : public Steps<State> {
   std::vector<std::size_t> entry_handlers_;
   std::vector<std::size_t> exit_handlers_;
   std::vector<const Background*> ends_with_it_;
+  std::optional<MemoryBelow> forgotten_;
 };
 
 }  // namespace brainyard::machine

@@ -233,6 +233,7 @@ void add_state_machine_nodes(std::vector<NodeKind>& kinds) {
       .subject()
       .arg("final", kString, "Entering it ends the machine with this result.")
       .options({"success", "failure"})
+      .arg("fresh", kBool, "When it is left, the nodes below it forget what they remember, as after a reset.")
       .role(Role::kState);
   declare<Transition>(
       kinds, Category::kAction, "Transition",

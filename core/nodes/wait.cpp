@@ -1,4 +1,4 @@
-// Wait, WaitMilliseconds, WaitForCount and Runner: leaves that let time pass. Now tells the time.
+// Wait, WaitMilliseconds, WaitForCount, WaitUntil and Runner: leaves that let time pass. Now tells the time.
 #include "core/nodes/kit.hpp"
 
 namespace brainyard {
@@ -74,6 +74,24 @@ class WaitForCount : public Steps<WaitForCount> {
   WordCell left_;
 };
 
+class WaitUntil : public Steps<WaitUntil> {
+ public:
+  explicit WaitUntil(NodeBuilder& builder)
+      : condition_(optional_expression(builder, "value")), can_sleep_(builder.watch_reads(builder.node())) {}
+
+  Next enter(Agent agent) const { return resume(agent); }
+  Next resume(Agent agent) const {
+    const std::optional<Value> truth = agent.evaluate(*condition_);
+    if (!truth) return agent.give_up();
+    if (truth->is_true()) return agent.end(true);
+    return can_sleep_ ? agent.waiting() : agent.running();
+  }
+
+ private:
+  std::optional<Expression> condition_;
+  bool can_sleep_;
+};
+
 struct Runner : Steps<Runner> {
   explicit Runner(NodeBuilder&) {}
   Next enter(Agent agent) const { return agent.waiting(); }
@@ -107,6 +125,12 @@ void add_wait_nodes(std::vector<NodeKind>& kinds) {
   declare<WaitForCount>(kinds, Category::kAction, "WaitForCount",
                         "Succeeds after the agent has ticked this many more times.")
       .arg("tick", ArgType::kInt, "Ticks; at least one is waited.")
+      .required()
+      .outcomes(outcomes::succeeds_later)
+      .role(Role::kWait);
+  declare<WaitUntil>(kinds, Category::kAction, "WaitUntil",
+                     "Succeeds as soon as an expression is true, in its first tick too.")
+      .arg("value", ArgType::kExpression, "The condition.")
       .required()
       .outcomes(outcomes::succeeds_later)
       .role(Role::kWait);

@@ -25,8 +25,12 @@ std::optional<Micros> WaitLength::span_with_kept_draw(const Agent& agent, Micros
         static_cast<std::int64_t>(scramble(~static_cast<std::uint64_t>(agent[kRandomStream])));
     agent.random();  // Moves the agent's stream on, so that the next wait gets other numbers.
   }
-  const std::int64_t own_stream = std::exchange(agent[kRandomStream], agent[draw_->stream]);
-  const std::optional<Micros> span = length_.span(agent);
+  return span_with_stream(length_, agent, agent[draw_->stream]);
+}
+
+std::optional<Micros> span_with_stream(const NumberArg& length, const Agent& agent, std::int64_t stream) {
+  const std::int64_t own_stream = std::exchange(agent[kRandomStream], stream);
+  const std::optional<Micros> span = length.span(agent);
   agent[kRandomStream] = own_stream;
   return span;
 }

@@ -7,6 +7,9 @@
 
 namespace brainyard {
 
+// Works out a length with random numbers from `stream`, and leaves the agent's own stream as it was.
+std::optional<Micros> span_with_stream(const NumberArg& length, const Agent& agent, std::int64_t stream);
+
 class WaitLength {
  public:
   // Nodes that give the same `shared_name` wait together, and share their draws.

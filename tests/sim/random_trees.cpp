@@ -20,6 +20,8 @@ std::string_view tree_placeholder(char letter) {
       return "0;0.5;1;2;3;5;8;15;'k * 2'";
     case 'W':
       return "$t;$t;'math.random(1, 6)';'k + 3 * math.random()'";
+    case 'E':
+      return "$t;$r;[1, 4];[0, $r]";
     case 'm':
       return "250;1000;2500;9000";
     case 'v':
@@ -66,7 +68,18 @@ std::string_view tree_placeholder(char letter) {
   }
 }
 
-enum class Shape : std::uint8_t { kLeaf, kOne, kOneStepless, kThree, kSeveral, kCases, kMachine, kCall };
+enum class Shape : std::uint8_t {
+  kLeaf,
+  kOne,
+  kOneStepless,
+  kThree,
+  kSeveral,
+  kCases,
+  kMachine,
+  kCall,
+  kSchedule,
+  kFinally
+};
 
 struct Pattern {
   std::size_t weight;
@@ -103,6 +116,14 @@ constexpr Pattern kPatterns[] = {
     {2, Shape::kLeaf,
      "SendEvent{name: $e, to: 'agent'}(k, a);SendEvent{name: $e, to: 'group'}(_, n);SendEvent{name: $e, to: "
      "'world'}"},
+    {3, Shape::kLeaf, "WaitUntil{value: '$C'}"},
+    {1, Shape::kLeaf, "Restart", true},
+    {4, Shape::kLeaf,
+     "AddThreat{who: 'k', amount: 'a'}(threat);AddThreat{who: '$r', amount: $d}(threat);ChooseVictim(threat "
+     "-> victim);"
+     "ChooseVictim(threat -> victim);ScaleThreat{factor: 0.5}(threat);ScaleThreat{who: 'target', factor: "
+     "$r}(threat);"
+     "DropThreat{needs: 'hp'}(threat);DropThreat{who: 'n'}(threat);Taunt{who: 'k', time: $t}(threat)"},
     {1, Shape::kLeaf, "ResetCooldown{key: $k}"},
     {5, Shape::kLeaf, "Travel{speed: $r}(a -> x);Travel{speed: 1};Shout(n);Armed"},
     {6, Shape::kLeaf, "LuaBelow{limit: $d};LuaRoll($v -> y);LuaStroll{strides: $r};LuaFetch(k -> x)", true},
@@ -121,6 +142,10 @@ constexpr Pattern kPatterns[] = {
      "UtilitySelector{scores: [$S, $S, $S], reactive: true, margin: $r}"},
     {1, Shape::kThree, "Policy{model: 'choice.model.json', inputs: ['a', 'b or flag']}"},
     {3, Shape::kThree, "IfElse;Watchdog"},
+    {4, Shape::kSchedule,
+     "Schedule;Schedule{hold: '$C'};Schedule{freeze: '$P'};Schedule{hold: '$P', freeze: '$C'}"},
+    {3, Shape::kFinally, "Finally"},
+    {1, Shape::kOne, "Cooldown{duration: $W, per: 'k'};Cooldown{duration: $W, per: '$N'}"},
     {2, Shape::kCases, "Switch"},
     {6, Shape::kMachine, "StateMachine{initial: 's0'}"},
     {6, Shape::kOne, "Not;Not;AlwaysSuccess;AlwaysFail;Assert{message: 'no'}"},
@@ -201,6 +226,17 @@ class TreeGrower {
       case Shape::kSeveral:
         add_children(dice_.between(2, 4), stepless);
         break;
+      case Shape::kFinally:
+        add_children(1, stepless);
+        add_children(1, true);
+        break;
+      case Shape::kSchedule:
+        for (std::size_t timers = dice_.between(1, 3); timers > 0; --timers) {
+          sketch.children.push_back(
+              {expand("Every{then: $E};Every{first: $E};Every{first: $E, then: $E, retry: $E}"),
+               {node(depth - 1, stepless)}});
+        }
+        break;
       case Shape::kMachine:
         sketch = machine(depth, stepless);
         break;
@@ -234,7 +270,8 @@ class TreeGrower {
     for (std::size_t i = 0; i < states; ++i) {
       const bool final = i + 1 == states && dice_.percent(50);
       Sketch state{"State{state: 's" + std::to_string(i) + "'"};
-      state.head += final ? dice_.pick(", final: 'success'};, final: 'failure'}") : "}";
+      state.head +=
+          final ? dice_.pick(", final: 'success'};, final: 'failure'}") : dice_.pick("};};, fresh: true}");
       if (dice_.percent(50)) state.children.push_back(handler("OnEnter", stepless));
       if (!final) {
         if (dice_.percent(50)) state.children.push_back(handler("OnExit", true));

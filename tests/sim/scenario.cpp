@@ -27,7 +27,7 @@ test::Files Scenario::tree_files() const {
 
 test::Files Scenario::all_files() const {
   test::Files files = tree_files();
-  if (rules == 2) files.push_back({"sim.game.json", R"({"rules": 2})"});
+  files.push_back({"sim.game.json", "{\"rules\": " + std::to_string(rules) + "}"});
   for (const EmbeddedFile& file : simulated_project_files()) {
     files.push_back({std::string(file.path), std::string(file.content)});
   }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 #include <stdexcept>
 
 #include "base/files/files.hpp"
@@ -10,8 +11,10 @@
 #include "base/log/log.hpp"
 #include "base/project/brain_options.hpp"
 #include "core/check/game_draft.hpp"
+#include "core/engine/library.hpp"
 #include "core/game/read_game_file.hpp"
 #include "core/library/visit_project.hpp"
+#include "core/nodes/built_in.hpp"
 #include "proto/codec.hpp"
 #include "server/recording/recording_reader.hpp"
 #include "tools/cli/command.hpp"
@@ -63,6 +66,20 @@ void draft_from_recording(const std::string& path, GameDraft& draft) try {
   throw std::runtime_error(fmt::format("{}: {}", path, error.what()));
 }
 
+// A game's own leaves whose names a built-in node takes once there is a game file.
+void warn_of_captured_leaves(const NodeSource& node, std::set<std::string>& warned) {
+  const std::span<const NodeSpec* const> specs = built_in_specs();
+  const auto has_its_name = [&node](const NodeSpec* spec) { return spec->is_new && spec->name == node.name; };
+  if (node.spec->hidden && std::any_of(specs.begin(), specs.end(), has_its_name) &&
+      warned.insert(node.name).second) {
+    log_warn(
+        "{}:{}: with a game file, '{}' means the built-in node unless the file declares it under "
+        "\"commands\"",
+        node.position.file, node.position.line, node.name);
+  }
+  for (const NodeSource& child : node.children) warn_of_captured_leaves(child, warned);
+}
+
 class InferCommand : public CliCommand {
  public:
   void declare(Settings& settings) override {
@@ -92,6 +109,8 @@ class InferCommand : public CliCommand {
     output_.empty() ? print(text) : write_file_atomically(output_, text);
     for (const std::string& action : draft.unsure_actions())
       log_warn("a script builds the arguments of '{}' as it runs; see that the draft lists them all", action);
+    std::set<std::string> warned;
+    for (const TreeSource& tree : *loaded.library->sources) warn_of_captured_leaves(tree.root, warned);
     // What `check` will say once the draft is in place.
     project.files.trees.push_back({"draft.game.json", text});
     log_diagnostics(load_library(project.files, brains_.load).diagnostics);

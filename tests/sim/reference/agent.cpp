@@ -44,6 +44,7 @@ void Agent::adopt_tree(const std::string& name) {
   std::erase_if(background, [](const Node* node) { return node->name != "Listen" && node->name != "Delay"; });
   cooldowns.clear();
   cooldown_draws.clear();
+  taunt.reset();
   if (world.rules == 2) events.clear();
 }
 
@@ -93,6 +94,7 @@ void Agent::tick() {
   } catch (const BudgetSpent&) {
     abort(*root);
     if (under_way) announce_interruption();
+    finish_restart();
   }
 }
 
@@ -101,6 +103,13 @@ void Agent::interrupt() {
   reset_budgets();
   abort(*root);
   announce_interruption();
+  finish_restart();
+}
+
+void Agent::finish_restart() {
+  if (!std::exchange(restarting, false)) return;
+  adopt_tree(std::string(tree));
+  events.clear();
 }
 
 void Agent::announce_interruption() {

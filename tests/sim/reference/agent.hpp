@@ -49,6 +49,7 @@ struct Agent {
   std::vector<Node*> background;                           // Every Listen and Delay, in tree order.
   std::map<std::string, std::optional<Micros>> cooldowns;  // The last success under each key.
   std::map<std::string, Draw> cooldown_draws;
+  std::optional<std::pair<std::uint64_t, Micros>> taunt;  // By whom, and until when.
   Variables variables;
   std::deque<Event> events;
   EventMark next_event = 0;
@@ -61,6 +62,7 @@ struct Agent {
   std::uint64_t sends = 0;  // Commands and events.
   std::uint64_t steps = 0;
   bool over_budget = false;
+  bool restarting = false;
 
   // The time that its timers go by.
   Micros now() const;
@@ -99,6 +101,7 @@ struct Agent {
  private:
   bool can_notice(const std::string& event) const;
   void drop_an_event();
+  void finish_restart();
   void reset_budgets();
   void announce_interruption();
   void leave(Node& node);

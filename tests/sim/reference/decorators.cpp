@@ -76,7 +76,25 @@ Micros wait_length(Turn& turn, std::string_view key, Draw& draw, std::optional<M
   return length;
 }
 
+Status cooldown_per_value(Turn& turn) {
+  Agent& agent = turn.agent;
+  if (turn.fresh) turn.memory.value = turn.evaluate(turn.arg("per"));
+  Draw& timer = turn.node.lasting.timer_by_value[to_json(turn.memory.value)];
+  if (turn.fresh) {
+    const std::uint64_t own_stream = std::exchange(agent.random_state, timer.stream);
+    const Micros length = span(turn.number_arg("duration", 0));
+    agent.random_state = own_stream;
+    if (timer.wait_began && turn.now() < *timer.wait_began + length) return Status::kFailure;
+  }
+  const Status status = turn.child();
+  const bool draws = turn.arg("duration").as_string().find("random") != std::string_view::npos;
+  if (status == Status::kSuccess)
+    timer = {turn.now(), draws ? static_cast<std::uint64_t>(agent.random() * 0x1p53) : 0};
+  return status;
+}
+
 Status cooldown(Turn& turn) {
+  if (!turn.arg("per").is_null()) return cooldown_per_value(turn);
   const Value& key = turn.arg("key");
   std::optional<Micros>& last_success =
       key.is_null() ? turn.node.lasting.time : turn.agent.cooldowns[to_text(key)];
@@ -114,8 +132,8 @@ std::vector<Value> expressions_of(const Node& node) {
   }
   for (const MapEntry& entry : node.arg("bind").as_map()) texts.push_back(entry.value);
   if (node.name != "Let" && node.name != "SetField") texts.push_back(node.arg("value"));
-  for (const char* key :
-       {"when", "time", "count", "maxLoop", "duration", "interval", "delay", "timeout", "after"}) {
+  for (const char* key : {"when", "time", "count", "maxLoop", "duration", "interval", "delay", "timeout",
+                          "after", "hold", "freeze", "first", "then", "retry", "per", "who", "amount"}) {
     texts.push_back(node.arg(key));
   }
   std::erase_if(texts, [](const Value& text) { return !text.is_string(); });
@@ -129,6 +147,7 @@ std::vector<Value> watched_values(Turn& turn) {
     values.push_back(agent.read(turn.node, key.as_string()));
   for (const Node* node : turn.node.children[0].subtree()) {
     for (const std::string& key : node->input) values.push_back(agent.read(turn.node, key));
+    if (node->name == "ChooseVictim") values.push_back(agent.read(turn.node, node->output[0]));
     for (const Value& text : expressions_of(*node)) {
       for (const std::string& key : agent.world.formula(text.as_string()).keys) {
         values.push_back(agent.read(turn.node, key));

@@ -59,6 +59,7 @@ void add_data_leaves(Kinds& kinds);
 void add_commands(Kinds& kinds);
 void add_events(Kinds& kinds);
 void add_machines(Kinds& kinds);
+void add_encounters(Kinds& kinds);
 void add_script_twins(Kinds& kinds);
 
 // What runs outside the stack.
@@ -67,6 +68,9 @@ void raise_tree_event(Agent& agent, std::string_view name);
 
 // Ends each Listen and Delay below a node.
 void stop_background(Node& above);
+
+// For leaving a `fresh` state.
+void forget_below(Agent& agent, Node& state);
 
 // Called when a reactive node is entered afresh.
 void forget_kept_results(Node& reactive);

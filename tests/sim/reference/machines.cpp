@@ -59,6 +59,7 @@ void start_timer(Turn& owner, Node& transition) {
 
 void leave_state(Agent& agent, Node& state) {
   if (agent.world.rules == 2) stop_background(state);
+  if (state.arg("fresh").is_true()) forget_below(agent, state);
   run_handlers(agent, state, "OnExit");
 }
 

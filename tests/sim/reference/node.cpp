@@ -18,7 +18,7 @@ const Kinds& all_kinds() {
   static const Kinds kinds = [] {
     Kinds all;
     for (const auto add : {add_composites, add_decorators, add_loops, add_waits, add_data_leaves,
-                           add_commands, add_events, add_machines, add_script_twins}) {
+                           add_commands, add_events, add_machines, add_encounters, add_script_twins}) {
       add(all);
     }
     return all;

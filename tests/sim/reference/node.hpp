@@ -58,6 +58,7 @@ struct Lasting {
   std::vector<DelayedRun> delayed;
   std::vector<Value> values;
   Draw draw;
+  std::map<std::string, Draw> timer_by_value;  // For a Cooldown with `per`, by the value as JSON.
 };
 
 struct Kind;

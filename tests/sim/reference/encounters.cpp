@@ -1,0 +1,186 @@
+// Schedule, Every, WaitUntil, Finally, Restart and the threat nodes. Simulated entities have no positions.
+#include <algorithm>
+
+#include "tests/sim/reference/kinds.hpp"
+#include "tests/sim/reference/world.hpp"
+
+namespace brainyard::reference {
+namespace {
+
+// An Every's `lasting.time` is when it is due, or empty for never.
+void set_timer(Agent& agent, Node& every, std::string_view key) {
+  const Value& given = every.arg(key);
+  Turn turn{agent, every, every.memory, false};
+  if (given.is_list()) {
+    const double low = given.as_list()[0].as_number(), high = given.as_list()[1].as_number();
+    every.lasting.time = agent.now() + span(low + agent.random() * (high - low));
+  } else {
+    every.lasting.time =
+        given.is_null() ? std::nullopt : std::optional(agent.now() + span(turn.number_arg(key, 0)));
+  }
+}
+
+bool holds(Turn& turn, std::string_view key) {
+  try {
+    return !turn.arg(key).is_null() && turn.evaluate(turn.arg(key)).is_true();
+  } catch (const Fault& fault) {
+    turn.agent.errors.push_back(fault.code);
+    return false;
+  }
+}
+
+// `memory.began` is the time of its last tick, and `memory.count` is 1 if that left it frozen.
+Status schedule(Turn& turn) {
+  Memory& memory = turn.memory;
+  std::vector<Node>& timers = turn.node.children;
+  for (Node& every : timers) {
+    if (turn.fresh) set_timer(turn.agent, every, every.arg("first").is_null() ? "then" : "first");
+    if (memory.count == 1 && every.lasting.time) *every.lasting.time += turn.now() - memory.began;
+  }
+  memory.began = turn.now();
+  auto running = std::find_if(timers.begin(), timers.end(), [](const Node& every) { return every.running; });
+  if (running != timers.end()) {
+    memory.count = holds(turn, "freeze");
+    if (turn.agent.run(*running) == Status::kRunning) return Status::kRunning;
+  }
+  for (std::set<const Node*> started; (memory.count = holds(turn, "freeze")) == 0;) {
+    Node* next = nullptr;
+    for (Node& every : timers) {
+      const std::optional<Micros> due = every.lasting.time;
+      if (due && *due <= turn.now() && !started.contains(&every) && (!next || due < next->lasting.time))
+        next = &every;
+    }
+    if (!next || holds(turn, "hold")) break;
+    started.insert(next);
+    set_timer(turn.agent, *next, "then");
+    if (turn.agent.run(*next) == Status::kRunning) break;
+  }
+  return Status::kRunning;
+}
+
+Status every(Turn& turn) {
+  const Status status = turn.child();
+  if (status == Status::kFailure && !turn.arg("retry").is_null()) set_timer(turn.agent, turn.node, "retry");
+  return status;
+}
+
+Status wait_until(Turn& turn) {
+  return turn.evaluate(turn.arg("value")).is_true() ? Status::kSuccess : Status::kRunning;
+}
+
+void clean_up(Agent& agent, Node& finally) {
+  if (std::exchange(finally.memory.index, 1) == 1 || agent.run(finally.children[1]) != Status::kRunning)
+    return;
+  agent.errors.emplace_back("script_error");
+  agent.abort(finally.children[1]);
+}
+
+Status finally(Turn& turn) {
+  const Status status = turn.child(0);
+  if (status != Status::kRunning) clean_up(turn.agent, turn.node);
+  return status;
+}
+
+Status restart(Turn& turn) {
+  turn.agent.restarting = true;
+  throw BudgetSpent();  // It unwinds in the same way, with no error.
+}
+
+using Threats = std::map<std::uint64_t, double>;
+
+Threats threats_in(const Turn& turn) {
+  Threats threats;
+  const Value table = turn.input(0);
+  for (const MapEntry& entry : table.as_map())
+    threats[entry.key.to_unsigned().value()] = entry.value.as_number();
+  return threats;
+}
+
+Status store(Turn& turn, const Threats& threats) {
+  std::vector<MapEntry> entries;
+  for (const auto& [id, threat] : threats)
+    entries.push_back({Value::unsigned_integer(id), Value::number(threat > 0 ? threat : 0)});
+  turn.agent.write(turn.node, turn.node.input[0], Value::map(std::move(entries)));
+  return Status::kSuccess;
+}
+
+std::optional<std::uint64_t> who(Turn& turn) {
+  if (turn.arg("who").is_null()) return std::nullopt;
+  const std::optional<std::uint64_t> id = turn.evaluate(turn.arg("who")).to_unsigned();
+  if (!id) throw Fault();
+  return id;
+}
+
+Status add_threat(Turn& turn) {
+  Threats threats = threats_in(turn);
+  const std::uint64_t id = *who(turn);
+  threats[id] += turn.number_arg("amount", 0);
+  return store(turn, threats);
+}
+
+Status scale_threat(Turn& turn) {
+  Threats threats = threats_in(turn);
+  const std::optional<std::uint64_t> one = who(turn);
+  const double factor = turn.number_arg("factor", 0);
+  for (auto& [id, threat] : threats) threat *= one.value_or(id) == id ? factor : 1;
+  return store(turn, threats);
+}
+
+Status drop_threat(Turn& turn) {
+  Threats threats = threats_in(turn);
+  const std::optional<std::uint64_t> one = who(turn);
+  const std::size_t dropped = std::erase_if(threats, [&](const auto& entry) {
+    const Variables& facts = turn.agent.world.entities[entry.first];
+    const auto fact = facts.find(turn.arg("needs").as_string());
+    return one ? entry.first == one : fact == facts.end() || fact->second.as_number() <= 0;
+  });
+  return dropped == 0 ? Status::kSuccess : store(turn, threats);
+}
+
+Status taunt(Turn& turn) {
+  Threats threats = threats_in(turn);
+  const std::uint64_t id = *who(turn);
+  turn.agent.taunt = {id, turn.now() + span(turn.number_arg("time", 0))};
+  threats.try_emplace(id, 0);
+  for (const auto& other : threats) threats[id] = std::max(threats[id], other.second);
+  return store(turn, threats);
+}
+
+Status choose_victim(Turn& turn) {
+  const Threats threats = threats_in(turn);
+  if (threats.empty()) return Status::kFailure;
+  const auto& forced = turn.agent.taunt;
+  if (forced && turn.now() < forced->second && threats.contains(forced->first))
+    return turn.succeed_with(Value::unsigned_integer(forced->first));
+  const auto top = std::max_element(threats.begin(), threats.end(),
+                                    [](const auto& a, const auto& b) { return a.second < b.second; });
+  const std::optional<std::uint64_t> victim = turn.agent.read(turn.node, turn.node.output[0]).to_unsigned();
+  const bool stays = victim && threats.contains(*victim) && top->second <= threats.at(*victim) * 1.3;
+  return turn.succeed_with(Value::unsigned_integer(stays ? *victim : top->first));
+}
+
+}  // namespace
+
+void forget_below(Agent& agent, Node& state) {
+  for (Node* node : state.subtree()) {
+    if (node == &state) continue;
+    node->lasting = {};
+    if (node->name == "Cooldown") agent.cooldowns.erase(std::string(node->arg("key").as_string()));
+    if (node->name == "Taunt" || node->name == "ChooseVictim") agent.taunt.reset();
+  }
+}
+
+void add_encounters(Kinds& kinds) {
+  kinds["Schedule"] = {schedule};
+  kinds["Every"] = {every};
+  kinds["WaitUntil"] = {wait_until};
+  kinds["Finally"] = {finally, clean_up};
+  kinds["Restart"] = {restart};
+  kinds["AddThreat"] = {add_threat};
+  kinds["ScaleThreat"] = {scale_threat};
+  kinds["DropThreat"] = {drop_threat};
+  kinds["Taunt"] = {taunt};
+  kinds["ChooseVictim"] = {choose_victim};
+}
+
+}  // namespace brainyard::reference
