@@ -43,9 +43,10 @@ BrainOptions with_threads(BrainOptions brains, std::size_t threads) {
   return brains;
 }
 
-std::vector<AdminRoute> all_routes(Console& console) {
+std::vector<AdminRoute> all_routes(Console& console, WorldHost& host, const ServerOptions& options) {
   std::vector<AdminRoute> routes = admin_routes();
   for (AdminRoute& route : console_routes(console)) routes.push_back(std::move(route));
+  if (options.extend) options.extend(host, routes);
   return routes;
 }
 
@@ -104,7 +105,7 @@ struct Server::Parts {
         game_port(game_port_setup()),
         admin_port(admin_port_setup()),
         console(with_threads(options.brains, setup.threads()), options.record.folder),
-        router(std::in_place, all_routes(console), credentials, admin_names(options)) {}
+        router(std::in_place, all_routes(console, host, options), credentials, admin_names(options)) {}
 
   ~Parts() {
     stop();
@@ -167,9 +168,11 @@ struct Server::Parts {
     releases.emplace(host, console.brains, reload, open_version_files(), name_in_cluster());
     reload_thread.emplace(*watcher, *releases);
     watch_credentials();
-    game_port.start();
+    const bool has_game_port = !options.listen.host.empty();
+    if (has_game_port) game_port.start();
     router->open(view.emplace(AdminView{host, *releases, credentials, game_port, admin_port, stopping,
                                         options.brains.load.limits.file_bytes, reload.mode, recorder.get()}));
+    if (!has_game_port) return;
     log_info("serving version {} on {}, with {}", releases->status().version(),
              to_string(game_port.address()), counted(setup.workers, "worker"));
   }

@@ -1,7 +1,9 @@
 // Gathers the options of a server's parts.
 #pragma once
 
+#include <functional>
 #include <string>
+#include <vector>
 
 #include "base/project/brain_options.hpp"
 #include "server/net/access_options.hpp"
@@ -14,9 +16,12 @@
 
 namespace brainyard {
 
+class WorldHost;
+struct AdminRoute;
+
 struct ServerOptions {
   BrainOptions brains;
-  Address listen{"127.0.0.1", 7400};
+  Address listen{"127.0.0.1", 7400};  // With no host, there is no game port.
   Address admin{"127.0.0.1", 7401};
   std::string state = "brainyard-state";  // Or "none", or a Redis URL, which may hold a password.
   StoreOptions store;
@@ -26,6 +31,8 @@ struct ServerOptions {
   NetworkOptions network;
   AccessOptions access;
   ReloadOptions reload;
+  // For a program that runs worlds of its own in the server, and adds to its admin routes or wraps them.
+  std::function<void(WorldHost&, std::vector<AdminRoute>&)> extend;
 
   // All the settings of `serve`.
   void declare(Settings& settings);

@@ -165,7 +165,9 @@ void PortState::for_each_driver(void (SocketDriver::*step)()) {
   });
 }
 
-Port::Port(PortSetup setup) : state_(std::make_unique<PortState>(std::move(setup))) { state_->listen(); }
+Port::Port(PortSetup setup) : state_(std::make_unique<PortState>(std::move(setup))) {
+  if (!state_->commons.setup.address.host.empty()) state_->listen();
+}
 
 Port::~Port() { stop(); }
 
