@@ -3,6 +3,7 @@ import json
 import socketserver
 import subprocess
 import threading
+from types import SimpleNamespace
 
 from harness import BRAINYARD, PATIENCE, ProjectTest, command, environment, node, tree, wait_for
 
@@ -26,6 +27,31 @@ function adapter.receive(bot, packet)
   action:succeed(unpack(message.values or {}))
 end
 """
+
+# Sends packets of many sizes without waiting, and checks that each comes back whole and in order.
+ECHOES = """local sent = {}
+for index = 1, 30 do
+  sent[index] = swarm.random_bytes(index %% 10 == 0 and %d or index)
+  bot:send(sent[index])
+end
+for index = 1, 30 do assert(bot:next_packet() == sent[index], "a packet came back changed") end
+swarm.count("echoed", 30)"""
+
+# Wraps a starter's adapter, to tell when all so many bots have started and one has sent that command.
+WATCHED = """local adapter = require "adapter"
+local start, command, started = adapter.start, adapter.command, 0
+function adapter.start(bot)
+  local ok, problem = pcall(start, bot)
+  started = started + 1
+  if not ok then error(problem, 0) end
+end
+local commands = adapter.commands or {}
+adapter.commands = nil
+function adapter.command(bot, args, action)
+  (commands[action.name] or command)(bot, args, action)
+  if started == %d and action.name == "%s" then print "has played" end
+end
+return adapter"""
 
 
 def awaited(action, **rest):
@@ -104,6 +130,33 @@ class BotTest(ProjectTest):
         self.addCleanup(game.close)
         return game
 
+    def running(self, server):
+        self.addCleanup(server.close)
+        return server
+
+    def script(self, game, start, *flags, hooks="", **scenario):
+        """Each bot runs the Lua as its `start`, and then leaves. Gives the report, and what was printed."""
+        self.write(
+            "adapter.lua",
+            f"""local swarm = require "swarm"
+            local function say(...) print("says", ...) end
+            local adapter = {{ start = function(bot) {start}\n end }}
+            {hooks}
+            local start = adapter.start
+            function adapter.start(bot)
+              local ok, problem = pcall(start, bot)
+              bot:after(0.001, function() say "ended" end)
+              if not ok then say "ended" error(problem, 0) end
+            end
+            return adapter""",
+        )
+        self.brain(once())
+        self.scenario(**scenario)
+        bots = scenario.get("bots", 1)
+        report = self.play_until(game, lambda: self.log().count("says ended") >= bots, *flags)
+        said = [line.split("says ", 1)[1] for line in self.log().splitlines() if "says " in line]
+        return report, [line for line in said if line != "ended"]
+
     def words(self, game, *flags):
         return ["swarm", "--target", game.address, "--scenario", "scenario.json", "--json", *map(str, flags)]
 
@@ -141,8 +194,33 @@ class BotTest(ProjectTest):
         return self.interrupt(swarm)
 
 
+class StarterTest(BotTest):
+    def play_starter(self, kind, target, *flags, bots=3, seconds=None, until=None, change=str):
+        """Plays for so many seconds, or until every bot has started and one has sent the command `until`."""
+        self.brainyard("init", "--bots", kind, "bots")
+        self.brainyard("check", "--strict", "--trees", "bots/trees")
+        adapter = self.folder / "bots/adapter.lua"
+        adapter.write_text(change(adapter.read_text()))
+        game = SimpleNamespace(address=target)
+        flags = [*flags, "--scenario", "bots/scenario.json", "--bots", bots, "--timeout", PATIENCE]
+        if seconds:
+            report = self.play(game, *flags, "--seconds", seconds)
+        else:
+            self.write("bots/watched.lua", WATCHED % (bots, until))
+            scenario = json.loads((self.folder / "bots/scenario.json").read_text())
+            stages = [{"seconds": 0, "bots": bots}, {"seconds": 1000}]
+            self.write("bots/scenario.json", {**scenario, "adapter": "watched.lua", "stages": stages})
+            report = self.play_until(game, lambda: "has played" in self.log(), *flags)
+        self.assertEqual(report["errors"], {})
+        return report
+
+
 def error_counts(report):
     return {kind: error["count"] for kind, error in report["errors"].items()}
+
+
+def action_counts(report):
+    return {name: action["count"] for name, action in report["actions"].items()}
 
 
 def missed(report):

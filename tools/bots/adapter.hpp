@@ -1,12 +1,15 @@
-// A user's Lua adapter, in a state of its own. runtime/*.lua keeps its bots, actions and timers.
+// A user's Lua adapter, in a state of its own. runtime/*.lua keeps its bots, connections, actions and timers.
 #pragma once
 
 #include <initializer_list>
 #include <memory>
 
 #include "core/value/ids.hpp"
+#include "tools/bots/brains.hpp"
 #include "tools/bots/measurements.hpp"
-#include "tools/bots/plan.hpp"
+#include "tools/bots/network.hpp"
+#include "tools/bots/packet_log.hpp"
+#include "tools/bots/run_setup.hpp"
 
 struct lua_State;
 
@@ -14,44 +17,62 @@ namespace brainyard::swarm {
 
 using Slot = std::uint32_t;  // A bot's place in its thread.
 
-// What an adapter can do to a bot. None of these calls back into it.
+// What an adapter tells the thread about a bot. Neither calls back into it.
 class BotControls {
  public:
   virtual ~BotControls() = default;
 
-  virtual void write(Slot slot, std::string_view bytes) = 0;
-  virtual void hang_up(Slot slot) = 0;
-  virtual void set(Slot slot, std::string_view key, Value value) = 0;
-  virtual void send_event(Slot slot, std::string_view name, Value data) = 0;
-  virtual void end_command(Slot slot, CommandId command, bool success, Value values) = 0;
+  // It has got into the game, so its brain starts.
+  virtual void play(Slot slot) = 0;
+  // It has closed its last connection.
+  virtual void depart(Slot slot) = 0;
 };
 
 // The functions of runtime/entries.lua, whose comments give their arguments.
 enum class AdapterEntry : std::uint8_t {
   kLoad,
+  kArrive,
+  kLeave,
   kOpened,
   kReceived,
+  kAnswered,
+  kEnded,
   kBeginTick,
   kCommand,
   kCancel,
   kEndTick,
-  kLeave,
-  kClosed
+  kWatch
 };
 
-class Adapter {
+// What the module "swarm.natives" works on.
+struct AdapterSurroundings {
+  const RunSetup& setup;
+  BotControls& controls;
+  BotBrains& brains;
+  Measurements& measurements;
+  PacketLog& packets;
+  Network& network;
+  ConnectionEvents* events = nullptr;  // The Adapter fills this in.
+};
+
+class Adapter final : public ConnectionEvents {
  public:
   // Throws, with the file and line, if the plan's adapter does not load.
-  Adapter(const Plan& plan, std::uint64_t seed, BotControls& controls, Measurements& measurements);
+  Adapter(const AdapterSurroundings& surroundings, std::uint64_t seed);
 
   // Faults in the user's code are recorded, not thrown.
   void call(AdapterEntry entry, std::initializer_list<Value> arguments);
 
- private:
-  friend struct AdapterNatives;
+  void opened(ConnectionId id) override;
+  void received(ConnectionId id, std::string_view bytes, unsigned channel) override;
+  void answered(ConnectionId id, const HttpAnswer& answer) override;
+  void ended(ConnectionId id, const NetFault& fault) override;
 
-  BotControls& controls_;
-  Measurements& measurements_;
+ private:
+  lua_State* begin_call(AdapterEntry entry);
+  void end_call();
+
+  AdapterSurroundings surroundings_;
   std::unique_ptr<lua_State, void (*)(lua_State*)> state_;
 };
 

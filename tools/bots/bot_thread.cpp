@@ -13,17 +13,23 @@ constexpr double kMostOvertime = 30;
 }  // namespace
 
 // Bots are dealt to threads a round of phases at a time, so that each thread has work in every phase.
-BotThread::BotThread(const RunSetup& setup, std::size_t number)
+BotThread::BotThread(const RunSetup& setup, std::size_t number, std::unique_ptr<BrainWorld> world)
     : setup_(setup),
+      number_(number),
       phases_(static_cast<std::uint32_t>(std::max(kPhasesASecond / setup.plan.hz, 1.0))),
       measurements_(setup.plan.timeout),
-      brains_(setup.library, setup.plan.seed, number, phases_),
-      adapter_(setup.plan, setup.plan.seed % 1000003 * 1000003 + setup.first_bot * 257 + number, *this,
-               measurements_) {
-  loop_.look_up(setup.target.host);
+      brains_(std::move(world), phases_),
+      adapter_({setup, *this, brains_, measurements_, packets_, network_},
+               setup.plan.seed % 1000003 * 1000003 + setup.first_bot * 257 + number) {
+  network_.loop().look_up(setup.target.address.host);
   for (std::uint64_t index = 0; index < setup.cast.size(); ++index) {
     if (index / phases_ % setup.bot_threads == number) bots_.emplace_back().index = index;
   }
+}
+
+bool BotThread::has_bot(AgentId id) const {
+  const std::uint64_t index = id - setup_.first_bot;
+  return index < setup_.cast.size() && index / phases_ % setup_.bot_threads == number_;
 }
 
 Slot BotThread::slot_of(AgentId id) const {
@@ -38,14 +44,14 @@ bool BotThread::run(const std::atomic<bool>& stop) {
   bool cut_short = false;
   for (bool over = false; !over || present_ > 0; ++ticks_) {
     const double due = static_cast<double>(ticks_) / (plan.hz * phases_);
-    loop_.run_until(measurements_.time_at(due));
+    network_.loop().run_until(measurements_.time_at(due));
     cut_short = cut_short || (due < end && (stop || measurements_.now() > end + kMostOvertime));
     over = due >= end || cut_short;
     tick(due, over ? 0 : plan.bots_at(due));
     if (!over) measurements_.tick_ended(due);
-    if (ticks_ % 16 == 0) measurements_.publish();
+    if (ticks_ % 16 == 0) talk_to_watchers();
   }
-  loop_.finish();
+  network_.loop().finish();
   measurements_.publish();
   return !cut_short;
 }
@@ -53,33 +59,26 @@ bool BotThread::run(const std::atomic<bool>& stop) {
 void BotThread::tick(double due, std::uint64_t wanted) {
   follow_stages(due, wanted);
   adapter_.call(AdapterEntry::kBeginTick, {Value::number(due)});
-  see_off();
   obey(brains_.tick(due));
   adapter_.call(AdapterEntry::kEndTick, {});
-  see_off();
+}
+
+void BotThread::talk_to_watchers() {
+  measurements_.publish();
+  for (const AgentId id : packets_.take_wanted())
+    adapter_.call(AdapterEntry::kWatch,
+                  {Value::unsigned_integer(id), Value::number(PacketLog::kWatchSeconds)});
 }
 
 void BotThread::follow_stages(double due, std::uint64_t wanted) {
-  for (; wanted_ < bots_.size() && bots_[wanted_].index < wanted; ++wanted_) {
-    if (bots_[wanted_].stage == BotStage::kAway) start_connecting(wanted_, due);
+  while (wanted_ < bots_.size() && bots_[wanted_].index < wanted) arrive(wanted_++, due);
+  for (int left = 0; left < kMostLeavingInATick && wanted_ > 0 && bots_[wanted_ - 1].index >= wanted; ++left)
+    send_away(--wanted_);
+  while (!comebacks_.empty() && comebacks_.front().at <= due) {
+    const Comeback comeback = comebacks_.front();
+    comebacks_.pop_front();
+    if (bots_[comeback.slot].visits == comeback.visits && comeback.slot < wanted_) arrive(comeback.slot, due);
   }
-  for (int left = 0; left < kMostLeavingInATick && wanted_ > 0 && bots_[wanted_ - 1].index >= wanted;
-       ++left) {
-    if (bots_[--wanted_].stage == BotStage::kPlaying) start_leaving(wanted_);
-  }
-  const auto take_due = [&](std::deque<Reminder>& reminders, BotStage stage, const auto& act) {
-    while (!reminders.empty() && reminders.front().at <= due) {
-      const Reminder reminder = reminders.front();
-      reminders.pop_front();
-      const Bot& bot = bots_[reminder.slot];
-      if (bot.attempt == reminder.attempt && bot.stage == stage) act(reminder.slot);
-    }
-  };
-  take_due(connect_deadlines_, BotStage::kConnecting,
-           [&](Slot slot) { fail_to_connect(slot, "Connection timed out"); });
-  take_due(comebacks_, BotStage::kAway, [&](Slot slot) {
-    if (slot < wanted_) start_connecting(slot, due);
-  });
 }
 
 void BotThread::obey(const TickOutput& output) {
@@ -106,101 +105,50 @@ void BotThread::obey(const TickOutput& output) {
     limited.write(line.level, fmt::format("bot {}: {}", line.agent, line.text));
 }
 
-void BotThread::received(ConnectionId slot, std::string_view bytes) {
-  measurements_.results.bytes_received += bytes.size();
-  adapter_.call(AdapterEntry::kReceived, {Value::unsigned_integer(slot), Value::string(bytes)});
-  see_off();
-}
-
-void BotThread::ended(ConnectionId slot, const NetFault& fault) {
-  if (bots_[slot].stage == BotStage::kConnecting) return fail_to_connect(slot, fault.detail);
-  disconnect(slot, fault.detail);
-  see_off();
-}
-
-void BotThread::start_connecting(Slot slot, double due) {
+void BotThread::arrive(Slot slot, double due) {
   Bot& bot = bots_[slot];
-  bot.stage = BotStage::kConnecting;
-  bot.due = due;
-  ++bot.attempt;
+  if (bot.is_present) return;
+  bot = {.index = bot.index, .visits = bot.visits + 1, .is_present = true};
   ++present_;
-  measurements_.began();
-  bot.connection = open_stream(loop_, *this, slot, setup_.target);
-  connect_deadlines_.push_back({due + setup_.plan.timeout, slot, bot.attempt});
-}
-
-void BotThread::opened(ConnectionId slot) {
-  Bot& bot = bots_[slot];
-  bot.stage = BotStage::kPlaying;
-  measurements_.answered(kConnectAction, bot.due, 0);
-  measurements_.bot_connected();
   const Role& role = setup_.plan.mix[setup_.cast[bot.index]];
-  brains_.add(id_of(slot), role.tree, role.vars);
-  adapter_.call(AdapterEntry::kOpened, {Value::unsigned_integer(slot), Value::unsigned_integer(id_of(slot)),
-                                        Value::string(role.tree), role.vars});
-  if (slot >= wanted_) start_leaving(slot);
-  see_off();
+  brains_.expect(id_of(slot), role.vars);
+  adapter_.call(
+      AdapterEntry::kArrive,
+      {Value::number(slot), Value::number(due), Value::unsigned_integer(id_of(slot)),
+       Value::string(role.tree), role.vars, setup_.accounts.empty() ? Value() : setup_.accounts[bot.index]});
 }
 
-void BotThread::fail_to_connect(Slot slot, std::string_view reason) {
-  measurements_.unanswered(kConnectAction, bots_[slot].due, 0);
-  measurements_.error(kCannotConnect, reason, kConnectAction);
-  retire(slot);
+// A bot that was sent away while it logged in gets no brain.
+void BotThread::play(Slot slot) {
+  Bot& bot = bots_[slot];
+  bot.has_played = true;
+  ++playing_;
+  measurements_.bot_connected();
+  if (!bot.is_leaving) brains_.add(id_of(slot), setup_.plan.mix[setup_.cast[bot.index]].tree);
 }
 
-void BotThread::start_leaving(Slot slot) {
-  bots_[slot].stage = BotStage::kLeaving;
+void BotThread::send_away(Slot slot) {
+  Bot& bot = bots_[slot];
+  if (!bot.is_present || std::exchange(bot.is_leaving, true)) return;
   brains_.remove(id_of(slot));
   adapter_.call(AdapterEntry::kLeave, {Value::number(slot)});
 }
 
-// With no reason, the bot hung up.
-void BotThread::disconnect(Slot slot, std::string_view reason) {
-  adapter_.call(AdapterEntry::kClosed,
-                {Value::number(slot), reason.empty() ? Value() : Value::string(reason)});
-  if (bots_[slot].stage == BotStage::kPlaying) brains_.remove(id_of(slot));
-  measurements_.bot_gone();
-  retire(slot);
-}
-
-void BotThread::retire(Slot slot) {
+void BotThread::depart(Slot slot) {
   Bot& bot = bots_[slot];
-  const bool wanted_back = bot.stage == BotStage::kLeaving && slot < wanted_;
-  std::exchange(bot.connection, nullptr)->close();
-  bot.stage = BotStage::kAway;
+  if (!bot.is_leaving) brains_.remove(id_of(slot));
+  if (bot.has_played) {
+    --playing_;
+    measurements_.bot_gone();
+  }
+  bot.is_present = false;
   --present_;
-  if (wanted_back) {
-    comebacks_.push_front({0, slot, bot.attempt});
-  } else if (const std::optional<double>& pause = setup_.plan.reconnect; pause && slot < wanted_) {
-    comebacks_.push_back({measurements_.now() + *pause, slot, bot.attempt});
+  if (slot >= wanted_) return;
+  if (bot.is_leaving) {
+    comebacks_.push_front({0, slot, bot.visits});
+  } else if (const std::optional<double>& pause = setup_.plan.reconnect) {
+    comebacks_.push_back({measurements_.now() + *pause, slot, bot.visits});
   }
-}
-
-// A close hook may make other bots hang up.
-void BotThread::see_off() {
-  while (!hung_up_.empty()) {
-    for (const Slot slot : std::exchange(hung_up_, {})) disconnect(slot, "");
-  }
-}
-
-void BotThread::write(Slot slot, std::string_view bytes) {
-  bots_[slot].connection->send(bytes);
-  measurements_.results.bytes_sent += bytes.size();
-}
-
-void BotThread::hang_up(Slot slot) { hung_up_.push_back(slot); }
-
-void BotThread::set(Slot slot, std::string_view key, Value value) {
-  brains_.set(id_of(slot), key, std::move(value));
-}
-
-void BotThread::send_event(Slot slot, std::string_view name, Value data) {
-  brains_.send_event(id_of(slot), name, std::move(data));
-}
-
-void BotThread::end_command(Slot slot, CommandId command, bool success, Value values) {
-  if (bots_[slot].stage == BotStage::kPlaying)
-    brains_.end_command(id_of(slot), command, success, std::move(values));
 }
 
 }  // namespace brainyard::swarm

@@ -20,7 +20,7 @@ template <class Table>
 auto& entry_named(Table& table, std::string_view name) {
   if (const auto found = table.find(name); found != table.end()) return *found;
   std::string fitted = fit_to_store(name, kLongestName);
-  const bool is_judged = name == kAdapterFault || name == kTreeFault;
+  const bool is_judged = name == kAdapterFault || name == kTreeFault || name == kBadMessage;
   if (table.size() >= kMostNames && !is_judged && !table.contains(fitted)) fitted = "other";
   return *table.try_emplace(std::move(fitted)).first;
 }
@@ -41,16 +41,12 @@ void Measurements::start(Instant start, std::uint64_t unix_ms) {
   results.timeline.start_unix_ms = unix_ms;
 }
 
-ActionResults& Measurements::results_of(std::string_view action) {
-  return entry_named(results.actions, action).second;
-}
-
-ActionResults& Measurements::count(std::string_view action) {
+Measurements::NamedAction& Measurements::count(std::string_view action) {
   --recent_.waiting_gained;
   ++recent_.actions;
   ++results.timeline.at(now()).actions;
-  ActionResults& counted = results_of(action);
-  ++counted.count;
+  NamedAction& counted = entry_named(results.actions, action);
+  ++counted.second.count;
   return counted;
 }
 
@@ -59,26 +55,37 @@ void Measurements::answered(std::string_view action, double due, double pace) {
 }
 
 void Measurements::unanswered(std::string_view action, double due, double pace) {
-  ActionResults& counted = count(action);
-  ++counted.unanswered;
+  NamedAction& counted = count(action);
+  ++counted.second.unanswered;
   add_waits(counted, due, std::max(now() - due, timeout_), pace);
 }
 
 void Measurements::untimed(std::string_view action) { count(action); }
 
+void Measurements::failed(std::string_view action) {
+  ++entry_named(results.actions, action).second.failed;
+  ++results.timeline.at(now()).failed;
+}
+
+void Measurements::add_to_counter(std::string_view name, double amount) {
+  entry_named(results.counters, name).second += amount;
+}
+
 // A bot that waits sends nothing, so a stall would show as one slow action among many quick ones. The actions
 // that it would have sent at its usual pace are added, each waiting from its own due time until the same
 // answer.
-void Measurements::add_waits(ActionResults& action, double due, double wait, double pace) {
+void Measurements::add_waits(NamedAction& action, double due, double wait, double pace) {
   while (true) {
     const Duration span = duration_of(wait);
-    action.latencies.add(span);
+    action.second.latencies.add(span);
     recent_.latencies.add(span);
-    results.timeline.at(due).latencies.add(span);
+    Interval& interval = results.timeline.at(due);
+    interval.latencies.add(span);
+    if (Latencies* own = interval.latencies_of(action.first)) own->add(span);
     due += pace;
     wait -= pace;
     if (pace <= 0 || wait < pace) return;
-    ++action.held_back;
+    ++action.second.held_back;
   }
 }
 
@@ -88,7 +95,7 @@ void Measurements::error(std::string_view kind, std::string_view detail, std::st
     errors.example = fit_to_store(detail, kLongestExample);
     recent_.new_errors.emplace_back(name, errors.example);
   }
-  if (!action.empty()) ++results_of(action).errors;
+  if (!action.empty()) ++entry_named(results.actions, action).second.errors;
   ++recent_.errors;
   ++results.timeline.at(now()).errors;
 }
@@ -124,6 +131,19 @@ void Measurements::tick_ended(double due) {
 void Measurements::publish() {
   const std::lock_guard lock(mutex_);
   published_.add(std::exchange(recent_, {}));
+  if (!shares_totals_ || now() < totals_due_) return;
+  totals_due_ = now() + 0.5;
+  totals_ = {.actions = results.actions,
+             .errors = results.errors,
+             .counters = results.counters,
+             .lag = results.lag,
+             .bytes_sent = results.bytes_sent,
+             .bytes_received = results.bytes_received};
+}
+
+BotResults Measurements::totals() {
+  const std::lock_guard lock(mutex_);
+  return totals_;
 }
 
 Progress Measurements::take_progress() {

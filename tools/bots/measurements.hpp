@@ -35,7 +35,8 @@ class Measurements {
   void unanswered(std::string_view action, double due, double pace);
   void untimed(std::string_view action);
 
-  void failed(std::string_view action) { ++results_of(action).failed; }
+  void failed(std::string_view action);
+  void add_to_counter(std::string_view name, double amount);
   // `action` may be empty.
   void error(std::string_view kind, std::string_view detail, std::string_view action = {});
   void bot_connected();
@@ -45,13 +46,17 @@ class Measurements {
   // Hands recent progress over to where any thread may take it.
   void publish();
   Progress take_progress();
+  // From now on, publishing also copies the figures of actions, errors and counters, twice a second.
+  void share_totals() { shares_totals_ = true; }
+  BotResults totals();
 
   BotResults results;
 
  private:
-  ActionResults& results_of(std::string_view action);
-  ActionResults& count(std::string_view action);
-  void add_waits(ActionResults& action, double due, double wait, double pace);
+  using NamedAction = std::pair<const std::string, ActionResults>;
+
+  NamedAction& count(std::string_view action);
+  void add_waits(NamedAction& action, double due, double wait, double pace);
   void note_bots();
 
   double timeout_;
@@ -61,6 +66,9 @@ class Measurements {
   Progress recent_;
   std::mutex mutex_;
   Progress published_;
+  bool shares_totals_ = false;
+  double totals_due_ = 0;
+  BotResults totals_;
 };
 
 }  // namespace brainyard::swarm

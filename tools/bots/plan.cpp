@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "base/files/files.hpp"
+#include "base/settings/settings.hpp"
 #include "core/load/fields.hpp"
 #include "tools/reports/verdict.hpp"
 
@@ -35,11 +36,10 @@ void read_mix(const StrictFields& fields, Plan& plan) {
   for (const Json& item : StrictFields::list(mix)) {
     fields.allow_only(item, "a part of the mix", {"tree", "weight", "vars"});
     const Json& tree = fields.required(item, "tree");
-    Role role{std::string(trim_spaces(fields.text(tree))), fields.number(item["weight"], 0, 1e9, 1), Value(),
-              tree.position(fields.file())};
-    for (const Json* vars : {&fields.root()["vars"], &item["vars"]}) {
-      for (const Json& one : fields.members(*vars)) role.vars = role.vars.with_field(one.key, one.to_value());
-    }
+    Role role{std::string(trim_spaces(fields.text(tree))), fields.number(item["weight"], 0, 1e9, 1),
+              plan.vars, tree.position(fields.file())};
+    for (const Json& one : fields.members(item["vars"]))
+      role.vars = role.vars.with_field(one.key, one.to_value());
     weights += role.weight;
     plan.mix.push_back(std::move(role));
   }
@@ -95,6 +95,19 @@ void Plan::scale_to_seconds(double total) {
   for (Stage& stage : stages) stage.seconds *= factor;
 }
 
+void Plan::set_variable(std::string_view setting) {
+  const std::size_t equals = setting.find('=');
+  if (equals == 0 || equals == std::string_view::npos) throw UsageError("--var takes NAME=VALUE");
+  const Value name = Value::string(setting.substr(0, equals));
+  const std::string_view text = setting.substr(equals + 1);
+  Diagnostics ignored;
+  Value value = parse_json_value(text, "", ignored).value_or(Value::string(text));
+  // An id with more digits than a number holds must not be rounded.
+  if (value.is_number() && std::abs(value.as_number()) > Value::kMaxExactInteger) value = Value::string(text);
+  vars = vars.with_field(name, value);
+  for (Role& role : mix) role.vars = role.vars.with_field(name, value);
+}
+
 Plan read_plan(const std::string& file) {
   const StrictFields fields(file, file_bytes(file, kMostReportBytes));
   const Json& root = fields.root();
@@ -102,7 +115,7 @@ Plan read_plan(const std::string& file) {
     fields.refuse(root["target"], "a scenario has no 'target': name the server with --target on each run");
   fields.allow_only(root, "a scenario",
                     {"name", "desc", "adapter", "trees", "scripts", "stages", "mix", "vars", "thresholds",
-                     "hz", "timeout", "reconnect", "seed"});
+                     "hz", "timeout", "reconnect", "seed", "accounts"});
   Plan plan{fields.text(root["name"]), path_in_scenario(fields, "adapter"), path_in_scenario(fields, "trees"),
             path_in_scenario(fields, "scripts")};
   if (plan.name.empty()) plan.name = std::filesystem::path(file).stem();
@@ -110,6 +123,9 @@ Plan read_plan(const std::string& file) {
   plan.timeout = fields.number(root["timeout"], 0.001, kLongestBotTimeout, plan.timeout);
   if (!root["reconnect"].is_null()) plan.reconnect = fields.number(root["reconnect"], 0.01, 1e6);
   plan.seed = fields.whole(root["seed"], 0, UINT64_MAX);
+  plan.accounts = path_in_scenario(fields, "accounts");
+  for (const Json& one : fields.members(root["vars"]))
+    plan.vars = plan.vars.with_field(one.key, one.to_value());
   read_stages(fields, plan);
   read_mix(fields, plan);
   plan.thresholds = read_thresholds(fields, root["thresholds"]);

@@ -33,6 +33,8 @@ struct Plan {
   // These keep the stages' shape.
   void scale_to_bots(std::uint64_t peak);
   void scale_to_seconds(double total);
+  // Takes NAME=VALUE, where the value is JSON or else text. Throws UsageError.
+  void set_variable(std::string_view setting);
 
   std::string name;
   std::string adapter;  // The three paths start from the working folder, and may be empty.
@@ -45,6 +47,8 @@ struct Plan {
   std::vector<Stage> stages;
   std::vector<Role> mix;
   std::vector<Threshold> thresholds;
+  Value vars;            // Those of every bot: a map, or null. Each role's include them.
+  std::string accounts;  // A CSV file, from the working folder. It may be empty.
 };
 
 // Throws the first problem, with its line and field.

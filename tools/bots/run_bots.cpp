@@ -1,6 +1,6 @@
 #include "tools/bots/run_bots.hpp"
-#include "base/files/files.hpp"
 
+#include <openssl/ssl.h>
 #include <unistd.h>
 
 #include <array>
@@ -10,10 +10,12 @@
 #include <random>
 #include <set>
 
-#include "base/loading/load_project.hpp"
+#include "base/files/files.hpp"
 #include "base/log/log.hpp"
-#include "core/value/suggest.hpp"
+#include "tools/bots/accounts.hpp"
 #include "tools/bots/bot_thread.hpp"
+#include "tools/bots/bot_trees.hpp"
+#include "tools/bots/swarm_console.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/reports/verdict.hpp"
 
@@ -43,22 +45,15 @@ void make_room_for(std::uint64_t bots, std::uint64_t threads) {
                   bots, needed, limit));
 }
 
-std::shared_ptr<const Library> load_bot_trees(const Plan& plan, const BrainOptions& brains) {
-  const LoadResult loaded = load_project(brains.folders, brains.load);
-  log_diagnostics(loaded.diagnostics);
-  if (!loaded.library) throw std::runtime_error("the bots' trees or scripts have errors");
-  const std::vector<std::string> trees = tree_names(*loaded.library);
-  for (const Role& role : plan.mix) {
-    if (std::binary_search(trees.begin(), trees.end(), role.tree)) continue;
-    const std::string message = fmt::format("there is no tree '{}' in {}.{}", role.tree, brains.folders.trees,
-                                            suggest(role.tree, {trees.begin(), trees.end()}));
-    throw std::runtime_error(
-        role.position ? to_string(Diagnostic{Severity::kError, *role.position, "", "", message}) : message);
-  }
-  return loaded.library;
+// Without the query, which may hold a token.
+std::string shown_target(const GameUrl& target) {
+  const std::string address = to_string(target.address);
+  return target.scheme == "tcp"
+             ? address
+             : target.scheme + "://" + address + target.path.substr(0, target.path.find('?'));
 }
 
-RunDetails describe_run(const Plan& plan, const Address& target) {
+RunDetails describe_run(const Plan& plan, const GameUrl& target) {
   std::array<char, 256> machine{};
   gethostname(machine.data(), machine.size() - 1);
   std::random_device random;
@@ -66,7 +61,7 @@ RunDetails describe_run(const Plan& plan, const Address& target) {
   return {fmt::format("{:08x}{:08x}", random(), random()),
           plan.name,
           machine.data(),
-          to_string(target),
+          shown_target(target),
           static_cast<std::uint64_t>(std::chrono::duration_cast<std::chrono::milliseconds>(now).count()),
           0,
           plan.peak_bots()};
@@ -146,26 +141,51 @@ bool run_bot_thread(BotThread& bot_thread) {
 
 }  // namespace
 
+void BotTlsOptions::declare(Settings& settings) {
+  settings.text("tls-ca", "FILE", "Trust these PEM authorities, not the system's", ca);
+  settings.text("client-cert", "FILE", "A PEM certificate for the bots to show", cert);
+  settings.text("client-key", "FILE", "Its PEM private key", key);
+  settings.flag("tls-skip-verify", "Accept any certificate from the game's servers", skips_verifying);
+}
+
+TlsContext BotTlsOptions::make_context() const {
+  if (cert.empty() != key.empty()) throw UsageError("--client-cert and --client-key go together");
+  TlsContext context = make_client_tls(ca, cert, key);
+  if (skips_verifying) SSL_CTX_set_verify(context.get(), SSL_VERIFY_NONE, nullptr);
+  return context;
+}
+
 BotResults run_bots(const Plan& plan, const BotOptions& options) {
   const std::size_t threads = options.brains.load.workers;
   make_room_for(plan.peak_bots(), threads);
-  const RunSetup setup{plan,        options.target,    load_bot_trees(plan, options.brains),
-                       plan.cast(), options.first_bot, threads};
+  RunSetup setup{plan,   options.target, options.tls.make_context(), plan.cast(), {}, options.first_bot,
+                 threads};
+  if (!plan.accounts.empty())
+    setup.accounts = read_accounts(plan.accounts, options.first_bot, plan.peak_bots());
+  std::optional<BotTrees> trees(std::in_place, plan, options.brains);
+  std::optional<SwarmConsole> console;
+  if (!options.admin.host.empty()) {
+    trees.reset();  // They have been checked against the plan. The console's server has its own.
+    console.emplace(plan, options);
+  }
   std::deque<BotThread> bot_threads;
-  while (bot_threads.size() < threads) bot_threads.emplace_back(setup, bot_threads.size());
+  for (std::size_t index = 0; index < threads; ++index)
+    bot_threads.emplace_back(setup, index, console ? console->make_world(index) : trees->make_world(index));
 
   stop_bots_on_signals();
   RunDetails run = describe_run(plan, options.target);
   const Instant start = SteadyClock::now();
   const auto elapsed = [start] { return seconds_in(SteadyClock::now() - start); };
+  for (BotThread& bot_thread : bot_threads) bot_thread.measurements().start(start, run.start_unix_ms);
+  const std::shared_ptr<void> shown = console ? console->show(bot_threads) : nullptr;
   std::vector<std::future<bool>> endings;
-  for (BotThread& bot_thread : bot_threads) {
-    bot_thread.measurements().start(start, run.start_unix_ms);
+  endings.reserve(threads);
+  for (BotThread& bot_thread : bot_threads)
     endings.push_back(std::async(std::launch::async, run_bot_thread, std::ref(bot_thread)));
-  }
   Overseer overseer(bot_threads, plan, options.progress_seconds);
   for (std::size_t index = 0; index < threads; ++index) {
     while (endings[index].wait_for(Overseer::kRound) == std::future_status::timeout) {
+      if (trees) trees->reload_if_changed();
       overseer.look(elapsed());
       overseer.end_program_if_stuck(bot_threads[index]);
     }

@@ -6,6 +6,7 @@
 #include "base/loading/project_nodes.hpp"
 #include "core/embedded_file.hpp"
 #include "core/export/lua_stubs.hpp"
+#include "tools/bots/starters.hpp"
 #include "tools/cli/command.hpp"
 
 namespace brainyard {
@@ -37,11 +38,14 @@ std::vector<SourceFile> starter_project() {
 
 class InitCommand : public CliCommand {
  public:
-  void declare(Settings& settings) override { settings.arguments("DIR", folders_, 1, 1); }
+  void declare(Settings& settings) override {
+    settings.arguments("DIR", folders_, 1, 1);
+    settings.choice("bots", swarm::bot_starter_kinds(), "Make bots that load-test this kind of game", bots_);
+  }
 
   int run() override {
     const std::string& folder = folders_.front();
-    const std::vector<SourceFile> files = starter_project();
+    const std::vector<SourceFile> files = bots_.empty() ? starter_project() : swarm::bot_starter(bots_);
     for (const SourceFile& file : files) {
       const std::string path = shown_path(folder, file.path);
       struct stat status {};
@@ -51,15 +55,18 @@ class InitCommand : public CliCommand {
       }
     }
     for (const SourceFile& file : files) write_file_atomically(shown_path(folder, file.path), file.bytes);
-    print_line(
-        fmt::format("Made a project in {}. Read its README.md, then in that folder try:\n"
-                    "  brainyard check\n  brainyard test\n  brainyard serve",
-                    folder));
+    const std::string next =
+        bots_.empty() ? "brainyard check\n  brainyard test\n  brainyard serve"
+                      : fmt::format("brainyard swarm --target {} --scenario scenario.json --bots 1",
+                                    swarm::example_target(bots_));
+    print_line(fmt::format("Made a project in {}. Read its README.md, then in that folder try:\n  {}", folder,
+                           next));
     return kExitOk;
   }
 
  private:
   std::vector<std::string> folders_;
+  std::string bots_;
 };
 
 }  // namespace
@@ -67,7 +74,7 @@ class InitCommand : public CliCommand {
 CommandSpec init_command() {
   return command_spec<InitCommand>(
       "init", "Make a starter project: a game file, trees, scripts, a scenario and editor files",
-      "brainyard init my-brains");
+      "brainyard init my-brains\nbrainyard init --bots websocket my-bots");
 }
 
 }  // namespace brainyard

@@ -8,6 +8,7 @@
 #include "core/embedded_file.hpp"
 #include "tools/reports/formats.hpp"
 #include "tools/reports/plot.hpp"
+#include "tools/reports/result_plots.hpp"
 
 namespace brainyard {
 std::span<const EmbeddedFile> swarm_report_files();
@@ -22,102 +23,6 @@ std::string utc_time(std::uint64_t unix_ms) {
   gmtime_r(&seconds, &parts);
   std::array<char, 40> text{};
   return {text.data(), std::strftime(text.data(), text.size(), "%F %T UTC", &parts)};
-}
-
-std::string clock_label(std::uint64_t seconds) {
-  if (seconds < 3600) return fmt::format("{}:{:02}", seconds / 60, seconds % 60);
-  return fmt::format("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
-}
-
-class TimePlot {
- public:
-  TimePlot(const Timeline& timeline, Plot plot) : timeline_(timeline), plot_(std::move(plot)) {
-    constexpr std::array<std::uint64_t, 12> kSteps = {1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600};
-    plot_.x_end = std::max(step_ * static_cast<double>(timeline.intervals.size()), 1.0);
-    const auto least = static_cast<std::uint64_t>(std::ceil(plot_.x_end / (plot_.wide ? 12 : 6)));
-    const auto* fitting = std::lower_bound(kSteps.begin(), kSteps.end(), least);
-    const std::uint64_t gap = fitting == kSteps.end() ? (least / 3600 + 1) * 3600 : *fitting;
-    for (std::uint64_t at = 0; static_cast<double>(at) <= plot_.x_end; at += gap)
-      plot_.x_marks.push_back({static_cast<double>(at), clock_label(at)});
-    for (std::size_t index = 0; index < timeline.intervals.size(); ++index)
-      plot_.point_labels.push_back(fmt::format("from {} s", step_ * static_cast<double>(index)));
-  }
-
-  template <class Measure>
-  void add(std::string_view name, std::string_view colour, bool filled, const Measure& measure) {
-    PlotLine line{std::string(name), std::string(colour), {}, filled};
-    for (const Interval& interval : timeline_.intervals)
-      line.points.push_back({step_ * (static_cast<double>(line.points.size()) + 0.5), measure(interval)});
-    plot_.lines.push_back(std::move(line));
-  }
-
-  double per_second(std::uint64_t count) const { return static_cast<double>(count) / step_; }
-  std::string draw() const { return draw_plot(plot_); }
-
- private:
-  const Timeline& timeline_;
-  Plot plot_;
-  double step_ = static_cast<double>(timeline_.interval_ms) / 1000;
-};
-
-std::string plots_over_time(const Timeline& timeline) {
-  TimePlot waits(timeline,
-                 {"Latency over time", "Milliseconds, by when each action was due", "ms", true, true});
-  for (const auto& [name, colour, per_mille] :
-       {std::tuple("p50", "c0", 500), {"p99", "c1", 990}, {"max", "c3", 1000}}) {
-    waits.add(name, colour, false, [share = per_mille](const Interval& interval) -> std::optional<double> {
-      if (interval.latencies.count() == 0) return std::nullopt;
-      return interval.latencies.milliseconds_at(share);
-    });
-  }
-  TimePlot bots(timeline, {"Bots connected", "", "", false});
-  bots.add("bots", "c2", true, [](const Interval& interval) { return static_cast<double>(interval.bots); });
-  TimePlot rates(timeline, {"Throughput", "Each second", "a second", false});
-  rates.add("actions", "c0", true, [&](const Interval& interval) -> std::optional<double> {
-    if (&interval == &timeline.intervals.back()) return std::nullopt;  // The run ended within it.
-    return rates.per_second(interval.actions);
-  });
-  rates.add("errors", "bad", false,
-            [&](const Interval& interval) { return rates.per_second(interval.errors); });
-  return waits.draw() + bots.draw() + rates.draw();
-}
-
-// x counts nines, so that the tail gets most of the room.
-std::string plot_of_percentiles(const BotResults& results) {
-  constexpr std::size_t kColours = 8;
-  constexpr int kPointsToANine = 20;
-  std::vector<std::pair<std::string_view, const Latencies*>> busiest;
-  for (const auto& [name, action] : results.actions) {
-    if (action.latencies.count() > 0) busiest.emplace_back(name, &action.latencies);
-  }
-  if (busiest.empty()) return "";
-  std::stable_sort(busiest.begin(), busiest.end(),
-                   [](const auto& a, const auto& b) { return a.second->count() > b.second->count(); });
-  Plot plot{"Latency by percentile",
-            busiest.size() > kColours ? "Milliseconds, for the busiest actions" : "Milliseconds", "ms", true,
-            true};
-  busiest.resize(std::min(busiest.size(), kColours));
-  const int nines = std::clamp(static_cast<int>(std::ceil(std::log10(busiest[0].second->count()))), 1, 6);
-  const auto share_at = [](double x) { return 1 - std::pow(10, -x); };
-  plot.x_end = nines;
-  plot.x_marks.push_back({std::log10(2), "50%"});
-  for (int nine = 1; nine <= nines; ++nine)
-    plot.x_marks.push_back({static_cast<double>(nine), fmt::format("{:.6g}%", 100 * share_at(nine))});
-  for (const auto& action : busiest)
-    plot.lines.push_back({std::string(action.first), fmt::format("c{}", plot.lines.size())});
-  for (int point = 1; point <= nines * kPointsToANine; ++point) {
-    const double x = static_cast<double>(point) / kPointsToANine;
-    plot.point_labels.push_back(fmt::format("{:.{}f}%", 100 * share_at(x), static_cast<int>(x)));
-    for (std::size_t index = 0; index < busiest.size(); ++index) {
-      const Latencies& latencies = *busiest[index].second;
-      const auto count = static_cast<double>(latencies.count());
-      PlotPoint& drawn = plot.lines[index].points.emplace_back(PlotPoint{x});
-      // A line ends once it has reached its slowest action.
-      if (count * (1 - share_at(x - 1.0 / kPointsToANine)) >= 1)
-        drawn.y = latencies.milliseconds_of_rank(static_cast<std::uint64_t>(std::ceil(count * share_at(x))));
-    }
-  }
-  return draw_plot(plot);
 }
 
 std::string cell(std::string_view text, std::string_view style = "") {
@@ -160,7 +65,7 @@ std::string table_of_actions(const BotResults& results, const ActionResults& tot
   return table(
       "Actions",
       "Milliseconds from when each was due. Unanswered actions count as having waited the timeout, and those "
-      "that a waiting bot held back count too. A failed action was answered with a no.",
+      "that a waiting bot held back count too.",
       headings, rows + action_row("all actions", total, "total"));
 }
 
@@ -180,6 +85,48 @@ std::string table_of_errors(const BotResults& results) {
     rows +=
         "<tr>" + cell(kind, "name") + count_cell(error.count, true) + cell(error.example, "long") + "</tr>\n";
   return table("Errors", "", {"Kind", "#Count", "Example"}, rows);
+}
+
+std::string table_of_failures(const BotResults& results) {
+  std::string rows;
+  for (const auto& [name, action] : results.actions) {
+    if (action.failed + action.errors == 0) continue;
+    rows += "<tr>" + cell(name, "name") + count_cell(action.count) + count_cell(action.failed, true) +
+            count_cell(action.errors, true) +
+            cell(short_number(action.percent(action.failed + action.errors)) + "%", "n") + "</tr>\n";
+  }
+  return table("Failures", "A failed action was answered with a no. An error is the game going wrong.",
+               {"Action", "#Sent", "#Failed", "#Errors", "#Share"}, rows);
+}
+
+std::string table_of_counters(const BotResults& results) {
+  std::string rows;
+  for (const auto& [name, amount] : results.counters) {
+    rows += "<tr>" + cell(name, "name") + cell(amount_text(amount), "n") +
+            cell(short_number(std::abs(amount) / std::max(results.seconds(), 0.001)), "n") + "</tr>\n";
+  }
+  return table("Counters", "The adapter's own.", {"Name", "#Total", "#A second"}, rows);
+}
+
+std::string table_of_changes(const Comparison& comparison) {
+  std::vector<std::string> headings = {"Action"};
+  for (const ComparedMeasure& measure : kComparedMeasures)
+    headings.push_back(fmt::format("#{}", measure.label));
+  std::string rows;
+  for (const ComparedAction& compared : comparison.actions) {
+    rows += "<tr>" + cell(compared.action.empty() ? "all actions" : compared.action, "name");
+    for (std::size_t index = 0; index < kComparedMeasures.size(); ++index) {
+      const Change& change = compared.changes[index];
+      const bool is_judged = kComparedMeasures[index].more_is_worse && (change.rose() || change.fell());
+      rows += cell(change.text(), !is_judged ? "n" : change.rose() ? "n bad" : "n good");
+    }
+    rows += "</tr>\n";
+  }
+  const RunDetails& run = comparison.earlier_run;
+  const std::string note =
+      fmt::format("{}, of {}, with {} bots at the peak. Changes of over a tenth are in colour.",
+                  html_text(run.name), utc_time(run.start_unix_ms), grouped(comparison.earlier_peak_bots));
+  return table("Compared with an earlier run", note, headings, rows);
 }
 
 std::string table_of_runs(const BotResults& results) {
@@ -206,6 +153,7 @@ std::string headline_figures(const BotResults& results, const ActionResults& tot
   };
   return "<dl>" + figure("Bots at the peak", grouped(results.peak_bots())) +
          figure("Actions", grouped(total.count)) +
+         figure("Failed", grouped(total.failed), total.failed > 0 ? "warn" : "") +
          figure("Errors", grouped(total.errors), total.errors > 0 ? "bad" : "") +
          figure("Median", wait(500)) + figure("p99", wait(990)) + figure("p99.9", wait(999)) + "</dl>\n";
 }
@@ -230,8 +178,10 @@ std::string results_as_html(const BotResults& results, const Verdict& verdict) {
       verdict.passed ? "good" : "bad");
   page += headline_figures(results, total);
   for (const std::string& warning : verdict.warnings) page += "<aside>" + html_text(warning) + "</aside>\n";
-  return page + table_of_checks(verdict) + table_of_errors(results) + plots_over_time(results.timeline) +
-         table_of_actions(results, total) + plot_of_percentiles(results) + table_of_runs(results) +
+  page += table_of_checks(verdict) + table_of_failures(results) + table_of_errors(results);
+  if (verdict.comparison) page += table_of_changes(*verdict.comparison);
+  return page + table_of_actions(results, total) + table_of_counters(results) +
+         plots_over_time(results.timeline) + plot_of_percentiles(results) + table_of_runs(results) +
          "</main></body></html>\n";
 }
 

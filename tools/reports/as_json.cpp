@@ -94,6 +94,38 @@ Value error_value(const ErrorResults& error) {
   return json_object({{"count", error.count}, {"example", error.example}});
 }
 
+// Beside `timeline`, so that a report of 0.1.0 is written again exactly as it was.
+Value timeline_details_value(const Timeline& timeline) {
+  std::map<std::string, std::vector<Value>> actions;
+  for (std::size_t index = 0; index < timeline.intervals.size(); ++index) {
+    for (const auto& [name, latencies] : timeline.intervals[index].by_action)
+      actions.try_emplace(name, timeline.intervals.size(), Value::list({})).first->second[index] =
+          histogram_value(latencies);
+  }
+  const auto failed_in = [](const Interval& interval) { return Value::unsigned_integer(interval.failed); };
+  return json_object(
+      {{"failed", list_value(timeline.intervals, failed_in)}, {"actions", map_value(actions, Value::list)}});
+}
+
+Value compared_value(const ComparedAction& compared) {
+  const auto side = [](const std::optional<double>& figure) {
+    return figure ? Value::number(thousandths(*figure)) : Value();
+  };
+  std::vector<MapEntry> entries = {{Value::string("action"), text_or_null(compared.action)}};
+  for (std::size_t index = 0; index < kComparedMeasures.size(); ++index) {
+    const Change& change = compared.changes[index];
+    entries.push_back({Value::string(kComparedMeasures[index].name),
+                       json_object({{"before", side(change.before)}, {"now", side(change.now)}})});
+  }
+  return Value::map(std::move(entries));
+}
+
+Value comparison_value(const std::optional<Comparison>& comparison) {
+  if (!comparison) return {};
+  return json_object({{"run", run_value(comparison->earlier_run)},
+                      {"actions", list_value(comparison->actions, compared_value)}});
+}
+
 // Reads only what was measured. Percentiles, totals and the verdict are worked out again.
 class ResultsReader {
  public:
@@ -117,6 +149,9 @@ class ResultsReader {
       results.errors[to_text(one.key)] = {count(one, "count"), fields_.text(one["example"])};
     fill(results.lag, fields_.required(root, "swarm_lag"));
     results.timeline = timeline(fields_.required(root, "timeline"));
+    add_details(results.timeline, root["timeline_details"]);
+    for (const Json& one : fields_.members(root["counters"]))
+      results.counters[to_text(one.key)] = fields_.number(one, -1e300, 1e300);
     results.bytes_sent = count(root, "bytes_sent", INT64_MAX);
     results.bytes_received = count(root, "bytes_received", INT64_MAX);
     return results;
@@ -132,7 +167,11 @@ class ResultsReader {
   }
 
   void fill(Latencies& latencies, const Json& object) const {
-    for (const Json& bucket : list(object, "histogram")) {
+    add_buckets(latencies, list(object, "histogram"));
+  }
+
+  void add_buckets(Latencies& latencies, std::span<const Json> buckets) const {
+    for (const Json& bucket : buckets) {
       if (!bucket.is_list() || bucket.items.size() != 2)
         fields_.refuse(bucket, "a histogram's bucket must be [nanoseconds, count]");
       latencies.add(std::chrono::nanoseconds(fields_.whole(bucket.items[0], 0, kLongestNanos)),
@@ -173,6 +212,27 @@ class ResultsReader {
     return timeline;
   }
 
+  std::span<const Json> one_for_each_interval(const Timeline& timeline, const Json& json) const {
+    if (!json.is_list() || json.items.size() != timeline.intervals.size())
+      fields_.refuse(json, "each list in 'timeline_details' must be as long as 'intervals'");
+    return json.items;
+  }
+
+  void add_details(Timeline& timeline, const Json& details) const {
+    if (details.is_null()) return;
+    const auto failed = one_for_each_interval(timeline, fields_.required(details, "failed"));
+    for (std::size_t index = 0; index < failed.size(); ++index)
+      timeline.intervals[index].failed = fields_.whole(failed[index], 0, kMostCounted);
+    for (const Json& action : fields_.members(fields_.required(details, "actions"))) {
+      const auto histograms = one_for_each_interval(timeline, action);
+      for (std::size_t index = 0; index < histograms.size(); ++index) {
+        if (histograms[index].items.empty()) continue;
+        if (Latencies* kept = timeline.intervals[index].latencies_of(to_text(action.key)))
+          add_buckets(*kept, histograms[index].items);
+      }
+    }
+  }
+
   StrictFields fields_;
 };
 
@@ -199,6 +259,9 @@ std::string results_as_json(const BotResults& results, const Verdict& verdict) {
              {"timeline", json_object({{"start_unix_ms", timeline.start_unix_ms},
                                        {"interval_ms", timeline.interval_ms},
                                        {"intervals", list_value(timeline.intervals, interval_value)}})},
+             {"timeline_details", timeline_details_value(timeline)},
+             {"counters", map_value(results.counters, Value::number)},
+             {"comparison", comparison_value(verdict.comparison)},
              {"bytes_sent", results.bytes_sent},
              {"bytes_received", results.bytes_received},
          })) +

@@ -15,14 +15,16 @@ BotResults read_results(const std::string& file);
 // Where a report goes.
 struct ReportOutputs {
   void declare(Settings& settings);
-  // Throws now if a file could not be written later.
-  void check_files() const;
+  // Reads the run to compare with, and throws now if a file could not be written later.
+  void prepare();
   // Judges the results, prints them and writes the files. Gives the exit status.
   int deliver(const BotResults& results) const;
 
   bool prints_json = false;
   std::string json_file;
   std::string html_file;
+  std::string earlier_file;
+  std::optional<BotResults> earlier;
 };
 
 }  // namespace brainyard::swarm

@@ -5,6 +5,7 @@
 #include <bit>
 #include <chrono>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace brainyard::swarm {
@@ -19,8 +20,10 @@ class Latencies {
     const auto nanos = static_cast<std::uint64_t>(std::max<std::int64_t>(wait.count(), 0));
     const std::uint64_t shift = std::bit_width(nanos >> kept_bits_);
     const std::size_t bucket = (shift << kept_bits_) + (nanos >> shift);
-    if (bucket >= buckets_.size()) buckets_.resize(bucket + 1);
-    buckets_[bucket] += times;
+    if (buckets_.empty()) first_ = bucket;
+    if (bucket < first_) buckets_.insert(buckets_.begin(), std::exchange(first_, bucket) - bucket, 0);
+    if (bucket - first_ >= buckets_.size()) buckets_.resize(bucket - first_ + 1);
+    buckets_[bucket - first_] += times;
     count_ += times;
     longest_ = std::max(longest_, nanos);
   }
@@ -33,7 +36,7 @@ class Latencies {
   template <class Visit>
   void for_each(const Visit& visit) const {
     for (std::size_t bucket = 0; bucket < buckets_.size(); ++bucket) {
-      if (buckets_[bucket] != 0) visit(std::chrono::nanoseconds(top_of(bucket)), buckets_[bucket]);
+      if (buckets_[bucket] != 0) visit(std::chrono::nanoseconds(top_of(first_ + bucket)), buckets_[bucket]);
     }
   }
 
@@ -49,7 +52,7 @@ class Latencies {
     std::uint64_t seen = 0;
     for (std::size_t bucket = 0; bucket < buckets_.size(); ++bucket) {
       seen += buckets_[bucket];
-      if (seen >= rank) return static_cast<double>(top_of(bucket)) / 1e6;
+      if (seen >= rank) return static_cast<double>(top_of(first_ + bucket)) / 1e6;
     }
     return static_cast<double>(longest_) / 1e6;
   }
@@ -60,8 +63,9 @@ class Latencies {
                                    longest_);
   }
 
-  unsigned kept_bits_ =
-      8;  // A bucket holds the waits that share their leading bits: 8 make it under 1% wide.
+  // A bucket holds the waits that share their leading bits: 8 make it under 1% wide.
+  unsigned kept_bits_ = 8;
+  std::size_t first_ = 0;  // The buckets before this one are empty, and take no memory.
   std::vector<std::uint64_t> buckets_;
   std::uint64_t count_ = 0;
   std::uint64_t longest_ = 0;

@@ -12,10 +12,13 @@ namespace brainyard::swarm {
 void ReportOutputs::declare(Settings& settings) {
   settings.text("report-json", "FILE", "Also write the report here, for `brainyard report`", json_file);
   settings.text("report-html", "FILE", "Also write the report here, as a page with plots", html_file);
+  settings.text("compare", "FILE", "The --report-json of an earlier run, to compare this one with",
+                earlier_file);
 }
 
-void ReportOutputs::check_files() const {
+void ReportOutputs::prepare() {
   namespace fs = std::filesystem;
+  if (!earlier_file.empty()) earlier = read_results(earlier_file);
   if (!json_file.empty() && json_file == html_file)
     throw UsageError("--report-json and --report-html name the same file");
   for (const std::string& file : {json_file, html_file}) {
@@ -33,7 +36,8 @@ void ReportOutputs::check_files() const {
 }
 
 int ReportOutputs::deliver(const BotResults& results) const {
-  const Verdict verdict = judge(results);
+  Verdict verdict = judge(results);
+  if (earlier) verdict.comparison = compare_results(*earlier, results);
   // Each is tried, so that a full disk or a closed pipe does not cost the others.
   std::exception_ptr failure;
   const auto attempt = [&failure](const auto& step) {

@@ -31,9 +31,11 @@ class PlotDrawing {
     plot.logarithmic ? mark_decades(std::min(least, most), most) : mark_steps(most);
   }
 
-  std::string svg() const {
-    std::string svg = fmt::format(R"(<svg viewBox="0 0 {} {}" role="img" aria-label="{}">)", width_, height_,
-                                  html_text(plot_.title));
+  double width() const { return width_; }
+  double height() const { return height_; }
+
+  std::string shapes() const {
+    std::string svg;
     for (const double mark : y_marks_) {
       svg += fmt::format(
           R"(<path class="grid" d="M{0} {1:.1f}H{2}"/><text class="y" x="{3}" y="{1:.1f}">{4}</text>)", kLeft,
@@ -46,7 +48,7 @@ class PlotDrawing {
     }
     for (const PlotLine& line : plot_.lines) svg += path_of(line);
     for (std::size_t index = 0; index < plot_.point_labels.size(); ++index) svg += hover_strip(index);
-    return svg + "</svg>";
+    return svg;
   }
 
  private:
@@ -114,6 +116,24 @@ class PlotDrawing {
   std::vector<double> y_marks_;
 };
 
+std::string svg_of(const Plot& plot, const std::vector<Plot>& panels) {
+  constexpr double kTitleHeight = 30;
+  const PlotDrawing whole(plot);
+  std::string shapes = whole.shapes();
+  double top = 0, bottom = whole.height();
+  for (std::size_t index = 0; index < panels.size(); ++index) {
+    const PlotDrawing panel(panels[index]);
+    if (index % 2 == 0) top = bottom + kTitleHeight;
+    bottom = top + panel.height();
+    shapes +=
+        fmt::format(R"svg(<g transform="translate({} {})"><text class="panel" y="-4">{}</text>{}</g>)svg",
+                    index % 2 == 0 ? 0 : whole.width() - panel.width(), top, html_text(panels[index].title),
+                    panel.shapes());
+  }
+  return fmt::format(R"(<svg viewBox="0 0 {} {}" role="img" aria-label="{}">{}</svg>)", whole.width(), bottom,
+                     html_text(plot.title), shapes);
+}
+
 }  // namespace
 
 std::string html_text(std::string_view text) {
@@ -128,14 +148,14 @@ std::string html_text(std::string_view text) {
   return safe;
 }
 
-std::string draw_plot(const Plot& plot) {
+std::string draw_plot(const Plot& plot, const std::vector<Plot>& panels) {
   std::string legend;
   for (const PlotLine& line : plot.lines)
     legend += fmt::format(R"(<li class="{}">{}</li>)", line.colour, html_text(line.name));
   return fmt::format(
              R"(<figure class="{}"><figcaption><h2>{}</h2><p>{}</p><ul>{}</ul></figcaption>{}</figure>)",
              plot.wide ? "wide" : "half", html_text(plot.title), html_text(plot.note),
-             plot.lines.size() > 1 ? legend : "", PlotDrawing(plot).svg()) +
+             plot.lines.size() > 1 ? legend : "", svg_of(plot, panels)) +
          "\n";
 }
 

@@ -39,6 +39,7 @@ struct Plot {
   std::vector<PlotLine> lines;
 };
 
-std::string draw_plot(const Plot& plot);
+// The panels are drawn under it, two abreast and each under its title, and share its legend.
+std::string draw_plot(const Plot& plot, const std::vector<Plot>& panels = {});
 
 }  // namespace brainyard::swarm

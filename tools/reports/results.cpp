@@ -6,7 +6,11 @@ namespace {
 void add_counts(Interval& sum, const Interval& part) {
   sum.actions += part.actions;
   sum.errors += part.errors;
+  sum.failed += part.failed;
   sum.latencies.add(part.latencies);
+  for (const auto& [name, latencies] : part.by_action) {
+    if (Latencies* kept = sum.latencies_of(name)) kept->add(latencies);
+  }
 }
 
 }  // namespace
@@ -18,6 +22,12 @@ void ActionResults::add(const ActionResults& other) {
   unanswered += other.unanswered;
   held_back += other.held_back;
   latencies.add(other.latencies);
+}
+
+Latencies* Interval::latencies_of(std::string_view action) {
+  if (const auto found = by_action.find(action); found != by_action.end()) return &found->second;
+  return by_action.size() < kMostActions ? &by_action.emplace(action, Latencies(kKeptBits)).first->second
+                                         : nullptr;
 }
 
 Interval& Timeline::at(double seconds) {
@@ -66,6 +76,7 @@ void BotResults::add(const BotResults& other) {
     sum.count += error.count;
     if (sum.example.empty()) sum.example = error.example;
   }
+  for (const auto& [name, amount] : other.counters) counters[name] += amount;
   lag.add(other.lag);
   timeline.add(other.timeline);
   bytes_sent += other.bytes_sent;

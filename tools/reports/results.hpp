@@ -12,13 +12,21 @@ namespace brainyard::swarm {
 
 constexpr std::uint64_t kMostReportBytes = 64 << 20;  // Of a stored report, and of a scenario file.
 
-// The action and the kinds of error that the swarm records by itself, and that every run is judged on.
-constexpr std::string_view kConnectAction = "tcp_connect";
+// The actions that open connections, such as tcp_connect, end with this.
+constexpr std::string_view kConnectSuffix = "_connect";
+// The kinds of error that every run is judged on.
+constexpr std::string_view kBadMessage = "bad_message";
 constexpr std::string_view kAdapterFault = "adapter_fault";
 constexpr std::string_view kTreeFault = "tree_fault";
 
 struct ActionResults {
   void add(const ActionResults& other);
+  // Of `count`.
+  double percent(std::uint64_t part) const {
+    return 100 * static_cast<double>(part) / static_cast<double>(std::max<std::uint64_t>(count, 1));
+  }
+  // Whether the game ever answered with a yes.
+  bool ever_succeeded() const { return latencies.count() > held_back + failed + errors; }
 
   std::uint64_t count = 0;
   std::uint64_t failed = 0;      // The game said no, as games do.
@@ -35,11 +43,17 @@ struct ErrorResults {
 
 struct Interval {
   static constexpr unsigned kKeptBits = 5;  // Fine enough for a plot.
+  static constexpr std::size_t kMostActions = 32;
+
+  // Null once the interval holds kMostActions others.
+  Latencies* latencies_of(std::string_view action);
 
   std::uint64_t bots = 0;  // The most that were connected.
   std::uint64_t actions = 0;
   std::uint64_t errors = 0;
   Latencies latencies{kKeptBits};  // Of the actions that were due in it.
+  std::uint64_t failed = 0;
+  std::map<std::string, Latencies, std::less<>> by_action;
 };
 
 struct Timeline {
@@ -86,6 +100,7 @@ struct BotResults {
   std::vector<Threshold> thresholds;
   std::map<std::string, ActionResults, std::less<>> actions;
   std::map<std::string, ErrorResults, std::less<>> errors;  // By kind.
+  std::map<std::string, double, std::less<>> counters;      // The adapter's own.
   Latencies lag;                                            // How late the swarm's own ticks ended.
   Timeline timeline;
   std::uint64_t bytes_sent = 0;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "base/settings/settings.hpp"
 #include "core/load/fields.hpp"
 #include "core/value/text.hpp"
@@ -30,9 +32,30 @@ Check check_threshold(const Threshold& threshold, const ActionResults& action) {
     return {check.subject, fmt::format("at least {} sent", limit), grouped(action.count), count >= limit};
   if (threshold.measure == "errors")
     return {check.subject, fmt::format("at most {} errors", limit), grouped(action.errors), errors <= limit};
-  const double percent = 100 * errors / std::max(count, 1.0);
-  return {check.subject, fmt::format("at most {}% errors", limit), short_number(percent) + "%",
-          percent <= limit};
+  const bool of_failed = threshold.measure == "failed_percent";
+  const double percent = action.percent(of_failed ? action.failed : action.errors);
+  return {check.subject, fmt::format("at most {}% {}", limit, of_failed ? "failed" : "errors"),
+          short_number(percent) + "%", percent <= limit};
+}
+
+// Whether a threshold on this action, or on all, says how many failures or errors the run may have.
+bool has_limit(const BotResults& results, std::string_view action, std::string_view measure_start) {
+  return std::any_of(results.thresholds.begin(), results.thresholds.end(), [&](const Threshold& threshold) {
+    return (threshold.action.empty() || threshold.action == action) &&
+           threshold.measure.starts_with(measure_start);
+  });
+}
+
+// A game that accepts connections and then refuses or ignores everything has not been tested.
+void check_any_success(const BotResults& results, std::vector<Check>& checks) {
+  std::uint64_t unjudged = 0;
+  for (const auto& [name, action] : results.actions) {
+    if (name.ends_with(kConnectSuffix)) continue;
+    if (action.ever_succeeded()) return;
+    unjudged += has_limit(results, name, "failed") ? 0 : action.failed;
+    unjudged += has_limit(results, name, "error") ? 0 : action.errors;
+  }
+  if (unjudged > 0) checks.push_back({"the run", "an action succeeds", "none did"});
 }
 
 void check_run(const BotResults& results, std::vector<Check>& checks) {
@@ -41,6 +64,10 @@ void check_run(const BotResults& results, std::vector<Check>& checks) {
     if (const auto faults = results.errors.find(kind); faults != results.errors.end())
       checks.push_back({"the run", fmt::format("no {}", kind), grouped(faults->second.count)});
   }
+  if (const auto bad = results.errors.find(kBadMessage);
+      bad != results.errors.end() && !has_limit(results, "", "error"))
+    checks.push_back({"the run", fmt::format("no {}", kBadMessage), grouped(bad->second.count)});
+  if (results.peak_bots() > 0) check_any_success(results, checks);
   if (std::any_of(results.runs.begin(), results.runs.end(),
                   [](const RunDetails& run) { return !run.finished; }))
     checks.push_back({"the run", "reaches its end", "it was cut short"});
@@ -63,6 +90,10 @@ std::vector<std::string> warnings_about(const BotResults& results) {
   }
   if (last_start > first_end)
     warnings.emplace_back("By their machines' clocks, these runs were never all under way at once.");
+  for (const auto& [name, action] : results.actions) {
+    if (results.thresholds.empty() && action.count > 0 && action.failed + action.errors >= action.count)
+      warnings.push_back(fmt::format("No '{}' succeeded, of {} sent.", name, grouped(action.count)));
+  }
   return warnings;
 }
 
@@ -73,12 +104,12 @@ std::vector<Threshold> read_thresholds(const StrictFields& fields, const Json& l
   for (const Json& item : StrictFields::list(list)) {
     fields.allow_only(item, "a threshold",
                       {"action", "p50_ms", "p90_ms", "p95_ms", "p99_ms", "p999_ms", "max_ms", "errors",
-                       "error_percent", "min_count"});
+                       "error_percent", "failed_percent", "min_count"});
     const std::size_t before = thresholds.size();
     for (const Json& member : item.items) {
       const std::string measure = to_text(member.key);
       if (measure == "action" || member.is_null()) continue;
-      const double limit = fields.number(member, 0, measure == "error_percent" ? 100 : 1e12);
+      const double limit = fields.number(member, 0, measure.ends_with("_percent") ? 100 : 1e12);
       thresholds.push_back({std::string(trim_spaces(fields.text(item["action"]))), measure, limit});
     }
     if (thresholds.size() == before) fields.refuse(item, "a threshold needs a limit, such as 'p99_ms'");
@@ -118,6 +149,11 @@ std::string grouped(std::uint64_t count) {
   std::string digits = std::to_string(count);
   for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, ",");
   return digits;
+}
+
+std::string amount_text(double amount) {
+  const bool is_count = amount >= 0 && amount < 0x1p63 && amount == std::floor(amount);
+  return is_count ? grouped(static_cast<std::uint64_t>(amount)) : fmt::format("{}", amount);
 }
 
 }  // namespace brainyard::swarm

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "core/load/strict_fields.hpp"
-#include "tools/reports/results.hpp"
+#include "tools/reports/comparison.hpp"
 
 namespace brainyard::swarm {
 
@@ -30,6 +30,7 @@ struct Verdict {
   std::vector<Check> checks;  // Each threshold, after any failure of the run itself.
   std::vector<std::string> warnings;
   bool passed = true;
+  std::optional<Comparison> comparison;
 };
 
 Verdict judge(const BotResults& results);
@@ -38,5 +39,7 @@ Verdict judge(const BotResults& results);
 std::string short_number(double number);
 // "1,234,567"
 std::string grouped(std::uint64_t count);
+// A counter's amount: grouped if it is a count, and else with all its digits.
+std::string amount_text(double amount);
 
 }  // namespace brainyard::swarm

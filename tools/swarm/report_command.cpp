@@ -17,7 +17,7 @@ class ReportCommand : public CliCommand {
   }
 
   int run() override {
-    outputs_.check_files();
+    outputs_.prepare();
     swarm::BotResults merged;
     std::map<std::string, std::string> file_of_run;
     for (const std::string& file : files_) {

@@ -36,15 +36,22 @@ class SwarmCommand : public CliCommand {
     settings.text("token-file", "FILE", "Holds the server's token", token_file_);
 
     settings.section("Bots against your own game");
-    settings.address("target", "The game server; there is no default", bots_.target);
+    settings.add({"target", "HOST:PORT|URL",
+                  "The game server, such as ws://HOST:PORT/PATH; there is no default", "", "",
+                  [this](std::string_view text) { bots_.target = swarm::parse_game_url(text); }});
     settings.text("adapter", "FILE", "The Lua file that speaks the game's protocol", adapter_);
     settings.text("scenario", "FILE", "Stages, a mix of trees, and thresholds", scenario_);
+    settings.text("accounts", "FILE", "A CSV file with a row for each bot", accounts_);
+    settings.texts("var", "NAME=VALUE", "A variable for the adapter and every bot's tree", variables_);
     settings.count("bots", "How many bots; a scenario's stages are scaled to this peak", bot_count_, 1,
                    swarm::kMostBots);
     settings.count("first-bot", "The first bot's id, so that several swarms use different ones",
                    bots_.first_bot, 0, 1ULL << 40);
     settings.number("progress", "SECONDS", "The time between lines of progress; 0 for none",
                     bots_.progress_seconds);
+    settings.address("admin", "Serve the console and /metrics here, such as 127.0.0.1:7401", bots_.admin);
+    bots_.access.declare_for_console(settings);
+    bots_.tls.declare(settings);
     outputs_.declare(settings);
     bots_.brains.declare(settings);
   }
@@ -55,7 +62,8 @@ class SwarmCommand : public CliCommand {
         {"connect", "agents", "worlds", "connections", "ticks", "workload", "encoding", "token-file"});
     const std::string_view for_bots =
         first_flag({"target", "adapter", "scenario", "bots", "first-bot", "progress", "report-json",
-                    "report-html", "trees", "scripts", "threads"});
+                    "report-html", "trees", "scripts", "threads", "accounts", "var", "compare", "admin",
+                    "tls-ca", "client-cert", "client-key", "tls-skip-verify"});
     if (!for_server.empty() && !for_bots.empty()) {
       throw UsageError(fmt::format("--{} is for loading a brainyard server, and --{} for bots against a game",
                                    for_server, for_bots));
@@ -87,8 +95,10 @@ class SwarmCommand : public CliCommand {
   }
 
   int run_bots() {
-    if (bots_.target.host.empty())
-      throw UsageError("bots need --target HOST:PORT: there is no default target");
+    if (bots_.target.address.host.empty())
+      throw UsageError("bots need --target HOST:PORT, or a URL: there is no default target");
+    // A variable or a config file names the admin port of a server, which a swarm must not take.
+    if (!settings_->given_as_flag("admin")) bots_.admin = {};
     const swarm::Plan plan = make_plan();
     ProjectFolders& folders = bots_.brains.folders;
     if (!plan.trees.empty() && !settings_->given_as_flag("trees")) {
@@ -99,7 +109,7 @@ class SwarmCommand : public CliCommand {
       folders.scripts = plan.scripts;
       folders.scripts_required = true;
     }
-    outputs_.check_files();
+    outputs_.prepare();
     return outputs_.deliver(swarm::run_bots(plan, bots_));
   }
 
@@ -121,6 +131,8 @@ class SwarmCommand : public CliCommand {
       plan.timeout = within("timeout", options_.timeout, 0.001, swarm::kLongestBotTimeout);
     if (applies("seconds")) plan.scale_to_seconds(within("seconds", options_.seconds, 0.001, 1e7));
     if (settings_->given("bots")) plan.scale_to_bots(bot_count_);
+    if (applies("accounts") || plan.accounts.empty()) plan.accounts = accounts_;
+    for (const std::string& variable : variables_) plan.set_variable(variable);
     return plan;
   }
 
@@ -135,6 +147,8 @@ class SwarmCommand : public CliCommand {
   swarm::BotOptions bots_;
   std::string adapter_;
   std::string scenario_;
+  std::string accounts_;
+  std::vector<std::string> variables_;
   std::uint64_t bot_count_ = 1;
   swarm::ReportOutputs outputs_;
 };

@@ -13,6 +13,7 @@ void ByteStream::connect(const Address& address, Connected connected) {
     socket_.async_connect({ip, port}, [this, connected](boost::system::error_code error) {
       if (!error) socket_.set_option(boost::asio::ip::tcp::no_delay(true), error);
       if (error) return connected(NetFault{kCannotConnect, describe_socket_error(error)});
+      reached_ = true;
       shake_hands(connected);
     });
   });
@@ -36,6 +37,15 @@ void ByteStream::close() {
   closed_ = true;
   boost::system::error_code ignored;
   socket_.close(ignored);
+}
+
+NetFault ByteStream::fault_of(boost::system::error_code error) const {
+  return {kDisconnected, describe_socket_error(error)};
+}
+
+std::unique_ptr<ByteStream> make_byte_stream(EventLoop& loop, const Destination& destination) {
+  return destination.url.is_secure() ? make_tls_stream(loop, destination)
+                                     : std::make_unique<ByteStream>(loop);
 }
 
 }  // namespace brainyard::swarm

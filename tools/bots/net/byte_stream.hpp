@@ -5,8 +5,7 @@
 #include <functional>
 #include <optional>
 
-#include "base/settings/settings.hpp"
-#include "tools/bots/net/connection.hpp"
+#include "tools/bots/net/destination.hpp"
 #include "tools/bots/net/event_loop.hpp"
 
 namespace brainyard::swarm {
@@ -28,6 +27,10 @@ class ByteStream {
   // Ends whatever is under way with an error.
   void close();
 
+  bool has_reached_server() const { return reached_; }
+  // What a failed read means.
+  virtual NetFault fault_of(boost::system::error_code error) const;
+
  protected:
   // Runs once TCP has connected.
   virtual void shake_hands(const Connected& connected) { connected(std::nullopt); }
@@ -36,7 +39,12 @@ class ByteStream {
 
  private:
   EventLoop& loop_;
+  bool reached_ = false;
   bool closed_ = false;
 };
+
+// With TLS, if the destination is secure.
+std::unique_ptr<ByteStream> make_byte_stream(EventLoop& loop, const Destination& destination);
+std::unique_ptr<ByteStream> make_tls_stream(EventLoop& loop, const Destination& destination);
 
 }  // namespace brainyard::swarm

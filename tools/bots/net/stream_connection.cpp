@@ -1,18 +1,17 @@
-#include "tools/bots/net/stream_connection.hpp"
-
+// TCP and TLS.
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 
 #include "tools/bots/net/byte_stream.hpp"
-#include "tools/bots/net/resolver.hpp"
+#include "tools/bots/net/transports.hpp"
 
 namespace brainyard::swarm {
 namespace {
 
 class StreamConnection final : public Connection, public std::enable_shared_from_this<StreamConnection> {
  public:
-  StreamConnection(EventLoop& loop, ConnectionEvents& events, ConnectionId id)
-      : Connection(id, events), stream_(std::make_unique<ByteStream>(loop)), deadline_(loop.io()) {}
+  StreamConnection(EventLoop& loop, ConnectionEvents& events, ConnectionId id, const Destination& destination)
+      : Connection(id, events), stream_(make_byte_stream(loop, destination)), deadline_(loop.io()) {}
 
   void start(const Address& address) {
     stream_->connect(address, [this, self = shared_from_this()](const std::optional<NetFault>& fault) {
@@ -23,15 +22,16 @@ class StreamConnection final : public Connection, public std::enable_shared_from
     });
   }
 
-  void send(std::string_view bytes) override {
+  void send(std::string_view bytes, const SendOptions& /*options*/) override {
     if (unsent_.size() > kMostUnsentBytes) {
-      return boost::asio::post(deadline_.get_executor(), [this, self = shared_from_this()] {
-        end({kDisconnected, "the server left 16 MiB unread"});
-      });
+      return boost::asio::post(deadline_.get_executor(),
+                               [this, self = shared_from_this()] { end(too_much_unsent()); });
     }
     unsent_ += bytes;
     if (sending_.empty()) write();
   }
+
+  bool has_reached_server() const override { return stream_->has_reached_server(); }
 
  private:
   static constexpr std::size_t kFirstBuffer = 2 << 10, kLargestBuffer = 64 << 10;
@@ -39,7 +39,7 @@ class StreamConnection final : public Connection, public std::enable_shared_from
   void read() {
     stream_->read_some(boost::asio::buffer(buffer_),
                        [this, self = shared_from_this()](boost::system::error_code error, std::size_t size) {
-                         if (error) return end({kDisconnected, describe_socket_error(error)});
+                         if (error) return end(stream_->fault_of(error));
                          report_bytes({buffer_.data(), size});
                          if (size == buffer_.size() && size < kLargestBuffer) buffer_.resize(2 * size);
                          read();
@@ -82,9 +82,9 @@ class StreamConnection final : public Connection, public std::enable_shared_from
 }  // namespace
 
 std::shared_ptr<Connection> open_stream(EventLoop& loop, ConnectionEvents& events, ConnectionId id,
-                                        const Address& address) {
-  const auto connection = std::make_shared<StreamConnection>(loop, events, id);
-  connection->start(address);
+                                        const Destination& destination) {
+  const auto connection = std::make_shared<StreamConnection>(loop, events, id, destination);
+  connection->start(destination.url.address);
   return connection;
 }
 

@@ -1,10 +1,15 @@
 -- Actions: what a bot has asked of the game, from when each was due until it is answered and ends.
+local faults = require "swarm.faults"
 local natives = require "swarm.natives"
+local settings = require "swarm.settings"
+local tasks = require "swarm.tasks"
 
 -- A late answer must find its own action, or in a protocol without ids it would be taken for the next one's.
 local MOST_KEPT_AFTER_TIMEOUT = 256
 
-local actions = { timeout = 0, tick_seconds = 0 }
+local NO_VALUES = { count = 0 }
+
+local actions = {}
 
 ---@class swarm.OpenAction
 ---@field id integer
@@ -14,6 +19,9 @@ local actions = { timeout = 0, tick_seconds = 0 }
 ---@field private_command integer? While the tree awaits it.
 ---@field private_pace number
 ---@field private_stage "waiting"|"answered"|"overdue"|"over"
+---@field private_is_handled boolean? While its command's hook runs or waits.
+---@field private_waiters swarm.Task[]?
+---@field private_outcome swarm.Stop|table|nil Once it has ended: why it went wrong, or any values.
 local Action = {}
 Action.__index = Action
 
@@ -31,7 +39,7 @@ local function learn_pace(link, name, due)
     link.habits[name] = { last = due, pace = 0 }
     return 0
   end
-  local gap = math.max(due - habit.last, actions.tick_seconds)
+  local gap = math.max(due - habit.last, settings.tick_seconds)
   habit.pace = habit.pace == 0 and gap or 0.75 * habit.pace + 0.25 * math.min(gap, 2 * habit.pace)
   habit.last = due
   return habit.pace
@@ -71,11 +79,17 @@ local function stop_clock(action, note)
   note(action.name, action.private_due, action.private_command and action.private_pace or 0)
 end
 
+--- Tells the tree, and any hook that waits.
 ---@param action swarm.OpenAction
----@param success boolean
-local function tell_tree(action, success, ...)
-  if action.private_command then natives.end_command(action.private_link.slot, action.private_command, success, ...) end
-  action.private_command = nil
+---@param stop swarm.Stop? Unless it succeeded.
+local function announce(action, stop, ...)
+  local link, command, waiters = action.private_link, action.private_command, action.private_waiters
+  if command and link.stage == "playing" then natives.end_command(link.id, command, not stop, ...) end
+  action.private_command, action.private_waiters = nil, nil
+  local count = select("#", ...)
+  action.private_outcome = action.private_outcome or stop or count > 0 and { count = count, ... } or NO_VALUES
+  if not waiters then return end
+  for _, task in ipairs(waiters) do tasks.wake(task, stop, ...) end
 end
 
 ---@param action swarm.OpenAction
@@ -107,20 +121,21 @@ function Action:answered()
 end
 
 function Action:succeed(...)
-  if settle(self) then tell_tree(self, true, ...) end
+  if settle(self) then announce(self, nil, ...) end
 end
 
 function Action:fail(...)
   if not settle(self) then return end
   natives.failed(self.name)
-  tell_tree(self, false, ...)
+  announce(self, faults.stop("failed", "the game said no to " .. self.name), ...)
 end
 
 function Action:error(kind, detail)
   if type(kind) ~= "string" then error("an error's kind must be a string", 0) end
   if not settle(self) then return end
-  natives.error(kind, tostring(detail or self.name), self.name)
-  tell_tree(self, false)
+  detail = tostring(detail or self.name)
+  natives.error(kind, detail, self.name)
+  announce(self, faults.stop(kind, detail))
 end
 
 function Action:untimed(...)
@@ -128,22 +143,43 @@ function Action:untimed(...)
   self:succeed(...)
 end
 
+function Action:wait()
+  if getmetatable(self) ~= Action then error("call an action's methods with a colon, as in action:wait()", 0) end
+  local outcome = self.private_outcome
+  if faults.is_stop(outcome) then error(outcome) end
+  if outcome then return unpack(outcome, 1, outcome.count) end
+  if not self.private_link then error(faults.stop("unanswered", "the action is over")) end
+  self.private_waiters = self.private_waiters or {}
+  table.insert(self.private_waiters, tasks.waiter(self.private_link))
+  return tasks.wait()
+end
+
 --- Ends an action whose handler raised an error. It has no latency, as the game may never have seen it.
 ---@param action swarm.OpenAction
+---@param kind string
 ---@param message string
-function actions.fault(action, message)
+function actions.fault(action, kind, message)
   stop_clock(action, natives.untimed)
-  natives.error("adapter_fault", message, action.name)
-  tell_tree(action, false)
+  natives.error(kind, message, action.name)
+  announce(action, faults.stop(kind, message))
   forget(action)
+end
+
+--- Ends an action whose handler stopped at a step that went wrong. It fails, as the step has the error.
+---@param action swarm.OpenAction
+function actions.give_up(action)
+  if action.private_stage == "overdue" then return end
+  stop_clock(action, natives.untimed)
+  action:fail()
 end
 
 ---@param action swarm.OpenAction
 local function time_out(action)
   stop_clock(action, natives.unanswered)
   action.private_stage = "overdue"
-  natives.error("timeout", ("%s had no answer within %g s"):format(action.name, actions.timeout), action.name)
-  tell_tree(action, false)
+  local detail = ("%s had no answer within %g s"):format(action.name, settings.timeout)
+  natives.error("timeout", detail, action.name)
+  announce(action, faults.stop("timeout", detail))
   local open, overdue, first = action.private_link.open, 0, nil
   for _, other in ipairs(open) do
     if other.private_stage == "overdue" then overdue, first = overdue + 1, first or other end
@@ -157,7 +193,7 @@ function actions.expire(now, after_timeout)
   while oldest <= newest do
     local action = recent[oldest]
     if action.private_stage == "waiting" then
-      if now < action.private_due + actions.timeout then return end
+      if now < action.private_due + settings.timeout then return end
       time_out(action)
       after_timeout(action.private_link)
     end
@@ -166,18 +202,59 @@ function actions.expire(now, after_timeout)
   oldest, newest = 1, 0
 end
 
---- When a connection has ended.
+--- The open actions up to that one, but for those whose own hook is still at work.
 ---@param link swarm.Link
-function actions.abandon(link)
+---@param last integer
+---@return swarm.OpenAction[]
+local function left_with_game(link, last)
+  local found = {}
   for _, action in ipairs(link.open) do
-    action.private_command = nil
-    if action.private_stage == "waiting" then
-      stop_clock(action, natives.unanswered)
-      natives.error("unanswered", "the connection ended before the answer to " .. action.name, action.name)
-    end
-    action.private_stage = "over"
+    if action.id <= last and not action.private_is_handled then found[#found + 1] = action end
   end
+  return found
+end
+
+---@param link swarm.Link
+---@param last integer
+---@return boolean
+function actions.is_waiting_for(link, last)
+  for _, action in ipairs(left_with_game(link, last)) do
+    if action.private_stage == "waiting" then return true end
+  end
+  return false
+end
+
+---@param action swarm.OpenAction
+local function abandon(action)
+  local detail = "the connection ended before the answer to " .. action.name
+  if action.private_stage == "waiting" then
+    stop_clock(action, natives.unanswered)
+    natives.error("unanswered", detail, action.name)
+  end
+  announce(action, faults.stop("unanswered", detail))
+  forget(action)
+end
+
+--- When the main connection has ended. Without `last`, the bot has gone too.
+---@param link swarm.Link
+---@param last integer?
+function actions.abandon(link, last)
+  if last then
+    for _, action in ipairs(left_with_game(link, last)) do abandon(action) end
+    return
+  end
+  local open = link.open
   link.open = {}
+  for _, action in ipairs(open) do abandon(action) end
+end
+
+--- When the bot has left a server. What that had taken up, such as a walk, will never end, so it fails in the tree.
+---@param link swarm.Link
+---@param last integer
+function actions.abandon_long(link, last)
+  for _, action in ipairs(left_with_game(link, last)) do
+    if action.private_stage ~= "waiting" then abandon(action) end
+  end
 end
 
 return actions

@@ -1,19 +1,36 @@
 -- The bot that an adapter's hooks are given, and the link behind it, which is the swarm's own.
 local actions = require "swarm.actions"
+local connections = require "swarm.connections"
 local faults = require "swarm.faults"
+local http = require "swarm.http"
 local natives = require "swarm.natives"
 local schedule = require "swarm.schedule"
+local sight = require "swarm.sight"
+local tasks = require "swarm.tasks"
+local visits = require "swarm.visits"
+
+local expect = faults.expect
 
 ---@class swarm.Link
 ---@field slot integer
+---@field id integer
 ---@field bot table
----@field framer swarm.Framer
----@field stage "playing"|"finishing"|"leaving"|"closed"
----@field unread string
+---@field stage "starting"|"playing"|"finishing"|"leaving"|"closed"
+---@field leave_by number? Once it is sent away: when its timers stop.
 ---@field open swarm.OpenAction[] Oldest first.
----@field waiting integer How many of them have had no answer.
+---@field steps table<swarm.Step, true>
+---@field waiting integer How many of those actions and steps have had no answer.
 ---@field last_id integer
 ---@field habits table<string, { last: number, pace: number }>
+---@field tasks integer Its hooks that are running or waiting.
+---@field woken integer How many of them are about to go on.
+---@field sockets table<swarm.Socket, true>
+---@field left_behind table<swarm.OpenConnection, true>? Still open after a switch.
+---@field held table[]? Packets that wait for a main connection.
+---@field is_cut_off boolean? Its main connection was ended or did not open, and it has begun no other.
+---@field takes_no_actions boolean? While `close` hears of that.
+---@field cookies table[]?
+---@field seen table<any, true>?
 
 local Bot = {}
 Bot.__index = Bot
@@ -24,45 +41,48 @@ local function link_of(bot)
   return bot.private_link
 end
 
-local function expect(value, kind, what)
-  if type(value) ~= kind then error(("%s must be a %s, not %s"):format(what, kind, type(value)), 0) end
-end
+---@param link swarm.Link
+local function has_brain(link) return link.stage == "playing" or link.stage == "starting" and not link.leave_by end
 
-function Bot:write(bytes)
-  local link = link_of(self)
-  expect(bytes, "string", "what is written")
-  if link.stage ~= "closed" then natives.write(link.slot, bytes) end
-end
+function Bot:connect(url, options) return connections.open(link_of(self), url, options, false) end
+function Bot:switch(url, options) return connections.open(link_of(self), url, options, true) end
+function Bot:write(bytes, options) connections.send_on_main(link_of(self), "write", bytes, options) end
+function Bot:send(packet, options) connections.send_on_main(link_of(self), "send", packet, options) end
+function Bot:http(request) return http(link_of(self), request) end
+function Bot:close() visits.close(link_of(self)) end
 
-function Bot:send(packet)
-  local link = link_of(self)
-  expect(packet, "string", "a packet")
-  self:write(link.framer.wrap(packet))
-end
-
-function Bot:close()
-  local link = link_of(self)
-  if link.stage ~= "closed" then natives.hang_up(link.slot) end
-  link.stage = "closed"
+function Bot:next_packet()
+  link_of(self)
+  if not self.connection then error("the bot has no connection yet: open one with bot:connect", 0) end
+  return self.connection:next_packet()
 end
 
 function Bot:set(key, value)
   local link = link_of(self)
   expect(key, "string", "a key")
-  if link.stage == "playing" then natives.set(link.slot, key, value) end
+  if has_brain(link) then natives.set(link.id, key, value) end
 end
 
 function Bot:event(name, data)
   local link = link_of(self)
   expect(name, "string", "an event's name")
-  if link.stage == "playing" then natives.send_event(link.slot, name, data) end
+  if has_brain(link) then natives.send_event(link.id, name, data) end
 end
+
+function Bot:see(id, facts)
+  local link = link_of(self)
+  expect(facts, "table", "what is seen")
+  if link.stage ~= "closed" then sight.see(link, id, facts) end
+end
+
+function Bot:forget(id) sight.forget(link_of(self), id) end
+function Bot:forget_all() sight.forget_all(link_of(self)) end
 
 function Bot:begin(name)
   local link = link_of(self)
   expect(name, "string", "an action's name")
-  if link.stage == "closed" then return actions.over(0, name) end
-  return actions.begin(link, name, schedule.tick_due or natives.now())
+  if link.stage == "closed" or link.takes_no_actions then return actions.over(0, name) end
+  return actions.begin(link, name, schedule.now())
 end
 
 function Bot:action(id)
@@ -87,40 +107,65 @@ function Bot:error(kind, detail)
 end
 
 function Bot:log(...)
-  local words = { ("bot %d:"):format(link_of(self).bot.id) }
+  local words = { ("bot %d:"):format(link_of(self).id) }
   for index = 1, select("#", ...) do words[index + 1] = tostring((select(index, ...))) end
   natives.log(table.concat(words, " "))
 end
 
+local function check_seconds(seconds)
+  expect(seconds, "number", "a timer's seconds")
+  if seconds < 0.001 or seconds ~= seconds then error("a timer needs at least 0.001 seconds", 0) end
+end
+
 -- A repeating timer never slips: after a stall it catches up, and what it begins counts from when it was due.
-local function ring(timer)
-  local link = timer.link
-  if link.stage ~= "playing" then return end
-  if faults.call(timer.hook, link.bot) == false or not timer.period then return end
+local function after_ringing(timer, ok, result)
+  if not ok then faults.record(timer.hook, result) end
+  if ok and result == false or not timer.period then return end
   timer.at = timer.at + timer.period
   schedule.add(timer)
 end
 
+-- The answer that a leaving bot is owed may depend on a timer, such as a heartbeat's. But timers that begin
+-- action after action must not keep it for ever.
+local function ring(timer)
+  local link = timer.link
+  if link.stage == "closed" or link.leave_by and timer.at > link.leave_by then return end
+  tasks.run(link, timer.ending, timer.hook)
+end
+
 local function set_timer(bot, seconds, hook, period)
   local link = link_of(bot)
-  expect(seconds, "number", "a timer's seconds")
+  check_seconds(seconds)
   expect(hook, "function", "what a timer calls")
-  if seconds < 0.001 or seconds ~= seconds then error("a timer needs at least 0.001 seconds", 0) end
-  local at = (schedule.tick_due or natives.now()) + seconds
-  schedule.add { at = at, run = ring, link = link, hook = hook, period = period }
+  local timer = { at = schedule.now() + seconds, run = ring, link = link, hook = hook, period = period }
+  function timer.ending(_, _, _, ok, result) after_ringing(timer, ok, result) end
+  schedule.add(timer)
 end
 
 function Bot:after(seconds, hook) set_timer(self, seconds, hook, nil) end
 function Bot:every(seconds, hook) set_timer(self, seconds, hook, seconds) end
 
+local function end_sleep(sleep)
+  local link = sleep.link
+  if not (link.leave_by and sleep.at > link.leave_by) then tasks.wake(sleep.task) end
+end
+
+function Bot:sleep(seconds)
+  local link = link_of(self)
+  check_seconds(seconds)
+  local task = tasks.waiter(link)
+  schedule.add { at = schedule.now() + seconds, run = end_sleep, link = link, task = task }
+  tasks.wait()
+end
+
 ---@param slot integer
----@param framer swarm.Framer
----@param facts { id: integer, tree: string, vars: table }
+---@param bot { id: integer, tree: string, vars: table, account: table? }
 ---@return swarm.Link
-return function(slot, framer, facts)
+return function(slot, bot)
   local link = {
-    slot = slot, framer = framer, stage = "playing", unread = "", open = {}, waiting = 0, last_id = 0, habits = {},
+    slot = slot, id = bot.id, bot = setmetatable(bot, Bot), stage = "starting", open = {}, steps = {}, waiting = 0,
+    last_id = 0, habits = {}, tasks = 0, woken = 0, sockets = {},
   }
-  link.bot = setmetatable({ id = facts.id, tree = facts.tree, vars = facts.vars, state = {}, private_link = link }, Bot)
+  bot.state, bot.private_link = {}, link
   return link
 end

@@ -4,21 +4,17 @@ local faults = require "swarm.faults"
 local make_framer = require "swarm.framing"
 local make_link = require "swarm.bot"
 local natives = require "swarm.natives"
+local packets = require "swarm.packets"
 local schedule = require "swarm.schedule"
+local settings = require "swarm.settings"
+local sockets = require "swarm.sockets"
+local tasks = require "swarm.tasks"
+local visits = require "swarm.visits"
 
-local HEADER_ALLOWANCE = 16
+local links = visits.links
 
 -- Each collection walks every bot, so it pays to let more garbage gather than Lua would.
 collectgarbage("setpause", 400)
-
-local adapter, adapter_file, framer
----@type table<integer, swarm.Link>
-local links = {}
-
-package.loaded.swarm = {
-  pack = natives.pack, unpack = natives.unpack, to_json = natives.to_json, from_json = natives.from_json,
-  integer = natives.integer, now = natives.now,
-}
 
 -- Standard output is the report's.
 function _G.print(...)
@@ -27,88 +23,77 @@ function _G.print(...)
   natives.log(table.concat(words, " "))
 end
 
-local function check_adapter()
+local function check_adapter(adapter)
   if type(adapter) ~= "table" then error("an adapter must end by returning its table of hooks", 0) end
   faults.check_fields(adapter, "an adapter", {
-    framing = "table", commands = "table", command = "function", connect = "function", receive = "function",
-    cancel = "function", leave = "function", close = "function",
+    framing = "table", commands = "table", command = "function", start = "function", connect = "function",
+    receive = "function", cancel = "function", leave = "function", close = "function", describe = "function",
   })
-  if not adapter.receive then error("an adapter needs a 'receive' function", 0) end
+  if not adapter.receive and not adapter.start and settings.target.scheme:sub(1, 4) ~= "http" then
+    error("an adapter needs a 'receive' function", 0)
+  end
   for name, handler in pairs(adapter.commands or {}) do
     if type(handler) ~= "function" then error(("commands.%s must be a function"):format(tostring(name)), 0) end
   end
-  framer = make_framer(adapter.framing)
+  settings.adapter, settings.framer = adapter, make_framer(adapter.framing)
 end
 
----@param file string
----@param timeout number
----@param tick_seconds number
----@param seed number
-local function load_adapter(file, timeout, tick_seconds, seed)
-  adapter_file, actions.timeout, actions.tick_seconds = file, timeout, tick_seconds
-  math.randomseed(seed)
-  local folder = file:match("^.*/") or "./"
-  package.path = folder .. "?.lua;" .. folder .. "?/init.lua;" .. package.path
-  package.cpath = folder .. "?.so;" .. package.cpath
+---@param given swarm.Settings
+local function load_adapter(given)
+  for name, value in pairs(given) do settings[name] = value end
+  local file = settings.file
+  math.randomseed(settings.seed)
+  settings.folder = file:match("^.*/") or "./"
+  package.path = settings.folder .. "?.lua;" .. settings.folder .. "?/init.lua;" .. package.path
+  package.cpath = settings.folder .. "?.so;" .. package.cpath
+  package.loaded.swarm = require "swarm.library"
   local chunk, problem = loadstring(natives.read_source(file), "@" .. file)
   if not chunk then
     local short = debug.getinfo(assert(loadstring("", "@" .. file)), "S").short_src
     error(faults.with_whole_path(problem, short, file) or problem, 0)
   end
   local ok, result = xpcall(chunk, faults.locate)
-  if not ok then error(result, 0) end
-  adapter = result
-  ok, problem = pcall(check_adapter)
+  if not ok then error(tostring(result), 0) end
+  ok, problem = pcall(check_adapter, result)
   if not ok then error(file .. ": " .. problem, 0) end
 end
 
---- A bot that is to go waits for its answers, says goodbye, waits for any answer to that, and hangs up.
----@param link swarm.Link
-local function go_on_leaving(link)
-  if link.stage == "finishing" and link.waiting == 0 then
-    link.stage = "leaving"
-    faults.call(adapter.leave, link.bot)
-  end
-  if link.stage == "leaving" and link.waiting == 0 then link.bot:close() end
-end
-
 ---@param slot integer
+---@param due number
 ---@param id integer
 ---@param tree string
 ---@param vars table?
-local function opened(slot, id, tree, vars)
-  links[slot] = make_link(slot, framer, { id = id, tree = tree, vars = vars or {} })
-  faults.call(adapter.connect, links[slot].bot)
-end
-
---- The rest of the stream cannot be cut into packets.
----@param link swarm.Link
----@param message string
-local function lose_framing(link, message)
-  natives.error(adapter.framing.split and "adapter_fault" or "framing", faults.within(framer.split, message))
-  link.bot:close()
+---@param account table?
+local function arrive(slot, due, id, tree, vars, account)
+  schedule.tick_due = due
+  visits.start(make_link(slot, { id = id, tree = tree, vars = vars or {}, account = account }))
+  visits.settle()
+  schedule.tick_due = nil
 end
 
 ---@param slot integer
----@param bytes string
-local function received(slot, bytes)
-  local link, position = links[slot], 1
-  bytes = link.unread .. bytes
-  while position <= #bytes and link.stage ~= "closed" do
-    local ok, packet, after = xpcall(framer.split, faults.locate, bytes, position)
-    if not ok then return lose_framing(link, packet) end
-    if packet == nil then break end
-    if type(after) ~= "number" or after <= position then
-      return lose_framing(link, "'split' must return a packet and the position after it")
-    end
-    position = after
-    faults.call(adapter.receive, link.bot, packet)
+local function leave(slot)
+  local link = links[slot]
+  visits.send_away(link)
+  visits.settle(link)
+end
+
+--- An entry that takes a connection's number, and passes the rest of its arguments to that one's handler.
+---@param event string
+local function for_socket(event)
+  return function(id, first, second, third, fourth)
+    local socket = sockets.by_id[id]
+    socket.private_events[event](socket, first, second, third, fourth)
+    visits.settle(socket.private_link)
   end
-  link.unread = bytes:sub(position)
-  if #link.unread > framer.limit + HEADER_ALLOWANCE then
-    return lose_framing(link, ("no packet ends within the framing's 'limit' of %d bytes"):format(framer.limit))
-  end
-  go_on_leaving(link)
+end
+
+---@type swarm.Ending
+local function after_command(_, handler, action, ok, problem)
+  action.private_is_handled = false
+  if ok then return end
+  if faults.is_stop(problem) then return actions.give_up(action) end
+  actions.fault(action, faults.describe(handler, problem))
 end
 
 ---@param slot integer
@@ -116,27 +101,27 @@ end
 ---@param args table
 ---@param id integer? If the tree awaits it.
 local function command(slot, name, args, id)
-  local link = links[slot]
+  local link, adapter = links[slot], settings.adapter
   if link.stage ~= "playing" then return end
   local action = actions.begin(link, name, schedule.tick_due, id)
   local handler = adapter.commands and adapter.commands[name] or adapter.command
   if not handler then
     local message = "%s: the tree %s sent '%s', and the adapter has no commands.%s"
-    return actions.fault(action, message:format(adapter_file, link.bot.tree, name, name))
+    return actions.fault(action, "adapter_fault", message:format(settings.file, link.bot.tree, name, name))
   end
-  local ok, problem = xpcall(handler, faults.locate, link.bot, args, action)
-  if not ok then actions.fault(action, faults.within(handler, tostring(problem))) end
+  action.private_is_handled = true
+  tasks.run(link, after_command, handler, args, action)
 end
 
 --- The tree no longer waits. The clock does, since the game still owes an answer.
 ---@param slot integer
 ---@param id integer
 local function cancel(slot, id)
-  local link = links[slot]
+  local link, hook = links[slot], settings.adapter.cancel
   for _, action in ipairs(link.open) do
     if action.private_command == id then
       action.private_command = nil
-      faults.call(adapter.cancel, link.bot, action)
+      if hook then tasks.run(link, tasks.record_fault, hook, action) end
       return
     end
   end
@@ -146,30 +131,18 @@ end
 ---@param due number
 local function begin_tick(due)
   schedule.tick_due = due
-  schedule.run_until(due)
-  actions.expire(due, go_on_leaving)
+  schedule.run_until(due, visits.settle)
+  actions.expire(due, visits.settle)
 end
 
+--- No bot departs between two commands, as the second may be for it.
 local function end_tick()
+  visits.settle()
   schedule.tick_due = nil
+  if packets.watches then packets.flush() end
 end
 
----@param slot integer
-local function leave(slot)
-  local link = links[slot]
-  if link.stage == "playing" then link.stage = "finishing" end
-  go_on_leaving(link)
-end
-
----@param slot integer
----@param reason string? Nil if the bot hung up.
-local function closed(slot, reason)
-  local link = links[slot]
-  local expected = link.stage == "closed" or link.stage == "leaving"
-  links[slot], link.stage = nil, "closed"
-  expected = faults.call(adapter.close, link.bot, reason) == true or expected
-  if not expected then natives.error("disconnected", reason or "") end
-  actions.abandon(link)
-end
-
-return { load_adapter, opened, received, begin_tick, command, cancel, end_tick, leave, closed }
+return {
+  load_adapter, arrive, leave, for_socket "opened", for_socket "received", for_socket "answered", for_socket "ended",
+  begin_tick, command, cancel, end_tick, packets.watch,
+}

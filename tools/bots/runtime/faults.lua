@@ -3,6 +3,24 @@ local natives = require "swarm.natives"
 
 local faults = {}
 
+-- The codecs start an error with their own name when the fault lies in the bytes.
+local DECODERS = { "from_json", "from_msgpack", "from_base64", "from_hex", "decode", "inflate", "decrypt" }
+
+--- What ends a hook when something that it waited for went wrong. That has been counted already.
+---@class swarm.Stop
+---@field kind string
+---@field detail string
+local Stop = {}
+
+function Stop:__tostring() return self.kind .. ": " .. self.detail end
+
+---@param kind string
+---@param detail string
+---@return swarm.Stop
+function faults.stop(kind, detail) return setmetatable({ kind = kind, detail = detail }, Stop) end
+
+function faults.is_stop(problem) return getmetatable(problem) == Stop end
+
 --- Lua shortens long paths in its messages.
 ---@param message string
 ---@param short string
@@ -15,8 +33,9 @@ end
 
 --- An error handler. Only the user's chunks have names that start with "@".
 ---@param problem any
----@return string
+---@return string|swarm.Stop
 function faults.locate(problem)
+  if faults.is_stop(problem) then return problem end
   local message = tostring(problem):gsub("^swarm%.%a+:%d+: ", "")
   local place
   for level = 2, 100 do
@@ -41,15 +60,57 @@ function faults.within(hook, message)
   return ("%s:%d: %s"):format(defined.source:sub(2), defined.linedefined, message)
 end
 
---- Calls a hook, if there is one, and records any fault.
----@param hook function?
+---@param hook function
+---@param problem any As `locate` gave it.
+---@return string kind
+---@return string message
+function faults.describe(hook, problem)
+  local message = faults.within(hook, tostring(problem))
+  for _, decoder in ipairs(DECODERS) do
+    if message:find("^[^\n]-:%d+: " .. decoder .. ": ") then return "bad_message", message end
+  end
+  return "adapter_fault", message
+end
+
+---@param hook function
+---@param problem any
+function faults.record(hook, problem)
+  if not faults.is_stop(problem) then natives.error(faults.describe(hook, problem)) end
+end
+
+--- Calls a function that does not wait, and records any fault.
+---@param hook function
 ---@return any result
 function faults.call(hook, ...)
-  if not hook then return nil end
   local ok, result = xpcall(hook, faults.locate, ...)
   if ok then return result end
-  natives.error("adapter_fault", faults.within(hook, tostring(result)))
+  faults.record(hook, result)
   return nil
+end
+
+--- Calls one hook from another. Its fault is recorded, and only a stop ends the outer one too.
+---@param hook function
+function faults.call_within_hook(hook, ...)
+  local ok, problem = xpcall(hook, faults.locate, ...)
+  if faults.is_stop(problem) then error(problem) end
+  if not ok then faults.record(hook, problem) end
+end
+
+---@param value any
+---@param kind string
+---@param what string
+function faults.expect(value, kind, what)
+  if type(value) ~= kind then error(("%s must be a %s, not %s"):format(what, kind, type(value)), 0) end
+end
+
+---@param number number
+---@param least integer
+---@param most integer
+---@param what string
+---@return integer number
+function faults.whole(number, least, most, what)
+  if number >= least and number <= most and number % 1 == 0 then return number end
+  error(("%s must be a whole number from %d to %.0f"):format(what, least, most), 0)
 end
 
 --- Refuses a table with a key that is not among `known`.

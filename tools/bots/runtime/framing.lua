@@ -1,15 +1,21 @@
 -- Cuts a stream into packets, and wraps packets for sending.
+local codecs = require "swarm.codecs"
 local faults = require "swarm.faults"
-local natives = require "swarm.natives"
 
-local pack, unpack = natives.pack, natives.unpack
+local pack, unpack = codecs.pack, codecs.unpack
 
 ---@class swarm.Framer
----@field split fun(bytes: string, position: integer): string?, integer? A packet and the position after it.
----@field wrap fun(packet: string): string
----@field limit integer
+---@field split? fun(bytes: string, position: integer, ...): string?, integer? A packet and the position after it.
+---@field wrap fun(packet: string, ...): string
+---@field decrypt? fun(bytes: string, ...): string
+---@field encrypt? fun(bytes: string, ...): string
+---@field is_own? boolean The adapter wrote `split`.
+---@field limit? integer
 
 local function as_it_is(packet) return packet end
+
+---@type swarm.Framer
+local NONE = { wrap = as_it_is }
 
 ---@param format string
 ---@param inclusive boolean?
@@ -48,12 +54,10 @@ end
 ---@param framing table? As the adapter gives it.
 ---@return swarm.Framer
 return function(framing)
-  if not framing then
-    return { split = function(bytes) return bytes, #bytes + 1 end, wrap = as_it_is, limit = math.huge }
-  end
+  if not framing then return NONE end
   faults.check_fields(framing, "the framing", {
     length = "string", inclusive = "boolean", delimiter = "string", split = "function", wrap = "function",
-    limit = "number",
+    limit = "number", decrypt = "function", encrypt = "function",
   })
   if (framing.length and 1 or 0) + (framing.delimiter and 1 or 0) + (framing.split and 1 or 0) ~= 1 then
     error("the framing needs one of 'length', 'delimiter' and 'split'", 0)
@@ -61,5 +65,8 @@ return function(framing)
   local limit, split, wrap = framing.limit or 2 ^ 20, framing.split, as_it_is
   if framing.length then split, wrap = by_length(framing.length, framing.inclusive, limit) end
   if framing.delimiter then split, wrap = by_delimiter(framing.delimiter) end
-  return { split = split, wrap = framing.wrap or wrap, limit = limit }
+  return {
+    split = split, wrap = framing.wrap or wrap, limit = limit, decrypt = framing.decrypt, encrypt = framing.encrypt,
+    is_own = framing.split ~= nil,
+  }
 end

@@ -1,11 +1,18 @@
 -- Things to do later, in order of time: a binary heap.
+local natives = require "swarm.natives"
+
 local schedule = {}
 
 --- While the swarm runs a tick, the time at which that was due.
 ---@type number?
 schedule.tick_due = nil
 
+--- What begins now counts from this time.
+---@return number
+function schedule.now() return schedule.tick_due or natives.now() end
+
 ---@class swarm.Appointment
+---@field link swarm.Link?
 ---@field at number
 ---@field run fun(appointment: swarm.Appointment)
 
@@ -41,10 +48,12 @@ local function take_first()
 end
 
 ---@param now number
-function schedule.run_until(now)
+---@param after_each fun(link: swarm.Link?)
+function schedule.run_until(now, after_each)
   while size > 0 and heap[1].at <= now do
     local appointment = take_first()
     appointment:run()
+    after_each(appointment.link)
   end
 end
 

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/value/text.hpp"
-#include "tools/bots/lua_values.hpp"
+#include "tools/bots/codecs/codecs.hpp"
 
 namespace brainyard::swarm {
 namespace {
@@ -106,9 +106,10 @@ void append_field(std::string& out, const PackField& field, lua_State* state, in
     return;
   }
   if (field.kind == kFloat) {
-    if (lua_type(state, index) != LUA_TNUMBER)
+    const Value value = value_at(state, index);
+    if (!value.is_number() && !value.is_big_int())
       throw std::runtime_error(fmt::format("expected a number, got {}", luaL_typename(state, index)));
-    const double number = lua_tonumber(state, index);
+    const double number = value.to_double();
     return append_bits(out, field,
                        field.size == 8 ? std::bit_cast<std::uint64_t>(number)
                                        : std::bit_cast<std::uint32_t>(static_cast<float>(number)));
@@ -183,8 +184,6 @@ class Unpacker {
   std::string_view rest_;
 };
 
-}  // namespace
-
 int pack_values(lua_State* state) {
   PackFormat format(bytes_at(state, 1));
   std::string out;
@@ -221,6 +220,14 @@ int unpack_values(lua_State* state) {
   }
   lua_pushnumber(state, static_cast<double>(bytes.size() - unpacker.left() + 1));
   return lua_gettop(state) - arguments;
+}
+
+}  // namespace
+
+void add_pack_functions(lua_State* state) {
+  const luaL_Reg functions[] = {
+      {"pack", guarded<pack_values>}, {"unpack", guarded<unpack_values>}, {nullptr, nullptr}};
+  luaL_setfuncs(state, functions, 0);
 }
 
 }  // namespace brainyard::swarm

@@ -1,0 +1,44 @@
+// The bots' trees and scripts, which are loaded again when their files change.
+#pragma once
+
+#include <atomic>
+#include <mutex>
+
+#include "base/project/brain_options.hpp"
+#include "server/versions/file_watcher.hpp"
+#include "tools/bots/brains.hpp"
+#include "tools/bots/plan.hpp"
+
+namespace brainyard {
+struct Library;
+}
+
+namespace brainyard::swarm {
+
+// Logs the files' problems. Throws if they have errors, or lack a tree of the plan.
+std::shared_ptr<const Library> load_bot_trees(const Plan& plan, const BrainOptions& brains);
+
+class BotTrees {
+ public:
+  // Throws as load_bot_trees() does.
+  BotTrees(const Plan& plan, const BrainOptions& brains);
+
+  // A world that runs in its caller's thread, and follows the reloads. It must not outlast this.
+  std::unique_ptr<BrainWorld> make_world(std::size_t thread) const;
+  // Files that do not load are logged, and the bots play on with what they have.
+  void reload_if_changed();
+
+  // Any thread may ask for these.
+  std::shared_ptr<const Library> latest() const;
+  std::uint64_t reloads() const { return reloads_; }
+
+ private:
+  const Plan& plan_;
+  const BrainOptions& brains_;
+  FileWatcher watcher_;
+  mutable std::mutex mutex_;
+  std::shared_ptr<const Library> latest_;
+  std::atomic<std::uint64_t> reloads_ = 0;
+};
+
+}  // namespace brainyard::swarm

@@ -1,0 +1,83 @@
+// A ByteStream under TLS.
+#include <boost/asio/ssl/error.hpp>
+#include <boost/asio/ssl/stream.hpp>
+#include <boost/asio/write.hpp>
+
+#include "tools/bots/net/byte_stream.hpp"
+#include "tools/bots/net/resolver.hpp"
+
+namespace brainyard::swarm {
+namespace {
+
+namespace ssl = boost::asio::ssl;
+
+SSL* new_tls_session(const Destination& destination) {
+  SSL* session = SSL_new(destination.tls.get());
+  if (!session) throw std::bad_alloc();
+  return session;
+}
+
+// 0 for an error that is not OpenSSL's.
+int tls_reason_of(boost::system::error_code error) {
+  return error.category() == boost::asio::error::get_ssl_category() ? ERR_GET_REASON(error.value()) : 0;
+}
+
+class TlsStream final : public ByteStream {
+ public:
+  TlsStream(EventLoop& loop, const Destination& destination)
+      : ByteStream(loop), stream_(socket_, new_tls_session(destination)) {
+    const char* name = destination.server_name.c_str();
+    SSL* session = stream_.native_handle();
+    if (X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(session), name) == 1) return;
+    if (SSL_set1_host(session, name) != 1 || SSL_set_tlsext_host_name(session, name) != 1)
+      throw std::runtime_error("TLS cannot use that server name");
+  }
+
+  void read_some(boost::asio::mutable_buffer buffer, Transferred done) override {
+    ++reads_;
+    stream_.async_read_some(buffer, std::move(done));
+  }
+
+  void write_all(boost::asio::const_buffer buffer, Transferred done) override {
+    boost::asio::async_write(stream_, buffer, std::move(done));
+  }
+
+  void finish_sending(const std::function<void()>& done) override {
+    stream_.async_shutdown([done](boost::system::error_code) { done(); });
+  }
+
+  // Under TLS 1.3, a server that refuses the client's certificate says so in place of its first bytes.
+  NetFault fault_of(boost::system::error_code error) const override {
+    const int reason = tls_reason_of(error);
+    if (reason == 0 || reason == SSL_R_UNEXPECTED_EOF_WHILE_READING) return {kDisconnected, describe(error)};
+    if (reason < SSL_AD_REASON_OFFSET) return {kMalformedFrame, describe(error)};
+    return {reads_ == 1 ? kHandshakeRefused : kDisconnected, describe(error)};
+  }
+
+ private:
+  static std::string describe(boost::system::error_code error) {
+    if (error == ssl::error::stream_truncated) error = boost::asio::error::eof;
+    return (tls_reason_of(error) == 0 ? "" : "TLS: ") + describe_socket_error(error);
+  }
+
+  void shake_hands(const Connected& connected) override {
+    stream_.async_handshake(ssl::stream_base::client, [this, connected](boost::system::error_code error) {
+      if (!error) return connected(std::nullopt);
+      if (tls_reason_of(error) != SSL_R_CERTIFICATE_VERIFY_FAILED)
+        return connected(NetFault{kHandshakeRefused, describe(error)});
+      connected(NetFault{kBadCertificate,
+                         X509_verify_cert_error_string(SSL_get_verify_result(stream_.native_handle()))});
+    });
+  }
+
+  ssl::stream<boost::asio::ip::tcp::socket&> stream_;
+  std::uint64_t reads_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<ByteStream> make_tls_stream(EventLoop& loop, const Destination& destination) {
+  return std::make_unique<TlsStream>(loop, destination);
+}
+
+}  // namespace brainyard::swarm
