@@ -10,6 +10,7 @@ import "./style/machine.css";
 import "./style/overview.css";
 import "./style/watching.css";
 import "./style/editor.css";
+import "./style/swarm.css";
 import { startTheme } from "./ui/theme";
 
 startTheme();

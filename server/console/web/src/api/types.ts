@@ -40,6 +40,8 @@ export interface WorldList {
 }
 
 export interface Totals {
+  /** The worlds are the brains of a swarm's bots. */
+  swarm?: boolean;
   uptime: number;
   worlds: number;
   agents: number;

@@ -7,6 +7,7 @@ import { useStable } from "../ui/hooks";
 import { Empty, Notice } from "../ui/parts";
 import { Blackboard, Traffic } from "./agent_panel";
 import { type Source, useFrames } from "./frames";
+import { Packets } from "./packets";
 import { type Breaking, Stage } from "./stage";
 import { Timeline } from "./timeline";
 
@@ -121,6 +122,7 @@ export function AgentStage({ source, agent, capture, breaking, onSeek }: Props) 
       }
     >
       <Blackboard frame={frame} before={earlier.at(-1)} />
+      {!source.recording && <Packets agent={agent} />}
       <Traffic frame={frame} frames={[...earlier, frame]} />
     </Stage>
   );

@@ -9,6 +9,7 @@ import { Empty, Notice, Tile } from "../ui/parts";
 import { MapPanel } from "./map_panel";
 import { Plot, type Series } from "./plot";
 import { meanTick, perSecond, tickQuantile } from "./rates";
+import { SwarmPanel } from "./swarm_panel";
 import { VersionsPanel } from "./versions_panel";
 
 const LATENCY: Series[] = [
@@ -148,6 +149,7 @@ export function OverviewView({ params }: { params: Params }) {
   return (
     <main className="overview">
       {status.reload_errors.length > 0 && <ReloadErrors errors={status.reload_errors} />}
+      <SwarmPanel />
       <Tiles />
       <div className="overview-middle">
         {shown ? (
