@@ -32,15 +32,8 @@ class AgentEnvironment final : public Environment {
   Value self() override { return Value::unsigned_integer(agent_.id()); }
   Value now() override { return Value::number(seconds_from_micros(agent_.now())); }
   Value members() override {
-    const Group* group = agent_.group();
-    if (!group) return Value::list({self()});
-    std::vector<Value> ids;
     out_of_work_ |= !agent_.may_work();
-    if (out_of_work_) return Value::list({});
-    agent_.charge(price::kNode * group->members.size());
-    ids.reserve(group->members.size());
-    for (const AgentId id : group->members) ids.push_back(Value::unsigned_integer(id));
-    return Value::list(std::move(ids));
+    return out_of_work_ ? Value() : members_of(agent_);
   }
 
   // A question went unanswered, so the result means nothing.

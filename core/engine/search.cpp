@@ -28,4 +28,14 @@ bool find_things(const Agent& agent, const Position3& centre, double radius, std
   return run.charge(agent.row(), price::kSearch + price::kThing * (found.size() - before));
 }
 
+Value members_of(const Agent& agent) {
+  const Group* group = agent.group();
+  if (!group) return Value::list({Value::unsigned_integer(agent.id())});
+  agent.charge(price::kNode * group->members.size());
+  std::vector<Value> ids;
+  ids.reserve(group->members.size());
+  for (const AgentId id : group->members) ids.push_back(Value::unsigned_integer(id));
+  return Value::list(std::move(ids));
+}
+
 }  // namespace brainyard

@@ -16,4 +16,7 @@ std::optional<Position3> position_of(const Agent& agent, const Value& own);
 // each, and gives false if that has spent its budget.
 bool find_things(const Agent& agent, const Position3& centre, double radius, std::vector<NearThing>& found);
 
+// The ids in its group, or else only its own. It charges the agent for each.
+Value members_of(const Agent& agent);
+
 }  // namespace brainyard

@@ -49,6 +49,11 @@ class VariableBinder {
 };
 
 struct NearThing {
+  // Nearest first, and ties by lower id.
+  bool operator<(const NearThing& other) const {
+    return distance != other.distance ? distance < other.distance : id < other.id;
+  }
+
   std::uint64_t id = 0;
   double distance = 0;
 };

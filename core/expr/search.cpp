@@ -1,16 +1,12 @@
 // near() and its kin: the host finds the things, and this filters and orders them.
 #include <algorithm>
-#include <tuple>
+#include <utility>
 
 #include "core/expr/code.hpp"
 #include "core/value/point.hpp"
 
 namespace brainyard::expr {
 namespace {
-
-bool is_nearer(const NearThing& a, const NearThing& b) {
-  return std::tie(a.distance, a.id) < std::tie(b.distance, b.id);
-}
 
 // A candidate on which the filter faults is left out.
 bool passes_filter(const Search& search, const NearThing& thing, Environment& environment) {
@@ -37,7 +33,7 @@ Misuse run_search(const Search& search, const Value* const* operands, Environmen
   environment.find_near(at_point ? *operands[0] : environment.variable(search.position), !at_point,
                         radius.to_double(), things);
   // In order first, since a filter that searches too is charged as it goes.
-  if (search.filter || search.asks != Asks::kCountNear) std::sort(things.begin(), things.end(), is_nearer);
+  if (search.filter || search.asks != Asks::kCountNear) std::sort(things.begin(), things.end());
   const auto passes = [&](const NearThing& thing) { return passes_filter(search, thing, environment); };
   if (search.asks == Asks::kNearest) {
     const auto first = std::find_if(things.begin(), things.end(), passes);

@@ -69,7 +69,7 @@ void plan_for_space(const CompileContext& context, Library& library) {
   if (!library.game || !library.game->space) return;
   const GameSpace& space = *library.game->space;
   library.uses_space =
-      context.searches_space || (space.agent_keys && (context.reads_entities || library.scripts));
+      context.searches_space || library.scripts || (space.agent_keys && context.reads_entities);
   if (!library.uses_space || !space.agent_keys) return;
   library.keys.intern(space.position_key);
   for (const std::string& key : *space.agent_keys) library.keys.intern(key);

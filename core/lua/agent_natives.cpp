@@ -7,6 +7,7 @@
 #include "core/engine/agent.hpp"
 #include "core/engine/inspect.hpp"
 #include "core/engine/random.hpp"
+#include "core/engine/search.hpp"
 #include "core/game/command_arguments.hpp"
 #include "core/lua/context.hpp"
 #include "core/lua/native.hpp"
@@ -83,6 +84,32 @@ Raw table_row(const char* name, std::int32_t size, Raw raw_key) {
   return current->give(
       Value::string(fmt::format("no game file declares the table '{:.200}'{}", view(name, size), hint)));
 }
+
+// Ids and distances in turn, nearest first. Null if the game file has no `space`, and false if the budget is
+// spent.
+Raw search(Raw raw_point, std::int32_t at_point, double radius) {
+  const Value point = current->take(raw_point);
+  const Library& library = *current->run->world.library;
+  if (!library.uses_space) return raw_of(Value::null());
+  const std::optional<Position3> centre =
+      at_point ? finite_point(point) : position_of(agent(), agent().get(library.game->space->position_key));
+  std::vector<NearThing> things;
+  if (centre && !find_things(agent(), *centre, radius, things)) {
+    agent().report(ErrorCode::kBudgetExceeded, current->run->describe_spent_budget(agent().row()));
+    accepted(false);
+    return raw_of(Value::boolean(false));
+  }
+  std::sort(things.begin(), things.end());
+  std::vector<Value> found;
+  found.reserve(2 * things.size());
+  for (const NearThing& thing : things) {
+    found.push_back(Value::unsigned_integer(thing.id));
+    found.push_back(Value::number(thing.distance));
+  }
+  return current->give(Value::list(std::move(found)));
+}
+
+Raw members() { return current->give(members_of(agent())); }
 
 Raw variable_names() {
   const Value variables = own_variables(current->run->world, current->run->chunk, agent().row());
@@ -287,6 +314,8 @@ std::vector<Native> agent_natives() {
           native<set_local>("set_local"),
           native<notify>("notify"),
           native<entity>("entity"),
+          native<search>("search"),
+          native<members>("members"),
           native<table_row>("table_row"),
           native<variable_names>("variable_names"),
           native<input>("input"),

@@ -49,6 +49,34 @@ function bb:entity(id, key) end
 ---@return table?
 function bb:row(table, key) end
 
+---@alias Filter fun(id: Id, distance: number): any
+
+--- The things at most `radius` from the agent, nearest first. It needs `space` in the game file.
+---@param radius number
+---@param filter? Filter
+---@return Id[]
+function bb:near(radius, filter) end
+
+---@param radius number
+---@param filter? Filter
+---@return Id?
+function bb:nearest(radius, filter) end
+
+---@param radius number
+---@param filter? Filter
+---@return integer
+function bb:count_near(radius, filter) end
+
+---@param point table?
+---@param radius number
+---@param filter? Filter
+---@return Id[]
+function bb:near_point(point, radius, filter) end
+
+--- The ids in the agent's group, ascending, with its own.
+---@return Id[]
+function bb:members() end
+
 --- Takes every queued event of that name.
 ---@param name string
 ---@return any[] data Oldest first. An event without data is an empty table.

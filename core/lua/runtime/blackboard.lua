@@ -128,6 +128,45 @@ function methods.row(_, table_name, key)
   return decode(raw)
 end
 
+---@param filter? fun(id: Id, distance: number): any
+---@param most? integer Stops once it has this many.
+---@return Id[]
+local function search(method, point, at_point, radius, filter, most)
+  if type(radius) ~= "number" then error("bb:" .. method .. " needs a number as its radius, not " .. type(radius)) end
+  local found = decode(host.search(encode(point, "the point"), at_point, radius))
+  if found == false then stop() end
+  if not found then error("bb:" .. method .. ' needs "space" in the game file') end
+  local ids, count = {}, 0
+  for index = 1, #found, 2 do
+    if not filter or filter(found[index], found[index + 1]) then
+      count = count + 1
+      ids[count] = found[index]
+      if count == most then break end
+    end
+  end
+  return ids
+end
+
+function methods.near(_, radius, filter)
+  return (search("near", nil, 0, radius, filter))
+end
+
+function methods.nearest(_, radius, filter)
+  return search("nearest", nil, 0, radius, filter, 1)[1]
+end
+
+function methods.count_near(_, radius, filter)
+  return #search("count_near", nil, 0, radius, filter)
+end
+
+function methods.near_point(_, point, radius, filter)
+  return (search("near_point", point, 1, radius, filter))
+end
+
+function methods.members()
+  return (decode(host.members()))
+end
+
 function methods.events(_, event)
   return decode(host.take_events(name(event, "events", "event"))) or {}
 end

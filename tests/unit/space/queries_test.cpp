@@ -117,6 +117,25 @@ TEST(Near, AnExitHandlerGetsTheSameAnswerAfterARestore) {
   }
 }
 
+TEST(Near, LuaHasTheSameSearches) {
+  const SourceFile script{"t.lua", R"(brainyard.task("Look", function(bb)
+    local function is_foe(id) return bb:entity(id, "team") ~= bb:get("team") end
+    bb:emit("x", {v = {bb:near(5), bb:nearest(10, is_foe), bb:count_near(10, function(_, far) return far > 4 end),
+                       bb:near_point({9, 1}, 2), bb:near(0), bb:members()}})
+    return true
+  end))"};
+  EXPECT_EQ(Game::with_agent("Look", {kEntitySpace, script}).tick(kFourThings),
+            R"(x{"v":[[7,5,6],5,3,[8],[],[1]]})");
+  Game without_space = Game::with_agent("Look", {script});
+  EXPECT_EQ(without_space.tick(kFourThings), "!script_error");
+  EXPECT_THAT(without_space.error_messages(), HasSubstr("needs \"space\""));
+  LoadOptions options;
+  options.limits.agent_work = 2000;
+  const SourceFile greedy{
+      "t.lua", "brainyard.task('Look', function(bb) for _ = 1, 20 do bb:near(10) end bb:emit('x') end)"};
+  EXPECT_EQ(Game::with_agent("Look", {kEntitySpace, greedy}, options).tick(kFourThings), "!budget_exceeded");
+}
+
 TEST(Members, AreTheGroupsAndWakeASleeperWhenTheyChange) {
   Game game =
       Game::with_agent("Command{action: 'x', bind: {v: 'members()'}, await: true, restartOnChange: true}",
