@@ -104,6 +104,20 @@ class Http(BotTest):
         self.assertEqual(said, ["abc", "abc", "abc", "disconnected", "malformed_frame", "framing"])
         self.assertEqual(report["total"]["errors"], 3)
 
+    def test_a_request_is_repeated_only_if_a_kept_connection_ends_before_any_answer(self):
+        paths = []
+
+        def play(player):
+            for answer in (b"HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n", b""):
+                paths.append(list(iter(player.rfile.readline, b"\r\n"))[0].split()[1].decode())
+                player.wfile.write(b"HTTP/1.1 200" if paths[-1] == "/cut" else answer)
+
+        start = 'bot:http "/first" bot:http "/again" bot:http "/cut"'
+        report, _ = self.script(at("http://" + self.game(play).address), start)
+        self.assertEqual(
+            (paths, error_counts(report)), (["/first", "/again", "/again", "/cut"], {"disconnected": 1})
+        )
+
     def test_a_request_without_an_answer_times_out(self):
         game = self.game(lambda player: player.rfile.read())
         report, _ = self.script(at("http://" + game.address), 'bot:http "/slow"', timeout=1)

@@ -87,7 +87,6 @@ void Adapter::received(ConnectionId id, std::string_view bytes, unsigned channel
 }
 
 void Adapter::answered(ConnectionId id, const HttpAnswer& answer) {
-  surroundings_.measurements.results.bytes_received += answer.body.size();
   std::vector<Value> headers;
   headers.reserve(answer.headers.size());
   for (const auto& [name, value] : answer.headers)

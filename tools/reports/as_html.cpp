@@ -151,7 +151,7 @@ std::string headline_figures(const BotResults& results, const ActionResults& tot
   const auto wait = [&](std::uint64_t per_mille) {
     return short_number(total.latencies.milliseconds_at(per_mille)) + " <small>ms</small>";
   };
-  return "<dl>" + figure("Bots at the peak", grouped(results.peak_bots())) +
+  return "<dl>" + figure("Most bots", grouped(results.peak_bots())) +
          figure("Actions", grouped(total.count)) +
          figure("Failed", grouped(total.failed), total.failed > 0 ? "warn" : "") +
          figure("Errors", grouped(total.errors), total.errors > 0 ? "bad" : "") +

@@ -83,7 +83,7 @@ class StreamConnection final : public Connection, public std::enable_shared_from
 
 std::shared_ptr<Connection> open_stream(EventLoop& loop, ConnectionEvents& events, ConnectionId id,
                                         const Destination& destination) {
-  const auto connection = std::make_shared<StreamConnection>(loop, events, id, destination);
+  auto connection = std::make_shared<StreamConnection>(loop, events, id, destination);
   connection->start(destination.url.address);
   return connection;
 }

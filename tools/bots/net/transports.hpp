@@ -18,7 +18,7 @@ OpenConnection open_websocket;
 OpenConnection open_udp;
 OpenConnection open_kcp;
 OpenConnection open_enet;
-// This carries one question at a time.
+// This carries one question at a time. It reports an answer's bytes as they come, and then the answer.
 OpenConnection open_http;
 
 }  // namespace brainyard::swarm

@@ -35,7 +35,7 @@ local IDLE_SECONDS = 4
 ---@field origin string
 ---@field call swarm.Call?
 ---@field is_open boolean
----@field idle_since number?
+---@field idle_since number? From the end of one answer until the start of the next.
 
 local events = {}
 
@@ -54,6 +54,11 @@ function events.opened(socket)
   socket.is_open = true
   natives.ask(socket.private_id, call.method, call.url.path, headers, call.body)
   if packets.watches then packets.note(link, call.method .. " " .. urls.shown(call.url), call.body, true) end
+end
+
+---@param socket swarm.HttpSocket
+function events.received(socket)
+  socket.idle_since = nil
 end
 
 ---@param link swarm.Link

@@ -138,7 +138,7 @@ class EnetConnection final : public Connection, public std::enable_shared_from_t
 
 std::shared_ptr<Connection> open_enet(EventLoop& loop, ConnectionEvents& events, ConnectionId id,
                                       const Destination& destination) {
-  const auto connection = std::make_shared<EnetConnection>(loop, events, id);
+  auto connection = std::make_shared<EnetConnection>(loop, events, id);
   loop.resolver().look_up(
       destination.url.address.host,
       [connection, destination](const boost::asio::ip::address& ip, const std::string& problem) {

@@ -78,7 +78,7 @@ class UdpConnection final : public Connection, public std::enable_shared_from_th
 
 std::shared_ptr<Connection> open_udp(EventLoop& loop, ConnectionEvents& events, ConnectionId id,
                                      const Destination& destination) {
-  const auto connection = std::make_shared<UdpConnection>(loop, events, id);
+  auto connection = std::make_shared<UdpConnection>(loop, events, id);
   loop.resolver().look_up(destination.url.address.host,
                           [connection, port = destination.url.address.port](
                               const boost::asio::ip::address& ip, const std::string& problem) {

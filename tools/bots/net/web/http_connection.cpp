@@ -62,6 +62,7 @@ class HttpConnection final : public Connection,
 
   void received(ConnectionId /*id*/, std::string_view bytes, unsigned /*channel*/) override {
     const auto self = shared_from_this();
+    report_bytes(bytes);
     unread_ += bytes;
     std::size_t used = 0;
     while (used < unread_.size() && !is_closed()) {

@@ -140,7 +140,7 @@ class WebSocketConnection final : public Connection,
 
 std::shared_ptr<Connection> open_websocket(EventLoop& loop, ConnectionEvents& events, ConnectionId id,
                                            const Destination& destination) {
-  const auto connection = std::make_shared<WebSocketConnection>(loop, events, id, destination);
+  auto connection = std::make_shared<WebSocketConnection>(loop, events, id, destination);
   connection->start(destination.url);
   return connection;
 }
