@@ -21,7 +21,7 @@ import { fileURLToPath } from "node:url";
 import { type Browser, type BrowserContextOptions, type Locator, type Page, chromium } from "playwright-core";
 
 export const REPOSITORY = fileURLToPath(new URL("../../..", import.meta.url));
-const BRAINYARD = process.env.BRAINYARD ?? join(REPOSITORY, "build/brainyard");
+export const BRAINYARD = process.env.BRAINYARD ?? join(REPOSITORY, "build/brainyard");
 const PATIENCE_MS = 30_000;
 
 /** The part of a test's context that is needed here. */
@@ -141,7 +141,7 @@ export interface Tab {
 /** With CONSOLE_BUNDLE, the page's files come from that folder, which saves linking the server again. */
 export async function openTab(
   owner: Owner,
-  server: Server,
+  server: Pick<Server, "url">,
   address = "",
   options: BrowserContextOptions = {},
 ): Promise<Tab> {

@@ -25,7 +25,9 @@ export function Packets({ agent }: { agent: string }) {
   );
   if (!isSwarm) return null;
   const packets = held ?? data?.packets ?? [];
-  const hold = <button onClick={() => setHeld(held ? undefined : packets)}>{held ? "Follow" : "Hold"}</button>;
+  const hold = (
+    <button onClick={() => setHeld(held ? undefined : packets)}>{held ? "Follow" : "Hold"}</button>
+  );
   return (
     <Section title="Packets" aside={hold}>
       {packets.length === 0 && <small>{error?.message ?? "None since you began to watch."}</small>}
