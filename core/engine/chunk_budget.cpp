@@ -44,15 +44,18 @@ bool ChunkRun::charge(Row row, std::uint64_t work) {
   workspace.charged.add(row);
   workspace.work[row] = before + work;
   if (before + work <= kFreeWork) return true;
-  const std::uint64_t paid = before + work - std::max(before, kFreeWork);
-  spent_.work += paid;
-  report.work += paid;
-  if (spent_.work >= allowance_.most.work) ask_to_pause();
+  charge_tree(before + work - std::max(before, kFreeWork));
   if (!is_out_of_work(row)) return true;
   start_counting_steps();
   workspace.steps_left[row] = 0;
   mark_runaway(row);
   return false;
+}
+
+void ChunkRun::charge_tree(std::uint64_t work) {
+  spent_.work += work;
+  report.work += work;
+  if (spent_.work >= allowance_.most.work) ask_to_pause();
 }
 
 void ChunkRun::mark_runaway(Row row) {

@@ -160,6 +160,8 @@ class ChunkRun {
 
   // False once the agent has passed its limit.
   bool charge(Row row, std::uint64_t work);
+  // For a cost that is no one agent's.
+  void charge_tree(std::uint64_t work);
   void mark_runaway(Row row);
   bool may_work(Row row) const;
   bool counts_steps() const { return program.counts_steps || workspace.counts_steps; }

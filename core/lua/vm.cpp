@@ -336,6 +336,8 @@ std::optional<Failure> Vm::call(Entry entry, const Value& argument, std::initial
 // Where the stack or the heap runs out may differ between VMs, so such a call costs all that it could have
 // spent.
 void Vm::charge_failed_call(Stop reason) {
+  // Filling a VM and collecting it takes far longer than the steps that did it.
+  if (reason == Stop::kMemory) run->charge_tree(limits.script_bytes);
   const bool in_full = reason != Stop::kNone && reason != Stop::kRefused;
   if (in_full || !state_) {
     Agent(*run, *node, static_cast<Row>(frame.row)).charge(limits.script_steps);

@@ -56,6 +56,21 @@ TEST(ScriptBudget, EachKindOfRunawayIsPaidForByAFewAgentsAndOtherTreesAct) {
   }
 }
 
+TEST(ScriptBudget, ATreeThatFillsTheVmAgainAndAgainIsSoonCut) {
+  const std::string hoard = R"(
+    local kept = {}
+    brainyard.task("Hoard", function(bb)
+      kept[bb:id()] = {}
+      for i = 1, 3600 do kept[bb:id()][i] = { x = i } end
+      return true
+    end))";
+  // In the same proportion as the defaults.
+  Crowd crowd(project_with("Hoard", hoard), {.world_work = 12500000, .script_bytes = 8 << 20});
+  crowd.spawn("broken", 2000);
+  EXPECT_GT(crowd.tick().agents_cut, 1800U);
+  EXPECT_EQ(crowd.errors_with("script_bytes"), 2U);
+}
+
 TEST(ScriptBudget, OneAgentsLimitsDoNotMultiply) {
   Crowd crowd(project_with("LoopUntilSuccess[Spin]"));
   crowd.spawn("broken", 1);
