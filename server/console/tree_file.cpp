@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "core/load/dialects.hpp"
+#include "core/load/file_names.hpp"
 #include "core/load/tree_index.hpp"
 #include "core/nodes/built_in.hpp"
 #include "core/value/text.hpp"
@@ -19,7 +20,7 @@ constexpr std::size_t kLongestPath = 1024;
 constexpr std::size_t kLongestName = 255;
 
 bool has_tree_extension(std::string_view path) {
-  return (path.ends_with(".json") || path.ends_with(".b3")) && !is_companion_file(path);
+  return (has_extension(path, ".json") || has_extension(path, ".b3")) && !is_companion_file(path);
 }
 
 // Empty for a path that the loader would read.

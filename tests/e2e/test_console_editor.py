@@ -37,6 +37,13 @@ class Editing(EditorTest):
         self.post("rollback")
         self.assertEqual(self.game.actions(), ["sit"])
 
+    def test_a_file_whose_extension_is_in_capitals_is_edited_like_any_other(self):
+        self.write("trees/wolf.JSON", text_of(SIT))
+        self.start({})
+        self.spawn("wolf", {1: {}})
+        self.assertEqual(self.save("wolf.JSON", text_of(STAND))["outcome"], "live")
+        self.assertEqual(self.game.actions(), ["stand"])
+
     def test_files_keep_their_encoding_and_unchanged_ones_are_not_written(self):
         text = '{\r\n // 狼 😀\r\n "type": "action", "task": "Wait", "args": {"time": 1}, "own": 1.50,\r\n}'
         ways = [(encoding, mark) for encoding in ("utf-8", "utf-16le", "utf-16be") for mark in ("", "\ufeff")]
@@ -209,7 +216,7 @@ class Refusing(EditorTest):
             "a//b.json",
         ]
         odd += [".hidden.json", "t.json\0.json", "a\n.json", b"\xff.json", "x" * 300 + ".json", "t.json/", ""]
-        odd += ["x.lua", "x.JSON", "t.test.json", "x.b3-setting", "folder.json", "t.json/x.json"]
+        odd += ["x.lua", "t.TEST.JSON", "t.test.json", "x.b3-setting", "folder.json", "t.json/x.json"]
         linked = [
             "link.json",
             "linked/secret.json",
