@@ -320,6 +320,7 @@ class LoggingIn(ClusterTest):
         for url, flags, complaint in [
             (f"redis:/:{PASSWORD}@{where}", [], "'//' is missing"),
             (f"redis://:{PASSWORD}", [], "the host or the port is wrong"),
+            ("redis://127.0.0.1:65536", [], "the host or the port is wrong"),
             (f"redis://{where}/{PASSWORD}", [], "the database is not a number"),
             (f"redis://{where}?password={PASSWORD}", [], "takes no parameters"),
             (f"redis://{PASSWORD}@{where}", [], "a user but no password"),
