@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <cerrno>
 #include <filesystem>
 #include <functional>
@@ -216,7 +217,12 @@ std::vector<SourceFile> read_listed(const std::string& folder, const std::vector
 
 ProjectListing list_project(const ProjectFolders& folders) { return ProjectLister(folders).listing; }
 
-ProjectOnDisk read_project(const ProjectFolders& folders, const Limits& limits) {
+std::string with_plain_line_ends(std::string bytes) {
+  if (bytes.find('\0') == std::string::npos) boost::replace_all(bytes, "\r\n", "\n");
+  return bytes;
+}
+
+ProjectOnDisk read_project(const ProjectFolders& folders, const Limits& limits, LineEnds ends) {
   ProjectListing listing = list_project(folders);
   ProjectOnDisk project{{}, std::move(listing.diagnostics)};
   ProjectFiles& files = project.files;
@@ -226,6 +232,10 @@ ProjectOnDisk read_project(const ProjectFolders& folders, const Limits& limits) 
   files.trees_folder_name = named.substr(named.rfind('/') + 1);
   files.trees = read_listed(files.trees_folder, listing.trees, limits, project.diagnostics);
   files.scripts = read_listed(files.scripts_folder, listing.scripts, limits, project.diagnostics);
+  if (ends == LineEnds::kAsWritten) return project;
+  for (auto* list : {&files.trees, &files.scripts}) {
+    for (SourceFile& file : *list) file.bytes = with_plain_line_ends(std::move(file.bytes));
+  }
   return project;
 }
 

@@ -34,6 +34,12 @@ struct ProjectOnDisk {
   Diagnostics diagnostics;  // With any error among them, `files` is incomplete.
 };
 
-ProjectOnDisk read_project(const ProjectFolders& folders, const Limits& limits);
+// With kPlain, a checkout has the same hash whether its lines end in CRLF or LF.
+enum class LineEnds : std::uint8_t { kPlain, kAsWritten };
+
+ProjectOnDisk read_project(const ProjectFolders& folders, const Limits& limits,
+                           LineEnds ends = LineEnds::kPlain);
+// CRLF becomes LF, except in UTF-16, whose line ends version control leaves alone too.
+std::string with_plain_line_ends(std::string bytes);
 
 }  // namespace brainyard

@@ -1,10 +1,12 @@
 #include "server/admin/routes.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "base/settings/program_version.hpp"
 #include "base/text/json_fields.hpp"
 #include "base/threads/thread_role.hpp"
+#include "server/admin/history.hpp"
 #include "server/admin/observe.hpp"
 #include "server/admin/parameters.hpp"
 #include "server/net/port.hpp"
@@ -55,6 +57,7 @@ HttpResponse answer_status(const AdminView& view, const HttpRequest& /*request*/
                                          {"worlds", view.host.status().worlds},
                                          {"agents", view.host.status().agents},
                                          {"stuck", stuck_worlds(view)},
+                                         {"files_held", status.files_version == status.history.held},
                                          {"rollback_reason", text_or_null(status.rollback_reason)},
                                          {"connections", view.game_port.counts().open},
                                          {"draining", view.host.status().draining}}));
@@ -67,12 +70,18 @@ HttpResponse answer_versions(const AdminView& view, const HttpRequest& /*request
     versions.push_back(
         json_object({{"version", status.history.canary}, {"state", "canary"}, {"live_since", Value()}}));
   }
+  const auto time_or_null = [](std::uint64_t time) {
+    return time == 0 ? Value() : Value::unsigned_integer(time);
+  };
   for (auto past = status.history.versions.rbegin(); past != status.history.versions.rend(); ++past) {
+    if (past->hash == status.history.canary) continue;
     const char* state = past->hash == status.version() ? "live"
                         : past->rolled_back            ? "rolled_back"
                                                        : "earlier";
-    versions.push_back(
-        json_object({{"version", past->hash}, {"state", state}, {"live_since", past->live_since}}));
+    versions.push_back(json_object({{"version", past->hash},
+                                    {"state", state},
+                                    {"live_since", time_or_null(past->live_since)},
+                                    {"first_live", time_or_null(past->first_live)}}));
   }
   return json_response(200, json_object({{"versions", versions}}));
 }
@@ -89,22 +98,48 @@ HttpResponse release_response(const AdminView& view, const ReleaseResult& result
                                     {"warnings", problem_lines(result.problems, Severity::kWarning)}}));
 }
 
+void warn_of_idle_canaries(const AdminView& view, Diagnostics& problems) {
+  std::vector<std::string> patterns = view.releases.status().history.canary_worlds;
+  if (patterns.empty()) return;
+  view.host.visit_all([&patterns](HostedWorld& world) {
+    std::erase_if(patterns, [&world](const std::string& one) { return matches_pattern(world.name(), one); });
+  });
+  for (const std::string& pattern : patterns) {
+    problems.push_back(
+        {.severity = Severity::kWarning,
+         .message = fmt::format("no world here matches the canary pattern '{}' yet", pattern)});
+  }
+}
+
 HttpResponse answer_reload(const AdminView& view, const HttpRequest& request) {
   ReloadRequest reload{.force = switch_parameter(request, "force"),
-                       .expected = std::string(request.parameter("expect"))};
+                       .expected = std::string(request.parameter("expect")),
+                       .cause = cause_of(request)};
   for (const auto& [name, value] : request.query) {
     if (name == "canary") reload.canary_worlds.push_back(value);
   }
   set_thread_role("reload", ThreadRole::kBulk);
-  return release_response(view, view.releases.reload(reload));
+  ReleaseResult result = view.releases.reload(reload);
+  if (result.outcome != ReleaseOutcome::kRefused) warn_of_idle_canaries(view, result.problems);
+  return release_response(view, result);
 }
 
-HttpResponse answer_promote(const AdminView& view, const HttpRequest& /*request*/) {
-  return release_response(view, view.releases.promote());
+HttpResponse answer_promote(const AdminView& view, const HttpRequest& request) {
+  return release_response(view, view.releases.promote(cause_of(request)));
 }
 
 HttpResponse answer_rollback(const AdminView& view, const HttpRequest& request) {
-  return release_response(view, view.releases.roll_back(request.parameter("to")));
+  return release_response(
+      view, view.releases.roll_back(request.parameter("to"), request.parameter("from"), cause_of(request)));
+}
+
+HttpResponse answer_restore(const AdminView& view, const HttpRequest& request) {
+  try {
+    return release_response(view, view.releases.restore(text_parameter(request, "version"),
+                                                        request.parameter("files"), cause_of(request)));
+  } catch (const FilesChanged& error) {
+    return error_response(409, error.what());
+  }
 }
 
 HttpResponse answer_drain(const AdminView& view, const HttpRequest& request) {
@@ -125,13 +160,21 @@ std::vector<AdminRoute> admin_routes() {
       {"GET", "/metrics", Right::kRead, false, {}, answer_metrics},
       {"GET", "/api/status", Right::kRead, false, {}, answer_status},
       {"GET", "/api/versions", Right::kRead, false, {}, answer_versions},
+      {"GET", "/api/history", Right::kRead, false, {}, answer_history},
+      {"GET", "/api/diff", Right::kRead, true, {"from", "to"}, answer_diff},
       {"GET", "/api/worlds", Right::kRead, true, {"match"}, answer_worlds},
       {"GET", "/api/inspect", Right::kRead, true, {"world", "agent"}, answer_inspect},
       {"GET", "/api/trace", Right::kRead, true, {"world", "agent", "ticks", "seconds"}, answer_trace},
       {"GET", "/api/profile", Right::kRead, true, {"seconds"}, answer_profile},
-      {"POST", "/api/reload", Right::kWrite, true, {"canary", "force", "expect"}, answer_reload},
-      {"POST", "/api/promote", Right::kWrite, true, {}, answer_promote},
-      {"POST", "/api/rollback", Right::kWrite, true, {"to"}, answer_rollback},
+      {"POST",
+       "/api/reload",
+       Right::kWrite,
+       true,
+       {"canary", "force", "expect", "commit", "note"},
+       answer_reload},
+      {"POST", "/api/promote", Right::kWrite, true, {"commit", "note"}, answer_promote},
+      {"POST", "/api/rollback", Right::kWrite, true, {"to", "from", "commit", "note"}, answer_rollback},
+      {"POST", "/api/restore", Right::kWrite, true, {"version", "files", "commit", "note"}, answer_restore},
       {"POST", "/api/drain", Right::kWrite, false, {"cancel"}, answer_drain},
   };
 }

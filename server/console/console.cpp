@@ -101,7 +101,7 @@ std::vector<AdminRoute> console_routes(Console& shared) {
       reading("/api/file", {"path", "raw"}, answer_file),
       drafting("/api/check", {"path"}, answer_check),
       drafting("/api/convert", {"path", "tree"}, answer_convert),
-      drafting("/api/save", {"path", "revision"}, answer_save),
+      drafting("/api/save", {"path", "revision", "files", "commit", "note"}, answer_save),
   };
   // The page holds no secret, and is what asks for the token.
   for (const std::string& path : page_paths())

@@ -13,11 +13,14 @@
 #include "core/export/convert.hpp"
 #include "core/game/read_game_file.hpp"
 #include "core/load/decode_text.hpp"
+#include "core/load/file_names.hpp"
 #include "core/load/tree_index.hpp"
+#include "server/admin/history.hpp"
 #include "server/admin/parameters.hpp"
 #include "server/console/answers.hpp"
 #include "server/console/draft.hpp"
 #include "server/console/tree_file.hpp"
+#include "server/versions/file_changes.hpp"
 #include "server/versions/releases.hpp"
 #include "server/worlds/world_host.hpp"
 
@@ -127,6 +130,15 @@ std::optional<HttpResponse> refuse_if_changed(const FileOnDisk& file, std::strin
                                          {"text", text ? Value::string(*text) : Value()}}));
 }
 
+// The files on disk that are not as in the newest version.
+std::vector<std::string> left_out(const ConsoleView& view) {
+  const std::shared_ptr<const Library> newest = view.host.deployment()->newest()->library;
+  std::vector<std::string> paths;
+  for (const FileChange& file : changed_files(*newest->files, view.releases.files_of("files").files))
+    paths.push_back(file.shown_path());
+  return paths;
+}
+
 HttpResponse saved_response(const ConsoleView& view, const FileOnDisk& file, std::string_view bytes,
                             std::string_view outcome, const Diagnostics& problems) {
   const ReleaseStatus status = view.releases.status();
@@ -134,6 +146,7 @@ HttpResponse saved_response(const ConsoleView& view, const FileOnDisk& file, std
       200, json_object({{"path", file.path},
                         {"revision", revision_of(bytes)},
                         {"outcome", outcome},
+                        {"left_out", left_out(view)},
                         {"version", outcome == "canary" ? status.history.canary : status.version()},
                         {"problems", listed_problems(view, problems)}}));
 }
@@ -147,10 +160,10 @@ HttpResponse answer_nodes(const ConsoleView& view, const HttpRequest& /*request*
 
 HttpResponse answer_files(const ConsoleView& view, const HttpRequest& request) {
   const Limits& limits = view.console.brains.load.limits;
-  const ProjectOnDisk project = read_project(view.console.brains.folders, limits);
+  const ProjectOnDisk project = read_project(view.console.brains.folders, limits, LineEnds::kAsWritten);
   std::vector<std::string> workspaces;
   for (const SourceFile& file : project.files.trees) {
-    if (file.path.ends_with(".b3-workspace")) workspaces.emplace_back(folder_of(file.path));
+    if (has_extension(file.path, ".b3-workspace")) workspaces.emplace_back(folder_of(file.path));
   }
   const std::lock_guard turn(view.console.listing);
   const std::map<std::string, Value> before = std::exchange(view.console.listed_files, {});
@@ -239,18 +252,21 @@ HttpResponse answer_save(const ConsoleView& view, const HttpRequest& request) {
   // Judging takes a while, in which another editor may have written.
   const FileOnDisk latest(view, request);
   if (const auto refusal = refuse_if_changed(latest, revision)) return *refusal;
-  try {
+  const auto write = [&] {
     write_file_atomically(latest.place, bytes);
+    log_info("the console saved {}", file.path);
+  };
+  ReleaseResult result;
+  try {
+    result = view.releases.save(
+        {{file.path, bytes}, write, std::string(request.parameter("files")), cause_of(request, "console")});
+  } catch (const FilesChanged& error) {
+    return error_response(409, error.what());
   } catch (const std::system_error& error) {
     return error_response(500, fmt::format("{} cannot be written: {}", file.path, error.code().message()));
   }
-  log_info("the console saved {}", file.path);
-
-  // Forced, since whoever saves these very files again after a rollback means it.
-  const ReleaseResult result = view.releases.reload({view.releases.status().history.canary_worlds, true});
   if (result.outcome == ReleaseOutcome::kRefused)
     return saved_response(view, file, bytes, "refused", result.problems);
-  // The file watcher may have been first, which leaves this reload with nothing to change.
   return saved_response(view, file, bytes, view.releases.status().history.canary.empty() ? "live" : "canary",
                         verdict.problems);
 }

@@ -43,8 +43,10 @@ Value history_json(const VersionHistory& history) {
   std::vector<Value> versions;
   versions.reserve(history.versions.size());
   for (const PastVersion& past : history.versions) {
-    versions.push_back(json_object(
-        {{"version", past.hash}, {"live_since", past.live_since}, {"rolled_back", past.rolled_back}}));
+    versions.push_back(json_object({{"version", past.hash},
+                                    {"live_since", past.live_since},
+                                    {"rolled_back", past.rolled_back},
+                                    {"first_live", past.first_live}}));
   }
   // Releases that know nothing of trials pass over them, so the format is still 1.
   std::vector<Value> trials;
@@ -57,7 +59,11 @@ Value history_json(const VersionHistory& history) {
                                   {"crashes", trial.crashes},
                                   {"running", trial.running}}));
   }
+  std::vector<Value> changes;
+  changes.reserve(history.changes.size());
+  for (const ChangeRecord& change : history.changes) changes.push_back(change_json(change));
   return json_object({{"format", kHistoryFormat},
+                      {"changes", changes},
                       {"trials", trials},
                       {"versions", versions},
                       {"canary", history.canary},
@@ -70,9 +76,11 @@ VersionHistory history_from(const Value& json) {
   for (const Value& past : json.field("versions").as_list()) {
     const std::string hash(past.field("version").as_string());
     if (!is_hash(hash)) continue;
-    history.versions.push_back(
-        {hash, past.field("live_since").to_unsigned().value_or(0), past.field("rolled_back").is_true()});
+    const std::uint64_t since = past.field("live_since").to_unsigned().value_or(0);
+    history.versions.push_back({hash, since, past.field("rolled_back").is_true(),
+                                past.field("first_live").to_unsigned().value_or(since)});
   }
+  for (const Value& change : json.field("changes").as_list()) history.changes.push_back(change_from(change));
   if (is_hash(json.field("canary").as_string())) history.canary = json.field("canary").as_string();
   for (const Value& world : json.field("canary_worlds").as_list())
     history.canary_worlds.emplace_back(world.as_string());

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/load/project.hpp"
+#include "server/storage/change_record.hpp"
 #include "server/storage/version_files.hpp"
 
 namespace brainyard {
@@ -18,6 +19,7 @@ struct PastVersion {
   std::string hash;
   std::uint64_t live_since = 0;  // Unix time, of the last time that it went live.
   bool rolled_back = false;
+  std::uint64_t first_live = 0;  // Both times are 0 for a canary that was rolled back.
 };
 
 // A version that one server was loading or had on trial.
@@ -35,6 +37,7 @@ struct VersionHistory {
   std::string canary;
   std::vector<std::string> canary_worlds;
   std::string held;  // The hash of files that were rolled back, and must not be loaded again by themselves.
+  std::vector<ChangeRecord> changes;          // Oldest first.
   std::map<std::string, TrialRecord> trials;  // By server, since a cluster shares its history.
 };
 

@@ -14,6 +14,7 @@ namespace {
 // One that concerns no file.
 Diagnostic problem(std::string message) { return {.message = std::move(message)}; }
 
+constexpr std::size_t kMostChanges = 500;
 constexpr Duration kFilesRefreshInterval = std::chrono::seconds(1);
 
 Diagnostics only_errors(Diagnostics problems) {
@@ -37,6 +38,7 @@ Releases::Releases(WorldHost& host, BrainOptions brains, ReloadOptions options,
   state_.history = store_.load_history();
   const ProjectOnDisk project = read_files();
   state_.files_version = version_hash(project.files, brains_.load);
+  rename_held_files();
   TrialRecord trial = count_crash();
   const VersionHistory& history = state_.history;
   const bool files_are_new = !history.versions.empty() &&
@@ -65,7 +67,10 @@ TrialRecord Releases::count_crash() {
     return !past.rolled_back && past.hash != trial.version;
   };
   if (std::ranges::none_of(history.versions, is_other)) return {};
+  record("rollback", std::find_if(history.versions.rbegin(), history.versions.rend(), is_other)->hash,
+         trial.version, {.via = "trial", .note = "it " + failure});
   if (history.canary == trial.version) {
+    keep_withdrawn_canary();
     history.canary.clear();
     history.canary_worlds.clear();
   }
@@ -95,7 +100,7 @@ bool Releases::start_as_before(const ProjectOnDisk& project) {
   if (!held && !manual && before.canary.empty() && options_.canary_worlds.empty()) return false;
   if (!start_from_store(held ? "the files on disk were rolled back" : "the files on disk have not gone live"))
     return false;
-  if (held || !manual) take_files(project, {before.canary_worlds});
+  if (held || !manual) take_files(project, {.canary_worlds = before.canary_worlds, .cause = {"start"}});
   return true;
 }
 
@@ -106,6 +111,8 @@ void Releases::start_from_files(const ProjectOnDisk& project) {
   if (version) {
     store_.put(version->hash, project.files);
     state_.history.held.clear();
+    const std::string before = state_.history.versions.empty() ? "" : state_.version();
+    if (before != version->hash) record("push", version->hash, before, {"start"});
     return deploy({version});
   }
   if (!start_from_store("the files on disk have errors")) throw std::runtime_error("the files have errors");
@@ -140,7 +147,7 @@ bool Releases::offer(const std::function<bool()>& still_unchanged) {
   if (files == state_.files_version && !may_pass_later_ && !has_errors(project.diagnostics)) return true;
   if (options_.mode != "manual") {
     // New files must not reach every world just because the last ones were only meant for a few.
-    take_files(project, {deployment_.canary_worlds});
+    take_files(project, {.canary_worlds = deployment_.canary_worlds, .cause = {"files"}});
   } else {
     may_pass_later_ = false;
     state_.files_version = files;
@@ -190,12 +197,16 @@ ReleaseResult Releases::take_files(const ProjectOnDisk& project, const ReloadReq
   const bool was_held = !std::exchange(state_.history.held, "").empty();
   if (next.live == deployment_.live && next.canary == deployment_.canary &&
       next.canary_worlds == deployment_.canary_worlds) {
-    if (was_held) save_history();
+    // The watcher may have been first with these files, and it knows of no commit.
+    const bool has_note = !request.cause.commit.empty() || !request.cause.note.empty();
+    if (has_note) record("note", version->hash, "", request.cause);
+    if (was_held || has_note) save_history();
     return {ReleaseOutcome::kUnchanged};
   }
   log_diagnostics(problems);
   store_.put(version->hash, project.files);
   put_on_trial(version);
+  record(next.canary ? "canary" : "push", version->hash, deployment_.newest()->hash, request.cause);
   deploy(next);
   ++state_.reloads;
   state_.rollback_reason.clear();
@@ -214,30 +225,36 @@ ReleaseResult Releases::refuse_files(Diagnostics problems) {
   return {ReleaseOutcome::kRefused, std::move(problems)};
 }
 
-ReleaseResult Releases::promote() {
+ReleaseResult Releases::promote(const ChangeCause& cause) {
   const std::lock_guard lock(turn_);
   if (!deployment_.canary) return {ReleaseOutcome::kRefused, {problem("there is no canary to promote")}};
   const Deployment next{deployment_.canary};
   Diagnostics problems;
   if (!keeps_trees_in_use(next, problems)) return {ReleaseOutcome::kRefused, problems};
   put_on_trial(next.live);
+  record("promote", next.live->hash, deployment_.live->hash, cause);
   deploy(next);
   log_info("version {} is live", next.live->hash);
   publish();
   return {ReleaseOutcome::kLive};
 }
 
-ReleaseResult Releases::roll_back(std::string_view to) {
+ReleaseResult Releases::roll_back(std::string_view to, std::string_view from, const ChangeCause& cause) {
   const std::lock_guard lock(turn_);
+  if (const std::string& newest = deployment_.newest()->hash; !newest.starts_with(from)) {
+    return {ReleaseOutcome::kRefused,
+            {problem(fmt::format("version {} has replaced {} meanwhile, so nothing was rolled back", newest,
+                                 from))}};
+  }
   // The watcher may not have seen the latest files, and they must not undo this a moment later.
   const std::string files = version_hash(read_files().files, brains_.load);
-  ReleaseResult result = go_back(to, files);
+  ReleaseResult result = go_back(to, files, cause);
   if (result.outcome == ReleaseOutcome::kRolledBack) note_files_after_rollback(files);
   publish();
   return result;
 }
 
-ReleaseResult Releases::go_back(std::string_view to, const std::string& held) {
+ReleaseResult Releases::go_back(std::string_view to, const std::string& held, const ChangeCause& cause) {
   Diagnostics problems;
   const std::optional<std::string> target = rollback_target(to, problems);
   if (!target) return {ReleaseOutcome::kRefused, problems};
@@ -249,12 +266,33 @@ ReleaseResult Releases::go_back(std::string_view to, const std::string& held) {
 
   state_.history.held = held == next.live->hash ? "" : held;
   state_.history.versions.back().rolled_back = !stays_live;
+  keep_withdrawn_canary();
+  record("rollback", next.live->hash, deployment_.newest()->hash, cause);
   trial_.reset();
   state_.rollback_reason.clear();
   deploy(next);
   ++state_.rollbacks;
   log_warn("rolled back to version {}", next.live->hash);
   return {ReleaseOutcome::kRolledBack};
+}
+
+// So that it stays in the list, and its files can be compared and restored.
+void Releases::keep_withdrawn_canary() {
+  VersionHistory& history = state_.history;
+  if (history.canary.empty()) return;
+  const auto past = std::ranges::find(history.versions, history.canary, &PastVersion::hash);
+  if (past == history.versions.end()) {
+    history.versions.insert(history.versions.end() - 1, {history.canary, 0, true});
+  } else {
+    past->rolled_back = true;
+  }
+}
+
+void Releases::record(std::string action, std::string version, std::string before, const ChangeCause& cause) {
+  std::vector<ChangeRecord>& changes = state_.history.changes;
+  if (changes.size() >= kMostChanges) changes.erase(changes.begin());
+  changes.push_back({static_cast<std::uint64_t>(std::time(nullptr)), std::move(action), std::move(version),
+                     std::move(before), cause});
 }
 
 void Releases::note_files_after_rollback(const std::string& files) {
@@ -297,7 +335,9 @@ void Releases::judge_trial() {
   if (!verdict.failure.empty()) {
     log_error("version {} {}", version, verdict.failure);
     // Only that version is held, since the files on disk may be its fix already.
-    const ReleaseResult result = go_back("", version);
+    // Files that a save left out stay held instead.
+    const std::string held = state_.history.held.empty() ? version : state_.history.held;
+    const ReleaseResult result = go_back("", held, {.via = "trial", .note = "it " + verdict.failure});
     if (result.outcome == ReleaseOutcome::kRolledBack) {
       note_files_after_rollback(state_.files_version);
       note_automatic_rollback(version, verdict.failure);
@@ -455,8 +495,11 @@ bool Releases::keeps_trees_in_use(const Deployment& next, Diagnostics& problems)
 void Releases::deploy(Deployment next) {
   std::vector<PastVersion>& versions = state_.history.versions;
   if (versions.empty() || versions.back().hash != next.live->hash) {
-    std::erase_if(versions, [&next](const PastVersion& past) { return past.hash == next.live->hash; });
-    versions.push_back({next.live->hash, static_cast<std::uint64_t>(std::time(nullptr))});
+    const auto now = static_cast<std::uint64_t>(std::time(nullptr));
+    const auto before = std::ranges::find(versions, next.live->hash, &PastVersion::hash);
+    const std::uint64_t first = before != versions.end() && before->first_live > 0 ? before->first_live : now;
+    if (before != versions.end()) versions.erase(before);
+    versions.push_back({next.live->hash, now, false, first});
   }
   while (versions.size() > options_.kept_versions) {
     // A run of bad pushes must not push the good versions out.

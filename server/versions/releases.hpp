@@ -2,6 +2,7 @@
 // Any thread but a worker may call it. Calls take turns, and those that load block while they do.
 #pragma once
 
+#include <functional>
 #include <mutex>
 #include <optional>
 
@@ -27,6 +28,25 @@ struct ReloadRequest {
   std::vector<std::string> canary_worlds;  // Empty for what --canary says.
   bool force = false;                      // Load files that were rolled back, too.
   std::string expected;                    // If set, files whose hash does not start so are not loaded.
+  ChangeCause cause{"signal"};
+};
+
+struct SaveRequest {
+  SourceFile file;              // A tree.
+  std::function<void()> write;  // Puts it on disk, or throws.
+  // The other files are those of the newest version, unless this is set: then those on disk, of this hash.
+  std::string with_files;
+  ChangeCause cause;
+};
+
+struct FilesChanged : std::runtime_error {
+  FilesChanged()
+      : std::runtime_error("the files on disk have changed since you saw them, so nothing was done") {}
+};
+
+struct NamedFiles {
+  std::string hash;
+  ProjectFiles files;
 };
 
 struct ReleaseStatus {
@@ -60,10 +80,16 @@ class Releases {
   // if it is worth offering the same files again later.
   bool offer(const std::function<bool()>& still_unchanged);
   ReleaseResult reload(const ReloadRequest& request);
-  ReleaseResult promote();
+  ReleaseResult promote(const ChangeCause& cause = {});
   // To a version named by the start of its hash. With none: ends a canary, or else goes to the last version
   // that was not itself rolled back.
-  ReleaseResult roll_back(std::string_view to);
+  // With `from`, only while the newest version's hash starts so.
+  ReleaseResult roll_back(std::string_view to, std::string_view from = {}, const ChangeCause& cause = {});
+  // These two change the files on disk and load the result. They throw FilesChanged.
+  ReleaseResult save(const SaveRequest& request);
+  ReleaseResult restore(std::string_view version, std::string_view expected_files, const ChangeCause& cause);
+  // Takes the start of a kept version's hash, "live", or "files" for those on disk. Throws UsageError.
+  NamedFiles files_of(std::string_view name) const;
   // Call often: it rolls back a new version that fails its trial, and frees those that no world runs.
   // In a cluster it also keeps the versions that are needed in Redis. Only one thread may call it.
   void tend();
@@ -86,7 +112,12 @@ class Releases {
   bool start_from_store(const std::string& reason);
   ReleaseResult take_files(const ProjectOnDisk& project, const ReloadRequest& request);
   ReleaseResult refuse_files(Diagnostics problems);
-  ReleaseResult go_back(std::string_view to, const std::string& held);
+  ReleaseResult go_back(std::string_view to, const std::string& held, const ChangeCause& cause);
+  void hold(const std::string& files);
+  void rename_held_files();
+  // The next save of the history stores it.
+  void record(std::string action, std::string version, std::string before, const ChangeCause& cause);
+  void keep_withdrawn_canary();
   void note_files_after_rollback(const std::string& files);
   std::optional<std::string> rollback_target(std::string_view to, Diagnostics& problems) const;
   std::shared_ptr<Version> load(const ProjectOnDisk& project, Diagnostics& problems);

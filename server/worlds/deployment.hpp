@@ -19,6 +19,7 @@ struct Deployment {
 
   const std::shared_ptr<Version>& version_for(std::string_view world) const;
   // The live or the canary version, or null.
+  const std::shared_ptr<Version>& newest() const { return canary ? canary : live; }
   std::shared_ptr<Version> find(std::string_view hash) const;
 };
 

@@ -144,7 +144,7 @@ class Editing(EditorTest):
         self.start({"a": SIT, "b": SIT})
         self.write("trees/a.json", "{")
         self.write("trees/b.json", tree(node("Nonsense")))
-        self.assertEqual(self.save("a.json", text_of(STAND))["outcome"], "refused")
+        self.assertEqual(self.save("a.json", text_of(STAND))["outcome"], "live")
         self.assertEqual(self.save("b.json", text_of(STAND))["outcome"], "live")
 
     def test_a_large_new_file_can_be_made_in_a_new_folder(self):

@@ -128,7 +128,7 @@ class Faults(VersionTest):
         self.write("trees/t.json", FAULTY)
         wait_for(lambda: self.doing() == ["a", "faulty"])
         wait_for(lambda: self.doing() == ["a", "a"])
-        wait_for(lambda: self.states() == ["live"])
+        wait_for(lambda: self.states() == ["live", "rolled_back"])
 
 
 class Canary(VersionTest):
@@ -148,7 +148,7 @@ class Canary(VersionTest):
         self.push("b")
         self.assertEqual(self.doing(), ["b", "a"])
         self.ctl("rollback")
-        self.assertEqual([self.doing(), self.states()], [["a", "a"], ["live"]])
+        self.assertEqual([self.doing(), self.states()], [["a", "a"], ["live", "rolled_back"]])
 
 
 class Restarts(VersionTest):

@@ -111,11 +111,35 @@ TextLines release_text(const Value& answer) {
 }
 
 TextLines versions_text(const Value& answer) {
-  std::vector<TableRow> rows = {{"VERSION", "STATE", "WENT LIVE"}};
+  std::vector<TableRow> rows = {{"VERSION", "STATE", "WENT LIVE", "FIRST WENT LIVE"}};
   for (const Value& version : answer.field("versions").as_list()) {
-    rows.push_back({cell(version, "version"), cell(version, "state"), utc_text(version.field("live_since"))});
+    rows.push_back({cell(version, "version"), cell(version, "state"), utc_text(version.field("live_since")),
+                    utc_text(version.field("first_live"))});
   }
   return table(rows);
+}
+
+TextLines history_text(const Value& answer) {
+  std::vector<TableRow> rows = {{"TIME", "ACTION", "VERSION", "BEFORE", "VIA", "WHO", "COMMIT", "NOTE"}};
+  for (const Value& change : answer.field("changes").as_list()) {
+    rows.push_back({utc_text(change.field("time")), cell(change, "action"), cell(change, "version"),
+                    cell(change, "before"), cell(change, "via"),
+                    cell(change, change.field("user").is_null() ? "peer" : "user"), cell(change, "commit"),
+                    cell(change, "note")});
+  }
+  return table(rows);
+}
+
+TextLines diff_text(const Value& answer) {
+  const Value& files = answer.field("files");
+  TextLines lines = {fmt::format("from {} to {}: {}", cell(answer, "from"), cell(answer, "to"),
+                                 counted(files.as_list().size(), "file"))};
+  for (const Value& file : files.as_list()) {
+    lines.push_back(fmt::format("{} {}", cell(file, "change"), cell(file, "path")));
+    add_indented(lines, file.field("nodes"));
+    add_indented(lines, file.field("lines"));
+  }
+  return lines;
 }
 
 TextLines worlds_text(const Value& answer) {

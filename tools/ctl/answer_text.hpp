@@ -18,6 +18,8 @@ std::string utc_text(const Value& unix_time);
 TextLines status_text(const Value& answer);
 TextLines release_text(const Value& answer);
 TextLines versions_text(const Value& answer);
+TextLines history_text(const Value& answer);
+TextLines diff_text(const Value& answer);
 TextLines worlds_text(const Value& answer);
 TextLines agent_text(const Value& answer);
 TextLines trace_text(const Value& answer);

@@ -30,16 +30,19 @@ struct CtlAction {
   TextLines (*text)(const Value&);
 
   // A world lives on one server, so the others' not having it is no failure.
-  bool seeks_a_world() const { return needed_arguments > 0; }
+  bool seeks_a_world() const { return needed_arguments > 0 && arguments[0] == "world"; }
 };
 
 const std::vector<CtlAction>& ctl_actions() {
   static const std::vector<CtlAction> actions = {
       {"status", "GET", "", {}, 0, {"expect"}, status_text},
-      {"reload", "POST", "", {}, 0, {"expect", "canary", "force"}, release_text},
-      {"promote", "POST", "", {}, 0, {"expect"}, release_text},
-      {"rollback", "POST", "[VERSION]", {"to"}, 0, {"expect"}, release_text},
+      {"reload", "POST", "", {}, 0, {"expect", "canary", "force", "commit", "note"}, release_text},
+      {"promote", "POST", "", {}, 0, {"expect", "commit", "note"}, release_text},
+      {"rollback", "POST", "[VERSION]", {"to"}, 0, {"expect", "commit", "note"}, release_text},
+      {"restore", "POST", "VERSION", {"version"}, 1, {"commit", "note"}, release_text},
       {"versions", "GET", "", {}, 0, {}, versions_text},
+      {"history", "GET", "", {}, 0, {}, history_text},
+      {"diff", "GET", "[FROM [TO]]", {"from", "to"}, 0, {}, diff_text},
       {"worlds", "GET", "[PATTERN]", {"match"}, 0, {}, worlds_text},
       {"inspect", "GET", "WORLD AGENT", {"world", "agent"}, 2, {}, agent_text},
       {"trace", "GET", "WORLD AGENT", {"world", "agent"}, 2, {"ticks", "seconds"}, trace_text},
@@ -77,6 +80,8 @@ class CtlCommand : public CliCommand {
     settings.texts("canary", "WORLD", "reload: give the version only to these worlds; * is any text",
                    canary_);
     settings.flag("force", "reload: load the files even if they were rolled back", force_);
+    settings.text("commit", "TEXT", "For the history: the commit that the files come from", commit_);
+    settings.text("note", "TEXT", "For the history: why the version changes", note_);
     settings.flag("cancel", "drain: stop draining", cancel_);
     settings.count("ticks", "trace: end after this many ticks", ticks_, 1);
     settings.number("seconds", "SECONDS", "trace, profile: end after this long", seconds_, 0.001);
@@ -138,6 +143,8 @@ class CtlCommand : public CliCommand {
       if (force_) add("force", "true");
       if (!expect_.empty()) add("expect", expect_);
     }
+    if (!commit_.empty() && takes("commit")) add("commit", commit_);
+    if (!note_.empty() && takes("note")) add("note", note_);
     if (cancel_ && takes("cancel")) add("cancel", "true");
     if (takes("ticks")) add("ticks", std::to_string(ticks_));
     if (takes("seconds")) {
@@ -213,6 +220,8 @@ class CtlCommand : public CliCommand {
   std::vector<std::string> admins_ = {"127.0.0.1:7401"};
   std::vector<std::string> canary_;
   std::string expect_;
+  std::string commit_;
+  std::string note_;
   std::string token_file_;
   std::string ca_;
   std::string cert_;

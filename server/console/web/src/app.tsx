@@ -118,7 +118,12 @@ function Session({ restart }: { restart: () => void }) {
             </a>
           ))}
         </nav>
-        {status && status.reload_errors.length > 0 && (
+        {status?.files_held && (
+          <a className="pill failure" href={link("overview")}>
+            rolled back
+          </a>
+        )}
+        {status && !status.files_held && status.reload_errors.length > 0 && (
           <a className="pill failure" href={link("overview")}>
             {plural(status.reload_errors.length, "reload error")}
           </a>

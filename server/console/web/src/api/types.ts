@@ -8,6 +8,8 @@ export interface ServerStatus {
   canary: string | null;
   reload: string;
   reload_errors: string[];
+  files_held: boolean;
+  rollback_reason: string | null;
   connections: number;
   draining: boolean;
 }

@@ -2,6 +2,8 @@
 import { type ReactNode, useEffect, useMemo, useState } from "react";
 import { flushSync } from "react-dom";
 import { asApiError, post, route } from "../api/client";
+import type { HistoryEntry } from "../api/history";
+import { usePoll } from "../api/polling";
 import { useServer } from "../api/server";
 import type { FileContent, FileEntry, Saved } from "../api/types";
 import { lineEnd, toTyped } from "../json/edit";
@@ -36,14 +38,23 @@ interface Props {
   onSaved: () => void;
 }
 
-type Message = { tone: "good" | "warning" | "error"; text: string };
+type Message = { tone: "good" | "warning" | "error"; text: string; version?: string };
 const MODES = { tree: "Tree", text: "Text" };
 
 function savedMessage({ outcome, version }: Saved): Message {
   if (outcome === "refused")
-    return { tone: "warning", text: "Saved, but not live: other files have errors." };
-  if (outcome === "canary") return { tone: "good", text: "Saved. It runs as a canary until it is promoted." };
-  return { tone: "good", text: `Saved. Version ${shortVersion(version)} is live.` };
+    return { tone: "warning", text: "Saved, but not live: it does not load with the other files." };
+  if (outcome === "canary")
+    return { tone: "good", text: "Saved. It runs as a canary until it is promoted.", version };
+  return { tone: "good", text: `Saved. Version ${shortVersion(version)} is live.`, version };
+}
+
+/** What a save said stops being true when its version is rolled back. */
+function asOfNow(message: Message, history: HistoryEntry[]): Message {
+  const last = history.find(({ version, before }) => [version, before].includes(message.version ?? ""));
+  if (!last || last.action !== "rollback" || last.before !== message.version) return message;
+  const why = last.via === "trial" ? `by the server, as ${last.note}` : `by ${last.user ?? "somebody"}`;
+  return { tone: "error", text: `Saved, but version ${shortVersion(last.before)} was rolled back ${why}.` };
 }
 
 function problemLooks(document: TreeDocument, problems: PlacedProblem[]): Map<string, Look> {
@@ -68,7 +79,9 @@ export function FileEditor({ path, opened, entry, catalog, target, fileList, onS
   const [caret, setCaret] = useState<Position>();
   const [saving, setSaving] = useState(false);
   const [dropping, setDropping] = useState(false);
-  const [message, setMessage] = useState<Message>();
+  const [said, setMessage] = useState<Message>();
+  const history = usePoll<{ changes: HistoryEntry[] }>(said?.version && route("history"), 1000).data;
+  const message = said && asOfNow(said, history?.changes ?? []);
 
   const tree = parsed.form === "nested" && !wantsText ? parsed : undefined;
   const selected = tree?.nodes.get(draft.select ?? "");

@@ -1,7 +1,11 @@
 import { useMemo, useState } from "react";
 import { asApiError, post, route } from "../api/client";
+import type { VersionDiff } from "../api/history";
+import { usePoll } from "../api/polling";
+import { useServer } from "../api/server";
 import type { FileContent, Problem, Saved } from "../api/types";
 import { go } from "../ui/address";
+import { FileChanges } from "../ui/file_changes";
 import { Icon } from "../ui/icon";
 import { Dialog, Notice } from "../ui/parts";
 import { DiffView } from "./diff_view";
@@ -40,11 +44,21 @@ export function SaveDialog({
 }: Props & { verdict: Verdict; onSaved: (saved: Saved) => void }) {
   const [busy, setBusy] = useState(false);
   const [refusal, setRefusal] = useState<string>();
+  const [note, setNote] = useState("");
+  // The hash of the files as they were when the box was ticked, so that no later change goes live unseen.
+  const [withFiles, setWithFiles] = useState<string>();
+  const { status: server } = useServer();
+  const onDisk = usePoll<VersionDiff>(route("diff", { from: server.canary ?? "live" }), 2000).data;
+  const others = onDisk?.files.filter((file) => file.path !== `trees/${path}`) ?? [];
+  const includes = withFiles !== undefined && withFiles === onDisk?.to;
   const { base, text } = draft;
   const save = async (): Promise<void> => {
     setBusy(true);
     try {
-      const saved = await post<Saved>(route("save", { path, revision: base.revision }), text);
+      const saved = await post<Saved>(
+        route("save", { path, revision: base.revision, files: includes ? withFiles : undefined, note }),
+        text,
+      );
       draft.rebase({ revision: saved.revision, text });
       onSaved(saved);
     } catch (caught) {
@@ -71,6 +85,26 @@ export function SaveDialog({
           <p>Nothing has changed.</p>
         )}
         {verdict.problems.length > 0 && <ProblemList verdict={verdict} />}
+        {others.length > 0 && (
+          <>
+            <h3>These other files on disk are not live</h3>
+            <FileChanges files={others} />
+            <label className="check">
+              <input
+                type="checkbox"
+                checked={includes}
+                onChange={() => setWithFiles(includes ? undefined : onDisk?.to)}
+              />
+              Publish them too
+            </label>
+          </>
+        )}
+        <input
+          aria-label="Note"
+          placeholder="Why? For the history"
+          value={note}
+          onChange={(event) => setNote(event.target.value)}
+        />
         {refusal && <Notice tone="error">{refusal}</Notice>}
       </div>
       <footer>

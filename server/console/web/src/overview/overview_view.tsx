@@ -148,7 +148,9 @@ export function OverviewView({ params }: { params: Params }) {
   const shown = worlds?.find(({ world }) => world === params.world) ?? worlds?.[0];
   return (
     <main className="overview">
-      {status.reload_errors.length > 0 && <ReloadErrors errors={status.reload_errors} />}
+      {!status.files_held && status.reload_errors.length > 0 && (
+        <ReloadErrors errors={status.reload_errors} />
+      )}
       <SwarmPanel />
       <Tiles />
       <div className="overview-middle">

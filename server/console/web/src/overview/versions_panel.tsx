@@ -5,7 +5,8 @@ import { useServer } from "../api/server";
 import type { Release, VersionList } from "../api/types";
 import { duration, shortVersion } from "../ui/format";
 import { Icon } from "../ui/icon";
-import { Dialog, Notice } from "../ui/parts";
+import { Dialog, IconButton, Notice } from "../ui/parts";
+import { HistoryDialog, RestoreDialog } from "./history_dialogs";
 
 const OUTCOMES: Record<Release["outcome"], (version: string) => string> = {
   unchanged: (version) => `Nothing changed: ${version} is still live.`,
@@ -20,10 +21,15 @@ export function VersionsPanel() {
   const { data, refresh } = usePoll<VersionList>(route("versions"), 2000);
   const [result, setResult] = useState<{ tone: "good" | "error"; text: string }>();
   const [busy, setBusy] = useState(false);
-  const [asking, setAsking] = useState<{ to?: string }>();
+  const [asking, setAsking] = useState<{ from: string; to: string }>();
+  const [note, setNote] = useState("");
+  const [restoring, setRestoring] = useState<string>();
+  const [showsHistory, setShowsHistory] = useState(false);
 
   const release = async (action: string, parameters: Parameters = {}): Promise<void> => {
     setAsking(undefined);
+    setRestoring(undefined);
+    setNote("");
     setBusy(true);
     try {
       const { outcome, version } = await post<Release>(route(action, parameters));
@@ -38,8 +44,9 @@ export function VersionsPanel() {
 
   const versions = data?.versions ?? [];
   const locked = busy || !totals.may_write;
-  const hasEarlier = status.canary !== null || versions.some((each) => each.state === "earlier");
-  const held = versions.some((each) => each.version === status.files_version && each.state === "rolled_back");
+  // A rollback names both versions, so that it does nothing if somebody else has been first.
+  const from = versions[0]?.version ?? status.version;
+  const before = versions.slice(1).find((each) => each.state !== "rolled_back")?.version;
   return (
     <section className="panel versions" aria-label="Versions">
       <header>
@@ -52,14 +59,17 @@ export function VersionsPanel() {
         <button disabled={locked} onClick={() => release("reload")}>
           <Icon name="reload" /> Reload
         </button>
-        <button disabled={locked || !hasEarlier} onClick={() => setAsking({})}>
+        <button disabled={locked || !before} onClick={() => before && setAsking({ from, to: before })}>
           <Icon name="undo" /> Roll back
         </button>
       </header>
       {result && <Notice tone={result.tone}>{result.text}</Notice>}
-      {held && (
+      {status.rollback_reason && (
+        <Notice tone="error">The server rolled back by itself, as {status.rollback_reason}.</Notice>
+      )}
+      {status.files_held && (
         <Notice tone="warning">
-          <span className="grow">The files still hold the version that was rolled back.</span>
+          <span className="grow">The files on disk still have what was rolled back.</span>
           <button disabled={locked} onClick={() => release("reload", { force: true })}>
             Load it again
           </button>
@@ -81,9 +91,21 @@ export function VersionsPanel() {
                 </td>
                 <td className="number">
                   {state === "earlier" && (
-                    <button className="link" disabled={locked} onClick={() => setAsking({ to: version })}>
+                    <button
+                      className="link"
+                      disabled={locked}
+                      onClick={() => setAsking({ from, to: version })}
+                    >
                       Go back to this
                     </button>
+                  )}
+                  {version !== status.files_version && (
+                    <IconButton
+                      icon="download"
+                      label="Restore its files"
+                      disabled={locked}
+                      onClick={() => setRestoring(version)}
+                    />
                   )}
                 </td>
               </tr>
@@ -91,16 +113,34 @@ export function VersionsPanel() {
           </tbody>
         </table>
       </div>
+      <button className="link" onClick={() => setShowsHistory(true)}>
+        History
+      </button>
+      {showsHistory && <HistoryDialog onClose={() => setShowsHistory(false)} />}
+      {restoring && (
+        <RestoreDialog
+          version={restoring}
+          onRestore={(parameters) => release("restore", parameters)}
+          onClose={() => setRestoring(undefined)}
+        />
+      )}
       {asking && (
         <Dialog title="Roll back?" onClose={() => setAsking(undefined)}>
-          <p className="dialog-body">
-            Every world on this server goes back to{" "}
-            {asking.to ? shortVersion(asking.to) : "the version before"}. Agents keep their variables, and the
-            files stay as they are.
-          </p>
+          <div className="dialog-body">
+            <p>
+              Every world on this server goes back to {shortVersion(asking.to)}. Agents keep their variables,
+              and the files stay as they are.
+            </p>
+            <input
+              aria-label="Note"
+              placeholder="Why? For the history"
+              value={note}
+              onChange={(event) => setNote(event.target.value)}
+            />
+          </div>
           <footer>
             <button onClick={() => setAsking(undefined)}>Cancel</button>
-            <button className="primary" data-first onClick={() => release("rollback", asking)}>
+            <button className="primary" data-first onClick={() => release("rollback", { ...asking, note })}>
               Roll back
             </button>
           </footer>
