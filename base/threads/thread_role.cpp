@@ -51,7 +51,7 @@ void offer_processor() {
   const Instant now = SteadyClock::now();
   if (now - last < kOfferInterval) return;
   last = now;
-  // Reading this clock makes the kernel settle the thread's account. Unlike a yield, it forfeits nothing.
+  // Reading this clock makes the kernel check the thread's slice. Unlike a yield, it gives up no time.
   timespec used{};
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
 }

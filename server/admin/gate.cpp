@@ -41,7 +41,7 @@ bool is_cross_origin(const HttpRequest& request) {
          !same_but_for_case(origin.substr(scheme_end + 3), request.header("host"));
 }
 
-// Empty, as no token is, if there is none.
+// Empty if there is none. No valid token is empty.
 std::string_view bearer_token(std::string_view authorization) {
   constexpr std::string_view kScheme = "Bearer ";
   return same_but_for_case(authorization.substr(0, kScheme.size()), kScheme)

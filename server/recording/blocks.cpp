@@ -19,7 +19,7 @@ namespace {
 constexpr std::string_view kBeforeFormatNumber = "brainyard recording ";
 constexpr std::size_t kWordBytes = 8;
 constexpr int kCompressionLevel = 1;
-// Zstandard needs four bytes for 128 KiB of one byte, so a frame that claims more than this lies.
+// Zstandard needs four bytes for 128 KiB of one byte, so a frame that claims more than this is bad.
 constexpr std::uint64_t kBestCompression = 32768;
 
 std::uint64_t block_checksum(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }

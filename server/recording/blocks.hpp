@@ -14,7 +14,7 @@ namespace brainyard {
 constexpr std::string_view kRecordingFirstLine = "brainyard recording 1\n";
 constexpr std::size_t kBlockHeadBytes = 48;
 
-// The numbers are stored.
+// These numbers are in the files, so they must not change.
 enum class BlockKind : std::uint8_t { kHeading = 1, kSources, kVersion, kCheckpoint, kTicks, kEnd };
 
 struct BlockLabel {

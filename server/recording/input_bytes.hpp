@@ -9,7 +9,7 @@ namespace brainyard {
 
 static_assert(std::endian::native == std::endian::little, "columns of numbers are copied as they are");
 
-// These numbers are stored.
+// These numbers are in the files, so they must not change.
 enum StoredColumn : std::uint8_t { kMixedColumn, kDoubleColumn, kFloatColumn };
 enum StoredAddressee : std::uint8_t { kEventToAgent, kEventToGroup, kEventToWorld };
 // Ids are stored as runs of consecutive ones. A limit keeps a few bytes from standing for billions.

@@ -11,7 +11,7 @@
 namespace brainyard {
 namespace {
 
-// Damage ends the walk. What comes before it can still be replayed, and the replay reports it.
+// The listing stops at damage. What comes before it can still be replayed, and the replay reports it.
 void walk_blocks(const BlockFile& file, RecordingSummary& summary) try {
   for (auto head = file.head_at(file.after_heading()); head; head = file.head_at(head->end())) {
     if (head->kind == BlockKind::kVersion) summary.versions.push_back({file.body_of(*head), head->tick});

@@ -41,7 +41,7 @@ struct RecordingFile {
   std::atomic<bool> failed = false;            // The file takes no more ticks.
   std::atomic<std::uint64_t> start_bytes = 0;  // On disk, once it is written.
 
-  std::mutex mutex;  // For this paragraph.
+  std::mutex mutex;  // Guards the members down to the next blank line.
   std::optional<RecordingStart> start;
   std::vector<TickStretch> waiting;
   std::size_t usual_stretch_bytes = 0;
@@ -49,7 +49,7 @@ struct RecordingFile {
   bool listed = false;  // The writer will come for it at the next flush.
   bool urgent = false;  // Or at once.
 
-  // The writer's own.
+  // Only the writer's thread uses these.
   RecordFile file;
   std::vector<RecordedVersion> versions;
   TickNumber last_tick = 0;
@@ -63,7 +63,7 @@ struct RecordCounts {
   std::atomic<std::uint64_t> written_bytes = 0;
   std::atomic<std::uint64_t> failures = 0;
   std::atomic<std::uint64_t> open_files = 0;
-  // Apart, so that a large world's checkpoint cannot crowd out the ticks that follow it.
+  // Counted separately, so that a large checkpoint does not use up the room for the ticks after it.
   std::atomic<std::uint64_t> queued_tick_bytes = 0;
   std::atomic<std::uint64_t> queued_checkpoint_bytes = 0;
 };

@@ -36,7 +36,7 @@ struct RecordingPlayer::Parts {
   RecordingReader reader;
   std::optional<World> world;
   bool substituted = false;
-  std::string adopted;  // The recorded version that the world's own stands for.
+  std::string adopted;  // The hash, as recorded, of the version that the world runs.
   TickOutput output;
 };
 
@@ -87,8 +87,8 @@ void RecordingPlayer::continue_with(World world) {
 }
 
 bool RecordingPlayer::matches() const {
-  // Equal bytes settle it cheaply. Unequal ones do not: another brainyard may encode the same reply
-  // otherwise.
+  // Equal bytes mean equal replies. Unequal bytes may too, since another release may encode a reply in
+  // another way.
   TickOutput& output = parts_->output;
   std::string own_version = std::exchange(output.version, parts_->reader.version());
   const std::string saved = save_output(output);

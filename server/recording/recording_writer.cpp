@@ -12,7 +12,7 @@ namespace {
 
 // Enough to compress well, and to make a block's system calls cheap.
 constexpr std::size_t kFullStretchBytes = 256 << 10;
-// Room that is kept for ticks to come does not count in the queue, so it must be little.
+// Memory reserved for later ticks does not count towards the queue's limit, so it must be small.
 constexpr std::size_t kMostReservedBytes = 32 << 10;
 constexpr std::size_t kKeptSourceBlocks = 4;
 
@@ -59,7 +59,7 @@ void RecordingWriter::end(const std::shared_ptr<RecordingFile>& recording) {
   list(recording, true);
 }
 
-// With the recording's mutex.
+// The caller holds the recording's mutex.
 void RecordingWriter::list(const std::shared_ptr<RecordingFile>& recording, bool urgent) {
   if (urgent ? recording->urgent : recording->listed || recording->urgent) return;
   const std::lock_guard lock(mutex_);

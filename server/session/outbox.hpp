@@ -1,4 +1,4 @@
-// The bytes that wait to be sent on one connection. Buffers go round, so steady traffic allocates nothing.
+// The bytes that wait to be sent on one connection. Buffers are reused, so steady traffic allocates nothing.
 #pragma once
 
 #include <deque>

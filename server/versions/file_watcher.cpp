@@ -18,7 +18,7 @@ namespace {
 constexpr int kQuietTimesAfterLoss = 5;
 // Where timestamps are this coarse, a second write of the same size can hide behind the first.
 constexpr Duration kCoarsestTimestamp = std::chrono::seconds(2);
-// Looking takes at most one part in this many of a core, however large the project or busy its folder.
+// Listing the files takes at most 1/N of a core, however large the project or busy its folder.
 constexpr int kRestBetweenLooks = 10;
 constexpr Duration kShortestRest = std::chrono::milliseconds(20);
 
@@ -99,7 +99,7 @@ bool FileWatcher::watch(const std::vector<std::string>& folders) {
 }
 
 void FileWatcher::sleep_until(Instant until) {
-  // Once a look is coming as soon as it may, more events say nothing new.
+  // If the next listing is already due at the earliest time, more events change nothing.
   const bool listening = next_look_ > earliest_look_;
   std::array<pollfd, 2> sources = {
       {{interrupted_.get(), POLLIN, 0}, {listening ? events_.get() : -1, POLLIN, 0}}};

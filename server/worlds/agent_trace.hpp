@@ -11,7 +11,7 @@
 namespace brainyard {
 
 Value traced_command(const TickOutput& output, const CommandBatch& batch, const Command& command);
-// Of two maps. A variable that has gone is there with null.
+// The entries that differ between two maps. A variable that has gone is listed as null.
 Value changed_variables(const Value& before, const Value& now);
 
 class AgentTrace {

@@ -13,7 +13,7 @@ class PendingChanges {
  public:
   using AgentTest = std::function<bool(AgentId)>;
 
-  // Takes what it likes from `update`. `exists` tells whether the world has an agent now.
+  // It may move from `update`. `exists` tells whether the world has an agent now.
   void add(TickInput& update, std::uint64_t bytes, const AgentTest& exists);
   // Leaves nothing pending.
   TickInput take();

@@ -60,7 +60,7 @@ class ReplayRun {
   // False if the run ends here.
   bool play_file(const std::string& path) {
     RecordingPlayer player(path, brains_);
-    // Under other brains the world has left the course that this file's checkpoint is on.
+    // Under other brains the world no longer matches this file's checkpoint, so it carries on as it is.
     if (strayed_) player.continue_with(std::move(*strayed_));
     bool watching = false;
     while (last_tick_ < options_.to_tick) {
