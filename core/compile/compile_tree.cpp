@@ -334,6 +334,8 @@ class TreeCompiler final : NodeBuilder, VariableBinder {
     return compiled;
   }
 
+  void reads_entities() override { reads_[current_.node->index].entities = context_.reads_entities = true; }
+
   Word word_for(std::string_view name) override { return context_.words.intern(name); }
   void expect_key(std::string_view key) override {
     context_.keys.intern(key);

@@ -63,6 +63,9 @@ class NodeBuilder {
   virtual std::optional<Expression> candidate_expression(std::string_view text, std::string_view from,
                                                          bool found_nearby) = 0;
 
+  // For a node that reads entities' facts other than through an expression.
+  virtual void reads_entities() = 0;
+
   virtual Word word_for(std::string_view name) = 0;
   // Gives a column to a key that the node may use by name.
   virtual void expect_key(std::string_view key) = 0;

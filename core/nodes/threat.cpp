@@ -49,7 +49,9 @@ class Distances {
  public:
   explicit Distances(NodeBuilder& builder)
       : key(builder.game() && builder.game()->space ? builder.game()->space->position_key : "pos"),
-        own_(builder.variable(key)) {}
+        own_(builder.variable(key)) {
+    builder.reads_entities();
+  }
 
   // Infinite if either has no position.
   double to(const Agent& agent, const Value& id) const {

@@ -117,6 +117,9 @@ constexpr Pattern kPatterns[] = {
      "SendEvent{name: $e, to: 'agent'}(k, a);SendEvent{name: $e, to: 'group'}(_, n);SendEvent{name: $e, to: "
      "'world'}"},
     {3, Shape::kLeaf, "WaitUntil{value: '$C'}"},
+    {2, Shape::kLeaf,
+     "Pick{from: 'xs', where: 'it.hp > 0'}(-> x);Pick{from: '[1, 2, 3]', highest: 'it.hp', skip: 1}(-> $w);"
+     "Pick{from: 'xs', random: true, count: 2}(-> y)"},
     {1, Shape::kLeaf, "Restart", true},
     {4, Shape::kLeaf,
      "AddThreat{who: 'k', amount: 'a'}(threat);AddThreat{who: '$r', amount: $d}(threat);ChooseVictim(threat "

@@ -132,8 +132,9 @@ std::vector<Value> expressions_of(const Node& node) {
   }
   for (const MapEntry& entry : node.arg("bind").as_map()) texts.push_back(entry.value);
   if (node.name != "Let" && node.name != "SetField") texts.push_back(node.arg("value"));
-  for (const char* key : {"when", "time", "count", "maxLoop", "duration", "interval", "delay", "timeout",
-                          "after", "hold", "freeze", "first", "then", "retry", "per", "who", "amount"}) {
+  for (const char* key :
+       {"when", "time", "count", "maxLoop", "duration", "interval", "delay", "timeout", "after", "hold",
+        "freeze", "first", "then", "retry", "per", "who", "amount", "from"}) {
     texts.push_back(node.arg(key));
   }
   std::erase_if(texts, [](const Value& text) { return !text.is_string(); });

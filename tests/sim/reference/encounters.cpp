@@ -1,4 +1,5 @@
-// Schedule, Every, WaitUntil, Finally, Restart and the threat nodes. Simulated entities have no positions.
+// Schedule, Every, WaitUntil, Finally, Restart, Pick and the threat nodes. Simulated entities have no
+// positions.
 #include <algorithm>
 
 #include "tests/sim/reference/kinds.hpp"
@@ -84,6 +85,31 @@ Status finally(Turn& turn) {
 Status restart(Turn& turn) {
   turn.agent.restarting = true;
   throw BudgetSpent();  // It unwinds in the same way, with no error.
+}
+
+// The simulated trees ask only for a candidate's `hp`, as its order or as the test that it is alive.
+Status pick(Turn& turn) {
+  const Value from = turn.evaluate(turn.arg("from"));
+  std::multimap<double, Value> ranked;
+  for (const Value& id : from.as_list()) {
+    const Variables& facts = turn.agent.world.entities[id.to_unsigned().value()];
+    const std::optional<double> hp =
+        facts.contains("hp") ? std::optional(facts.at("hp").as_number()) : std::nullopt;
+    if (!turn.arg("where").is_null() && hp.value_or(0) <= 0) continue;
+    if (turn.arg("highest").is_null()) {
+      ranked.emplace(turn.arg("random").is_true() ? turn.agent.random() : 0, id);
+    } else if (hp) {
+      ranked.emplace(-*hp, id);
+    }
+  }
+  std::vector<Value> picked;
+  double to_skip = turn.number_arg("skip", 0);
+  for (const auto& entry : ranked) {
+    if (--to_skip < 0 && static_cast<double>(picked.size()) < turn.number_arg("count", 1))
+      picked.push_back(entry.second);
+  }
+  if (picked.empty()) return Status::kFailure;
+  return turn.succeed_with(turn.arg("count").is_null() ? picked.front() : Value::list(picked));
 }
 
 using Threats = std::map<std::uint64_t, double>;
@@ -176,6 +202,7 @@ void add_encounters(Kinds& kinds) {
   kinds["WaitUntil"] = {wait_until};
   kinds["Finally"] = {finally, clean_up};
   kinds["Restart"] = {restart};
+  kinds["Pick"] = {pick};
   kinds["AddThreat"] = {add_threat};
   kinds["ScaleThreat"] = {scale_threat};
   kinds["DropThreat"] = {drop_threat};

@@ -179,6 +179,23 @@ TEST(Threat, ThoseWhoAreDeadGoneOrOutOfReachAreDropped) {
   }
 }
 
+TEST(Threat, PickCanRankByIt) {
+  Game game =
+      threat_game("Pick{from: 'keys(threat)', highest: 'threat[it.id]', skip: 1}(-> second), mark(second)");
+  game.event("hit", "{by: 7, for: 1}");
+  EXPECT_EQ(game.event("hit", "{by: 8, for: 100}"), R"(mark{"second":7} )" + kAttack8);
+}
+
+TEST(Threat, AnotherAgentCanBeOnTheTable) {
+  Game game = Game::with_agent(
+      "Sequence[AddThreat{who: 2, amount: 1}(threat), DropThreat{beyond: 9}(threat), ChooseVictim(threat -> "
+      "v), bite(v)]",
+      {{"my.game.json", R"({"space": {"position": "pos", "agents": []}})"},
+       {"prey.json", tree_file("Runner")}});
+  game.set("{pos: [0, 0]}");
+  EXPECT_EQ(game.tick("{spawn: [{agent: 2, tree: 'prey', vars: {pos: [3, 0]}}]}"), R"(bite{"v":2})");
+}
+
 TEST(Threat, ABadIdOrTableIsAFault) {
   Game game = threat_game();
   EXPECT_EQ(game.event("hit", "{by: 'bob', for: 1}"), "!script_error");
