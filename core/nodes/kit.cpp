@@ -49,7 +49,7 @@ KindDeclaration& KindDeclaration::role(Role role) {
 }
 
 KindDeclaration& KindDeclaration::outcomes(OutcomeRule rule) {
-  spec_.outcomes = rule;
+  spec_.outcomes = std::move(rule);
   return *this;
 }
 
