@@ -24,6 +24,7 @@ const AdminRoute* find_route(const std::vector<AdminRoute>& routes, std::string_
 
 HttpResponse no_such_route(const std::vector<AdminRoute>& routes, std::string_view path) {
   std::vector<std::string_view> paths;
+  paths.reserve(routes.size());
   for (const AdminRoute& route : routes) paths.push_back(route.path);
   return error_response(404, fmt::format("there is nothing at {}.{}", path, suggest(path, paths)));
 }

@@ -8,6 +8,7 @@
 #include "base/files/files.hpp"
 #include "server/admin/router.hpp"
 #include "server/console/console.hpp"
+#include "server/server_options.hpp"
 #include "server/worlds/deployment.hpp"
 #include "tests/fuzz/examples.hpp"
 #include "tools/cli/config_file.hpp"
@@ -70,13 +71,20 @@ std::string converse(std::string_view input, std::size_t piece, const HttpHandle
   return output;
 }
 
+std::vector<AdminRoute> every_route() {
+  static Console console({}, "");
+  std::vector<AdminRoute> routes = admin_routes();
+  for (const AdminRoute& route : console_routes(console)) routes.push_back(route);
+  return routes;
+}
+
 void fuzz_admin(std::string_view input) {
   static const MemoryFile token("secret");
   static Credentials open({});
   static Credentials guarded({.admin_token_file = token.path()});
   for (Credentials* credentials : {&open, &guarded}) {
     // With no server behind it, the router answers 503 to whatever it would pass on to a route.
-    AdminRouter router(*credentials, {"brains.test"});
+    AdminRouter router(every_route(), *credentials, {"brains.test"});
     bool needs_a_right = false;
     const std::string response =
         converse(input, credentials == &open ? input.size() : 1 + input.size() % 31,
@@ -99,10 +107,7 @@ Seeds admin_seeds() {
       "POST /api/drain HTTP/1.0\r\nOrigin: http://brains.test\r\nHost: brains.test\r\nContent-Length: "
       "2\r\n\r\n{}",
       "HEAD /api/worlds?match=a*b*&world=aabb HTTP/1.1\r\nSec-Fetch-Site: none\r\n\r\n"};
-  Console console({}, "");
-  std::vector<AdminRoute> routes = admin_routes();
-  for (const AdminRoute& route : console_routes(console)) routes.push_back(route);
-  for (const AdminRoute& route : routes) {
+  for (const AdminRoute& route : every_route()) {
     std::string query;
     for (const std::string_view name : route.parameters) query += fmt::format("{}=%31+&", name);
     seeds.push_back(

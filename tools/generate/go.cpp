@@ -130,7 +130,7 @@ std::string go_binding(const Handler& handler) {
 
 std::string go_value(const Call& call) {
   const bool listed = call.does == Call::Does::kSucceed;
-  const std::string items = joined(call.record.fields, listed ? "" : ", ", [&](const Field& field) {
+  std::string items = joined(call.record.fields, listed ? "" : ", ", [&](const Field& field) {
     const std::string value = "value." + field.name;
     return (listed ? ", " : field.wire + ": ") +
            (field.type.optional ? "writeOptional(" + value + ")" : value);

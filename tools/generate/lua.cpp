@@ -108,7 +108,7 @@ std::string lua_binding(const Handler& handler) {
 
 std::string lua_value(const Call& call) {
   const bool listed = call.does == Call::Does::kSucceed;
-  const std::string items = joined(call.record.fields, listed ? "" : ", ", [&](const Field& field) {
+  std::string items = joined(call.record.fields, listed ? "" : ", ", [&](const Field& field) {
     return (listed ? ", " : "[" + field.wire + "] = ") +
            lua_converted(Kind::kMap, field.type, "value." + field.name);
   });

@@ -116,7 +116,7 @@ class Stage {
       now = watch.now(world_.state());
     });
     cost.answers += nanoseconds_of(
-        [&] { JsonWriter::text_of([&](console::JsonWriter& json) { write_timeline(json, frames, now); }); });
+        [&] { JsonWriter::text_of([&](JsonWriter& json) { console::write_timeline(json, frames, now); }); });
   }
 
   void ask_for_crowd(debug::WorldDebugger& debugger, Cost& cost) {

@@ -48,7 +48,7 @@ const char* const kTypedGame =
   'shared': {'night': 'bool'}, 'entities': {'pos': 'vec', 'team': 'int'}, 'events': {'hurt': {'amount': 'float'}},
   'tables': {'mobs': {'file': 'mobs.csv', 'key': 'id', 'columns': {'id': 'int', 'leash': 'float'}}}})";
 
-Files typed_files(std::string rows = "7,10") {
+Files typed_files(const std::string& rows = "7,10") {
   return {game_json(kTypedGame), {"mobs.csv", "id,leash\n" + rows}};
 }
 

@@ -41,8 +41,8 @@ TEST(Tables, EveryWayOfSavingOneReadsAlike) {
            "id,name,max_hp,boss\r7,狼,26.5,yes\r8,Bat,9\r",
            "sep=;\nid;name;max_hp;boss\n7;狼;26,5;True\n8;Bat;9,0;\n",
            "id\tname\tmax_hp\tboss\n7.0\t狼\t26,5\t1\n8\tBat\t9\t\n",
-           "Monsters, act 1;;;;\n;;;;\n\nBoss;Max "
-           "HP;notes;NAME;ID\ntrue;26,5;\"a;\nb\";狼;7\n;;todo;;\n;9;;Bat;8\n",
+           ("Monsters, act 1;;;;\n;;;;\n\nBoss;Max HP;notes;NAME;ID\n"
+            "true;26,5;\"a;\nb\";狼;7\n;;todo;;\n;9;;Bat;8\n"),
            " id , name , max_hp , boss \n 07 , \" 狼 \" , +26.5 , true\n８,Bat\xC2\xA0,9e0, \n",
            "\"id\",\"name\",\"max_hp\",\"boss\"\n\"7\",\"狼\",\"26,5\",\"true\"\n\"8\",\"Bat\",\"9\",\"\"\n",
            "id,name,max_hp,boss,notes\n7,狼,26.5,true,5\" fangs\nid,name,max_hp,boss,notes\n8,Bat,9,,\n",
@@ -87,7 +87,7 @@ TEST(Tables, WhatIsAmbiguousIsRefused) {
 TEST(Tables, AnErrorNamesItsFileRowAndColumn) {
   EXPECT_EQ(table_of(kMobColumns, "Mobs\n\nid,name,max_hp,boss\n7,\"a\nb\",1,\n8,Bat,nine,\n"),
             "trees/t.csv:6:3: error: row 5, column C (max_hp): 'nine' is not a number\n");
-  const auto error_in = [](std::string rows) {
+  const auto error_in = [](const std::string& rows) {
     return table_of(kMobColumns, "id,name,max_hp,boss\n" + rows);
   };
   EXPECT_THAT(error_in("7,a,1\n7.0,b,1\n"), HasSubstr("row 3, column A (id): row 2 also has the key 7"));

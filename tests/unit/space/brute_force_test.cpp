@@ -89,9 +89,9 @@ class MovingWorld {
 
   // On a lattice, so that ties and things exactly at the radius are common.
   Body random_body() {
-    std::vector<Value> parts;
+    std::vector<Value> parts(3);
     for (int axis = 0; axis < 3; ++axis)
-      parts.push_back(Value::number(axis == up_ ? whole_up_to(2) : whole_up_to(60) - 30 * scale_));
+      parts[axis] = Value::number(axis == up_ ? whole_up_to(2) : whole_up_to(60) - 30 * scale_);
     if (dice_() % 40 == 0) parts[0] = Value::number(1e18);
     return {dice_() % 10 == 0 ? Value() : Value::list(std::move(parts)), static_cast<int>(dice_() % 4),
             dice_() % 30 == 0 ? 1e300 : whole_up_to(12)};
