@@ -28,8 +28,8 @@ namespace price {
 constexpr std::uint64_t kNode = 8;  // Each signal to a node, once the free steps are used.
 constexpr std::uint64_t kScriptNode = 64;
 constexpr std::uint64_t kCommand = 64;
-constexpr std::uint64_t kCommandByte = 2;
-constexpr std::uint64_t kMail = 400;  // An event, or a write to a group.
+constexpr std::uint64_t kCommandByte = 1;  // So that one command of the largest size fits the default budget.
+constexpr std::uint64_t kMail = 400;       // An event, or a write to a group.
 constexpr std::uint64_t kSearch = 64;
 constexpr std::uint64_t kThing = 32;  // Each one within a search's radius, and each candidate of a Pick.
 constexpr std::uint64_t kFault = 2000;

@@ -1,4 +1,5 @@
 """Projects outside the checkout build against the installed package."""
+import json
 import re
 import shutil
 import subprocess
@@ -35,6 +36,9 @@ class InstalledTest(ProjectTest):
         self.call("cmake", "--build", "out")
         self.write("trees/dice.json", tree(node("Roll")))
         self.write("scripts/dice.lua", DICE)
+        game = json.loads((self.folder / "trees/examples.game.json").read_text())
+        game["commands"]["roll"] = {"args": {"pips": "int"}}
+        self.write("trees/examples.game.json", json.dumps(game))
         served = self.call("out/game", "server", BRAINYARD_ADDRESS=self.serve("--state", "none").address)
         for word in "attack", "flee", "move_to", "wander", "cancel", "roll", "unknown_tree":
             self.assertIn(word, served)

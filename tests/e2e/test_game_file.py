@@ -165,5 +165,8 @@ class InferTest(ProjectTest):
             shutil.copytree(REPOSITORY / name, self.folder / name, dirs_exist_ok=True)
         (self.folder / "trees/examples.game.json").unlink()
         self.brainyard("infer", "--output", "trees/my.game.json")
+        # A draft keeps rules 1, and the examples are written for rules 2.
+        draft = json.loads((self.folder / "trees/my.game.json").read_text())
+        self.write("trees/my.game.json", json.dumps({**draft, "rules": 2}))
         self.brainyard("check", "--strict")
         self.brainyard("test")

@@ -339,7 +339,8 @@ class Worlds(Scenario):
 
     def test_a_value_of_the_wrong_type_is_noticed_and_the_rest_applies(self):
         declared = dict.fromkeys("x to going steps data by dist target b c".split(), "any")
-        self.write("trees/zone.game.json", json.dumps({"vars": {**declared, "a": "int"}}))
+        game_file = {"vars": {**declared, "a": "int"}, "shared": {"world.night": "bool"}}
+        self.write("trees/zone.game.json", json.dumps(game_file))
         game = self.start()
         game.spawn(1, "keys", a="one", b=2)
         self.assertEqual(game.step(), [Command(1, "keys", {"b": 2})])

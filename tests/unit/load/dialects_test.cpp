@@ -188,8 +188,10 @@ TEST(Convert, ACycleOrAnUnknownTitleIsAnError) {
 
 TEST(Convert, ANestedFileKeepsFieldsThatOnlyItsEditorKnows) {
   Diagnostics diagnostics;
-  EXPECT_EQ(converted("t.json", "{'group':['a'],'root':{'name':'X',}}", {}, diagnostics).at(0).bytes,
-            with_double_quotes("{\n  'group': ['a'],\n  'root': {\n    'name': 'X'\n  }\n}\n"));
+  EXPECT_EQ(
+      converted("t.json", "{'group':['a'],'root':{'name':'X',}}", {}, diagnostics).at(0).bytes,
+      with_double_quotes(
+          "{\n  'name': 't',\n  'group': ['a'],\n  'root': {\n    'id': 1,\n    'name': 'X'\n  }\n}\n"));
 }
 
 }  // namespace

@@ -148,7 +148,8 @@ TEST(Maths, TheCLibrarysResultsCanBeChosenForAReleasedRecording) {
   const std::string fixed = sine();
   {
     const maths::UseCLibrary released(true);
-    EXPECT_EQ(sine(), "r{\"v\":" + to_json(Value::number(std::sin(0.259))) + "}");
+    const volatile double angle = 0.259;  // Or the compiler would work it out, in its own way.
+    EXPECT_EQ(sine(), "r{\"v\":" + to_json(Value::number(std::sin(angle))) + "}");
   }
   EXPECT_EQ(sine(), fixed);
 }
