@@ -1,8 +1,11 @@
 // The overview, the debugger and the crowd view, in Chromium.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { after, test } from "node:test";
 import { DOOR, WOLF, largeTree } from "./fixtures";
 import {
+  REPOSITORY,
   button,
   card,
   closeBrowser,
@@ -24,7 +27,12 @@ const wolves = (...hps: number[]) => ({
 const hurt = (agent: number, hp: number) => ({ set: [{ agent, vars: { hp } }] });
 
 test("in the demo, an agent is found, watched, given a new tree, and rolled back", async (t) => {
-  const demo = await start(t, "demo", {}, "--speed", "4");
+  const gameFile = "trees/examples.game.json";
+  const withDance = readFileSync(join(REPOSITORY, gameFile), "utf8").replace(
+    '"commands": {',
+    '"commands": {"dance": {"await": true},',
+  );
+  const demo = await start(t, "demo", { [gameFile]: withDance }, "--speed", "4");
   const { page, trouble } = await openTab(t, demo);
   await page.getByRole("img", { name: "A map of 16 agents" }).waitFor();
 
