@@ -1,10 +1,10 @@
 #include "core/load/decode_text.hpp"
 
 #include <rapidjson/encodedstream.h>
-#include <rapidjson/stringbuffer.h>
 
 #include <algorithm>
 
+#include "core/value/json_writer.hpp"
 #include "core/value/utf8.hpp"
 
 namespace brainyard {
@@ -58,12 +58,12 @@ bool has_byte_order_mark(std::string_view bytes) {
 std::string encode_like(std::string_view bytes, std::string_view text) {
   CountedBytes source(bytes);
   const AnyUtfReader original(source);
-  rapidjson::StringBuffer encoded;
-  rapidjson::AutoUTFOutputStream<unsigned, rapidjson::StringBuffer> writer(encoded, original.GetType(),
-                                                                           original.HasBOM());
+  std::string encoded;
+  JsonOutput output{encoded};
+  rapidjson::AutoUTFOutputStream<unsigned, JsonOutput> writer(output, original.GetType(), original.HasBOM());
   rapidjson::MemoryStream utf8(text.data(), text.size());
   while (utf8.Tell() < text.size()) rapidjson::Transcoder<rapidjson::UTF8<>, AnyUtf>::Transcode(utf8, writer);
-  return {encoded.GetString(), encoded.GetSize()};
+  return encoded;
 }
 
 void LineCounter::advance_to(std::size_t offset) {
