@@ -4,6 +4,7 @@
 #include "core/load/diagnostic.hpp"
 #include "core/load/project.hpp"
 #include "server/admin/routes.hpp"
+#include "server/console/console.hpp"
 
 namespace brainyard::console {
 

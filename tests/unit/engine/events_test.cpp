@@ -9,6 +9,7 @@
 #include "core/engine/event_queues.hpp"
 #include "core/engine/snapshot.hpp"
 #include "core/engine/world_bytes.hpp"
+#include "core/value/text.hpp"
 #include "tests/unit/engine/crowd.hpp"
 
 namespace brainyard::test {
@@ -26,8 +27,7 @@ void send_to_world(Crowd& crowd, const std::string& name, int data = 0) {
 std::deque<std::string> queue_of(const World& world, AgentId agent) {
   std::deque<std::string> queue;
   for (const QueuedEvent& event : events_of(world.state(), world.state().index.find(agent)))
-    queue.push_back(std::string(event.name.as_string()) +
-                    std::to_string(static_cast<int>(event.data.as_number())));
+    queue.push_back(to_text(event.name) + to_text(event.data));
   return queue;
 }
 
