@@ -22,9 +22,9 @@ add_test(NAME bench_console COMMAND bench_console --quick WORKING_DIRECTORY ${PR
 
 add_test(NAME bench_runaways COMMAND ${E2E_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/runaways.py --quick
                                      $<TARGET_FILE:brainyard>)
-set_property(TEST bench_runaways APPEND PROPERTY LABELS release_only)
 
 add_executable(bench_websocket)
 brainyard_add_sources(bench_websocket websocket)
 target_link_libraries(bench_websocket PRIVATE brainyard_base)
 add_test(NAME bench_bots COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/bot_costs --quick --build-dir ${PROJECT_BINARY_DIR})
+set_property(TEST bench bench_bots bench_runaways APPEND PROPERTY LABELS release_only)
