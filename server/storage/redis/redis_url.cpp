@@ -14,12 +14,6 @@ constexpr std::uint16_t kDefaultRedisPort = 6379;
   throw UsageError("--state: " + what + "; the form is redis[s]://[[USER]:PASSWORD@]HOST[:PORT][/DATABASE]");
 }
 
-template <class Number>
-bool read_whole(std::string_view digits, Number& number) {
-  const auto [stop, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
-  return stop == digits.data() + digits.size() && error == std::errc();
-}
-
 }  // namespace
 
 bool is_redis_url(std::string_view text) { return text.starts_with("redis:") || text.starts_with("rediss:"); }
@@ -37,14 +31,16 @@ RedisUrl parse_redis_url(std::string_view text) {
   if (!parts || parts->host_address().empty() || parts->host_address().find('@') != std::string::npos)
     refuse_url("the host or the port is wrong");
   if (parts->has_query() || parts->has_fragment()) refuse_url("the URL takes no parameters");
-  url.address = {parts->host_address(), kDefaultRedisPort};
-  // Boost.URL 1.81's port_number() wraps past 65535.
-  if (parts->has_port() && !read_whole(parts->port(), url.address.port))
-    refuse_url("the host or the port is wrong");
+  const auto port = parts->has_port() ? parse_port(parts->port()) : kDefaultRedisPort;
+  if (!port) refuse_url("the host or the port is wrong");
+  url.address = {parts->host_address(), *port};
   url.user = parts->user();
   url.password = parts->password();
-  if (const std::string path = parts->path(); path.size() > 1 && !read_whole(path.substr(1), url.database))
-    refuse_url("the database is not a number");
+  if (const std::string path = parts->path(); path.size() > 1) {
+    const char* const end = path.data() + path.size();
+    const auto [stop, error] = std::from_chars(path.data() + 1, end, url.database);
+    if (stop != end || error != std::errc()) refuse_url("the database is not a number");
+  }
   return url;
 }
 

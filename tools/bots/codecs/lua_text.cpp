@@ -3,9 +3,8 @@
 
 #include <algorithm>
 #include <boost/algorithm/hex.hpp>
-#include <boost/url/encode.hpp>
-#include <boost/url/rfc/unreserved_chars.hpp>
 
+#include "base/net/url.hpp"
 #include "tools/bots/codecs/codecs.hpp"
 
 namespace brainyard::swarm {
@@ -59,10 +58,7 @@ int decode_hex(lua_State* state) {
   }
 }
 
-int encode_for_url(lua_State* state) {
-  const std::string_view text = bytes_at(state, 1);
-  return push_bytes(state, boost::urls::encode({text.data(), text.size()}, boost::urls::unreserved_chars));
-}
+int encode_for_url(lua_State* state) { return push_bytes(state, percent_encoded(bytes_at(state, 1))); }
 
 }  // namespace
 

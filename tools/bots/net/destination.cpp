@@ -6,8 +6,8 @@
 #include <array>
 #include <boost/url/parse.hpp>
 #include <cctype>
-#include <charconv>
 
+#include "base/net/url.hpp"
 #include "core/value/utf8.hpp"
 
 namespace brainyard::swarm {
@@ -55,11 +55,8 @@ GameUrl parse_game_url(std::string_view text) {
   const KnownScheme* scheme = scheme_named(url.scheme);
   if (!scheme) throw refusal("must start with tcp, tls, ws, wss, http, https, udp, kcp or enet");
   if (url.address.host.empty()) throw refusal("needs a host");
-  // Boost 1.81's port_number() wraps around, and would name another port.
-  const std::string digits =
-      parsed->has_port() ? std::string(parsed->port()) : std::to_string(scheme->usual_port);
-  const std::errc error = std::from_chars(digits.data(), digits.data() + digits.size(), url.address.port).ec;
-  if (error != std::errc() || url.address.port == 0) throw refusal("needs a port from 1 to 65535");
+  url.address.port = parsed->has_port() ? parse_port(parsed->port()).value_or(0) : scheme->usual_port;
+  if (url.address.port == 0) throw refusal("needs a port from 1 to 65535");
   url.path.assign(parsed->encoded_target().data(), parsed->encoded_target().size());
   if (scheme->usual_port == 0 && url.path.size() > 1) throw refusal("can have no path");
   if (url.path.starts_with('?')) url.path.insert(0, "/");
