@@ -7,7 +7,7 @@
 
 #include "core/value/ids.hpp"
 #include "core/value/name_table.hpp"
-#include "core/value/value.hpp"
+#include "core/value/value_store.hpp"
 
 namespace brainyard {
 
@@ -81,6 +81,7 @@ struct TickInput {
   Micros time = 0;  // Never before the world's time.
   NameTable names;  // Keys, trees, groups and event names.
   std::vector<Assignment> assignments;
+  ValueStore store;  // Any value of the input may be a view into this.
 
   std::vector<AgentId> despawn;
   std::vector<Spawn> spawn;

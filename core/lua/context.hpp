@@ -98,21 +98,6 @@ struct NodeCells {
 
 inline Raw raw_of(const Value& value) { return std::bit_cast<Raw>(value.bits()); }
 
-// Looks at a Raw as a Value, without counting a reference.
-class Borrowed {
- public:
-  explicit Borrowed(Raw raw) { std::memcpy(static_cast<void*>(&value_), &raw, sizeof raw); }
-  Borrowed(const Borrowed&) = delete;
-  Borrowed& operator=(const Borrowed&) = delete;
-  ~Borrowed() { std::memcpy(static_cast<void*>(&value_), &Value::kNullBits, sizeof value_); }
-
-  const Value& operator*() const { return value_; }
-  const Value* operator->() const { return &value_; }
-
- private:
-  Value value_;
-};
-
 struct Context {
   // Keeps a value alive while Lua holds its bits.
   Raw hold(Value value) { return raw_of(made.emplace_back(std::move(value))); }

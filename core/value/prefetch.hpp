@@ -6,7 +6,7 @@ namespace brainyard {
 
 // Asks for the first three cache lines of a string, list or map, so that the misses of many can overlap.
 [[gnu::always_inline]] inline void prefetch_contents(const Value& value) {
-  if (!value.is_boxed()) return;
+  if (!value.is_counted()) return;
   const std::uintptr_t address = value.bits() << 16 >> 16;
   __builtin_prefetch(reinterpret_cast<const void*>(address));
   __builtin_prefetch(reinterpret_cast<const void*>(address + 64));

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <functional>
 #include <memory>
 #include <new>
 
+#include "core/value/box_memory.hpp"
 #include "core/value/text.hpp"
 
 namespace brainyard {
@@ -13,8 +15,17 @@ namespace {
 
 const Value kNullValue;
 
+constexpr std::size_t kFewEntries = 8;
+
+bool may_spell_integer(std::string_view text) { return !text.empty() && text[0] >= '-' && text[0] <= '9'; }
+
 std::uint32_t saturated(std::uint64_t count) {
   return static_cast<std::uint32_t>(std::min<std::uint64_t>(count, UINT32_MAX));
+}
+
+// A box may outlast a view.
+void own(Value& value) {
+  if (value.is_view()) value = Value(std::as_const(value));
 }
 
 }  // namespace
@@ -22,16 +33,18 @@ std::uint32_t saturated(std::uint64_t count) {
 const Value& Value::null() { return kNullValue; }
 
 Value Value::allocate(std::uint64_t tag, std::uint64_t count, std::size_t payload_bytes) {
-  void* memory = ::operator new(sizeof(Box) + payload_bytes);
-  auto* box = new (memory) Box{{1}, 0, true, false, false, count, saturated(payload_bytes), 1};
+  const std::size_t bytes = sizeof(Box) + payload_bytes;
+  auto* box = new (take_box_memory(bytes))
+      Box{{1}, 0, true, false, false, size_class_of(bytes), count, saturated(payload_bytes), 1};
   return Value(tag << 48 | reinterpret_cast<std::uint64_t>(box));
 }
 
 void Value::release() noexcept {
-  if (box()->references.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
+  // The only owner need not tell anybody.
+  if (is_shared() && box()->references.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
   if (is_list()) std::destroy_n(payload<Value>(), box()->count);
   if (is_map()) std::destroy_n(payload<MapEntry>(), box()->count);
-  ::operator delete(box());
+  give_back_box_memory(box(), box()->size_class);
 }
 
 void Value::account_for(const Value& part) const {
@@ -44,20 +57,45 @@ void Value::account_for(const Value& part) const {
   whole.boxes = saturated(std::uint64_t{whole.boxes} + part.box()->boxes);
 }
 
+std::uint64_t Value::box_view() const {
+  const std::size_t words = words_in(shape());
+  Value copy =
+      is_big_int() ? big_integer(*view_words()) : allocate(bits_ >> 48, bits_ & 7, words * sizeof(Value));
+  if (!is_big_int()) {
+    std::copy_n(view_words(), words, copy.payload<std::uint64_t>());
+    copy.box()->depth = 1;
+    copy.box()->bytes = static_cast<std::uint32_t>(bytes());
+    copy.box()->boxes += is_map() ? bits_ & 7 : 0;
+  }
+  return std::exchange(copy.bits_, kNullBits);
+}
+
+std::uint64_t Value::shape_of_box() const {
+  if (is_big_int()) return box()->negative ? 0 : kIdShape;
+  const std::size_t count = box()->count;
+  if (is_string() || count < 2 || count > (is_list() ? 4 : 3)) return 0;
+  for (std::size_t at = 0; at < count; ++at) {
+    if (is_map() && as_map()[at].key.bits_ != axis_names()[at].bits_) return 0;
+    if (!std::isfinite((is_map() ? as_map()[at].value : as_list()[at]).as_number())) return 0;
+  }
+  return is_map() ? map_shape(count) : list_shape(count);
+}
+
 Value Value::big_integer(__int128 integer) {
   Value result = allocate(kBigIntTag, static_cast<std::uint64_t>(integer < 0 ? -integer : integer), 0);
   result.box()->negative = integer < 0;
   return result;
 }
 
-Value Value::string(std::string_view text) {
+Value Value::counted_string(std::string_view text) {
   Value result = allocate(kStringTag, text.size(), text.size());
   std::copy(text.begin(), text.end(), result.payload<char>());
   result.box()->sendable = is_valid_utf8(text);
   return result;
 }
 
-Value Value::list(std::vector<Value> items) {
+Value Value::list_from(std::span<Value> items) {
+  for (Value& item : items) own(item);
   Value result = allocate(kListTag, items.size(), items.size() * sizeof(Value));
   result.box()->depth = 1;
   for (const Value& item : items) result.account_for(item);
@@ -66,6 +104,8 @@ Value Value::list(std::vector<Value> items) {
 }
 
 void Value::append(Value item) {
+  own(*this);
+  own(item);
   const std::size_t count = box()->count;
   if (!box()->has_room || std::has_single_bit(count) || is_shared()) {
     Value roomy = allocate(kListTag, count, std::bit_ceil(count + 1) * sizeof(Value));
@@ -83,14 +123,23 @@ void Value::append(Value item) {
   new (payload<Value>() + box()->count++) Value(std::move(item));
 }
 
-Value Value::map(std::vector<MapEntry> entries) {
-  for (MapEntry& entry : entries) entry.key = entry.key.as_key();
-  const auto ascending = [](const MapEntry& a, const MapEntry& b) { return key_less(a.key, b.key); };
-  if (!std::is_sorted(entries.begin(), entries.end(), ascending)) {
-    std::stable_sort(entries.begin(), entries.end(), ascending);
+Value Value::map_from(std::span<MapEntry> entries) {
+  for (MapEntry& entry : entries) {
+    if (may_spell_integer(entry.key.as_string())) entry.key = entry.key.as_key();
+    own(entry.key);
+    own(entry.value);
   }
-  const auto same_key = [](const MapEntry& a, const MapEntry& b) { return a.key == b.key; };
-  entries.erase(entries.begin(), std::unique(entries.rbegin(), entries.rend(), same_key).base());
+  const auto ascending = [](const MapEntry& a, const MapEntry& b) { return key_less(a.key, b.key); };
+  if (std::adjacent_find(entries.begin(), entries.end(), std::not_fn(ascending)) != entries.end()) {
+    if (entries.size() > kFewEntries) {
+      std::stable_sort(entries.begin(), entries.end(), ascending);
+    } else {  // Without the memory that stable_sort asks for.
+      for (auto next = entries.begin(); next != entries.end(); ++next)
+        std::rotate(std::upper_bound(entries.begin(), next, *next, ascending), next, next + 1);
+    }
+    const auto same_key = [](const MapEntry& a, const MapEntry& b) { return a.key == b.key; };
+    entries = {std::unique(entries.rbegin(), entries.rend(), same_key).base(), entries.end()};
+  }
 
   Value result = allocate(kMapTag, entries.size(), entries.size() * sizeof(MapEntry));
   result.box()->depth = 1;
@@ -119,23 +168,20 @@ bool Value::is_integer() const {
 
 __int128 Value::as_integer() const {
   if (!is_big_int()) return static_cast<std::int64_t>(as_number());
-  const __int128 magnitude = box()->count;
-  return box()->negative ? -magnitude : magnitude;
-}
-
-std::optional<std::uint64_t> Value::to_unsigned() const {
-  if (!is_integer() || as_integer() < 0) return std::nullopt;
-  return static_cast<std::uint64_t>(as_integer());
+  const __int128 magnitude = *view_words();
+  return !is_view() && box()->negative ? -magnitude : magnitude;
 }
 
 Value Value::as_key() const {
-  if (!is_string()) return *this;
+  if (!may_spell_integer(as_string())) return *this;
   std::optional<Value> integer = parse_plain_integer(as_string());
   return std::move(integer).value_or(*this);
 }
 
 const Value& Value::field(std::string_view key) const {
-  if (const std::optional<Value> integer = parse_plain_integer(key)) return field(*integer);
+  if (may_spell_integer(key)) {
+    if (const std::optional<Value> integer = parse_plain_integer(key)) return field(*integer);
+  }
   const auto entries = as_map();
   const auto found = std::partition_point(entries.begin(), entries.end(), [key](const MapEntry& entry) {
     return !entry.key.is_string() || entry.key.as_string() < key;
@@ -144,6 +190,11 @@ const Value& Value::field(std::string_view key) const {
 }
 
 const Value& Value::field(const Value& key) const {
+  if (key.shape() == kLastingShape && as_map().size() <= kFewEntries) {
+    for (const MapEntry& entry : as_map()) {
+      if (entry.key.bits_ == key.bits_) return entry.value;
+    }
+  }
   if (key.is_string()) return field(key.as_string());
   if (!key.is_integer()) return kNullValue;
   const auto entries = as_map();
@@ -169,13 +220,12 @@ bool Value::same_content(const Value& a, const Value& b) {
     if (a.is_big_int() && b.is_number()) return static_cast<long double>(a.as_integer()) == b.as_number();
     return a.is_number() && b.is_big_int() && same_content(b, a);
   }
-  if (a.box()->count != b.box()->count) return false;
-  if (a.is_big_int()) return a.box()->negative == b.box()->negative;
+  if (a.is_big_int()) return a.as_integer() == b.as_integer();
   if (a.is_string()) return a.as_string() == b.as_string();
-  if (a.is_list()) return std::equal(a.as_list().begin(), a.as_list().end(), b.as_list().begin());
-  return std::equal(
-      a.as_map().begin(), a.as_map().end(), b.as_map().begin(),
-      [](const MapEntry& x, const MapEntry& y) { return x.key == y.key && x.value == y.value; });
+  if (a.is_list()) return std::ranges::equal(a.as_list(), b.as_list());
+  return std::ranges::equal(a.as_map(), b.as_map(), [](const MapEntry& x, const MapEntry& y) {
+    return x.key == y.key && x.value == y.value;
+  });
 }
 
 bool key_less(const Value& a, const Value& b) {
