@@ -59,12 +59,22 @@ double Match::spawn(const TickInput& input) {
 int main(int count, char** arguments) {
   using namespace brainyard::bench;
   constexpr Workload kWorkloads[] = {
-      {"skirmish", skirmish_workload}, {"skirmish-lua", skirmish_lua_workload},
-      {"idle", idle_workload},         {"threads", threads_workload},
-      {"memory", memory_workload},     {"skirmish-short", short_skirmish_workload},
-      {"raid", raid_workload},         {"zoo", zoo_workload},
-      {"scaling", scaling_workload},   {"reload", reload_workload},
-      {"snapshot", snapshot_workload}, {"growth", growth_workload},
+      {"hunt", hunt_workload},
+      {"hunt-lua", hunt_lua_workload},
+      {"hunt-threads", hunt_threads_workload},
+      {"hunt-memory", hunt_memory_workload},
+      {"skirmish", skirmish_workload},
+      {"skirmish-lua", skirmish_lua_workload},
+      {"idle", idle_workload},
+      {"threads", threads_workload},
+      {"memory", memory_workload},
+      {"skirmish-short", short_skirmish_workload},
+      {"raid", raid_workload},
+      {"zoo", zoo_workload},
+      {"scaling", scaling_workload},
+      {"reload", reload_workload},
+      {"snapshot", snapshot_workload},
+      {"growth", growth_workload},
       {"runaways", runaways_workload},
   };
   return run_workloads({arguments, arguments + count}, kWorkloads);

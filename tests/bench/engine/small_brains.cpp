@@ -43,18 +43,6 @@ class Pinned {
   cpu_set_t allowed_{};
 };
 
-template <class Tick>
-double wall_time_of(const Skirmish& skirmish, Match& match, Tick&& tick) {
-  match.spawn(skirmish_spawn_input(skirmish.agents(), "skirmish"));
-  double nanoseconds = 0;
-  for (const TickInput& input : skirmish.inputs()) {
-    nanoseconds += nanoseconds_of([&] { tick(input); }, CLOCK_MONOTONIC);
-    count_commands(match.output, match.counts);
-  }
-  expect_counts("the engine", match.counts, skirmish.right_answer());
-  return nanoseconds / skirmish.agent_ticks();
-}
-
 constexpr const char* kSentryTree = R"({"root": {"id": 1, "name": "Selector", "children": [
   {"id": 2, "name": "Guard", "args": {"value": "noise < 90"}, "children": [
     {"id": 3, "name": "Wait", "args": {"time": 86400}}]},
@@ -117,23 +105,41 @@ Figures short_skirmish_workload(const Options& options) {
   return play(std::move(scenario), options);
 }
 
-Figures threads_workload(const Options& options) {
-  const Skirmish skirmish(options.size(1000000, 5000), options.size(16, 4));
-  const std::shared_ptr<const Library> library = load(skirmish_files("skirmish"), 2);
-  Figures figures = median_of_rounds(options, [&] {
-    Match alone(library), shared(library);
-    const double one = wall_time_of(skirmish, alone, [&](const TickInput& input) {
-      alone.world.tick(input, alone.output, alone.workspace);
+Figures on_one_thread_and_two(const Options& options, const std::shared_ptr<const Library>& library,
+                              const std::function<double(Match&, const TimedTick&)>& play) {
+  const auto wall_time = [&](ThreadTeam* team) {
+    Match match(library);
+    return play(match, [&](const TickInput& input) {
+      const auto tick = [&] {
+        team ? team->tick(match.world, input, match.output)
+             : match.world.tick(input, match.output, match.workspace);
+      };
+      const double nanoseconds = nanoseconds_of(tick, CLOCK_MONOTONIC);
+      count_commands(match.output, match.counts);
+      return nanoseconds;
     });
+  };
+  Figures figures = median_of_rounds(options, [&] {
+    const double one = wall_time(nullptr);
     std::optional<Pinned> pinned(1);
     ThreadTeam team(2);  // Its new thread inherits that CPU.
     pinned.emplace(0);
-    const double two = wall_time_of(
-        skirmish, shared, [&](const TickInput& input) { team.tick(shared.world, input, shared.output); });
-    return Figures{{"one_thread_ns", one}, {"two_threads_ns", two}};
+    return Figures{{"one_thread_ns", one}, {"two_threads_ns", wall_time(&team)}};
   });
   figures["speed_up"] = figures["one_thread_ns"] / figures["two_threads_ns"];
   return figures;
+}
+
+Figures threads_workload(const Options& options) {
+  const Skirmish skirmish(options.size(1000000, 5000), options.size(16, 4));
+  return on_one_thread_and_two(options, load(skirmish_files("skirmish"), 2),
+                               [&](Match& match, const TimedTick& tick) {
+                                 match.spawn(skirmish_spawn_input(skirmish.agents(), "skirmish"));
+                                 double nanoseconds = 0;
+                                 for (const TickInput& input : skirmish.inputs()) nanoseconds += tick(input);
+                                 expect_counts("the engine", match.counts, skirmish.right_answer());
+                                 return nanoseconds / skirmish.agent_ticks();
+                               });
 }
 
 Figures memory_workload(const Options& options) {

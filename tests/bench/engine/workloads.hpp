@@ -7,6 +7,10 @@
 
 namespace brainyard::bench {
 
+Figures hunt_workload(const Options& options);
+Figures hunt_lua_workload(const Options& options);
+Figures hunt_threads_workload(const Options& options);
+Figures hunt_memory_workload(const Options& options);
 Figures skirmish_workload(const Options& options);
 Figures skirmish_lua_workload(const Options& options);
 Figures short_skirmish_workload(const Options& options);
@@ -42,5 +46,11 @@ struct Match {
   TickOutput output;
   Counts counts;
 };
+
+// Ticks a match, and gives the nanoseconds that it took.
+using TimedTick = std::function<double(const TickInput&)>;
+// `play` plays a whole workload with the function that it is given, and returns the time of an agent-tick.
+Figures on_one_thread_and_two(const Options& options, const std::shared_ptr<const Library>& library,
+                              const std::function<double(Match&, const TimedTick&)>& play);
 
 }  // namespace brainyard::bench
