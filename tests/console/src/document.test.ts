@@ -192,7 +192,7 @@ test("renaming a state renames what leads to it", () => {
   const text = readFileSync(join(REPOSITORY, "trees/mob/wolf.json"), "utf8");
   const document = nested(text);
   assert.equal(
-    changes.renameState(document, at(document, "0.0"), "休息").text,
+    changes.renameState(document, at(document, "0.2.0"), "休息").text,
     text.replaceAll('"idle"', '"休息"'),
   );
 });
