@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "core/debug/flow.hpp"
-#include "core/engine/chunk_run.hpp"
+#include "core/engine/agent.hpp"
 #include "core/value/text.hpp"
 
 namespace brainyard::debug {
@@ -53,8 +53,8 @@ ChunkProbe* Coverage::begin(ChunkRun& run) {
   return this;
 }
 
-void Coverage::took(const Program& program, const Node& transition) {
-  tree_of(program).taken[transition.index] = true;
+void Coverage::took(const Agent& at_transition) {
+  tree_of(at_transition.run().program).taken[at_transition.node().index] = true;
 }
 
 // Stateless nodes take no steps, so what they did is worked out from the results of those that do.

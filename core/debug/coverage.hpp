@@ -20,7 +20,7 @@ class Coverage final : public WorldProbe, ChunkProbe {
   std::vector<std::string> report(bool every_tree);
 
   ChunkProbe* begin(ChunkRun& run) override;
-  void took(const Program& program, const Node& transition) override;
+  void took(const Agent& at_transition) override;
 
  private:
   struct Tree {

@@ -36,6 +36,13 @@ void Agent::list_fault(ErrorCode code, std::string_view cause) const {
   ++report.faults;
   const bool listed = report.errors.size() < run_.limits.reply_errors;
   add_error(report, run_.limits, {code, id(), listed ? placed(run_.program, node_, cause) : std::string()});
+  if (!listed) return;
+  TickError& error = report.errors.back();
+  error.node = &node_;
+  for (std::uint32_t scope = node_.scope; scope != kNoScope; scope = run_.program.scopes[scope].parent) {
+    for (const Scope::Local& local : run_.program.scopes[scope].locals)
+      error.scoped.push_back((*this)[local.cell]);
+  }
 }
 
 Next Agent::fault(std::string_view cause) const {

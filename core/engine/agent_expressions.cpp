@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "core/engine/agent.hpp"
+#include "core/engine/probe.hpp"
 #include "core/engine/search.hpp"
 
 namespace brainyard {
@@ -64,8 +65,16 @@ class ChunkEnvironment final : public ColumnEnvironment {
 };
 
 // For one row, setting up the columns costs more than the branches that they save.
-bool is_worth_partitioning(const Expression& condition, std::span<const Row> rows) {
-  return condition.partitions() && rows.size() > 1;
+bool is_worth_partitioning(const Expression& condition, std::span<const Row> rows, const ChunkRun& run) {
+  return condition.partitions() && rows.size() > 1 && !run.listener;
+}
+
+[[gnu::always_inline]] inline bool evaluate_in(Environment& environment, const Agent& agent,
+                                               const Expression& expression, Value& result) {
+  ChunkRun& run = agent.run();
+  if (run.listener) [[unlikely]]
+    return run.listener->evaluate(agent, expression, environment, result);
+  return expression.evaluate(environment, result, run.workspace.fault);
 }
 
 bool holds_for(const Agent& agent, const Expression& condition) {
@@ -86,7 +95,7 @@ RowSet finish_deciding(const Expression& condition, const Node& node, ChunkRun& 
 std::optional<Value> Agent::evaluate(const Expression& expression) const {
   AgentEnvironment environment(*this);
   Value result;
-  const bool evaluated = expression.evaluate(environment, result, run_.workspace.fault);
+  const bool evaluated = evaluate_in(environment, *this, expression, result);
   if (environment.is_out_of_work()) [[unlikely]] {
     report(ErrorCode::kBudgetExceeded, run_.describe_spent_budget(row_));
     return std::nullopt;
@@ -100,7 +109,7 @@ Value Agent::evaluate_for(const Expression& expression, const Candidate& candida
   AgentEnvironment environment(*this);
   environment.candidate = &candidate;
   Value result;
-  return expression.evaluate(environment, result, run_.workspace.fault) ? result : Value();
+  return evaluate_in(environment, *this, expression, result) ? result : Value();
 }
 
 bool Agent::would_hold(const Expression& expression) const {
@@ -115,7 +124,7 @@ bool Agent::would_hold(const Expression& expression) const {
 RowSet rows_where(const Expression& condition, const Node& node, std::span<const Row> rows, ChunkRun& run) {
   std::array<Row, Queues::kBufferRows> yes, no;
   RowPartition parts{yes.data(), no.data(), run.workspace.spare_rows.data()};
-  if (is_worth_partitioning(condition, rows)) {
+  if (is_worth_partitioning(condition, rows, run)) {
     ChunkEnvironment environment(run);
     condition.partition(environment, rows, parts);
     rows = {parts.undecided, parts.undecided_count};
@@ -125,7 +134,7 @@ RowSet rows_where(const Expression& condition, const Node& node, std::span<const
 
 void route_by_condition(const Expression& condition, const Node& node, std::span<const Row> rows,
                         ChunkRun& run, PointIndex yes, PointIndex no) {
-  if (yes == no || !is_worth_partitioning(condition, rows)) {
+  if (yes == no || !is_worth_partitioning(condition, rows, run)) {
     run.queues.route(rows, [&](Row row) { return holds_for(Agent(run, node, row), condition) ? yes : no; });
     return;
   }

@@ -86,6 +86,7 @@ struct PausedRun {
 };
 
 class ChunkProbe;
+class ReadListener;
 struct ReloadPlans;
 
 struct WorkspaceState : RowCounters {
@@ -187,6 +188,7 @@ class ChunkRun {
   Mail& mail;
   const Micros now;
   const std::uint32_t free_commands;  // An agent's commands up to this many need only be counted.
+  ReadListener* listener = nullptr;
 
  private:
   std::uint64_t rows_to_tick(std::size_t block) const;

@@ -81,10 +81,15 @@ enum class ErrorCode : std::uint8_t {
 // As on the wire: "unknown_agent".
 std::string_view name_of(ErrorCode code);
 
+struct Node;
+
 struct TickError {
   ErrorCode code = ErrorCode::kScriptError;
   std::optional<AgentId> agent;
   std::string message;
+  // Where a brain's fault was, for explaining it. These are neither sent nor stored.
+  const Node* node = nullptr;  // Only to compare: its version may be gone.
+  std::vector<Value> scoped;   // The Scope::locals in sight, innermost scope first.
 };
 
 enum class LogLevel : std::uint8_t { kDebug, kInfo, kWarn, kError };

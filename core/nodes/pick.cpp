@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/engine/probe.hpp"
 #include "core/engine/search.hpp"
 #include "core/game/game_file.hpp"
 #include "core/maths/maths.hpp"
@@ -43,6 +44,7 @@ class Pick : public Steps<Pick> {
     const std::span<const Scored> rest = std::span(scored).subspan(within(*skip, scored.size()));
     std::vector<Value> picked;
     for (const Scored& each : rest.first(within(*count, rest.size()))) picked.push_back(*each.item);
+    if (ReadListener* listener = agent.run().listener) listener->picked(agent, picked);
     if (picked.empty()) return agent.end(false, Value());
     return agent.end(true, count_.given() ? Value::list(std::move(picked)) : picked.front());
   }

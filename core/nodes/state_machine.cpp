@@ -82,8 +82,7 @@ class StateMachine : public Steps<StateMachine> {
       const Value data = event ? agent.consume(*event) : Value();
       transition->own(agent).write_outputs({&data, 1});
       if (transition->taken) agent[*transition->taken] = 1;
-      if (WorldProbe* probe = agent.run().world.probe.get())
-        probe->took(agent.run().program, transition->node);
+      if (WorldProbe* probe = agent.run().world.probe.get()) probe->took(transition->own(agent));
       agent[current_] = static_cast<std::int64_t>(transition->target);
       return agent.abort_child(0);
     }
