@@ -5,6 +5,8 @@ from harness import command, node, wait_for
 from mock_game import BotTest, awaited, missed, once
 from test_bot_reports import EAST, Page
 
+SIGHT = {"space": {"position": "pos"}}
+
 
 def has_heard(game, action, times=1):
     return lambda: sum(player.actions().count(action) for player in game.players) >= times
@@ -74,6 +76,42 @@ class Brains(BotTest):
         self.assertEqual(self.play_until(game, has_heard(game, "look", 3))["errors"], {})
         looks = [message["args"] for player in game.players for message in player.heard]
         self.assertEqual([look or None for look in looks], [{"hp": 5, "pos": [1, 2]}] * 2 + [None])
+
+    def test_a_bot_finds_the_nearest_of_what_it_sees_and_picks_the_weakest(self):
+        self.write("trees/bots.game.json", json.dumps(SIGHT))
+        self.adapter(
+            """function adapter.connect(bot)
+              bot:set("pos", { 0, 0 })
+              bot:see(11, { pos = { 1, 0 }, hp = 50, scene = "cave" })
+              bot:see(12, { pos = { 0, 3 }, hp = 40, scene = "town" })
+              bot:see(13, { pos = { 6, 0 }, hp = 20, scene = "town" })
+              bot:see(14, { pos = { 90, 0 }, hp = 1, scene = "town" })
+            end
+            adapter.commands = {
+              stir = function(bot, _, action)
+                bot:forget(12)
+                bot:see(14, { pos = { 0, 8 } })
+                action:untimed()
+              end,
+            }"""
+        )
+        pick = node("Pick", output=["weakest"], lowest="it.hp", **{"from": "near(10)"})
+        look = awaited("look", bind={"nearest": "nearest(10, it.scene == 'town')", "weakest": "weakest"})
+        self.brain(once(pick, look, awaited("stir"), pick, look))
+        for flags in ([], ["--admin", "127.0.0.1:0"]):
+            game = self.game()
+            report = self.play_until(game, has_heard(game, "look", 2), "--bots", 1, *flags)
+            looks = [message["args"] for message in game.players[0].heard]
+            self.assertEqual(looks, [{"nearest": 12, "weakest": 13}, {"nearest": 13, "weakest": 14}])
+            self.assertEqual(report["errors"], {})
+
+    def test_the_trees_are_loaded_once_and_checked_against_the_scenario_with_or_without_a_console(self):
+        self.write("scripts/hello.lua", "print 'hello from loading'")
+        self.scenario(mix={"tree": "bott"})
+        for flags in ([], ["--admin", "127.0.0.1:0"]):
+            log = self.brainyard(*self.words(self.game(), *flags), status=1).stderr
+            self.assertRegex(log, "there is no tree 'bott' in .*'bot'")
+            self.assertEqual(log.count("hello from loading"), 1, log)
 
     def test_trees_reload_during_a_run_and_broken_files_change_nothing(self):
         game = self.game()

@@ -36,21 +36,25 @@ class OwnWorld final : public BrainWorld {
   std::uint64_t reloads_seen_ = 0;
 };
 
-}  // namespace
-
 std::shared_ptr<const Library> load_bot_trees(const Plan& plan, const BrainOptions& brains) {
   const LoadResult loaded = load_project(brains.folders, brains.load);
   log_diagnostics(loaded.diagnostics);
   if (!loaded.library) throw std::runtime_error("the bots' trees or scripts have errors");
-  const std::vector<std::string> trees = tree_names(*loaded.library);
+  check_plans_trees(plan, *loaded.library, brains.folders.trees);
+  return loaded.library;
+}
+
+}  // namespace
+
+void check_plans_trees(const Plan& plan, const Library& library, const std::string& folder) {
+  const std::vector<std::string> trees = tree_names(library);
   for (const Role& role : plan.mix) {
     if (std::binary_search(trees.begin(), trees.end(), role.tree)) continue;
-    const std::string message = fmt::format("there is no tree '{}' in {}.{}", role.tree, brains.folders.trees,
+    const std::string message = fmt::format("there is no tree '{}' in {}.{}", role.tree, folder,
                                             suggest(role.tree, {trees.begin(), trees.end()}));
     throw std::runtime_error(
         role.position ? to_string(Diagnostic{Severity::kError, *role.position, "", "", message}) : message);
   }
-  return loaded.library;
 }
 
 BotTrees::BotTrees(const Plan& plan, const BrainOptions& brains)

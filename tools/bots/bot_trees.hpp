@@ -15,12 +15,12 @@ struct Library;
 
 namespace brainyard::swarm {
 
-// Logs the files' problems. Throws if they have errors, or lack a tree of the plan.
-std::shared_ptr<const Library> load_bot_trees(const Plan& plan, const BrainOptions& brains);
+// Throws if the library, which came from `folder`, lacks a tree of the plan.
+void check_plans_trees(const Plan& plan, const Library& library, const std::string& folder);
 
 class BotTrees {
  public:
-  // Throws as load_bot_trees() does.
+  // Logs the files' problems. Throws if they have errors, or lack a tree of the plan.
   BotTrees(const Plan& plan, const BrainOptions& brains);
 
   // A world that runs in its caller's thread, and follows the reloads. It must not outlast this.

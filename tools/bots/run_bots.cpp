@@ -162,10 +162,11 @@ BotResults run_bots(const Plan& plan, const BotOptions& options) {
                  threads};
   if (!plan.accounts.empty())
     setup.accounts = read_accounts(plan.accounts, options.first_bot, plan.peak_bots());
-  std::optional<BotTrees> trees(std::in_place, plan, options.brains);
-  std::optional<SwarmConsole> console;
-  if (!options.admin.host.empty()) {
-    trees.reset();  // They have been checked against the plan. The console's server has its own.
+  std::optional<BotTrees> trees;
+  std::optional<SwarmConsole> console;  // Its server loads and reloads the trees itself.
+  if (options.admin.host.empty()) {
+    trees.emplace(plan, options.brains);
+  } else {
     console.emplace(plan, options);
   }
   std::deque<BotThread> bot_threads;

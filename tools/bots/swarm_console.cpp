@@ -7,6 +7,8 @@
 #include "core/load/json.hpp"
 #include "server/admin/parameters.hpp"
 #include "server/admin/routes.hpp"
+#include "server/worlds/world_host.hpp"
+#include "tools/bots/bot_trees.hpp"
 #include "tools/bots/served_world.hpp"
 #include "tools/reports/live.hpp"
 
@@ -26,7 +28,9 @@ Value packet_value(const LoggedPacket& packet) {
 }  // namespace
 
 SwarmConsole::SwarmConsole(const Plan& plan, const BotOptions& options)
-    : plan_(plan), server_(server_options(options)) {}
+    : plan_(plan), server_(server_options(options)) {
+  check_plans_trees(plan, *host_->deployment()->live->library, options.brains.folders.trees);
+}
 
 ServerOptions SwarmConsole::server_options(const BotOptions& options) {
   ServerOptions server{.brains = options.brains, .listen = {}, .admin = options.admin, .state = "none"};

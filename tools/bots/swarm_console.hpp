@@ -17,7 +17,7 @@ namespace brainyard::swarm {
 
 class SwarmConsole {
  public:
-  // Throws if the files do not load, or the address cannot be used.
+  // Throws if the files do not load or lack a tree of the plan, or the address cannot be used.
   SwarmConsole(const Plan& plan, const BotOptions& options);
 
   // It must not outlast this.
