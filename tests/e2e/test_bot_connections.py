@@ -296,6 +296,15 @@ class Faults(BotTest):
         report, _ = self.script(stranger, "bot:connect()", "--tls-skip-verify")
         self.assertEqual((report["errors"], report["peak_bots"]), ({}, 1))
 
+    def test_tls_handshakes_that_stall_are_given_up_and_their_sockets_closed(self):
+        hung_up = []
+        game = self.game(lambda player: hung_up.append(player.rfile.read()[:1]))
+        self.scenario(bots=20, timeout=1)
+        swarm = self.start(at(f"tls://{game.address}"))
+        wait_for(lambda: len(hung_up) == 20)
+        self.assertEqual(set(hung_up), {b"\x16"})  # The record that begins a handshake.
+        self.assertEqual(error_counts(self.interrupt(swarm)), {"handshake_timeout": 20})
+
     def test_an_enet_server_that_vanishes_is_noticed(self):
         game = self.running(EnetServer(lambda packet: packet))
         self.write("adapter.lua", "return { receive = print, connect = function() print 'in' end }")

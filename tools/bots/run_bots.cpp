@@ -12,6 +12,7 @@
 
 #include "base/files/files.hpp"
 #include "base/log/log.hpp"
+#include "base/threads/thread_role.hpp"
 #include "tools/bots/accounts.hpp"
 #include "tools/bots/bot_thread.hpp"
 #include "tools/bots/bot_trees.hpp"
@@ -130,6 +131,7 @@ class Overseer {
 };
 
 bool run_bot_thread(BotThread& bot_thread) {
+  set_thread_role("bots", ThreadRole::kPrompt);
   try {
     return bot_thread.run(bots_must_stop);
   } catch (const std::exception& error) {

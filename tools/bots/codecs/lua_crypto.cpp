@@ -197,11 +197,11 @@ int start_cipher(lua_State* state) {
   return 1;
 }
 
-// Takes a public key as PEM or DER, the bytes, and the padding.
-int encrypt_with_rsa(lua_State* state) {
-  const std::string_view text = bytes_at(state, 1), bytes = bytes_at(state, 2);
-  const std::string_view padding = optional_bytes_at(state, 3, "pkcs1");
-  if (padding != "pkcs1" && padding != "oaep") throw std::runtime_error("the padding must be pkcs1 or oaep");
+// Reading a key is far slower than using it, and every bot's login has the same one, so the last is kept.
+EVP_PKEY* rsa_key_in(std::string_view text) {
+  thread_local std::string last_text;
+  thread_local OpenSslOwned<EVP_PKEY> last(nullptr, EVP_PKEY_free);
+  if (last && text == last_text) return last.get();
   EVP_PKEY* decoded = nullptr;
   const OpenSslOwned<OSSL_DECODER_CTX> decoder(
       OSSL_DECODER_CTX_new_for_pkey(&decoded, nullptr, nullptr, "RSA", EVP_PKEY_PUBLIC_KEY, nullptr, nullptr),
@@ -209,14 +209,24 @@ int encrypt_with_rsa(lua_State* state) {
   const unsigned char* at = unsigned_bytes(text);
   std::size_t size = text.size();
   check_crypto(OSSL_DECODER_from_data(decoder.get(), &at, &size), "that is no RSA public key");
-  const OpenSslOwned<EVP_PKEY> key(decoded, EVP_PKEY_free);
-  const OpenSslOwned<EVP_PKEY_CTX> context(EVP_PKEY_CTX_new(key.get(), nullptr), EVP_PKEY_CTX_free);
+  last.reset(decoded);
+  last_text = text;
+  return decoded;
+}
+
+// Takes a public key as PEM or DER, the bytes, and the padding.
+int encrypt_with_rsa(lua_State* state) {
+  const std::string_view text = bytes_at(state, 1), bytes = bytes_at(state, 2);
+  const std::string_view padding = optional_bytes_at(state, 3, "pkcs1");
+  if (padding != "pkcs1" && padding != "oaep") throw std::runtime_error("the padding must be pkcs1 or oaep");
+  EVP_PKEY* const key = rsa_key_in(text);
+  const OpenSslOwned<EVP_PKEY_CTX> context(EVP_PKEY_CTX_new(key, nullptr), EVP_PKEY_CTX_free);
   check_crypto(EVP_PKEY_encrypt_init(context.get()), "RSA");
   check_crypto(EVP_PKEY_CTX_set_rsa_padding(context.get(),
                                             padding == "oaep" ? RSA_PKCS1_OAEP_PADDING : RSA_PKCS1_PADDING),
                "RSA");
-  std::string out(EVP_PKEY_get_size(key.get()), '\0');
-  size = out.size();
+  std::string out(EVP_PKEY_get_size(key), '\0');
+  std::size_t size = out.size();
   check_crypto(
       EVP_PKEY_encrypt(context.get(), unsigned_room(out), &size, unsigned_bytes(bytes), bytes.size()), "RSA");
   return push_bytes(state, {out.data(), size});

@@ -25,7 +25,7 @@ class ByteStream {
   // Tells the server that nothing more will come.
   virtual void finish_sending(const std::function<void()>& done);
   // Ends whatever is under way with an error.
-  void close();
+  virtual void close();
 
   bool has_reached_server() const { return reached_; }
   // What a failed read means.
@@ -36,9 +36,9 @@ class ByteStream {
   virtual void shake_hands(const Connected& connected) { connected(std::nullopt); }
 
   boost::asio::ip::tcp::socket socket_;
+  EventLoop& loop_;
 
  private:
-  EventLoop& loop_;
   bool reached_ = false;
   bool closed_ = false;
 };

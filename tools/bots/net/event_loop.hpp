@@ -12,6 +12,7 @@ class io_context;
 
 namespace brainyard::swarm {
 
+class HandshakeThread;
 class Resolver;
 
 class EventLoop {
@@ -28,6 +29,8 @@ class EventLoop {
 
   boost::asio::io_context& io();
   Resolver& resolver();
+  // Starts it, the first time.
+  HandshakeThread& handshake_thread();
 
  private:
   struct Parts;

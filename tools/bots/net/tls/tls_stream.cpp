@@ -1,9 +1,15 @@
 // A ByteStream under TLS.
+#include <sys/socket.h>
+
+#include <boost/asio/bind_executor.hpp>
+#include <boost/asio/executor_work_guard.hpp>
+#include <boost/asio/io_context.hpp>
 #include <boost/asio/ssl/error.hpp>
 #include <boost/asio/ssl/stream.hpp>
 #include <boost/asio/write.hpp>
 
 #include "tools/bots/net/byte_stream.hpp"
+#include "tools/bots/net/handshake_thread.hpp"
 #include "tools/bots/net/resolver.hpp"
 
 namespace brainyard::swarm {
@@ -46,6 +52,14 @@ class TlsStream final : public ByteStream {
     stream_.async_shutdown([done](boost::system::error_code) { done(); });
   }
 
+  // The socket is then not this thread's to close. Shutting it down makes the handshake end, and hand it
+  // back.
+  void close() override {
+    if (!handshake_) return ByteStream::close();
+    handshake_->is_cancelled = true;
+    ::shutdown(handshake_->descriptor, SHUT_RDWR);
+  }
+
   // Under TLS 1.3, a server that refuses the client's certificate says so in place of its first bytes.
   NetFault fault_of(boost::system::error_code error) const override {
     const int reason = tls_reason_of(error);
@@ -55,22 +69,50 @@ class TlsStream final : public ByteStream {
   }
 
  private:
+  // While there is one, only the handshake thread touches `stream_` and `socket_`.
+  struct Handshake {
+    int descriptor;
+    boost::asio::executor_work_guard<boost::asio::io_context::executor_type> keeps_loop_running;
+    bool is_cancelled = false;
+  };
+
   static std::string describe(boost::system::error_code error) {
     if (error == ssl::error::stream_truncated) error = boost::asio::error::eof;
     return (tls_reason_of(error) == 0 ? "" : "TLS: ") + describe_socket_error(error);
   }
 
   void shake_hands(const Connected& connected) override {
-    stream_.async_handshake(ssl::stream_base::client, [this, connected](boost::system::error_code error) {
-      if (!error) return connected(std::nullopt);
-      if (tls_reason_of(error) != SSL_R_CERTIFICATE_VERIFY_FAILED)
-        return connected(NetFault{kHandshakeRefused, describe(error)});
-      connected(NetFault{kBadCertificate,
-                         X509_verify_cert_error_string(SSL_get_verify_result(stream_.native_handle()))});
+    handshake_.emplace(Handshake{socket_.native_handle(), boost::asio::make_work_guard(loop_.io())});
+    const auto elsewhere = loop_.handshake_thread().get_executor();
+    // `connected` keeps a connection alive that only the loop's thread may destroy, so it is moved, not
+    // copied.
+    auto come_back = [this, connected = connected](boost::system::error_code error) mutable {
+      boost::asio::post(loop_.io(), [this, error, connected = std::exchange(connected, nullptr)] {
+        connected(end_handshake(error));
+      });
+    };
+    boost::asio::post(elsewhere, [this, elsewhere, come_back = std::move(come_back)]() mutable {
+      stream_.async_handshake(ssl::stream_base::client,
+                              boost::asio::bind_executor(elsewhere, std::move(come_back)));
     });
   }
 
+  std::optional<NetFault> end_handshake(boost::system::error_code error) {
+    const bool is_cancelled = handshake_->is_cancelled;
+    handshake_.reset();
+    if (is_cancelled) {
+      close();
+      error = boost::asio::error::operation_aborted;
+    }
+    if (!error) return std::nullopt;
+    if (tls_reason_of(error) != SSL_R_CERTIFICATE_VERIFY_FAILED)
+      return NetFault{kHandshakeRefused, describe(error)};
+    return NetFault{kBadCertificate,
+                    X509_verify_cert_error_string(SSL_get_verify_result(stream_.native_handle()))};
+  }
+
   ssl::stream<boost::asio::ip::tcp::socket&> stream_;
+  std::optional<Handshake> handshake_;
   std::uint64_t reads_ = 0;
 };
 
