@@ -17,13 +17,15 @@ enum class RequestField : std::uint32_t {
 };
 enum class HelloField : std::uint32_t { kV = 1, kToken = 2 };
 enum class OpenField : std::uint32_t { kSeed = 1, kHz = 2, kFresh = 3, kEpoch = 4, kMinTick = 5 };
-enum class TickField : std::uint32_t { kTick = 1, kTime = 2, kAck = 3, kVersion = 4, kChanges = 5 };
-enum class UpdateField : std::uint32_t { kSeq = 1, kAck = 2, kChanges = 3 };
+enum class TickField : std::uint32_t {
+  kTick = 1, kTime = 2, kAck = 3, kVersion = 4, kChanges = 5, kTables = 6
+};
+enum class UpdateField : std::uint32_t { kSeq = 1, kAck = 2, kChanges = 3, kTables = 4 };
 enum class InspectField : std::uint32_t { kAgent = 1 };
 enum class ExportField : std::uint32_t { kAgents = 1 };
 enum class ChangesField : std::uint32_t {
   kNames = 1, kDespawn = 2, kSpawn = 3, kControl = 4, kShared = 5, kForget = 6, kEntities = 7,
-  kSet = 8, kColumns = 9, kResults = 10, kEvents = 11
+  kSet = 8, kColumns = 9, kResults = 10, kResultBlocks = 12, kEvents = 11, kEventBlocks = 13
 };
 enum class VarField : std::uint32_t { kKey = 1, kValue = 2 };
 enum class SpawnField : std::uint32_t {
@@ -33,24 +35,30 @@ enum class ControlField : std::uint32_t {
   kAgent = 1, kEnabled = 2, kTree = 3, kReset = 4, kGroup = 5, kPaused = 6, kEvery = 7
 };
 enum class AgentVarsField : std::uint32_t { kAgent = 1, kVars = 2 };
-enum class BlockField : std::uint32_t { kIds = 1, kVars = 2 };
+enum class BlockField : std::uint32_t { kIds = 1, kVars = 2, kFixedIds = 3 };
 enum class ColumnField : std::uint32_t {
   kKey = 1, kNumbers = 2, kFloats = 3, kIntegers = 4, kUnsignedIntegers = 5, kBooleans = 6,
-  kValues = 7, kWidth = 8
+  kValues = 7, kWidth = 8, kFixedIds = 9, kTextIndexes = 10, kTexts = 11, kUnset = 12, kXyz = 13
 };
 enum class ResultField : std::uint32_t { kAgent = 1, kId = 2, kSuccess = 3, kValues = 4 };
+enum class ResultBlockField : std::uint32_t { kAgents = 1, kIds = 2, kSuccesses = 3, kValues = 4 };
 enum class EventField : std::uint32_t { kAgent = 1, kGroup = 2, kName = 3, kData = 4 };
+enum class EventBlockField : std::uint32_t { kName = 1, kAgents = 2, kFields = 3, kData = 4 };
 enum class ReplyField : std::uint32_t {
   kRef = 1, kWorld = 2, kWelcome = 3, kOpened = 4, kCommands = 5, kUpdated = 6, kAgent = 7,
   kAgents = 8, kExported = 9, kClosed = 10, kPong = 11, kError = 12, kMore = 13
 };
 enum class WelcomeField : std::uint32_t { kV = 1, kServer = 2, kLimits = 3 };
 enum class LimitField : std::uint32_t { kName = 1, kValue = 2 };
-enum class OpenedField : std::uint32_t { kTick = 1, kTime = 2, kAgents = 3, kResumed = 4, kEpoch = 5 };
+enum class OpenedField : std::uint32_t {
+  kTick = 1, kTime = 2, kAgents = 3, kResumed = 4, kEpoch = 5, kBulkForms = 6
+};
 enum class CommandsField : std::uint32_t {
   kTick = 1, kTime = 2, kVersion = 3, kDurable = 4, kErrorsLeftOut = 5, kNames = 6, kAgents = 7,
-  kActions = 8, kIds = 9, kArgumentCounts = 10, kArgumentKeys = 11, kArgumentValues = 12, kErrors = 13
+  kActions = 8, kIds = 9, kArgumentCounts = 10, kArgumentKeys = 11, kArgumentValues = 12,
+  kErrors = 13, kTables = 14, kRuns = 15
 };
+enum class CommandTableField : std::uint32_t { kAction = 1, kAgents = 2, kIds = 3, kArguments = 4 };
 enum class TickErrorField : std::uint32_t { kCode = 1, kMessage = 2, kAgent = 3 };
 enum class UpdatedField : std::uint32_t { kSeq = 1 };
 enum class AgentField : std::uint32_t {

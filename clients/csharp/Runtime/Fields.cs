@@ -12,13 +12,15 @@ namespace Brainyard
     }
     static class HelloField { public const int V = 1, Token = 2; }
     static class OpenField { public const int Seed = 1, Hz = 2, Fresh = 3, Epoch = 4, MinTick = 5; }
-    static class TickField { public const int Tick = 1, Time = 2, Ack = 3, Version = 4, Changes = 5; }
-    static class UpdateField { public const int Seq = 1, Ack = 2, Changes = 3; }
+    static class TickField { public const int
+      Tick = 1, Time = 2, Ack = 3, Version = 4, Changes = 5, Tables = 6;
+    }
+    static class UpdateField { public const int Seq = 1, Ack = 2, Changes = 3, Tables = 4; }
     static class InspectField { public const int Agent = 1; }
     static class ExportField { public const int Agents = 1; }
     static class ChangesField { public const int
       Names = 1, Despawn = 2, Spawn = 3, Control = 4, Shared = 5, Forget = 6, Entities = 7, Set = 8,
-      Columns = 9, Results = 10, Events = 11;
+      Columns = 9, Results = 10, ResultBlocks = 12, Events = 11, EventBlocks = 13;
     }
     static class VarField { public const int Key = 1, Value = 2; }
     static class SpawnField { public const int
@@ -28,24 +30,30 @@ namespace Brainyard
       Agent = 1, Enabled = 2, Tree = 3, Reset = 4, Group = 5, Paused = 6, Every = 7;
     }
     static class AgentVarsField { public const int Agent = 1, Vars = 2; }
-    static class BlockField { public const int Ids = 1, Vars = 2; }
+    static class BlockField { public const int Ids = 1, Vars = 2, FixedIds = 3; }
     static class ColumnField { public const int
       Key = 1, Numbers = 2, Floats = 3, Integers = 4, UnsignedIntegers = 5, Booleans = 6, Values = 7,
-      Width = 8;
+      Width = 8, FixedIds = 9, TextIndexes = 10, Texts = 11, Unset = 12, Xyz = 13;
     }
     static class ResultField { public const int Agent = 1, Id = 2, Success = 3, Values = 4; }
+    static class ResultBlockField { public const int Agents = 1, Ids = 2, Successes = 3, Values = 4; }
     static class EventField { public const int Agent = 1, Group = 2, Name = 3, Data = 4; }
+    static class EventBlockField { public const int Name = 1, Agents = 2, Fields = 3, Data = 4; }
     static class ReplyField { public const int
       Ref = 1, World = 2, Welcome = 3, Opened = 4, Commands = 5, Updated = 6, Agent = 7, Agents = 8,
       Exported = 9, Closed = 10, Pong = 11, Error = 12, More = 13;
     }
     static class WelcomeField { public const int V = 1, Server = 2, Limits = 3; }
     static class LimitField { public const int Name = 1, Value = 2; }
-    static class OpenedField { public const int Tick = 1, Time = 2, Agents = 3, Resumed = 4, Epoch = 5; }
+    static class OpenedField { public const int
+      Tick = 1, Time = 2, Agents = 3, Resumed = 4, Epoch = 5, BulkForms = 6;
+    }
     static class CommandsField { public const int
       Tick = 1, Time = 2, Version = 3, Durable = 4, ErrorsLeftOut = 5, Names = 6, Agents = 7, Actions = 8,
-      Ids = 9, ArgumentCounts = 10, ArgumentKeys = 11, ArgumentValues = 12, Errors = 13;
+      Ids = 9, ArgumentCounts = 10, ArgumentKeys = 11, ArgumentValues = 12, Errors = 13, Tables = 14,
+      Runs = 15;
     }
+    static class CommandTableField { public const int Action = 1, Agents = 2, Ids = 3, Arguments = 4; }
     static class TickErrorField { public const int Code = 1, Message = 2, Agent = 3; }
     static class UpdatedField { public const int Seq = 1; }
     static class AgentField { public const int

@@ -9,36 +9,40 @@ return {
   },
   hello = { v = 1, token = 2 },
   open = { seed = 1, hz = 2, fresh = 3, epoch = 4, min_tick = 5 },
-  tick = { tick = 1, time = 2, ack = 3, version = 4, changes = 5 },
-  update = { seq = 1, ack = 2, changes = 3 },
+  tick = { tick = 1, time = 2, ack = 3, version = 4, changes = 5, tables = 6 },
+  update = { seq = 1, ack = 2, changes = 3, tables = 4 },
   inspect = { agent = 1 },
   export = { agents = 1 },
   changes = {
     names = 1, despawn = 2, spawn = 3, control = 4, shared = 5, forget = 6, entities = 7, set = 8,
-    columns = 9, results = 10, events = 11
+    columns = 9, results = 10, result_blocks = 12, events = 11, event_blocks = 13
   },
   var = { key = 1, value = 2 },
   spawn = { agent = 1, tree = 2, brain = 3, vars = 4, group = 5, every = 6 },
   control = { agent = 1, enabled = 2, tree = 3, reset = 4, group = 5, paused = 6, every = 7 },
   agent_vars = { agent = 1, vars = 2 },
-  block = { ids = 1, vars = 2 },
+  block = { ids = 1, vars = 2, fixed_ids = 3 },
   column = {
     key = 1, numbers = 2, floats = 3, integers = 4, unsigned_integers = 5, booleans = 6, values = 7,
-    width = 8
+    width = 8, fixed_ids = 9, text_indexes = 10, texts = 11, unset = 12, xyz = 13
   },
   result = { agent = 1, id = 2, success = 3, values = 4 },
+  result_block = { agents = 1, ids = 2, successes = 3, values = 4 },
   event = { agent = 1, group = 2, name = 3, data = 4 },
+  event_block = { name = 1, agents = 2, fields = 3, data = 4 },
   reply = {
     ref = 1, world = 2, welcome = 3, opened = 4, commands = 5, updated = 6, agent = 7, agents = 8,
     exported = 9, closed = 10, pong = 11, error = 12, more = 13
   },
   welcome = { v = 1, server = 2, limits = 3 },
   limit = { name = 1, value = 2 },
-  opened = { tick = 1, time = 2, agents = 3, resumed = 4, epoch = 5 },
+  opened = { tick = 1, time = 2, agents = 3, resumed = 4, epoch = 5, bulk_forms = 6 },
   commands = {
     tick = 1, time = 2, version = 3, durable = 4, errors_left_out = 5, names = 6, agents = 7,
-    actions = 8, ids = 9, argument_counts = 10, argument_keys = 11, argument_values = 12, errors = 13
+    actions = 8, ids = 9, argument_counts = 10, argument_keys = 11, argument_values = 12, errors = 13,
+    tables = 14, runs = 15
   },
+  command_table = { action = 1, agents = 2, ids = 3, arguments = 4 },
   tick_error = { code = 1, message = 2, agent = 3 },
   updated = { seq = 1 },
   agent = {

@@ -10,13 +10,13 @@ export const RequestField = {
 } as const;
 export const HelloField = { v: 1, token: 2 } as const;
 export const OpenField = { seed: 1, hz: 2, fresh: 3, epoch: 4, minTick: 5 } as const;
-export const TickField = { tick: 1, time: 2, ack: 3, version: 4, changes: 5 } as const;
-export const UpdateField = { seq: 1, ack: 2, changes: 3 } as const;
+export const TickField = { tick: 1, time: 2, ack: 3, version: 4, changes: 5, tables: 6 } as const;
+export const UpdateField = { seq: 1, ack: 2, changes: 3, tables: 4 } as const;
 export const InspectField = { agent: 1 } as const;
 export const ExportField = { agents: 1 } as const;
 export const ChangesField = {
   names: 1, despawn: 2, spawn: 3, control: 4, shared: 5, forget: 6, entities: 7, set: 8, columns: 9,
-  results: 10, events: 11
+  results: 10, resultBlocks: 12, events: 11, eventBlocks: 13
 } as const;
 export const VarField = { key: 1, value: 2 } as const;
 export const SpawnField = { agent: 1, tree: 2, brain: 3, vars: 4, group: 5, every: 6 } as const;
@@ -24,23 +24,27 @@ export const ControlField = {
   agent: 1, enabled: 2, tree: 3, reset: 4, group: 5, paused: 6, every: 7
 } as const;
 export const AgentVarsField = { agent: 1, vars: 2 } as const;
-export const BlockField = { ids: 1, vars: 2 } as const;
+export const BlockField = { ids: 1, vars: 2, fixedIds: 3 } as const;
 export const ColumnField = {
-  key: 1, numbers: 2, floats: 3, integers: 4, unsignedIntegers: 5, booleans: 6, values: 7, width: 8
+  key: 1, numbers: 2, floats: 3, integers: 4, unsignedIntegers: 5, booleans: 6, values: 7, width: 8,
+  fixedIds: 9, textIndexes: 10, texts: 11, unset: 12, xyz: 13
 } as const;
 export const ResultField = { agent: 1, id: 2, success: 3, values: 4 } as const;
+export const ResultBlockField = { agents: 1, ids: 2, successes: 3, values: 4 } as const;
 export const EventField = { agent: 1, group: 2, name: 3, data: 4 } as const;
+export const EventBlockField = { name: 1, agents: 2, fields: 3, data: 4 } as const;
 export const ReplyField = {
   ref: 1, world: 2, welcome: 3, opened: 4, commands: 5, updated: 6, agent: 7, agents: 8, exported: 9,
   closed: 10, pong: 11, error: 12, more: 13
 } as const;
 export const WelcomeField = { v: 1, server: 2, limits: 3 } as const;
 export const LimitField = { name: 1, value: 2 } as const;
-export const OpenedField = { tick: 1, time: 2, agents: 3, resumed: 4, epoch: 5 } as const;
+export const OpenedField = { tick: 1, time: 2, agents: 3, resumed: 4, epoch: 5, bulkForms: 6 } as const;
 export const CommandsField = {
   tick: 1, time: 2, version: 3, durable: 4, errorsLeftOut: 5, names: 6, agents: 7, actions: 8, ids: 9,
-  argumentCounts: 10, argumentKeys: 11, argumentValues: 12, errors: 13
+  argumentCounts: 10, argumentKeys: 11, argumentValues: 12, errors: 13, tables: 14, runs: 15
 } as const;
+export const CommandTableField = { action: 1, agents: 2, ids: 3, arguments: 4 } as const;
 export const TickErrorField = { code: 1, message: 2, agent: 3 } as const;
 export const UpdatedField = { seq: 1 } as const;
 export const AgentField = {
