@@ -36,7 +36,7 @@ constexpr std::uint64_t kFault = 2000;
 
 // Of storing a value, which may have been made by copying its items.
 inline std::uint64_t of(const Value& value) {
-  return value.as_string().size() / 4 + 4 * value.as_list().size() + 16 * value.as_map().size();
+  return value.as_string().size() + 4 * value.as_list().size() + 16 * value.as_map().size();
 }
 }  // namespace price
 

@@ -6,7 +6,6 @@
 // ahead to show whether they run away, and cuts short the trees that have too many runaways or no share left.
 // Allowances start small and grow, so a runaway is found early and a sound but heavy tree needs few rounds.
 #include <algorithm>
-#include <functional>
 #include <vector>
 
 #include "core/engine/tick_jobs.hpp"
@@ -185,8 +184,7 @@ class CostlyTick {
     const auto run = [&](std::size_t at, Workspace& taker) {
       run_job(world_, ready[at], taker, allowances_);
     };
-    if (team_ && ready.size() > 1) return team_->share(ready.size(), std::cref(run));
-    for (std::size_t at = 0; at < ready.size(); ++at) run(at, workspace_);
+    share_jobs(world_, ready.size(), run, workspace_, team_);
   }
 
   WorldState& world_;

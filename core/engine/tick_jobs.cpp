@@ -1,7 +1,6 @@
 #include "core/engine/tick_jobs.hpp"
 
 #include <algorithm>
-#include <functional>
 
 #include "core/value/prefetch.hpp"
 #include "core/value/yield_point.hpp"
@@ -128,11 +127,7 @@ void run_jobs(WorldState& world, Workspace& workspace, Team* team) {
     if (!progress.jobs[job].held)
       run_chunks(world, job, taker, [&first](const Program&) -> const Allowance& { return first; });
   };
-  if (team && jobs > 1) {
-    team->share(jobs, std::cref(begin_job));  // By reference, so that nothing is allocated.
-  } else {
-    for (std::size_t job = 0; job < jobs; ++job) begin_job(job, workspace);
-  }
+  share_jobs(world, jobs, begin_job, workspace, team);
   const auto has_ended = [](const TickJob& job) { return job.next == job.end; };
   if (!std::all_of(progress.jobs.begin(), progress.jobs.end(), has_ended))
     finish_costly_tick(world, workspace, team);

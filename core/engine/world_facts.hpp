@@ -1,6 +1,7 @@
 // What agents can see of their world. It stays the same while chunks run side by side.
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <set>
@@ -59,6 +60,8 @@ struct WorldFacts {
   std::vector<Value> shared_slots;  // A copy of `shared` by the version's slots, up to the last that is set.
   Entities entities;
   std::shared_ptr<Space> space;  // Null unless the version uses it.
+  // Set by a job in which scripts' own state filled a Lua VM. It ends the round: see share_jobs().
+  mutable std::atomic<bool> vm_was_filled = false;
 };
 
 }  // namespace brainyard

@@ -25,6 +25,11 @@ constexpr int kFirstEntryIndex = 2;
 constexpr std::uint64_t kLastResortCaps = 3;
 constexpr std::uint64_t kLastResortBytes = 64 << 20;
 
+// More than the tables and strings that scripts usually make in one step.
+constexpr double kMostBytesAStep = 256;
+// In units of work. Fresh memory is slow to touch, and the collector walks it again and again as it grows.
+constexpr std::uint64_t kPriceOfAKeptByte = 2;
+
 constexpr std::size_t kLongestCause = 1000;
 constexpr int kFramesSearched = 5000;
 
@@ -118,8 +123,10 @@ struct VmCallbacks {
   static std::int32_t has_stopped() noexcept { return current->stop != Stop::kNone; }
   static void run_out_of_steps() noexcept { current->stop_for(Stop::kSteps); }
   static std::int32_t wants_collection(double coming) noexcept { return vm().wants_collection(coming); }
-  static void note_collection(double coming) noexcept {
+  static void note_collection(double coming, double steps) noexcept {
     vm().bytes_after_collection_ = vm().bytes_;
+    const double kept = static_cast<double>(vm().bytes_) - kMostBytesAStep * steps;
+    vm().least_kept_bytes_ = kept > 0 ? static_cast<std::uint64_t>(kept) : 0;
     if (vm().is_over_cap(coming)) vm().stop_for(Stop::kMemory);
   }
 
@@ -266,7 +273,7 @@ void Vm::close() {
   // Otherwise lua_close would not free that allocator's arena.
   lua_setallocf(state_, allocator_, allocator_state_);
   lua_close(std::exchange(state_, nullptr));
-  bytes_ = 0;
+  bytes_ = bytes_before_tick_ = 0;
   published_bytes_.store(0, std::memory_order_relaxed);
 }
 
@@ -313,6 +320,8 @@ std::optional<Failure> Vm::call(Entry entry, const Value& argument, std::initial
   current = this;
   given = &argument;
   stop = Stop::kNone;
+  least_kept_bytes_ = 0;
+  if (entry == Entry::kRunBatch) note_tick();
   int status = call_protected(entry, numbers);
   // Short calls never check the cap themselves.
   if (status == 0 && wants_collection(0)) status = call_protected(Entry::kCheckMemory, {});
@@ -346,12 +355,24 @@ void Vm::charge_failed_call(Stop reason) {
   }
 }
 
+void Vm::note_tick() {
+  const std::pair now(&run->world, run->world.tick);
+  if (std::exchange(tick_, now) != now) bytes_before_tick_ = bytes_;
+}
+
+// Discards the VM if the scripts' own state fills it. Only this tick's growth is charged, so a tree that
+// fills it at once is cut short, and one that leaks slowly is not.
 void Vm::recover_memory() {
+  const std::uint64_t most_kept = bytes_after_loading_ / 2 + limits.script_bytes / 2;
   // An earlier collection in the call could not free what the call itself still held.
-  const bool collected =
-      bytes_ <= bytes_after_loading_ + limits.script_bytes / 64 || call_protected(Entry::kCollect, {}) == 0;
+  const bool could_help =
+      least_kept_bytes_ <= most_kept && bytes_ > bytes_after_loading_ + limits.script_bytes / 64;
+  if (could_help && call_protected(Entry::kCollect, {}) != 0) return close();
   bytes_after_collection_ = bytes_;
-  if (!collected || bytes_ > bytes_after_loading_ / 2 + limits.script_bytes / 2) close();
+  if (bytes_ <= most_kept) return;
+  run->charge_tree(kPriceOfAKeptByte * (bytes_ - std::min(bytes_, bytes_before_tick_)));
+  run->world.vm_was_filled.store(true, std::memory_order_relaxed);
+  close();
 }
 
 int Vm::call_protected(Entry entry, std::initializer_list<double> numbers) {

@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "core/lua/context.hpp"
 
@@ -56,6 +57,7 @@ class Vm : public Context {
   bool is_over_cap(double coming) const;
   bool wants_collection(double coming) const;
   void charge_failed_call(Stop reason);
+  void note_tick();
   void recover_memory();
   int call_protected(Entry entry, std::initializer_list<double> numbers);
   Failure take_failure(int status);
@@ -66,6 +68,9 @@ class Vm : public Context {
   std::uint64_t bytes_ = 0;
   std::uint64_t bytes_after_collection_ = 0;
   std::uint64_t bytes_after_loading_ = 0;
+  std::uint64_t least_kept_bytes_ = 0;  // Of those after the collection, too many for its call to have made.
+  std::pair<const WorldFacts*, TickNumber> tick_;
+  std::uint64_t bytes_before_tick_ = 0;
   std::atomic<std::uint64_t> published_bytes_{0};
   bool in_call_ = false;
   std::vector<std::pair<Entry, Value>> loading_calls_;

@@ -60,7 +60,7 @@ bool may_have_run_out_of_memory(const RandomProject& project) {
 
 // The world stops at its limit, but each agent that is under way may finish a call and its exit handlers.
 std::uint64_t most_work_allowed(const Limits& limits) {
-  return 3 * world_work_limit(limits) + limits.script_bytes;  // Filling a VM is charged all at once.
+  return 3 * world_work_limit(limits) + 3 * limits.script_bytes;  // Filling a VM is charged all at once.
 }
 
 double processor_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }

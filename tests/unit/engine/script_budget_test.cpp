@@ -3,6 +3,8 @@
 
 #include <string>
 
+#include "tests/support/notation.hpp"
+#include "tests/support/ticks.hpp"
 #include "tests/unit/engine/crowd.hpp"
 
 namespace brainyard::test {
@@ -56,19 +58,52 @@ TEST(ScriptBudget, EachKindOfRunawayIsPaidForByAFewAgentsAndOtherTreesAct) {
   }
 }
 
+constexpr const char* kHoard = R"(
+  local kept = {}
+  brainyard.task("Hoard", function(bb)
+    local grid = {}
+    for i = 1, bb:get("cells") or 0 do grid[i] = { x = i } end
+    kept[#kept + 1] = grid
+    return true
+  end))";
+
+// In the same proportion as the defaults.
+constexpr Limits kSmallVm{.world_work = 12500000, .script_bytes = 8 << 20};
+
 TEST(ScriptBudget, ATreeThatFillsTheVmAgainAndAgainIsSoonCut) {
-  const std::string hoard = R"(
-    local kept = {}
-    brainyard.task("Hoard", function(bb)
-      kept[bb:id()] = {}
-      for i = 1, 3600 do kept[bb:id()][i] = { x = i } end
-      return true
-    end))";
-  // In the same proportion as the defaults.
-  Crowd crowd(project_with("Hoard", hoard), {.world_work = 12500000, .script_bytes = 8 << 20});
-  crowd.spawn("broken", 2000);
+  Crowd crowd(project_with("Hoard", kHoard), kSmallVm);
+  crowd.spawn("broken", 2000, "{cells: 3600}");
+  EXPECT_GT(crowd.tick().agents_cut, 1900U);
+  EXPECT_EQ(crowd.errors_with("script_bytes"), 1U);
+}
+
+TEST(ScriptBudget, AProvenTreeThatTurnsToFillingTheVmDoesSoOnceHoweverManyJobsItHas) {
+  Crowd crowd(project_with("Hoard", kHoard), {.world_work = 30000000, .script_bytes = 12 << 20});
+  crowd.spawn("broken", 30000);
+  crowd.spawn("sound", 20);
+  EXPECT_EQ(crowd.tick().faults, 0U);
+  crowd.input = tick_input_of(value_of("{time: 0, shared: {cells: 3600}}"));
+  const TickReport& report = crowd.tick();
+  EXPECT_EQ(report.faults - report.agents_cut, 1U);
+  EXPECT_GT(report.agents_cut, 29000U);
+  EXPECT_EQ(crowd.sent("act"), 20U);
+}
+
+TEST(ScriptBudget, ASlowLeakFailsOneCallAndCutsNobody) {
+  Crowd crowd(project_with("Hoard", kHoard), kSmallVm);
+  crowd.spawn("broken", 100, "{cells: 50}");
+  for (int tick = 0; tick < 100 && crowd.tick().faults == 0; ++tick) {
+  }
+  EXPECT_EQ(crowd.errors_with("script_bytes"), 1U);
+  EXPECT_EQ(crowd.output.report.faults, 1U);
+}
+
+TEST(ScriptBudget, NewStringsAreChargedByTheByteSoThatATickStoresFewerThanItsWork) {
+  const std::string note = R"(
+    brainyard.task("Note", function(bb) bb:set("note", ("x"):rep(10000) .. math.random(1e9)) end))";
+  Crowd crowd(project_with("Note", note), {.world_work = 10000000});
+  crowd.spawn("broken", 3000);
   EXPECT_GT(crowd.tick().agents_cut, 1800U);
-  EXPECT_EQ(crowd.errors_with("script_bytes"), 2U);
 }
 
 TEST(ScriptBudget, OneAgentsLimitsDoNotMultiply) {
