@@ -6,6 +6,7 @@
 
 #include "base/files/files.hpp"
 #include "base/settings/program_version.hpp"
+#include "base/text/metrics_page.hpp"
 #include "server/admin/routes.hpp"
 #include "server/net/port.hpp"
 #include "server/recording/recorder.hpp"
@@ -17,34 +18,6 @@ namespace brainyard {
 namespace {
 
 // No label holds a user's text: world and tree names have no bound, and series must.
-class MetricsPage {
- public:
-  void family(std::string_view name, std::string_view type, std::string_view help) {
-    name_ = name;
-    text += fmt::format("# HELP brainyard_{0} {1}\n# TYPE brainyard_{0} {2}\n", name, help, type);
-  }
-  // `ending` is a suffix of the name, labels, or both.
-  void sample(std::string_view ending, double value) {
-    text += fmt::format("brainyard_{}{} {}\n", name_, ending, value);
-  }
-  void sample(std::string_view label, std::string_view key, double value) {
-    sample(fmt::format("{{{}=\"{}\"}}", label, key), value);
-  }
-  void counter(std::string_view name, std::string_view help, double value) {
-    family(name, "counter", help);
-    sample("", value);
-  }
-  void gauge(std::string_view name, std::string_view help, double value) {
-    family(name, "gauge", help);
-    sample("", value);
-  }
-
-  std::string text;
-
- private:
-  std::string_view name_;
-};
-
 void add_tick_metrics(MetricsPage& page, const CountTotals& totals) {
   page.family("tick_seconds", "histogram", "The time to run one world's tick and encode its reply.");
   double ticks = 0;
