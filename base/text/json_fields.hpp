@@ -11,24 +11,33 @@
 
 namespace brainyard {
 
+Value json_list(const auto& items, const auto& convert) {
+  std::vector<Value> values;
+  values.reserve(items.size());
+  for (const auto& item : items) values.push_back(convert(item));
+  return Value::list(std::move(values));
+}
+
+// `items` holds pairs of a name and what to convert.
+Value json_map(const auto& items, const auto& convert) {
+  std::vector<MapEntry> entries;
+  entries.reserve(items.size());
+  for (const auto& [name, item] : items) entries.push_back({Value::string(name), convert(item)});
+  return Value::map(std::move(entries));
+}
+
 struct JsonField {
   JsonField(std::string_view name, Value content) : entry{Value::string(name), std::move(content)} {}
   JsonField(std::string_view name, std::string_view text) : JsonField(name, Value::string(text)) {}
   JsonField(std::string_view name, std::vector<Value> items)
       : JsonField(name, Value::list(std::move(items))) {}
-  JsonField(std::string_view name, const std::vector<std::string>& texts) : JsonField(name, list_of(texts)) {}
+  JsonField(std::string_view name, const std::vector<std::string>& texts)
+      : JsonField(name, json_list(texts, Value::string)) {}
   JsonField(std::string_view name, std::same_as<bool> auto truth) : JsonField(name, Value::boolean(truth)) {}
   JsonField(std::string_view name, std::same_as<double> auto number)
       : JsonField(name, Value::number(number)) {}
   JsonField(std::string_view name, std::same_as<std::uint64_t> auto count)
       : JsonField(name, Value::unsigned_integer(count)) {}
-
-  static std::vector<Value> list_of(const std::vector<std::string>& texts) {
-    std::vector<Value> items;
-    items.reserve(texts.size());
-    for (const std::string& text : texts) items.push_back(Value::string(text));
-    return items;
-  }
 
   MapEntry entry;
 };

@@ -39,15 +39,14 @@ bool is_hash(std::string_view text) {
          std::all_of(text.begin(), text.end(), [](unsigned char code) { return std::isalnum(code); });
 }
 
+Value past_version_json(const PastVersion& past) {
+  return json_object({{"version", past.hash},
+                      {"live_since", past.live_since},
+                      {"rolled_back", past.rolled_back},
+                      {"first_live", past.first_live}});
+}
+
 Value history_json(const VersionHistory& history) {
-  std::vector<Value> versions;
-  versions.reserve(history.versions.size());
-  for (const PastVersion& past : history.versions) {
-    versions.push_back(json_object({{"version", past.hash},
-                                    {"live_since", past.live_since},
-                                    {"rolled_back", past.rolled_back},
-                                    {"first_live", past.first_live}}));
-  }
   // Releases that know nothing of trials pass over them, so the format is still 1.
   std::vector<Value> trials;
   trials.reserve(history.trials.size());
@@ -59,13 +58,10 @@ Value history_json(const VersionHistory& history) {
                                   {"crashes", trial.crashes},
                                   {"running", trial.running}}));
   }
-  std::vector<Value> changes;
-  changes.reserve(history.changes.size());
-  for (const ChangeRecord& change : history.changes) changes.push_back(change_json(change));
   return json_object({{"format", kHistoryFormat},
-                      {"changes", changes},
+                      {"changes", json_list(history.changes, change_json)},
                       {"trials", trials},
-                      {"versions", versions},
+                      {"versions", json_list(history.versions, past_version_json)},
                       {"canary", history.canary},
                       {"canary_worlds", history.canary_worlds},
                       {"held", history.held}});

@@ -87,12 +87,11 @@ void Adapter::received(ConnectionId id, std::string_view bytes, unsigned channel
 }
 
 void Adapter::answered(ConnectionId id, const HttpAnswer& answer) {
-  std::vector<Value> headers;
-  headers.reserve(answer.headers.size());
-  for (const auto& [name, value] : answer.headers)
-    headers.push_back(Value::list({Value::string(name), Value::string(value)}));
+  const auto as_pair = [](const auto& header) {
+    return Value::list({Value::string(header.first), Value::string(header.second)});
+  };
   call(AdapterEntry::kAnswered,
-       {Value::unsigned_integer(id), Value::number(answer.status), Value::list(std::move(headers)),
+       {Value::unsigned_integer(id), Value::number(answer.status), json_list(answer.headers, as_pair),
         Value::string(answer.body), Value::boolean(answer.keeps_alive)});
 }
 

@@ -104,9 +104,7 @@ Value SwarmConsole::packets(const HttpRequest& request) {
   if (!logged)
     throw HttpError(429,
                     fmt::format("the packets of {} bots are being watched already", PacketLog::kMostBots));
-  std::vector<Value> values(logged->size());
-  std::ranges::transform(*logged, values.begin(), packet_value);
-  return json_object({{"packets", std::move(values)}});
+  return json_object({{"packets", json_list(*logged, packet_value)}});
 }
 
 }  // namespace brainyard::swarm

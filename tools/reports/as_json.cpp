@@ -47,22 +47,6 @@ Value action_value(const ActionResults& action) {
                       {"histogram", histogram_value(action.latencies)}});
 }
 
-template <class Items, class Convert>
-Value list_value(const Items& items, const Convert& convert) {
-  std::vector<Value> values;
-  values.reserve(items.size());
-  for (const auto& item : items) values.push_back(convert(item));
-  return Value::list(std::move(values));
-}
-
-template <class Items, class Convert>
-Value map_value(const Items& items, const Convert& convert) {
-  std::vector<MapEntry> entries;
-  entries.reserve(items.size());
-  for (const auto& [name, item] : items) entries.push_back({Value::string(name), convert(item)});
-  return Value::map(std::move(entries));
-}
-
 Value run_value(const RunDetails& run) {
   return json_object({{"id", run.id},
                       {"name", run.name},
@@ -104,7 +88,7 @@ Value timeline_details_value(const Timeline& timeline) {
   }
   const auto failed_in = [](const Interval& interval) { return Value::unsigned_integer(interval.failed); };
   return json_object(
-      {{"failed", list_value(timeline.intervals, failed_in)}, {"actions", map_value(actions, Value::list)}});
+      {{"failed", json_list(timeline.intervals, failed_in)}, {"actions", json_map(actions, Value::list)}});
 }
 
 Value compared_value(const ComparedAction& compared) {
@@ -123,7 +107,7 @@ Value compared_value(const ComparedAction& compared) {
 Value comparison_value(const std::optional<Comparison>& comparison) {
   if (!comparison) return {};
   return json_object({{"run", run_value(comparison->earlier_run)},
-                      {"actions", list_value(comparison->actions, compared_value)}});
+                      {"actions", json_list(comparison->actions, compared_value)}});
 }
 
 // Reads only what was measured. Percentiles, totals and the verdict are worked out again.
@@ -246,21 +230,21 @@ std::string results_as_json(const BotResults& results, const Verdict& verdict) {
              {"kind", kReportKind},
              {"format", kReportFormat},
              {"passed", verdict.passed},
-             {"checks", list_value(verdict.checks, check_value)},
+             {"checks", json_list(verdict.checks, check_value)},
              {"warnings", verdict.warnings},
-             {"thresholds", list_value(results.thresholds, threshold_value)},
-             {"runs", list_value(results.runs, run_value)},
+             {"thresholds", json_list(results.thresholds, threshold_value)},
+             {"runs", json_list(results.runs, run_value)},
              {"seconds", thousandths(results.seconds())},
              {"peak_bots", results.peak_bots()},
-             {"actions", map_value(results.actions, action_value)},
+             {"actions", json_map(results.actions, action_value)},
              {"total", action_value(results.total())},
-             {"errors", map_value(results.errors, error_value)},
+             {"errors", json_map(results.errors, error_value)},
              {"swarm_lag", lag},
              {"timeline", json_object({{"start_unix_ms", timeline.start_unix_ms},
                                        {"interval_ms", timeline.interval_ms},
-                                       {"intervals", list_value(timeline.intervals, interval_value)}})},
+                                       {"intervals", json_list(timeline.intervals, interval_value)}})},
              {"timeline_details", timeline_details_value(timeline)},
-             {"counters", map_value(results.counters, Value::number)},
+             {"counters", json_map(results.counters, Value::number)},
              {"comparison", comparison_value(verdict.comparison)},
              {"bytes_sent", results.bytes_sent},
              {"bytes_received", results.bytes_received},

@@ -31,7 +31,6 @@ void add_histogram(MetricsPage& page, const std::string& label, const Latencies&
 
 Value live_results_value(const BotResults& totals, std::uint64_t bots, double seconds, double total_seconds) {
   std::vector<Value> actions, errors;
-  std::vector<MapEntry> counters;
   for (const auto& [name, action] : totals.actions) {
     const auto wait = [&latencies = action.latencies](std::uint64_t per_mille) {
       return latencies.count() == 0 ? Value() : Value::number(latencies.milliseconds_at(per_mille));
@@ -46,15 +45,12 @@ Value live_results_value(const BotResults& totals, std::uint64_t bots, double se
   errors.reserve(totals.errors.size());
   for (const auto& [kind, error] : totals.errors)
     errors.push_back(json_object({{"kind", kind}, {"count", error.count}, {"example", error.example}}));
-  counters.reserve(totals.counters.size());
-  for (const auto& [name, amount] : totals.counters)
-    counters.push_back({Value::string(name), Value::number(amount)});
   return json_object({{"seconds", seconds},
                       {"total_seconds", total_seconds},
                       {"bots", bots},
                       {"actions", std::move(actions)},
                       {"errors", std::move(errors)},
-                      {"counters", Value::map(std::move(counters))}});
+                      {"counters", json_map(totals.counters, Value::number)}});
 }
 
 // Names come from adapters. There are at most 200 of each sort for a thread, so the series are bounded.

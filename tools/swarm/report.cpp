@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <map>
 
+#include "base/text/json_fields.hpp"
 #include "core/value/text.hpp"
 #include "tools/swarm/swarm.hpp"
 
@@ -22,20 +24,7 @@ double agent_ticks_a_second(const SwarmOptions& options, const SwarmResult& resu
                     result.seconds);
 }
 
-class ReportObject {
- public:
-  void add(std::string_view name, Value value) {
-    entries_.push_back({Value::string(name), std::move(value)});
-  }
-  void count(std::string_view name, std::uint64_t number) { add(name, Value::unsigned_integer(number)); }
-  void measure(std::string_view name, double number) {
-    add(name, Value::number(std::round(number * 1000) / 1000));
-  }
-  Value finish() { return Value::map(std::move(entries_)); }
-
- private:
-  std::vector<MapEntry> entries_;
-};
+Value rounded(double number) { return Value::number(std::round(number * 1000) / 1000); }
 
 }  // namespace
 
@@ -68,35 +57,36 @@ std::string text_report(const SwarmOptions& options, const SwarmResult& result) 
 }
 
 std::string json_report(const SwarmOptions& options, const SwarmResult& result) {
-  ReportObject latency, received, expected, report;
-  for (const Percentile& percentile : kPercentiles) {
-    latency.measure(percentile.name, result.latencies.milliseconds_at(percentile.per_mille));
-  }
+  std::map<std::string_view, double> latency;
+  for (const Percentile& percentile : kPercentiles)
+    latency[percentile.name] = result.latencies.milliseconds_at(percentile.per_mille);
+  std::map<std::string_view, std::uint64_t> received, expected;
   for (std::size_t action = 0; action < kActions.size(); ++action) {
-    received.count(kActions[action], result.counts.received[action]);
-    expected.count(kActions[action], result.counts.expected[action]);
+    received[kActions[action]] = result.counts.received[action];
+    expected[kActions[action]] = result.counts.expected[action];
   }
-  report.add("workload", Value::string(options.workload));
-  report.add("encoding", Value::string(options.encoding));
-  report.count("agents", options.agents);
-  report.count("worlds", options.worlds);
-  report.count("connections", options.connections);
-  report.add("hz", Value::number(options.hz));
-  report.count("ticks", result.ticks);
-  report.count("missed_ticks", result.missed_ticks);
-  report.measure("seconds", result.seconds);
-  report.measure("spawn_ms", result.spawn_seconds * 1000);
-  report.measure("agent_ticks_per_second", agent_ticks_a_second(options, result));
-  report.add("latency_ms", latency.finish());
-  report.add("commands", received.finish());
-  report.add("expected", expected.finish());
-  report.count("unexpected_commands", result.counts.unexpected);
-  report.count("errors", result.errors);
-  if (result.errors) report.add("first_error", Value::string(result.first_error));
-  report.count("bytes_sent", result.bytes_sent);
-  report.count("bytes_received", result.bytes_received);
-  report.add("passed", Value::boolean(result.passed()));
-  return to_json(report.finish()) + "\n";
+  Value report = json_object({{"workload", options.workload},
+                              {"encoding", options.encoding},
+                              {"agents", options.agents},
+                              {"worlds", options.worlds},
+                              {"connections", options.connections},
+                              {"hz", options.hz},
+                              {"ticks", result.ticks},
+                              {"missed_ticks", result.missed_ticks},
+                              {"seconds", rounded(result.seconds)},
+                              {"spawn_ms", rounded(result.spawn_seconds * 1000)},
+                              {"agent_ticks_per_second", agent_ticks_a_second(options, result)},
+                              {"latency_ms", json_map(latency, rounded)},
+                              {"commands", json_map(received, Value::unsigned_integer)},
+                              {"expected", json_map(expected, Value::unsigned_integer)},
+                              {"unexpected_commands", result.counts.unexpected},
+                              {"errors", result.errors},
+                              {"bytes_sent", result.bytes_sent},
+                              {"bytes_received", result.bytes_received},
+                              {"passed", result.passed()}});
+  if (result.errors)
+    report = report.with_field(Value::string("first_error"), Value::string(result.first_error));
+  return to_json(report) + "\n";
 }
 
 }  // namespace brainyard::swarm
