@@ -47,14 +47,8 @@ struct OutboundLink::Connection {
     socket.non_blocking(true);
   }
 
-  void shake_hands(const std::string& host, ssl_ctx_st& context) {
-    SSL* const session = SSL_new(&context);
-    if (!session) throw std::bad_alloc();
+  void shake_hands(SSL* session) {
     tls.emplace(socket, session);
-    SSL_set1_host(session, host.c_str());
-    // The name that asks for a certificate may not be an IP address (RFC 6066).
-    asio::ip::make_address(host, error);
-    if (error) SSL_set_tlsext_host_name(session, host.c_str());
     await([this](const auto& done) { tls->async_handshake(asio::ssl::stream_base::client, done); });
     if (const long verdict = SSL_get_verify_result(session); verdict != X509_V_OK)
       throw std::runtime_error(fmt::format("TLS failed: {}", X509_verify_cert_error_string(verdict)));
@@ -72,7 +66,7 @@ OutboundLink::OutboundLink(const Address& address, const TlsContext& tls, double
     : connection_(std::make_unique<Connection>()) {
   connection_->timeout = timeout;
   connection_->connect(address);
-  if (tls) connection_->shake_hands(address.host, *tls);
+  if (tls) connection_->shake_hands(new_client_session(tls, address.host));
 }
 
 OutboundLink::~OutboundLink() = default;

@@ -55,6 +55,17 @@ TlsContext make_client_tls(const std::string& ca, const std::string& cert, const
   return {context, context->native_handle()};
 }
 
+SSL* new_client_session(const TlsContext& context, const std::string& name) {
+  SSL* const session = SSL_new(context.get());
+  if (!session) throw std::bad_alloc();
+  // The name that asks for a certificate may not be an IP address (RFC 6066).
+  if (X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(session), name.c_str()) == 1 ||
+      (SSL_set1_host(session, name.c_str()) == 1 && SSL_set_tlsext_host_name(session, name.c_str()) == 1))
+    return session;
+  SSL_free(session);
+  throw std::runtime_error("TLS cannot use that server name");
+}
+
 bool certificate_names(const TlsContext& context, const std::string& host) {
   X509* const certificate = SSL_CTX_get0_certificate(context.get());
   return X509_check_ip_asc(certificate, host.c_str(), 0) == 1 ||

@@ -5,6 +5,7 @@
 #include <string>
 
 struct ssl_ctx_st;
+struct ssl_st;
 
 namespace brainyard {
 
@@ -14,6 +15,9 @@ using TlsContext = std::shared_ptr<ssl_ctx_st>;
 TlsContext make_server_tls(const std::string& cert, const std::string& key, const std::string& client_ca);
 // Without `ca` the system's authorities are trusted. `cert` and `key` may be empty.
 TlsContext make_client_tls(const std::string& ca, const std::string& cert, const std::string& key);
+
+// For an Asio stream to take over. The server's certificate must have that DNS name or IP address.
+ssl_st* new_client_session(const TlsContext& context, const std::string& name);
 
 // Whether a client that connects to this DNS name or IP address accepts the context's own certificate.
 bool certificate_names(const TlsContext& context, const std::string& host);

@@ -17,12 +17,6 @@ namespace {
 
 namespace ssl = boost::asio::ssl;
 
-SSL* new_tls_session(const Destination& destination) {
-  SSL* session = SSL_new(destination.tls.get());
-  if (!session) throw std::bad_alloc();
-  return session;
-}
-
 // 0 for an error that is not OpenSSL's.
 int tls_reason_of(boost::system::error_code error) {
   return error.category() == boost::asio::error::get_ssl_category() ? ERR_GET_REASON(error.value()) : 0;
@@ -31,13 +25,7 @@ int tls_reason_of(boost::system::error_code error) {
 class TlsStream final : public ByteStream {
  public:
   TlsStream(EventLoop& loop, const Destination& destination)
-      : ByteStream(loop), stream_(socket_, new_tls_session(destination)) {
-    const char* name = destination.server_name.c_str();
-    SSL* session = stream_.native_handle();
-    if (X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(session), name) == 1) return;
-    if (SSL_set1_host(session, name) != 1 || SSL_set_tlsext_host_name(session, name) != 1)
-      throw std::runtime_error("TLS cannot use that server name");
-  }
+      : ByteStream(loop), stream_(socket_, new_client_session(destination.tls, destination.server_name)) {}
 
   void read_some(boost::asio::mutable_buffer buffer, Transferred done) override {
     ++reads_;
