@@ -3,7 +3,6 @@
 #include <boost/url/encode.hpp>
 #include <boost/url/params_view.hpp>
 #include <boost/url/rfc/unreserved_chars.hpp>
-#include <charconv>
 
 namespace brainyard {
 
@@ -28,12 +27,6 @@ QueryParameters parse_query(std::string_view query) {
     if (one.has_value || !one.key.empty()) parameters.emplace(one.key, one.value);
   }
   return parameters;
-}
-
-std::optional<std::uint16_t> parse_port(std::string_view digits) {
-  std::uint16_t port = 0;
-  const auto [stop, error] = std::from_chars(digits.data(), digits.data() + digits.size(), port);
-  return stop == digits.data() + digits.size() && error == std::errc() ? std::optional(port) : std::nullopt;
 }
 
 }  // namespace brainyard

@@ -2,9 +2,7 @@
 // escaped stands for itself, and so does a "%" that starts no escape.
 #pragma once
 
-#include <cstdint>
 #include <map>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -17,7 +15,5 @@ std::string percent_encoded(std::string_view text);
 std::string with_missing_escapes(std::string_view text, const char* delimiters);
 // Takes what follows the "?". A "+" is a space.
 QueryParameters parse_query(std::string_view query);
-// Nothing past 65535, where Boost.URL 1.81's port_number() wraps around and names another port.
-std::optional<std::uint16_t> parse_port(std::string_view digits);
 
 }  // namespace brainyard

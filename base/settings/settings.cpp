@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <array>
 #include <boost/algorithm/string/case_conv.hpp>
-#include <cctype>
+#include <boost/algorithm/string/replace.hpp>
 #include <cstdlib>
 
+#include "core/load/fields.hpp"
 #include "core/value/text.hpp"
 
 namespace brainyard {
@@ -19,23 +20,13 @@ struct SizeUnit {
 };
 constexpr std::array<SizeUnit, 3> kSizeUnits = {{{"GiB", 30}, {"MiB", 20}, {"KiB", 10}}};
 
-std::string_view trimmed(std::string_view text) {
-  const std::size_t first = text.find_first_not_of(" \t\r\n");
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(" \t\r\n") - first + 1);
-}
-
-std::optional<std::uint64_t> parse_count(std::string_view text) {
-  const std::optional<Value> number = parse_number(trimmed(text));
-  return number ? number->to_unsigned() : std::nullopt;
-}
-
 std::optional<std::uint64_t> parse_size(std::string_view text) {
-  text = trimmed(text);
+  text = trim_spaces(text);
   for (const SizeUnit& unit : kSizeUnits) {
     if (!text.ends_with(unit.suffix)) continue;
-    const auto count = parse_count(text.substr(0, text.size() - unit.suffix.size()));
-    if (!count || *count > UINT64_MAX >> unit.shift) return std::nullopt;
+    const auto count =
+        parse_count(text.substr(0, text.size() - unit.suffix.size()), UINT64_MAX >> unit.shift);
+    if (!count) return std::nullopt;
     return *count << unit.shift;
   }
   return parse_count(text);
@@ -58,24 +49,22 @@ std::uint64_t within(std::optional<std::uint64_t> count, std::uint64_t least, st
 }
 
 bool parse_switch(std::string_view given) {
-  const std::string text = boost::to_lower_copy(std::string(trimmed(given)));
+  const std::string text = boost::to_lower_copy(std::string(trim_spaces(given)));
   if (text == "true" || text == "1" || text == "yes" || text == "on") return true;
   if (text == "false" || text == "0" || text == "no" || text == "off") return false;
   throw UsageError("expected true or false");
 }
 
 std::string variable_of(const Setting& setting) {
-  std::string name = "BRAINYARD_";
-  for (const char letter : setting.name)
-    name += letter == '-' ? '_' : static_cast<char>(std::toupper(letter));
-  return name;
+  return "BRAINYARD_" + boost::to_upper_copy(boost::replace_all_copy(setting.name, "-", "_"));
 }
 
 std::vector<std::string> split_at_commas(std::string_view text) {
   std::vector<std::string> items;
   while (!text.empty()) {
     const std::size_t end = std::min(text.find(','), text.size());
-    if (const std::string_view item = trimmed(text.substr(0, end)); !item.empty()) items.emplace_back(item);
+    if (const std::string_view item = trim_spaces(text.substr(0, end)); !item.empty())
+      items.emplace_back(item);
     text.remove_prefix(std::min(end + 1, text.size()));
   }
   return items;
@@ -83,15 +72,20 @@ std::vector<std::string> split_at_commas(std::string_view text) {
 
 }  // namespace
 
+std::optional<std::uint64_t> parse_count(std::string_view text, std::uint64_t most) {
+  const std::optional<std::uint64_t> count = parse_number(trim_spaces(text)).value_or(Value()).to_unsigned();
+  return count <= most ? count : std::nullopt;
+}
+
 Address parse_address(std::string_view text) {
-  text = trimmed(text);
+  text = trim_spaces(text);
   const std::size_t colon = text.rfind(':');
   if (colon != std::string_view::npos) {
     std::string_view host = text.substr(0, colon);
     const bool bracketed = host.starts_with('[') && host.ends_with(']');
     if (bracketed) host = host.substr(1, host.size() - 2);
-    const auto port = parse_count(text.substr(colon + 1));
-    if (port && *port <= UINT16_MAX && !host.empty() && (bracketed || host.find(':') == std::string::npos)) {
+    const auto port = parse_count(text.substr(colon + 1), UINT16_MAX);
+    if (port && !host.empty() && (bracketed || host.find(':') == std::string::npos)) {
       return {std::string(host), static_cast<std::uint16_t>(*port)};
     }
   }
@@ -133,11 +127,11 @@ void Settings::choice(Text name, std::vector<Text> choices, Text help, std::stri
   std::vector<std::string> kept(choices.begin(), choices.end());
   add({std::string(name), placeholder, std::string(help), target, "",
        [&target, kept, placeholder](Text text) {
-         if (std::find(kept.begin(), kept.end(), trimmed(text)) == kept.end()) {
+         if (std::find(kept.begin(), kept.end(), trim_spaces(text)) == kept.end()) {
            throw UsageError(
                fmt::format("expected {}.{}", placeholder, suggest(text, {kept.begin(), kept.end()})));
          }
-         target = trimmed(text);
+         target = trim_spaces(text);
        }});
 }
 
@@ -158,7 +152,7 @@ void Settings::bytes(Text name, Text help, Count& target, Count least, Count mos
 void Settings::number(Text name, Text placeholder, Text help, double& target, double least, double most) {
   add({std::string(name), std::string(placeholder), std::string(help), fmt::format("{}", target), "",
        [&target, least, most](Text text) {
-         const std::optional<Value> number = parse_number(trimmed(text));
+         const std::optional<Value> number = parse_number(trim_spaces(text));
          if (!number || number->to_double() < least || number->to_double() > most) {
            throw UsageError(fmt::format("expected a number from {} to {}", least, most));
          }

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -22,6 +23,8 @@ struct Address {
   std::uint16_t port = 0;
 };
 
+// Nothing unless it is a whole number up to `most`.
+std::optional<std::uint64_t> parse_count(std::string_view text, std::uint64_t most = UINT64_MAX);
 Address parse_address(std::string_view text);  // Throws UsageError.
 std::string to_string(const Address& address);
 

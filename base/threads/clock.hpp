@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 
 namespace brainyard {
 
@@ -14,5 +15,9 @@ inline Duration duration_of(double seconds) {
 }
 
 inline double seconds_in(Duration duration) { return std::chrono::duration<double>(duration).count(); }
+
+inline std::uint64_t unix_milliseconds() {
+  return std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
+}
 
 }  // namespace brainyard

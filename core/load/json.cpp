@@ -8,15 +8,9 @@
 #include "core/load/decode_text.hpp"
 #include "core/value/json_writer.hpp"
 
-// RapidJSON 1.1 adds to a null pointer to find that its stack needs allocating.
-#ifdef __clang__
-#pragma clang attribute push(__attribute__((no_sanitize("pointer-overflow"))), apply_to = function)
-#endif
+// After json_writer.hpp, which takes in their stack with the attribute that it needs.
 #include <rapidjson/memorystream.h>
 #include <rapidjson/reader.h>
-#ifdef __clang__
-#pragma clang attribute pop
-#endif
 
 namespace brainyard {
 namespace {

@@ -1,14 +1,13 @@
 #include "server/recording/record_folder.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/chrono.h>
 #include <fnmatch.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <ctime>
 #include <filesystem>
@@ -52,12 +51,8 @@ bool write_at(int descriptor, std::uint64_t offset, std::string_view bytes) {
 }  // namespace
 
 std::string recording_file_name(const RecordingHeading& heading) {
-  const auto seconds = static_cast<std::time_t>(heading.started_at / 1000);
-  std::tm parts{};
-  gmtime_r(&seconds, &parts);
-  std::array<char, 32> time{};
-  std::strftime(time.data(), time.size(), "%Y%m%dT%H%M%SZ", &parts);
-  return fmt::format("{}.{}.{:012}.{:08x}{}", world_in_file_name(heading.world), time.data(),
+  const std::tm time = fmt::gmtime(static_cast<std::time_t>(heading.started_at / 1000));
+  return fmt::format("{}.{:%Y%m%dT%H%M%SZ}.{:012}.{:08x}{}", world_in_file_name(heading.world), time,
                      heading.checkpoint_tick + 1, heading.run & UINT32_MAX, kRecordingExtension);
 }
 

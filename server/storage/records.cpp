@@ -4,6 +4,7 @@
 #include <openssl/evp.h>
 #include <openssl/sha.h>
 
+#include <boost/algorithm/hex.hpp>
 #include <charconv>
 #include <cstring>
 #include <functional>
@@ -248,10 +249,7 @@ std::optional<std::uint64_t> decode_last_epoch(std::string_view bytes) {
 }
 
 std::string world_key(std::string_view name) {
-  std::string key;
-  for (const char byte : sha256_of(name).substr(0, kKeyDigits / 2))
-    key += fmt::format("{:02x}", static_cast<unsigned char>(byte));
-  return key;
+  return boost::algorithm::hex_lower(sha256_of(name).substr(0, kKeyDigits / 2));
 }
 
 bool is_world_key(std::string_view text) {

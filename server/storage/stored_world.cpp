@@ -1,20 +1,12 @@
 #include "server/storage/stored_world.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <utility>
 
+#include "base/threads/clock.hpp"
 #include "server/storage/world_archive.hpp"
 
 namespace brainyard {
-namespace {
-
-std::uint64_t unix_milliseconds() {
-  const auto now = std::chrono::system_clock::now().time_since_epoch();
-  return static_cast<std::uint64_t>(std::chrono::duration_cast<std::chrono::milliseconds>(now).count());
-}
-
-}  // namespace
 
 // The store itself would refuse too, but would take that for a sign of lost data.
 Store& StoredWorld::store() const {

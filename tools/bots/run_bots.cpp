@@ -58,12 +58,11 @@ RunDetails describe_run(const Plan& plan, const GameUrl& target) {
   std::array<char, 256> machine{};
   gethostname(machine.data(), machine.size() - 1);
   std::random_device random;
-  const auto now = std::chrono::system_clock::now().time_since_epoch();
   return {fmt::format("{:08x}{:08x}", random(), random()),
           plan.name,
           machine.data(),
           shown_target(target),
-          static_cast<std::uint64_t>(std::chrono::duration_cast<std::chrono::milliseconds>(now).count()),
+          unix_milliseconds(),
           0,
           plan.peak_bots()};
 }

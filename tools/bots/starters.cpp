@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 #include <map>
 
 #include "core/embedded_file.hpp"
@@ -49,10 +50,7 @@ std::vector<SourceFile> bot_starter(std::string_view kind) {
         contents[std::string(file.path.substr(folder.size()))] = file.content;
     }
   }
-  constexpr std::string_view kBlank = "TARGET";
-  std::string& readme = contents["README.md"];
-  for (std::size_t at = readme.find(kBlank); at != std::string::npos; at = readme.find(kBlank, at))
-    readme.replace(at, kBlank.size(), example_target(kind));
+  boost::replace_all(contents["README.md"], "TARGET", example_target(kind));
   std::vector<SourceFile> files;
   files.reserve(contents.size());
   for (auto& [path, bytes] : contents) files.push_back({path, std::move(bytes)});

@@ -1,7 +1,6 @@
 // One page with no script and nothing to fetch, so that it can be mailed or kept as a build's artefact.
-#include <fmt/core.h>
+#include <fmt/chrono.h>
 
-#include <array>
 #include <cmath>
 #include <ctime>
 
@@ -18,11 +17,7 @@ namespace brainyard::swarm {
 namespace {
 
 std::string utc_time(std::uint64_t unix_ms) {
-  const auto seconds = static_cast<std::time_t>(unix_ms / 1000);
-  std::tm parts{};
-  gmtime_r(&seconds, &parts);
-  std::array<char, 40> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%F %T UTC", &parts)};
+  return fmt::format("{:%F %T} UTC", fmt::gmtime(static_cast<std::time_t>(unix_ms / 1000)));
 }
 
 std::string cell(std::string_view text, std::string_view style = "") {

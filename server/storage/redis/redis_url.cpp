@@ -1,7 +1,6 @@
 #include "server/storage/redis/redis_url.hpp"
 
 #include <boost/url/parse.hpp>
-#include <charconv>
 
 #include "base/net/url.hpp"
 
@@ -31,15 +30,16 @@ RedisUrl parse_redis_url(std::string_view text) {
   if (!parts || parts->host_address().empty() || parts->host_address().find('@') != std::string::npos)
     refuse_url("the host or the port is wrong");
   if (parts->has_query() || parts->has_fragment()) refuse_url("the URL takes no parameters");
-  const auto port = parts->has_port() ? parse_port(parts->port()) : kDefaultRedisPort;
+  // Boost.URL 1.81's port_number() wraps around past 65535, and names another port.
+  const auto port = parts->has_port() ? parse_count(parts->port(), UINT16_MAX) : kDefaultRedisPort;
   if (!port) refuse_url("the host or the port is wrong");
-  url.address = {parts->host_address(), *port};
+  url.address = {parts->host_address(), static_cast<std::uint16_t>(*port)};
   url.user = parts->user();
   url.password = parts->password();
   if (const std::string path = parts->path(); path.size() > 1) {
-    const char* const end = path.data() + path.size();
-    const auto [stop, error] = std::from_chars(path.data() + 1, end, url.database);
-    if (stop != end || error != std::errc()) refuse_url("the database is not a number");
+    const auto database = parse_count(path.substr(1), UINT32_MAX);
+    if (!database) refuse_url("the database is not a number");
+    url.database = *database;
   }
   return url;
 }

@@ -2,6 +2,8 @@
 
 #include <cctype>
 #include <cmath>
+#include <protozero/buffer_string.hpp>
+#include <protozero/varint.hpp>
 
 #include "core/value/text.hpp"
 #include "tools/bots/codecs/codecs.hpp"
@@ -99,12 +101,8 @@ void append_field(std::string& out, const PackField& field, lua_State* state, in
   using enum PackField::Kind;
   if (field.kind == kSigned || field.kind == kUnsigned)
     return append_bits(out, field, integer_bits(value_at(state, index), field));
-  if (field.kind == kVarint) {
-    std::uint64_t bits = integer_bits(value_at(state, index), field);
-    for (; bits >= 0x80; bits >>= 7) out += static_cast<char>(bits | 0x80);
-    out += static_cast<char>(bits);
-    return;
-  }
+  if (field.kind == kVarint)
+    return protozero::add_varint_to_buffer(&out, integer_bits(value_at(state, index), field));
   if (field.kind == kFloat) {
     const Value value = value_at(state, index);
     if (!value.is_number() && !value.is_big_int())

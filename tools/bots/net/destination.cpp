@@ -4,10 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <boost/url/parse.hpp>
-#include <cctype>
 
-#include "base/net/url.hpp"
 #include "core/value/utf8.hpp"
 
 namespace brainyard::swarm {
@@ -49,13 +48,12 @@ GameUrl parse_game_url(std::string_view text) {
   const auto parsed = boost::urls::parse_uri({text.data(), text.size()});
   if (!parsed) throw refusal("is malformed; spaces and other special characters must be percent-encoded");
   if (parsed->has_userinfo()) throw UsageError("a URL may not hold a user's name or password");
-  GameUrl url{parsed->scheme(), {parsed->host_address()}};
-  for (char& letter : url.scheme)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  GameUrl url{boost::to_lower_copy(std::string(parsed->scheme())), {parsed->host_address()}};
   const KnownScheme* scheme = scheme_named(url.scheme);
   if (!scheme) throw refusal("must start with tcp, tls, ws, wss, http, https, udp, kcp or enet");
   if (url.address.host.empty()) throw refusal("needs a host");
-  url.address.port = parsed->has_port() ? parse_port(parsed->port()).value_or(0) : scheme->usual_port;
+  url.address.port =
+      parsed->has_port() ? parse_count(parsed->port(), UINT16_MAX).value_or(0) : scheme->usual_port;
   if (url.address.port == 0) throw refusal("needs a port from 1 to 65535");
   url.path.assign(parsed->encoded_target().data(), parsed->encoded_target().size());
   if (scheme->usual_port == 0 && url.path.size() > 1) throw refusal("can have no path");
