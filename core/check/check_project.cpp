@@ -95,7 +95,7 @@ class ProjectChecker {
       names_.variables.read(key, UseSite::of(node));
     }
     for (const ArgSpec& arg : node.spec->args) {
-      if (arg.names == Named::kSentEvent)
+      if (arg.names == Named::kSentEvent && !node.args.field(arg.name).is_null())
         names_.events.write(node.args.field(arg.name).as_string(), UseSite::of(node));
     }
     for (const NodeSource& child : node.children) add_node(child);

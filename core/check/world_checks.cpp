@@ -53,13 +53,14 @@ std::optional<Shape> ExpressionChecker::check_world_function(const expr::Term& t
     check_operand(term.operands[0], Shape::kMap, "`keys`");
     return Shape::list_of({Shape::kNumber | Shape::kString});
   }
-  const bool takes_two = name == "toward" || name == "away_from" || name == "angle";
+  const bool takes_two = name == "toward" || name == "away_from" || name == "angle" || name == "in_view";
   if (!takes_two && name != "around" && name != "random_point") return std::nullopt;
   for (std::size_t at = 0; at < term.operands.size(); ++at) {
     const bool is_point = at == 0 || (at == 1 && takes_two);
     check_operand(term.operands[at], is_point ? Shape::kList | Shape::kMap : Shape::kNumber,
                   expr::quote_source(name));
   }
+  if (name == "in_view") return Shape{Shape::kBool};
   return name == "angle" ? Shape{Shape::kNumber} : Shape::list_of({Shape::kNumber});
 }
 

@@ -23,6 +23,7 @@ struct Mail {
     std::string group;
     std::string key;
     Value value;
+    bool adds = false;  // The value is a number to add to the variable.
   };
   struct SentEvent {
     AgentId from;

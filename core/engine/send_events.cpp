@@ -1,4 +1,5 @@
 // Queues events from the game, and at the end of a tick delivers what agents sent each other.
+#include <cmath>
 #include <numeric>
 #include <optional>
 
@@ -43,6 +44,14 @@ std::vector<Item>& gather_mail(TickInProgress& progress, std::vector<Item> Mail:
   return all;
 }
 
+// What an earlier write of the tick has made something other than a number counts as 0.
+Value value_after(const Mail::GroupWrite& write, const Group& group, const WorldState& world) {
+  if (!write.adds) return write.value;
+  const Value& own = group.vars.get(write.key);
+  const double before = (own.is_null() ? world.shared.get(write.key) : own).to_double();
+  return Value::number((std::isnan(before) ? 0 : before) + write.value.to_double());
+}
+
 void deliver_group_writes(WorldState& world, TickReport& report, ByteRoom& room) {
   const Limits& limits = world.library->limits;
   std::vector<Mail::GroupWrite>& writes = gather_mail(world.progress, &Mail::group_writes);
@@ -51,7 +60,7 @@ void deliver_group_writes(WorldState& world, TickReport& report, ByteRoom& room)
     const auto group = world.groups.find(write.group);
     if (group == world.groups.end()) continue;
     const Variables::Outcome outcome =
-        world.write_group_variable(group->second, write.key, write.value, room);
+        world.write_group_variable(group->second, write.key, value_after(write, group->second, world), room);
     if (!Variables::refused(outcome)) continue;
     ++report.faults;
     add_error(report, limits, {ErrorCode::kLimit, write.from, group_refusal(outcome, write.key, limits)});

@@ -165,7 +165,7 @@ std::span<const Operation> all_functions() {
 }  // namespace
 
 const Operation* find_function(std::string_view name) {
-  for (const std::span<const Operation> some : {all_functions(), world_functions()}) {
+  for (const std::span<const Operation> some : {all_functions(), world_functions(), response_curves()}) {
     for (const Operation& function : some) {
       if (function.name == name) return &function;
     }
@@ -175,8 +175,9 @@ const Operation* find_function(std::string_view name) {
 
 std::vector<std::string_view> function_names() {
   std::vector<std::string_view> names;
-  for (const Operation& function : all_functions()) names.push_back(function.name);
-  for (const Operation& function : world_functions()) names.push_back(function.name);
+  for (const std::span<const Operation> some : {all_functions(), world_functions(), response_curves()}) {
+    for (const Operation& function : some) names.push_back(function.name);
+  }
   return names;
 }
 

@@ -61,7 +61,9 @@ const Operation* find_operator(std::string_view symbol, std::size_t operand_coun
 // By full name, such as "math.floor".
 const Operation* find_function(std::string_view name);
 std::vector<std::string_view> function_names();
-std::span<const Operation> world_functions();  // Some of those.
+// Some of those.
+std::span<const Operation> world_functions();
+std::span<const Operation> response_curves();
 
 // A number, or as in Lua the number that a string spells. Anything else gives null.
 Value to_numeric(const Value& value);

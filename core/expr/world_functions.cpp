@@ -1,4 +1,5 @@
 // The functions that ask about the agent and its world, and those that work on points.
+#include <cmath>
 #include <numbers>
 
 #include "core/expr/operation.hpp"
@@ -80,6 +81,15 @@ Value angle_between(const PointOperands& given, Environment& /*environment*/) {
   return from_double(maths::atan2(to[1] - from[1], to[0] - from[0]));
 }
 
+// The numbers are the direction faced and the width of the view. A point sees itself.
+Value is_in_view(const PointOperands& given, Environment& /*environment*/) {
+  const auto& [from, to] = given.points;
+  const auto& [facing, width] = given.numbers;
+  if (from[0] == to[0] && from[1] == to[1]) return Value::boolean(true);
+  const double turn = maths::atan2(to[1] - from[1], to[0] - from[0]) - facing;
+  return Value::boolean(std::abs(std::remainder(turn, 2 * std::numbers::pi)) <= width / 2);
+}
+
 template <Value (Environment::*kQuestion)()>
 Misuse ask_world(Call& call) {
   return call.give((call.environment.*kQuestion)());
@@ -103,6 +113,7 @@ std::span<const Operation> world_functions() {
       {"around", 3, 3, of_points<1, point_around>},
       {"random_point", 2, 2, of_points<1, random_point>, Quick::kNone, true},
       {"angle", 2, 2, of_points<2, angle_between>},
+      {"in_view", 4, 4, of_points<2, is_in_view>},
   };
   return kFunctions;
 }

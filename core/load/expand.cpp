@@ -28,6 +28,12 @@ std::string count_children(int count) {
   return fmt::format("{} {}", count, count == 1 ? "child" : "children");
 }
 
+// A script's or a game's own node may have the same name.
+bool is_built_in(const NodeSource& node, std::string_view name) {
+  return node.spec && node.spec->name == name && !node.spec->scripted &&
+         (node.spec->is_new || node.spec->role == Role::kSubtree);
+}
+
 // Subtrees are built before the trees that use them. So a fault or an excess is reported in the first file
 // that has it, and a use costs a copy, made only once it is known to fit.
 class Expander {
@@ -111,14 +117,18 @@ class Expander {
     return fields;
   }
 
+  bool is_enabled(const WrittenNode& node) const {
+    bool disabled = node.fields.disabled;
+    for_each_patch(node, [&](const NodePatch& patch) {
+      if (patch.has_disabled) disabled = patch.fields.disabled;
+    });
+    return !disabled;
+  }
+
   std::vector<const WrittenNode*> enabled_children(const WrittenNode& node) const {
     std::vector<const WrittenNode*> enabled;
     for (const WrittenNode& child : node.children) {
-      bool disabled = child.fields.disabled;
-      for_each_patch(child, [&](const NodePatch& patch) {
-        if (patch.has_disabled) disabled = patch.fields.disabled;
-      });
-      if (!disabled) enabled.push_back(&child);
+      if (is_enabled(child)) enabled.push_back(&child);
     }
     return enabled;
   }
@@ -152,8 +162,8 @@ class Expander {
     if ((!written.path.empty() || !written.tree_id.empty()) && build_reference(written, level, node)) return;
     if (!make_room(written, level, 1, 1)) return;
     resolve(written, node);
-    if (node.spec && !node.spec->scripted && node.spec->name == "Subtree")
-      return build_call(written, level, node);
+    if (is_built_in(node, "Subtree")) return build_call(written, level, node);
+    if (is_built_in(node, "Branch")) check_branch(written, node);
     const std::vector<const WrittenNode*> children = children_to_run(written, node.spec);
     for (std::size_t at = 0; at < children.size() && !over_limit_; ++at) {
       build_node(*children[at], level + 1, node.children.emplace_back());
@@ -208,12 +218,45 @@ class Expander {
     node.callee_output = trees_[*target].output;
     check_call(written, trees_[*target].name, node);
     place_subtree(written, *target, level + 1, node.children.emplace_back());
+    if (node.children.front().spec) give_branches(written, level + 1, node.children.front());
+  }
+
+  // Puts the call's children under the callee's Branch nodes.
+  void give_branches(const WrittenNode& call, std::uint64_t level, NodeSource& callee) {
+    std::vector<bool> taken(call.children.size());
+    fill_branches(call, level, callee, taken);
+    for (std::size_t place = 0; place < taken.size() && !over_limit_; ++place) {
+      if (taken[place] || !is_enabled(call.children[place])) continue;
+      return about(call, context_.reporter)
+          .warning(std::find(taken.begin(), taken.end(), true) == taken.end()
+                       ? "it runs another tree, so the nodes under it never run"
+                       : fmt::format("the tree has no Branch {}, so that child never runs", place + 1));
+    }
+  }
+
+  // A Branch loses its number here, so that a call further out does not fill it again. A disabled child keeps
+  // its place, and counts as not given.
+  void fill_branches(const WrittenNode& call, std::uint64_t level, NodeSource& node,
+                     std::vector<bool>& taken) {
+    if (is_built_in(node, "Branch") && !node.args.field("number").is_null()) {
+      const std::uint64_t place = node.args.field("number").to_unsigned().value_or(0) - 1;
+      node.args = Value::map({});
+      if (place < taken.size() && is_enabled(call.children[place])) {
+        taken[place] = true;
+        node.children.clear();
+        return build_node(call.children[place], level + 1, node.children.emplace_back());
+      }
+    }
+    for (NodeSource& child : node.children) fill_branches(call, level + 1, child, taken);
+  }
+
+  void check_branch(const WrittenNode& written, const NodeSource& node) const {
+    if (node.args.field("number").to_unsigned().value_or(0) == 0)
+      about(written, context_.reporter).error("'number' must be a whole number from 1, and no expression");
   }
 
   void check_call(const WrittenNode& written, const std::string& callee, NodeSource& node) const {
     const NodeReporter report = about(written, context_.reporter);
-    if (!enabled_children(written).empty())
-      report.warning("it runs another tree, so the nodes under it never run");
     const auto fit = [&](std::vector<std::string>& names, std::size_t slots, std::string_view what,
                          Severity severity) {
       for (std::size_t slot = slots; slot < names.size(); ++slot) {

@@ -9,7 +9,7 @@
   X(delay) X(event) X(finally) X(guard) X(if_else) X(listen) X(log) X(math) X(not) X(once) X(parallel) \
   X(pick) X(policy) X(random_selector) X(reactive_sequence) X(repeat) X(restart) X(schedule) X(sequence) \
   X(state_machine) X(subtree) X(switch) X(threat) X(throttle) X(timeout) X(utility_selector) X(wait) \
-  X(watchdog)
+  X(watchdog) X(branch) X(increase) X(sense) X(think_every)
 // clang-format on
 
 namespace brainyard {

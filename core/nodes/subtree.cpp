@@ -101,7 +101,8 @@ void add_subtree_nodes(std::vector<NodeKind>& kinds) {
   declare<Subtree>(
       kinds, Category::kAction, "Subtree",
       "Calls another tree. The `input` and `output` in that file's `custom` name its parameters and "
-      "results, which are local to the call; this node's own fill them in order.")
+      "results, which are local to the call; this node's own fill them in order. Its children "
+      "fill that tree's Branch nodes.")
       .arg("path", ArgType::kString, "The tree's file.")
       .required()
       .arg("vars", ArgType::kJson,

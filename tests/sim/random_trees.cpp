@@ -127,6 +127,11 @@ constexpr Pattern kPatterns[] = {
      "ChooseVictim(threat -> victim);ScaleThreat{factor: 0.5}(threat);ScaleThreat{who: 'target', factor: "
      "$r}(threat);"
      "DropThreat{needs: 'hp'}(threat);DropThreat{who: 'n'}(threat);Taunt{who: 'k', time: $t}(threat)"},
+    {2, Shape::kLeaf,
+     "Sense{notice: 'flag ? [k] : []', keep: '[1, 2]', onNotice: $e, onLose: $e}(-> sensed);"
+     "Sense{notice: 'xs', onLose: $e}(-> sensed)"},
+    {2, Shape::kLeaf,
+     "Increase(-> tally);Increase{by: 'k'}(-> group.tally);Increase(-> group.tally);$a(tally, group.tally)"},
     {1, Shape::kLeaf, "ResetCooldown{key: $k}"},
     {5, Shape::kLeaf, "Travel{speed: $r}(a -> x);Travel{speed: 1};Shout(n);Armed"},
     {6, Shape::kLeaf, "LuaBelow{limit: $d};LuaRoll($v -> y);LuaStroll{strides: $r};LuaFetch(k -> x)", true},
@@ -156,6 +161,7 @@ constexpr Pattern kPatterns[] = {
     {4, Shape::kOne, "Timeout{time: $t};Timeout{time: $t};Timeout(k);MaxTime{maxTime: $m}"},
     {4, Shape::kOne, "Cooldown{duration: $W};Cooldown{duration: $W, key: $k};Once;Limiter{maxLoop: $r}"},
     {3, Shape::kOne, "Throttle{interval: $W};Cached;Cached{keys: ['flag', 'b']}"},
+    {3, Shape::kOne, "ThinkEvery{time: $t};ThinkEvery{time: $W, while: '$C'};Branch"},
     {3, Shape::kOne, "Scope{vars: $V}"},
     {3, Shape::kOne, "Repeat{count: $r};Repeat{count: 'k - 1'};Repeat(k);Repeat{count: 1000}", true},
     {3, Shape::kOne,

@@ -69,6 +69,7 @@ struct Agent {
   void set_paused(bool paused);
   // Whether a node of the tree removes such events from the queue.
   bool takes(std::string_view event) const;
+  bool can_notice(const std::string& event) const;
 
   void adopt_tree(const std::string& name);
   void tick();
@@ -99,7 +100,6 @@ struct Agent {
   std::deque<Event>::iterator find_event(std::string_view name, EventMark mark);
 
  private:
-  bool can_notice(const std::string& event) const;
   void drop_an_event();
   void finish_restart();
   void reset_budgets();

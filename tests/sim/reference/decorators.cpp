@@ -132,9 +132,9 @@ std::vector<Value> expressions_of(const Node& node) {
   }
   for (const MapEntry& entry : node.arg("bind").as_map()) texts.push_back(entry.value);
   if (node.name != "Let" && node.name != "SetField") texts.push_back(node.arg("value"));
-  for (const char* key :
-       {"when", "time", "count", "maxLoop", "duration", "interval", "delay", "timeout", "after", "hold",
-        "freeze", "first", "then", "retry", "per", "who", "amount", "from"}) {
+  for (const char* key : {"when",   "time", "count",  "maxLoop", "duration", "interval", "delay", "timeout",
+                          "after",  "hold", "freeze", "first",   "then",     "retry",    "per",   "who",
+                          "amount", "from", "notice", "keep",    "while",    "by"}) {
     texts.push_back(node.arg(key));
   }
   std::erase_if(texts, [](const Value& text) { return !text.is_string(); });
@@ -148,7 +148,8 @@ std::vector<Value> watched_values(Turn& turn) {
     values.push_back(agent.read(turn.node, key.as_string()));
   for (const Node* node : turn.node.children[0].subtree()) {
     for (const std::string& key : node->input) values.push_back(agent.read(turn.node, key));
-    if (node->name == "ChooseVictim") values.push_back(agent.read(turn.node, node->output[0]));
+    if (node->name == "ChooseVictim" || node->name == "Sense" || node->name == "Increase")
+      values.push_back(agent.read(turn.node, node->output[0]));
     for (const Value& text : expressions_of(*node)) {
       for (const std::string& key : agent.world.formula(text.as_string()).keys) {
         values.push_back(agent.read(turn.node, key));

@@ -1,6 +1,7 @@
-// Schedule, Every, WaitUntil, Finally, Restart, Pick and the threat nodes. Simulated entities have no
+// The nodes for fights: timers, clean-up, Pick, threat, senses and counters. Simulated entities have no
 // positions.
 #include <algorithm>
+#include <set>
 
 #include "tests/sim/reference/kinds.hpp"
 #include "tests/sim/reference/world.hpp"
@@ -185,6 +186,69 @@ Status choose_victim(Turn& turn) {
   return turn.succeed_with(Value::unsigned_integer(stays ? *victim : top->first));
 }
 
+std::set<std::uint64_t> ids_given_by(Turn& turn, std::string_view key) {
+  std::set<std::uint64_t> ids;
+  const Value list = turn.arg(key).is_null() ? Value() : turn.evaluate(turn.arg(key));
+  for (const Value& id : list.as_list()) ids.insert(id.to_unsigned().value());
+  return ids;
+}
+
+void tell_of(Turn& turn, std::string_view key, const Value& id) {
+  if (turn.arg(key).is_null()) return;
+  turn.agent.count_send();
+  turn.agent.world.events_in_flight.emplace(
+      turn.agent.id, Value::map({{Value::string("name"), turn.arg(key)},
+                                 {Value::string("agent"), Value::unsigned_integer(turn.agent.id)},
+                                 {Value::string("data"), Value::map({{Value::string("id"), id}})}}));
+}
+
+Status sense(Turn& turn) {
+  const std::set<std::uint64_t> noticed = ids_given_by(turn, "notice"), kept = ids_given_by(turn, "keep");
+  const Value before = turn.agent.read(turn.node, turn.node.output[0]);
+  std::vector<MapEntry> sensed;
+  for (const MapEntry& entry : before.as_map()) {
+    const std::uint64_t id = entry.key.to_unsigned().value();
+    noticed.contains(id) || kept.contains(id) ? sensed.push_back(entry) : tell_of(turn, "onLose", entry.key);
+  }
+  for (const std::uint64_t id : noticed) {
+    if (!before.field(Value::unsigned_integer(id)).is_null()) continue;
+    sensed.push_back({Value::unsigned_integer(id), Value::boolean(true)});
+    tell_of(turn, "onNotice", sensed.back().key);
+  }
+  return sensed.empty() ? Status::kFailure : turn.succeed_with(Value::map(std::move(sensed)));
+}
+
+// `lasting.time` is when the child's next tick is due, and `lasting.count` the event mark at its last.
+Status think_every(Turn& turn) {
+  Lasting& lasting = turn.node.lasting;
+  if (!turn.arg("while").is_null() && !holds(turn, "while")) {
+    lasting.time.reset();
+    return turn.child();
+  }
+  const bool has_news =
+      std::any_of(turn.agent.events.begin(), turn.agent.events.end(), [&](const Event& event) {
+        return static_cast<double>(event.number) >= lasting.count && turn.agent.can_notice(event.name);
+      });
+  if (lasting.time && turn.now() < *lasting.time && !has_news) return Status::kRunning;
+  lasting.time = turn.now() + span(turn.number_arg("time", 0));
+  lasting.count = static_cast<double>(turn.agent.next_event);
+  return turn.child();
+}
+
+// The simulated trees count only in `tally` and `group.tally`, which nothing else writes.
+Status increase(Turn& turn) {
+  turn.writes_outputs = false;
+  const std::string& key = turn.node.output[0];
+  const double by = turn.number_arg("by", 1);
+  if (key.starts_with("group.") && !turn.agent.group.empty()) {
+    turn.agent.world.group_writes.insert({turn.agent.id, {turn.agent.group, key, Value::number(by), true}});
+  } else {
+    const Value& before = turn.agent.read(turn.node, key);
+    turn.agent.write(turn.node, key, Value::number((before.is_null() ? 0 : before.as_number()) + by));
+  }
+  return Status::kSuccess;
+}
+
 }  // namespace
 
 void forget_below(Agent& agent, Node& state) {
@@ -208,6 +272,10 @@ void add_encounters(Kinds& kinds) {
   kinds["DropThreat"] = {drop_threat};
   kinds["Taunt"] = {taunt};
   kinds["ChooseVictim"] = {choose_victim};
+  kinds["Sense"] = {sense};
+  kinds["ThinkEvery"] = {think_every};
+  kinds["Increase"] = {increase};
+  kinds["Branch"] = {[](Turn& turn) { return turn.child(); }};
 }
 
 }  // namespace brainyard::reference

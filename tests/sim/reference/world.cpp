@@ -54,7 +54,12 @@ class TickInHand {
 
     for (auto& [id, agent] : world_.agents) think(agent);
     for (const auto& [writer, write] : std::exchange(world_.group_writes, {})) {
-      if (has_members(write.group)) assign(world_.groups[write.group], write.key, write.value);
+      if (!has_members(write.group)) continue;
+      Variables& variables = world_.groups[write.group];
+      const bool sums = write.adds && variables.contains(write.key);
+      assign(
+          variables, write.key,
+          sums ? Value::number(variables.at(write.key).as_number() + write.value.as_number()) : write.value);
     }
     for (const auto& sent : std::exchange(world_.events_in_flight, {})) deliver(sent.second);
     return outcomes();

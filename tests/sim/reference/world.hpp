@@ -20,6 +20,7 @@ struct GroupWrite {
   std::string group;
   std::string key;
   Value value;
+  bool adds = false;
 };
 
 // Null unsets.
