@@ -45,11 +45,20 @@ bool ChunkRun::charge(Row row, std::uint64_t work) {
   workspace.work[row] = before + work;
   if (before + work <= kFreeWork) return true;
   charge_tree(before + work - std::max(before, kFreeWork));
-  if (!is_out_of_work(row)) return true;
-  start_counting_steps();
-  workspace.steps_left[row] = 0;
-  mark_runaway(row);
-  return false;
+  const bool within = !is_out_of_work(row);
+  if (!within) {
+    start_counting_steps();
+    workspace.steps_left[row] = 0;
+    mark_runaway(row);
+  }
+  // A run pauses only between queues. Once the tree is sure to be cut short, the rest of this queue must not
+  // each make a huge search too.
+  if (work >= kLittleWork && allowance_.cut != Cut::kEverything) {
+    const bool ran_away = spent_.ran_away(limits.runaway_agents);
+    if (ran_away || spent_.work > world_work_limit(limits))
+      allowance_ = {allowance_.most, Cut::kEverything, ran_away};
+  }
+  return within;
 }
 
 void ChunkRun::charge_tree(std::uint64_t work) {
@@ -66,7 +75,7 @@ void ChunkRun::mark_runaway(Row row) {
 }
 
 // With everything cut, what is left is bounded by the size of the tree.
-void ChunkRun::ask_to_pause() { must_pause_ = allowance_.cut != Cut::kEverything; }
+void ChunkRun::ask_to_pause() { must_pause_ |= allowance_.cut != Cut::kEverything; }
 
 void ChunkRun::start_counting_steps() {
   if (counts_steps()) return;

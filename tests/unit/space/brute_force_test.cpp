@@ -3,8 +3,10 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <random>
+#include <set>
 #include <thread>
 
 #include "core/engine/snapshot.hpp"
@@ -15,22 +17,28 @@
 namespace brainyard::test {
 namespace {
 
-// Gives every other job to a second thread.
-class TwoThreads final : public Team {
+// Deals the jobs out to its threads in turn.
+class Threads final : public Team {
  public:
-  void share(std::size_t count, const std::function<void(std::size_t, Workspace&)>& job) override {
-    const auto take_from = [&](std::size_t first, Workspace& workspace) {
-      for (std::size_t at = first; at < count; at += 2) job(at, workspace);
-    };
-    const std::jthread other([&] { take_from(1, second_); });
-    take_from(0, first_);
-    ++shared;
+  explicit Threads(std::size_t count) {
+    while (workspaces_.size() < count) workspaces_.emplace_back(workspaces_.size());
   }
 
-  int shared = 0;
+  void share(std::size_t count, const std::function<void(std::size_t, Workspace&)>& job) override {
+    std::vector<std::jthread> threads;
+    threads.reserve(workspaces_.size());
+    for (std::size_t first = 0; first < workspaces_.size(); ++first) {
+      threads.emplace_back([&, first] {
+        for (std::size_t at = first; at < count; at += workspaces_.size()) job(at, workspaces_[first]);
+      });
+    }
+    most_jobs = std::max(most_jobs, count);
+  }
+
+  std::size_t most_jobs = 0;
 
  private:
-  Workspace first_{0}, second_{1};
+  std::deque<Workspace> workspaces_;
 };
 
 class MovingWorld {
@@ -50,8 +58,10 @@ class MovingWorld {
     const std::string agents = agents_are_things ? R"(, "agents": ["hp"])" : "";
     library_ = library_of({{"a.json", tree},
                            {"b.json", tree},
+                           {"c.json", tree},
+                           {"d.json", tree},
                            {"g.game.json", R"({"space": {"position": "pos")" + agents + "}}"}},
-                          {.workers = 2});
+                          {.workers = 4});
     world_.emplace(library_, 1);
   }
 
@@ -73,6 +83,7 @@ class MovingWorld {
     slept += agents_.size() - output_.report.agents_run;
   }
 
+  std::string snapshot() const { return save_world(*world_); }
   void restore() { world_ = std::move(*restore_world(save_world(*world_), library_).world); }
 
   std::size_t slept = 0;
@@ -104,17 +115,26 @@ class MovingWorld {
              {input_.names.intern("reach"), {Value::number(body.reach)}}}};
   }
 
-  // False if it is to go.
+  // Up to one place along the lattice, or none.
+  Value a_step_from(const Value& pos) {
+    if (pos.is_null()) return pos;
+    std::vector<Value> parts(pos.as_list().begin(), pos.as_list().end());
+    parts[0] = Value::number(parts[0].to_double() + whole_up_to(3) - scale_);
+    return Value::list(std::move(parts));
+  }
+
+  // It jumps anywhere, or takes a step. False if it is to go.
   bool change_body(std::map<std::uint64_t, Body>& bodies, std::uint64_t id) {
     if (bodies.contains(id) && dice_() % 5 == 0) return bodies.erase(id) == 0;
     Body body = random_body();
-    if (bodies.contains(id) && dice_() % 3 == 0) body.pos = bodies[id].pos;
+    if (bodies.contains(id) && dice_() % 3 != 0) body.pos = a_step_from(bodies[id].pos);
     bodies[id] = body;
     return true;
   }
 
   void change_agent(std::uint64_t id) {
-    if (!agents_.contains(id)) input_.spawn.push_back({id, input_.names.intern(id % 2 ? "a" : "b")});
+    if (!agents_.contains(id))
+      input_.spawn.push_back({id, input_.names.intern(std::string(1, "abcd"[id % 4]))});
     change_body(agents_, id) ? input_.columns.push_back(block_of(id, agents_[id]))
                              : input_.despawn.push_back(id);
   }
@@ -170,11 +190,16 @@ TEST(SpaceAgainstBruteForce, AgentsReportEveryChangeNearThemAcrossRestores) {
   }
 }
 
-TEST(SpaceAgainstBruteForce, TheSameHoldsOnTwoThreads) {
-  TwoThreads team;
-  MovingWorld world(7, true, 6000);
-  for (int tick = 0; tick < 10; ++tick) ASSERT_NO_FATAL_FAILURE(world.tick(tick == 0 ? 400 : 10, &team));
-  EXPECT_GT(team.shared, 5);
+TEST(SpaceAgainstBruteForce, TheSameHoldsOnOneTwoAndFourThreadsAndLeavesTheSameWorld) {
+  std::set<std::string> snapshots;
+  for (const std::size_t count : {1, 2, 4}) {
+    Threads team(count);
+    MovingWorld world(7, true, 6000);
+    for (int tick = 0; tick < 6; ++tick) ASSERT_NO_FATAL_FAILURE(world.tick(tick == 0 ? 400 : 15, &team));
+    EXPECT_GE(team.most_jobs, 4);
+    snapshots.insert(world.snapshot());
+  }
+  EXPECT_EQ(snapshots.size(), 1);
 }
 
 }  // namespace
