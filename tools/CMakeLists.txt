@@ -10,6 +10,9 @@ brainyard_embed(brainyard_tools lua_stub_files ${PROJECT_SOURCE_DIR}/scripts/.ty
 # So that the demo also runs outside the checkout.
 file(GLOB demo_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/scripts/*.lua
      ${PROJECT_SOURCE_DIR}/scripts/lib/*.lua ${PROJECT_SOURCE_DIR}/trees/bench/skirmish*.json)
+foreach(tree arena/monster arena/boss fragments/encounter fragments/fight fragments/chase fragments/cast fragments/go_to)
+  list(APPEND demo_files trees/${tree}.json)
+endforeach()
 brainyard_embed(brainyard_tools demo_files ${PROJECT_SOURCE_DIR} trees/monster.json ${demo_files})
 
 # A file named NAME_command.cpp, in any folder here, defines NAME_command() and so adds a command.

@@ -3,7 +3,7 @@ brainyard_add_sources(bench_common common)
 target_link_libraries(bench_common PUBLIC brainyard_base)
 
 add_executable(bench ../support/notation.cpp)
-brainyard_add_sources(bench engine)
+brainyard_add_sources(bench engine libraries)
 target_link_libraries(bench PRIVATE bench_common)
 target_compile_definitions(bench PRIVATE BRAINYARD_CHECKOUT="${PROJECT_SOURCE_DIR}")
 

@@ -135,6 +135,21 @@ class Protocol(ArenaTest):
         wait_for(lambda: server.status()["agents"] == 1000, "the monsters")
         self.assertGreaterEqual(self.close_arena()["players_slain"], 1)
 
+    def test_it_sends_only_positions_and_health_with_wide_ids_and_the_brains_find_the_player(self):
+        self.write("trees/my.game.json", {"space": {"position": "pos"}})
+        bite = command("attack", params={"damage": 1}, bind={"target": "nearest(2) or 0"})
+        self.write("trees/arena/monster.json", tree(bite))
+        server = self.serve()
+        self.arena("--connect", server.address, "--senses", "brains", "--tiles", 1, "--monsters", 1000)
+        attacker = struct.unpack(">I", self.connect().join().next(HIT)[:4])[0]
+        words = "ctl", "inspect", "arena", 10**19 + attacker, "--json", "--admin", server.admin_address
+        self.assertEqual(set(json.loads(self.brainyard(*words).stdout)["vars"]), {"hp", "pos"})
+
+    def test_bosses_are_refused_where_the_game_finds_targets(self):
+        words = "arena", "--players", "127.0.0.1:0", "--senses", "game", "--bosses", 1
+        done = self.brainyard(*words, env={"TMPDIR": str(self.folder)}, status=1)
+        self.assertIn("--senses brains", done.stderr)
+
 
 class Bots(ArenaTest):
     """tests/bench/bots does the same with 10,000 bots for a minute."""

@@ -37,7 +37,7 @@ class Demo(ProjectTest):
         return match
 
     def start_and_find_files(self):
-        self.start()
+        self.start("--bosses", "0")
         tree, scripts = map(Path, self.next_line(r"Edit (\S+) or the Lua in (\S+)").groups())
         self.next_line(r"attack=\d+")
         return tree, next(file for file in scripts.glob("*.lua") if '"attack"' in file.read_text())
@@ -68,6 +68,18 @@ class Demo(ProjectTest):
         done = self.brainyard("demo", "--seconds", 0.05, "--speed", 100)
         self.assertIn("Edit trees/monster.json or the Lua in scripts", done.stdout)
         self.assertRegex(done.stdout, r"total: attack=\d+")
+
+    def test_its_boss_casts_and_is_slain(self):
+        done = self.brainyard("demo", "--seconds", 0.9, "--speed", 100, env={"TMPDIR": str(self.folder)})
+        self.assertRegex(done.stdout, r"total: .* cast=\d+ .* bosses_slain=\d")
+        self.assertNotIn("fault", done.stdout)
+
+    def test_a_copy_of_the_monster_with_no_game_file_is_still_told_its_target(self):
+        for name in "trees/monster.json", "scripts/monster.lua":
+            self.write(name, (REPOSITORY / name).read_text())
+        done = self.brainyard("demo", "--seconds", 0.1, "--speed", 100)
+        self.assertRegex(done.stdout, r"total: attack=\d+ .*damage=[1-9]")
+        self.assertNotIn("fault", done.stdout)
 
     def test_a_folder_that_is_named_must_hold_the_monster(self):
         self.assertIn("trees/monster.json", self.brainyard("demo", "--trees", "trees", status=1).stderr)

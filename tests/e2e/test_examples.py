@@ -15,7 +15,8 @@ class ReleasedCopies(ProjectTest):
     def test_the_first_wolf_and_fragments_pass_their_scenarios(self):
         self.assertIn("14 passed, 0 failed", self.brainyard("test").stdout)
 
-    def test_todays_fragments_can_take_their_place(self):
+    def test_todays_fragments_and_script_can_take_their_place(self):
+        shutil.copy(REPOSITORY / "scripts/threat.lua", self.folder / "scripts")
         for old in (self.folder / "trees/fragments").glob("*.json"):
             if not old.name.endswith(".test.json"):
                 shutil.copy(REPOSITORY / "trees/fragments" / old.name, old)

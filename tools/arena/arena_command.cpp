@@ -22,6 +22,7 @@ class ArenaCommand : public CliCommand {
     settings.address("players", "The port that players connect to", players_);
     settings.count("tiles", "The map is this many tiles of 64 by 32 each way", game_.tiles, 1, 32);
     settings.count("monsters", "How many monsters there are", game_.monsters, 0, 100000);
+    settings.count("bosses", "How many of them are bosses", game_.bosses, 0, 100000);
     settings.count("seed", "Decides where everybody starts and wanders", game_.seed);
     settings.number("seconds", "N", "Closes the arena after this long; 0 runs until Ctrl-C", seconds_);
     settings.number("stall", "SECONDS", "Freezes once for this long, to see whether a load test notices",
@@ -33,6 +34,8 @@ class ArenaCommand : public CliCommand {
                      brains_address_);
     settings.text("token-file", "FILE", "Holds that server's token", token_file_);
     settings.text("world", "NAME", "The monsters' world there", world_);
+    settings.choice("senses", {"auto", "brains", "game"},
+                    "Who finds the monsters' targets; auto is brains if the arena's own trees can", senses_);
     server_.listen.port = server_.admin.port = 0;
     server_.state = "none";
     settings.address("admin", "The admin port of the arena's own server", server_.admin);
@@ -61,8 +64,9 @@ class ArenaCommand : public CliCommand {
     }
     link.addresses = {to_string(brains_address_)};
 
+    const arena::Senses senses = choose_senses(server.has_value());
     arena::Game game(game_);
-    arena::MonsterBrains brains(game, world_, link);
+    arena::MonsterBrains brains(game, senses, world_, link);
     brains.world().on_notice([&server](const game::Notice& notice) {
       static LimitedLog limited;
       if (notice.code == "connected" || (server && notice.code == "resume_lost")) return;
@@ -82,6 +86,14 @@ class ArenaCommand : public CliCommand {
   }
 
  private:
+  // Another server may have only the tree `monster`, unless the user says otherwise.
+  arena::Senses choose_senses(bool own_server) const {
+    const bool can_search = own_server && demo::senses_for(server_.brains.folders) == arena::Senses::kBrains;
+    if (senses_ == "brains" || (senses_ == "auto" && can_search)) return arena::Senses::kBrains;
+    if (game_.bosses > 0) throw std::runtime_error("bosses need the trees in arena/, and --senses brains");
+    return arena::Senses::kGame;
+  }
+
   // Views go out a few in each round, so that they never hold up the answers for long. The game never waits
   // for the brains, and when it has fallen behind it does not catch up.
   void play(arena::Game& game, arena::MonsterBrains& brains, arena::PlayerPort& port) const {
@@ -124,6 +136,7 @@ class ArenaCommand : public CliCommand {
   Address brains_address_;
   std::string token_file_;
   std::string world_ = "arena";
+  std::string senses_ = "auto";
   ServerOptions server_;
   bool folders_given_ = false;
 };

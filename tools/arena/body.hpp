@@ -27,6 +27,7 @@ enum class Doing : std::uint8_t { kStanding, kWalking, kChasing, kFleeing, kAtta
 
 struct Body {
   bool is_alive() const { return hp > 0; }
+  bool is_boss() const { return in_raid && kind == Kind::kMonster; }
 
   BodyId id = 0;
   Kind kind = Kind::kMonster;
@@ -39,6 +40,7 @@ struct Body {
   std::vector<Point> route;  // Last first.
   Micros until = 0;          // When fleeing, attacking or being dead ends, or a chase looks for a new route.
   Micros next_blow = 0;
+  bool in_raid = false;  // A boss, or one of the heroes who hunt it.
   bool has_left = false;
 };
 

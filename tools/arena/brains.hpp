@@ -23,6 +23,11 @@ struct Vec {
   bool operator==(const Vec&) const = default;
 };
 
+struct DamagedEvent {
+  std::uint64_t from = {};
+  double amount = {};
+};
+
 struct WanderCommand {
   std::uint64_t agent = 0;
   std::uint64_t id = 0;  // If not 0, the brain awaits a result.
@@ -30,6 +35,14 @@ struct WanderCommand {
 };
 
 struct MoveToCommand {
+  std::uint64_t agent = 0;
+  std::uint64_t id = 0;  // If not 0, the brain awaits a result.
+  std::optional<std::uint64_t> target = {};
+  std::optional<Vec> place = {};
+  std::optional<double> speed = {};
+};
+
+struct ChaseCommand {
   std::uint64_t agent = 0;
   std::uint64_t id = 0;  // If not 0, the brain awaits a result.
   std::optional<std::uint64_t> target = {};
@@ -48,6 +61,18 @@ struct AttackCommand {
   std::uint64_t id = 0;  // If not 0, the brain awaits a result.
   std::optional<std::uint64_t> target = {};
   std::optional<double> damage = {};
+};
+
+struct CastCommand {
+  std::uint64_t agent = 0;
+  std::uint64_t id = 0;  // If not 0, the brain awaits a result.
+  std::string spell = {};
+  std::optional<std::uint64_t> target = {};
+};
+
+struct RestoreCommand {
+  std::uint64_t agent = 0;
+  std::uint64_t id = 0;  // If not 0, the brain awaits a result.
 };
 
 namespace detail {
@@ -104,8 +129,11 @@ class Handlers {
   virtual ~Handlers() = default;
   virtual void on_wander(const WanderCommand& command) = 0;
   virtual void on_move_to(const MoveToCommand& command) = 0;
+  virtual void on_chase(const ChaseCommand& command) = 0;
   virtual void on_flee(const FleeCommand& command) = 0;
   virtual void on_attack(const AttackCommand& command) = 0;
+  virtual void on_cast(const CastCommand& command) = 0;
+  virtual void on_restore(const RestoreCommand& command) = 0;
   // A brain has withdrawn an awaited command.
   virtual void cancelled(std::uint64_t /*agent*/, std::uint64_t /*id*/) = 0;
 };
@@ -125,8 +153,15 @@ class TypedWorld {
     world_->on("move_to", [&handlers](const ::brainyard::game::Command& from) {
       MoveToCommand command{from.agent, from.id};
       detail::read(from.args["target"], command.target);
+      detail::read(from.args["place"], command.place);
       detail::read(from.args["speed"], command.speed);
       handlers.on_move_to(command);
+    });
+    world_->on("chase", [&handlers](const ::brainyard::game::Command& from) {
+      ChaseCommand command{from.agent, from.id};
+      detail::read(from.args["target"], command.target);
+      detail::read(from.args["speed"], command.speed);
+      handlers.on_chase(command);
     });
     world_->on("flee", [&handlers](const ::brainyard::game::Command& from) {
       FleeCommand command{from.agent, from.id};
@@ -139,6 +174,16 @@ class TypedWorld {
       detail::read(from.args["target"], command.target);
       detail::read(from.args["damage"], command.damage);
       handlers.on_attack(command);
+    });
+    world_->on("cast", [&handlers](const ::brainyard::game::Command& from) {
+      CastCommand command{from.agent, from.id};
+      detail::read(from.args["spell"], command.spell);
+      detail::read(from.args["target"], command.target);
+      handlers.on_cast(command);
+    });
+    world_->on("restore", [&handlers](const ::brainyard::game::Command& from) {
+      RestoreCommand command{from.agent, from.id};
+      handlers.on_restore(command);
     });
     world_->on_cancel([&handlers](std::uint64_t agent, std::uint64_t id) { handlers.cancelled(agent, id); });
   }
@@ -170,6 +215,36 @@ class TypedWorld {
 
   void clear_pos(std::uint64_t agent) {
     static const ::brainyard::game::Key key("pos");
+    world_->set(agent, key, Value());
+  }
+
+  void set_max_hp(std::uint64_t agent, const double& value) {
+    static const ::brainyard::game::Key key("max_hp");
+    world_->set(agent, key, detail::write(value));
+  }
+
+  void overwrite_max_hp(std::uint64_t agent, const double& value) {
+    static const ::brainyard::game::Key key("max_hp");
+    world_->overwrite(agent, key, detail::write(value));
+  }
+
+  void clear_max_hp(std::uint64_t agent) {
+    static const ::brainyard::game::Key key("max_hp");
+    world_->set(agent, key, Value());
+  }
+
+  void set_home(std::uint64_t agent, const Vec& value) {
+    static const ::brainyard::game::Key key("home");
+    world_->set(agent, key, detail::write(value));
+  }
+
+  void overwrite_home(std::uint64_t agent, const Vec& value) {
+    static const ::brainyard::game::Key key("home");
+    world_->overwrite(agent, key, detail::write(value));
+  }
+
+  void clear_home(std::uint64_t agent) {
+    static const ::brainyard::game::Key key("home");
     world_->set(agent, key, Value());
   }
 
@@ -254,11 +329,27 @@ class TypedWorld {
     world_->set_shared("map.walls", Value());
   }
 
+  bool emit_damaged(std::uint64_t agent, const DamagedEvent& value) {
+    return world_->emit_to(agent, "damaged", Value::map({{"from", detail::write(value.from)}, {"amount", detail::write(value.amount)}}));
+  }
+
+  bool emit_damaged_to_group(std::string_view group, const DamagedEvent& value) {
+    return world_->emit_to_group(group, "damaged", Value::map({{"from", detail::write(value.from)}, {"amount", detail::write(value.amount)}}));
+  }
+
+  bool emit_damaged_to_all(const DamagedEvent& value) {
+    return world_->emit("damaged", Value::map({{"from", detail::write(value.from)}, {"amount", detail::write(value.amount)}}));
+  }
+
   void succeed_wander(std::uint64_t agent, std::uint64_t id) {
     world_->result(agent, id, true, {});
   }
 
   void succeed_move_to(std::uint64_t agent, std::uint64_t id) {
+    world_->result(agent, id, true, {});
+  }
+
+  void succeed_chase(std::uint64_t agent, std::uint64_t id) {
     world_->result(agent, id, true, {});
   }
 

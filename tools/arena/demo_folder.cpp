@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
+#include <vector>
 
 #include "base/files/files.hpp"
 #include "core/embedded_file.hpp"
@@ -12,10 +13,20 @@ namespace brainyard {
 std::span<const EmbeddedFile> demo_files();
 
 namespace demo {
+namespace {
+
+// Unlike the checkout's, this game file lists no names, so that an edit can try any action.
+std::vector<EmbeddedFile> files_to_copy() {
+  std::vector<EmbeddedFile> files(demo_files().begin(), demo_files().end());
+  files.push_back({"trees/demo.game.json", R"({"rules": 2, "space": {"position": "pos"}})"});
+  return files;
+}
+
+}  // namespace
 
 DemoFolder::DemoFolder() : path_(std::filesystem::temp_directory_path() / "brainyard-demo-XXXXXX") {
   if (!mkdtemp(path_.data())) throw std::runtime_error("cannot make " + path_ + ": " + last_system_error());
-  for (const EmbeddedFile& file : demo_files())
+  for (const EmbeddedFile& file : files_to_copy())
     write_file_atomically(std::filesystem::path(path_) / file.path, file.content);
 }
 
@@ -25,7 +36,7 @@ DemoFolder::~DemoFolder() {
 }
 
 bool DemoFolder::edited() const {
-  const std::span<const EmbeddedFile> files = demo_files();
+  const std::vector<EmbeddedFile> files = files_to_copy();
   std::error_code error;
   std::size_t found = 0;
   for (std::filesystem::recursive_directory_iterator entry(path_, error), end; !error && entry != end;
@@ -48,6 +59,12 @@ std::unique_ptr<DemoFolder> copy_unless_monster_is_in(ProjectFolders& folders, b
   folders.trees = copy->path() + "/trees";
   folders.scripts = copy->path() + "/scripts";
   return copy;
+}
+
+arena::Senses senses_for(const ProjectFolders& folders) {
+  std::error_code ignored;
+  return std::filesystem::exists(folders.trees + "/arena/monster.json", ignored) ? arena::Senses::kBrains
+                                                                                 : arena::Senses::kGame;
 }
 
 }  // namespace demo

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/project/read_project.hpp"
+#include "tools/arena/senses.hpp"
 
 namespace brainyard::demo {
 
@@ -25,5 +26,8 @@ class DemoFolder {
 
 // If the folders lack the monster's tree, points them at a new copy, or throws if the user named them.
 std::unique_ptr<DemoFolder> copy_unless_monster_is_in(ProjectFolders& folders, bool were_named);
+
+// Senses::kBrains if the folders have the trees for that.
+arena::Senses senses_for(const ProjectFolders& folders);
 
 }  // namespace brainyard::demo

@@ -10,6 +10,9 @@ constexpr BodyId kFirstFoe = 1000000;
 constexpr double kHeroSpeed = 2.5;
 constexpr double kHeroMostDamage = 45;
 constexpr Micros kHeroSwing = 1000000;
+constexpr int kRaidersForABoss = 3;
+constexpr double kSlamReach = 5, kSlamDamage = 30;
+constexpr double kBoulderReach = 30, kBoulderDamage = 60;
 constexpr double kArmsLength = 1.2;
 constexpr double kWanderReach = 12;
 constexpr double kMonsterSenses = 80;  // All of one tile.
@@ -27,6 +30,8 @@ struct Nature {
 const Nature& nature_of(const Body& body) {
   // By Kind.
   static constexpr Nature kNatures[] = {{100, 2, 10, 0, 0}, {100, 6, 5, 500000, 2000000}, {300, 2, 0, 0, 0}};
+  static constexpr Nature kBoss{2000, 3, 0, 0, 8000000}, kRaider{300, 2, 0, 0, 4000000};
+  if (body.in_raid) return body.is_boss() ? kBoss : kRaider;
   return kNatures[static_cast<std::size_t>(body.kind)];
 }
 
@@ -48,6 +53,8 @@ bool follow_route(Body& body, double stride) {
 
 }  // namespace
 
+double full_health_of(const Body& body) { return nature_of(body).hp; }
+
 Game::Game(const GameOptions& options)
     : terrain_(static_cast<int>(options.tiles)),
       random_(options.seed),
@@ -59,12 +66,23 @@ Game::Game(const GameOptions& options)
   for (Body& monster : monsters_) {
     monster.id = monster_list_.size();
     monster_list_.push_back(&monster);
+    monster.in_raid = monster.id + options.bosses >= monsters_.size();
     revive(monster);
     // Some start beside a hero, so that there is a fight to see at once.
     if (monster.id < 2 * options.heroes)
       monster.at = near(foes_[kFirstFoe + monster.id % options.heroes].at, 2);
+    if (monster.is_boss() && options.heroes > 0) add_raiders(monster);
   }
   index_bodies();
+}
+
+void Game::add_raiders(const Body& boss) {
+  for (int count = 0; count < kRaidersForABoss; ++count, ++next_foe_) {
+    Body& raider = foes_[next_foe_] = {.id = next_foe_, .kind = Kind::kHero, .in_raid = true};
+    revive(raider);
+    raider.at = near(boss.at, 8);
+    boss_of_raider_[raider.id] = boss.id;
+  }
 }
 
 Point Game::anywhere() {
@@ -91,7 +109,10 @@ Body* Game::find_living(BodyId id) {
   return body && body->is_alive() ? body : nullptr;
 }
 
-void Game::revive(Body& body) { body = {body.id, body.kind, anywhere(), nature_of(body).hp}; }
+void Game::revive(Body& body) {
+  body = {
+      .id = body.id, .kind = body.kind, .at = anywhere(), .hp = nature_of(body).hp, .in_raid = body.in_raid};
+}
 
 Body& Game::add_player() {
   Body& player = foes_[next_foe_] = {next_foe_, Kind::kPlayer};
@@ -142,9 +163,12 @@ void Game::play(Body& body) {
   }
 }
 
-// A hero fights the nearest monster in reach, or else goes looking for one.
+// A hero fights the nearest monster in reach, or else goes looking for one. A raider's boss comes first.
 void Game::play_hero(Body& hero) {
-  if (Body* monster = monster_index_.nearest(hero.at, nature_of(hero).reach)) {
+  Body* boss = hero.in_raid ? find_living(boss_of_raider_.at(hero.id)) : nullptr;
+  if (boss && distance_between(hero.at, boss->at) > nature_of(hero).reach) {
+    if (hero.doing != Doing::kChasing) chase(hero, boss->id, kHeroSpeed, 0);
+  } else if (Body* monster = boss ? boss : monster_index_.nearest(hero.at, nature_of(hero).reach)) {
     stop(hero);
     if (time_ % kHeroSwing == 0)
       wound(*monster, hero, std::uniform_real_distribution(0.0, kHeroMostDamage)(random_));
@@ -243,6 +267,28 @@ Outcome Game::attack(Body& body, BodyId target, double damage, Order order) {
   return Outcome::kStarted;
 }
 
+Outcome Game::slam(const Body& monster) {
+  if (!monster.is_alive()) return Outcome::kDead;
+  foe_index_.for_each_near(monster.at, kSlamReach,
+                           [&](Body& foe, double) { wound(foe, monster, kSlamDamage); });
+  return Outcome::kDone;
+}
+
+Outcome Game::throw_boulder(const Body& monster, BodyId target) {
+  if (!monster.is_alive()) return Outcome::kDead;
+  Body* victim = find_living(target);
+  if (!victim || victim == &monster) return Outcome::kNoTarget;
+  if (distance_between(monster.at, victim->at) > kBoulderReach) return Outcome::kOutOfReach;
+  wound(*victim, monster, kBoulderDamage);
+  return Outcome::kDone;
+}
+
+Outcome Game::restore(Body& body) {
+  if (!body.is_alive()) return Outcome::kDead;
+  body.hp = nature_of(body).hp;
+  return Outcome::kDone;
+}
+
 void Game::wound(Body& victim, const Body& attacker, double damage) {
   victim.hp = std::max(victim.hp - damage, 0.0);
   if (victim.kind != Kind::kMonster) score_.damage += damage;
@@ -251,6 +297,7 @@ void Game::wound(Body& victim, const Body& attacker, double damage) {
   ++(victim.kind == Kind::kMonster ? score_.monsters_slain
      : victim.kind == Kind::kHero  ? score_.heroes_slain
                                    : score_.players_slain);
+  score_.bosses_slain += victim.is_boss();
   end_order(victim, Outcome::kDead);
   victim.until = time_ + nature_of(victim).dead_for;
   happenings_.push_back({Happening::Type::kDied, victim.kind, victim.id, attacker.id});

@@ -15,6 +15,7 @@ struct GameOptions {
   std::uint64_t tiles = 1;
   std::uint64_t monsters = 16;
   std::uint64_t heroes = 0;  // They need a monster to hunt.
+  std::uint64_t bosses = 0;  // The last of the monsters. Where there are heroes, three more hunt each.
   std::uint64_t seed = 1;
 };
 
@@ -35,7 +36,10 @@ struct Score {
   std::uint64_t heroes_slain = 0;
   std::uint64_t players_slain = 0;
   std::uint64_t monsters_slain = 0;
+  std::uint64_t bosses_slain = 0;  // They count as monsters too.
 };
+
+double full_health_of(const Body& body);
 
 class Game {
  public:
@@ -59,6 +63,11 @@ class Game {
   Outcome attack(Body& body, BodyId target, double damage, Order order);
   void stop(Body& body);
 
+  // These take no time, and interrupt nothing.
+  Outcome slam(const Body& monster);
+  Outcome throw_boulder(const Body& monster, BodyId target);
+  static Outcome restore(Body& body);
+
   // The nearest hero or player that a monster senses, walls or not.
   const Body* nearest_foe(const Body& monster) const;
   bool sees(const Body& body, const Body& other) const;
@@ -78,6 +87,7 @@ class Game {
   Body* find_living(BodyId id);
   void revive(Body& body);
   void play(Body& body);
+  void add_raiders(const Body& boss);
   void play_hero(Body& hero);
   void begin(Body& body, Doing doing, double speed, Order order);
   void end_order(Body& body, Outcome outcome);
@@ -92,6 +102,7 @@ class Game {
   std::vector<Body> monsters_;  // A monster's id is its index.
   std::map<BodyId, Body> foes_;
   BodyId next_foe_;
+  std::map<BodyId, BodyId> boss_of_raider_;
   std::vector<Body*> monster_list_;
   std::vector<Body*> foe_list_;
   BodyIndex monster_index_;

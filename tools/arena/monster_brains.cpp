@@ -3,7 +3,8 @@
 namespace brainyard::arena {
 namespace {
 
-constexpr std::string_view kMonsterTree = "monster";
+// Ids need all 64 bits, as a real game's do. These can still be read at a glance.
+constexpr std::uint64_t kFirstWideId = 10'000'000'000'000'000'000U;
 // For commands that give none.
 constexpr double kUsualSpeed = 2;
 constexpr double kUsualDamage = 10;
@@ -22,15 +23,29 @@ brains::Vec position_of(const Body& body) { return {hundredths(body.at.x), hundr
 
 }  // namespace
 
-MonsterBrains::MonsterBrains(Game& game, std::string_view world_name, const game::Options& options)
-    : game_(game), world_(world_name, options) {
+MonsterBrains::MonsterBrains(Game& game, Senses senses, std::string_view world_name,
+                             const game::Options& options)
+    : game_(game),
+      senses_(senses),
+      first_id_(senses == Senses::kBrains ? kFirstWideId : 0),
+      world_(world_name, options) {
   typed_.handle(*this);
   // An action that the arena does not know succeeds at once, so that any tree can be tried.
   world_.on_command([this](const game::Command& command) {
     obey(command.action, command, [](Body&) { return Outcome::kDone; });
   });
   describe_map();
-  for (const Body& monster : game_.monsters()) world_.spawn(monster.id, kMonsterTree);
+  for (const Body& monster : game_.monsters()) spawn(monster);
+}
+
+void MonsterBrains::spawn(const Body& monster) {
+  const game::AgentId agent = brains_id(monster.id);
+  world_.spawn(agent, senses_ == Senses::kGame ? "monster"
+                      : monster.is_boss()      ? "arena/boss"
+                                               : "arena/monster");
+  if (!monster.is_boss()) return;
+  typed_.set_max_hp(agent, full_health_of(monster));
+  typed_.set_home(agent, position_of(monster));
 }
 
 // The console's map draws these.
@@ -46,48 +61,68 @@ void MonsterBrains::describe_map() {
 
 void MonsterBrains::perceive(std::span<const Happening> happenings) {
   for (const Happening& happening : happenings) hear(happening);
+  send_bodies();
+  if (senses_ == Senses::kBrains) return;
+  for (const Body& monster : game_.monsters()) send_target_of(monster);
+}
+
+void MonsterBrains::send_bodies() {
   for (const Body& monster : game_.monsters()) {
-    const Body* foe = game_.nearest_foe(monster);
-    typed_.set_hp(monster.id, std::ceil(monster.hp));
-    typed_.set_pos(monster.id, position_of(monster));
-    if (foe) {
-      typed_.set_target(monster.id, foe->id);
-      typed_.set_dist(monster.id, hundredths(distance_between(monster.at, foe->at)));
-    } else {
-      typed_.clear_target(monster.id);
-      typed_.clear_dist(monster.id);
-    }
-    typed_.set_visible(monster.id, foe && game_.sees(monster, *foe));
+    typed_.set_hp(brains_id(monster.id), std::ceil(monster.hp));
+    typed_.set_pos(brains_id(monster.id), position_of(monster));
   }
   for (const Body* foe : game_.foes()) {
-    typed_.set_entity_hp(foe->id, std::ceil(foe->hp));
-    typed_.set_entity_pos(foe->id, position_of(*foe));
+    typed_.set_entity_hp(brains_id(foe->id), std::ceil(foe->hp));
+    typed_.set_entity_pos(brains_id(foe->id), position_of(*foe));
   }
 }
 
+void MonsterBrains::send_target_of(const Body& monster) {
+  const game::AgentId agent = brains_id(monster.id);
+  const Body* foe = game_.nearest_foe(monster);
+  if (foe) {
+    typed_.set_target(agent, brains_id(foe->id));
+    typed_.set_dist(agent, hundredths(distance_between(monster.at, foe->at)));
+  } else {
+    typed_.clear_target(agent);
+    typed_.clear_dist(agent);
+  }
+  typed_.set_visible(agent, foe && game_.sees(monster, *foe));
+}
+
 void MonsterBrains::hear(const Happening& happening) {
-  if (happening.type == Happening::Type::kLeft) world_.forget(happening.body);
+  const std::uint64_t id = brains_id(happening.body);
+  if (happening.type == Happening::Type::kLeft) world_.forget(id);
   if (happening.kind != Kind::kMonster) return;
   if (happening.type == Happening::Type::kOrderEnded)
-    world_.result(happening.body, happening.order, happening.outcome == Outcome::kDone);
+    world_.result(id, happening.order, happening.outcome == Outcome::kDone);
+  if (happening.type == Happening::Type::kHit && senses_ == Senses::kBrains)
+    typed_.emit_damaged(id, {brains_id(happening.attacker), hundredths(happening.damage)});
   if (happening.type == Happening::Type::kRespawned) {
-    world_.despawn(happening.body);
-    world_.spawn(happening.body, kMonsterTree);
+    world_.despawn(id);
+    spawn(game_.monsters()[happening.body]);
   }
+}
+
+Body* MonsterBrains::monster_of(game::AgentId agent) const {
+  return agent - first_id_ < game_.monsters().size() ? &game_.monsters()[agent - first_id_] : nullptr;
 }
 
 template <class AnyCommand, class Start>
 void MonsterBrains::obey(std::string_view action, const AnyCommand& command, Start start) {
-  if (command.agent >= game_.monsters().size()) return;
+  Body* monster = monster_of(command.agent);
+  if (!monster) return;
   const bool named = commands_.size() < kTalliedActions || commands_.contains(action);
   ++commands_[std::string(named ? action : "other")];
-  const Outcome outcome = start(game_.monsters()[command.agent]);
+  // Trees written for Senses::kGame expect these to be only counted.
+  const bool is_new = action == "chase" || action == "cast" || action == "restore";
+  const Outcome outcome = is_new && senses_ == Senses::kGame ? Outcome::kDone : start(*monster);
   if (outcome != Outcome::kStarted && command.id != 0)
     world_.result(command.agent, command.id, outcome == Outcome::kDone);
 }
 
-BodyId MonsterBrains::target_of(const Body& monster, std::optional<BodyId> given) const {
-  if (given) return *given;
+BodyId MonsterBrains::target_of(const Body& monster, std::optional<game::EntityId> given) const {
+  if (given) return *given - first_id_;
   const Body* nearest = game_.nearest_foe(monster);
   return nearest ? nearest->id : UINT64_MAX;
 }
@@ -99,9 +134,29 @@ void MonsterBrains::on_wander(const brains::WanderCommand& command) {
 
 void MonsterBrains::on_move_to(const brains::MoveToCommand& command) {
   obey("move_to", command, [&](Body& monster) {
+    const double speed = bounded(command.speed, kUsualSpeed);
+    if (command.place && senses_ == Senses::kBrains)
+      return game_.walk_to(monster, {command.place->x, command.place->y}, speed, command.id);
+    return game_.chase(monster, target_of(monster, command.target), speed, command.id);
+  });
+}
+
+void MonsterBrains::on_chase(const brains::ChaseCommand& command) {
+  obey("chase", command, [&](Body& monster) {
     return game_.chase(monster, target_of(monster, command.target), bounded(command.speed, kUsualSpeed),
                        command.id);
   });
+}
+
+void MonsterBrains::on_cast(const brains::CastCommand& command) {
+  obey("cast", command, [&](const Body& monster) {
+    if (command.spell == "boulder") return game_.throw_boulder(monster, target_of(monster, command.target));
+    return command.spell == "slam" ? game_.slam(monster) : Outcome::kDone;
+  });
+}
+
+void MonsterBrains::on_restore(const brains::RestoreCommand& command) {
+  obey("restore", command, Game::restore);
 }
 
 void MonsterBrains::on_flee(const brains::FleeCommand& command) {
@@ -119,11 +174,10 @@ void MonsterBrains::on_attack(const brains::AttackCommand& command) {
 }
 
 void MonsterBrains::cancelled(game::AgentId agent, game::CommandId id) {
-  if (agent >= game_.monsters().size()) return;
-  Body& monster = game_.monsters()[agent];
-  if (monster.order != id) return;
-  monster.order = 0;
-  game_.stop(monster);
+  Body* monster = monster_of(agent);
+  if (!monster || monster->order != id) return;
+  monster->order = 0;
+  game_.stop(*monster);
 }
 
 }  // namespace brainyard::arena

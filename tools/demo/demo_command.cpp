@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
@@ -20,6 +21,7 @@ class DemoCommand : public CliCommand {
     options_.state = "none";
     settings.number("seconds", "N", "Ends the demo after this long; 0 runs until Ctrl-C", seconds_);
     settings.count("monsters", "How many monsters there are", monsters_, 1, 100000);
+    settings.count("bosses", "How many of them are bosses, each with heroes to fight", bosses_, 0, 1000);
     settings.number("speed", "N", "Seconds of game time in each real one", speed_, 0.1, 100);
     settings.count("seed", "Decides where everybody starts and wanders", seed_);
     settings.address("listen", "The server's port for games", options_.listen);
@@ -52,9 +54,11 @@ class DemoCommand : public CliCommand {
     demo::DemoStatus status{folders.trees + "/monster.json", folders.scripts, address + ", admin " + admin,
                             admin + "/"};
 
-    arena::Game game({.monsters = monsters_, .heroes = 2, .seed = seed_});
+    const arena::Senses senses = demo::senses_for(folders);
+    const std::uint64_t bosses = senses == arena::Senses::kBrains ? std::min(bosses_, monsters_ - 1) : 0;
+    arena::Game game({.monsters = monsters_, .heroes = 2, .bosses = bosses, .seed = seed_});
     arena::MonsterBrains brains(
-        game, "arena",
+        game, senses, "arena",
         {.addresses = {address}, .seed = seed_, .timeout = std::chrono::minutes(1), .buffer_bytes = 0});
     brains.world().on_notice([&status](const game::Notice& notice) {
       if (notice.code == "errors_left_out")
@@ -98,6 +102,7 @@ class DemoCommand : public CliCommand {
   double seconds_ = 0;
   double speed_ = 1;
   std::uint64_t monsters_ = 16;
+  std::uint64_t bosses_ = 1;
   std::uint64_t seed_ = 1;
   bool folders_given_ = false;
 };

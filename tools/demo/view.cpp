@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdlib>
 
 #include "core/value/utf8.hpp"
@@ -59,12 +60,20 @@ struct Look {
 constexpr int kPlain = 0, kRed = 91, kGreen = 32, kYellow = 33, kMagenta = 35, kCyan = 96, kGrey = 90;
 constexpr Look kWallLook{'#', kGrey, "walls"};
 constexpr Look kHeroLook{'@', kCyan, "heroes"};
+constexpr Look kBossLook{'B', kRed, "boss"};
 // By Doing.
 constexpr Look kMonsterLooks[] = {{'m', kPlain, "standing"},
                                   {'w', kGreen, "wandering"},
                                   {'c', kYellow, "chasing"},
                                   {'f', kMagenta, "fleeing"},
                                   {'A', kRed, "attacking"}};
+
+std::string health_bar(const arena::Body& boss) {
+  constexpr int kWidth = 40;
+  const double share = boss.hp / arena::full_health_of(boss);
+  const std::string filled(static_cast<std::size_t>(std::ceil(share * kWidth)), '=');
+  return fmt::format("{} {} [{:<{}}] {:.0f}%", kBossLook.letter, kBossLook.name, filled, kWidth, share * 100);
+}
 
 // Draws each frame over the last, and leaves the terminal's modes as they were.
 class TerminalView : public View {
@@ -110,9 +119,15 @@ class TerminalView : public View {
         for (int x = wall.x; x < wall.x + wall.width; ++x) place({x + 0.5, y + 0.5}, kWallLook);
       }
     }
-    for (const arena::Body& monster : game.monsters())
-      place(monster.at, kMonsterLooks[static_cast<std::size_t>(monster.doing)]);
-    for (const arena::Body* hero : game.foes()) place(hero->at, kHeroLook);
+    for (const arena::Body& monster : game.monsters()) {
+      if (!monster.is_boss()) place(monster.at, kMonsterLooks[static_cast<std::size_t>(monster.doing)]);
+    }
+    for (const arena::Body* hero : game.foes()) {
+      if (hero->is_alive()) place(hero->at, kHeroLook);
+    }
+    for (const arena::Body& monster : game.monsters()) {
+      if (monster.is_boss() && monster.is_alive()) place(monster.at, kBossLook);
+    }
 
     const std::string edge = "+" + std::string(width, '-') + "+";
     std::vector<std::string> lines{edge};
@@ -142,6 +157,8 @@ class TerminalView : public View {
     constexpr std::size_t kShownProblems = 3;
     std::vector<std::string> lines;
     const auto add = [&](int colour, std::string_view text) { wrap(colour, printable(text), lines); };
+    if (const arena::Body& last = game.monsters().back(); last.is_boss())
+      add(kBossLook.colour, health_bar(last));
     add(kPlain, describe_tally(status.tally));
     add(kPlain, fmt::format("{:.0f} s, {:.2f} ms a tick, {}", seconds_from_micros(game.time()),
                             status.round_trip_ms, status.server));
@@ -192,9 +209,11 @@ std::string describe_tally(const Tally& tally, const Tally& earlier) {
     const std::uint64_t since = count - (before == earlier.commands.end() ? 0 : before->second);
     if (since > 0) text += fmt::format("{}={} ", printable(action), since);
   }
-  return text + fmt::format("damage={:.0f} heroes_slain={} monsters_slain={}", tally.damage - earlier.damage,
-                            tally.heroes_slain - earlier.heroes_slain,
-                            tally.monsters_slain - earlier.monsters_slain);
+  text +=
+      fmt::format("damage={:.0f} heroes_slain={} monsters_slain={}", tally.damage - earlier.damage,
+                  tally.heroes_slain - earlier.heroes_slain, tally.monsters_slain - earlier.monsters_slain);
+  const std::uint64_t bosses = tally.bosses_slain - earlier.bosses_slain;
+  return bosses == 0 ? text : text + fmt::format(" bosses_slain={}", bosses);
 }
 
 std::string printable(std::string_view text) {

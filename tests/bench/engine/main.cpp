@@ -25,6 +25,10 @@ ProjectFiles skirmish_files(const std::string& tree) {
 std::shared_ptr<const Library> load(const ProjectFiles& files, std::size_t workers) {
   LoadOptions options;
   options.workers = workers;
+  return load(files, options);
+}
+
+std::shared_ptr<const Library> load(const ProjectFiles& files, const LoadOptions& options) {
   const LoadResult result = load_library(files, options);
   if (result.library) return result.library;
   std::string problems = "the brains do not load";
@@ -76,6 +80,10 @@ int main(int count, char** arguments) {
       {"snapshot", snapshot_workload},
       {"growth", growth_workload},
       {"runaways", runaways_workload},
+      {"melee", melee_workload},
+      {"melee-corner", melee_corner_workload},
+      {"melee-tenfold", melee_tenfold_workload},
+      {"wild", wild_workload},
   };
   return run_workloads({arguments, arguments + count}, kWorkloads);
 }

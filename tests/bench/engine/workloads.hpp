@@ -24,11 +24,16 @@ Figures growth_workload(const Options& options);
 Figures runaways_workload(const Options& options);
 Figures reload_workload(const Options& options);
 Figures snapshot_workload(const Options& options);
+Figures melee_workload(const Options& options);
+Figures melee_corner_workload(const Options& options);
+Figures melee_tenfold_workload(const Options& options);
+Figures wild_workload(const Options& options);
 
 ProjectFiles skirmish_files(const std::string& tree);
 std::string read_checkout_file(const std::string& path);
 // Throws std::runtime_error if the files have errors.
 std::shared_ptr<const Library> load(const ProjectFiles& files, std::size_t workers = 1);
+std::shared_ptr<const Library> load(const ProjectFiles& files, const LoadOptions& options);
 // What is allocated and touched, once free memory has been given back.
 double resident_bytes();
 

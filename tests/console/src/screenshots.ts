@@ -58,7 +58,7 @@ try {
   const demo = await start(owner, "demo", { "trees/世界首领.json": largeTree() }, "--speed", "2");
   const raid = encodeURIComponent("黑石山");
   await shoot("overview", demo, "", () => pause(9000));
-  await shoot("debugger", demo, "#/debugger?agent=3", async (page) => {
+  await shoot("debugger", demo, "#/debugger?agent=10000000000000000003", async (page) => {
     await pause(7000);
     await withStatus(page, 14, "running").waitFor();
     await button(page, "Pause view").click();

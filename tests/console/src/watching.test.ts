@@ -37,15 +37,16 @@ test("in the demo, an agent is found, watched, given a new tree, and rolled back
   await page.getByRole("img", { name: "A map of 16 agents" }).waitFor();
 
   await goTo(page, "Debugger");
-  await page.getByLabel("Id", { exact: true }).fill("3");
+  await page.getByLabel("Id", { exact: true }).fill("10000000000000000003");
   await page.getByText("1 agent", { exact: true }).waitFor();
-  await page.getByRole("link", { name: "Agent 3", exact: true }).click();
+  await page.getByRole("link", { name: "Agent 10000000000000000003", exact: true }).click();
   const running = page.locator("[role=treeitem][data-status=running]:not([aria-expanded])");
   await withStatus(page, 15, "running").waitFor();
   await withStatus(page, 15, "running").waitFor({ state: "detached" });
 
   await page.getByRole("link", { name: "Edit tree" }).click();
-  await page.getByRole("heading", { name: "monster.json" }).waitFor();
+  await card(page, 104).click();
+  await page.getByRole("link", { name: "Open the subtree" }).click();
   const before = demo.read("trees/monster.json");
   await card(page, 1).click();
   await page.keyboard.press("a");
