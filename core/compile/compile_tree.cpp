@@ -282,6 +282,8 @@ class TreeCompiler final : NodeBuilder, VariableBinder {
     return static_cast<VariableHandle>(program_->variables.size() - 1);
   }
 
+  VariableHandle bind_fact(std::string_view key) override { return context_.keys.intern(key); }
+
   std::optional<TableRows> table(std::string_view name) const override {
     const GameTable* found = context_.game ? context_.game->tables.find(name) : nullptr;
     return found ? std::optional(TableRows{found->rows, found->grouped}) : std::nullopt;

@@ -141,6 +141,11 @@ class Agent {
   }
   // In the nearest scope; with none, like set().
   bool set_local(std::string_view key, Value value) const;
+  // An entity's fact, or that of an agent that the game file makes a thing. The key's slot spares a look-up.
+  const Value& entity(EntityId id, std::string_view key, Slot slot = kNoSlot) const {
+    if (run_.program.watches_entities) run_.chunk.entity_reads.note(row_, id, run_.chunk.capacity());
+    return run_.world.entity(id, key, slot);
+  }
   // Nothing after a fault, which has been reported.
   std::optional<Value> evaluate(const Expression& expression) const;
   // With `it` as the candidate. Unset after a fault, which is not reported.

@@ -61,25 +61,36 @@ bool Agent::count_send() const {
   }
   if (!names_are_text)
     report(ErrorCode::kScriptError, "the name of a command or argument is not valid UTF-8");
-  return names_are_text &&
-         (bytes * price::kCommandByte <= price::kCommand || spend(bytes * price::kCommandByte));
+  return names_are_text && (bytes <= price::kBytesInACommand || spend(bytes * price::kCommandByte));
 }
 
 [[gnu::always_inline]] inline bool Agent::may_send(Word action, std::span<const Argument> arguments) const {
-  const Word known = run_.world.library->words->size();
-  bool plain = action < known;
-  for (const Argument& argument : arguments)
-    plain &= argument.name < known && __builtin_isfinite(argument.value.as_number());
-  return (plain || check_names_and_values(action, arguments)) && count_send();
+  const NameTable& words = *run_.world.library->words;
+  bool known = action < words.size(), numbers = true;
+  for (const Argument& argument : arguments) {
+    known &= argument.name < words.size();
+    numbers &= __builtin_isfinite(argument.value.as_number());
+  }
+  const auto is_small = [&] {
+    std::uint64_t bytes = words[action].size();
+    for (const Argument& argument : arguments) {
+      if (argument.value.is_counted() || !argument.value.is_sendable()) return false;
+      bytes += words[argument.name].size() + sizeof(Value) + argument.value.bytes();
+    }
+    return bytes <= std::min(price::kBytesInACommand, run_.limits.blackboard_bytes);
+  };
+  return ((known && (numbers || is_small())) || check_names_and_values(action, arguments)) && count_send();
 }
 
 [[gnu::always_inline]] inline std::uint32_t Agent::add_detail(CommandId id,
                                                               std::span<const Argument> arguments) const {
   if (id == 0 && arguments.empty()) return 0;
   CommandBatch& batch = run_.batch;
-  batch.details.push_back(
-      {id, static_cast<std::uint32_t>(batch.arguments.size()), static_cast<std::uint32_t>(arguments.size())});
-  for (const Argument& argument : arguments) batch.arguments.push_back(argument);
+  const auto first = static_cast<std::uint32_t>(batch.arguments.size());
+  for (const Argument& argument : arguments)
+    batch.arguments.push_back({argument.name, batch.store.copy(argument.value)});
+  if (const std::uint32_t detail = id == 0 ? short_detail(first, arguments.size()) : 0) return detail;
+  batch.details.push_back({id, first, static_cast<std::uint32_t>(arguments.size())});
   return static_cast<std::uint32_t>(batch.details.size());
 }
 

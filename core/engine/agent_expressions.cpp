@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "core/engine/agent.hpp"
+#include "core/engine/chunk_environment.hpp"
 #include "core/engine/probe.hpp"
 #include "core/engine/search.hpp"
 
@@ -18,8 +19,9 @@ class AgentEnvironment final : public Environment {
     if (value.is_boxed()) agent_.charge_if_looping(price::of(value) / 32);
     return value;
   }
-  const Value& entity(std::uint64_t id, std::string_view key) override {
-    return agent_.run().world.entity(id, key);
+  const Value& entity(std::uint64_t id, std::string_view key) override { return agent_.entity(id, key); }
+  const Value& fact(std::uint64_t id, const BoundKey& key) override {
+    return agent_.entity(id, key.text, key.handle);
   }
   bool has_event(std::string_view name) override { return agent_.find_event(name) != nullptr; }
   double random() override { return agent_.random(); }
@@ -29,6 +31,13 @@ class AgentEnvironment final : public Environment {
     if (!point || find_things(agent_, *point, radius, found)) return;
     found.clear();
     out_of_work_ = true;
+  }
+  std::optional<NearThing> find_nearest(const Value& centre, bool own, double radius,
+                                        NearFilter& filter) override {
+    const std::optional<Position3> point = own ? position_of(agent_, centre) : finite_point(centre);
+    std::optional<NearThing> nearest;
+    if (point && !find_nearest_thing(agent_, *point, radius, filter, nearest)) out_of_work_ = true;
+    return nearest;
   }
   Value self() override { return Value::unsigned_integer(agent_.id()); }
   Value now() override { return Value::number(seconds_from_micros(agent_.now())); }
@@ -43,25 +52,6 @@ class AgentEnvironment final : public Environment {
  private:
   Agent agent_;
   bool out_of_work_ = false;
-};
-
-class ChunkEnvironment final : public ColumnEnvironment {
- public:
-  explicit ChunkEnvironment(const ChunkRun& run) : run_(run) {}
-
-  const Value* column(VariableHandle handle) override {
-    const Variable& variable = run_.program.variables[handle];
-    if (variable.place == Variable::Place::kAgent) return run_.chunk.vars[variable.slot];
-    return variable.place == Variable::Place::kLocal ? run_.chunk.cells[variable.index] : nullptr;
-  }
-
-  bool may_fall_back(VariableHandle handle) override {
-    const Variable& variable = run_.program.variables[handle];
-    return variable.place != Variable::Place::kLocal && !run_.world.shared_at(variable.slot).is_null();
-  }
-
- private:
-  const ChunkRun& run_;
 };
 
 // For one row, setting up the columns costs more than the branches that they save.
@@ -125,7 +115,7 @@ RowSet rows_where(const Expression& condition, const Node& node, std::span<const
   std::array<Row, Queues::kBufferRows> yes, no;
   RowPartition parts{yes.data(), no.data(), run.workspace.spare_rows.data()};
   if (is_worth_partitioning(condition, rows, run)) {
-    ChunkEnvironment environment(run);
+    ChunkEnvironment environment(run, node);
     condition.partition(environment, rows, parts);
     rows = {parts.undecided, parts.undecided_count};
   }
@@ -138,7 +128,7 @@ void route_by_condition(const Expression& condition, const Node& node, std::span
     run.queues.route(rows, [&](Row row) { return holds_for(Agent(run, node, row), condition) ? yes : no; });
     return;
   }
-  ChunkEnvironment environment(run);
+  ChunkEnvironment environment(run, node);
   RowPartition parts{run.queues.tail(yes), run.queues.tail(no), run.workspace.spare_rows.data()};
   condition.partition(environment, rows, parts);
   if (parts.undecided_count != 0) {

@@ -45,7 +45,7 @@ bool Agent::store(ValueCell cell, Value value) const {
   if ((old.is_boxed() || value.is_boxed()) &&
       !replace_bytes(old.footprint(), value.footprint(), "a node's memory"))
     return false;
-  run_.chunk.cells.writable(cell.index)[row_] = std::move(value);
+  run_.chunk.cells.put(cell.index, row_, value);
   return true;
 }
 
@@ -135,7 +135,8 @@ bool Agent::set_local(std::string_view key, Value value) const {
 }
 
 bool Agent::set_in_scope(ValueCell cell, Slot slot, Value value) const {
-  if (run_.program.watches(slot) && value.bits() != (*this)[cell].bits()) stay_awake();
+  const Value& old = (*this)[cell];
+  if (run_.program.watches(slot) && (old.is_view() ? value != old : value.bits() != old.bits())) stay_awake();
   return store(cell, std::move(value));
 }
 
@@ -181,14 +182,14 @@ bool Agent::append_in_place(const Variable& variable, const Value& item) const {
   if (!in_blackboard &&
       std::none_of(chunk.cells.allocated().begin(), chunk.cells.allocated().end(), holds_it))
     return false;
-  AgentExtras* const extras = in_blackboard ? &run_.chunk.extras(row_) : nullptr;
+  std::uint32_t* const counted = in_blackboard ? run_.chunk.variable_bytes() + row_ : nullptr;
   const std::uint64_t more = sizeof item + item.bytes();
-  const std::uint64_t held = extras ? extras->boxed_bytes + extras->unslotted.bytes() : list.bytes();
+  const std::uint64_t held = counted ? *counted : list.bytes();
   if (item.depth() >= run_.limits.value_depth || held + more > run_.limits.blackboard_bytes ||
       !run_.replace_bytes(0, sizeof item + item.footprint())) {
     return false;
   }
-  if (extras) extras->boxed_bytes += more;
+  if (counted) *counted += more;
   const_cast<Value&>(list).append(item);
   if (run_.program.watches(variable.slot)) stay_awake();
   return true;

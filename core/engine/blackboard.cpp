@@ -8,20 +8,24 @@ Variables::Outcome write_boxed_or_unslotted(Chunk& chunk, Row row, Slot slot, st
                                             const Value& value, const Limits& limits, ByteRoom& room) {
   if (slot == kNoSlot) {
     if (value.is_null() && !chunk.find_extras(row)) return Variables::Outcome::kUnchanged;
-    AgentExtras& extras = chunk.extras(row);
-    return extras.unslotted.set(
-        key, value, limits.blackboard_bytes - std::min(extras.boxed_bytes, limits.blackboard_bytes), room);
+    std::uint32_t& held = chunk.variable_bytes()[row];
+    Variables& unslotted = chunk.extras(row).unslotted;
+    const std::uint64_t in_columns = held - unslotted.bytes();
+    const Variables::Outcome outcome = unslotted.set(
+        key, value, limits.blackboard_bytes - std::min(in_columns, limits.blackboard_bytes), room);
+    held = static_cast<std::uint32_t>(in_columns + unslotted.bytes());
+    return outcome;
   }
   const Value& old = chunk.vars[slot][row];
-  if (old.type() == value.type() && old == value) return Variables::Outcome::kUnchanged;
-  if (value.bytes() > old.bytes()) {
-    const AgentExtras& extras = chunk.extras(row);
-    if (extras.boxed_bytes - old.bytes() + value.bytes() + extras.unslotted.bytes() > limits.blackboard_bytes)
-      return Variables::Outcome::kTooLarge;
-  }
+  if (old.is_view() && old.shape() == value.shape())
+    return overwrite_view(old, value) ? Variables::Outcome::kChanged : Variables::Outcome::kUnchanged;
+  if (old.bits() >> 48 == value.bits() >> 48 && old == value) return Variables::Outcome::kUnchanged;
+  std::uint32_t& held = chunk.variable_bytes()[row];
+  const std::uint64_t bytes = held - old.bytes() + value.bytes();
+  if (bytes > held && bytes > limits.blackboard_bytes) return Variables::Outcome::kTooLarge;
   if (!room.replace(old.footprint(), value.footprint())) return Variables::Outcome::kNoRoom;
-  if (value.bytes() != old.bytes()) chunk.extras(row).boxed_bytes += value.bytes() - old.bytes();
-  chunk.vars.writable(slot)[row] = value;
+  chunk.vars.put(slot, row, value);
+  held = static_cast<std::uint32_t>(bytes);
   return Variables::Outcome::kChanged;
 }
 
@@ -34,8 +38,8 @@ void move_into_slots(Chunk& chunk, const WorldFacts& world) {
       const auto& entry = *next++;
       const Slot slot = world.find_slot(entry.first);
       if (slot == kNoSlot) continue;
-      chunk.vars.writable(slot)[row] = entry.second;
-      extras->boxed_bytes += entry.second.bytes();
+      chunk.vars.put(slot, row, entry.second);
+      chunk.variable_bytes()[row] -= Variables::cost(entry.first, entry.second) - entry.second.bytes();
       extras->unslotted.set(world.key_of(slot), {});
     }
   });
@@ -44,10 +48,10 @@ void move_into_slots(Chunk& chunk, const WorldFacts& world) {
 void move_out_of_slot(Chunk& chunk, Slot slot, std::string_view key) {
   chunk.occupied.for_each([&](Row row) {
     if (chunk.vars[slot][row].is_null()) return;
-    const Value moved = std::exchange(chunk.vars.writable(slot)[row], {});
-    AgentExtras& extras = chunk.extras(row);
-    extras.boxed_bytes -= moved.bytes();
-    extras.unslotted.set(key, moved);
+    Value& value = chunk.vars.writable(slot)[row];
+    chunk.extras(row).unslotted.set(key, value);
+    chunk.variable_bytes()[row] += Variables::cost(key, value) - value.bytes();
+    value = {};
   });
 }
 

@@ -29,9 +29,10 @@ constexpr std::uint64_t kNode = 8;  // Each signal to a node, once the free step
 constexpr std::uint64_t kScriptNode = 64;
 constexpr std::uint64_t kCommand = 64;
 constexpr std::uint64_t kCommandByte = 1;  // So that one command of the largest size fits the default budget.
-constexpr std::uint64_t kMail = 400;       // An event, or a write to a group.
+constexpr std::uint64_t kBytesInACommand = 128;  // One that is no larger is not charged for its size.
+constexpr std::uint64_t kMail = 400;             // An event, or a write to a group.
 constexpr std::uint64_t kSearch = 64;
-constexpr std::uint64_t kThing = 32;  // Each one within a search's radius, and each candidate of a Pick.
+constexpr std::uint64_t kThing = 32;  // Each one that a search reaches, and each candidate of a Pick.
 constexpr std::uint64_t kFault = 2000;
 
 // Of storing a value, which may have been made by copying its items.

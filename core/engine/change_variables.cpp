@@ -55,9 +55,10 @@ void Changes::share() {
 
 void Changes::update_entities() {
   Entities& entities = world_.entities;
-  bool changed = false;
+  std::vector<EntityId>& changed = world_.progress.changed_entities;
+  changed.clear();
   const auto note_change = [&](EntityId id) {
-    changed = true;
+    changed.push_back(id);
     if (world_.space) world_.space->note_entity(id);
   };
   for (const EntityId id : input_.forget) {
@@ -73,7 +74,7 @@ void Changes::update_entities() {
     }
   }
   if (entities.needs_binding()) entities.bind(world_.library->keys);
-  if (changed) wake_trees(world_, [](const Program& program) { return program.watches_entities; });
+  world_.wake_readers_of(changed);
 }
 
 bool Changes::update_entity(const ColumnBlock& block, std::span<const Entities::Key> keys,

@@ -81,6 +81,8 @@ void Chunk::occupy(Row row, AgentId id) {
   occupied.add(row);
   ++size_;
   set_ignored_events(row, 0);
+  entity_reads.forget(row);
+  may_have_changed = true;
   words(kRootCursor)[row] = cursor::kIdle;
   for (std::int32_t word = 0; word < program_->lasting_words; ++word) {
     words({-1 - word})[row] = program_->initial_words[word];
@@ -93,6 +95,7 @@ void Chunk::vacate(Row row) {
   --size_;
   words(kWakeTime)[row] = kNever;
   if (has_extras()) extras_[row].reset();
+  if (row < variable_bytes_.size()) variable_bytes_[row] = 0;
 }
 
 std::uint64_t Chunk::clear_values(std::span<const Row> rows) {
@@ -102,7 +105,7 @@ std::uint64_t Chunk::clear_values(std::span<const Row> rows) {
 std::size_t Chunk::column_bytes() const {
   const std::size_t words = 1 + program_->lasting_words + program_->passing_words;
   return sizeof *this + words * capacity() * sizeof(std::int64_t) + vars.memory_bytes() +
-         cells.memory_bytes();
+         cells.memory_bytes() + entity_reads.memory_bytes() + std::span(variable_bytes_).size_bytes();
 }
 
 std::size_t Chunk::matching_rows(Row row, std::span<const AgentId> wanted) const {
@@ -136,6 +139,7 @@ void Chunk::apply_settings(Row row) {
 }
 
 void Chunk::move_extras(Row row, Chunk& to, Row to_row) {
+  if (row < variable_bytes_.size()) to.variable_bytes()[to_row] = variable_bytes_[row];
   if (!find_extras(row)) return;
   to.extras_.resize(to.capacity());
   to.extras_[to_row] = std::move(extras_[row]);

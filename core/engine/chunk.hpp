@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/engine/column_memory.hpp"
+#include "core/engine/entity_reads.hpp"
 #include "core/engine/program.hpp"
 #include "core/engine/tick_output.hpp"
 #include "core/engine/value_columns.hpp"
@@ -16,25 +17,6 @@
 namespace brainyard {
 
 struct Group;
-
-struct RowSet {
-  static constexpr std::size_t kBlocks = kChunkRows / 64;
-
-  bool has(Row row) const { return blocks[row / 64] >> (row % 64) & 1; }
-  void add(Row row) { blocks[row / 64] |= 1ULL << (row % 64); }
-  void remove(Row row) { blocks[row / 64] &= ~(1ULL << (row % 64)); }
-  void assign(Row row, bool member) { member ? add(row) : remove(row); }
-  template <class Visit>
-  void for_each(Visit visit) const {
-    for (std::size_t block = 0; block < kBlocks; ++block) {
-      for (std::uint64_t bits = blocks[block]; bits; bits &= bits - 1) {
-        visit(static_cast<Row>(block * 64 + std::countr_zero(bits)));
-      }
-    }
-  }
-
-  std::array<std::uint64_t, kBlocks> blocks{};
-};
 
 // Sets one word for each of the rows. It reads four rows before it writes: where a load may not pass a store
 // whose address is unknown, as under Spectre mitigations, each row would otherwise wait for the one before.
@@ -106,7 +88,6 @@ struct AgentExtras {
   std::vector<PendingCommand> requests;
   std::vector<QueuedEvent> events;
   Group* group = nullptr;
-  std::uint64_t boxed_bytes = 0;  // Held by the values in its blackboard columns.
   Variables unslotted;
   std::uint32_t every = 1;
   bool enabled = true;
@@ -162,8 +143,15 @@ class Chunk {
     return found ? *found : add_extras(row);
   }
   bool has_extras() const { return !extras_.empty(); }
+  // By row: what counts against blackboard_bytes. That is what the values in its columns hold, and its
+  // unslotted variables.
+  std::uint32_t* variable_bytes() {
+    if (variable_bytes_.size() < capacity()) variable_bytes_.resize(capacity());
+    return variable_bytes_.data();
+  }
   // Brings `held` and `staggered` into line with the agent's extras.
   void apply_settings(Row row);
+  // With the count of its variables' bytes.
   void move_extras(Row row, Chunk& to, Row to_row);
 
   // An awake agent's wake time is kNever between ticks.
@@ -195,11 +183,13 @@ class Chunk {
   ValueColumns cells;                                          // By ValueCell.
   std::vector<ColumnWrite> writes;
   bool any_awake = false;
+  bool may_have_changed = true;      // Its agents' variables, since the world's Space last looked.
   std::uint32_t ignored_events = 0;  // So far. It wraps round, so only differences mean anything.
   RowSet occupied;
   RowSet awake;
   RowSet held;  // Disabled or paused.
   RowSet staggered;
+  EntityReads entity_reads;  // Kept up only if the program watches entities.
 
  private:
   AgentExtras& add_extras(Row row);
@@ -208,6 +198,7 @@ class Chunk {
   std::size_t size_ = 0;
   WordColumns words_;
   std::vector<std::unique_ptr<AgentExtras>> extras_;
+  std::vector<std::uint32_t> variable_bytes_;
   Micros earliest_wake_ = kNever;
   std::array<Micros, RowSet::kBlocks> block_wake_;  // No sleeper of the block wakes before this.
   std::vector<std::uint32_t> first_ignored_;        // By row, or empty if no event has been ignored.

@@ -37,6 +37,7 @@ ChunkRun::ChunkRun(const WorldFacts& world, Chunk& chunk, WorkspaceState& worksp
       stride_(chunk.all_words().stride()),
       first_command_(batch.commands.size()) {
   queues.prepare(program.points.size());
+  chunk.may_have_changed = true;
   workspace.earlier_command.clear();
   if (std::exchange(workspace.has_marks, false)) {
     workspace.counts_steps = workspace.any_looping = false;
@@ -59,13 +60,31 @@ void ChunkRun::tick(const Allowance& allowance, std::unique_ptr<PausedRun>& paus
   } else {
     begin_probe();
     chunk.wake_due(now);
+    if (program.watches_entities) chunk.entity_reads.start(chunk.awake);
+    mail.settled_searches = mail.searches.size();
     start_agents();
     apply_cut();
     run_opening_tests();
     drain();
     if (queues.lowest() != kNoPoint) save_queues(*(paused = std::make_unique<PausedRun>()));
   }
-  if (!paused) chunk.note_earliest_wake();
+  if (paused) return;
+  chunk.note_earliest_wake();
+  if (program.watches_space) drop_searches_of_the_awake();
+}
+
+void ChunkRun::drop_searches_of_the_awake() {
+  const auto first = mail.searches.begin() + static_cast<std::ptrdiff_t>(mail.settled_searches);
+  const auto is_awake = [this](const Mail::Search& search) { return chunk.awake.has(search.row); };
+  mail.searches.erase(std::remove_if(first, mail.searches.end(), is_awake), mail.searches.end());
+}
+
+bool ChunkRun::count_free_commands(std::span<const Row> rows) {
+  if (!program.counts_commands) return true;
+  const auto is_free = [this](Row row) { return workspace.commands_sent[row] < free_commands; };
+  if (!std::all_of(rows.begin(), rows.end(), is_free)) return false;
+  for (const Row row : rows) ++workspace.commands_sent[row];
+  return true;
 }
 
 void ChunkRun::interrupt(Row row) {

@@ -13,6 +13,7 @@
 #include "core/engine/queues.hpp"
 #include "core/engine/tick_input.hpp"
 #include "core/engine/world_facts.hpp"
+#include "core/expr/expression.hpp"
 
 namespace brainyard {
 
@@ -37,9 +38,12 @@ struct Mail {
     AgentId agent;
     std::array<double, 3> centre;
     double radius;
+    Row row;
   };
 
-  std::vector<Search> searches;
+  std::vector<Search> searches;      // Of agents that went to sleep, and of all in the chunk that is running.
+  std::size_t settled_searches = 0;  // Before those of that chunk.
+  std::vector<double> radii;         // Of a few searches.
   std::vector<GroupWrite> group_writes;
   std::vector<SentEvent> events;
   std::uint64_t bytes = 0;  // Taken from the job's room until it is delivered.
@@ -102,6 +106,8 @@ struct WorkspaceState : RowCounters {
   std::vector<Argument> arguments;
   std::vector<std::uint32_t> positions;
   std::vector<double> numbers;
+  std::vector<NearThing> close_things;
+  std::vector<NearThing> near_things;
   std::string fault;
 };
 
@@ -141,17 +147,22 @@ class ChunkRun {
     if (program.reorders_commands) link_command(row);
     batch.commands.push_back({chunk.ids[row], action, detail});
   }
-  // The same for each of the rows. `action_at` is given its place among them.
+  // The same for each of the rows, with a detail that grows by `step`. `action_at` is given its place among
+  // them.
   template <class ActionAt>
-  void append_commands(std::span<const Row> rows, std::uint32_t detail, ActionAt action_at) {
+  void append_commands(std::span<const Row> rows, std::uint32_t detail, std::uint32_t step,
+                       ActionAt action_at) {
     if (program.reorders_commands) {
       for (const Row row : rows) link_command(row);
     }
     batch.commands.resize(batch.commands.size() + rows.size());
     Command* const out = batch.commands.data() + batch.commands.size() - rows.size();
     const AgentId* const ids = chunk.ids.data();
-    for (std::size_t at = 0; at < rows.size(); ++at) out[at] = {ids[rows[at]], action_at(at), detail};
+    for (std::size_t at = 0; at < rows.size(); ++at, detail += step)
+      out[at] = {ids[rows[at]], action_at(at), detail};
   }
+  // Counts one more command for each of the rows, if that is free for all of them.
+  bool count_free_commands(std::span<const Row> rows);
   // Lists the agent's commands from `middle` on ahead of those from `first` to `middle`.
   void rotate_commands(Row row, std::size_t first, std::size_t middle);
   // The version's number for a name, or one of this batch's own.
@@ -197,6 +208,7 @@ class ChunkRun {
   void start_agents();
   void warm_caches(std::size_t agents);
   void run_opening_tests();
+  void drop_searches_of_the_awake();
   void begin_probe();
   void drain();
   bool drain_until_paused();

@@ -7,12 +7,7 @@ namespace {
 
 constexpr std::size_t kFewestEntityPlaces = 8;
 
-// A larger one could be mistaken for its neighbour, as a double.
-bool can_have_shortcut(EntityId id) { return id < Value::kMaxExactInteger; }
-
-bool leads_to(const Entities::Shortcut& shortcut, EntityId id) {
-  return can_have_shortcut(id) && shortcut.id == static_cast<double>(id);
-}
+constexpr std::size_t kShortcutsAPlace = 4;
 
 std::uint64_t fact_footprint(const Value& value) {
   return value.is_null() ? 0 : sizeof value + value.footprint();
@@ -20,19 +15,16 @@ std::uint64_t fact_footprint(const Value& value) {
 
 }  // namespace
 
-std::optional<Entities::Place> Entities::find(EntityId id) const {
-  if (records_.empty()) return std::nullopt;
-  if (const Shortcut& shortcut = shortcuts_[id & (shortcuts_.size() - 1)]; leads_to(shortcut, id))
-    return shortcut.place;
-  const auto found = places_.find(id);
-  return found == places_.end() ? std::nullopt : std::optional(found->second);
+const Entities::Shortcut Entities::kNoShortcuts[3] = {};
+
+std::optional<Entities::Place> Entities::search(EntityId id) const {
+  const auto found = without_shortcut_.find(id);
+  return found == without_shortcut_.end() ? std::nullopt : std::optional(found->second);
 }
 
-const Value& Entities::get(EntityId id, std::string_view key) const {
-  const std::optional<Place> place = find(id);
-  if (!place) return Value::null();
+const Value& Entities::get_by_name(Place place, std::string_view key) const {
   const std::optional<std::uint32_t> column = column_keys_.find(key);
-  return column ? columns_[*column][*place] : records_[*place].others.get(key);
+  return column ? columns_[*column][place] : records_[place].others.get(key);
 }
 
 std::vector<std::pair<EntityId, Entities::Place>> Entities::Copy::by_id() const {
@@ -68,13 +60,11 @@ Entities::Copy Entities::copy() const {
 }
 
 Entities::Place Entities::find_or_add(EntityId id) {
-  const Place place = find(id).value_or(static_cast<Place>(size()));
-  if (place == size()) {
-    if (place == nulls_.size()) grow();
-    records_.push_back({id});
-    places_.emplace(id, place);
-  }
-  claim_shortcut(place);
+  if (const std::optional<Place> known = find(id)) return *known;
+  const auto place = static_cast<Place>(size());
+  if (place == nulls_.size()) grow();
+  records_.push_back({id});
+  list(place);
   return place;
 }
 
@@ -83,19 +73,15 @@ bool Entities::erase(EntityId id) {
   const std::optional<Place> place = find(id);
   if (!place) return false;
   const std::size_t last = size() - 1;
-  free_shortcut(id);
-  free_shortcut(records_[last].id);
-  for (std::vector<Value>& column : columns_) {
-    std::swap(column[*place], column[last]);
-    column[last] = {};
+  unlist(id);
+  unlist(records_[last].id);
+  for (std::size_t column = 0; column < columns_.size(); ++column) {
+    words_[column].put(columns_[column], *place, columns_[column][last]);
+    columns_[column][last] = {};
   }
   std::swap(records_[*place], records_[last]);
   records_.pop_back();
-  places_.erase(id);
-  if (*place != last) {
-    places_[records_[*place].id] = *place;
-    claim_shortcut(*place);
-  }
+  if (*place != last) list(*place);
   return true;
 }
 
@@ -103,6 +89,7 @@ Entities::Key Entities::key(std::string_view name) {
   if (columns_.size() == kMostColumns) return {name, column_keys_.find(name)};
   const std::uint32_t column = column_keys_.intern(name);
   if (column == columns_.size()) {
+    words_.emplace_back();
     columns_.push_back(nulls_);
     needs_binding_ = true;
   }
@@ -127,6 +114,13 @@ Variables::Outcome Entities::set(Place place, const Key& key, const Value& value
   if (!key.column)
     return record.others.set(key.name, value, most_bytes - std::min(record.column_bytes, most_bytes), room);
   Value& held = columns_[*key.column][place];
+  if (held.is_view() && held.shape() == value.shape())
+    return overwrite_view(held, value) ? Outcome::kChanged : Outcome::kUnchanged;
+  if (held.bits() == value.bits()) return Outcome::kUnchanged;
+  if (held.is_number() && value.is_number()) {
+    held = value;
+    return Outcome::kChanged;
+  }
   const std::uint64_t before = Variables::cost(key.name, held), after = Variables::cost(key.name, value);
   if (after != before || value.is_boxed() || held.is_boxed()) {
     const std::uint64_t bytes = record.column_bytes - before + after;
@@ -134,8 +128,8 @@ Variables::Outcome Entities::set(Place place, const Key& key, const Value& value
     if (!room.replace(fact_footprint(held), fact_footprint(value))) return Outcome::kNoRoom;
     record.column_bytes = bytes;
   }
-  const bool same = held.is_boxed() ? held == value : held.bits() == value.bits();
-  held = value;
+  const bool same = held.is_boxed() && held == value;
+  words_[*key.column].put(columns_[*key.column], place, value);
   return same ? Outcome::kUnchanged : Outcome::kChanged;
 }
 
@@ -150,21 +144,34 @@ void Entities::bind(const NameTable& slots) {
 
 void Entities::grow() {
   nulls_.resize(std::max(2 * nulls_.size(), kFewestEntityPlaces));
-  for (std::vector<Value>& column : columns_) column.resize(nulls_.size());
-  shortcuts_.assign(2 * nulls_.size(), {});
-  for (Place place = 0; place < size(); ++place) claim_shortcut(place);
+  for (std::size_t column = 0; column < columns_.size(); ++column) {
+    ViewWords longer = words_[column].copy(nulls_.size(), words_[column].width());
+    columns_[column].resize(nulls_.size());
+    longer.adopt(columns_[column]);
+    words_[column] = std::move(longer);
+  }
+  shortcuts_.assign(kShortcutsAPlace * nulls_.size() + 1, {});
+  shift_ = 64 - std::countr_zero(kShortcutsAPlace * nulls_.size());
+  without_shortcut_.clear();
+  for (Place place = 0; place < size(); ++place) list(place);
   needs_binding_ = true;
 }
 
-void Entities::claim_shortcut(Place place) {
+void Entities::list(Place place) {
   const EntityId id = records_[place].id;
-  Shortcut& shortcut = shortcuts_[id & (shortcuts_.size() - 1)];
-  if (__builtin_isnan(shortcut.id) && can_have_shortcut(id)) shortcut = {static_cast<double>(id), place};
+  Shortcut* const two = &shortcuts_[shortcuts().first_for(id)];
+  if (Shortcut& entry = two[two[0].place != kNowhere]; entry.place == kNowhere) {
+    entry = {id, place};
+  } else {
+    without_shortcut_.emplace(id, place);
+  }
 }
 
-void Entities::free_shortcut(EntityId id) {
-  Shortcut& shortcut = shortcuts_[id & (shortcuts_.size() - 1)];
-  if (leads_to(shortcut, id)) shortcut = {};
+void Entities::unlist(EntityId id) {
+  for (Shortcut& entry : std::span(shortcuts_).subspan(shortcuts().first_for(id), 2)) {
+    if (entry.id == id) entry = {};
+  }
+  without_shortcut_.erase(id);
 }
 
 }  // namespace brainyard

@@ -1,6 +1,7 @@
 // A world's entities, with a column for each common key, laid out so that compiled Lua can read them.
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <optional>
 #include <string>
 #include <unordered_map>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "core/engine/variables.hpp"
+#include "core/engine/view_words.hpp"
 #include "core/value/ids.hpp"
 #include "core/value/name_table.hpp"
 
@@ -18,6 +20,7 @@ class Entities {
   // Valid until an entity is erased.
   using Place = std::uint32_t;
 
+  static constexpr Place kNowhere = UINT32_MAX;
   static constexpr std::uint64_t kEmptyFootprint = 128;
 
   struct Key {
@@ -28,10 +31,23 @@ class Entities {
     std::string_view key;
     const Value* value;
   };
-  // Finds an entity by the low bits of its id. Of entities that share those bits, only one has a shortcut.
   struct Shortcut {
-    double id = Value().as_number();  // NaN while it is free.
-    Place place = 0;
+    EntityId id = 0;
+    Place place = kNowhere;
+  };
+  // A table that finds nearly every entity with no search: it is in the entry that its id hashes to, or the
+  // next, unless both were taken. runtime/blackboard.lua reads it too.
+  struct Shortcuts {
+    std::size_t first_for(EntityId id) const { return id * 0x9E3779B97F4A7C15 >> shift; }
+    Place find(EntityId id) const {
+      const Shortcut* const two = entries + first_for(id);
+      const Place first = two[0].id == id ? two[0].place : kNowhere,
+                  second = two[1].id == id ? two[1].place : kNowhere;
+      return first & second;
+    }
+
+    const Shortcut* entries;
+    unsigned shift;
   };
 
   // All their facts, in the form that is quickest to copy.
@@ -49,8 +65,18 @@ class Entities {
 
   Copy copy() const;
   std::size_t size() const { return records_.size(); }
-  std::optional<Place> find(EntityId id) const;
-  const Value& get(EntityId id, std::string_view key) const;
+  std::optional<Place> find(EntityId id) const {
+    const Place place = shortcuts().find(id);
+    return place != kNowhere ? place : without_shortcut_.empty() ? std::nullopt : search(id);
+  }
+  // With the key's slot, if the version has one for it.
+  const Value& get(EntityId id, std::string_view key, std::uint32_t slot = UINT32_MAX) const {
+    const std::optional<Place> place = find(id);
+    if (!place) return Value::null();
+    const Value* const column = column_at(slot);
+    return column && (!column[*place].is_null() || columns_.size() < kMostColumns) ? column[*place]
+                                                                                   : get_by_name(*place, key);
+  }
   EntityId id_at(Place place) const { return records_[place].id; }  // Places run from 0 to size().
 
   Place find_or_add(EntityId id);
@@ -70,12 +96,16 @@ class Entities {
   bool needs_binding() const { return needs_binding_; }
   // Each is indexed by Place. A null may mean that the key has no column, so ask get() then.
   const Value* const* columns_by_slot() const { return by_slot_.data(); }
-  // A power of two of them, or none.
-  std::span<const Shortcut> shortcuts() const { return shortcuts_; }
+  const Value* column_at(std::uint32_t slot) const {
+    return slot < by_slot_.size() ? by_slot_[slot] : nullptr;
+  }
+  Shortcuts shortcuts() const { return {shortcuts_.empty() ? kNoShortcuts : shortcuts_.data(), shift_}; }
 
  private:
   // Names that come and go must not add columns for ever. Later ones are kept entity by entity.
   static constexpr std::size_t kMostColumns = 64;
+
+  static const Shortcut kNoShortcuts[3];
 
   struct Record {
     EntityId id = 0;
@@ -83,16 +113,20 @@ class Entities {
     Variables others;
   };
 
+  std::optional<Place> search(EntityId id) const;
+  const Value& get_by_name(Place place, std::string_view key) const;
   void grow();
-  void claim_shortcut(Place place);
-  void free_shortcut(EntityId id);
+  void list(Place place);
+  void unlist(EntityId id);
 
-  std::unordered_map<EntityId, Place> places_;
   std::vector<Shortcut> shortcuts_;
+  unsigned shift_ = 63;
+  boost::unordered_flat_map<EntityId, Place> without_shortcut_;
   std::vector<Record> records_;
   NameTable column_keys_;
   std::vector<std::vector<Value>> columns_;
-  std::vector<Value> nulls_;  // As long as each column.
+  std::vector<ViewWords> words_;  // One for each column.
+  std::vector<Value> nulls_;      // As long as each column.
   std::vector<const Value*> by_slot_;
   bool needs_binding_ = false;
 };

@@ -4,7 +4,6 @@
 #include "core/engine/blackboard.hpp"
 #include "core/engine/world_state.hpp"
 #include "core/value/holds_box.hpp"
-#include "core/value/prefetch.hpp"
 
 namespace brainyard {
 namespace {
@@ -13,55 +12,142 @@ namespace {
 constexpr std::size_t kMostPrefetchedRows = 64;
 constexpr std::int32_t kMostPrefetchedWords = 8;
 
-void wake_where_changed(Chunk& chunk, const ColumnWrite& write, const Value* old, const Value* fresh) {
-  for (std::size_t index = 0; index < write.count; ++index) {
-    const auto row = static_cast<Row>(write.row + index);
-    if (!chunk.awake.has(row) && old[index].bits() != fresh[index].bits()) chunk.wake(row);
-  }
-}
+// One column of a block, on its way into one chunk. What has the type of the value that it replaces is copied
+// as bits. Anything else goes through perceive().
+class ColumnWriter {
+ public:
+  ColumnWriter(const WorldState& world, Chunk& chunk, const Column& column, JobOutput& output)
+      : chunk_(chunk),
+        output_(output),
+        limits_(world.library->limits),
+        key_(world.progress.input->names[column.key]),
+        slot_(world.progress.slots[column.key]),
+        fresh_(column.values.data()),
+        values_(slot_ == kNoSlot ? nullptr : chunk.vars.writable(slot_)),
+        watched_(chunk.program().watches(slot_)) {}
 
-// For agents that lie apart in the block, as they do when it mixes trees.
-void prefetch_scattered(const Value* fresh, const Value* old, std::span<const ColumnWrite> writes) {
-  asm volatile("");  // GCC drops a call to a function that does nothing but prefetch.
-  const bool boxes = fresh[writes.front().first].is_boxed();
-  for (const ColumnWrite& write : writes) {
-    __builtin_prefetch(fresh + write.first);
-    __builtin_prefetch(old + write.row);
-    if (!boxes) continue;
-    prefetch_contents(fresh[write.first]);
-    prefetch_contents(old[write.row]);
+  void write(std::span<const ColumnWrite> writes) {
+    Scattered scattered;
+    std::size_t count = 0;
+    for (const ColumnWrite& write : writes) {
+      if (count + write.count > scattered.rows.size() || write.count >= kShortestRun)
+        write_scattered(scattered, std::exchange(count, 0));
+      if (write.count >= kShortestRun && copy_plain_run(write)) continue;
+      std::size_t at = 0;
+      do {
+        scattered.rows[count] = static_cast<Row>(write.row + at);
+        scattered.bits[count++] = fresh_[write.first + at].bits();
+      } while (++at < write.count);
+    }
+    write_scattered(scattered, count);
   }
-}
 
-void write_column(const WorldState& world, Chunk& chunk, const Column& column,
-                  std::span<const ColumnWrite> writes, JobOutput& output) {
-  const Slot slot = world.progress.slots[column.key];
-  Value* const values = slot == kNoSlot ? nullptr : chunk.vars.writable(slot);
-  const bool watched = chunk.program().watches(slot);
-  if (values && writes.size() > kMostPrefetchedRows) prefetch_scattered(column.values.data(), values, writes);
-  for (const ColumnWrite& write : writes) {
-    const Value* fresh = column.values.data() + write.first;
-    if (values && write.count == 1 && !fresh->is_boxed() && !values[write.row].is_boxed()) {
-      if (watched && !chunk.awake.has(write.row) && values[write.row].bits() != fresh->bits())
-        chunk.wake(write.row);
-      std::memcpy(static_cast<void*>(values + write.row), static_cast<const void*>(fresh), sizeof(Value));
-    } else if (values && !holds_box(fresh, write.count) && !holds_box(values + write.row, write.count)) {
-      if (watched) wake_where_changed(chunk, write, values + write.row, fresh);
-      std::memcpy(static_cast<void*>(values + write.row), static_cast<const void*>(fresh),
-                  write.count * sizeof(Value));
-    } else {
-      for (Row index = 0; index < write.count; ++index) {
-        perceive(chunk, write.row + index, slot, world.progress.input->names[column.key], fresh[index],
-                 world.library->limits, output.report, output.room_for_columns);
-      }
+ private:
+  static constexpr std::size_t kShortestRun = 4;
+
+  // All the new values are fetched before any is written, so that their cache misses overlap.
+  struct Scattered {
+    std::array<Row, kChunkRows> rows;
+    std::array<std::uint64_t, kChunkRows> bits;
+  };
+
+  static void copy_bits(Value* to, const void* from, std::size_t count) {
+    std::memcpy(static_cast<void*>(to), from, count * sizeof(Value));
+  }
+
+  bool is_asleep_on_it(Row row) const { return watched_ && !chunk_.awake.has(row); }
+
+  bool copy_plain_run(const ColumnWrite& write) {
+    const Value* const fresh = fresh_ + write.first;
+    if (!values_ || fresh->is_boxed() || holds_box(fresh, write.count) ||
+        holds_box(values_ + write.row, write.count))
+      return false;
+    for (std::size_t at = 0; watched_ && at < write.count; ++at) {
+      const auto row = static_cast<Row>(write.row + at);
+      if (!chunk_.awake.has(row) && values_[row].bits() != fresh[at].bits()) chunk_.wake(row);
+    }
+    copy_bits(values_ + write.row, fresh, write.count);
+    return true;
+  }
+
+  void write_scattered(const Scattered& items, std::size_t count) {
+    for (std::size_t at = 0; at < count;) {
+      const Borrowed value(items.bits[at]);
+      const std::size_t end = !values_                                 ? at
+                              : !value->is_boxed()                     ? copy_plain(items, at, count)
+                              : value->is_view()                       ? copy_views(items, at, count)
+                              : value->shape() == Value::kLastingShape ? copy_strings(items, at, count)
+                                                                       : at;
+      if (end == at)
+        perceive(chunk_, items.rows[at], slot_, key_, *value, limits_, output_.report,
+                 output_.room_for_columns);
+      at = std::max(end, at + 1);
     }
   }
-}
+
+  // These three go on for as long as the new and old values are of their kind, and say where they stopped.
+
+  std::size_t copy_plain(const Scattered& items, std::size_t at, std::size_t count) {
+    for (Value* const values = values_; at < count; ++at) {
+      const Row row = items.rows[at];
+      if (Borrowed(items.bits[at])->is_boxed() || values[row].is_boxed()) break;
+      if (is_asleep_on_it(row) && values[row].bits() != items.bits[at]) chunk_.wake(row);
+      copy_bits(values + row, &items.bits[at], 1);
+    }
+    return at;
+  }
+
+  std::size_t copy_views(const Scattered& items, std::size_t at, std::size_t count) {
+    const std::uint64_t shape = items.bits[at] & Value::kShapeMask;
+    const std::size_t words = Value::words_in(shape);
+    for (const Value* const values = values_; at < count; ++at) {
+      const Row row = items.rows[at];
+      if ((items.bits[at] & Value::kShapeMask) != shape || values[row].shape() != shape) break;
+      const auto* const fresh = reinterpret_cast<const std::uint64_t*>(items.bits[at] - shape);
+      auto* const old = reinterpret_cast<std::uint64_t*>(values[row].bits() - shape);
+      if (is_asleep_on_it(row) && !std::equal(fresh, fresh + words, old)) chunk_.wake(row);
+      copy_view_words(fresh, words, old);
+    }
+    return at;
+  }
+
+  std::size_t copy_strings(const Scattered& items, std::size_t at, std::size_t count) {
+    // With this much room to spare, no string can be refused for the world's sake.
+    ByteRoom& room = output_.room_for_columns;
+    if (room.left() < static_cast<std::int64_t>(count * Value::kLongestLastingString)) return at;
+    std::uint32_t* const held = chunk_.variable_bytes();
+    const std::uint64_t most = limits_.blackboard_bytes;
+    std::int64_t grown = 0;
+    for (Value* const values = values_; at < count; ++at) {
+      const Row row = items.rows[at];
+      const Borrowed fresh(items.bits[at]);
+      if (fresh->shape() != Value::kLastingShape || values[row].shape() != Value::kLastingShape) break;
+      const auto more = static_cast<std::int64_t>(fresh->as_string().size() - values[row].as_string().size());
+      if (held[row] + more > static_cast<std::int64_t>(most)) break;
+      held[row] += more;
+      grown += more;
+      if (is_asleep_on_it(row) && values[row].bits() != items.bits[at]) chunk_.wake(row);
+      copy_bits(values + row, &items.bits[at], 1);
+    }
+    room.grown += grown;
+    return at;
+  }
+
+  Chunk& chunk_;
+  JobOutput& output_;
+  const Limits& limits_;
+  const std::string_view key_;
+  const Slot slot_;
+  const Value* const fresh_;
+  Value* const values_;
+  const bool watched_;
+};
 
 }  // namespace
 
 void perceive(Chunk& chunk, Row row, Slot slot, std::string_view key, const Value& value,
               const Limits& limits, TickReport& report, ByteRoom& room) {
+  chunk.may_have_changed = true;
   const Variables::Outcome outcome = write_variable(chunk, row, slot, key, value, limits, room);
   if (outcome == Variables::Outcome::kChanged && chunk.program().watches(slot)) chunk.wake(row);
   if (Variables::refused(outcome)) {
@@ -96,9 +182,11 @@ void write_columns(const WorldState& world, Chunk& chunk, JobOutput& output) {
     const auto end = std::find_if(first, chunk.writes.end(),
                                   [block](const ColumnWrite& write) { return write.block != block; });
     for (const Column& column : input.columns[block].columns) {
-      if (!is_group_key(input.names[column.key])) write_column(world, chunk, column, {first, end}, output);
+      if (!is_group_key(input.names[column.key]))
+        ColumnWriter(world, chunk, column, output).write({first, end});
     }
     first = end;
+    chunk.may_have_changed = true;
   }
   chunk.writes.clear();
 }

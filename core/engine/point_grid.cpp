@@ -6,71 +6,80 @@
 
 namespace brainyard {
 
-PointGrid::Handle PointGrid::add(const Entry& entry) {
-  if (free_.empty()) {
-    free_.push_back(static_cast<Handle>(links_.size()));
-    links_.emplace_back();
+std::vector<Position3> PointGrid::points() const {
+  std::vector<Position3> points;
+  points.reserve(size());
+  for (const Cell& cell : cells_) {
+    for (const Entry& entry : cell.entries) points.push_back(entry.point);
   }
-  const Handle handle = free_.back();
+  return points;
+}
+
+PointGrid::Handle PointGrid::add(Entry entry) {
+  if (free_.empty()) {
+    free_.push_back(static_cast<Handle>(places_.size()));
+    places_.emplace_back();
+  }
+  entry.handle = free_.back();
   free_.pop_back();
-  links_[handle].entry = entry;
-  link(handle);
-  return handle;
+  put(entry);
+  return entry.handle;
 }
 
 void PointGrid::move(Handle handle, const Position3& to) {
-  const bool leaves_cell = cell_of(to) != cell_of(links_[handle].entry.point);
-  if (leaves_cell) unlink(handle);
-  links_[handle].entry.point = to;
-  if (leaves_cell) link(handle);
+  const Place place = places_[handle];
+  Entry& entry = cells_[place.cell].entries[place.index];
+  entry.point = to;
+  if (key_of(to) == cells_[place.cell].key) return;
+  const Entry moved = entry;
+  take_out(place);
+  put(moved);
 }
 
 void PointGrid::remove(Handle handle) {
-  unlink(handle);
+  take_out(places_[handle]);
   free_.push_back(handle);
 }
 
 void PointGrid::lay_out(Layout layout) {
   layout_ = layout;
-  for (const auto& cell : std::exchange(cells_, {})) {
-    for (Handle at = cell.second; at != kNone;) link(std::exchange(at, links_[at].next));
+  cells_a_unit_ = 1 / layout.cell_size;
+  numbers_.clear();
+  for (const Cell& cell : std::exchange(cells_, {})) {
+    for (const Entry& entry : cell.entries) put(entry);
   }
 }
 
-// Far places share the outermost cells.
-std::uint64_t PointGrid::column_of(double coordinate) const {
-  constexpr double kMiddle = 1 << 30;
-  return static_cast<std::uint64_t>(std::clamp(coordinate / layout_.cell_size + kMiddle, 0.0, 2 * kMiddle));
-}
-
-PointGrid::Range PointGrid::range_of(double centre, double radius) const {
-  // A little wider, for a point whose distance was rounded down.
-  const double reach = radius * (1 + 1e-9) + 1e-150;
-  return {column_of(centre - reach), column_of(centre + reach)};
-}
-
-std::uint64_t PointGrid::cell_of(const Position3& point) const {
-  return column_of(point[layout_.axes[0]]) << 32 | column_of(point[layout_.axes[1]]);
-}
-
-void PointGrid::link(Handle handle) {
-  Handle& first = cells_.try_emplace(cell_of(links_[handle].entry.point), kNone).first->second;
-  links_[handle].previous = kNone;
-  links_[handle].next = first;
-  if (first != kNone) links_[first].previous = handle;
-  first = handle;
-}
-
-void PointGrid::unlink(Handle handle) {
-  const Link& gone = links_[handle];
-  if (gone.next != kNone) links_[gone.next].previous = gone.previous;
-  if (gone.previous != kNone) {
-    links_[gone.previous].next = gone.next;
-  } else if (gone.next != kNone) {
-    cells_[cell_of(gone.entry.point)] = gone.next;
-  } else {
-    cells_.erase(cell_of(gone.entry.point));
+void PointGrid::put(const Entry& entry) {
+  const std::uint64_t key = key_of(entry.point);
+  const auto [number, is_new] = numbers_.try_emplace(key, static_cast<std::uint32_t>(cells_.size()));
+  if (is_new) cells_.push_back({key});
+  std::vector<Entry>& entries = cells_[number->second].entries;
+  if (is_new && !spare_.empty()) {
+    entries = std::move(spare_.back());
+    spare_.pop_back();
   }
+  places_[entry.handle] = {number->second, static_cast<std::uint32_t>(entries.size())};
+  entries.push_back(entry);
+}
+
+// The cell's last entry fills the gap, and the last cell fills that of an emptied one.
+void PointGrid::take_out(Place place) {
+  constexpr std::size_t kMostSpareCells = 1024, kLargestSpareCell = 16;
+  Cell& cell = cells_[place.cell];
+  cell.entries[place.index] = cell.entries.back();
+  places_[cell.entries.back().handle].index = place.index;
+  cell.entries.pop_back();
+  if (cell.entries.capacity() > kLargestSpareCell + 8 * cell.entries.size()) cell.entries.shrink_to_fit();
+  if (!cell.entries.empty()) return;
+  numbers_.erase(cell.key);
+  if (spare_.size() < kMostSpareCells) spare_.push_back(std::move(cell.entries));
+  if (&cell != &cells_.back()) {
+    cell = std::move(cells_.back());
+    numbers_[cell.key] = place.cell;
+    for (const Entry& entry : cell.entries) places_[entry.handle].cell = place.cell;
+  }
+  cells_.pop_back();
 }
 
 PointGrid::Layout layout_for(const std::vector<Position3>& points) {

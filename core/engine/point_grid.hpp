@@ -2,8 +2,8 @@
 // take constant time. The grid lies over two of the three axes, since most worlds are nearly flat.
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
-#include <unordered_map>
 #include <vector>
 
 #include "core/value/point.hpp"
@@ -24,65 +24,73 @@ class PointGrid {
     Position3 point{};
     std::uint64_t id = 0;
     double radius = 0;  // For its owner's use.
+    Handle handle = kNone;
   };
 
-  explicit PointGrid(Layout layout) : layout_(layout) {}
+  explicit PointGrid(Layout layout) { lay_out(layout); }
 
-  std::size_t size() const { return links_.size() - free_.size(); }
+  std::size_t size() const { return places_.size() - free_.size(); }
   const Layout& layout() const { return layout_; }
-  const Entry& operator[](Handle handle) const { return links_[handle].entry; }
+  const Entry& operator[](Handle handle) const {
+    return cells_[places_[handle].cell].entries[places_[handle].index];
+  }
+  std::vector<Position3> points() const;
 
   // The point must be finite.
-  Handle add(const Entry& entry);
+  Handle add(Entry entry);
   void move(Handle handle, const Position3& to);
   void remove(Handle handle);
   void lay_out(Layout layout);
 
-  // Calls visit(entry, distance) for each entry at most `radius` away, in no fixed order.
+  // Gives `visit` the entries of each cell that may hold one within the radius, in no fixed order.
   template <class Visit>
-  void for_each_within(const Position3& centre, double radius, Visit visit) const {
-    const auto visit_cell = [&](Handle first) {
-      for (Handle at = first; at != kNone; at = links_[at].next) {
-        const double distance = distance_apart(centre, links_[at].entry.point);
-        if (distance <= radius) visit(links_[at].entry, distance);
-      }
-    };
-    const Range across = range_of(centre[layout_.axes[0]], radius),
-                down = range_of(centre[layout_.axes[1]], radius);
-    if (across.count() * down.count() > cells_.size()) {
-      for (const auto& cell : cells_) visit_cell(cell.second);
+  void for_each_cell_near(const Position3& centre, double radius, Visit visit) const {
+    // A little wider, for a point whose distance was rounded down.
+    const double reach = radius * (1 + 1e-9) + 1e-150;
+    const double x = centre[layout_.axes[0]], y = centre[layout_.axes[1]];
+    const std::uint64_t left = column_of(x - reach), right = column_of(x + reach);
+    const std::uint64_t top = column_of(y - reach), bottom = column_of(y + reach);
+    if ((right - left + 1) * (bottom - top + 1) > cells_.size()) {
+      for (const Cell& cell : cells_) visit(std::span(cell.entries));
       return;
     }
-    for (std::uint64_t x = across.first; x <= across.last; ++x) {
-      for (std::uint64_t y = down.first; y <= down.last; ++y) {
-        if (const auto cell = cells_.find(x << 32 | y); cell != cells_.end()) visit_cell(cell->second);
+    for (std::uint64_t across = left; across <= right; ++across) {
+      for (std::uint64_t down = top; down <= bottom; ++down) {
+        const auto found = numbers_.find(across << 32 | down);
+        if (found != numbers_.end()) visit(std::span(cells_[found->second].entries));
       }
     }
   }
 
  private:
-  struct Link {
-    Entry entry;
-    Handle previous = kNone;
-    Handle next = kNone;
+  struct Cell {
+    std::uint64_t key;
+    std::vector<Entry> entries;  // Never empty.
   };
-  struct Range {
-    std::uint64_t count() const { return last - first + 1; }
-
-    std::uint64_t first;
-    std::uint64_t last;
+  struct Place {
+    std::uint32_t cell;
+    std::uint32_t index;
   };
 
-  std::uint64_t column_of(double coordinate) const;
-  Range range_of(double centre, double radius) const;
-  std::uint64_t cell_of(const Position3& point) const;
-  void link(Handle handle);
-  void unlink(Handle handle);
+  // Far places share the outermost cells.
+  std::uint64_t column_of(double coordinate) const {
+    constexpr double kMiddle = 1 << 30;
+    return static_cast<std::int64_t>(
+        std::min(std::max(coordinate * cells_a_unit_ + kMiddle, 0.0), 2 * kMiddle));
+  }
+  std::uint64_t key_of(const Position3& point) const {
+    return column_of(point[layout_.axes[0]]) << 32 | column_of(point[layout_.axes[1]]);
+  }
+  void put(const Entry& entry);
+  void take_out(Place place);
 
   Layout layout_;
-  std::vector<Link> links_;
+  double cells_a_unit_ = 1;
+  std::vector<Place> places_;  // By handle.
   std::vector<Handle> free_;
-  std::unordered_map<std::uint64_t, Handle> cells_;  // The first of each cell's entries.
+  std::vector<Cell> cells_;
+  std::vector<std::vector<Entry>> spare_;                            // Of a few cells that were emptied.
+  boost::unordered_flat_map<std::uint64_t, std::uint32_t> numbers_;  // Of the cells, by key.
 };
 
 // The two axes along which the points spread most, with cells that hold a few points each.

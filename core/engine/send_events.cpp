@@ -123,7 +123,8 @@ void Changes::send_events() {
       continue;
     }
     Value& shared_name = names[item.name];
-    if (!shared_name.is_string() || shared_name.as_string() != name) shared_name = Value::string(name);
+    if (!shared_name.is_string() || shared_name.as_string() != name)
+      shared_name = Value::repeated_string(name);
     QueuedEvent event{shared_name, item.data, world_.now, static_cast<std::int64_t>(world_.tick)};
     const Location at = agent ? locate(*agent, "events") : Location();
     const auto audience = audience_for(item);

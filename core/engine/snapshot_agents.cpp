@@ -222,8 +222,7 @@ void StoredAgents::place_cells(std::size_t index, Location at, const Transfer& t
   ValueColumns& cells = at.chunk->cells;
   for (StoredColumn& column : cells_) {
     const std::uint32_t cell = transfer.value_moves()[column.cell];
-    if (cell != kNoSlot && !column.values[index].is_null())
-      cells.writable(cell)[at.row] = std::move(column.values[index]);
+    if (cell != kNoSlot && !column.values[index].is_null()) cells.put(cell, at.row, column.values[index]);
   }
   if (shift.time == 0) return;
   for (const Node& node : at.chunk->program().nodes) {

@@ -24,7 +24,7 @@ void write_columns_now(WorldState& world) {
 
 }  // namespace
 
-Space::Space(WorldState& world) {
+Space::Space(WorldState& world) : position_slot_(world.find_slot(world.library->game->space->position_key)) {
   const GameSpace& declared = *world.library->game->space;
   keys_.push_back(declared.position_key);
   if (declared.agent_keys) {
@@ -33,24 +33,17 @@ Space::Space(WorldState& world) {
   }
   for (Entities::Place place = 0; place < world.entities.size(); ++place)
     note_entity(world.entities.id_at(place));
+  world.for_each_chunk([](Chunk& chunk) { chunk.may_have_changed = true; });
   wake_programs(world, [this](const Program& program) {
     return program.watches_space || (program.watches_entities && has_agents());
   });
-}
-
-const Value& Space::agent_fact(AgentId id, std::string_view key) const {
-  const auto place = std::find(keys_.begin(), keys_.end(), key);
-  const auto thing = place == keys_.end() ? things_.end() : things_.find(id);
-  if (thing == things_.end() || thing->second.facts.empty()) return Value::null();
-  return thing->second.facts[place - keys_.begin()];
 }
 
 void Space::update(WorldState& world) {
   for (const AgentId id : world.progress.input->despawn) {
     if (!world.index.find(id)) watchers_.forget(id);
   }
-  if (has_agents() && update_agents(world))
-    wake_programs(world, [](const Program& program) { return program.watches_entities; });
+  if (has_agents()) update_agents(world);
   for (const EntityId id : changed_entities_) {
     update_thing(world, id);
     // It may be an agent too, whose position this is.
@@ -65,68 +58,63 @@ void Space::update(WorldState& world) {
   if (grid_.size() > 2 * size_when_fitted_) fit_axes();
 }
 
-// True if any has changed.
-bool Space::update_agents(WorldState& world) {
+void Space::update_agents(WorldState& world) {
   write_columns_now(world);
-  bool any_changed = false;
+  changed_agents_.clear();
   for (const AgentId id : world.progress.input->despawn) {
-    const auto thing = things_.find(id);
-    if (thing == things_.end() || world.index.find(id)) continue;
-    thing->second.facts.clear();
-    update_thing(world, id);
-    any_changed = true;
+    if (!world.index.find(id) && agents_.erase(id)) changed_agents_.push_back(id);
   }
-  world.for_each_agent([&](Location at) {
-    const AgentId id = at.chunk->ids[at.row];
-    std::vector<Value>& facts = things_[id].facts;
-    facts.resize(slots_.size());
-    bool changed = false;
-    for (std::size_t key = 0; key < slots_.size(); ++key) {
-      const Value& now = at.chunk->vars[slots_[key]][at.row];
-      if (now.bits() == facts[key].bits()) continue;
-      changed |= now != facts[key];
-      facts[key] = now;
-    }
-    if (changed) update_thing(world, id);
-    any_changed |= changed;
+  std::vector<Entities::Key>& keys = world.progress.entity_keys;
+  keys.clear();
+  for (const std::string& key : keys_) keys.push_back(agents_.key(key));
+  world.for_each_chunk([&](Chunk& chunk) {
+    if (!std::exchange(chunk.may_have_changed, false)) return;
+    chunk.occupied.for_each([&](Row row) {
+      const Entities::Place place = agents_.find_or_add(chunk.ids[row]);
+      bool changed = false;
+      for (std::size_t key = 0; key < keys.size(); ++key)
+        changed |=
+            agents_.set(place, keys[key], chunk.vars[slots_[key]][row]) == Variables::Outcome::kChanged;
+      if (changed) changed_agents_.push_back(chunk.ids[row]);
+    });
   });
-  return any_changed;
+  if (agents_.needs_binding()) agents_.bind(world.library->keys);
+  for (const AgentId id : changed_agents_) update_thing(world, id);
+  world.wake_readers_of(changed_agents_);
 }
 
 // Whoever watches where it was, or where it is, may now get another answer.
 void Space::update_thing(const WorldState& world, std::uint64_t id) {
-  Thing& thing = things_[id];
-  const Value& own = world.entities.get(id, position_key());
+  const Value& own = position_of_entity(world, id);
   const std::optional<Position3> point =
-      finite_point(own.is_null() && !thing.facts.empty() ? thing.facts[0] : own);
-  const bool was_placed = thing.handle != PointGrid::kNone;
-  if (was_placed) watchers_.take_watchers_of(grid_[thing.handle].point, to_wake_);
-  if (point) {
-    watchers_.take_watchers_of(*point, to_wake_);
-    was_placed ? grid_.move(thing.handle, *point) : void(thing.handle = grid_.add({*point, id}));
-    return;
+      finite_point(own.is_null() ? agent_fact(id, keys_.front(), position_slot_) : own);
+  const auto placed = handles_.find(id);
+  if (!watchers_.empty()) {
+    if (placed != handles_.end()) watchers_.take_watchers_of(grid_[placed->second].point, to_wake_);
+    if (point) watchers_.take_watchers_of(*point, to_wake_);
   }
-  if (was_placed) grid_.remove(std::exchange(thing.handle, PointGrid::kNone));
-  if (thing.facts.empty()) things_.erase(id);
+  if (placed == handles_.end()) {
+    if (point) handles_.emplace(id, grid_.add({*point, id}));
+  } else if (point) {
+    grid_.move(placed->second, *point);
+  } else {
+    grid_.remove(placed->second);
+    handles_.erase(placed);
+  }
 }
 
 void Space::fit_axes() {
-  std::vector<Position3> points;
-  points.reserve(grid_.size());
-  for (const auto& thing : things_) {
-    if (thing.second.handle != PointGrid::kNone) points.push_back(grid_[thing.second.handle].point);
-  }
-  grid_.lay_out(layout_for(points));
+  grid_.lay_out(layout_for(grid_.points()));
   size_when_fitted_ = grid_.size();
 }
 
-// Cells about as wide as a search's radius suit it best, however the things are bunched.
+// Cells a little wider than most searches' radii suit it best, however the things are bunched.
 void Space::fit_cells_to(double typical_radius, TickNumber tick) {
   constexpr TickNumber kTicksBetweenRefits = 64;
-  const double ratio = typical_radius / grid_.layout().cell_size;
-  if (tick < next_refit_ || !std::isnormal(typical_radius) || (ratio > 0.25 && ratio < 2)) return;
+  const double size = 1.4 * typical_radius, ratio = size / grid_.layout().cell_size;
+  if (tick < next_refit_ || !std::isnormal(size) || (ratio > 0.6 && ratio < 1.6)) return;
   fit_axes();
-  grid_.lay_out({typical_radius, grid_.layout().axes});
+  grid_.lay_out({size, grid_.layout().axes});
   next_refit_ = tick + kTicksBetweenRefits;
 }
 
@@ -135,8 +123,11 @@ void Space::watch(WorldState& world) {
   std::array<double, kMostSampledRadii> radii{};
   std::size_t sampled = 0;
   for (JobOutput& output : world.progress.outputs) {
+    for (const double radius : output.mail.radii) {
+      if (sampled < radii.size()) radii[sampled++] = radius;
+    }
+    output.mail.radii.clear();
     for (const Mail::Search& search : output.mail.searches) {
-      if (sampled < radii.size()) radii[sampled++] = search.radius;
       const Location at = world.index.find(search.agent);
       if (!at || !at.chunk->program().watches_space || at.chunk->awake.has(at.row)) continue;
       if (!watchers_.watch(search.agent, search.centre, search.radius, world.tick, grid_.layout()))
@@ -145,12 +136,12 @@ void Space::watch(WorldState& world) {
     output.mail.searches.clear();
   }
   if (sampled == 0) return;
-  std::nth_element(radii.begin(), radii.begin() + sampled / 2, radii.begin() + sampled);
-  fit_cells_to(radii[sampled / 2], world.tick);
+  std::nth_element(radii.begin(), radii.begin() + sampled * 3 / 4, radii.begin() + sampled);
+  fit_cells_to(radii[sampled * 3 / 4], world.tick);
 }
 
-const Value& WorldFacts::agent_fact(AgentId id, std::string_view key) const {
-  return space->agent_fact(id, key);
+const Value& WorldFacts::agent_fact(AgentId id, std::string_view key, Slot slot) const {
+  return space->agent_fact(id, key, slot);
 }
 
 void update_space(WorldState& world) {

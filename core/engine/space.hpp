@@ -5,7 +5,6 @@
 // version can ask has one.
 #pragma once
 
-#include <unordered_map>
 #include <vector>
 
 #include "core/engine/point_grid.hpp"
@@ -22,9 +21,13 @@ class Space {
 
   const PointGrid& things() const { return grid_; }
   bool has_agents() const { return !slots_.empty(); }
-  const std::string& position_key() const { return keys_.front(); }
+  const Value& position_of_entity(const WorldFacts& world, EntityId id) const {
+    return world.entities.get(id, keys_.front(), position_slot_);
+  }
   // The position, or a key that the game file's `agents` lists, as it stood at the last update.
-  const Value& agent_fact(AgentId id, std::string_view key) const;
+  const Value& agent_fact(AgentId id, std::string_view key, Slot slot) const {
+    return agents_.get(id, key, slot);
+  }
 
   void note_entity(EntityId id) { changed_entities_.push_back(id); }
   // Takes in what has changed, and wakes whoever could notice.
@@ -33,19 +36,18 @@ class Space {
   void watch(WorldState& world);
 
  private:
-  struct Thing {
-    PointGrid::Handle handle = PointGrid::kNone;
-    std::vector<Value> facts;  // By `keys_`. Empty unless it is an agent.
-  };
-
-  bool update_agents(WorldState& world);
+  void update_agents(WorldState& world);
   void update_thing(const WorldState& world, std::uint64_t id);
   void fit_cells_to(double typical_radius, TickNumber tick);
   void fit_axes();
 
   std::vector<std::string> keys_;  // The position's first.
   std::vector<Slot> slots_;        // By `keys_`. Empty unless agents are things.
-  std::unordered_map<std::uint64_t, Thing> things_;
+  Slot position_slot_;
+  Entities agents_;  // Their facts.
+  std::vector<AgentId> changed_agents_;
+  boost::unordered_flat_map<std::uint64_t, PointGrid::Handle>
+      handles_;  // Of the things that have a position.
   PointGrid grid_{PointGrid::Layout()};
   SpaceWatchers watchers_;
   std::vector<EntityId> changed_entities_;

@@ -40,8 +40,10 @@ void SpaceWatchers::take_watchers_of(const Position3& point, std::vector<AgentId
   const std::size_t first = noticed.size();
   for (const auto& level : levels_) {
     const PointGrid& grid = level.second;
-    grid.for_each_within(point, grid.layout().cell_size, [&](const PointGrid::Entry& place, double distance) {
-      if (distance <= place.radius) noticed.push_back(place.id);
+    grid.for_each_cell_near(point, grid.layout().cell_size, [&](std::span<const PointGrid::Entry> places) {
+      for (const PointGrid::Entry& place : places) {
+        if (distance_apart(point, place.point) <= place.radius) noticed.push_back(place.id);
+      }
     });
   }
   for (std::size_t at = first; at < noticed.size(); ++at) forget(noticed[at]);

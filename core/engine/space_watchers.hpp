@@ -17,6 +17,7 @@ class SpaceWatchers {
   bool watch(AgentId agent, const Position3& centre, double radius, TickNumber tick,
              const PointGrid::Layout& layout);
   void forget(AgentId agent);
+  bool empty() const { return levels_.empty(); }
   // Adds the agents that watch the point to `noticed`, and forgets them.
   void take_watchers_of(const Position3& point, std::vector<AgentId>& noticed);
 

@@ -8,7 +8,7 @@
 
 #include "core/value/ids.hpp"
 #include "core/value/name_table.hpp"
-#include "core/value/value.hpp"
+#include "core/value/value_store.hpp"
 
 namespace brainyard {
 
@@ -18,14 +18,23 @@ constexpr Word kCancel = UINT32_MAX;
 
 struct Argument {
   Word name = 0;
-  Value value;  // Always sendable.
+  Value value;  // Always sendable. In a batch, it may be a view into its `store`.
 };
 
 struct Command {
   AgentId agent;
-  Word action;           // kCancel for the cancellation of the detail's id.
-  std::uint32_t detail;  // 0 when there is neither id nor argument; else 1 + an index into `details`.
+  Word action;  // kCancel for the cancellation of the detail's id.
+  // 0 when there is neither id nor argument. Else a short_detail(), or 1 + an index into `details`.
+  std::uint32_t detail;
 };
+
+constexpr unsigned kShortDetailShift = 29;
+// For a command that is not awaited: its count of arguments, above the index of its first. 0 if they do not
+// fit.
+constexpr std::uint32_t short_detail(std::size_t first_argument, std::size_t count) {
+  const bool fits = count > 0 && count < 8 && first_argument >> kShortDetailShift == 0;
+  return fits ? static_cast<std::uint32_t>(count << kShortDetailShift | first_argument) : 0;
+}
 
 struct CommandDetail {
   CommandId id = 0;
@@ -41,20 +50,23 @@ struct UninitialisedAllocator : std::allocator<T> {
     using other = UninitialisedAllocator<U>;
   };
   void construct(T*) {}
-  void construct(T* at, const T& value) { *at = value; }
 };
 
 // The commands of some of a world's agents. How a tick is cut into batches is no part of its result.
 struct CommandBatch {
   std::vector<Command, UninitialisedAllocator<Command>> commands;
   std::vector<CommandDetail> details;
-  std::vector<Argument> arguments;
+  std::vector<Argument, UninitialisedAllocator<Argument>> arguments;
+  ValueStore store;
   NameTable own_words;  // Names that scripts made up while running.
 
   CommandId id_of(const Command& command) const {
-    return command.detail ? details[command.detail - 1].id : 0;
+    return command.detail != 0 && command.detail >> kShortDetailShift == 0 ? details[command.detail - 1].id
+                                                                           : 0;
   }
   std::span<const Argument> arguments_of(const Command& command) const {
+    if (const std::uint32_t count = command.detail >> kShortDetailShift)
+      return std::span(arguments).subspan(command.detail - (count << kShortDetailShift), count);
     if (!command.detail) return {};
     const CommandDetail& detail = details[command.detail - 1];
     return std::span(arguments).subspan(detail.first_argument, detail.argument_count);
@@ -63,6 +75,7 @@ struct CommandBatch {
     commands.clear();
     details.clear();
     arguments.clear();
+    store.clear();
     own_words.clear();
   }
 };

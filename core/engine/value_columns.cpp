@@ -52,11 +52,33 @@ std::uint64_t ValueColumns::footprint() const {
   return bytes;
 }
 
+std::size_t ValueColumns::memory_bytes() const {
+  std::size_t bytes = (columns_.size() * rows_ + own_table_.size()) * sizeof(Value);
+  for (const ViewWords& words : words_) bytes += words.memory_bytes();
+  return bytes;
+}
+
+void ValueColumns::put(std::uint32_t index, Row row, const Value& value) {
+  Value* const column = writable(index);
+  const std::uint64_t shape = value.view_shape();
+  if (shape == 0) {
+    column[row] = value;
+  } else if (column[row].shape() == shape) {
+    copy_view_words(value.view_words(), Value::words_in(shape),
+                    const_cast<std::uint64_t*>(column[row].view_words()));
+  } else {
+    words_[std::find(columns_.begin(), columns_.end(), column) - columns_.begin()].put({column, rows_}, row,
+                                                                                       value);
+  }
+}
+
 Value* ValueColumns::allocate(std::uint32_t index) {
   // Room comes first, so that a failure leaks nothing.
   allocated_.reserve(std::bit_ceil(allocated_.size() + 1));
   columns_.reserve(allocated_.capacity());
+  words_.reserve(allocated_.capacity());
   columns_.push_back(null_column(rows_));
+  words_.emplace_back();
   allocated_.push_back(index);
   if (table_) {
     table_[index] = columns_.back();
@@ -98,12 +120,17 @@ void ValueColumns::copy_from(const ValueColumns& other) {
   allocated_.reserve(other.allocated_.size());
   columns_.reserve(other.allocated_.size());
   for (std::size_t at = 0; at < other.columns_.size(); ++at) {
+    words_.push_back(other.words_[at].copy(rows_, other.words_[at].width()));
     const Value* const original = other.columns_[at];
     Value* const column = ColumnAllocator<Value>().allocate(rows_);
     std::memcpy(static_cast<void*>(column), static_cast<const void*>(original), rows_ * sizeof(Value));
-    if (holds_box(column, rows_)) std::uninitialized_copy_n(original, rows_, column);
     allocated_.push_back(other.allocated_[at]);
     columns_.push_back(column);
+    if (!holds_box(column, rows_)) continue;
+    words_.back().adopt({column, rows_});
+    for (std::size_t row = 0; row < rows_; ++row) {
+      if (original[row].is_counted()) new (column + row) Value(original[row]);
+    }
   }
   set_count(other.count_);
 }
@@ -118,12 +145,17 @@ void ValueColumns::set_rows(std::size_t rows) {
   ValueColumns longer;
   longer.rows_ = static_cast<std::uint16_t>(rows);
   longer.columns_.reserve(columns_.size());
-  for (std::size_t at = 0; at < columns_.size(); ++at) longer.columns_.push_back(null_column(rows));
+  for (const ViewWords& words : words_) {
+    longer.columns_.push_back(null_column(rows));
+    longer.words_.push_back(words.copy(rows, words.width()));
+  }
   for (std::size_t at = 0; at < columns_.size(); ++at) {
     std::move(columns_[at], columns_[at] + rows_, longer.columns_[at]);
+    longer.words_[at].adopt({longer.columns_[at], rows_});
     if (table_) table_[allocated_[at]] = longer.columns_[at];
   }
   std::swap(columns_, longer.columns_);
+  std::swap(words_, longer.words_);
   std::swap(rows_, longer.rows_);
   if (!table_) rebuild_table();
 }
@@ -143,11 +175,13 @@ void ValueColumns::renumber(std::span<const std::uint32_t> moves, std::size_t co
       release(columns_[at]);
     } else {
       allocated_[kept] = moves[allocated_[at]];
+      std::swap(words_[kept], words_[at]);
       columns_[kept++] = columns_[at];
     }
   }
   allocated_.resize(kept);
   columns_.resize(kept);
+  words_.resize(kept);
   set_count(count);
 }
 

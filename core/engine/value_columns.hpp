@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "core/engine/program.hpp"
+#include "core/engine/row_set.hpp"
+#include "core/engine/view_words.hpp"
 
 namespace brainyard {
-
-constexpr std::size_t kChunkRows = 1024;
 
 // Columns are found through a table with an entry for each. A version's blackboard has a column for every key
 // that any of its trees names, so for a few agents that table can be far larger than their values. Such
@@ -44,9 +44,12 @@ class ValueColumns {
 
   const Value* operator[](std::uint32_t index) const { return table_ ? table_[index] : search(index); }
   bool is_written(std::uint32_t index) const { return (*this)[index] != nulls_; }
+  // Its views must not be moved out.
   Value* writable(std::uint32_t index) {
     return is_written(index) ? const_cast<Value*>((*this)[index]) : allocate(index);
   }
+  // Keeps a position or a large id unboxed.
+  void put(std::uint32_t index, Row row, const Value& value);
   // Stays the same through a tick's run, though an entry changes with its column's first write.
   const Value* const* table() const { return table_; }
   const std::vector<std::uint32_t>& allocated() const { return allocated_; }
@@ -54,7 +57,7 @@ class ValueColumns {
   std::uint64_t footprint(Row row) const;
   std::uint64_t footprint() const;
   // Of the columns and the table, without what the values refer to.
-  std::size_t memory_bytes() const { return (columns_.size() * rows_ + own_table_.size()) * sizeof(Value); }
+  std::size_t memory_bytes() const;
 
   void set_count(std::size_t count);  // Never fewer.
   void set_rows(std::size_t rows);    // Never fewer.
@@ -76,7 +79,8 @@ class ValueColumns {
   Value** table_ = nullptr;
   const Value* nulls_ = nulls();
   std::vector<std::uint32_t> allocated_;
-  std::vector<Value*> columns_;  // One for each of `allocated_`.
+  std::vector<Value*> columns_;   // One for each of `allocated_`.
+  std::vector<ViewWords> words_;  // The same.
   std::vector<Value*> own_table_;
   std::uint32_t count_ = 0;
   std::uint16_t rows_ = 0;

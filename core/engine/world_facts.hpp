@@ -44,11 +44,11 @@ struct WorldFacts {
     if (shared_slots.size() <= slot) shared_slots.resize(slot + 1);
     shared_slots[slot] = value;
   }
-  const Value& entity(EntityId id, std::string_view key) const {
-    const Value& fact = entities.get(id, key);
-    return space && fact.is_null() ? agent_fact(id, key) : fact;
+  const Value& entity(EntityId id, std::string_view key, Slot slot = kNoSlot) const {
+    const Value& fact = entities.get(id, key, slot);
+    return space && fact.is_null() ? agent_fact(id, key, slot) : fact;
   }
-  const Value& agent_fact(AgentId id, std::string_view key) const;  // Needs `space`.
+  const Value& agent_fact(AgentId id, std::string_view key, Slot slot) const;  // Needs `space`.
 
   std::shared_ptr<const Library> library;
   TickNumber tick = 0;

@@ -68,13 +68,35 @@ Location WorldState::change_tree(Location from, const Program& program) {
   }
   for (const Slot slot : from.chunk->vars.allocated()) {
     const Value& value = from.chunk->vars[slot][from.row];
-    if (!value.is_null()) to.chunk->vars.writable(slot)[to.row] = value;
+    if (!value.is_null()) to.chunk->vars.put(slot, to.row, value);
   }
   from.chunk->move_extras(from.row, *to.chunk, to.row);
   free_row(from);
   give_back_bytes(from.chunk->cells.footprint(from.row));
   from.chunk->clear_values({&from.row, 1});
   return to;
+}
+
+void WorldState::wake_readers_of(std::span<const EntityId> changed) {
+  if (changed.empty()) return;
+  bool listed = false;
+  const auto has_changed = [&](EntityId id) {
+    if (!std::exchange(listed, true)) {
+      changed_ids_.clear();
+      changed_ids_.insert(changed.begin(), changed.end());
+    }
+    return changed_ids_.contains(id);
+  };
+  for (const auto& tree : trees) {
+    if (!tree.second.chunks.front()->program().watches_entities) continue;
+    for (const auto& chunk : tree.second.chunks) {
+      RowSet sleepers = chunk->occupied;
+      for (std::size_t block = 0; block < RowSet::kBlocks; ++block)
+        sleepers.blocks[block] &= ~chunk->awake.blocks[block];
+      chunk->entity_reads.keep_readers(sleepers, has_changed);
+      sleepers.for_each([&chunk](Row row) { chunk->wake(row); });
+    }
+  }
 }
 
 void WorldState::drop_empty_chunks() {

@@ -1,6 +1,7 @@
 // Everything that a world holds, and the bookkeeping of where its agents are.
 #pragma once
 
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <map>
 #include <memory>
 #include <string>
@@ -65,6 +66,7 @@ struct TickInProgress {
   std::vector<Location> overfull;  // Agents whose events are to be trimmed.
   std::vector<Broadcast> broadcasts;
   std::vector<Entities::Key> entity_keys;  // Of one block.
+  std::vector<EntityId> changed_entities;
 };
 
 struct WorldState : WorldFacts {
@@ -81,6 +83,7 @@ struct WorldState : WorldFacts {
   // For what is freed outside any job.
   void give_back_bytes(std::uint64_t bytes) { stored_bytes -= static_cast<std::int64_t>(bytes); }
   void wake_changed_groups();
+  void wake_readers_of(std::span<const EntityId> changed);
 
   template <class Visit>
   void for_each_chunk(Visit visit) const {
@@ -110,6 +113,7 @@ struct WorldState : WorldFacts {
   void free_row(Location at);
 
   std::vector<Group*> changed_groups_;
+  boost::unordered_flat_set<EntityId> changed_ids_;  // Scratch.
 };
 
 // One of the game's writes to an agent's own variable.

@@ -8,12 +8,10 @@
 #include <string_view>
 #include <vector>
 
-#include "core/expr/operation.hpp"
+#include "core/expr/column_steps.hpp"
 
 namespace brainyard {
 namespace expr {
-
-struct Term;
 
 // Each puts its result in the register `target`. Its operands lie in that register and the following ones.
 enum class Opcode : std::uint8_t {
@@ -50,17 +48,6 @@ struct Site {
   std::vector<std::string_view> operands;
 };
 
-// The ways to read `a.b.c`, longest stored key first.
-struct DottedName {
-  struct Key {
-    std::string text;
-    VariableHandle handle;
-  };
-
-  std::vector<Key> keys;      // "a.b.c", "a.b", "a"
-  std::vector<Value> fields;  // "b", "c": the n-th key is followed by the last n of these.
-};
-
 struct Search {
   Asks asks = Asks::kNear;
   VariableHandle position = 0;
@@ -69,40 +56,6 @@ struct Search {
 
 Misuse run_search(const Search& search, const Value* const* operands, Environment& environment,
                   Value& result);
-
-// Works on a block of rows, as an Instruction does on one agent. Both sides of `and`, `or` and `?:` are
-// worked out, which is safe because no step has an effect.
-struct ColumnStep {
-  enum class Kind : std::uint8_t {
-    // These give a number for each row.
-    kNumber,
-    kVariable,
-    kArithmetic,
-    // These give a verdict on each row.
-    kCompare,
-    kCompareVariable,  // With the constant.
-    kVariableIs,       // The constant: nil, true or false.
-    kVariableIsTrue,
-    kConstantIsTrue,
-    kNot,
-    kAnd,
-    kOr,
-    kChoice,
-  };
-  static constexpr std::size_t kRegisters = 16;
-
-  Kind kind;
-  std::size_t target;
-  Quick quick = Quick::kNone;
-  VariableHandle variable = 0;
-  Value constant;
-  bool dotted = false;  // If unset, it may yet be a field of a shorter key.
-};
-
-std::optional<SimpleComparison> as_simple_comparison(const Term& term, VariableBinder& binder);
-
-// Empty if the term needs more than numbers and booleans.
-std::vector<ColumnStep> plan_columns(const Term& term, VariableBinder& binder);
 
 bool run_instructions(const Expression::Code& code, Environment& environment, Value& result,
                       std::string& fault);
@@ -117,7 +70,8 @@ struct Expression::Code {
   std::vector<expr::Site> sites;
   std::vector<expr::Search> searches;
   WorldReads world_reads;
-  std::vector<expr::ColumnStep> column_steps;
+  std::vector<expr::ColumnStep> condition_steps;
+  std::vector<expr::ColumnStep> value_steps;
   bool draws_random = false;
   bool reads_entities = false;
   std::string text;  // The sites hold views of it.

@@ -37,10 +37,8 @@ std::string describe_operand(const Value& value) {
 template <class Read>
 const Value& read_dotted(const DottedName& name, const Read& read) {
   for (std::size_t dropped = 0; dropped < name.keys.size(); ++dropped) {
-    const Value* value = &read(name.keys[dropped]);
-    if (value->is_null()) continue;
-    for (const Value& field : std::span(name.fields).last(dropped)) value = &value->field(field);
-    return *value;
+    const Value& stored = read(name.keys[dropped]);
+    if (!stored.is_null()) return name.within(stored, dropped);
   }
   return Value::null();
 }
@@ -68,9 +66,13 @@ Misuse look_up(const Value** operands) {
 Misuse read_entity(const DottedName& name, Environment& environment, const Value*& operand) {
   if (operand->is_null()) return {};
   __int128 id = 0;
-  if (!to_integer(*operand, id) || id < 0) return {0, "an id: a whole number from 0"};
-  operand = &read_dotted(name, [&](const DottedName::Key& key) -> const Value& {
-    return environment.entity(static_cast<std::uint64_t>(id), key.text);
+  if (const std::optional<std::uint64_t> plain = operand->to_unsigned()) {
+    id = *plain;
+  } else if (!to_integer(*operand, id) || id < 0) {
+    return {0, "an id: a whole number from 0"};
+  }
+  operand = &read_dotted(name, [&](const BoundKey& key) -> const Value& {
+    return environment.fact(static_cast<std::uint64_t>(id), key);
   });
   return {};
 }
@@ -78,11 +80,11 @@ Misuse read_entity(const DottedName& name, Environment& environment, const Value
 const Value& read_candidate(const DottedName& name, Environment& environment) {
   const Candidate& candidate = *environment.candidate;
   const std::optional<std::uint64_t> id = candidate.item.to_unsigned();
-  return read_dotted(name, [&](const DottedName::Key& key) -> const Value& {
+  return read_dotted(name, [&](const BoundKey& key) -> const Value& {
     if (candidate.item.is_map()) return candidate.item.field(key.text);
-    if (key.text == "id") return candidate.item;
-    if (key.text == "distance") return candidate.distance;
-    return id ? environment.entity(*id, key.text) : Value::null();
+    if (key.text == std::string_view("id")) return candidate.item;
+    if (key.text == std::string_view("distance")) return candidate.distance;
+    return id ? environment.fact(*id, key) : Value::null();
   });
 }
 
@@ -115,7 +117,7 @@ bool execute(const Expression::Code& code, Registers registers, Environment& env
         *operands = &environment.variable(step.argument);
         break;
       case Opcode::kDotted:
-        *operands = &read_dotted(code.names[step.argument], [&](const DottedName::Key& key) -> const Value& {
+        *operands = &read_dotted(code.names[step.argument], [&](const BoundKey& key) -> const Value& {
           return environment.variable(key.handle);
         });
         break;

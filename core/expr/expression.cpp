@@ -47,20 +47,12 @@ class Generator {
   }
 
   std::size_t add_constant(const Value& value) {
-    code_.constants.push_back(value);
+    code_.constants.push_back(lasting(value));
     return code_.constants.size() - 1;
   }
 
   std::size_t add_name(const Term& term) {
-    DottedName& name = code_.names.emplace_back();
-    for (std::size_t parts = term.path.size(); parts > 0; --parts) {
-      std::string key = join_path(term.path, parts);
-      const VariableHandle handle = term.kind == Term::Kind::kVariable ? binder_.bind(key) : 0;
-      name.keys.push_back({std::move(key), handle});
-    }
-    for (std::size_t at = 1; at < term.path.size(); ++at) {
-      name.fields.push_back(Value::string(term.path[at]).as_key());
-    }
+    code_.names.push_back(DottedName::bind(term.path, term.kind == Term::Kind::kVariable, binder_));
     return code_.names.size() - 1;
   }
 
@@ -168,12 +160,8 @@ class Generator {
 };
 
 // Stands in for the host while constants are folded, which ask it nothing.
-struct EmptyHost final : Environment, VariableBinder {
+struct NoBinder final : VariableBinder {
   VariableHandle bind(std::string_view /*key*/) override { return 0; }
-  const Value& variable(VariableHandle /*handle*/) override { return Value::null(); }
-  const Value& entity(std::uint64_t /*id*/, std::string_view /*key*/) override { return Value::null(); }
-  bool has_event(std::string_view /*name*/) override { return false; }
-  double random() override { return 0; }
 };
 
 bool is_constant(const Term& term) { return term.kind == Term::Kind::kConstant; }
@@ -202,8 +190,9 @@ void fold_constants(Term& term) {
   }
   if (!std::all_of(term.operands.begin(), term.operands.end(), is_constant)) return;
   Expression::Code code;
-  EmptyHost host;
-  Generator(code, host).generate(term);
+  NoBinder binder;
+  NoEnvironment host;
+  Generator(code, binder).generate(term);
   Term folded{Term::Kind::kConstant, term.source};
   std::string fault;
   if (!code.draws_random && !code.world_reads.any() && run_instructions(code, host, folded.value, fault))
@@ -265,6 +254,19 @@ std::string describe_syntax_error(std::string_view text, const SyntaxError& erro
 }
 
 }  // namespace
+
+DottedName DottedName::bind(const std::vector<std::string>& path, bool of_variable, VariableBinder& binder) {
+  DottedName name;
+  for (std::size_t parts = path.size(); parts > 0; --parts) {
+    std::string key = join_path(path, parts);
+    const VariableHandle handle = of_variable ? binder.bind(key) : binder.bind_fact(key);
+    name.keys.push_back({std::move(key), handle});
+  }
+  for (std::size_t at = 1; at < path.size(); ++at)
+    name.fields.push_back(Value::lasting_string(path[at]).as_key());
+  return name;
+}
+
 }  // namespace expr
 
 std::optional<Expression> Expression::compile(std::string_view text, VariableBinder& binder,
@@ -284,7 +286,8 @@ std::optional<Expression> Expression::compile(std::string_view text, VariableBin
     code->world_reads.only_searches = term.operation && term.operation->is_search();
     if (!has_candidate) {
       comparison = expr::as_simple_comparison(term, binder);
-      code->column_steps = expr::plan_columns(term, binder);
+      code->condition_steps = expr::plan_condition(term, binder);
+      code->value_steps = expr::plan_value(term, binder);
     }
   } catch (const expr::SyntaxError& syntax_error) {
     error = expr::describe_syntax_error(code->text, syntax_error);
@@ -294,7 +297,14 @@ std::optional<Expression> Expression::compile(std::string_view text, VariableBin
 }
 
 Expression::Expression(std::shared_ptr<const Code> code, std::optional<expr::SimpleComparison> comparison)
-    : comparison_(comparison), partitions_(!code->column_steps.empty()), code_(std::move(code)) {}
+    : comparison_(comparison), partitions_(!code->condition_steps.empty()), code_(std::move(code)) {}
+
+void Expression::evaluate_block(ColumnEnvironment& environment, std::span<const std::uint16_t> rows,
+                                std::uint64_t* out) const {
+  expr::evaluate_block(code_->value_steps, environment, rows, out);
+}
+
+bool Expression::evaluates_blocks() const { return !code_->value_steps.empty(); }
 
 bool Expression::draws_random() const { return code_->draws_random; }
 

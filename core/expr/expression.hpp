@@ -16,6 +16,17 @@ namespace brainyard {
 // The host's number for a variable, given out at compile time.
 using VariableHandle = std::uint32_t;
 
+// The name of a variable or of an entity's fact, with the host's number for it.
+struct BoundKey {
+  static constexpr VariableHandle kNoHandle = UINT32_MAX;
+
+  std::string text;
+  VariableHandle handle = kNoHandle;
+};
+
+// In place of a value's bits, for a row that must be evaluated alone. So must one whose value is NaN.
+constexpr std::uint64_t kUndecided = Value::kNanBits;
+
 namespace expr {
 
 enum class Quick : std::uint8_t;
@@ -39,6 +50,7 @@ class VariableBinder {
  public:
   // `a.b.c` binds "a.b.c", "a.b" and "a", since any of them may be the stored key.
   virtual VariableHandle bind(std::string_view key) = 0;
+  virtual VariableHandle bind_fact(std::string_view /*key*/) { return BoundKey::kNoHandle; }
   // Nothing if the name is not a table's.
   virtual std::optional<TableRows> table(std::string_view /*name*/) const { return std::nullopt; }
   // The variable that near() searches around.
@@ -56,6 +68,14 @@ struct NearThing {
 
   std::uint64_t id = 0;
   double distance = 0;
+};
+
+class NearFilter {
+ public:
+  virtual bool passes(const NearThing& thing) = 0;
+
+ protected:
+  ~NearFilter() = default;
 };
 
 // What `it` is, in a filter or in an expression of Pick's.
@@ -82,12 +102,16 @@ class Environment {
  public:
   virtual const Value& variable(VariableHandle handle) = 0;
   virtual const Value& entity(std::uint64_t id, std::string_view key) = 0;
+  virtual const Value& fact(std::uint64_t id, const BoundKey& key) { return entity(id, key.text); }
   virtual bool has_event(std::string_view name) = 0;
   virtual double random() = 0;  // Uniform in [0, 1).
   // Adds the things within the radius, in any order. `own` says that the centre is the agent's position
   // variable.
   virtual void find_near(const Value& /*centre*/, bool /*own*/, double /*radius*/,
                          std::vector<NearThing>& /*found*/) {}
+  // The nearest of those that the filter passes, which is asked about them in order.
+  virtual std::optional<NearThing> find_nearest(const Value& centre, bool own, double radius,
+                                                NearFilter& filter);
   virtual Value self() { return {}; }
   virtual Value now() { return {}; }
   virtual Value members() { return {}; }
@@ -98,14 +122,24 @@ class Environment {
   ~Environment() = default;
 };
 
-// The blackboards of many agents at once.
+// For what asks nothing of an agent.
+class NoEnvironment final : public Environment {
+  const Value& variable(VariableHandle /*handle*/) override { return Value::null(); }
+  const Value& entity(std::uint64_t /*id*/, std::string_view /*key*/) override { return Value::null(); }
+  bool has_event(std::string_view /*name*/) override { return false; }
+  double random() override { return 0; }
+};
+
+// What many agents see at once.
 class ColumnEnvironment {
  public:
-  // Indexed by row. A row that holds no number (a null may yet fall back on a shared variable) is left
-  // undecided. Null when the variable has no column, which leaves every row undecided.
+  // The agents' own values by row, or null if they are in no column.
   virtual const Value* column(VariableHandle handle) = 0;
-  // False if a null in the column is known to mean unset.
-  virtual bool may_fall_back(VariableHandle /*handle*/) { return true; }
+  // These give the bits of each row's value, as Environment would, or kUndecided. `out` may be `ids`.
+  virtual void read_variable(VariableHandle handle, std::span<const std::uint16_t> rows,
+                             std::uint64_t* out) = 0;
+  virtual void read_fact(const BoundKey& key, std::span<const std::uint16_t> rows, const std::uint64_t* ids,
+                         std::uint64_t* out) = 0;
 
  protected:
   ~ColumnEnvironment() = default;
@@ -139,6 +173,13 @@ class Expression {
                  RowPartition& out) const;
   // Whether partition() can ever decide a row.
   bool partitions() const { return partitions_; }
+
+  // Gives the bits of a value for each of up to kBlockRows rows, or kUndecided. They own nothing, and last
+  // until the next write.
+  void evaluate_block(ColumnEnvironment& environment, std::span<const std::uint16_t> rows,
+                      std::uint64_t* out) const;
+  // Whether that can ever decide a row.
+  bool evaluates_blocks() const;
 
   bool draws_random() const;
   bool reads_entities() const;

@@ -1,4 +1,6 @@
-#include "core/expr/code.hpp"
+#include <algorithm>
+
+#include "core/expr/column_steps.hpp"
 #include "core/expr/parser.hpp"
 
 namespace brainyard::expr {
@@ -13,25 +15,10 @@ Quick mirrored(Quick op) {
 
 Quick quick_of(const Term& term) { return term.operation ? term.operation->quick : Quick::kNone; }
 
-// A dotted name's longest key wins wherever it is set, and the other rows are left undecided.
-VariableHandle bind_whole_name(const Term& variable, VariableBinder& binder) {
-  return binder.bind(join_path(variable.path, variable.path.size()));
-}
-
-// A comparison between a variable and a constant, turned so that the variable comes first.
-struct VariableTest {
-  const Term& variable;
-  Quick op;
-  const Value& constant;
-};
-
-std::optional<VariableTest> as_variable_test(const Term& term) {
-  const Quick op = quick_of(term);
-  if (!is_comparison(op)) return std::nullopt;
-  const bool turned = term.operands[0].kind == Term::Kind::kConstant;
-  const Term &variable = term.operands[turned], &constant = term.operands[!turned];
-  if (variable.kind != Term::Kind::kVariable || constant.kind != Term::Kind::kConstant) return std::nullopt;
-  return VariableTest{variable, turned ? mirrored(op) : op, constant.value};
+// It is cheap, depends on its operands alone, and gives no string, list or map for numbers.
+bool is_calculation(const Operation& operation) {
+  return !operation.draws_random && (operation.name.starts_with("math.") || operation.name == "^" ||
+                                     operation.name == "&" || operation.name == "-");
 }
 
 // Each method adds the steps that leave a term's result in `target`, or says that there are none.
@@ -43,15 +30,6 @@ class ColumnPlanner {
 
   bool condition(const Term& term, std::size_t target) {
     switch (term.kind) {
-      case Term::Kind::kConstant:
-        return add({.kind = Kind::kConstantIsTrue, .target = target, .constant = term.value});
-      case Term::Kind::kVariable:
-        return add({Kind::kVariableIsTrue,
-                    target,
-                    Quick::kNone,
-                    bind_whole_name(term, binder_),
-                    {},
-                    term.path.size() > 1});
       case Term::Kind::kNot:
         return logic(Kind::kNot, term, target);
       case Term::Kind::kAnd:
@@ -61,16 +39,50 @@ class ColumnPlanner {
       case Term::Kind::kChoice:
         return logic(Kind::kChoice, term, target);
       default:
-        return is_comparison(quick_of(term)) && comparison(term, target);
+        if (is_comparison(quick_of(term))) return of_operands(Kind::kCompare, term, target);
+        return value(term, target) && add({Kind::kIsTrue, target});
+    }
+  }
+
+  bool value(const Term& term, std::size_t target) {
+    switch (term.kind) {
+      case Term::Kind::kConstant:
+        return add({.kind = Kind::kConstant, .target = target, .constant = lasting(term.value)});
+      case Term::Kind::kVariable:
+        return add(
+            {.kind = Kind::kVariable, .target = target, .name = DottedName::bind(term.path, true, binder_)});
+      case Term::Kind::kEntity:
+        return value(term.operands[0], target) && add({.kind = Kind::kFact,
+                                                       .target = target,
+                                                       .name = DottedName::bind(term.path, false, binder_)});
+      case Term::Kind::kIndex:
+        return of_operands(Kind::kIndex, term, target);
+      case Term::Kind::kApply:
+        return application(term, target);
+      case Term::Kind::kNot:
+        return condition(term, target) && add({Kind::kBoolean, target});
+      case Term::Kind::kAnd:
+      case Term::Kind::kOr:
+        return value(term.operands[0], target) && add({Kind::kIsTrue, target}) &&
+               (term.kind == Term::Kind::kOr || add({Kind::kNot, target})) &&
+               value(term.operands[1], target + 1) && add({Kind::kChoose, target});
+      case Term::Kind::kChoice:
+        // The first result's own steps may use the register's verdict, so the condition comes after them.
+        return value(term.operands[1], target) && value(term.operands[2], target + 1) &&
+               condition(term.operands[0], target + 2) &&
+               add({.kind = Kind::kChoose, .target = target, .operands = 2});
+      default:
+        return false;
     }
   }
 
   std::vector<ColumnStep> steps;
 
  private:
+  // A step may use the register after its operands'.
   bool add(ColumnStep step) {
     steps.push_back(std::move(step));
-    return steps.back().target < ColumnStep::kRegisters;
+    return steps.back().target + 2 < ColumnStep::kRegisters;
   }
 
   bool logic(Kind kind, const Term& term, std::size_t target) {
@@ -80,38 +92,18 @@ class ColumnPlanner {
     return add({kind, target});
   }
 
-  bool comparison(const Term& term, std::size_t target) {
-    if (const auto simple = as_simple_comparison(term, binder_)) {
-      return add(
-          {Kind::kCompareVariable, target, simple->op, simple->variable, Value::number(simple->number)});
+  bool of_operands(Kind kind, const Term& term, std::size_t target) {
+    for (std::size_t at = 0; at < term.operands.size(); ++at) {
+      if (!value(term.operands[at], target + at)) return false;
     }
-    const auto test = as_variable_test(term);
-    if (test && test->op >= Quick::kEqual && (test->constant.is_null() || test->constant.is_bool())) {
-      return add({Kind::kVariableIs, target, test->op, bind_whole_name(test->variable, binder_),
-                  test->constant}) &&
-             (test->op == Quick::kEqual || add({Kind::kNot, target}));
-    }
-    return pair(Kind::kCompare, term, target);
+    return add({kind, target, term.operation, term.operands.size()});
   }
 
-  bool pair(Kind kind, const Term& term, std::size_t target) {
-    return number(term.operands[0], target) && number(term.operands[1], target + 1) &&
-           add({kind, target, quick_of(term)});
-  }
-
-  bool number(const Term& term, std::size_t target) {
-    if (term.kind == Term::Kind::kConstant) {
-      return term.value.is_number() && add({.kind = Kind::kNumber, .target = target, .constant = term.value});
-    }
-    if (term.kind == Term::Kind::kVariable) {
-      return add({Kind::kVariable, target, Quick::kNone, bind_whole_name(term, binder_)});
-    }
-    if (term.operation == find_operator("-", 1)) {
-      return add({.kind = Kind::kNumber, .target = target, .constant = Value::number(0)}) &&
-             number(term.operands[0], target + 1) && add({Kind::kArithmetic, target, Quick::kSubtract});
-    }
-    return quick_of(term) != Quick::kNone && !is_comparison(quick_of(term)) &&
-           pair(Kind::kArithmetic, term, target);
+  bool application(const Term& term, std::size_t target) {
+    if (is_comparison(quick_of(term))) return condition(term, target) && add({Kind::kBoolean, target});
+    if (quick_of(term) != Quick::kNone) return of_operands(Kind::kArithmetic, term, target);
+    if (term.operation == find_function("distance")) return of_operands(Kind::kDistance, term, target);
+    return is_calculation(*term.operation) && of_operands(Kind::kApply, term, target);
   }
 
   VariableBinder& binder_;
@@ -120,15 +112,26 @@ class ColumnPlanner {
 }  // namespace
 
 std::optional<SimpleComparison> as_simple_comparison(const Term& term, VariableBinder& binder) {
-  const auto test = as_variable_test(term);
-  if (!test || __builtin_isnan(test->constant.as_number())) return std::nullopt;
-  return SimpleComparison{bind_whole_name(test->variable, binder), test->op, test->constant.as_number()};
+  const Quick op = quick_of(term);
+  if (!is_comparison(op)) return std::nullopt;
+  const bool turned = term.operands[0].kind == Term::Kind::kConstant;
+  const Term &variable = term.operands[turned], &constant = term.operands[!turned];
+  if (variable.kind != Term::Kind::kVariable || constant.kind != Term::Kind::kConstant ||
+      __builtin_isnan(constant.value.as_number()))
+    return std::nullopt;
+  // A dotted name's longest key wins wherever it is set, and the other rows take the general way.
+  return SimpleComparison{binder.bind(join_path(variable.path, variable.path.size())),
+                          turned ? mirrored(op) : op, constant.value.as_number()};
 }
 
-std::vector<ColumnStep> plan_columns(const Term& term, VariableBinder& binder) {
+std::vector<ColumnStep> plan_condition(const Term& term, VariableBinder& binder) {
   ColumnPlanner planner(binder);
-  if (!planner.condition(term, 0)) return {};
-  return std::move(planner.steps);
+  return planner.condition(term, 0) ? std::move(planner.steps) : std::vector<ColumnStep>();
+}
+
+std::vector<ColumnStep> plan_value(const Term& term, VariableBinder& binder) {
+  ColumnPlanner planner(binder);
+  return planner.value(term, 0) ? std::move(planner.steps) : std::vector<ColumnStep>();
 }
 
 }  // namespace brainyard::expr

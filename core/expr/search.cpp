@@ -5,20 +5,42 @@
 #include "core/expr/code.hpp"
 #include "core/value/point.hpp"
 
-namespace brainyard::expr {
+namespace brainyard {
+
+std::optional<NearThing> Environment::find_nearest(const Value& centre, bool own, double radius,
+                                                   NearFilter& filter) {
+  std::vector<NearThing> things;
+  find_near(centre, own, radius, things);
+  std::sort(things.begin(), things.end());
+  const auto first = std::find_if(things.begin(), things.end(),
+                                  [&](const NearThing& thing) { return filter.passes(thing); });
+  return first == things.end() ? std::nullopt : std::optional(*first);
+}
+
+namespace expr {
 namespace {
 
-// A candidate on which the filter faults is left out.
-bool passes_filter(const Search& search, const NearThing& thing, Environment& environment) {
-  if (!search.filter) return true;
-  const Candidate candidate{Value::unsigned_integer(thing.id), Value::number(thing.distance)};
-  const Candidate* outer = std::exchange(environment.candidate, &candidate);
-  Value verdict;
-  std::string ignored;
-  const bool passes = run_instructions(*search.filter, environment, verdict, ignored) && verdict.is_true();
-  environment.candidate = outer;
-  return passes;
-}
+class SearchFilter final : public NearFilter {
+ public:
+  SearchFilter(const Search& search, Environment& environment)
+      : code_(search.filter.get()), environment_(environment) {}
+
+  // A candidate on which the filter faults is left out.
+  bool passes(const NearThing& thing) override {
+    if (!code_) return true;
+    const Candidate candidate{Value::id_at(&thing.id), Value::number(thing.distance)};
+    const Candidate* outer = std::exchange(environment_.candidate, &candidate);
+    Value verdict;
+    const bool passes = run_instructions(*code_, environment_, verdict, ignored_) && verdict.is_true();
+    environment_.candidate = outer;
+    return passes;
+  }
+
+ private:
+  const Expression::Code* code_;
+  Environment& environment_;
+  std::string ignored_;
+};
 
 }  // namespace
 
@@ -29,25 +51,24 @@ Misuse run_search(const Search& search, const Value* const* operands, Environmen
   if (radius.is_null()) return {at_point ? 1U : 0U, "a number"};
   if (Position3 point{}; at_point && !operands[0]->is_null() && !read_point(*operands[0], point))
     return {0, kPointNeeded};
+  const Value& centre = at_point ? *operands[0] : environment.variable(search.position);
+  SearchFilter filter(search, environment);
+  if (search.asks == Asks::kNearest) {
+    const std::optional<NearThing> nearest =
+        environment.find_nearest(centre, true, radius.to_double(), filter);
+    result = nearest ? Value::unsigned_integer(nearest->id) : Value();
+    return {};
+  }
   std::vector<NearThing> things;
-  environment.find_near(at_point ? *operands[0] : environment.variable(search.position), !at_point,
-                        radius.to_double(), things);
+  environment.find_near(centre, !at_point, radius.to_double(), things);
   // In order first, since a filter that searches too is charged as it goes.
   if (search.filter || search.asks != Asks::kCountNear) std::sort(things.begin(), things.end());
-  const auto passes = [&](const NearThing& thing) { return passes_filter(search, thing, environment); };
-  if (search.asks == Asks::kNearest) {
-    const auto first = std::find_if(things.begin(), things.end(), passes);
-    result = first == things.end() ? Value() : Value::unsigned_integer(first->id);
-  } else if (search.asks == Asks::kCountNear) {
-    result = Value::integer(std::count_if(things.begin(), things.end(), passes));
-  } else {
-    std::vector<Value> ids;
-    for (const NearThing& thing : things) {
-      if (passes(thing)) ids.push_back(Value::unsigned_integer(thing.id));
-    }
-    result = Value::list(std::move(ids));
-  }
+  std::erase_if(things, [&filter](const NearThing& thing) { return !filter.passes(thing); });
+  std::vector<Value> ids(search.asks == Asks::kCountNear ? 0 : things.size());
+  for (std::size_t at = 0; at < ids.size(); ++at) ids[at] = Value::unsigned_integer(things[at].id);
+  result = search.asks == Asks::kCountNear ? Value::unsigned_integer(things.size()) : Value::list_from(ids);
   return {};
 }
 
-}  // namespace brainyard::expr
+}  // namespace expr
+}  // namespace brainyard

@@ -13,6 +13,7 @@ bool is_any_number(const Value& value) { return value.is_number() || value.is_bi
 
 // A position is a list, or a map of x, y and perhaps z, as distance() takes it.
 bool is_vector(const Value& value) {
+  if (value.is_view()) return !value.is_big_int() && value.shape() != Value::list_shape(4);
   if (value.is_map()) {
     const bool has_z = is_any_number(value.field("z"));
     return is_any_number(value.field("x")) && is_any_number(value.field("y")) &&
@@ -87,7 +88,15 @@ bool all_fit(std::span<const Value> values, const GameType& type) {
   // Most columns hold plain numbers, which need no more than one test each.
   const bool whole = type.kind == GameType::Kind::kInt || type.kind == GameType::Kind::kId;
   const bool numeric = type.list_depth == 0 && (whole || type.kind == GameType::Kind::kFloat);
+  // Every view of one shape is of one type, and a column's strings mostly repeat.
+  std::array<std::uint64_t, 16> fitting{};
   return std::all_of(values.begin(), values.end(), [&](const Value& value) {
+    if (value.is_boxed() && !value.is_counted() && type.list_depth == 0) {
+      const std::uint64_t kind = value.is_view() ? value.shape() : value.bits();
+      std::uint64_t& known = fitting[kind * 0x9E3779B97F4A7C15 >> 60];
+      if (known != kind && fits(value, type)) known = kind;
+      return known == kind;
+    }
     const double number = value.as_number();
     const bool plain = numeric && std::fabs(number) <= static_cast<double>(Value::kMaxExactInteger) &&
                        (!whole || static_cast<double>(static_cast<std::int64_t>(number)) == number);

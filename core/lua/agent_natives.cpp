@@ -70,7 +70,7 @@ void notify(const char* key, std::int32_t size) {
 
 Raw entity(Raw id, const char* key, std::int32_t size) {
   const std::optional<EntityId> known = take_id(id == 0 ? 0 : id);  // -0 too, as in a shortcut.
-  return raw_of(known ? current->run->world.entity(*known, view(key, size)) : Value::null());
+  return raw_of(known ? agent().entity(*known, view(key, size)) : Value::null());
 }
 
 // If there is no such table, Frame::length is negative and this is the error.
@@ -218,10 +218,27 @@ std::string_view word_text(Word word) {
   return fault.empty();
 }
 
+Value value_of(Frame::Field& field) {
+  switch (field.kind) {
+    case Frame::Field::kId:
+      return Value::view(Value::kIdShape, field.words);
+    case Frame::Field::kList:
+      return Value::view(Value::list_shape(field.count), field.words);
+    case Frame::Field::kAxes:
+      for (std::size_t axis = field.count; axis-- > 0;) {
+        field.words[2 * axis + 1] = field.words[axis];
+        field.words[2 * axis] = axis_names()[axis].bits();
+      }
+      return Value::view(Value::map_shape(field.count), field.words);
+    default:
+      return *Borrowed(field.value);
+  }
+}
+
 // An awaited command's id, or 1 for another. Its arguments are either in the frame or added already.
 [[gnu::flatten]] double send_command(std::int32_t action, std::int32_t awaited, std::int32_t field_count) {
-  for (const auto& field : std::span(current->frame.fields, field_count))
-    current->arguments.push_back({field.name, *Borrowed(field.value)});
+  for (Frame::Field& field : std::span(current->frame.fields, field_count))
+    current->arguments.push_back({field.name, value_of(field)});
   current->made.clear();
   current->list_staged_commands();
   const GameFile* game = current->run->world.library->game.get();
@@ -302,7 +319,7 @@ void log_line(const char* text, std::int32_t size) {
 void Context::list_staged_commands() {
   const std::size_t count = std::exchange(frame.staged_count, 0);
   if (count == 0) return;
-  run->append_commands({frame.staged_rows, count}, 0,
+  run->append_commands({frame.staged_rows, count}, 0, 0,
                        [this](std::size_t at) { return frame.staged_actions[at]; });
 }
 

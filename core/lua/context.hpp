@@ -54,16 +54,21 @@ struct Frame {
   double now;
   double tick;
   double length;  // A second result of some natives.
-  std::int32_t entity_mask;
+  std::int32_t entity_shift;
   std::int32_t count;  // Of rows.
   std::int32_t next;   // The place in `rows` of the next agent to call.
   std::int32_t row;
   std::int32_t child_outcome;
   std::int32_t staged_count;
   // The arguments of the next command.
-  struct {
+  struct Field {
+    enum Kind : std::int32_t { kRaw, kId, kList, kAxes };
+
     Word name;
+    Kind kind;
+    std::int32_t count;  // Of a position's numbers.
     Raw value;
+    std::uint64_t words[Value::kMostViewWords];  // An id, or those numbers.
   } fields[kFields];
   Outcome outcomes[kChunkRows];
   // Commands without arguments, counted but not yet listed. One loop lists them faster than a call each.
@@ -131,6 +136,7 @@ struct Context {
   Value returned;
   std::vector<Value> made;
   std::vector<MapEntry> entries;
+  std::vector<Value> items;  // Scratch, for making a list.
   std::vector<Argument> arguments;
   std::vector<NamedValue> named_arguments;  // Scratch, for checking those.
   std::vector<Value> outputs;

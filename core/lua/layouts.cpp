@@ -22,7 +22,7 @@ std::span<const Placement> shared_layouts() {
       BRAINYARD_MEMBER("frame", Frame, now),
       BRAINYARD_MEMBER("frame", Frame, tick),
       BRAINYARD_MEMBER("frame", Frame, length),
-      BRAINYARD_MEMBER("frame", Frame, entity_mask),
+      BRAINYARD_MEMBER("frame", Frame, entity_shift),
       BRAINYARD_MEMBER("frame", Frame, count),
       BRAINYARD_MEMBER("frame", Frame, next),
       BRAINYARD_MEMBER("frame", Frame, row),

@@ -68,6 +68,8 @@ void Rewriter::pass_slot(const Call& call) {
   editor_.replace(method[-1].text, ",");
   editor_.replace(method->text, keep(std::to_string(keys_->intern(key))));
   editor_.replace(method[1].text, ",");
+  if (method->is("entity") || (method->is("get") && count == 1))
+    last_read_ = {Form::kOther, call.callee.first, token_ - 1};
 }
 
 // Tells bb:emit which fields its table has. It then need not walk the table, and the JIT need not make it.
@@ -76,6 +78,7 @@ void Rewriter::name_fields_after(const Token& record_end) {
   last_record_.erase(std::unique(last_record_.begin(), last_record_.end()), last_record_.end());
   if (last_record_.size() > kMaxNamedFields) return;
   if (last_size_.tables == 1) take_back_payment();
+  for (const Operand& read : last_record_reads_) wrap(read, " __by_sent(bb,");
   std::string names = ",__by_fields";
   for (const std::string_view field : last_record_) names += fmt::format(",'{}'", field);
   editor_.after(record_end.text, keep(std::move(names)));

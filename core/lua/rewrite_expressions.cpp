@@ -121,6 +121,7 @@ Operand Rewriter::simple() {
 Operand::Form Rewriter::table() {
   const Token* opener = token_++;
   std::vector<std::string_view> fields;
+  std::vector<Operand> reads;
   std::size_t count = 0;
   Size size;
   for (; !token_->is("}"); ++count) {
@@ -134,7 +135,9 @@ Operand::Form Rewriter::table() {
       if (scopes_.in_function()) result_.words.emplace_back(fields.back());
       ++token_;
     }
-    if (expression().is_table()) {
+    const Operand value = expression();
+    if (value.first == last_read_.first && value.last == last_read_.last) reads.push_back(value);
+    if (value.is_table()) {
       take_back_payment();
       size = {size.tables + last_size_.tables, size.items + last_size_.items};
     }
@@ -142,6 +145,7 @@ Operand::Form Rewriter::table() {
   }
   ++token_;
   last_record_ = std::move(fields);
+  last_record_reads_ = std::move(reads);
   last_size_ = {size.tables, size.items + count};
   return last_record_.size() == count ? Form::kRecord : Form::kTable;
 }

@@ -131,6 +131,8 @@ class Rewriter : TokenReader {
   Scopes scopes_;
   Operand last_index_;                         // Of the latest `a[i]` to be closed.
   std::vector<std::string_view> last_record_;  // The named fields of the latest constructor to be closed.
+  std::vector<Operand> last_record_reads_;     // Its values that are each one bb:get or bb:entity.
+  Operand last_read_;                          // The latest of those calls, unless it had a default.
   Size last_size_;                             // Of that constructor.
   int loops_ = 0;                              // Around this place.
   std::deque<std::string> kept_;

@@ -69,12 +69,9 @@ const Value* column_of(const Variable& variable, const Chunk& chunk) {
 }
 
 void show_entities(Frame& frame, const Entities& entities) {
-  static const Entities::Shortcut kNoShortcut;
-  const std::span<const Entities::Shortcut> shortcuts =
-      entities.shortcuts().empty() ? std::span(&kNoShortcut, 1) : entities.shortcuts();
   frame.entity_columns = entities.columns_by_slot();
-  frame.entity_shortcuts = shortcuts.data();
-  frame.entity_mask = static_cast<std::int32_t>(std::min<std::size_t>(shortcuts.size() - 1, INT32_MAX));
+  frame.entity_shortcuts = entities.shortcuts().entries;
+  frame.entity_shift = static_cast<std::int32_t>(entities.shortcuts().shift);
 }
 
 }  // namespace

@@ -42,17 +42,24 @@ std::int32_t show_numbers(Raw raw) noexcept {
 }
 
 // Lua interns its strings, so the same address is most likely the same text, and needs no new Value.
+// Frame::length says whether it is a lasting one.
 Raw make_string(const char* bytes, std::int32_t size) {
   const std::string_view text(bytes, size);
+  current->frame.length = 0;
   if (size > kLongestRecentString) return current->hold(Value::string(text));
   const std::uint64_t hash = reinterpret_cast<std::uintptr_t>(bytes) * 0x9E3779B97F4A7C15ULL;
   Value& recent = current->recent_strings[hash >> 56];
   if (!recent.is_string() || recent.as_string() != text) recent = Value::string(text);
+  current->frame.length = recent.shape() == Value::kLastingShape;
   return current->hold(recent);
 }
 
 Raw make_integer(const char* digits, std::int32_t size) {
   return current->hold(parse_plain_integer({digits, static_cast<std::size_t>(size)}).value_or(Value()));
+}
+
+Raw make_id(const void* word) {
+  return current->hold(Value::unsigned_integer(*static_cast<const std::uint64_t*>(word)));
 }
 
 std::int32_t entry_count() noexcept { return static_cast<std::int32_t>(current->entries.size()); }
@@ -69,12 +76,13 @@ std::optional<Value> table_of(std::span<MapEntry> entries) {
   if (std::all_of(entries.begin(), entries.end(), [count](const MapEntry& entry) {
         return entry.key.as_number() >= 1 && entry.key.as_number() <= count;
       })) {
-    std::vector<Value> items(entries.size());
+    std::vector<Value>& items = current->items;
+    items.assign(entries.size(), {});
     for (MapEntry& entry : entries)
       items[static_cast<std::size_t>(entry.key.as_number()) - 1] = std::move(entry.value);
-    return Value::list(std::move(items));
+    return Value::list_from(items);
   }
-  Value map = Value::map({std::make_move_iterator(entries.begin()), std::make_move_iterator(entries.end())});
+  Value map = Value::map_from(entries);
   if (map.as_map().size() != entries.size()) return std::nullopt;
   return map;
 }
@@ -95,11 +103,17 @@ Raw returned() noexcept { return raw_of(current->returned); }
 }  // namespace
 
 std::vector<Native> value_natives() {
-  return {native<contents>("contents"),       native("show_numbers", show_numbers),
-          native<make_string>("make_string"), native<make_integer>("make_integer"),
-          native("entry_count", entry_count), native<add_entry>("add_entry"),
-          native<make_table>("make_table"),   native("drop_values", drop_values),
-          native<give_back>("give_back"),     native("given", given),
+  return {native<contents>("contents"),
+          native("show_numbers", show_numbers),
+          native<make_string>("make_string"),
+          native<make_integer>("make_integer"),
+          native("entry_count", entry_count),
+          native<add_entry>("add_entry"),
+          native<make_table>("make_table"),
+          native<make_id>("make_id"),
+          native("drop_values", drop_values),
+          native<give_back>("give_back"),
+          native("given", given),
           native("returned", returned)};
 }
 

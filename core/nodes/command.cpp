@@ -3,83 +3,13 @@
 
 #include "core/game/command_arguments.hpp"
 #include "core/game/command_nodes.hpp"
-#include "core/nodes/computed_number.hpp"
+#include "core/nodes/argument_sources.hpp"
 #include "core/nodes/kit.hpp"
 #include "core/nodes/reactive_sequence.hpp"
 #include "core/value/text.hpp"
 
 namespace brainyard {
 namespace {
-
-// Where a command's arguments come from: constants, then inputs, then expressions, each over the one before.
-class ArgumentSources {
- public:
-  ArgumentSources(NodeBuilder& builder, const Value& params, const Value& bind) {
-    for (const MapEntry& entry : map_argument(builder, "params", params))
-      add(builder, entry.key).constant = entry.value;
-    for (const ComputedArg& arg : builder.source().computed_args) {
-      const Value key = Value::string(arg.name).as_key();
-      const auto written = std::find_if(sources_.begin(), sources_.end(),
-                                        [&key](const Source& from) { return from.key == key; });
-      if (written != sources_.end()) written->number.emplace(builder, arg);
-    }
-    const std::vector<std::string>& inputs = builder.source().input;
-    for (std::size_t index = 0; index < inputs.size(); ++index) {
-      if (!inputs[index].empty())
-        add(builder, Value::string(inputs[index]).as_key()).input = builder.node().inputs[index];
-    }
-    for (const MapEntry& entry : map_argument(builder, "bind", bind)) {
-      add(builder, entry.key).expression = builder.expression(to_text(entry.value));
-    }
-    std::stable_sort(sources_.begin(), sources_.end(),
-                     [](const Source& a, const Source& b) { return key_less(a.key, b.key); });
-  }
-
-  bool are_constant() const {
-    return std::none_of(sources_.begin(), sources_.end(),
-                        [](const Source& from) { return from.input.used() || from.is_computed(); });
-  }
-
-  // Null after a fault. They last until the next call on this thread.
-  [[gnu::flatten]] const std::vector<Argument>* gather(Agent agent) const {
-    std::vector<Argument>& arguments = agent.run().workspace.arguments;
-    arguments.clear();
-    const auto add = [&](Word name, const Value& value) {
-      if (value.is_null()) return;
-      if (!arguments.empty() && arguments.back().name == name) arguments.pop_back();
-      arguments.push_back({name, value});
-    };
-    for (const Source& from : sources_) {
-      if (!from.is_computed()) {
-        add(from.name, from.input.used() ? agent.get(from.input) : from.constant);
-      } else if (const std::optional<Value> value =
-                     from.number ? from.number->work_out(agent) : agent.evaluate(*from.expression)) {
-        add(from.name, *value);
-      } else {
-        return nullptr;
-      }
-    }
-    return &arguments;
-  }
-
- private:
-  struct Source {
-    bool is_computed() const { return expression || number; }
-
-    Value key;
-    Word name = 0;
-    Value constant;
-    Variable input;
-    std::optional<Expression> expression;
-    std::optional<ComputedNumber> number;
-  };
-
-  Source& add(NodeBuilder& builder, const Value& key) {
-    return sources_.emplace_back(Source{key, builder.word_for(to_text(key))});
-  }
-
-  std::vector<Source> sources_;
-};
 
 // A request's arguments are three pointers away from its row. Following them for a whole queue lets the
 // misses overlap.
@@ -131,6 +61,21 @@ class DeclaredArguments {
   bool accept(Agent agent, std::span<const Argument> arguments) const {
     return !command_ || all_are_right(arguments) || refuse(agent, arguments);
   }
+  // Reports nothing.
+  bool all_fit(std::span<const ArgumentColumn> columns, std::size_t rows) const {
+    for (std::size_t field = 0; field < words_.size(); ++field) {
+      const GameType& type = command_->args[field].type;
+      const auto column = std::find_if(columns.begin(), columns.end(),
+                                       [&](const ArgumentColumn& one) { return one.name == words_[field]; });
+      if (column == columns.end() && !type.optional) return false;
+      if (column == columns.end()) continue;
+      const std::span values(reinterpret_cast<const Value*>(column->bits.data()), rows);
+      if (!brainyard::all_fit(values, type) ||
+          (!type.optional && std::ranges::any_of(values, &Value::is_null)))
+        return false;
+    }
+    return true;
+  }
 
  private:
   const Value& value_of(std::size_t field, std::span<const Argument> arguments) const {
@@ -169,6 +114,7 @@ class SendCommand : public Steps<SendCommand> {
 
   void run(const Point& point, std::span<const Row> rows, ChunkRun& run) const override {
     if (same_for_all_ && all_may_send(rows, run)) return send_to_all(*point.node, rows, run);
+    if (sends_blocks_ && rows.size() > 1 && !run.listener) return send_by_blocks(point, rows, run);
     if (awaits_) prefetch_requests(rows, run.chunk);
     Steps::run(point, rows, run);
   }
@@ -226,7 +172,9 @@ class SendCommand : public Steps<SendCommand> {
     if (!awaits_ && (timeout_.given() || command.settings.field("restartOnChange").is_true())) {
       builder.warn("'timeout' and 'restartOnChange' do nothing without 'await'");
     }
-    same_for_all_ = !awaits_ && !kept_ && builder.node().outputs.empty() && arguments_.are_constant();
+    const bool only_sends = !awaits_ && !kept_ && builder.node().outputs.empty();
+    same_for_all_ = only_sends && arguments_.are_constant();
+    sends_blocks_ = only_sends && arguments_.make_columns();
     traits = {.repeatable = kept_.has_value(), .writes_outputs = true};
   }
 
@@ -249,11 +197,22 @@ class SendCommand : public Steps<SendCommand> {
       run.queues.push(enter(Agent(run, node, rows.front())), rows.front());
     }
     if (rows.empty()) return;
-    if (run.program.counts_commands) {
-      for (const Row row : rows) ++run.workspace.commands_sent[row];
-    }
-    run.append_commands(rows, commands[first].detail, [action = action_](std::size_t) { return action; });
+    run.count_free_commands(rows);
+    run.append_commands(rows, commands[first].detail, 0, [action = action_](std::size_t) { return action; });
     run.queues.push(node.on_success, rows);
+  }
+
+  void send_by_blocks(const Point& point, std::span<const Row> rows, ChunkRun& run) const {
+    std::array<ArgumentColumn, ArgumentSources::kMostColumns> room;
+    for (std::size_t first = 0; first < rows.size(); first += kBlockRows) {
+      const std::span<const Row> block = rows.subspan(first, std::min(kBlockRows, rows.size() - first));
+      const std::span<const ArgumentColumn> columns = arguments_.gather_block(*point.node, block, run, room);
+      if (declared_.all_fit(columns, block.size()) && emit_for_block(run, block, action_, columns)) {
+        run.queues.push(point.node->on_success, block);
+      } else {
+        Steps::run(point, block, run);
+      }
+    }
   }
 
   Next ask(Agent agent, std::span<const Argument> arguments) const {
@@ -280,6 +239,7 @@ class SendCommand : public Steps<SendCommand> {
   bool awaits_;
   bool restarts_;
   bool can_sleep_ = false;
+  bool sends_blocks_ = false;
   bool same_for_all_ = false;
   std::optional<WordCell> deadline_;
   std::optional<WordCell> kept_;

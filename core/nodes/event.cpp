@@ -22,7 +22,7 @@ void unset(const Variable& variable, const Node& node, std::span<const Row> rows
 class Event : public Steps<Event> {
  public:
   explicit Event(NodeBuilder& builder)
-      : name_(builder.arg("name").as_string()),
+      : name_(lasting(builder.arg("name")).as_string()),  // So that the game's events share their name.
         within_(builder, "within"),
         takes_all_(builder.arg("all").is_true()) {
     traits = {.repeatable = true, .writes_outputs = true};

@@ -56,7 +56,7 @@ class Distances {
   // Infinite if either has no position.
   double to(const Agent& agent, const Value& id) const {
     const std::optional<Position3> here = finite_point(agent.get(own_));
-    const std::optional<Position3> there = finite_point(agent.run().world.entity(*id.to_unsigned(), key));
+    const std::optional<Position3> there = finite_point(agent.entity(*id.to_unsigned(), key));
     return here && there ? distance_apart(*here, *there) : HUGE_VAL;
   }
 
@@ -158,7 +158,7 @@ class DropThreat : public Steps<DropThreat> {
 
  private:
   bool is_gone(const Agent& agent, const Value& id) const {
-    const Value& fact = agent.run().world.entity(*id.to_unsigned(), needs_);
+    const Value& fact = agent.entity(*id.to_unsigned(), needs_);
     return !fact.is_true() || fact.to_double() <= 0;
   }
 

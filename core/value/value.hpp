@@ -97,6 +97,10 @@ class Value {
   static Value view(std::uint64_t shape, const std::uint64_t* words) {
     return Value(shape | reinterpret_cast<std::uint64_t>(words));
   }
+  // The id, as a view of it if it is too large to be a number.
+  static Value id_at(const std::uint64_t* id) {
+    return *id > kMaxExactInteger ? view(kIdShape, id) : unsigned_integer(*id);
+  }
   // A shared null, for functions that return a reference.
   static const Value& null();
 
@@ -135,7 +139,8 @@ class Value {
   // Needs is_integer(). The range is -2^63 to 2^64 - 1.
   __int128 as_integer() const;
   std::optional<std::uint64_t> to_unsigned() const {
-    if (is_big_int()) return is_view() || !box()->negative ? std::optional(*view_words()) : std::nullopt;
+    if (shape() == kIdShape) return *view_words();
+    if (is_big_int()) return box()->negative ? std::nullopt : std::optional(box()->count);
     const double number = as_number();
     if (!(number >= 0 && number <= static_cast<double>(kMaxExactInteger))) return std::nullopt;
     const auto whole = static_cast<std::int64_t>(number);
@@ -183,6 +188,7 @@ class Value {
   // By content. NaN equals NaN, so that "has it changed?" has an answer.
   friend bool operator==(const Value& a, const Value& b) {
     if (a.bits_ == b.bits_) return true;
+    if (a.shape() == kIdShape && b.shape() == kIdShape) return *a.view_words() == *b.view_words();
     if (a.shape() == kLastingShape && b.shape() == kLastingShape) return false;
     return a.is_boxed() || b.is_boxed() ? same_content(a, b) : a.as_number() == b.as_number();
   }
@@ -252,6 +258,13 @@ class Borrowed {
  private:
   Value value_;
 };
+
+// The same value, as a lasting one if it is a short string.
+inline Value lasting(const Value& value) {
+  return value.is_string() && value.bytes() <= Value::kLongestLastingString
+             ? Value::lasting_string(value.as_string())
+             : value;
+}
 
 // "x", "y" and "z", as lasting strings.
 const std::array<Value, 3>& axis_names();

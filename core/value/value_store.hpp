@@ -11,6 +11,18 @@
 
 namespace brainyard {
 
+// Copies the words of a view. Fixed sizes spare a call.
+[[gnu::always_inline]] inline void copy_view_words(const std::uint64_t* from, std::size_t count,
+                                                   std::uint64_t* to) {
+  if (count == 1) {
+    *to = *from;
+  } else if (count == 3) {
+    __builtin_memmove(to, from, 3 * sizeof *to);
+  } else {
+    for (std::size_t at = 0; at < count; at += 2) __builtin_memmove(to + at, from + at, 2 * sizeof *to);
+  }
+}
+
 // Its views last until it is cleared or destroyed, and survive its being moved. A copy starts empty, since
 // copies of its views do not need it.
 class ValueStore {
@@ -46,7 +58,7 @@ class ValueStore {
     if (!value.is_view()) return value;
     const std::size_t count = Value::words_in(value.shape());
     std::uint64_t* const words = take(count);
-    std::copy_n(value.view_words(), count, words);
+    copy_view_words(value.view_words(), count, words);
     return Value::view(value.shape(), words);
   }
 

@@ -27,6 +27,18 @@ class AwkwardAgents final : public VariableBinder, public Environment, public Co
   const Value& entity(std::uint64_t id, std::string_view key) override {
     return variable((id + bind(key)) % kRows);
   }
+  void read_variable(VariableHandle handle, std::span<const std::uint16_t> rows,
+                     std::uint64_t* out) override {
+    for (const std::uint16_t each : rows) *out++ = column(handle)[each].bits();
+  }
+  void read_fact(const BoundKey& key, std::span<const std::uint16_t> rows, const std::uint64_t* ids,
+                 std::uint64_t* out) override {
+    for (std::size_t at = 0; at < rows.size(); ++at) {
+      row = rows[at];
+      const std::optional<std::uint64_t> id = Borrowed(ids[at])->to_unsigned();
+      out[at] = id ? entity(*id, key.text).bits() : kUndecided;
+    }
+  }
   bool has_event(std::string_view name) override { return name.size() % 2 == 0; }
   double random() override { return row % 2 == 0 ? 0 : std::nextafter(1.0, 0.0); }
 

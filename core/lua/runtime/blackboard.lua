@@ -3,12 +3,13 @@ local ffi = require "ffi"
 local budget = require "budget"
 local commands = require "commands"
 local host = require "host"
-local digits_of = require("ids").digits_of
+local ids = require "ids"
 local numbers = require "numbers"
 local text = require "text"
 local values = require "values"
 
-local type, error, rawequal, floor, band = type, error, rawequal, math.floor, require("bit").band
+local type, error, rawequal, floor, rshift = type, error, rawequal, math.floor, require("bit").rshift
+local digits_of, word_of, SPREAD, uint64 = ids.digits_of, ids.word_of, ids.SPREAD, ffi.typeof "uint64_t"
 local frame, get_slot, set_slot, decode, encode = host.frame, host.get_slot, host.set_slot, values.decode, values.encode
 local charge, charge_bytes, stop = budget.charge, budget.charge_bytes, budget.stop
 local words, send, stage = commands.words, commands.send, commands.stage
@@ -75,15 +76,27 @@ local function ask_for_entity(entity, key)
   return decode(host.entity(id(entity, "entity"), key, #key))
 end
 
+--- As Entities::Shortcuts::find.
+---@param number ffi.cdata* A uint64_t.
+---@return integer place Negative if it has no shortcut.
+local function place_of(number)
+  local two = frame.entity_shortcuts + rshift(number * SPREAD, frame.entity_shift)
+  if two[0].id == number then return two[0].place end
+  return two[1].id == number and two[1].place or -1
+end
+
 local function read_entity(slot, entity, key)
-  if type(entity) == "number" then
-    local shortcut = frame.entity_shortcuts[band(entity, frame.entity_mask)]
-    if shortcut.id == entity then
-      local raw = frame.entity_columns[slot][shortcut.place]
-      if raw == raw then return raw end
-      local value = decode(raw)
-      if type(value) ~= "nil" then return value end
-    end
+  local word, place = word_of(entity), -1
+  if word then
+    place = place_of(word[0])
+  elseif type(entity) == "number" and entity >= 0 and entity <= 2 ^ 53 and floor(entity) == entity then
+    place = place_of(ffi.cast(uint64, entity))
+  end
+  if place >= 0 then
+    local raw = frame.entity_columns[slot][place]
+    if raw == raw then return raw end
+    local value = decode(raw)
+    if type(value) ~= "nil" then return value end
   end
   return ask_for_entity(entity, key)
 end
@@ -136,15 +149,15 @@ local function search(method, point, at_point, radius, filter, most)
   local found = decode(host.search(encode(point, "the point"), at_point, radius))
   if found == false then stop() end
   if not found then error("bb:" .. method .. ' needs "space" in the game file') end
-  local ids, count = {}, 0
+  local kept, count = {}, 0
   for index = 1, #found, 2 do
     if not filter or filter(found[index], found[index + 1]) then
       count = count + 1
-      ids[count] = found[index]
+      kept[count] = found[index]
       if count == most then break end
     end
   end
-  return ids
+  return kept
 end
 
 function methods.near(_, radius, filter)
@@ -271,6 +284,12 @@ end
 function blackboard.entity_at(bb, slot, entity, key)
   if rawequal(bb, BB) then return (read_entity(slot, entity, key)) end
   return bb:entity(entity, key)
+end
+
+--- Wraps a read whose result is a field of a command's arguments.
+function blackboard.sent(bb, value)
+  if rawequal(bb, BB) then return (commands.mark_position(value)) end
+  return value
 end
 
 return blackboard

@@ -57,7 +57,7 @@ function hooks.compile(code, chunk_name, readable, writable)
   if not chunk then return nil, problem end
   return setfenv(chunk, readable)(budget.step, power, join, weigh, order.stamp, pass, writable,
     commands.FIELDS_FOLLOW, blackboard.get_at, blackboard.set_at, blackboard.entity_at, hooks.math, borrows, made,
-    jit_faults.loop_bound)
+    jit_faults.loop_bound, blackboard.sent)
 end
 
 return hooks

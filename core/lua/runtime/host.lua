@@ -10,7 +10,7 @@ local natives = require "natives"
 
 -- Entities::Shortcut, Match in pattern.hpp, and Frame in context.hpp.
 ffi.cdef [[
-struct shortcut { double id; uint32_t place; };
+struct shortcut { uint64_t id; int32_t place; };
 struct match {
   double steps;
   const char* error;
@@ -26,8 +26,8 @@ struct frame {
   const uint16_t* rows;
   uint32_t* commands_sent;
   double now, tick, length;
-  int32_t entity_mask, count, next, row, child_outcome, staged_count;
-  struct { uint32_t name; double value; } fields[6];
+  int32_t entity_shift, count, next, row, child_outcome, staged_count;
+  struct { uint32_t name; int32_t kind, count; double value; union { uint64_t id; double numbers[6]; }; } fields[6];
   uint8_t outcomes[1024];
   uint32_t staged_actions[1024];
   uint16_t staged_rows[1024];

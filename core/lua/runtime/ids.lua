@@ -3,9 +3,10 @@
 local ffi = require "ffi"
 
 local type, error, tonumber, rawequal = type, error, tonumber, rawequal
-local format, byte, floor = string.format, string.byte, math.floor
+local format, byte, sub, floor = string.format, string.byte, string.sub, math.floor
 
 local by_digits = setmetatable({}, { __mode = "v" })
+local by_hash = setmetatable({}, { __mode = "v" }) -- Spares the digits, for an id that was seen lately.
 local digits_of = setmetatable({}, { __mode = "k" })
 
 local ids = { digits_of = digits_of }
@@ -69,8 +70,30 @@ for _, event in ipairs { "add", "sub", "mul", "div", "mod", "pow", "unm", "len",
   metatable["__" .. event] = refuse
 end
 
-ffi.cdef "struct id {};"
+-- It holds its number, or 0 if that is negative, where no script can name it.
+ffi.cdef "struct id { int32_t : 32; int32_t : 32; } __attribute__((aligned(8)));"
 local new_id = ffi.metatype("struct id", metatable)
+local cast, is_type, words, rshift = ffi.cast, ffi.istype, ffi.typeof "uint64_t*", require("bit").rshift
+
+--- Spreads ids over the top bits, as Entities::Shortcuts does.
+ids.SPREAD = 0x9E3779B97F4A7C15ULL
+local SPREAD = ids.SPREAD
+
+---@return ffi.cdata*? word Points to the number of an id that is not negative.
+function ids.word_of(value)
+  if type(value) ~= "cdata" or not is_type(new_id, value) then return nil end
+  local word = cast(words, value)
+  if word[0] == 0 then return nil end
+  return word
+end
+
+---@param word ffi.cdata* Points to an integer above 2^53.
+---@return ffi.cdata*? id Nothing unless it was seen lately.
+function ids.find(word)
+  local id = by_hash[tonumber(rshift(word[0] * SPREAD, 12))]
+  if type(id) == "cdata" and cast(words, id)[0] == word[0] then return id end
+  return nil
+end
 
 ---@param text string The digits of an integer beyond 2^53.
 ---@return ffi.cdata*
@@ -80,7 +103,11 @@ function ids.intern(text)
     id = new_id()
     digits_of[id] = text
     by_digits[text] = id
+    if byte(text) ~= byte("-") then
+      cast(words, id)[0] = tonumber(sub(text, 1, -10)) * 1000000000ULL + tonumber(sub(text, -9))
+    end
   end
+  by_hash[tonumber(rshift(cast(words, id)[0] * SPREAD, 12))] = id
   return id
 end
 

@@ -9,7 +9,8 @@ local order = require "order"
 local text = require "text"
 
 local type, next, error, rawequal, floor, to_string = type, next, error, rawequal, math.floor, ffi.string
-local frame, contents, digits_of = host.frame, host.contents, ids.digits_of
+local cast, band, tonumber = ffi.cast, require("bit").band, tonumber
+local frame, contents, digits_of, find_id, word_of = host.frame, host.contents, ids.digits_of, ids.find, ids.word_of
 local make_string, make_integer, make_table = host.make_string, host.make_integer, host.make_table
 local add_entry, remaining = host.add_entry, budget.remaining
 local charge, charge_bytes, BYTES_A_STEP = budget.charge, budget.charge_bytes, budget.BYTES_A_STEP
@@ -17,8 +18,10 @@ local charge, charge_bytes, BYTES_A_STEP = budget.charge, budget.charge_bytes, b
 local NAN_TAG, NULL_TAG, FALSE_TAG, TRUE_TAG, STRING_TAG, LIST_TAG, MAP_TAG =
   0x7FF8, 0x7FF9, 0x7FFA, 0x7FFB, 0x7FFC, 0x7FFD, 0x7FFE
 local TOP = ffi.abi("le") and 3 or 0
-local bits = ffi.new "union { double raw; uint16_t parts[4]; }"
-local doubles, chars = ffi.typeof "const double*", ffi.typeof "const char*"
+local bits = ffi.new "union { double raw; uint64_t whole; uint16_t parts[4]; }"
+local doubles, chars, words = ffi.typeof "const double*", ffi.typeof "const char*", ffi.typeof "const uint64_t*"
+local ADDRESS = 0x0000FFFFFFFFFFF8ULL
+local MOST_KNOWN_STRINGS = 4096
 
 local function tagged(tag)
   bits.raw = 0
@@ -50,6 +53,39 @@ values.iterate = iterate
 
 local decode_boxed
 
+-- Lasting strings, each by its address and the other way round, so that C++ need not be asked twice.
+local text_at, raw_of_text, known_strings = {}, {}, 0
+
+local function remember(content, raw)
+  if known_strings == MOST_KNOWN_STRINGS then return end
+  bits.raw = raw
+  text_at[tonumber(band(bits.whole, ADDRESS))], raw_of_text[content] = content, raw
+  known_strings = known_strings + 1
+end
+
+local decoded_a_view = false
+
+--- A constructor for each size, so that the JIT need not make a table that a script only looks into.
+---@param count integer
+local function decode_position(tag, at, count)
+  charge(count + 1)
+  decoded_a_view = true
+  if tag == MAP_TAG then
+    charge_bytes(count)
+    if count == 2 then return { x = at[1], y = at[3] } end
+    return { x = at[1], y = at[3], z = at[5] }
+  end
+  if count == 3 then return { at[0], at[1], at[2] } end
+  if count == 2 then return { at[0], at[1] } end
+  return { at[0], at[1], at[2], at[3] }
+end
+
+--- Whether the latest table to be decoded was a position, and so holds only its finite numbers.
+---@return boolean
+function values.was_position()
+  return decoded_a_view
+end
+
 --- `raw` must be decoded before anything can change the place that it came from.
 ---@param raw number
 local function decode(raw)
@@ -60,7 +96,19 @@ local function decode(raw)
   if tag == TRUE_TAG then return true end
   if tag == FALSE_TAG then return false end
   if tag == NAN_TAG then return NAN end
-  return decode_boxed(raw, tag)
+  local form = band(bits.parts[3 - TOP], 7)
+  if form == 0 then return decode_boxed(raw, tag) end
+  local address = band(bits.whole, ADDRESS)
+  if tag == LIST_TAG or tag == MAP_TAG then return decode_position(tag, cast(doubles, address), form) end
+  if tag ~= STRING_TAG then return find_id(cast(words, address)) or decode_boxed(raw, tag) end
+  local content = text_at[tonumber(address)]
+  if content then
+    charge_bytes(#content)
+  else
+    content = decode_boxed(raw, tag)
+    remember(content, raw)
+  end
+  return content
 end
 values.decode = decode
 
@@ -79,15 +127,15 @@ function decode_boxed(raw, tag)
   local length = frame.length
   if tag == LIST_TAG or tag == MAP_TAG then
     charge(length + 1)
+    decoded_a_view = false
     if length == 0 then return {} end
     local result = tag == LIST_TAG and new_table(length, 0) or new_table(0, length)
-    iterate(tag == LIST_TAG and decode_item or decode_entry, result, ffi.cast(doubles, start), length)
+    iterate(tag == LIST_TAG and decode_item or decode_entry, result, cast(doubles, start), length)
     return result
   end
+  if tag ~= STRING_TAG then return ids.intern(to_string(cast(chars, start), length)) end
   charge_bytes(length)
-  local content = to_string(ffi.cast(chars, start), length)
-  if tag == STRING_TAG then return content end
-  return ids.intern(content)
+  return (to_string(cast(chars, start), length))
 end
 
 -- A table is walked in whatever order is fastest, so the walk only notes its cost and whether anything was
@@ -95,18 +143,28 @@ end
 local work, flawed, abandoned, deepest = 0, false, false, 0
 local encode_table
 
+local function encode_string(content)
+  local raw = raw_of_text[content]
+  if raw then return raw end
+  raw = make_string(content, #content)
+  if frame.length ~= 0 then remember(content, raw) end
+  return raw
+end
+
 local function encode_part(value, depth)
   local kind = type(value)
   if kind == "number" then return value == value and value or NAN end
   if kind == "string" then
     work = work + #value / BYTES_A_STEP
-    if work <= remaining() then return (make_string(value, #value)) end
+    if work <= remaining() then return (encode_string(value)) end
     abandoned = true
     return NULL
   end
   if kind == "boolean" then return value and TRUE or FALSE end
   if kind == "nil" then return NULL end
   if kind == "table" then return encode_table(value, depth + 1) end
+  local word = word_of(value)
+  if word then return (host.make_id(word)) end
   local digits = digits_of[value]
   if digits then return (make_integer(digits, #digits)) end
   flawed = true
@@ -180,7 +238,7 @@ end
 
 --- Like encode(), for a short scalar that cannot fail, and at no charge.
 function values.encode_free(value)
-  if type(value) == "string" then return (make_string(value, #value)) end
+  if type(value) == "string" then return (encode_string(value)) end
   return encode_part(value, 0)
 end
 

@@ -24,12 +24,13 @@ void expect_same_facts(const Entities& entities, const Entities::Copy& copy, Ent
 
 // What compiled Lua would read.
 void expect_true_shortcuts(const Entities& entities, const NameTable& slots) {
-  for (const Entities::Shortcut& shortcut : entities.shortcuts()) {
-    if (std::isnan(shortcut.id)) continue;
-    const auto id = static_cast<EntityId>(shortcut.id);
-    ASSERT_LT(shortcut.place, entities.size());
+  for (Entities::Place place = 0; place < entities.size(); ++place) {
+    const EntityId id = entities.id_at(place);
+    if (entities.shortcuts().find(id) == Entities::kNowhere) continue;
+    ASSERT_EQ(entities.shortcuts().find(id), place);
     for (std::uint32_t slot = 0; slot < slots.size(); ++slot) {
-      const Value& value = entities.columns_by_slot()[slot][shortcut.place];
+      const Value& value = entities.columns_by_slot()[slot][place];
+      EXPECT_EQ(entities.get(id, slots[slot], slot), entities.get(id, slots[slot]));
       EXPECT_TRUE(value.is_null() || value == entities.get(id, slots[slot]));
     }
   }
@@ -37,8 +38,14 @@ void expect_true_shortcuts(const Entities& entities, const NameTable& slots) {
 
 TEST(Entities, ActAsAMapOfVariablesThroughCollisionsErasuresAndTooManyKeys) {
   std::mt19937_64 dice(7);
-  const Value values[] = {
-      {}, Value::number(1), Value::number(2), Value::string("a"), Value::string("longer text")};
+  const Value values[] = {{},
+                          Value::number(1),
+                          Value::number(2),
+                          Value::string("a"),
+                          Value::string("longer text"),
+                          Value::unsigned_integer(UINT64_MAX),
+                          Value::list({Value::number(1), Value::number(2)}),
+                          Value::list({Value::number(3), Value::number(4), Value::number(5)})};
   const EntityId strides[] = {1, 1024, 1ULL << 58};
   NameTable slots;
   for (int key = 0; key < 90; key += 9) slots.intern("k" + std::to_string(key));

@@ -28,6 +28,20 @@ struct Agents final : VariableBinder, Environment, ColumnEnvironment {
   const Value& entity(std::uint64_t id, std::string_view key) override {
     return entities.field(Value::unsigned_integer(id)).field(key);
   }
+  void read_variable(VariableHandle handle, std::span<const std::uint16_t> rows,
+                     std::uint64_t* out) override {
+    for (const std::uint16_t each : rows) {
+      row = each;
+      *out++ = variable(handle).bits();
+    }
+  }
+  void read_fact(const BoundKey& key, std::span<const std::uint16_t> rows, const std::uint64_t* ids,
+                 std::uint64_t* out) override {
+    for (std::size_t at = 0; at < rows.size(); ++at) {
+      const std::optional<std::uint64_t> id = Borrowed(ids[at])->to_unsigned();
+      out[at] = id ? entity(*id, key.text).bits() : ids[at] == Value::kNullBits ? ids[at] : kUndecided;
+    }
+  }
   bool has_event(std::string_view name) override {
     return name == "hit" || name == "door.open" || name == "a b";
   }
@@ -398,6 +412,13 @@ class PartitionTest : public ExpressionTest {
     if (depth == 0 || random_() % 3 == 0) {
       return pick({"a", "b", "c.d", "a", "b", "c.d", "0", "1", "3", "0.5", "2^52", "absent"});
     }
+    if (random_() % 4 == 0) {
+      const std::string one = random_number(depth - 1), other = random_number(depth - 1);
+      return pick({"distance(a, b)", "entity(" + one + ").hp", "distance(b, entity(a).pos)", "a[" + one + "]",
+                   "b.x", "math.max(" + one + ", " + other + ")", "(" + one + " or " + other + ")",
+                   "(" + one + " and " + other + ")",
+                   "(" + random_condition(depth - 1) + " ? " + one + " : " + other + ")"});
+    }
     if (random_() % 8 == 0) return "(- " + random_number(depth - 1) + ")";
     return "(" + random_number(depth - 1) + pick({" + ", " - ", " * ", " / ", " // ", " % "}) +
            random_number(depth - 1) + ")";
@@ -407,7 +428,7 @@ class PartitionTest : public ExpressionTest {
     const auto part = [&] { return "(" + random_condition(depth - 1) + ")"; };
     switch (random_() % (depth == 0 ? 3 : 7)) {
       case 0:
-        return pick({"a", "b", "c.d", "a == nil", "b ~= true", "false == a", "nil"});
+        return pick({"a", "b", "c.d", "a == nil", "b ~= true", "false == a", "nil", "a == '3'", "a ~= b"});
       case 1:
       case 2:
         return random_number(depth) + pick({" < ", " <= ", " > ", " >= ", " == ", " ~= "}) +
@@ -421,22 +442,45 @@ class PartitionTest : public ExpressionTest {
     }
   }
 
+  void expect_block_agrees(const Expression& expression, std::span<const std::uint16_t> rows) {
+    std::vector<std::uint64_t> results(rows.size());
+    expression.evaluate_block(agents_, rows, results.data());
+    for (std::size_t at = 0; at < rows.size(); ++at) {
+      if (results[at] == kUndecided) continue;
+      agents_.row = rows[at];
+      Value value;
+      std::string fault;
+      ASSERT_TRUE(expression.evaluate(agents_, value, fault)) << expression.text() << ": " << fault;
+      ASSERT_EQ(to_json(*Borrowed(results[at])), to_json(value))
+          << expression.text() << " in row " << rows[at];
+    }
+  }
+
   std::mt19937 random_{3};
 };
 
-TEST_F(PartitionTest, DecidesNumbersAndBooleansAndLeavesTheRest) {
+TEST_F(PartitionTest, DecidesWhatCannotFaultAndLeavesTheRest) {
   set_column("hp", "[5, 20, 50, nil, 'x', 9007199254740993]");
   set_column("seen", "[true, false, true, false, true, nil]");
-  EXPECT_EQ(verdicts("hp < 20"), "ynn???");
-  EXPECT_EQ(verdicts("20 <= hp"), "nyy???");
-  EXPECT_EQ(verdicts("hp ~= 20"), "yny???");
-  EXPECT_EQ(verdicts("not seen"), "nynyn?");
-  EXPECT_EQ(verdicts("seen and -hp % 7 == 2"), "ynnn??");
-  EXPECT_EQ(verdicts("hp ~= nil"), "yyy?yy");
-  EXPECT_EQ(verdicts("absent < 1"), "??????");
-  EXPECT_EQ(verdicts("hp == 'x'"), "??????");
-  EXPECT_FALSE(compile("hp == 'x'").partitions());
+  EXPECT_EQ(verdicts("hp < 20"), "ynnn??");
+  EXPECT_EQ(verdicts("20 <= hp"), "nyyn??");
+  EXPECT_EQ(verdicts("hp ~= 20"), "ynyyyy");
+  EXPECT_EQ(verdicts("not seen"), "nynyny");
+  EXPECT_EQ(verdicts("seen and -hp % 7 == 2"), "ynnn?n");
+  EXPECT_EQ(verdicts("hp ~= nil"), "yyynyy");
+  EXPECT_EQ(verdicts("absent < 1"), "nnnnnn");
+  EXPECT_EQ(verdicts("hp == 'x'"), "nnnnyn");
+  EXPECT_EQ(verdicts("hp == 9007199254740993"), "nnnnny");
   EXPECT_FALSE(compile("math.random() < 0.5").partitions());
+}
+
+TEST_F(PartitionTest, DecidesDistancesToEntities) {
+  agents_.entities = literal("{7: {pos: [3, 4, 0]}, 18446744073709551615: {pos: {x: 0, y: 1}}}");
+  set_column("pos", "[[0, 0, 0], [0, 0], {x: 0, y: 0}, nil, [0, 0], [0, 0], 'here']");
+  set_column("target", "[7, 18446744073709551615, 7, 7, 8, nil, 7]");
+  EXPECT_EQ(verdicts("distance(pos, entity(target).pos) < 5"), "nynnnn?");
+  EXPECT_EQ(verdicts("distance(pos, entity(target).pos) == 5"), "ynynnn?");
+  EXPECT_EQ(verdicts("entity(target).pos.y == 1"), "nynnnnn");
 }
 
 TEST_F(PartitionTest, AppendsToRowsThatAreAlreadySorted) {
@@ -454,7 +498,10 @@ TEST_F(PartitionTest, NeverDisagreesWithEvaluateAndKeepsTheOrder) {
   constexpr std::uint16_t kRows = 300;
   const Value awkward = literal(
       "[nil, true, false, '3', [], 0/0, math.huge, -math.huge, 2^53, 2^53 + 1, 1 - 2^53, 2^51, 1e300, "
-      "5e-324, 0.1]");
+      "5e-324, 0.1, [1, 2], [3, 4, 5], {x: 1, y: 2}, [math.huge, 0], 'a string that is too long to be a "
+      "lasting one']");
+  agents_.entities =
+      literal("{1: {hp: 2, pos: [1, 1]}, 2: {hp: '3'}, 9007199254740993: {hp: 0, pos: {x: 1, y: 5}}}");
   given("{a = 1, c = {d = 2}}");
   for (const char* name : {"a", "b", "c.d"}) {
     std::vector<Value>& column = agents_.columns[name];
@@ -472,6 +519,8 @@ TEST_F(PartitionTest, NeverDisagreesWithEvaluateAndKeepsTheOrder) {
       if (random_() % 2) rows.push_back(row);
     }
     const Sorted sorted = sort(expression, rows);
+    expect_block_agrees(round % 2 ? expression : compile(random_number(round % 4)),
+                        std::span(rows).first(64));
     std::vector<std::uint16_t> all;
     for (const auto* list : {&sorted.yes, &sorted.no, &sorted.undecided}) {
       ASSERT_TRUE(std::is_sorted(list->begin(), list->end()));

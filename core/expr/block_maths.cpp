@@ -1,0 +1,62 @@
+#include "core/expr/block_maths.hpp"
+
+#include <bit>
+#include <cmath>
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
+namespace brainyard::expr {
+namespace {
+
+#ifdef __x86_64__
+[[gnu::target("avx2")]] Order order_by_fours(const std::uint64_t* left, const std::uint64_t* right,
+                                             std::size_t count) {
+  Order order;
+  for (std::size_t at = 0; at < count; at += 4) {
+    const __m256d a = _mm256_loadu_pd(reinterpret_cast<const double*>(left + at));
+    const __m256d b = _mm256_loadu_pd(reinterpret_cast<const double*>(right + at));
+    order.less |= static_cast<RowBits>(_mm256_movemask_pd(_mm256_cmp_pd(a, b, _CMP_LT_OQ))) << at;
+    order.greater |= static_cast<RowBits>(_mm256_movemask_pd(_mm256_cmp_pd(a, b, _CMP_GT_OQ))) << at;
+    order.unordered |= static_cast<RowBits>(_mm256_movemask_pd(_mm256_cmp_pd(a, b, _CMP_UNORD_Q))) << at;
+  }
+  return order;
+}
+
+[[gnu::target("avx2")]] void square_roots_by_fours(std::uint64_t* numbers, std::size_t count) {
+  for (std::size_t at = 0; at < count; at += 4) {
+    auto* const four = reinterpret_cast<double*>(numbers + at);
+    _mm256_storeu_pd(four, _mm256_sqrt_pd(_mm256_loadu_pd(four)));
+  }
+}
+
+// Loading a vector that was just stored item by item is slow, so a few are not worth it.
+bool takes_vectors(std::size_t count) { return count >= 8 && __builtin_cpu_supports("avx2"); }
+#endif
+
+}  // namespace
+
+Order order_of(const std::uint64_t* left, const std::uint64_t* right, std::size_t count) {
+#ifdef __x86_64__
+  if (takes_vectors(count)) return order_by_fours(left, right, count);
+#endif
+  Order order;
+  for (std::size_t at = 0; at < count; ++at) {
+    const auto a = std::bit_cast<double>(left[at]), b = std::bit_cast<double>(right[at]);
+    order.less |= RowBits{a < b} << at;
+    order.greater |= RowBits{a > b} << at;
+    order.unordered |= RowBits{std::isunordered(a, b)} << at;
+  }
+  return order;
+}
+
+void take_square_roots(std::uint64_t* numbers, std::size_t count) {
+#ifdef __x86_64__
+  if (takes_vectors(count)) return square_roots_by_fours(numbers, count);
+#endif
+  for (std::size_t at = 0; at < count; ++at)
+    numbers[at] = std::bit_cast<std::uint64_t>(std::sqrt(std::bit_cast<double>(numbers[at])));
+}
+
+}  // namespace brainyard::expr
