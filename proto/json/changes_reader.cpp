@@ -89,11 +89,7 @@ void ChangesReader::result() {
         reader_.fail("unknown status " + quote_name(status) + suggest(status, kStatuses));
       }
     }
-    if (field == kValues) {
-      std::vector<Value> values;
-      reader_.values(values);
-      if (!values.empty()) result.values = Value::list(std::move(values));
-    }
+    if (field == kValues) result.values = reader_.list_of_values();
   });
   reader_.require(given, field_set(kAgent, kId, kStatus), kNames);
 }
@@ -114,6 +110,14 @@ void ChangesReader::event() {
     if (event.to == EventInput::To::kAgent) reader_.fail("give \"agent\" or \"group\", not both");
     event.to = EventInput::To::kGroup;
   }
+}
+
+// A list's items mostly use the same names in the same order, so the one that came next last time is tried.
+InputName ChangesReader::intern(std::string_view name) {
+  InputName& guess = name_after_[last_name_ % name_after_.size()];
+  if (guess >= changes_.names.size() || changes_.names[guess] != name)
+    guess = reader_.budget().intern(changes_.names, name);
+  return last_name_ = guess;
 }
 
 AssignmentRange ChangesReader::vars() {

@@ -1,6 +1,8 @@
 // Reads the changes of a tick or an update straight into a TickInput, one field at a time.
 #pragma once
 
+#include <array>
+
 #include "core/engine/tick_input.hpp"
 #include "proto/json/reader.hpp"
 
@@ -24,7 +26,7 @@ class ChangesReader {
   void finish();
 
  private:
-  InputName intern(std::string_view name) { return reader_.budget().intern(changes_.names, name); }
+  InputName intern(std::string_view name);
   InputName name() { return intern(reader_.string()); }
   template <class Item>
   Item& paid_for(Item& item) {
@@ -38,6 +40,8 @@ class ChangesReader {
   TickInput& changes_;
   std::size_t entity_blocks_ = 0;
   std::size_t column_blocks_ = 0;
+  InputName last_name_ = 0;
+  std::array<InputName, 64> name_after_{};
 };
 
 }  // namespace brainyard::json

@@ -120,7 +120,7 @@ void read_field(RequestField field, Reader& reader, ChangesReader& changes, Requ
       request.changes.time = checked_time(reader.number());
       break;
     case kRef:
-      request.ref = reader.value();
+      request.ref = reader.owned_value();
       break;
     case kAck:
       request.ack = reader.whole_number();
@@ -195,7 +195,7 @@ void read_field(RequestField field, Reader& reader, ChangesReader& changes, Requ
 
 void decode_request(std::string_view frame, std::uint64_t value_depth, DecodeBudget& budget,
                     Request& request) {
-  Reader reader(frame, value_depth, &budget);
+  Reader reader(frame, value_depth, &budget, &request.changes.store);
   ChangesReader changes(reader, request.changes);
   FieldSet named = 0, given = 0;
   reader.each_member([&](std::string_view name) {
@@ -223,7 +223,7 @@ void salvage_address(std::string_view frame, Request& request) {
   scan_top_level(frame, [&request](Reader& reader, std::string_view key) {
     const char first = reader.peek();
     if (key == "ref" && first != '[' && first != '{') {
-      Value ref = reader.value();
+      Value ref = reader.owned_value();
       // A number at the very end may have lost digits.
       if (first == '"' || reader.peek() != '\0') request.ref = std::move(ref);
     } else if (key == "world" && first == '"') {

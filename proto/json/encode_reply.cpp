@@ -1,10 +1,7 @@
-#include <charconv>
-#include <cstring>
-
 #include "core/value/json_writer.hpp"
 #include "core/value/yield_point.hpp"
 #include "proto/json/codec.hpp"
-#include "proto/messages/frame_names.hpp"
+#include "proto/json/command_writer.hpp"
 
 namespace brainyard::json {
 namespace {
@@ -64,76 +61,6 @@ class SplitLists {
   std::size_t head_bytes_ = 0;
   std::string_view opening_;
   bool in_list_ = false;
-};
-
-// Writes commands by hand, escaping each name once for a whole reply. docs/contributing/wire.md has the
-// figure.
-class CommandWriter {
- public:
-  void write(const TickOutput& output, SplitLists& lists, std::string& out) {
-    names_.start_frame(output);
-    escaped_.clear();
-    ends_.assign(1, 0);
-    for (const CommandBatch& batch : output.batches) {
-      yield_point();
-      names_.start_batch(batch);
-      for (const Command& command : batch.commands) lists.add([&] { write_command(batch, command, out); });
-    }
-  }
-
- private:
-  static constexpr std::string_view kAgent = "{\"agent\":";
-  static constexpr std::string_view kAction = ",\"action\":";
-
-  // `,"action":"NAME"}`
-  std::string_view action_text(Word word) {
-    std::uint32_t number = names_.find(word);
-    if (number == 0) number = add_name(word);
-    return {escaped_.data() + ends_[number - 1], escaped_.data() + ends_[number]};
-  }
-
-  std::uint32_t add_name(Word word) {
-    const std::uint32_t number = names_.add(word);
-    if (number == ends_.size()) {
-      escaped_ += kAction;
-      append_json_string(escaped_, names_.text_of(number));
-      escaped_ += '}';
-      ends_.push_back(escaped_.size());
-    }
-    return number;
-  }
-
-  void write_command(const CommandBatch& batch, const Command& command, std::string& out) {
-    char start[32];
-    std::memcpy(start, kAgent.data(), kAgent.size());
-    out.append(start, std::to_chars(start + kAgent.size(), std::end(start), command.agent).ptr - start);
-    if (command.action == kCancel) {
-      out.append(",\"cancel\":").append(std::to_string(batch.id_of(command))) += '}';
-      return;
-    }
-    out += action_text(command.action);
-    if (command.detail) write_details(batch, command, out);
-  }
-
-  void write_details(const CommandBatch& batch, const Command& command, std::string& out) {
-    out.pop_back();
-    if (const std::span<const Argument> arguments = batch.arguments_of(command); !arguments.empty()) {
-      out += ",\"args\":{";
-      for (const Argument& argument : arguments) {
-        out += action_text(argument.name).substr(kAction.size());
-        out.back() = ':';
-        append_json(out, argument.value);
-        out += ',';
-      }
-      out.back() = '}';
-    }
-    if (const CommandId id = batch.id_of(command)) out.append(",\"id\":").append(std::to_string(id));
-    out += '}';
-  }
-
-  FrameNames names_;
-  std::string escaped_;
-  std::vector<std::size_t> ends_;  // Of each name's text in escaped_, by its number.
 };
 
 void write_awaiting(JsonWriter& json, const AgentSummary& agent) {
@@ -244,7 +171,12 @@ void encode_commands(const CommandsReply& reply, std::uint64_t frame_bytes, std:
   write_reply(out, "commands", reply, reply);
   SplitLists lists(out, start, frame_bytes, "commands");
   thread_local CommandWriter commands;
-  commands.write(reply.output, lists, out);
+  commands.start_frame(reply.output);
+  for (const CommandBatch& batch : reply.output.batches) {
+    yield_point();
+    commands.start_batch(batch);
+    for (const Command& command : batch.commands) lists.add([&] { out += commands.text_of(batch, command); });
+  }
   lists.switch_list("],\"errors\":[");
   for (const TickError& error : reply.output.report.errors) {
     lists.add_json([&](JsonWriter& json) {

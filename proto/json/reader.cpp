@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstring>
 
 #include "core/value/text.hpp"
 #include "core/value/utf8.hpp"
@@ -24,6 +25,35 @@ bool is_exponent_mark(char c) { return c == 'e' || c == 'E'; }
 const char* take_digits(const char* at, const char* end, std::uint64_t& number) {
   for (; at != end && is_digit(*at); ++at) number = number * 10 + static_cast<unsigned>(*at - '0');
   return at;
+}
+
+// Eight bytes of text as a number, or nothing unless they are all digits.
+std::optional<std::uint64_t> eight_digits(const char* at) {
+  std::uint64_t word = 0;
+  std::memcpy(&word, at, sizeof word);
+  if (((word + 0x4646464646464646) | (word - 0x3030303030303030)) & 0x8080808080808080) return std::nullopt;
+  word = (word & 0x0F0F0F0F0F0F0F0F) * (10 << 8 | 1) >> 8;
+  word = (word & 0x00FF00FF00FF00FF) * (100 << 16 | 1) >> 16;
+  return (word & 0x0000FFFF0000FFFF) * (10000ULL << 32 | 1) >> 32;
+}
+
+// Gives where a plain whole number of up to 64 bits ends, or null if the text is anything else.
+[[gnu::always_inline]] inline const char* take_unsigned(const char* first, const char* end,
+                                                        std::uint64_t& number) {
+  constexpr std::string_view kLargest = "18446744073709551615";
+  const char* at = first;
+  for (; end - at >= 8; at += 8) {
+    const std::optional<std::uint64_t> digits = eight_digits(at);
+    if (!digits) break;
+    number = number * 100000000 + *digits;
+  }
+  at = take_digits(at, end, number);
+  const auto length = static_cast<std::size_t>(at - first);
+  if (length == 0 || length > kLargest.size() || (*first == '0' && length > 1)) return nullptr;
+  if (at != end && (*at == '.' || is_exponent_mark(*at))) return nullptr;
+  // Twenty digits that start with 1 and have wrapped give less than 10^19.
+  const bool wrapped = (length == kLargest.size()) & ((*first != '1') | (number < 10000000000000000000ULL));
+  return wrapped ? nullptr : at;
 }
 
 }  // namespace
@@ -141,6 +171,7 @@ bool Reader::boolean() {
     decimals = at - first - whole - 1;
     if (decimals == 0) return long_number();
   }
+  if (whole > kExactDigits) return large_id_or_long_number();
   if (whole == 0 || whole + decimals > kExactDigits || (*first == '0' && whole > 1) ||
       (at != end_ && is_exponent_mark(*at))) {
     return long_number();
@@ -148,6 +179,14 @@ bool Reader::boolean() {
   at_ = at;
   const double magnitude = static_cast<double>(static_cast<std::int64_t>(digits)) / kPowersOfTen[decimals];
   return Value::number(negative ? -magnitude : magnitude);
+}
+
+Value Reader::large_id_or_long_number() {
+  std::uint64_t number = 0;
+  const char* const end = take_unsigned(at_, end_, number);
+  if (!end) return long_number();
+  at_ = end;
+  return maker_.store.unsigned_integer(number);
 }
 
 Value Reader::long_number() {
@@ -175,15 +214,10 @@ double Reader::number() {
 }
 
 [[gnu::always_inline]] inline std::uint64_t Reader::short_digits(std::uint64_t (Reader::*otherwise)()) {
-  constexpr std::ptrdiff_t kDigitsThatFit = 19;
   peek();
   std::uint64_t number = 0;
-  const char* const at = take_digits(at_, end_, number);
-  const std::ptrdiff_t length = at - at_;
-  if (length == 0 || length > kDigitsThatFit || (*at_ == '0' && length > 1) ||
-      (at != end_ && (*at == '.' || is_exponent_mark(*at)))) {
-    return (this->*otherwise)();
-  }
+  const char* const at = take_unsigned(at_, end_, number);
+  if (!at) return (this->*otherwise)();
   at_ = at;
   return number;
 }
@@ -223,26 +257,31 @@ void Reader::values(std::vector<Value>& out) {
 Value Reader::nested_value(std::uint64_t depth_left) {
   const char first = peek();
   if (starts_number(first)) return any_number();
-  if (first == '"') return budget_.pay_for(Value::string(string()));
+  if (first == '"') return maker_.string(string());
   if (first == 't' || first == 'f') return Value::boolean(boolean());
   if (skip_null()) return {};
   if (first != '[' && first != '{') fail_syntax("a value");
   if (depth_left == 0) fail(describe_depth_limit(value_depth_), RefusalCode::kLimit);
 
-  constexpr std::size_t kUsualItems = 4;
+  const std::size_t mark = maker_.mark();
+  const auto add_value = [&] {
+    maker_.add(starts_number(peek()) ? any_number() : nested_value(depth_left - 1));
+  };
   if (first == '[') {
-    std::vector<Value> items;
-    items.reserve(kUsualItems);
-    each_item([&] { items.push_back(nested_value(depth_left - 1)); });
-    return budget_.pay_for(Value::list(std::move(items)));
+    each_item(add_value);
+    return maker_.list(mark);
   }
-  std::vector<MapEntry> entries;
-  entries.reserve(kUsualItems);
   each_member([&](std::string_view name) {
-    Value entry_key = budget_.pay_for(Value::string(name));
-    entries.push_back({std::move(entry_key), nested_value(depth_left - 1)});
+    maker_.add(maker_.string(name));
+    add_value();
   });
-  return budget_.pay_for(Value::map(std::move(entries)));
+  return maker_.map(mark);
+}
+
+Value Reader::list_of_values() {
+  const std::size_t mark = maker_.mark();
+  each_item([&] { maker_.add(value()); });
+  return maker_.mark() == mark ? Value() : maker_.list(mark);
 }
 
 void Reader::skip_string() {

@@ -10,6 +10,7 @@
 #include "core/value/value.hpp"
 #include "proto/messages/decode_budget.hpp"
 #include "proto/messages/request_rules.hpp"
+#include "proto/messages/value_maker.hpp"
 
 namespace brainyard::json {
 
@@ -23,12 +24,15 @@ constexpr FieldSet field_set(Field... fields) {
 
 class Reader {
  public:
-  Reader(std::string_view text, std::uint64_t value_depth, DecodeBudget* budget = nullptr)
+  // Its values may be views into the store, or without one, into the reader's own.
+  Reader(std::string_view text, std::uint64_t value_depth, DecodeBudget* budget = nullptr,
+         ValueStore* store = nullptr)
       : begin_(text.data()),
         at_(begin_),
         end_(begin_ + text.size()),
         value_depth_(value_depth),
-        budget_(budget ? *budget : endless_) {}
+        budget_(budget ? *budget : endless_),
+        maker_(text, store ? *store : own_store_, budget_) {}
   Reader(const Reader&) = delete;
 
   DecodeBudget& budget() { return budget_; }
@@ -93,6 +97,13 @@ class Reader {
   std::uint64_t whole_number();
   std::uint64_t id();  // A whole number, or one in a string.
   Value value() { return nested_value(value_depth_); }
+  // A copy, which needs no store.
+  Value owned_value() {
+    const Value view = value();
+    return {view};
+  }
+  // Null if it is empty. The list itself does not count as a level of nesting.
+  Value list_of_values();
   // Each appends a list's items.
   void ids(std::vector<std::uint64_t>& out);
   void values(std::vector<Value>& out);
@@ -113,6 +124,7 @@ class Reader {
   void append_escape();
   std::uint32_t hex_code_unit();
   Value any_number();
+  Value large_id_or_long_number();
   Value long_number();
   std::uint64_t short_digits(std::uint64_t (Reader::*otherwise)());
   std::uint64_t long_whole_number();
@@ -131,6 +143,8 @@ class Reader {
   std::uint64_t value_depth_;
   DecodeBudget endless_;
   DecodeBudget& budget_;
+  ValueStore own_store_;
+  ValueMaker maker_;
   std::string unescaped_;
 };
 

@@ -21,13 +21,9 @@ class DecodeBudget {
     spent_ += bytes;
     if (spent_ > most_) refuse();
   }
-  // For a string, list or map itself. Those inside it have been paid for.
-  Value pay_for(Value value) {
-    spend(kBoxBytes + value.as_string().size() + value.as_list().size_bytes() + value.as_map().size_bytes());
-    return value;
-  }
-  // Before they are made.
-  void pay_for_lists(std::uint64_t lists) { spend(lists * (kBoxBytes + sizeof(Value))); }
+  // For strings, lists or maps, each with so many bytes of its own. The price is the same for one that needs
+  // no box, so that a refusal does not depend on what the process has seen before.
+  void pay_for_boxes(std::uint64_t count, std::uint64_t bytes) { spend(count * (kBoxBytes + bytes)); }
   std::uint32_t intern(NameTable& names, std::string_view name) {
     const std::uint32_t known = names.size();
     const std::uint32_t index = names.intern(name);

@@ -51,6 +51,7 @@ struct Request {
 
   // tick and update. The tick's `time` is changes.time; an update leaves it 0.
   TickInput changes;
+  bool tables = false;  // It asks for commands as tables, which only Protobuf has.
   // What it counts as while it is kept, however small its frame was: the size of plain columns that would
   // take as much memory.
   std::uint64_t least_bytes = 0;
@@ -84,6 +85,7 @@ struct Opened {
   std::uint64_t agents = 0;
   bool resumed = false;
   std::uint64_t epoch = 0;
+  bool bulk_forms = false;  // Said only in Protobuf.
 };
 
 struct Updated {
@@ -154,6 +156,7 @@ struct CommandsReply {
   const TickOutput& output;
   std::optional<TickNumber> durable;
   bool pushed = false;  // By a free-running world; the reply then tells the time as well.
+  bool tables = false;
 };
 
 struct WireLimits {

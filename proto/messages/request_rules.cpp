@@ -41,6 +41,10 @@ std::string describe_depth_limit(std::uint64_t value_depth) {
   return fmt::format("a value's nesting passes the limit value_depth ({})", value_depth);
 }
 
+std::string describe_missing_name(std::uint64_t name, const NameTable& names) {
+  return fmt::format("the name {} is used, but \"names\" has a length of {}", name, names.size());
+}
+
 bool is_world_name(std::string_view name) {
   return !name.empty() && name.size() <= kLongestWorldName && is_valid_utf8(name);
 }
@@ -58,7 +62,7 @@ void reset_request(Request& request) {
   request.token.clear();
   request.seed = request.min_tick = request.tick = request.agent = 0;
   request.hz.reset();
-  request.fresh = false;
+  request.fresh = request.tables = false;
   request.epoch = request.ack = request.seq = std::nullopt;
   request.version.clear();
   request.agents.clear();
@@ -75,6 +79,7 @@ void reset_request(Request& request) {
   changes.set.clear();
   changes.results.clear();
   changes.events.clear();
+  changes.store.clear();
 }
 
 Micros checked_time(double seconds) {

@@ -22,6 +22,7 @@ constexpr std::uint64_t kDeepestValue = 256;
 std::string quote_name(std::string_view name);
 
 std::string describe_depth_limit(std::uint64_t value_depth);
+std::string describe_missing_name(std::uint64_t name, const NameTable& names);
 bool is_world_name(std::string_view name);
 bool is_ref(const Value& ref);
 

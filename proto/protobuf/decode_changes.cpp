@@ -4,17 +4,16 @@
 
 #include <algorithm>
 
-#include "core/value/holds_box.hpp"
-#include "core/value/yield_point.hpp"
-#include "proto/protobuf/reader.hpp"
+#include "proto/protobuf/decode_blocks.hpp"
+#include "proto/protobuf/decode_column.hpp"
 
 namespace brainyard::protobuf {
 namespace {
 
 class ChangesReader {
  public:
-  ChangesReader(std::uint64_t value_depth, DecodeBudget& budget, TickInput& changes)
-      : depth_{value_depth, &budget}, budget_(budget), changes_(changes) {}
+  ChangesReader(ValueReader& values, TickInput& changes)
+      : values_(values), budget_(values.maker.budget), changes_(changes) {}
 
   void read(std::string_view bytes) {
     using enum ChangesField;
@@ -47,12 +46,19 @@ class ChangesReader {
           break;
         case kSet:
           agent_vars(reader.bytes());
+          reader.each_short(kSet, [this](std::string_view item) { agent_vars(item); });
           break;
         case kColumns:
           block(reader.bytes(), paid_for(reuse_next(changes_.columns, column_blocks)));
           break;
         case kResults:
           result(reader.bytes());
+          break;
+        case kResultBlocks:
+          decode_result_block(reader.bytes(), values_, changes_.results);
+          break;
+        case kEventBlocks:
+          event_block(reader.bytes());
           break;
         case kEvents:
           event(reader.bytes());
@@ -66,13 +72,21 @@ class ChangesReader {
     changes_.columns.resize(column_blocks);
     if (has_shared) shared(bytes);
     // Checked last, since fields may come in any order.
-    if (names_needed_ > changes_.names.size()) {
-      reader.fail(fmt::format("the name {} is used, but \"names\" has a length of {}", names_needed_ - 1,
-                              changes_.names.size()));
+    if (names_needed_ > changes_.names.size())
+      reader.fail(describe_missing_name(names_needed_ - 1, changes_.names));
+    for (const EventBlock& block : event_blocks_) {
+      decode_event_data(block.bytes, values_, changes_.names,
+                        std::span(changes_.events).subspan(block.first, block.count));
     }
   }
 
  private:
+  struct EventBlock {
+    std::string_view bytes;
+    std::size_t first;
+    std::size_t count;
+  };
+
   template <class Item>
   Item& paid_for(Item& item) {
     budget_.spend(sizeof item);
@@ -100,6 +114,13 @@ class ChangesReader {
   void add_var(std::string_view bytes, AssignmentRange& range) {
     if (range.count++ == 0) range.first = static_cast<std::uint32_t>(changes_.assignments.size());
     Assignment& var = paid_for(changes_.assignments.emplace_back());
+    take_name(bytes, VarField::kKey, var.key);
+    if (std::string_view value; take_short(bytes, VarField::kValue, value)) var.value = values_.read(value);
+    if (!bytes.empty()) rest_of_var(bytes, var);
+    use_name(var.key);
+  }
+
+  void rest_of_var(std::string_view bytes, Assignment& var) {
     Reader reader(bytes, "Var");
     reader.each_field<VarField>([&](VarField field) {
       switch (field) {
@@ -107,13 +128,12 @@ class ChangesReader {
           var.key = reader.uint32();
           break;
         case VarField::kValue:
-          var.value = read_value(reader.bytes(), depth_);
+          var.value = values_.read(reader.bytes());
           break;
         default:
           reader.refuse_unknown();
       }
     });
-    use_name(var.key);
   }
 
   // A pass of its own keeps these variables together, however they lie among the other fields.
@@ -194,6 +214,8 @@ class ChangesReader {
 
   void agent_vars(std::string_view bytes) {
     AgentVars& item = paid_for(changes_.set.emplace_back());
+    take_varint(bytes, AgentVarsField::kAgent, item.agent);
+    for (std::string_view var; take_short(bytes, AgentVarsField::kVars, var);) add_var(var, item.vars);
     Reader reader(bytes, "AgentVars");
     reader.each_field<AgentVarsField>([&](AgentVarsField field) {
       switch (field) {
@@ -212,93 +234,39 @@ class ChangesReader {
   void block(std::string_view bytes, ColumnBlock& block) {
     Reader reader(bytes, "Block");
     std::size_t columns = 0;
-    block.ids.clear();
+    Refill ids(block.ids, 0);
+    std::optional<BlockField> id_list;
+    const auto same = [](std::uint64_t id) { return id; };
     reader.each_field<BlockField>([&](BlockField field) {
+      const std::size_t before = ids.size();
       switch (field) {
         case BlockField::kIds:
-          reader.uint64s(block.ids);
+          reader.append_varints(ids, same);
+          break;
+        case BlockField::kFixedIds:
+          reader.append_fixed<std::uint64_t>(ids, same);
           break;
         case BlockField::kVars:
-          column(reader.bytes(), paid_for(reuse_next(block.columns, columns)));
+          decode_column(reader.bytes(), values_, paid_for(reuse_next(block.columns, columns)));
+          use_name(block.columns[columns - 1].key);
           break;
         default:
           reader.refuse_unknown();
       }
+      if (ids.size() > before && std::exchange(id_list, field).value_or(field) != field)
+        reader.fail("give \"ids\" or \"fixed_ids\", not both");
     });
+    ids.finish();
     block.columns.resize(columns);
     budget_.spend(block.ids.size() * sizeof(AgentId));
-  }
-
-  void column(std::string_view bytes, Column& column) {
-    using enum ColumnField;
-    Reader reader(bytes, "Column");
-    std::optional<ColumnField> list;
-    std::uint32_t width = 0;
-    column.key = 0;
-    if (holds_box(column.values.data(), column.values.size())) column.values.clear();
-    Refill values(column.values, 0);
-    reader.each_field<ColumnField>([&](ColumnField field) {
-      if (field == kKey) {
-        column.key = reader.uint32();
-      } else if (field == kWidth) {
-        width = reader.uint32();
-      } else {
-        const std::size_t before = values.size();
-        column_items(reader, field, values);
-        if (values.size() == before) return;  // Some encoders write a packed list even when it is empty.
-        if (std::exchange(list, field).value_or(field) != field) reader.fail("only one list may hold items");
-      }
-    });
-    values.finish();
-    yield_point();
-    budget_.spend(column.values.size() * sizeof(Value));
-    use_name(column.key);
-    if (width != 0) gather_lists(reader, width, column.values);
-  }
-
-  void column_items(Reader& reader, ColumnField field, Refill<Value>& values) const {
-    using enum ColumnField;
-    const auto number = [](double item) { return Value::number(item); };
-    switch (field) {
-      case kNumbers:
-        return reader.append_fixed<double>(values, number);
-      case kFloats:
-        return reader.append_fixed<float>(values, number);
-      case kIntegers:
-        return reader.append_varints(
-            values, [](std::uint64_t item) { return Value::integer(protozero::decode_zigzag64(item)); });
-      case kUnsignedIntegers:
-        return reader.append_varints(values,
-                                     [](std::uint64_t item) { return Value::unsigned_integer(item); });
-      case kBooleans:
-        return reader.append_varints(values, [](std::uint64_t item) { return Value::boolean(item != 0); });
-      case kValues:
-        return values.add(read_value(reader.bytes(), depth_));
-      default:
-        reader.refuse_unknown();
-    }
-  }
-
-  void gather_lists(const Reader& reader, std::size_t width, std::vector<Value>& values) const {
-    if (values.size() % width != 0) {
-      reader.fail(fmt::format("{} items do not make lists of width {}", values.size(), width));
-    }
-    const std::size_t count = values.size() / width;
-    budget_.pay_for_lists(count);
-    for (std::size_t index = 0; index < count; ++index) {
-      const auto first = std::make_move_iterator(values.data() + index * width);
-      values[index] = Value::list({first, first + static_cast<std::ptrdiff_t>(width)});
-      if (values[index].depth() > depth_.limit)
-        reader.fail(describe_depth_limit(depth_.limit), RefusalCode::kLimit);
-    }
-    values.resize(count);
   }
 
   void result(std::string_view bytes) {
     using enum ResultField;
     CommandResult& result = paid_for(changes_.results.emplace_back());
     Reader reader(bytes, "Result");
-    std::vector<Value> values;
+    ValueMaker& maker = values_.maker;
+    const std::size_t mark = maker.mark();
     reader.each_field<ResultField>([&](ResultField field) {
       switch (field) {
         case kAgent:
@@ -311,18 +279,21 @@ class ChangesReader {
           result.success = reader.boolean();
           break;
         case kValues:
-          values.push_back(read_value(reader.bytes(), depth_));
+          maker.add(values_.read(reader.bytes()));
           break;
         default:
           reader.refuse_unknown();
       }
     });
-    if (!values.empty()) result.values = budget_.pay_for(Value::list(std::move(values)));
+    if (maker.mark() > mark) result.values = maker.list(mark);
   }
 
   void event(std::string_view bytes) {
     using enum EventField;
     EventInput& event = paid_for(changes_.events.emplace_back());
+    if (take_varint(bytes, kAgent, event.agent)) event.to = EventInput::To::kAgent;
+    take_name(bytes, kName, event.name);
+    if (std::string_view data; take_short(bytes, kData, data)) event.data = values_.read(data);
     Reader reader(bytes, "Event");
     reader.each_field<EventField>([&](EventField field) {
       switch (field) {
@@ -338,7 +309,7 @@ class ChangesReader {
           event.name = reader.uint32();
           break;
         case kData:
-          event.data = read_value(reader.bytes(), depth_);
+          event.data = values_.read(reader.bytes());
           break;
         default:
           reader.refuse_unknown();
@@ -347,17 +318,27 @@ class ChangesReader {
     use_name(event.name);
   }
 
-  DepthBudget depth_;
+  void event_block(std::string_view bytes) {
+    const std::size_t first = changes_.events.size();
+    decode_event_heads(bytes, budget_, changes_.events);
+    event_blocks_.push_back({bytes, first, changes_.events.size() - first});
+    paid_for(event_blocks_.back());
+  }
+
+  ValueReader& values_;
   DecodeBudget& budget_;
   TickInput& changes_;
   std::uint64_t names_needed_ = 0;
+  std::vector<EventBlock> event_blocks_;
 };
 
 }  // namespace
 
 void decode_changes(std::string_view bytes, std::uint64_t value_depth, DecodeBudget& budget,
                     TickInput& changes) {
-  ChangesReader(value_depth, budget, changes).read(bytes);
+  ValueMaker maker(bytes, changes.store, budget);
+  ValueReader values(maker, value_depth);
+  ChangesReader(values, changes).read(bytes);
 }
 
 }  // namespace brainyard::protobuf

@@ -1,5 +1,5 @@
 #include "proto/messages/received_commands.hpp"
-#include "proto/protobuf/reader.hpp"
+#include "proto/protobuf/values.hpp"
 
 namespace brainyard::protobuf {
 namespace {
@@ -59,6 +59,7 @@ struct ReceivedColumns {
 void decode_commands(std::string_view bytes, ReceivedCommands& received) {
   using enum CommandsField;
   ReceivedColumns columns;
+  DecodeBudget endless;
   TickOutput& output = received.output;
   Reader reader(bytes, "Commands");
   reader.each_field<CommandsField>([&](CommandsField field) {
@@ -97,7 +98,7 @@ void decode_commands(std::string_view bytes, ReceivedCommands& received) {
         reader.uint64s(columns.argument_keys);
         break;
       case kArgumentValues:
-        columns.argument_values.push_back(read_value(reader.bytes(), {kDeepestValue}));
+        columns.argument_values.push_back(read_value(reader.bytes(), kDeepestValue, endless));
         break;
       case kErrors:
         output.report.errors.push_back(read_tick_error(reader.bytes()));

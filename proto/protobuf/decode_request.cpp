@@ -2,7 +2,7 @@
 
 #include "proto/protobuf/codec.hpp"
 #include "proto/protobuf/decode_changes.hpp"
-#include "proto/protobuf/reader.hpp"
+#include "proto/protobuf/values.hpp"
 
 namespace brainyard::protobuf {
 namespace {
@@ -106,6 +106,9 @@ std::string_view read_tick(std::string_view bytes, Request& request) {
       case kVersion:
         request.version = reader.text();
         break;
+      case kTables:
+        request.tables = reader.boolean();
+        break;
       case kChanges:
         take_changes(reader, changes);
         break;
@@ -126,6 +129,9 @@ std::string_view read_update(std::string_view bytes, Request& request) {
         break;
       case UpdateField::kAck:
         request.ack = reader.uint64();
+        break;
+      case UpdateField::kTables:
+        request.tables = reader.boolean();
         break;
       case UpdateField::kChanges:
         take_changes(reader, changes);
@@ -165,7 +171,7 @@ void decode_request(std::string_view frame, std::uint64_t value_depth, DecodeBud
   const Envelope envelope = open_envelope(frame);
   request.op = envelope.op;
   request.world = envelope.world;
-  request.ref = read_value(envelope.ref, {value_depth, &budget});
+  request.ref = read_value(envelope.ref, value_depth, budget);
   std::string_view changes;
   switch (envelope.op) {
     case Op::kHello:
@@ -201,11 +207,12 @@ void decode_request(std::string_view frame, std::uint64_t value_depth, DecodeBud
 
 void salvage_address(std::string_view frame, Request& request) {
   Reader reader(frame, "Request");
+  DecodeBudget endless;
   try {
     reader.each_field<RequestField>([&](RequestField field) {
       switch (field) {
         case RequestField::kRef:
-          request.ref = read_value(reader.bytes(), {0});
+          request.ref = read_value(reader.bytes(), 0, endless);
           break;
         case RequestField::kWorld:
           request.world = reader.text();

@@ -45,6 +45,7 @@ class ReplyWriter {
     put_nonzero(out_, OpenedField::kAgents, opened.agents);
     put_nonzero(out_, OpenedField::kResumed, opened.resumed);
     put_nonzero(out_, OpenedField::kEpoch, opened.epoch);
+    put_nonzero(out_, OpenedField::kBulkForms, opened.bulk_forms);
     frames.finish();
   }
 

@@ -11,7 +11,7 @@ namespace brainyard::protobuf {
 // The number of a field of any message.
 struct Tag {
   template <class Field>
-  Tag(Field field) : number(static_cast<std::uint32_t>(field)) {}
+  constexpr Tag(Field field) : number(static_cast<std::uint32_t>(field)) {}
 
   std::uint32_t number;
 };
@@ -36,24 +36,44 @@ inline void put_head(std::string& out, Tag tag, std::size_t size) {
 
 // A message or packed list is whatever is appended between these two. Unlike protozero's nested writers, they
 // keep an empty message: that is how null, an empty list and a ping are written.
-inline std::size_t begin_nested(std::string& out, Tag tag) {
-  put_head(out, tag, 0);
-  return out.size();
+struct Nested {
+  std::size_t start;
+  std::size_t length_bytes;
+};
+
+// Room is kept for the length of a message of about `expected` bytes. One that needs more or less is moved.
+inline Nested begin_nested(std::string& out, Tag tag, std::size_t expected = 0) {
+  put_head(out, tag, expected);
+  return {out.size(), static_cast<std::size_t>(protozero::length_of_varint(expected))};
 }
 
-// One byte was kept for the length, which is enough for most. A longer message is moved along.
-inline void end_nested(std::string& out, std::size_t start) {
+// Writes `size` as the message's length, which may be done again later.
+inline void set_length(std::string& out, Nested& nested, std::size_t size) {
   char length[protozero::max_varint_length];
-  const int bytes = protozero::add_varint_to_buffer(length, out.size() - start);
-  out[start - 1] = length[0];
-  if (bytes > 1) out.insert(start, length + 1, bytes - 1);
+  const auto bytes = static_cast<std::size_t>(protozero::add_varint_to_buffer(length, size));
+  const std::size_t first = nested.start - nested.length_bytes;
+  if (bytes == 1 && nested.length_bytes == 1) {
+    out[first] = length[0];
+  } else {
+    out.replace(first, nested.length_bytes, length, bytes);
+  }
+  nested = {first + bytes, bytes};
+}
+
+inline void end_nested(std::string& out, Nested nested) {
+  set_length(out, nested, out.size() - nested.start);
+}
+
+template <class Write>
+void put_nested(std::string& out, Tag tag, std::size_t expected, Write&& write) {
+  const Nested nested = begin_nested(out, tag, expected);
+  write();
+  end_nested(out, nested);
 }
 
 template <class Write>
 void put_nested(std::string& out, Tag tag, Write&& write) {
-  const std::size_t start = begin_nested(out, tag);
-  write();
-  end_nested(out, start);
+  put_nested(out, tag, 0, write);
 }
 
 }  // namespace brainyard::protobuf

@@ -2,23 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "core/value/text.hpp"
+#include "core/value/utf8.hpp"
 
 namespace brainyard::protobuf {
-namespace {
-
-Value read_list(std::string_view bytes, DepthBudget depth) {
-  const DepthBudget inner = depth.inner();
-  Reader reader(bytes, "ValueList");
-  std::vector<Value> items;
-  reader.each_field<ValueListField>([&](ValueListField field) {
-    if (field != ValueListField::kItems) reader.refuse_unknown();
-    items.push_back(read_value(reader.bytes(), inner));
-  });
-  return depth.pay_for(Value::list(std::move(items)));
-}
-
-}  // namespace
 
 std::string_view Reader::text() {
   const std::string_view text = bytes();
@@ -31,6 +17,21 @@ void Reader::uint64s(std::vector<std::uint64_t>& out) {
   append_varints(more, [](std::uint64_t number) { return number; });
 }
 
+void Reader::fixed64s(std::vector<std::uint64_t>& out) {
+  Refill more(out, out.size());
+  append_fixed<std::uint64_t>(more, [](std::uint64_t number) { return number; });
+}
+
+std::string_view Reader::packed(std::size_t item_bytes) {
+  const std::string_view items = bytes();
+  if (items.size() % item_bytes != 0) fail("its length is not that of whole numbers");
+  return items;
+}
+
+void Reader::fail_varint(std::size_t bytes_left) const {
+  fail(bytes_left < kLongestVarint ? "it is cut short" : "it is not valid Protobuf");
+}
+
 void Reader::refuse_unknown() const {
   throw DecodeError(fmt::format(
       "unknown field {} in {}; is the client's brainyard.proto newer than the server's?", number_, type_));
@@ -39,67 +40,6 @@ void Reader::refuse_unknown() const {
 void Reader::fail(std::string_view problem, RefusalCode code) const {
   if (number_ == 0) throw DecodeError(fmt::format("{}: {}", type_, problem), code);
   throw DecodeError(fmt::format("{}, field {}: {}", type_, number_, problem), code);
-}
-
-DepthBudget DepthBudget::inner() const {
-  if (left == 0) throw DecodeError(describe_depth_limit(limit), RefusalCode::kLimit);
-  return {limit, memory, left - 1};
-}
-
-Value read_value(std::string_view bytes, DepthBudget depth) {
-  using enum ValueField;
-  Reader reader(bytes, "Value");
-  Value value;
-  reader.each_field<ValueField>([&](ValueField field) {
-    switch (field) {
-      case kBoolean:
-        value = Value::boolean(reader.boolean());
-        break;
-      case kInteger:
-        value = Value::integer(reader.sint64());
-        break;
-      case kUnsignedInteger:
-        value = Value::unsigned_integer(reader.uint64());
-        break;
-      case kNumber:
-        value = Value::number(reader.number());
-        break;
-      case kText:
-        value = depth.pay_for(Value::string(reader.text()));
-        break;
-      case kList:
-        value = read_list(reader.bytes(), depth);
-        break;
-      case kMap:
-        value = read_map(reader.bytes(), depth);
-        break;
-      default:
-        reader.refuse_unknown();
-    }
-  });
-  return value;
-}
-
-Value read_map(std::string_view bytes, DepthBudget depth) {
-  const DepthBudget inner = depth.inner();
-  Reader reader(bytes, "ValueMap");
-  std::vector<MapEntry> entries;
-  std::size_t keys = 0, values = 0;
-  reader.each_field<ValueMapField>([&](ValueMapField field) {
-    if (field == ValueMapField::kKeys) {
-      Value key = read_value(reader.bytes(), inner);
-      if (!key.is_key()) reader.fail("a key must be text or an integer");
-      reuse_next(entries, keys).key = std::move(key);
-    } else if (field == ValueMapField::kValues) {
-      Value value = read_value(reader.bytes(), inner);
-      reuse_next(entries, values).value = std::move(value);
-    } else {
-      reader.refuse_unknown();
-    }
-  });
-  if (keys != values)
-    reader.fail(fmt::format("\"keys\" has a length of {}, but \"values\" has {}", keys, values));
-  return depth.pay_for(Value::map(std::move(entries)));
 }
 
 }  // namespace brainyard::protobuf

@@ -3,19 +3,44 @@
 #pragma once
 
 #include <bit>
-#include <cstring>
 #include <new>
 #include <protozero/pbf_reader.hpp>
 #include <string_view>
 #include <vector>
 
-#include "proto/messages/decode_budget.hpp"
 #include "proto/messages/request_rules.hpp"
 #include "proto/protobuf/fields.hpp"
+#include "proto/protobuf/varint.hpp"
 
 namespace brainyard::protobuf {
 
-static_assert(std::endian::native == std::endian::little, "packed doubles are copied as they are");
+// These two take a field off the front of a message, if it is `field` in its usual form. An inner loop tries
+// them for the fields in their usual order, and gives what is left to a Reader.
+[[gnu::always_inline]] inline bool take_short(std::string_view& message, Tag field,
+                                              std::string_view& content) {
+  if (message.size() < 2 || message[0] != key_of(field, Wire::length_delimited)) return false;
+  const auto size = static_cast<unsigned char>(message[1]);
+  if (size >= 0x80 || size > message.size() - 2) return false;
+  content = {message.data() + 2, size};
+  message.remove_prefix(2 + size);
+  return true;
+}
+
+[[gnu::always_inline]] inline bool take_varint(std::string_view& message, Tag field, std::uint64_t& number) {
+  if (message.size() < 2 || message[0] != key_of(field, Wire::varint)) return false;
+  const std::size_t size = read_varint(message.data() + 1, message.size() - 1, number);
+  if (size != 0) message.remove_prefix(1 + size);
+  return size != 0;
+}
+
+// The same for a name, which must be among the first 128.
+[[gnu::always_inline]] inline bool take_name(std::string_view& message, Tag field, std::uint32_t& name) {
+  if (message.size() < 2 || message[0] != key_of(field, Wire::varint) || (message[1] & 0x80) != 0)
+    return false;
+  name = static_cast<unsigned char>(message[1]);
+  message.remove_prefix(2);
+  return true;
+}
 
 // Fills a vector by writing over items that own nothing, which saves destroying and then clearing each.
 template <class Item>
@@ -29,7 +54,10 @@ class Refill {
     if (items_.size() < filled_) items_.resize(filled_);
     return items_.data() + filled_ - count;
   }
-  void add(Item item) { *take_room(1) = std::move(item); }
+  void add(Item&& item) {
+    if (filled_ == items_.size()) items_.emplace_back();
+    new (&items_[filled_++]) Item(std::move(item));
+  }
   std::size_t size() const { return filled_; }
   void finish() { items_.resize(filled_); }
 
@@ -37,6 +65,14 @@ class Refill {
   std::vector<Item>& items_;
   std::size_t filled_;
 };
+
+template <class Number, class Item, class Convert>
+void append_packed(std::string_view packed, Refill<Item>& out, Convert convert) {
+  const std::size_t count = packed.size() / sizeof(Number);
+  Item* const items = out.take_room(count);
+  for (std::size_t at = 0; at < count; ++at)
+    new (items + at) Item(convert(load<Number>(packed.data() + at * sizeof(Number))));
+}
 
 class Reader {
  public:
@@ -69,6 +105,16 @@ class Reader {
     return {view.data(), view.size()};
   }
   std::string_view text();
+  bool is_packed() const { return reader_.wire_type() == Wire::length_delimited; }
+  std::string_view packed(std::size_t item_bytes);
+
+  // Once a field's value has been taken, calls read(bytes) for the short ones of that field that follow it.
+  template <class Read>
+  void each_short(Tag field, Read&& read) {
+    std::string_view rest(reader_.data().data(), reader_.data().size());
+    for (std::string_view content; take_short(rest, field, content);) read(content);
+    reader_ = {rest.data(), rest.size()};
+  }
 
   // These add convert(item) for each item of a repeated field, packed or not. They make room once, which is
   // several times faster.
@@ -76,31 +122,29 @@ class Reader {
   void append_varints(Refill<Item>& out, Convert convert) {
     if (reader_.wire_type() == Wire::varint) return out.add(convert(uint64()));
     const std::string_view packed = bytes();
-    std::uint32_t last_bytes = 0;
-    for (const char byte : packed) last_bytes += static_cast<unsigned char>(byte) < 0x80;
-    Item* item = out.take_room(last_bytes);
+    const std::size_t count = count_varints(packed);
+    if (count == packed.size()) return append_packed<std::uint8_t>(packed, out, convert);
+    Item* item = out.take_room(count);
     const char* const end = packed.data() + packed.size();
     for (const char* at = packed.data(); at != end; ++item) {
-      const std::uint64_t number = next_varint(at, end);
+      std::uint64_t number = 0;
+      const std::size_t size = read_varint(at, end - at, number);
+      if (size == 0) fail_varint(end - at);
+      at += size;
       new (item) Item(convert(number));
     }
   }
   template <class Number, class Item, class Convert>
   void append_fixed(Refill<Item>& out, Convert convert) {
-    if (reader_.wire_type() != Wire::length_delimited) {
-      return out.add(
-          convert(sizeof(Number) == sizeof(double) ? number() : expect(Wire::fixed32).get_float()));
-    }
-    const std::string_view packed = bytes();
-    if (packed.size() % sizeof(Number) != 0) fail("its length is not that of whole numbers");
-    Item* const items = out.take_room(packed.size() / sizeof(Number));
-    for (std::size_t index = 0; index < packed.size() / sizeof(Number); ++index) {
-      Number item;
-      std::memcpy(&item, packed.data() + index * sizeof item, sizeof item);
-      new (items + index) Item(convert(item));
+    if (is_packed()) return append_packed<Number>(packed(sizeof(Number)), out, convert);
+    if constexpr (sizeof(Number) == sizeof(std::uint64_t)) {
+      out.add(convert(std::bit_cast<Number>(expect(Wire::fixed64).get_fixed64())));
+    } else {
+      out.add(convert(expect(Wire::fixed32).get_float()));
     }
   }
   void uint64s(std::vector<std::uint64_t>& out);
+  void fixed64s(std::vector<std::uint64_t>& out);
 
   std::uint32_t narrow(std::uint64_t number) const {
     if (number > UINT32_MAX) fail("its number does not fit 32 bits");
@@ -112,44 +156,16 @@ class Reader {
   [[noreturn]] void fail(std::string_view problem, RefusalCode code = RefusalCode::kBadMessage) const;
 
  private:
-  using Wire = protozero::pbf_wire_type;
-
   protozero::pbf_reader& expect(Wire wire) {
     if (reader_.wire_type() != wire) fail("it has the wrong wire type");
     return reader_;
   }
 
-  // protozero's own decoder makes a call for anything over one byte, which ids always are.
-  static std::uint64_t next_varint(const char*& at, const char* end) {
-    if (end - at >= 3) {
-      const auto byte = [at](int index) -> std::uint64_t { return static_cast<unsigned char>(at[index]); };
-      if (byte(0) < 0x80) return at += 1, byte(0);
-      if (byte(1) < 0x80) return at += 2, (byte(0) & 0x7F) | byte(1) << 7;
-      if (byte(2) < 0x80) return at += 3, (byte(0) & 0x7F) | (byte(1) & 0x7F) << 7 | byte(2) << 14;
-    }
-    const char* cursor = at;
-    const std::uint64_t number = protozero::decode_varint(&cursor, end);
-    at = cursor;
-    return number;
-  }
+  [[noreturn]] void fail_varint(std::size_t bytes_left) const;
 
   protozero::pbf_reader reader_;
   std::string_view type_;
   std::uint32_t number_ = 0;
 };
-
-// How much deeper a value may nest, and the limit to name when it does.
-struct DepthBudget {
-  std::uint64_t limit;
-  DecodeBudget* memory = nullptr;  // For a request, what its values are paid from.
-  std::uint64_t left = limit;
-
-  DepthBudget inner() const;
-  Value pay_for(Value value) const { return memory ? memory->pay_for(std::move(value)) : std::move(value); }
-};
-
-// From a Value message, and from a ValueMap.
-Value read_value(std::string_view bytes, DepthBudget depth);
-Value read_map(std::string_view bytes, DepthBudget depth);
 
 }  // namespace brainyard::protobuf

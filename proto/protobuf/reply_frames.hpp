@@ -15,17 +15,20 @@ class ReplyFrames {
     begin();
   }
 
-  void end_head() { head_bytes_ = out_.size() - body_; }
+  void end_head() { head_bytes_ = out_.size() - body_.start; }
 
   // How many more bytes the frame can take.
   std::uint64_t room() const { return frame_bytes_ - std::min<std::uint64_t>(frame_bytes_, finished_size()); }
+
+  // About so many bytes will be appended. Saying so spares moving them to make room for their length.
+  void expect(std::size_t bytes) { set_length(out_, body_, out_.size() - body_.start + bytes); }
 
   // Moves what write() appends to the next frame, if it does not fit this one.
   template <class Write>
   void add(Write&& write) {
     const std::size_t cut = out_.size();
     write();
-    if (finished_size() <= frame_bytes_ || cut == body_ + head_bytes_) return;
+    if (finished_size() <= frame_bytes_ || cut == body_.start + head_bytes_) return;
     const std::string item = out_.substr(cut);
     out_.resize(cut);
     next_frame();
@@ -33,7 +36,7 @@ class ReplyFrames {
   }
 
   void next_frame() {
-    const std::string head = out_.substr(body_, head_bytes_);
+    const std::string head = out_.substr(body_.start, head_bytes_);
     end(true);
     begin();
     out_ += head;
@@ -45,7 +48,9 @@ class ReplyFrames {
   // At most: the rest of the body's length, and `more`.
   static constexpr std::size_t kClosingBytes = 6;
 
-  std::size_t finished_size() const { return out_.size() - frame_ + kClosingBytes; }
+  std::size_t finished_size() const {
+    return out_.size() - frame_ - (body_.length_bytes - 1) + kClosingBytes;
+  }
 
   void begin() {
     frame_ = begin_frame(out_, ref_, world_);
@@ -64,7 +69,7 @@ class ReplyFrames {
   ReplyField op_;
   std::uint64_t frame_bytes_;
   std::size_t frame_ = 0;
-  std::size_t body_ = 0;
+  Nested body_{};
   std::size_t head_bytes_ = 0;
 };
 

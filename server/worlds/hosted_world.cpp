@@ -93,6 +93,7 @@ void HostedWorld::note_hot_memory(HotMemory& memory) const {
 
 void HostedWorld::reopen(const Request& open, bool takes_over) {
   if (takes_over) ownership_.begin_epoch(storage_.stored() ? storage_.stored()->cluster_epoch() : 0);
+  pushes_tables_ = false;
   const bool runs_freely = open.hz || (open.epoch && clock_);
   if (takes_over || (runs_freely && !clock_)) kept_.acknowledge(world_.tick_number());
   if (runs_freely) {
@@ -180,6 +181,7 @@ ReplyBody HostedWorld::update(Request& request, std::size_t bytes) {
     if (std::optional<Refusal> refusal = reserve_agents(request.changes, pending.empty())) return *refusal;
     clock_->add(request, bytes, world_);
   }
+  pushes_tables_ = request.tables;
   if (request.ack) {
     clock_->expect_acknowledgements();
     kept_.acknowledge(*request.ack);
@@ -266,9 +268,10 @@ std::shared_ptr<TickOutput> HostedWorld::run_tick(const TickInput& changes, Thre
 // A push if nobody `asked`.
 std::size_t HostedWorld::send(const TickOutput& output, const Request* asked, ThreadContext& context) {
   const std::optional<TickNumber> durable = storage_.durable_for(output.tick);
-  return ownership_.holder()->reply(asked ? CommandsReply{asked->ref, name_, output, durable}
-                                          : CommandsReply{{}, name_, output, durable, true},
-                                    context);
+  return ownership_.holder()->reply(
+      asked ? CommandsReply{asked->ref, name_, output, durable, false, asked->tables}
+            : CommandsReply{{}, name_, output, durable, true, pushes_tables_},
+      context);
 }
 
 void HostedWorld::account_for(const TickInput& changes, const TickOutput& output, Instant began,

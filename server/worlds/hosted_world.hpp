@@ -89,6 +89,7 @@ class HostedWorld {
   Ownership ownership_;
   WorldStorage storage_;
   std::optional<WorldClock> clock_;
+  bool pushes_tables_ = false;
 };
 
 Refusal lease_ended(std::string_view world);

@@ -60,6 +60,22 @@ void renumber_for(TickInput& joined, TickInput& input) {
   }
 }
 
+// The update's own store serves the next request, so its views must point elsewhere.
+void move_views_to(ValueStore& store, TickInput& input) {
+  const auto move_view = [&store](Value& value) {
+    if (value.is_view()) value = store.copy(value);
+  };
+  for (Assignment& assignment : input.assignments) move_view(assignment.value);
+  for (std::vector<ColumnBlock>* blocks : {&input.entities, &input.columns}) {
+    for (ColumnBlock& block : *blocks) {
+      for (Column& column : block.columns)
+        std::for_each(column.values.begin(), column.values.end(), move_view);
+    }
+  }
+  for (CommandResult& result : input.results) move_view(result.values);
+  for (EventInput& event : input.events) move_view(event.data);
+}
+
 }  // namespace
 
 // An input applies its kinds of change in a fixed order. Where that would put a later update's change before
@@ -131,6 +147,7 @@ void PendingChanges::turn_columns_into_sets() {
 
 void PendingChanges::append(TickInput& update) {
   renumber_for(joined_, update);
+  move_views_to(joined_.store, update);
   const std::span<const Assignment> shared = update.vars(update.shared);
   shared_.insert(shared_.end(), shared.begin(), shared.end());
   move_items(update.assignments, joined_.assignments);

@@ -194,7 +194,8 @@ void WorldSlot::hand_to(GameConnection& from, const Request& request, bool resum
   // If the connection has closed already, that news queues behind the requests that it sent first.
   if (!ownership.hand_to(from)) shared_.mailboxes.holder_left(name_, from.shared_from_this());
   const World& world = world_->world();
-  const Opened opened{world.tick_number(), world.time(), world.agent_count(), resumed, ownership.epoch()};
+  const Opened opened{world.tick_number(), world.time(), world.agent_count(), resumed,
+                      ownership.epoch(),   true};
   log_debug("world '{}' opened by {} at tick {}, in epoch {}", name_, from.peer(), opened.tick, opened.epoch);
   from.reply({request.ref, name_, opened}, context);
   world_->repeat_pushes(context);

@@ -32,7 +32,19 @@ class Measure:
 ENGINE_TIMES = "{engine_ns} ns against {hand_written_ns}"
 SERVER_TIMES = "{server_ns} ns against {hand_written_ns}; {bytes_an_agent_tick} bytes"
 PEER_TIMES = "{engine_ns} ns against {peer_ns}"
+MILLION_TIMES = SERVER_TIMES + "; {cores_at_10_hz} cores at 10 Hz"
 MEASURES = [
+    Measure("hunt, times hand-written", "hunt", "ratio", ENGINE_TIMES, goal=2),
+    Measure("hunt-lua, times hand-written", "hunt-lua", "ratio", ENGINE_TIMES, goal=6),
+    Measure("hunt over bulk Protobuf, times hand-written", "hunt-bulk", "ratio", SERVER_TIMES, goal=5),
+    Measure("hunt over plain Protobuf, times hand-written", "hunt-protobuf", "ratio", SERVER_TIMES, goal=8),
+    Measure("hunt over JSON, times hand-written", "hunt-json", "ratio", SERVER_TIMES, goal=30),
+    Measure("hunt, a million agents over bulk Protobuf", "million-bulk", "ratio", MILLION_TIMES, goal=5),
+    Measure("hunt, a million agents over plain Protobuf", "million-protobuf", "ratio", MILLION_TIMES, goal=8),
+    Measure("hunt, a million agents over JSON", "million-json", "ratio", MILLION_TIMES, goal=30),
+    Measure("hunt, speed-up on two threads", "hunt-threads", "speed_up",
+            "{two_threads_ns} ns against {one_thread_ns}", None, 1.8, True),
+    Measure("hunt, resident bytes an agent", "hunt-memory", "bytes_an_agent", goal=192),
     Measure("skirmish, times hand-written", "skirmish", "ratio", ENGINE_TIMES, 4, 1.5),
     Measure("skirmish-lua, times hand-written", "skirmish-lua", "ratio", ENGINE_TIMES, 12, 5),
     Measure("skirmish over Protobuf, times hand-written", "protobuf", "ratio", SERVER_TIMES, 15, 6),
@@ -71,6 +83,23 @@ MEASURES = [
     Measure("Share of saving entities that stops the world", "growth", "entities_standing", goal=0.2),
 ]
 
+SHAPE_GOAL = 6
+SHAPES = {
+    "plain": "Nothing changed",
+    "ids": "64-bit ids",
+    "shuffled": "64-bit ids, in a new order each tick",
+    "arguments": "Two arguments on each command",
+    "set": "`set` in place of `columns`",
+    "three_strings": "A column of one of three strings",
+    "dozen_strings": "A column of one of a dozen strings",
+    "unset": "A column with a quarter of its values unset",
+    "positions": "Positions, and `distance(pos, entity(target).pos)`",
+    "flat_positions": "The same in 2D",
+    "xyz": "The same with `{x, y, z}` maps",
+    "results": "Another tree: an awaited command and its result every second tick",
+    "events": "Another tree: one `{from, amount}` event for each agent",
+}
+
 
 def shown(figure: float | None) -> str:
     if figure is None:
@@ -106,6 +135,18 @@ def scaling_table(figures: Figures) -> str:
     return table([["Ten times the", *(f"Times the {cost}" for cost in costs)], *rows])
 
 
+def shapes_table(figures: Figures) -> str:
+    rows = [["Skirmish, but with", "Plain Protobuf, ns", "Times the first", "Bulk, ns", "Times the first",
+             f"Goal of {SHAPE_GOAL}"]]
+    for shape, title in SHAPES.items():
+        costs = [figures[f"{shape}.{form}_{unit}"]
+                 for form in ("protobuf", "bulk") for unit in ("ns", "ratio")]
+        plain_met, bulk_met = (ratio <= SHAPE_GOAL for ratio in costs[1::2])
+        verdict = "missed" if not bulk_met else "met" if plain_met else "met in bulk only"
+        rows.append([title, *map(shown, costs), verdict])
+    return table(rows)
+
+
 def latency_curve(figures: Figures, percentile: str) -> list[tuple[int, float]]:
     return sorted((int(name.split(".")[0]), figure) for name, figure in figures.items()
                   if name.endswith(f".{percentile}_ms"))
@@ -119,6 +160,8 @@ def latency_table(figures: Figures) -> str:
 
 def tables(results: dict[str, Figures]) -> str:
     parts = [target_table(results)]
+    if "shapes" in results:
+        parts.append(shapes_table(results["shapes"]))
     if "scaling" in results:
         parts.append(scaling_table(results["scaling"]))
     if "latency" in results:

@@ -20,10 +20,11 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 ORACLE = CHECKOUT / "tests" / "oracle"
 PATIENCE = 300  # Seconds, for one program.
 
-ENGINE = ["skirmish", "skirmish-lua", "idle", "threads", "memory", "scaling", "reload", "snapshot",
-          "growth", "runaways"]
+ENGINE = ["hunt", "hunt-lua", "hunt-threads", "hunt-memory", "skirmish", "skirmish-lua", "idle", "threads",
+          "memory", "scaling", "reload", "snapshot", "growth", "runaways"]
 WITH_PEER = ["skirmish-short", "raid", "zoo"]
-NETWORK = ["protobuf", "json", "matches", "fairness", "latency", "checkpoints"]
+NETWORK = ["hunt-bulk", "hunt-protobuf", "hunt-json", "million-bulk", "million-protobuf", "million-json",
+           "shapes", "protobuf", "json", "matches", "fairness", "latency", "checkpoints"]
 WORKLOADS = ENGINE + WITH_PEER + NETWORK
 
 

@@ -135,6 +135,39 @@ def present(**fields):
     return {key: value for key, value in fields.items() if value}
 
 
+def from_column(column):
+    """The rows of a reply's Column."""
+    def number(item):
+        whole = item.is_integer() and abs(item) <= 2**53 and str(item) != "-0.0"
+        return int(item) if whole else item
+
+    items = [
+        *map(number, [*column.numbers, *column.floats]),
+        *column.fixed_ids,
+        *column.booleans,
+        *(column.texts[index] for index in column.text_indexes),
+        *map(from_value, column.values),
+    ]
+    if not column.width:
+        return items
+    rows = [items[first : first + column.width] for first in range(0, len(items), column.width)]
+    return [dict(zip("xyz", row)) for row in rows] if column.xyz else rows
+
+
+def from_table(table, names):
+    columns = {names[column.key]: from_column(column) for column in table.arguments}
+    for row, agent in enumerate(table.agents):
+        awaited = table.ids[row] if table.ids else 0
+        args = {name: rows[row] for name, rows in columns.items()}
+        yield to_command(agent, names[table.action] if table.action else None, args, awaited)
+
+
+def to_command(agent, action, args, awaited):
+    if action is None:
+        return {"agent": agent, "cancel": awaited}
+    return {"agent": agent, "action": action, **present(args=args, id=awaited)}
+
+
 def from_commands(message):
     arguments = zip(message.argument_keys, message.argument_values)
     commands = []
@@ -144,11 +177,10 @@ def from_commands(message):
             next(arguments) for _ in range(message.argument_counts[index] if message.argument_counts else 0)
         ]
         args = {message.names[key]: from_value(value) for key, value in taken}
-        commands.append(
-            {"agent": agent, "action": message.names[action], **present(args=args, id=awaited)}
-            if action
-            else {"agent": agent, "cancel": awaited}
-        )
+        commands.append(to_command(agent, message.names[action] if action else None, args, awaited))
+    tables = [from_table(table, message.names) for table in message.tables]
+    for table, count in zip(message.runs[::2], message.runs[1::2]):
+        commands += [next(tables[table]) for _ in range(count)]
     return {"commands": commands, **present(errors=[scalars(error) for error in message.errors])}
 
 
@@ -168,6 +200,8 @@ def from_reply(reply):
         plain["ref"] = from_value(reply.ref)
     if op == "commands":
         plain.update(from_commands(body))
+    elif op == "opened":
+        del plain["bulk_forms"]  # JSON has none.
     elif op == "welcome":
         plain["limits"] = {limit.name: limit.value for limit in body.limits}
     elif op == "agent":

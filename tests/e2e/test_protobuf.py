@@ -70,17 +70,18 @@ class BothEncodings(ProjectTest):
         )
 
     def replies_in_both(self, requests, *flags):
-        """Plays the requests against a new server in each encoding, and checks that the replies are equal."""
+        """Plays the requests against a new server in each form, and checks that the replies are equal."""
         played = []
-        for adapt in (lambda client: client, speak_protobuf):
+        for adapt, tables in ((lambda same: same, False), (speak_protobuf, False), (speak_protobuf, True)):
             client = adapt(self.serve("--state", "none", *flags).connect())
             client.open(seed=5)
             replies = []
             for request in requests:
-                client.send(request)
+                client.send(request | {"tables": True} if tables and request["op"] == "tick" else request)
                 replies.append(client.receive())
             played.append(replies)
-        self.assertEqual(*played)
+        self.assertEqual(played[0], played[1])
+        self.assertEqual(json.dumps(played[1]), json.dumps(played[2]))
         return played[1]
 
     def test_every_request_gets_the_same_reply(self):

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "clients/cpp/src/decode.hpp"
+#include "core/load/json.hpp"
 #include "proto/codec.hpp"
 #include "proto/frame_reader.hpp"
 #include "proto/messages/request_rules.hpp"
@@ -36,8 +37,9 @@ Framed cut_into_frames(std::string_view stream, std::size_t piece, Encoding& enc
   return framed;
 }
 
-std::string frame_of(Encoding encoding, const Request& request) {
-  const std::string frame = test::write_request(encoding, request);
+std::string frame_of(Encoding encoding, const Request& request,
+                     test::ProtobufForm form = test::ProtobufForm::kPlain) {
+  const std::string frame = test::write_request(encoding, request, form);
   return encoding == Encoding::kJson ? frame.substr(0, frame.size() - 1) : frame.substr(4);
 }
 
@@ -85,7 +87,13 @@ void fuzz_protobuf(std::string_view input) {
 
 void fuzz_reply(std::string_view input) {
   try {
-    game::ReplyPart().read(input);
+    game::ReplyPart part;
+    part.read(input);
+    for (const game::CommandRun& run : part.commands.runs) {
+      for (const game::bulk::Argument& argument : part.commands.arguments_of(run)) {
+        for (std::size_t row = 0; row < run.agents.size(); ++row) argument.value(run.first_row + row);
+      }
+    }
   } catch (const game::BadReply& error) {
     expect(*error.what() != '\0', "a refusal says why");
   }
@@ -126,6 +134,7 @@ Seeds request_lines() {
        R"("shared":{"a.b":{"1":[true,null,-1e300],"k":-9223372036854775808}},"forget":[9])",
        R"("entities":[{"ids":[9,10],"vars":{"hp":[80,5],"pos":[[1,2],[3,4]]}}])",
        R"("columns":[{"agents":[1,2],"vars":{"hp":[10,90],"dist":[1.5,0.1],"on":[true,false],"s":["a",null]}}])",
+       R"("columns":[{"agents":[1,2],"vars":{"at":[{"x":1,"y":2},null],"target":[18446744073709551615,9]}}])",
        R"("results":[{"agent":1,"id":1,"status":"success","values":[1,"x"]}])",
        R"("events":[{"agent":1,"name":"hit","data":{"n":1}},{"group":"red","name":"hit"},{"name":"all"}])"}) {
     lines.push_back(fmt::format(R"({{"op":"tick","world":"w","tick":2,"time":0.5,{}}})", changes));
@@ -149,6 +158,9 @@ Seeds protobuf_seeds() {
     if (decode_request(Encoding::kJson, line, kFuzzedWire, request)) continue;
     seeds.push_back(frame_of(Encoding::kProtobuf, request));
     stream += test::protobuf_request(request);
+    request.tables = true;
+    if (request.op == Op::kTick)
+      seeds.push_back(frame_of(Encoding::kProtobuf, request, test::ProtobufForm::kBulk));
   }
   seeds.push_back(stream);
   return seeds;
@@ -163,8 +175,18 @@ Seeds reply_seeds() {
   world.tick(input, output, only_workspace());
 
   Seeds seeds = {save_output(output)};
-  encode_commands(Encoding::kProtobuf, {{}, "w", output, 1}, kFuzzedWire, seeds.emplace_back());
-  seeds.back().erase(0, game::kLengthBytes);
+  CommandBatch& batch = output.batches.emplace_back();
+  for (const char* argument :
+       {"1.5", "0.1", "true", R"("a")", "[1,2]", R"({"x":1,"y":2})", "9007199254740993", "[]"}) {
+    batch.details.push_back({2, static_cast<std::uint32_t>(batch.arguments.size()), 1});
+    batch.arguments.push_back({0, parse_json_value(argument)});
+    batch.commands.push_back({1, 0, static_cast<std::uint32_t>(batch.details.size())});
+  }
+  for (const bool tables : {false, true}) {
+    encode_commands(Encoding::kProtobuf, {{}, "w", output, 1, false, tables}, kFuzzedWire,
+                    seeds.emplace_back());
+    seeds.back().erase(0, game::kLengthBytes);
+  }
   for (const ReplyBody& body : std::vector<ReplyBody>{
            Welcome{1, "s", {{"agents", 5}}}, Opened{1, 2, 3, true, 4}, Updated{1}, *world.inspect(1),
            AgentList{world.list()}, Exported{1, {"abc", ""}}, Refusal{RefusalCode::kBadTick, "no", 3}}) {

@@ -1,56 +1,101 @@
 #include <algorithm>
-#include <cstring>
+#include <functional>
 
-#include "proto/protobuf/writer.hpp"
-#include "tests/requests/write_request.hpp"
+#include "tests/requests/protobuf_columns.hpp"
 
 namespace brainyard::test {
 namespace {
 
-void put_packed_ids(std::string& out, protobuf::Tag tag, const std::vector<std::uint64_t>& ids) {
-  if (ids.empty()) return;
-  protobuf::put_nested(out, tag, [&] {
-    for (const std::uint64_t id : ids) protozero::add_varint_to_buffer(&out, id);
-  });
+bool share_a_block(const CommandResult& a, const CommandResult& b) {
+  return a.values.as_list().size() == b.values.as_list().size();
 }
 
-template <class Number>
-void put_packed_numbers(std::string& out, protobuf::Tag tag, const std::vector<Value>& values) {
-  protobuf::put_nested(out, tag, [&] {
-    const std::size_t start = out.size();
-    out.resize(start + values.size() * sizeof(Number));
-    char* at = out.data() + start;
-    for (const Value& value : values) {
-      const auto number = static_cast<Number>(value.as_number());
-      std::memcpy(at, &number, sizeof number);
-      at += sizeof number;
-    }
-  });
+// Whether its data can be a row of `fields`.
+bool has_fields(const EventInput& event) {
+  const auto is_field = [](const MapEntry& entry) { return entry.key.is_string() && !entry.value.is_null(); };
+  return !event.data.as_map().empty() && std::ranges::all_of(event.data.as_map(), is_field);
+}
+
+bool share_a_block(const EventInput& a, const EventInput& b) {
+  return a.to == EventInput::To::kAgent && b.to == a.to && a.name == b.name && has_fields(a) == has_fields(b);
 }
 
 class ProtobufChanges {
  public:
-  ProtobufChanges(const TickInput& changes, std::string& out) : changes_(changes), out_(out) {}
+  ProtobufChanges(const TickInput& changes, ProtobufForm form, std::string& out)
+      : changes_(changes), names_(changes.names), form_(form), out_(out) {}
 
   void write() {
     using enum protobuf::ChangesField;
     for (const std::string& name : changes_.names.names()) protobuf::put_text(out_, kNames, name);
-    put_packed_ids(out_, kDespawn, changes_.despawn);
+    put_varints(out_, kDespawn, changes_.despawn);
     put_each(kSpawn, changes_.spawn);
     put_each(kControl, changes_.control);
     put_each(kShared, changes_.vars(changes_.shared));
-    put_packed_ids(out_, kForget, changes_.forget);
+    put_varints(out_, kForget, changes_.forget);
     put_each(kEntities, changes_.entities);
     put_each(kSet, changes_.set);
     put_each(kColumns, changes_.columns);
-    put_each(kResults, changes_.results);
-    put_each(kEvents, changes_.events);
+    put_in_blocks(kResults, kResultBlocks, changes_.results);
+    put_in_blocks(kEvents, kEventBlocks, changes_.events);
+    for (InputName name = changes_.names.size(); name < names_.size(); ++name)
+      protobuf::put_text(out_, kNames, names_[name]);
   }
 
  private:
   template <class Items>
   void put_each(protobuf::Tag tag, const Items& items) {
     for (const auto& item : items) protobuf::put_nested(out_, tag, [&] { append(item); });
+  }
+
+  template <class Item>
+  void put_in_blocks(protobuf::Tag single, protobuf::Tag block, const std::vector<Item>& items) {
+    if (form_ != ProtobufForm::kBulk) return put_each(single, items);
+    for (auto first = items.begin(); first != items.end();) {
+      const auto end =
+          std::find_if(first, items.end(), [&](const Item& item) { return !share_a_block(*first, item); });
+      if (end == first) {
+        put_each(single, std::span(first++, 1));
+      } else {
+        protobuf::put_nested(out_, block, [&] { append_block(std::span(first, end)); });
+        first = end;
+      }
+    }
+  }
+
+  template <class Item, class Read>
+  static auto column_of(std::span<const Item> items, Read read) {
+    std::vector<std::decay_t<std::invoke_result_t<Read, const Item&>>> column;
+    column.reserve(items.size());
+    for (const Item& item : items) column.push_back(std::invoke(read, item));
+    return column;
+  }
+
+  void append_block(std::span<const CommandResult> results) {
+    using enum protobuf::ResultBlockField;
+    put_fixed(out_, kAgents, column_of(results, &CommandResult::agent));
+    put_varints(out_, kIds, column_of(results, &CommandResult::id));
+    put_varints(out_, kSuccesses,
+                column_of(results, [](const auto& result) -> std::uint64_t { return result.success; }));
+    for (std::size_t at = 0; at < results[0].values.as_list().size(); ++at)
+      put_column(out_, kValues, 0,
+                 column_of(results, [at](const auto& result) { return result.values.as_list()[at]; }), form_);
+  }
+
+  void append_block(std::span<const EventInput> events) {
+    using enum protobuf::EventBlockField;
+    protobuf::put_nonzero(out_, kName, events[0].name);
+    put_fixed(out_, kAgents, column_of(events, &EventInput::agent));
+    if (!has_fields(events[0]))
+      return put_column(out_, kData, 0, column_of(events, &EventInput::data), form_);
+    NameTable keys;
+    for (const EventInput& event : events) {
+      for (const MapEntry& entry : event.data.as_map()) keys.intern(entry.key.as_string());
+    }
+    for (const std::string& key : keys.names()) {
+      put_column(out_, kFields, names_.intern(key),
+                 column_of(events, [&key](const auto& event) { return event.data.field(key); }), form_);
+    }
   }
 
   template <class Number>
@@ -90,25 +135,9 @@ class ProtobufChanges {
   }
 
   void append(const ColumnBlock& block) {
-    put_packed_ids(out_, protobuf::BlockField::kIds, block.ids);
-    put_each(protobuf::BlockField::kVars, block.columns);
-  }
-
-  // In the smallest fixed width that loses nothing.
-  void append(const Column& column) {
-    using enum protobuf::ColumnField;
-    const std::vector<Value>& values = column.values;
-    const auto is_number = [](const Value& value) { return value.is_number(); };
-    const auto is_float = [](const Value& value) {
-      return static_cast<float>(value.as_number()) == value.as_number();
-    };
-    protobuf::put_nonzero(out_, kKey, column.key);
-    if (values.empty()) return;
-    if (std::all_of(values.begin(), values.end(), is_float))
-      return put_packed_numbers<float>(out_, kFloats, values);
-    if (std::all_of(values.begin(), values.end(), is_number))
-      return put_packed_numbers<double>(out_, kNumbers, values);
-    for (const Value& value : values) protobuf::put_value(out_, kValues, value);
+    using enum protobuf::BlockField;
+    form_ == ProtobufForm::kBulk ? put_fixed(out_, kFixedIds, block.ids) : put_varints(out_, kIds, block.ids);
+    for (const Column& column : block.columns) put_column(out_, kVars, column.key, column.values, form_);
   }
 
   void append(const CommandResult& result) {
@@ -128,12 +157,14 @@ class ProtobufChanges {
   }
 
   const TickInput& changes_;
+  NameTable names_;  // The changes' own, and then the keys of events' fields.
+  ProtobufForm form_;
   std::string& out_;
 };
 
-void append_op_fields(const Request& request, std::string& out) {
+void append_op_fields(const Request& request, ProtobufForm form, std::string& out) {
   using namespace protobuf;
-  const auto write_changes = [&] { ProtobufChanges(request.changes, out).write(); };
+  const auto write_changes = [&] { ProtobufChanges(request.changes, form, out).write(); };
   if (request.op == Op::kHello) {
     put_uint64(out, HelloField::kV, request.v);
     put_nonempty(out, HelloField::kToken, request.token);
@@ -150,24 +181,26 @@ void append_op_fields(const Request& request, std::string& out) {
     if (request.ack) put_uint64(out, TickField::kAck, *request.ack);
     put_nonempty(out, TickField::kVersion, request.version);
     put_nested(out, TickField::kChanges, write_changes);
+    put_nonzero(out, TickField::kTables, request.tables);
   } else if (request.op == Op::kUpdate) {
     if (request.seq) put_uint64(out, UpdateField::kSeq, *request.seq);
     if (request.ack) put_uint64(out, UpdateField::kAck, *request.ack);
     put_nested(out, UpdateField::kChanges, write_changes);
+    put_nonzero(out, UpdateField::kTables, request.tables);
   } else {
     put_nonzero(out, InspectField::kAgent, request.agent);
-    put_packed_ids(out, ExportField::kAgents, request.agents);
+    put_varints(out, ExportField::kAgents, request.agents);
   }
 }
 
 }  // namespace
 
-std::string protobuf_request(const Request& request) {
+std::string protobuf_request(const Request& request, ProtobufForm form) {
   std::string out;
   const std::size_t frame = protobuf::begin_frame(out, request.ref, request.world);
   // The ops are numbered in the order of Op.
   const int op = static_cast<int>(protobuf::RequestField::kHello) + static_cast<int>(request.op);
-  protobuf::put_nested(out, op, [&] { append_op_fields(request, out); });
+  protobuf::put_nested(out, op, [&] { append_op_fields(request, form, out); });
   protobuf::end_frame(out, frame);
   return out;
 }

@@ -102,8 +102,10 @@ bool read_json_reply(std::string_view frame, const TakeCommand& take, ReplySumma
 bool read_protobuf_reply(std::string_view frame, const TakeCommand& take, ReplySummary& reply) {
   thread_local game::ReplyPart part;
   part.read(frame);
-  for (std::size_t at = 0; take && at < part.agents.size(); ++at)
-    take(part.agents[at], part.names[part.actions[at]]);
+  for (const game::CommandRun& run : part.commands.runs) {
+    for (std::size_t at = 0; take && at < run.agents.size(); ++at)
+      take(run.agents[at], part.names[run.action]);
+  }
   const game::Notice& first = part.errors.empty() ? part.refusal : part.errors.front();
   const std::uint64_t errors = part.errors.size() + (part.more ? 0 : part.errors_left_out);
   reply = {std::string(part.world), part.tick, part.more, errors, first.code, first.message};
@@ -155,7 +157,7 @@ std::string WorldFrames::tick(TickNumber tick, std::string_view tree, std::span<
     table.set(first_ + row, dists, agents[row].dist, true);
   }
   return protobuf_frame(name_, [&](std::string& out) {
-    game::write_tick(out, {tick, static_cast<double>(tick), notes_->take()}, tick - 1);
+    game::write_tick(out, {tick, static_cast<double>(tick), notes_->take()}, tick - 1, false);
   });
 }
 

@@ -23,13 +23,13 @@ LocalWorld::LocalWorld(std::shared_ptr<Engine::Shared> engine, std::shared_ptr<c
 void LocalWorld::send_tick(TickToSend tick) {
   frame_.clear();
   put_bytes(frame_, protobuf::RequestField::kWorld, "local");
-  write_tick(frame_, tick, tick.number - 1);
+  write_tick(frame_, tick, tick.number - 1, true);
   try {
     if (const auto refusal = decode_request(Encoding::kProtobuf, frame_, kLocalLimits, request_))
       throw std::runtime_error(refusal->message);
     follow_live_version();
     engine_->team.tick(*world_, request_.changes, output_);
-    encode_commands(Encoding::kProtobuf, {{}, "", output_}, kLocalLimits, replies_);
+    encode_commands(Encoding::kProtobuf, {.output = output_, .tables = true}, kLocalLimits, replies_);
   } catch (const std::exception& error) {
     // Memory ran out in mid-tick, so the world's state is not to be trusted.
     close();

@@ -1,59 +1,15 @@
 #include "clients/cpp/src/decode.hpp"
 
-#include <algorithm>
-#include <numeric>
-#include <protozero/pbf_reader.hpp>
-
 namespace brainyard::game {
 namespace {
 
 constexpr int kDeepestReply = 256;  // Only keeps the stack safe: the server's own limit is far lower.
-
-// protozero leaves the checking of wire types to its caller.
-class Fields {
- public:
-  explicit Fields(std::string_view bytes) : reader_(bytes.data(), bytes.size()) {}
-
-  bool next() { return reader_.next(); }
-  template <class Field>
-  Field field() const {
-    return static_cast<Field>(reader_.tag());
-  }
-  void skip() { reader_.skip(); }
-
-  std::uint64_t integer() { return expect(Wire::varint).get_uint64(); }
-  double number() { return expect(Wire::fixed64).get_double(); }
-  std::string_view bytes() {
-    const protozero::data_view view = expect(Wire::length_delimited).get_view();
-    return {view.data(), view.size()};
-  }
-  template <class Number>
-  void append_to(std::vector<Number>& column) {
-    if (reader_.wire_type() == Wire::varint) return column.push_back(static_cast<Number>(integer()));
-    const std::string_view packed = bytes();
-    const char* const end = packed.data() + packed.size();
-    for (const char* at = packed.data(); at != end;)
-      column.push_back(static_cast<Number>(protozero::decode_varint(&at, end)));
-  }
-
- private:
-  using Wire = protozero::pbf_wire_type;
-
-  protozero::pbf_reader& expect(Wire wire) {
-    if (reader_.wire_type() != wire) throw BadReply("a field of the reply has the wrong wire type");
-    return reader_;
-  }
-
-  protozero::pbf_reader reader_;
-};
 
 // Calls take(bytes) for each occurrence of one field.
 template <class Field, class Take>
 void each_of(std::string_view message, Field wanted, Take take) {
   for (Fields in(message); in.next();) in.field<Field>() == wanted ? take(in.bytes()) : in.skip();
 }
-
-Value read_value(std::string_view bytes, int depth = 0);
 
 std::vector<Value> read_values(std::string_view bytes, auto field, int depth) {
   if (depth > kDeepestReply) throw BadReply("a value in the reply is nested too deeply");
@@ -74,23 +30,6 @@ Value read_map(std::string_view bytes, int depth = 0) {
 }
 
 // clang-format off
-Value read_value(std::string_view bytes, int depth) {
-  using enum protobuf::ValueField;
-  for (Fields in(bytes); in.next();) {
-    switch (in.field<protobuf::ValueField>()) {
-      case kBoolean: return in.integer() != 0;
-      case kInteger: return protozero::decode_zigzag64(in.integer());
-      case kUnsignedInteger: return in.integer();
-      case kNumber: return in.number();
-      case kText: return in.bytes();
-      case kList: return Value::list(read_values(in.bytes(), protobuf::ValueListField::kItems, depth));
-      case kMap: return read_map(in.bytes(), depth);
-      default: in.skip();
-    }
-  }
-  return {};
-}
-
 Notice read_tick_error(std::string_view bytes) {
   using enum protobuf::TickErrorField;
   Notice notice;
@@ -107,6 +46,7 @@ Notice read_tick_error(std::string_view bytes) {
 
 void read_commands(ReplyPart& part) {
   using enum protobuf::CommandsField;
+  CommandColumns& columns = part.commands.columns;
   for (Fields in(part.body); in.next();) {
     switch (in.field<protobuf::CommandsField>()) {
       case kTick: part.tick = in.integer(); break;
@@ -114,12 +54,14 @@ void read_commands(ReplyPart& part) {
       case kDurable: part.durable = in.integer(); break;
       case kErrorsLeftOut: part.errors_left_out = in.integer(); break;
       case kNames: part.names.push_back(in.bytes()); break;
-      case kAgents: in.append_to(part.agents); break;
-      case kActions: in.append_to(part.actions); break;
-      case kIds: in.append_to(part.ids); break;
-      case kArgumentCounts: in.append_to(part.argument_counts); break;
-      case kArgumentKeys: in.append_to(part.argument_keys); break;
-      case kArgumentValues: part.argument_values.push_back(read_value(in.bytes())); break;
+      case kAgents: in.append_to(columns.agents); break;
+      case kActions: in.append_to(columns.actions); break;
+      case kIds: in.append_to(columns.ids); break;
+      case kArgumentCounts: in.append_to(columns.argument_counts); break;
+      case kArgumentKeys: in.append_to(columns.argument_keys); break;
+      case kArgumentValues: columns.argument_values.push_back(read_value(in.bytes())); break;
+      case kTables: part.commands.table_messages.push_back(in.bytes()); break;
+      case kRuns: in.append_to(part.commands.run_pairs); break;
       case kErrors: part.errors.push_back(read_tick_error(in.bytes())); break;
       default: in.skip();
     }
@@ -133,6 +75,7 @@ void read_opened(ReplyPart& part) {
       case kTick: part.tick = in.integer(); break;
       case kTime: part.time = in.number(); break;
       case kEpoch: part.epoch = in.integer(); break;
+      case kBulkForms: part.bulk_forms = in.integer() != 0; break;
       default: in.skip();
     }
   }
@@ -190,23 +133,6 @@ ListedAgent read_listed(std::string_view bytes) {
 }
 // clang-format on
 
-void check_columns(const ReplyPart& part) {
-  const auto named = [&](const std::vector<std::uint32_t>& column) {
-    return std::all_of(column.begin(), column.end(),
-                       [&](std::uint32_t name) { return name < part.names.size(); });
-  };
-  const auto full_or_empty = [&](const auto& column) {
-    return column.empty() || column.size() == part.agents.size();
-  };
-  const std::uint64_t arguments =
-      std::accumulate(part.argument_counts.begin(), part.argument_counts.end(), std::uint64_t{0});
-  if (part.actions.size() != part.agents.size() || !full_or_empty(part.ids) ||
-      !full_or_empty(part.argument_counts) || part.argument_keys.size() != arguments ||
-      part.argument_values.size() != arguments || !named(part.actions) || !named(part.argument_keys)) {
-    throw BadReply("the reply's columns do not fit together");
-  }
-}
-
 void read_part(ReplyPart& part) {
   using enum protobuf::ReplyField;
   for (Fields in(part.bytes); in.next();) {
@@ -226,7 +152,7 @@ void read_part(ReplyPart& part) {
   }
   if (part.op == kCommands) {
     read_commands(part);
-    check_columns(part);
+    part.commands.finish(part.names);
   } else if (part.op == kOpened) {
     read_opened(part);
   } else if (part.op == kError) {
@@ -241,16 +167,34 @@ void read_part(ReplyPart& part) {
 
 }  // namespace
 
+// clang-format off
+Value read_value(std::string_view bytes, int depth) {
+  using enum protobuf::ValueField;
+  for (Fields in(bytes); in.next();) {
+    switch (in.field<protobuf::ValueField>()) {
+      case kBoolean: return in.integer() != 0;
+      case kInteger: return protozero::decode_zigzag64(in.integer());
+      case kUnsignedInteger: return in.integer();
+      case kNumber: return in.number();
+      case kText: return in.bytes();
+      case kList: return Value::list(read_values(in.bytes(), protobuf::ValueListField::kItems, depth));
+      case kMap: return read_map(in.bytes(), depth);
+      default: in.skip();
+    }
+  }
+  return {};
+}
+// clang-format on
+
 void ReplyPart::read(std::string_view frame) {
   bytes.assign(frame);
   op = {};
-  more = false;
+  more = bulk_forms = false;
   world = body = version = {};
   ref = tick = epoch = durable = errors_left_out = 0;
   time = 0;
   refusal = {};
-  [](auto&... lists) { (lists.clear(), ...); }(names, agents, actions, ids, argument_counts, argument_keys,
-                                               argument_values, errors, address, brains, listed);
+  [](auto&... lists) { (lists.clear(), ...); }(names, commands, errors, address, brains, listed);
   try {
     read_part(*this);
   } catch (const protozero::exception&) {

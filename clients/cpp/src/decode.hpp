@@ -4,13 +4,11 @@
 #include <deque>
 
 #include "brainyard/client.hpp"
+#include "clients/cpp/src/command_tables.hpp"
+#include "clients/cpp/src/reply_fields.hpp"
 #include "proto/protobuf/fields.hpp"
 
 namespace brainyard::game {
-
-struct BadReply : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
 
 // One frame. Its views point into `bytes`, and reading into it again reuses its memory.
 struct ReplyPart {
@@ -27,17 +25,13 @@ struct ReplyPart {
   std::uint64_t tick = 0;
   double time = 0;
   std::uint64_t epoch = 0;
+  bool bulk_forms = false;
   std::uint64_t durable = 0;
   std::string_view version;
 
-  // The columns of `commands`. Their lengths and the names that they use have been checked.
+  // Of `commands`.
   std::vector<std::string_view> names;
-  std::vector<AgentId> agents;
-  std::vector<std::uint32_t> actions;
-  std::vector<CommandId> ids;
-  std::vector<std::uint32_t> argument_counts;
-  std::vector<std::uint32_t> argument_keys;
-  std::vector<Value> argument_values;
+  CommandTables commands;
   std::vector<Notice> errors;
   std::uint64_t errors_left_out = 0;
 

@@ -1,6 +1,7 @@
 // Runs a world's handlers.
 #include <cstdio>
 
+#include "clients/cpp/src/arguments.hpp"
 #include "clients/cpp/src/world_state.hpp"
 
 namespace brainyard::game {
@@ -74,35 +75,61 @@ void World::State::deliver_commands() {
 }
 
 void World::State::deliver_commands_of(const ReplyPart& part) {
-  std::vector<Handler<void(const Command&)>> handlers(part.names.size());
+  // A handler that the game has replaced must not outlive this.
+  const std::unique_ptr<State, void (*)(State*)> at_exit(this, [](State* state) { state->handlers.clear(); });
   handlers_changed = true;
-  while (cursor.command < part.agents.size() && !closed) {
-    if (std::exchange(handlers_changed, false)) {
-      for (std::size_t name = 0; name < handlers.size(); ++name) {
-        const auto own = by_action.find(part.names[name]);
-        handlers[name] = own != by_action.end() && own->second ? own->second : on_command;
+  for (; cursor.run < part.commands.runs.size(); ++cursor.run, cursor.row = 0) {
+    const CommandRun& run = part.commands.runs[cursor.run];
+    while (cursor.row < run.agents.size() && !closed) {
+      if (std::exchange(handlers_changed, false)) find_handlers(part);
+      if (is_gone(run.agents[cursor.row])) {
+        ++cursor.row;
+      } else {
+        handlers[run.action].many ? deliver_many(part, run) : deliver_one(part, run);
       }
-    }
-    const std::size_t at = cursor.command++;
-    const std::size_t count = part.argument_counts.empty() ? 0 : part.argument_counts[at];
-    const std::size_t first = std::exchange(cursor.argument, cursor.argument + count);
-    const AgentId agent = part.agents[at];
-    if (!gone.empty() && gone.contains(agent)) continue;
-    const CommandId id = part.ids.empty() ? 0 : part.ids[at];
-    const std::uint32_t action = part.actions[at];
-    if (action == 0) {
-      if (const auto handler = on_cancel) (*handler)(agent, id);
-    } else if (handlers[action]) {
-      if (arguments.size() < count) arguments.resize(count);
-      for (std::size_t index = 0; index < count; ++index) {
-        arguments[index].name = part.names[part.argument_keys[first + index]];
-        arguments[index].value = part.argument_values[first + index];
-      }
-      (*handlers[action])({agent, part.names[action], {{arguments.data(), count}}, id});
-    } else if (id != 0) {
-      warn_of_unhandled(agent, part.names[action]);
     }
   }
+}
+
+void World::State::find_handlers(const ReplyPart& part) {
+  handlers.resize(part.names.size());
+  for (std::size_t name = 1; name < handlers.size(); ++name) {
+    const auto own = by_action.find(part.names[name]);
+    const bool has_own = own != by_action.end() && (own->second.each || own->second.many);
+    handlers[name] = has_own ? own->second : ActionHandler{on_command, nullptr};
+  }
+}
+
+void World::State::deliver_one(const ReplyPart& part, const CommandRun& run) {
+  const std::size_t row = cursor.row++;
+  const AgentId agent = run.agents[row];
+  const CommandId id = run.ids ? run.ids[row] : 0;
+  if (run.action == 0) {
+    if (const auto handler = on_cancel) (*handler)(agent, id);
+  } else if (const auto& handler = handlers[run.action].each) {
+    const std::span<const bulk::Argument> columns = part.commands.arguments_of(run);
+    if (arguments.size() < columns.size()) arguments.resize(columns.size());
+    for (std::size_t at = 0; at < columns.size(); ++at) {
+      arguments[at].name = bulk::ArgumentAccess::name_of(columns[at]);
+      bulk::ArgumentAccess::read(columns[at], run.first_row + row, arguments[at].value);
+    }
+    (*handler)({agent, part.names[run.action], {{arguments.data(), columns.size()}}, id});
+  } else if (id != 0) {
+    warn_of_unhandled(agent, part.names[run.action]);
+  }
+}
+
+// As many as there are before an agent that has been despawned.
+void World::State::deliver_many(const ReplyPart& part, const CommandRun& run) {
+  const std::size_t first = cursor.row;
+  if (gone.empty()) cursor.row = run.agents.size();
+  while (cursor.row < run.agents.size() && !is_gone(run.agents[cursor.row])) ++cursor.row;
+  bulk::Commands commands;
+  commands.action = part.names[run.action];
+  commands.agents = run.agents.subspan(first, cursor.row - first);
+  if (run.ids) commands.ids = {run.ids + first, commands.size()};
+  bulk::ArgumentAccess::set_arguments(commands, part.commands.arguments_of(run), run.first_row + first);
+  (*handlers[run.action].many)(commands);
 }
 
 void World::State::warn_of_unhandled(AgentId agent, std::string_view action) {

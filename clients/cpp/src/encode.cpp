@@ -72,6 +72,15 @@ void check_text(std::string_view text, std::string_view what) {
 
 void check_value(const Value& value) { check_levels(value, kDeepestValue); }
 
+void check_inner_value(const Value& value) { check_levels(value, kDeepestValue - 1); }
+
+std::size_t bytes_held_by(const Value& value) {
+  std::size_t bytes = sizeof value + value.as_text().size();
+  for (const Value& item : value.as_list()) bytes += bytes_held_by(item);
+  for (const auto& [key, item] : value.as_map()) bytes += bytes_held_by(key) + bytes_held_by(item);
+  return bytes;
+}
+
 void write_value(std::string& out, protobuf::Tag field, const Value& value) {
   put_nested(out, field, [&] { write_kind(out, value); });
 }
@@ -81,16 +90,27 @@ void write_hello(std::string& out, std::string_view token) {
              [&] { put_bytes(out, protobuf::HelloField::kToken, token); });
 }
 
-void write_tick(std::string& out, const TickToSend& tick, std::uint64_t ack) {
+void write_tick(std::string& out, const TickToSend& tick, std::uint64_t ack, bool bulk_forms) {
   using enum protobuf::TickField;
-  std::string head;
-  put_uint64(head, kTick, tick.number);
-  put_double(head, kTime, tick.time);
-  put_uint64(head, kAck, ack);
-  if (!tick.version.empty()) put_bytes(head, kVersion, tick.version);
-  put_head(head, kChanges, tick.changes.size());
-  put_head(out, protobuf::RequestField::kTick, head.size() + tick.changes.size());
-  out.append(head).append(tick.changes);
+  const std::string& fields = tick.changes.fields;
+  std::size_t likely_bytes = fields.size();
+  for (const Block& block : tick.changes.blocks) likely_bytes += block.likely_bytes();
+  put_nested(out, protobuf::RequestField::kTick, likely_bytes, [&] {
+    put_uint64(out, kTick, tick.number);
+    put_double(out, kTime, tick.time);
+    put_uint64(out, kAck, ack);
+    if (!tick.version.empty()) put_bytes(out, kVersion, tick.version);
+    if (bulk_forms) put_uint64(out, kTables, 1);
+    put_nested(out, kChanges, likely_bytes, [&] {
+      std::size_t written = 0;
+      for (const Block& block : tick.changes.blocks) {
+        out.append(fields, written, block.place - written);
+        written = block.place;
+        block.write(out, bulk_forms);
+      }
+      out.append(fields, written);
+    });
+  });
 }
 
 }  // namespace brainyard::game

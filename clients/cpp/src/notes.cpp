@@ -58,13 +58,14 @@ void Notes::spawn(AgentId agent, protobuf::SpawnField source, std::string_view t
 
 bool Notes::despawn(AgentId agent) {
   agents.erase(agent);
+  agent_rows_.drop(agent);
   if (const auto place = control_places_.find(agent); place != control_places_.end()) {
     controls_.erase(place->second);
     control_places_.erase(place);
   }
   if (!items_.empty()) void_before_[agent] = items_.size();
   // Agents that come and go during an outage must not pile up.
-  if (void_before_.size() > items_.size() / 8) drop_void_items();
+  if (void_before_.size() > (items_.size() + item_block_rows_) / 8) drop_void_items();
   if (newcomers_.erase(agent) != 0) return false;
   despawned_.add(agent);
   return true;
@@ -73,10 +74,21 @@ bool Notes::despawn(AgentId agent) {
 void Notes::drop_void_items() {
   if (void_before_.empty()) return;
   std::size_t kept = 0, from = 0, to = 0;
+  auto block = item_blocks_.begin();
   for (std::size_t index = 0; index < items_.size(); ++index) {
     const Item item = items_[index];
-    const auto mark = item.agent ? void_before_.find(*item.agent) : void_before_.end();
-    if (mark == void_before_.end() || index >= mark->second) {
+    const auto stays = [&](AgentId agent) {
+      const auto mark = void_before_.find(agent);
+      return mark == void_before_.end() || index >= mark->second;
+    };
+    if (item.size == 0) {
+      const std::size_t before = block->ids.size();
+      block->filter(stays);
+      const std::size_t dropped = before - (block++)->ids.size();
+      item_block_rows_ -= dropped;
+      if (item.field == protobuf::ChangesField::kEvents) events_ -= dropped;
+    }
+    if (!item.agent || stays(*item.agent)) {
       std::memmove(&fields_[to], &fields_[from], item.size);
       to += item.size;
       items_[kept++] = item;
@@ -122,6 +134,7 @@ void Notes::write_control(AgentId agent, const Control& change) {
 
 void Notes::forget(EntityId id) {
   entities.erase(id);
+  entity_rows_.drop(id);
   forgotten_.add(id);
 }
 
@@ -154,7 +167,65 @@ bool Notes::emit(std::optional<AgentId> agent, std::optional<std::string_view> g
   return true;
 }
 
-std::string Notes::take() {
+void Notes::name_columns(Block& block) {
+  for (BlockColumn& column : block.columns) column.name = names_[column.key];
+}
+
+void Notes::set_many(protobuf::ChangesField field, bulk::Ids ids, std::span<const bulk::Column> columns) {
+  Block block(field, ids, columns);
+  if (block.ids.empty() || columns.empty()) return;
+  name_columns(block);
+  const bool of_agents = field == protobuf::ChangesField::kColumns;
+  for (const BlockColumn& column : block.columns)
+    (of_agents ? agents : entities).replace_in_bulk(column.key, block.ids);
+  (of_agents ? agent_rows_ : entity_rows_).add(std::move(block));
+}
+
+void Notes::add_item_block(Block block) {
+  if (block.ids.empty()) return;
+  items_.push_back({block.field, std::nullopt, 0});
+  item_block_rows_ += block.ids.size();
+  item_blocks_.push_back(std::move(block));
+}
+
+void Notes::result_many(bulk::Ids agent_ids, bulk::Ids ids, const bulk::AnyArray& successes,
+                        std::span<const bulk::Column> values) {
+  Block block(protobuf::ChangesField::kResults, agent_ids, values);
+  block.command_ids = copy_ids(ids, agent_ids.size, "ids");
+  block.successes = copy_flags(successes, agent_ids.size, "successes");
+  add_item_block(std::move(block));
+}
+
+bool Notes::emit_many(std::string_view name, bulk::Ids agent_ids, std::span<const bulk::Column> data) {
+  check_text(name, "an event's name");
+  Block block(protobuf::ChangesField::kEvents, agent_ids, data);
+  for (const BlockColumn& column : block.columns) {
+    for (const Value& value : column.values) check_inner_value(value);
+  }
+  if (events_ + agent_ids.size > max_events_) drop_void_items();
+  if (events_ + agent_ids.size > max_events_) return false;
+  events_ += agent_ids.size;
+  block.event_name = names_[name];
+  name_columns(block);
+  add_item_block(std::move(block));
+  return true;
+}
+
+// Values given in bulk go first, since those that set() has left unsent are newer.
+void Notes::take_blocks(std::vector<Block>& out) {
+  entity_rows_.take(out);
+  agent_rows_.take(out);
+  std::size_t place = names_.fields().size();
+  for (Block& block : out) block.place = place;
+  auto block = item_blocks_.begin();
+  for (auto item = items_.begin(); block != item_blocks_.end(); place += (item++)->size) {
+    if (item->size == 0) out.emplace_back(std::move(*block++)).place = place;
+  }
+  item_blocks_.clear();
+  item_block_rows_ = 0;
+}
+
+TickChanges Notes::take() {
   using enum protobuf::ChangesField;
   drop_void_items();
   despawned_.take(fields_, kDespawn);
@@ -163,9 +234,10 @@ std::string Notes::take() {
   shared.write_vars(fields_, kShared, names_);
   entities.write_blocks(fields_, kEntities, names_);
   agents.write_blocks(fields_, kColumns, names_);
-  std::string changes;
-  changes.reserve(names_.fields().size() + fields_.size());
-  changes.append(names_.fields()).append(fields_);
+  TickChanges changes;
+  changes.fields.reserve(names_.fields().size() + fields_.size());
+  changes.fields.append(names_.fields()).append(fields_);
+  take_blocks(changes.blocks);
 
   names_.clear();
   fields_.clear();

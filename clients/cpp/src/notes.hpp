@@ -4,6 +4,7 @@
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <map>
 
+#include "clients/cpp/src/pending_rows.hpp"
 #include "clients/cpp/src/table.hpp"
 
 namespace brainyard::game {
@@ -21,15 +22,21 @@ class Notes {
   bool emit(std::optional<AgentId> agent, std::optional<std::string_view> group, std::string_view name,
             const Value& data);
 
-  // A Changes message. The notes are then empty.
-  std::string take();
+  // `field` is kColumns or kEntities.
+  void set_many(protobuf::ChangesField field, bulk::Ids ids, std::span<const bulk::Column> columns);
+  void result_many(bulk::Ids agent_ids, bulk::Ids ids, const bulk::AnyArray& successes,
+                   std::span<const bulk::Column> values);
+  bool emit_many(std::string_view name, bulk::Ids agent_ids, std::span<const bulk::Column> data);
+
+  // The notes are then empty.
+  TickChanges take();
 
   Table agents;
   Table entities;
   Table shared;
 
  private:
-  // A spawn, result or event, already encoded.
+  // A spawn, result or event, already encoded. One of size 0 stands for the next of item_blocks_.
   struct Item {
     protobuf::ChangesField field;
     std::optional<AgentId> agent;
@@ -47,7 +54,10 @@ class Notes {
 
   template <class Write>
   void add_item(protobuf::ChangesField field, std::optional<AgentId> agent, Write write);
+  void add_item_block(Block block);
+  void name_columns(Block& block);
   void drop_void_items();
+  void take_blocks(std::vector<Block>& out);
   void write_control(AgentId agent, const Control& change);
 
   std::size_t max_events_;
@@ -60,6 +70,10 @@ class Notes {
 
   std::vector<Item> items_;
   std::string fields_;
+  std::vector<Block> item_blocks_;
+  std::size_t item_block_rows_ = 0;
+  PendingRows agent_rows_;
+  PendingRows entity_rows_;
   boost::unordered_flat_map<AgentId, std::size_t> void_before_;  // Its items before this index are void.
 
   std::map<std::uint64_t, std::pair<AgentId, Control>> controls_;  // In the order given.

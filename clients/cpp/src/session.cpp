@@ -24,7 +24,11 @@ std::vector<std::string> default_addresses() {
   return addresses.empty() ? std::vector<std::string>{"127.0.0.1:7400"} : addresses;
 }
 
-std::size_t cost_of(const TickToSend& tick) { return tick.changes.size() + sizeof tick; }
+std::size_t cost_of(const TickToSend& tick) {
+  std::size_t bytes = tick.changes.fields.size() + sizeof tick;
+  for (const Block& block : tick.changes.blocks) bytes += sizeof block + block.bytes();
+  return bytes;
+}
 
 }  // namespace
 
@@ -163,7 +167,7 @@ bool Session::add_next_frame() {
   const TickToSend& tick = kept_[kept_.size() - 1 - (last_tick - next_to_write_++)];
   add_frame([&] {
     put_bytes(out_, kWorld, world_);
-    write_tick(out_, tick, std::min(answered_, tick.number - 1));
+    write_tick(out_, tick, std::min(answered_, tick.number - 1), bulk_forms_);
   });
   return true;
 }
@@ -258,6 +262,7 @@ void Session::accept_opened(const ReplyPart& part) {
     throw BadReply("the server opened the world before min_tick");
   }
   epoch_ = part.epoch;
+  bulk_forms_ = part.bulk_forms;
   next_to_write_ = std::min(part.tick, answered_) + 1;
   connected = true;
   outage_reported_ = false;

@@ -73,6 +73,7 @@ class Session : public Backend {
   std::optional<Socket> socket_;
   bool greeted_ = false;
   bool cannot_write_ = false;
+  bool bulk_forms_ = false;
   Clock::time_point heard_at_;
   std::size_t replies_owed_ = 0;
   std::string out_;

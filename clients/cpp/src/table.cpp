@@ -69,6 +69,39 @@ void Table::list_as_unsent(Column& column, Page& page) {
   page.listed = true;
 }
 
+void Table::replace_in_bulk(std::string_view key, std::span<const std::uint64_t> ids) {
+  const auto named = columns_.find(key);
+  if (named == columns_.end() || named->second->pages == 0) return;
+  Column& column = *named->second;
+  std::vector<Page*> emptied;
+  for (const std::uint64_t id : ids) {
+    const auto row = rows_.find(id);
+    if (row == rows_.end()) continue;
+    const auto& pages = pages_[row->second / kPageRows];
+    const auto found = pages.find(&column);
+    if (found == pages.end() || (found->second->known | found->second->unsent) == 0) continue;
+    Page& page = *found->second;
+    page.known &= ~(1ULL << row->second % kPageRows);
+    page.unsent &= ~(1ULL << row->second % kPageRows);
+    if (page.known == 0 && page.unsent == 0) emptied.push_back(&page);
+  }
+  // Once a key that is always given in bulk has no pages, its ids need no look-up.
+  free_pages(column, emptied);
+}
+
+void Table::free_pages(Column& column, const std::vector<Page*>& pages) {
+  if (pages.empty()) return;
+  for (Page* page : pages) page->listed = false;
+  std::erase_if(column.unsent, [](const Page* page) { return !page->listed; });
+  if (column.unsent.empty()) std::erase(unsent_, &column);
+  column.recent = nullptr;
+  column.pages -= pages.size();
+  for (const Page* page : pages) {
+    if (page->index < column.by_index.size()) column.by_index[page->index] = nullptr;
+    pages_[page->index].erase(&column);
+  }
+}
+
 bool Table::renew(std::uint64_t id) {
   const std::size_t before = rows_.size();
   const std::uint32_t row = row_of(id);

@@ -23,6 +23,8 @@ class Table {
 
   // `value` has been checked.
   void set(std::uint64_t id, Column& column, const Value& value, bool always);
+  // A bulk call has given these ids the key. An unsent value of it is dropped, and the next one is sent.
+  void replace_in_bulk(std::string_view key, std::span<const std::uint64_t> ids);
   // Gives the id a row, and has the next value of each key sent. True if it had no row.
   bool renew(std::uint64_t id);
   void erase(std::uint64_t id);
@@ -82,6 +84,7 @@ class Table {
   Column& pin(const Key& key);
   Page& find_or_add_page(Column& column, std::uint32_t index);
   static bool set_unusual(Page& page, std::uint32_t slot, std::uint64_t cell, const Value& value);
+  void free_pages(Column& column, const std::vector<Page*>& pages);
   void list_as_unsent(Column& column, Page& page);
   template <class Visit>
   void each_unsent(const Column& column, Visit visit) const;

@@ -160,8 +160,30 @@ bool World::emit_to_group(std::string_view group, std::string_view name, const V
   return state_->notes.emit({}, group, name, data);
 }
 
+void World::set_many(bulk::Ids agents, const std::vector<bulk::Column>& columns) {
+  state_->notes.set_many(protobuf::ChangesField::kColumns, agents, columns);
+}
+
+void World::set_entities(bulk::Ids ids, const std::vector<bulk::Column>& columns) {
+  state_->notes.set_many(protobuf::ChangesField::kEntities, ids, columns);
+}
+
+void World::result_many(bulk::Ids agents, bulk::Ids ids, bulk::AnyArray successes,
+                        const std::vector<bulk::Column>& values) {
+  state_->notes.result_many(agents, ids, successes, values);
+}
+
+bool World::emit_many(std::string_view name, bulk::Ids agents, const std::vector<bulk::Column>& data) {
+  return state_->notes.emit_many(name, agents, data);
+}
+
+void World::on_many(std::string_view action, std::function<void(const bulk::Commands&)> handler) {
+  state_->by_action[std::string(action)] = {nullptr, shared_handler(std::move(handler))};
+  state_->handlers_changed = true;
+}
+
 void World::on(std::string_view action, std::function<void(const Command&)> handler) {
-  state_->by_action[std::string(action)] = shared_handler(std::move(handler));
+  state_->by_action[std::string(action)] = {shared_handler(std::move(handler)), nullptr};
   state_->handlers_changed = true;
 }
 

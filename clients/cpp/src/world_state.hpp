@@ -13,6 +13,11 @@ struct World::State {
   // Shared, so that a handler may replace itself.
   template <class Signature>
   using Handler = std::shared_ptr<const std::function<Signature>>;
+  // At most one of them.
+  struct ActionHandler {
+    Handler<void(const Command&)> each;
+    Handler<void(const bulk::Commands&)> many;
+  };
   // Gets the reply, or else why there is none.
   using Continuation = std::function<void(Reply*, const std::optional<Notice>&)>;
 
@@ -28,6 +33,10 @@ struct World::State {
   void deliver_notices();
   void deliver_commands();
   void deliver_commands_of(const ReplyPart& part);
+  void find_handlers(const ReplyPart& part);
+  void deliver_one(const ReplyPart& part, const CommandRun& run);
+  void deliver_many(const ReplyPart& part, const CommandRun& run);
+  bool is_gone(AgentId agent) const { return !gone.empty() && gone.contains(agent); }
   void warn_of_unhandled(AgentId agent, std::string_view action);
   void deliver_answer(Reply& answer);
   void fail_requests();
@@ -50,12 +59,13 @@ struct World::State {
   struct Cursor {
     Reply* reply = nullptr;
     std::size_t part = 0;
-    std::size_t command = 0;
-    std::size_t argument = 0;
+    std::size_t run = 0;
+    std::size_t row = 0;
   } cursor;
+  std::vector<ActionHandler> handlers;  // By the names of the reply in hand.
   std::vector<NamedValue> arguments;
 
-  ByText<Handler<void(const Command&)>> by_action;
+  ByText<ActionHandler> by_action;
   Handler<void(const Command&)> on_command;
   Handler<void(AgentId, CommandId)> on_cancel;
   Handler<void(const Notice&)> on_notice;

@@ -6,34 +6,64 @@
 #include <future>
 
 #include "core/load/json.hpp"
+#include "tests/bench/common/hunt.hpp"
 #include "tests/bench/net/remote_world.hpp"
+#include "tests/bench/net/shapes.hpp"
 #include "tests/bench/net/traffic.hpp"
 
 namespace brainyard::bench {
 namespace {
 
-Figures skirmish_over(Encoding encoding, const Options& options) {
+// `game` is a Skirmish or a Hunt, and `input_of` gives its ticks.
+Figures beside_hand_written(const auto& game, std::size_t ticks, const auto& spawning, const auto& input_of,
+                            WireForm form, const Options& options) {
   const clockid_t server_clock = server_clock_of(options);
-  const Skirmish skirmish = Skirmish::standard(options);
   Figures figures = median_of_rounds(options, [&] {
-    const double hand_written = skirmish.time_hand_written();
-    RemoteWorld world(options, encoding, skirmish_spawn_input(skirmish.agents(), "skirmish"));
+    const double hand_written = game.time_hand_written();
+    RemoteWorld world(options, form, spawning());
     const double bytes_before = world.bytes();
     const auto play = [&] {
-      for (const TickInput& input : skirmish.inputs()) {
-        world.send(input);
+      for (TickNumber tick = 1; tick <= ticks; ++tick) {
+        world.send(input_of(tick));
         world.receive();
       }
     };
     const double server = nanoseconds_of(play, server_clock);
     const double bytes = world.bytes() - bytes_before;
     world.close();
-    expect_counts("the server", world.counts, skirmish.right_answer());
+    expect_counts("the server", world.counts, game.right_answer());
     return Figures{{"hand_written_ns", hand_written},
-                   {"server_ns", server / skirmish.agent_ticks()},
-                   {"bytes_an_agent_tick", bytes / skirmish.agent_ticks()}};
+                   {"server_ns", server / game.agent_ticks()},
+                   {"bytes_an_agent_tick", bytes / game.agent_ticks()}};
   });
   figures["ratio"] = figures["server_ns"] / figures["hand_written_ns"];
+  return figures;
+}
+
+template <const WireForm& form>
+Figures skirmish_over(const Options& options) {
+  const Skirmish skirmish = Skirmish::standard(options);
+  return beside_hand_written(
+      skirmish, skirmish.inputs().size(), [&] { return skirmish_spawn_input(skirmish.agents(), "skirmish"); },
+      [&](TickNumber tick) { return skirmish.inputs()[tick - 1]; }, form, options);
+}
+
+Figures play_hunt(const Hunt& hunt, WireForm form, const Options& options) {
+  return beside_hand_written(
+      hunt, hunt.ticks(), [&] { return hunt_spawn_input(hunt.agents(), "hunt"); },
+      [&](TickNumber tick) { return hunt_input(hunt.agents(), tick); }, form, options);
+}
+
+template <const WireForm& form>
+Figures hunt_over(const Options& options) {
+  return play_hunt(Hunt::standard(options), form, options);
+}
+
+template <const WireForm& form>
+Figures million_over(const Options& options) {
+  const Hunt hunt(options.size(1000000, 300), options.size(form.encoding == Encoding::kJson ? 10 : 30, 2));
+  Figures figures = play_hunt(hunt, form, options);
+  figures["cores_at_10_hz"] = figures["server_ns"] * static_cast<double>(hunt.agents()) * 10 / 1e9;
   return figures;
 }
 
@@ -81,7 +111,7 @@ void saturate(RemoteWorld& heavy, std::size_t agents, const std::atomic<bool>& s
 
 std::vector<double> play_beside_heavy_world(const Traffic& light, const Options& options) {
   const std::size_t agents = options.size(200000, 200);
-  RemoteWorld heavy(options, Encoding::kProtobuf, skirmish_spawn_input(agents, "skirmish-lua"));
+  RemoteWorld heavy(options, kReleasedForm, skirmish_spawn_input(agents, "skirmish-lua"));
   std::atomic<bool> stopping = false;
   std::future<void> load = std::async(std::launch::async, [&] { saturate(heavy, agents, stopping); });
   std::vector<double> round_trips;
@@ -141,7 +171,7 @@ std::size_t stored_world_agents(const Options& options) { return options.size(10
 Figures checkpoints_workload(const Options& options) {
   const Skirmish skirmish(stored_world_agents(options), kStoredWorldTicks - 1);
   const clockid_t server_clock = server_clock_of(options);
-  RemoteWorld world(options, Encoding::kProtobuf, skirmish_spawn_input(skirmish.agents(), "skirmish"));
+  RemoteWorld world(options, kReleasedForm, skirmish_spawn_input(skirmish.agents(), "skirmish"));
   std::vector<double> round_trips = {0, 0}, cpu = {0, 0};  // By tick.
   for (const TickInput& input : skirmish.inputs()) {
     world.prepare(input);
@@ -187,14 +217,30 @@ Figures resume_workload(const Options& options) {
   return {{"resume_ms", nanoseconds_of(open, CLOCK_MONOTONIC) / 1e6}};
 }
 
+// No figure may depend on a game's having the server to itself.
+template <Figures (*workload)(const Options&)>
+Figures beside_idle_connection(const Options& options) {
+  swarm::Connections idle = connection_to(options, Encoding::kProtobuf);
+  idle.queue(0, test::protobuf_request({.op = Op::kHello}));
+  idle.receive();
+  return workload(options);
+}
+
 constexpr Workload kNetworkWorkloads[] = {
-    {"protobuf", [](const Options& options) { return skirmish_over(Encoding::kProtobuf, options); }},
-    {"json", [](const Options& options) { return skirmish_over(Encoding::kJson, options); }},
-    {"matches", matches_workload},
-    {"fairness", fairness_workload},
-    {"latency", latency_workload},
-    {"checkpoints", checkpoints_workload},
-    {"resume", resume_workload},
+    {"hunt-bulk", beside_idle_connection<hunt_over<kBulkForm>>},
+    {"hunt-protobuf", beside_idle_connection<hunt_over<kReleasedForm>>},
+    {"hunt-json", beside_idle_connection<hunt_over<kJsonForm>>},
+    {"million-bulk", beside_idle_connection<million_over<kBulkForm>>},
+    {"million-protobuf", beside_idle_connection<million_over<kReleasedForm>>},
+    {"million-json", beside_idle_connection<million_over<kJsonForm>>},
+    {"shapes", beside_idle_connection<shapes_workload>},
+    {"protobuf", beside_idle_connection<skirmish_over<kReleasedForm>>},
+    {"json", beside_idle_connection<skirmish_over<kJsonForm>>},
+    {"matches", beside_idle_connection<matches_workload>},
+    {"fairness", beside_idle_connection<fairness_workload>},
+    {"latency", beside_idle_connection<latency_workload>},
+    {"checkpoints", beside_idle_connection<checkpoints_workload>},
+    {"resume", beside_idle_connection<resume_workload>},
 };
 
 }  // namespace

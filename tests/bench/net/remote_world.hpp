@@ -32,33 +32,56 @@ inline swarm::TakeCommand counting_into(Counts& counts) {
   return [&counts](AgentId, std::string_view action) { ++counts[std::string(action)]; };
 }
 
+struct WireForm {
+  Encoding encoding;
+  test::ProtobufForm protobuf = test::ProtobufForm::kPacked;
+};
+constexpr WireForm kJsonForm{Encoding::kJson};
+constexpr WireForm kReleasedForm{Encoding::kProtobuf};  // Without the bulk fields.
+constexpr WireForm kBulkForm{Encoding::kProtobuf, test::ProtobufForm::kBulk};
+
 // One world on a connection of its own.
 class RemoteWorld {
  public:
-  RemoteWorld(const Options& options, Encoding encoding, const TickInput& spawning)
-      : encoding_(encoding), connection_(connection_to(options, encoding)) {
+  // A very large spawning is spread over several ticks, so that each fits a frame.
+  RemoteWorld(const Options& options, WireForm form, TickInput spawning)
+      : form_(form), connection_(connection_to(options, form.encoding)) {
+    constexpr std::size_t kMostSpawns = 250000;
     ask({.op = Op::kOpen, .world = tick_.world, .fresh = true});
-    send(spawning);
-    receive();
+    tick_.tables = form.protobuf == test::ProtobufForm::kBulk;
+    const std::vector<Spawn> spawns = std::move(spawning.spawn);
+    tick_.changes = std::move(spawning);
+    for (std::span<const Spawn> left = spawns; !left.empty();) {
+      const std::span<const Spawn> some = left.first(std::min(left.size(), kMostSpawns));
+      left = left.subspan(some.size());
+      tick_.changes.spawn.assign(some.begin(), some.end());
+      ++tick_.tick;
+      ask(tick_);
+    }
     counts.clear();
   }
 
-  void send(const TickInput& input) {
-    prepare(input);
+  void send(TickInput input) {
+    prepare(std::move(input));
     connection_.flush();
   }
   void receive() {
-    exchange();
-    count_last_reply();
+    do {
+      exchange();
+    } while (count_last_reply().more);
   }
   // The same in three parts, so that the middle one can be timed.
-  void prepare(const TickInput& input) {
+  void prepare(TickInput input) {
     ++tick_.tick;
-    tick_.changes = input;
-    connection_.queue(0, test::write_request(encoding_, tick_));
+    tick_.changes = std::move(input);
+    connection_.queue(0, test::write_request(form_.encoding, tick_, form_.protobuf));
   }
   std::string_view exchange() { return reply_ = connection_.receive(); }
-  void count_last_reply() { swarm::read_reply(encoding_, reply_, counting_into(counts)); }
+  swarm::ReplySummary count_last_reply() {
+    swarm::ReplySummary reply = swarm::read_reply(form_.encoding, reply_, counting_into(counts));
+    if (reply.errors > 0) throw std::runtime_error("a tick had an error: " + reply.message);
+    return reply;
+  }
   void close() { ask({.op = Op::kClose, .world = tick_.world}); }
   double bytes() const { return static_cast<double>(connection_.bytes_sent + connection_.bytes_received); }
 
@@ -66,11 +89,11 @@ class RemoteWorld {
 
  private:
   void ask(const Request& request) {
-    connection_.queue(0, test::write_request(encoding_, request));
+    connection_.queue(0, test::write_request(form_.encoding, request, form_.protobuf));
     receive();
   }
 
-  Encoding encoding_;
+  WireForm form_;
   swarm::Connections connection_;
   std::string_view reply_;
   Request tick_{.op = Op::kTick, .world = "bench"};

@@ -12,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "brainyard/bulk.hpp"
 #include "brainyard/value.hpp"
 
 namespace brainyard::game {
@@ -158,9 +159,23 @@ class World {
   bool emit_to(AgentId agent, std::string_view name, const Value& data = {});
   bool emit_to_group(std::string_view group, std::string_view name, const Value& data = {});
 
+  // The same for many at once, from the game's own arrays, with the ids in any order. Each column has a row
+  // for each id. The first two always send, as overwrite() does.
+  void set_many(bulk::Ids agents, const std::vector<bulk::Column>& columns);
+  void set_entities(bulk::Ids ids, const std::vector<bulk::Column>& columns);
+  // The columns are each result's values, in order. Their keys are ignored.
+  void result_many(bulk::Ids agents, bulk::Ids ids, bulk::AnyArray successes,
+                   const std::vector<bulk::Column>& values = {});
+  // Each event's data is a map of the columns that are not null in its row. False, and it drops them all, if
+  // more than max_events would be waiting.
+  bool emit_many(std::string_view name, bulk::Ids agents, const std::vector<bulk::Column>& data = {});
+
   // Handlers. They run inside poll(), wait() and step(), which they may not call. An exception from one
   // passes to the caller, and the next poll() carries on after that command.
   void on(std::string_view action, std::function<void(const Command&)> handler);
+  // In place of on(): it gets the action's commands many at a time. After an exception, the next poll()
+  // carries on after all of those.
+  void on_many(std::string_view action, std::function<void(const bulk::Commands&)> handler);
   void on_command(std::function<void(const Command&)> handler);  // For the actions that have none.
   void on_cancel(std::function<void(AgentId, CommandId)> handler);
   void on_notice(std::function<void(const Notice&)> handler);

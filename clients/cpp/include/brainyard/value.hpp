@@ -14,6 +14,10 @@
 
 namespace brainyard::game {
 
+namespace bulk {
+struct ArgumentAccess;
+}
+
 // Null, a boolean, a number, text, a list or a map. It never changes, and copies share their contents.
 // 3 and 3.0 are equal, and integers from -2^63 to 2^64 - 1 stay exact.
 class Value {
@@ -67,6 +71,8 @@ class Value {
   bool operator==(const Value& other) const;
 
  private:
+  friend struct bulk::ArgumentAccess;
+
   Type type_ = Type::kNull;
   std::uint64_t bits_ = 0;
   std::shared_ptr<const void> contents_;

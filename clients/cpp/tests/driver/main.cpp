@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <iostream>
 
-#include "words.hpp"
+#include "bulk.hpp"
 
 namespace driver {
 
@@ -18,7 +18,7 @@ class Driver {
     if (verb == "tick") return world.tick(std::strtod(in.word().c_str(), nullptr)) ? " t" : " f";
     if (verb == "emit") return emit(in) ? " t" : " f";
     if (verb == "failure") return " " + (world.failure() ? world.failure()->code : "-");
-    if (verb == "bench") return bench(in);
+    if (const std::optional<std::string> answer = obey_bulk(verb, in, world)) return *answer;
     if (verb == "ignore") return world.on_command({}), "";
     if (verb == "poll") return world.poll(), "";
     if (verb == "step") return world.step(std::strtod(in.word().c_str(), nullptr)), "";
@@ -52,10 +52,6 @@ class Driver {
     world.on("vanish", [&world](const Command& command) {
       print("handled", command);
       world.despawn(command.agent);
-    });
-    world.on("strike", [this](const Command& command) {
-      ++strikes_;
-      sum_ += command.agent + command.args["hp"].as_id() + command.args["target"].as_id();
     });
     world.on_cancel(
         [](AgentId agent, CommandId id) { std::cout << "cancel " << agent << ' ' << id << '\n'; });
@@ -139,27 +135,7 @@ class Driver {
     });
   }
 
-  std::string bench(Words& in) {
-    static const Key dist("dist"), hp("hp"), visible("visible"), target("target");
-    const std::uint64_t agents = in.id(), first = in.id(), last = in.id();
-    World& world = *world_;
-    strikes_ = sum_ = 0;
-    for (AgentId agent = 1; first == 1 && agent <= agents; ++agent) world.spawn(agent, "bench");
-    for (std::uint64_t tick = first; tick <= last; ++tick) {
-      for (AgentId agent = 1; agent <= agents; ++agent) {
-        world.set(agent, dist, static_cast<double>((7 * agent + 13 * tick) % 400) / 8);
-        world.set(agent, hp, (agent + tick) / 10 % 100);
-        world.set(agent, visible, (agent + tick) / 20 % 2 == 0);
-        world.set(agent, target, 1000 + agent % 50);
-      }
-      world.step(static_cast<double>(tick));
-    }
-    return " " + std::to_string(strikes_) + " " + std::to_string(sum_);
-  }
-
   std::optional<World> world_;
-  std::uint64_t strikes_ = 0;
-  std::uint64_t sum_ = 0;
 };
 
 }  // namespace driver

@@ -1,0 +1,117 @@
+#include "proto/json/command_writer.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <cstring>
+
+#include "core/value/text.hpp"
+
+namespace brainyard::json {
+namespace {
+
+// For a command's own words and two ids, or for a position.
+constexpr std::size_t kUsualTextBytes = 160;
+
+template <std::size_t size>
+char* write_literal(char* at, const char (&literal)[size]) {
+  std::memcpy(at, literal, size - 1);
+  return at + size - 1;
+}
+
+char* write_unsigned(char* at, std::uint64_t number) { return std::to_chars(at, at + 20, number).ptr; }
+
+// As append_number spells it, or null unless it is under a million and a whole number of thousandths. Such a
+// decimal has so few digits that no shorter one reads back as the same double.
+char* write_short_number(char* at, double number) {
+  const double size = std::fabs(number);
+  if (!(size < 1e6)) return nullptr;
+  const auto thousandths = static_cast<std::uint32_t>(size * 2000 + 1) / 2;
+  if (static_cast<double>(thousandths) / 1000 != size || (size == 0 && std::signbit(number))) return nullptr;
+  *at = '-';
+  at = write_unsigned(at + (number < 0), thousandths / 1000);
+  const std::uint32_t part = thousandths % 1000;
+  at[0] = '.';
+  at[1] = static_cast<char>('0' + part / 100);
+  at[2] = static_cast<char>('0' + part / 10 % 10);
+  at[3] = static_cast<char>('0' + part % 10);
+  return at + 2 * (part != 0) + (part % 100 != 0) + (part % 10 != 0);
+}
+
+char* write_plain_number(char* at, const Value& number, std::string& scratch) {
+  if (char* const end = write_short_number(at, number.as_number())) return end;
+  if (const std::optional<std::uint64_t> id = number.to_unsigned()) return write_unsigned(at, *id);
+  scratch.clear();
+  append_json(scratch, number);
+  return std::copy(scratch.begin(), scratch.end(), at);
+}
+
+char* write_position(char* at, const Value& position, std::string& scratch) {
+  char* const first = at;
+  for (const Value& item : position.as_list()) at = write_plain_number(write_literal(at, ","), item, scratch);
+  for (const MapEntry& entry : position.as_map()) {
+    at = write_literal(at, ",\"x\":");
+    at[-3] = entry.key.as_string().front();
+    at = write_plain_number(at, entry.value, scratch);
+  }
+  *first = position.is_list() ? '[' : '{';
+  *at = position.is_list() ? ']' : '}';
+  return at + 1;
+}
+
+}  // namespace
+
+void CommandWriter::start_frame(const TickOutput& output) {
+  names_.start_frame(output);
+  quoted_.clear();
+  ends_.assign(1, 0);
+}
+
+std::string_view CommandWriter::quoted(Word word) {
+  std::uint32_t number = names_.find(word);
+  if (number == 0) number = names_.add(word);
+  if (number == ends_.size()) {
+    append_json_string(quoted_, names_.text_of(number));
+    ends_.push_back(quoted_.size());
+  }
+  return {quoted_.data() + ends_[number - 1], quoted_.data() + ends_[number]};
+}
+
+void CommandWriter::add_value(const Value& value) {
+  if (value.is_number() || value.is_big_int())
+    return text_.filled_to(write_plain_number(text_.make_room(kUsualTextBytes), value, unusual_));
+  if (value.view_shape() != 0)
+    return text_.filled_to(write_position(text_.make_room(kUsualTextBytes), value, unusual_));
+  unusual_.clear();
+  append_json(unusual_, value);
+  text_.append(unusual_);
+}
+
+std::string_view CommandWriter::text_of(const CommandBatch& batch, const Command& command) {
+  const bool cancels = command.action == kCancel;
+  const std::string_view action = cancels ? "" : quoted(command.action);
+  text_.clear();
+  char* at = write_unsigned(write_literal(text_.make_room(kUsualTextBytes + action.size()), "{\"agent\":"),
+                            command.agent);
+  if (cancels) {
+    at = write_unsigned(write_literal(at, ",\"cancel\":"), batch.id_of(command));
+  } else {
+    at = std::copy(action.begin(), action.end(), write_literal(at, ",\"action\":"));
+    const std::span<const Argument> arguments = batch.arguments_of(command);
+    for (const Argument& argument : arguments) {
+      text_.filled_to(&argument == arguments.data() ? write_literal(at, ",\"args\":{")
+                                                    : write_literal(at, ","));
+      const std::string_view name = quoted(argument.name);
+      text_.filled_to(
+          write_literal(std::copy(name.begin(), name.end(), text_.make_room(name.size() + 1)), ":"));
+      add_value(argument.value);
+      at = text_.make_room(kUsualTextBytes);
+    }
+    if (!arguments.empty()) at = write_literal(at, "}");
+    if (const CommandId id = batch.id_of(command)) at = write_unsigned(write_literal(at, ",\"id\":"), id);
+  }
+  text_.filled_to(write_literal(at, "}"));
+  return text_.bytes();
+}
+
+}  // namespace brainyard::json

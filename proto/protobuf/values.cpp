@@ -1,0 +1,119 @@
+#include "proto/protobuf/values.hpp"
+
+#include <fmt/core.h>
+
+namespace brainyard::protobuf {
+
+void ValueReader::refuse_depth() const {
+  throw DecodeError(describe_depth_limit(depth_limit), RefusalCode::kLimit);
+}
+
+// Takes a message of one short field, which is what encoders write, and leaves all else to read_any.
+Value ValueReader::read_other(std::string_view bytes, std::uint64_t depth_left) {
+  using enum ValueField;
+  std::string_view rest = bytes, content;
+  std::uint64_t number = 0;
+  if (take_varint(rest, kInteger, number)) {
+    if (rest.empty()) return signed_value(number, maker.store);
+  } else if (take_short(rest, kText, content)) {
+    if (rest.empty()) {
+      if (Value text = maker.string(content); text.is_sendable()) return text;
+    }
+  } else if (take_varint(rest, kUnsignedInteger, number)) {
+    if (rest.empty()) return maker.store.unsigned_integer(number);
+  } else if (take_short(rest, kList, content)) {
+    if (rest.empty()) return read_list(content, depth_left);
+  } else if (take_short(rest, kMap, content) && rest.empty()) {
+    return read_map(content, depth_left);
+  }
+  return read_any(bytes, depth_left);
+}
+
+Value ValueReader::read_any(std::string_view bytes, std::uint64_t depth_left) {
+  using enum ValueField;
+  Reader reader(bytes, "Value");
+  Value value;
+  reader.each_field<ValueField>([&](ValueField field) {
+    switch (field) {
+      case kBoolean:
+        value = Value::boolean(reader.boolean());
+        break;
+      case kInteger:
+        value = signed_value(reader.uint64(), maker.store);
+        break;
+      case kUnsignedInteger:
+        value = maker.store.unsigned_integer(reader.uint64());
+        break;
+      case kNumber:
+        value = Value::number(reader.number());
+        break;
+      case kText:
+        value = maker.string(reader.text());
+        break;
+      case kList:
+        value = read_list(reader.bytes(), depth_left);
+        break;
+      case kMap:
+        value = read_map(reader.bytes(), depth_left);
+        break;
+      default:
+        reader.refuse_unknown();
+    }
+  });
+  return value;
+}
+
+Value ValueReader::read_list(std::string_view bytes, std::uint64_t depth_left) {
+  if (depth_left == 0) refuse_depth();
+  const std::size_t mark = maker.mark();
+  for (std::string_view item; take_short(bytes, ValueListField::kItems, item);)
+    maker.add(read(item, depth_left - 1));
+  Reader reader(bytes, "ValueList");
+  reader.each_field<ValueListField>([&](ValueListField field) {
+    if (field != ValueListField::kItems) reader.refuse_unknown();
+    maker.add(read(reader.bytes(), depth_left - 1));
+  });
+  return maker.list(mark);
+}
+
+Value ValueReader::read_map(std::string_view bytes, std::uint64_t depth_left) {
+  using enum ValueMapField;
+  if (depth_left == 0) refuse_depth();
+  const std::size_t mark = maker.mark();
+  const auto add_key = [&](std::string_view item) {
+    Value key = read(item, depth_left - 1);
+    if (!key.is_key()) throw DecodeError("ValueMap, field 1: a key must be text or an integer");
+    maker.add(std::move(key));
+  };
+  std::string_view item;
+  while (take_short(bytes, kKeys, item)) add_key(item);
+  // Keys that come among the values are read first all the same.
+  std::string_view past_values = bytes;
+  while (take_short(past_values, kValues, item)) {
+  }
+  Reader key_reader(past_values, "ValueMap");
+  key_reader.each_field<ValueMapField>([&](ValueMapField field) {
+    if (field != kKeys && field != kValues) key_reader.refuse_unknown();
+    field == kKeys ? add_key(key_reader.bytes()) : key_reader.skip();
+  });
+  const std::size_t keys = maker.mark() - mark;
+
+  while (take_short(bytes, kValues, item)) maker.add(read(item, depth_left - 1));
+  Reader reader(bytes, "ValueMap");
+  reader.each_field<ValueMapField>([&](ValueMapField field) {
+    field == kValues ? maker.add(read(reader.bytes(), depth_left - 1)) : reader.skip();
+  });
+  if (const std::size_t values = maker.mark() - mark - keys; values != keys)
+    reader.fail(fmt::format("\"keys\" has a length of {}, but \"values\" has {}", keys, values));
+  return maker.map_of_halves(mark);
+}
+
+Value read_value(std::string_view bytes, std::uint64_t value_depth, DecodeBudget& budget) {
+  if (bytes.empty()) return {};
+  ValueStore store;
+  ValueMaker maker(bytes, store, budget);
+  const Value value = ValueReader(maker, value_depth).read(bytes);
+  return {value};  // A copy, which needs no store.
+}
+
+}  // namespace brainyard::protobuf
