@@ -186,17 +186,13 @@ func (w *World) Result(agent, id uint64, success bool, values ...any) error {
 		}
 		result.cell(resultValues, checked)
 	}
-	w.notes.agents.addItem(agent, func(c *changes) { c.bytes(changesResults, result.data) })
+	w.notes.sendTo(agent, func(c *changes) { c.bytes(changesResults, result.data) })
 	return nil
 }
 
 // Emit sends an event to an agent. Its data may be nil.
 func (w *World) Emit(agent uint64, name string, data any) error {
-	err := w.emit(name, data, nil)
-	if agents := &w.notes.agents; err == nil {
-		w.notes.events[len(w.notes.events)-1].agent = agents.touch(agents.find(agent))
-	}
-	return err
+	return w.emit(name, data, &agent, nil)
 }
 
 // EmitGroup sends an event to a group's agents.
@@ -204,22 +200,39 @@ func (w *World) EmitGroup(group, name string, data any) error {
 	if err := checkText(group); err != nil {
 		return err
 	}
-	return w.emit(name, data, &group)
+	return w.emit(name, data, nil, &group)
 }
 
 // EmitAll sends an event to every agent.
-func (w *World) EmitAll(name string, data any) error { return w.emit(name, data, nil) }
+func (w *World) EmitAll(name string, data any) error { return w.emit(name, data, nil, nil) }
 
-func (w *World) emit(name string, data any, group *string) error {
-	if len(w.notes.events) >= w.session.options.MaxEvents {
+func (w *World) emit(name string, data any, agent *uint64, group *string) error {
+	if w.notes.events >= w.session.options.MaxEvents {
 		return ErrTooManyEvents
 	}
 	checked, err := toCell(data)
 	if err == nil {
 		err = checkText(name)
 	}
-	if err == nil {
-		w.notes.events = append(w.notes.events, event{name: name, data: checked, group: group})
+	if err != nil {
+		return err
 	}
-	return err
+	write := func(c *changes) {
+		defer c.end(c.begin(changesEvents))
+		if agent != nil {
+			c.uint(eventAgent, *agent)
+		} else if group != nil {
+			c.name(eventGroup, *group)
+		}
+		c.name(eventName, name)
+		if checked != null {
+			c.cell(eventData, checked)
+		}
+	}
+	if w.notes.events++; agent != nil {
+		w.notes.sendTo(*agent, write)
+	} else {
+		w.notes.messages = append(w.notes.messages, message{write: write})
+	}
+	return nil
 }

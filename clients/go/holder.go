@@ -16,7 +16,8 @@ type holder struct {
 	id    uint64
 	slots []slot
 	index map[string]int
-	items []func(*changes) // Its spawns, controls and results.
+	keys  map[string]int   // Its table's.
+	items []func(*changes) // Its spawns and controls.
 
 	place  int  // In its table's touched, from 1; 0 if it is not there.
 	unborn bool // Spawned since the last tick, so the server has never heard of it.
@@ -56,6 +57,7 @@ func (h *holder) set(key string, value cell, always bool) (bool, error) {
 
 func (h *holder) add(one slot) {
 	h.slots = append(h.slots, one)
+	h.keys[one.key]++
 	if h.index != nil {
 		h.index[one.key] = len(h.slots) - 1
 	} else if len(h.slots) > longestSearch {
@@ -70,6 +72,9 @@ func (h *holder) keepOnly(wanted func(slot) bool) {
 	slots := h.slots
 	h.slots, h.index = nil, nil
 	for _, one := range slots {
+		if h.keys[one.key]--; h.keys[one.key] == 0 {
+			delete(h.keys, one.key)
+		}
 		if wanted(one) {
 			h.add(one)
 		}
@@ -100,16 +105,23 @@ type table struct {
 	touched []*holder
 	removed []uint64
 	leaving map[uint64]bool // The same ids as removed.
+	keys    map[string]int  // How many holders have a slot for each.
+	blocks  blocks
 }
 
 func newTable() table {
-	return table{holders: map[uint64]*holder{}, leaving: map[uint64]bool{}}
+	return table{
+		holders: map[uint64]*holder{},
+		leaving: map[uint64]bool{},
+		keys:    map[string]int{},
+		blocks:  blocks{removed: map[uint64]int{}},
+	}
 }
 
 func (t *table) find(id uint64) *holder {
 	if t.last == nil || t.last.id != id {
 		if t.last = t.holders[id]; t.last == nil {
-			t.last = &holder{id: id}
+			t.last = &holder{id: id, keys: t.keys}
 			t.holders[id] = t.last
 		}
 	}
@@ -146,8 +158,8 @@ func (t *table) remove(id uint64) bool {
 		t.touched[h.place-1], moved.place = moved, h.place
 		t.touched = t.touched[:len(t.touched)-1]
 	}
-	h.gone, t.last = true, nil
-	delete(t.holders, id)
+	t.drop(h)
+	t.blocks.remove(id)
 	if !h.unborn && !t.leaving[id] {
 		t.removed, t.leaving[id] = append(t.removed, id), true
 	}
@@ -157,7 +169,12 @@ func (t *table) remove(id uint64) bool {
 // dropIdle is for an id that the server does not know, so that stray calls leave nothing behind.
 func (t *table) dropIdle(id uint64) {
 	if h := t.holders[id]; h != nil && h.place == 0 {
-		delete(t.holders, id)
-		t.last = nil
+		t.drop(h)
 	}
+}
+
+func (t *table) drop(h *holder) {
+	h.keepOnly(func(slot) bool { return false })
+	h.gone, t.last = true, nil
+	delete(t.holders, h.id)
 }

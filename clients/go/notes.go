@@ -74,6 +74,7 @@ func (c *changes) takeTable(t *table, removals, blocks int) {
 		c.end(start)
 		t.removed, t.leaving = nil, map[uint64]bool{}
 	}
+	t.blocks.take(c)
 	changed := columns{byKey: map[string]*[kindEncoded + 1]*column{}}
 	for _, h := range t.touched {
 		for _, item := range h.items {
@@ -88,20 +89,35 @@ func (c *changes) takeTable(t *table, removals, blocks int) {
 	}
 }
 
-type event struct {
-	name  string
-	data  cell
-	agent *holder
-	group *string
+// A message is a result or an event, or a block of them.
+type message struct {
+	agent *holder // If it is for one.
+	write func(*changes)
 }
 
 // notes has the changes that wait for the next tick, and the values that the server already has.
 type notes struct {
 	agents, entities table
 	shared           holder
-	events           []event
+	messages         []message
+	events           int
 	encoded          []byte // Reused from tick to tick.
 }
+
+func newNotes() notes {
+	return notes{agents: newTable(), entities: newTable(), shared: holder{keys: map[string]int{}}}
+}
+
+func (n *notes) sendTo(agent uint64, write func(*changes)) {
+	n.messages = append(n.messages, message{n.agents.touch(n.agents.find(agent)), write})
+}
+
+func (n *notes) sendBlock(b *block) {
+	n.messages = append(n.messages, message{write: b.write})
+	n.agents.blocks.add(b)
+}
+
+func (n *notes) hasUsedBulk() bool { return n.agents.blocks.wasUsed || n.entities.blocks.wasUsed }
 
 func (n *notes) spawn(agent uint64, item func(*changes)) {
 	isNew := n.agents.holders[agent] == nil
@@ -120,25 +136,12 @@ func (n *notes) take() []byte {
 		c.name(varKey, one.key)
 		c.cell(varValue, one.value)
 	})
-	for _, one := range n.events {
+	for _, one := range n.messages {
 		if one.agent == nil || !one.agent.gone {
-			c.event(one)
+			one.write(c)
 		}
 	}
-	n.events, n.encoded = nil, c.data
+	n.messages, n.events, n.encoded = nil, 0, c.data
 	whole := make([]byte, 0, len(c.list.data)+len(c.data))
 	return append(append(whole, c.list.data...), c.data...)
-}
-
-func (c *changes) event(one event) {
-	defer c.end(c.begin(changesEvents))
-	if one.agent != nil {
-		c.uint(eventAgent, one.agent.id)
-	} else if one.group != nil {
-		c.name(eventGroup, *one.group)
-	}
-	c.name(eventName, one.name)
-	if one.data != null {
-		c.cell(eventData, one.data)
-	}
 }

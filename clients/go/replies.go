@@ -48,12 +48,6 @@ type AgentSummary struct {
 	Awaiting []Command
 }
 
-// An order is a command, or with no action a cancellation.
-type order struct {
-	Command
-	cancels bool
-}
-
 type reply struct {
 	op   int
 	ref  int64
@@ -62,7 +56,8 @@ type reply struct {
 	tick, epoch, durable uint64
 	time                 float64
 	version              string
-	orders               []order
+	hasBulkForms         bool
+	runs                 []run
 	notices              []Notice
 	errorsLeftOut        uint64
 
@@ -107,6 +102,8 @@ func (p *reply) readField(r *reader) {
 		p.time = r.double()
 	case [2]int{replyOpened, openedEpoch}:
 		p.epoch = r.number
+	case [2]int{replyOpened, openedBulkForms}:
+		p.hasBulkForms = r.number != 0
 	case [2]int{replyAgents, agentsAgents}:
 		p.agents = append(p.agents, readSummary(r.message()))
 	case [2]int{replyExported, exportedBrains}:
@@ -120,15 +117,8 @@ func (p *reply) readField(r *reader) {
 	}
 }
 
-// commandColumns is the lists of a Commands message.
-type commandColumns struct {
-	names                              []string
-	agents, actions, ids, counts, keys []uint64
-	values                             []any
-}
-
 func (p *reply) readCommands(r reader) {
-	var c commandColumns
+	c := commandLists{reader: r}
 	for r.next() {
 		switch r.field {
 		case commandsTick:
@@ -153,56 +143,15 @@ func (p *reply) readCommands(r reader) {
 			c.keys = r.appendNumbers(c.keys)
 		case commandsArgumentValues:
 			c.values = append(c.values, readValue(r.message(), deepestReceived))
+		case commandsTables:
+			c.tables = append(c.tables, r.message())
+		case commandsRuns:
+			c.runs = r.appendNumbers(c.runs)
 		case commandsErrors:
 			p.notices = append(p.notices, readTickError(r.message()))
 		}
 	}
-	if c.fit() {
-		p.orders = c.appendOrders(p.orders)
-	} else {
-		r.fail()
-	}
-}
-
-func (c *commandColumns) fit() bool {
-	for _, list := range [][]uint64{c.actions, c.keys} {
-		for _, name := range list {
-			if name >= uint64(len(c.names)) {
-				return false
-			}
-		}
-	}
-	unclaimed := uint64(len(c.keys))
-	for _, count := range c.counts {
-		if count > unclaimed {
-			return false
-		}
-		unclaimed -= count
-	}
-	size := len(c.agents)
-	return len(c.actions) == size && len(c.keys) == len(c.values) &&
-		(len(c.ids) == 0 || len(c.ids) == size) && (len(c.counts) == 0 || len(c.counts) == size)
-}
-
-func (c *commandColumns) appendOrders(orders []order) []order {
-	if orders == nil {
-		orders = make([]order, 0, len(c.agents))
-	}
-	argument := 0
-	for at, agent := range c.agents {
-		one := order{Command{Agent: agent, Action: c.names[c.actions[at]]}, c.actions[at] == 0}
-		if len(c.ids) > 0 {
-			one.ID = c.ids[at]
-		}
-		if len(c.counts) > 0 && c.counts[at] > 0 {
-			one.Args = make(Vars, c.counts[at])
-			for end := argument + int(c.counts[at]); argument < end; argument++ {
-				one.Args[c.names[c.keys[argument]]] = c.values[argument]
-			}
-		}
-		orders = append(orders, one)
-	}
-	return orders
+	p.runs = c.appendTables(c.appendListed(p.runs))
 }
 
 func readTickError(r reader) (notice Notice) {

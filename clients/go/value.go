@@ -17,8 +17,10 @@ import (
 type Vars map[string]any
 
 // Float gives any number.
-func (v Vars) Float(key string) float64 {
-	switch n := v[key].(type) {
+func (v Vars) Float(key string) float64 { return toFloat(v[key]) }
+
+func toFloat(value any) float64 {
+	switch n := value.(type) {
 	case int64:
 		return float64(n)
 	case uint64:
@@ -36,11 +38,13 @@ func (v Vars) Int(key string) int64 {
 }
 
 // ID gives an agent's or entity's id.
-func (v Vars) ID(key string) uint64 {
-	if n, ok := v[key].(int64); ok && n >= 0 {
+func (v Vars) ID(key string) uint64 { return toID(v[key]) }
+
+func toID(value any) uint64 {
+	if n, ok := value.(int64); ok && n >= 0 {
 		return uint64(n)
 	}
-	n, _ := v[key].(uint64)
+	n, _ := value.(uint64)
 	return n
 }
 

@@ -120,13 +120,13 @@ func (r *reader) next() bool {
 	case wireVarint:
 		r.number = r.varint()
 	case wireFixed64:
-		if data := r.take(8); data != nil {
-			r.number = binary.LittleEndian.Uint64(data)
+		if r.content = r.take(8); r.content != nil {
+			r.number = binary.LittleEndian.Uint64(r.content)
 		}
 	case wireBytes:
 		r.content = r.take(r.varint())
 	case wireFixed32:
-		r.take(4)
+		r.content = r.take(4)
 	default:
 		r.fail()
 	}
@@ -142,8 +142,11 @@ func (r *reader) appendNumbers(numbers []uint64) []uint64 {
 	if r.wireType != wireBytes {
 		return append(numbers, r.number)
 	}
-	for packed := r.message(); len(packed.rest) > 0; {
-		numbers = append(numbers, packed.varint())
+	if numbers == nil && len(r.content) > 0 {
+		numbers = make([]uint64, 0, len(r.content))
+	}
+	for list := r.message(); len(list.rest) > 0; {
+		numbers = append(numbers, list.varint())
 	}
 	return numbers
 }

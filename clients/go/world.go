@@ -16,6 +16,12 @@ const latestTime = 9e9
 // Scripts can make up any number of actions.
 const mostWarnings = 100
 
+// handler has one of its fields at most.
+type handler struct {
+	one  func(Command)
+	many func(Batch)
+}
+
 // A World is one world on a server. Only one goroutine at a time may use it.
 type World struct {
 	// Handlers run inside Poll, Wait and Step. They may make changes, but not call those three.
@@ -23,7 +29,7 @@ type World struct {
 	OnCancel  func(Cancel)
 	OnNotice  func(Notice) // By default, all but "connected" go to the standard logger.
 
-	handlers  map[string]func(Command)
+	handlers  map[string]handler
 	unhandled map[string]bool // The actions that have been warned of.
 	notes     notes
 	session   session
@@ -40,9 +46,9 @@ func Open(name string, options Options) (*World, error) {
 	}
 	w := &World{
 		OnNotice:  logNotice,
-		handlers:  map[string]func(Command){},
+		handlers:  map[string]handler{},
 		unhandled: map[string]bool{},
-		notes:     notes{agents: newTable(), entities: newTable()},
+		notes:     newNotes(),
 		session:   session{world: name, options: options, hasNews: make(chan struct{}, 1), pause: firstPause},
 		despawned: map[uint64]int64{},
 	}
@@ -57,7 +63,10 @@ func logNotice(notice Notice) {
 }
 
 // On sets the handler of an action.
-func (w *World) On(action string, handler func(Command)) { w.handlers[action] = handler }
+func (w *World) On(action string, one func(Command)) { w.handlers[action] = handler{one: one} }
+
+// OnMany sets a handler that takes the action's commands in batches, with no allocation for each.
+func (w *World) OnMany(action string, many func(Batch)) { w.handlers[action] = handler{many: many} }
 
 // Err is nil while the world can go on. Then it is ErrClosed, or the *Notice of its failure.
 func (w *World) Err() error { return w.session.ended }
@@ -76,7 +85,7 @@ func (w *World) Tick(time float64) (bool, error) {
 		return false, nil
 	}
 	w.ticksSent++
-	w.session.tick(time, w.notes.take())
+	w.session.tick(time, w.notes.take(), w.notes.hasUsedBulk())
 	return true, nil
 }
 
@@ -181,8 +190,8 @@ func (w *World) poll() (due time.Time) {
 			} else {
 				w.notice(*one.notice)
 			}
-		case len(ticked.orders) > 0:
-			w.obey(shift(&ticked.orders))
+		case len(ticked.runs) > 0:
+			w.obeyNext(&ticked.runs)
 		case len(ticked.notices) > 0:
 			w.notice(shift(&ticked.notices))
 		default:
@@ -193,20 +202,38 @@ func (w *World) poll() (due time.Time) {
 	return due
 }
 
-func (w *World) obey(one order) {
-	switch handler := w.handlers[one.Action]; {
-	case w.despawned[one.Agent] > w.ticksHandled:
-	case one.cancels:
+func (w *World) isGone(agent uint64) bool { return w.despawned[agent] > w.ticksHandled }
+
+// obeyNext takes one command, or one batch, from the first run.
+func (w *World) obeyNext(runs *[]run) {
+	rest := &(*runs)[0]
+	t, row := rest.table, rest.from
+	handler, end := w.handlers[t.action], row+1
+	isBatch := handler.many != nil && !t.cancels && !w.isGone(t.agents[row])
+	if isBatch && len(w.despawned) == 0 {
+		end = rest.to
+	}
+	for isBatch && end < rest.to && !w.isGone(t.agents[end]) {
+		end++
+	}
+	if rest.from = end; end == rest.to {
+		shift(runs)
+	}
+	switch {
+	case isBatch:
+		handler.many(run{t, row, end}.batch())
+	case w.isGone(t.agents[row]):
+	case t.cancels:
 		if w.OnCancel != nil {
-			w.OnCancel(Cancel{one.Agent, one.ID})
+			w.OnCancel(Cancel{t.agents[row], t.id(row)})
 		}
-	case handler != nil:
-		handler(one.Command)
+	case handler.one != nil:
+		handler.one(t.command(row))
 	case w.OnCommand != nil:
-		w.OnCommand(one.Command)
-	case one.ID != 0 && len(w.unhandled) < mostWarnings && !w.unhandled[one.Action]:
-		w.unhandled[one.Action] = true
-		w.notice(Notice{"unhandled_command", "nothing handles the awaited command " + one.Action, one.Agent, true})
+		w.OnCommand(t.command(row))
+	case t.id(row) != 0 && len(w.unhandled) < mostWarnings && !w.unhandled[t.action]:
+		w.unhandled[t.action] = true
+		w.notice(Notice{"unhandled_command", "nothing handles the awaited command " + t.action, t.agents[row], true})
 	}
 }
 

@@ -1,6 +1,7 @@
 -- The Lua client of brainyard, for Lua 5.1 to 5.5 and LuaJIT.
 local Notes = require("brainyard.notes")
 local World = require("brainyard.world")
+local column = require("brainyard.column")
 local encode = require("brainyard.encode")
 local integers = require("brainyard.integers")
 
@@ -40,6 +41,8 @@ local TLS_TYPES = { ca_file = "string", server_name = "string", cert_file = "str
 local brainyard = {
   ---Stands for null where nil cannot: inside a list, or among a spawn's vars.
   null = encode.null,
+  ---Makes the columns of the bulk calls.
+  column = column,
 }
 
 ---@param given? string|string[]

@@ -4,7 +4,8 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from brainyard import AgentSummary, Answer, Command, Notice, World, WorldError
+from brainyard import AgentSummary, Answer, Batch, Column, Command, Notice, World, WorldError
+from hunt import hunt
 from notation import read_value, write_value
 
 Words = Iterator[str]
@@ -25,6 +26,27 @@ def show_listed(agents: list[AgentSummary]) -> str:
 
 def optional(word: str) -> str | None:
     return None if word == "-" else word
+
+
+def read_column(kind: str, words: Words) -> Column:
+    if kind == "unset":
+        unset = read_value(words)
+        return read_column(next(words), words).unset(unset)
+    if kind == "texts":
+        return Column.texts(read_value(words), read_value(words))
+    make: Callable[..., Column] = getattr(Column, kind.replace("floats", "numbers"))
+    return make(int(next(words)), read_value(words)) if "point" in kind else make(read_value(words))
+
+
+def read_columns(words: Words) -> dict[str, Column]:
+    return {key: read_column(next(words), words) for key in words}
+
+
+def print_batch(batch: Batch, asked: list[tuple[str, str]]) -> None:
+    lists: list[Any] = [batch.agents, batch.command_ids or ()]
+    for kind, key in asked:
+        lists.append(batch.points(key, int(kind[-1])) if "points" in kind else getattr(batch, kind)(key))
+    print("batch", batch.action, write_value([[*items] for items in lists]))
 
 
 class Driver:
@@ -49,26 +71,6 @@ class Driver:
         def vanish(command: Command) -> None:
             print_command(command, "handled")
             world.despawn(command.agent)
-
-    def bench(self, agents: int, first: int, last: int) -> str:
-        world, count, total = self.world, 0, 0
-
-        @world.on("strike")
-        def strike(command: Command) -> None:
-            nonlocal count, total
-            count += 1
-            total += command.agent + command.args["hp"] + command.args["target"]
-
-        for t in range(first, last + 1):
-            for a in range(1, agents + 1):
-                if t == 1:
-                    world.spawn(a, "bench")
-                world.set(a, "dist", (7 * a + 13 * t) % 400 / 8)
-                world.set(a, "hp", (a + t) // 10 % 100)
-                world.set(a, "visible", (a + t) // 20 % 2 == 0)
-                world.set(a, "target", 1000 + a % 50)
-            world.step(t)
-        return f"{count} {total}"
 
     def obey(self, verb: str, words: Words) -> str | None:
         if verb == "open":
@@ -114,8 +116,18 @@ class Driver:
                 self.asked.append((world.destroy(), lambda _: "destroyed"))
             case "failure":
                 return world.failure.code if world.failure else "-"
-            case "bench":
-                return self.bench(*map(int, words))
+            case "set_many" | "set_entities":
+                getattr(world, verb)(read_value(words), read_columns(words))
+            case "emit_many":
+                return write_value(world.emit_many(next(words), read_value(words), read_columns(words)))
+            case "result_many":
+                agents, ids, successes = read_value(words), read_value(words), read_value(words)
+                world.result_many(agents, ids, successes, [read_column(kind, words) for kind in words])
+            case "on_many":
+                action, asked = next(words), [*zip(words, words)]
+                world.on_many(action)(lambda batch: print_batch(batch, asked))
+            case "hunt":
+                return hunt(world, *map(int, words))
             case _:
                 sys.exit(f"unknown request {verb}")
         return None

@@ -55,7 +55,7 @@ namespace Brainyard
         }
 
         // The `tick` field of a Request.
-        public void Write(Writer to, ulong number)
+        public void Write(Writer to, ulong number, bool wantsTables)
         {
             Tick tick = ticks[IndexOf(number)];
             int start = to.Begin(RequestField.Tick);
@@ -63,6 +63,7 @@ namespace Brainyard
             to.Double(TickField.Time, tick.Time);
             to.Number(TickField.Ack, Math.Min(Answered, number - 1));
             if (tick.Version != null) to.Text(TickField.Version, tick.Version);
+            if (wantsTables) to.Bool(TickField.Tables, true);
             to.Head(TickField.Changes, tick.Size);
             CopyOut(tick.Start, tick.Size, to);
             to.End(start);

@@ -8,11 +8,12 @@ namespace Brainyard
     {
         const int TicksBetweenSweeps = 256;
 
-        // A spawn, result or event, already encoded.
+        // A spawn, result or event, already encoded in `fields`; or a block of results or events.
         struct Item
         {
             public int Field, Size;
             public ulong? Agent;
+            public Block Block;
         }
 
         public struct Control
@@ -31,7 +32,7 @@ namespace Brainyard
         readonly HashSet<ulong> newcomers = new HashSet<ulong>(); // Spawned in these notes, and not known before.
         readonly Dictionary<ulong, Control> controls = new Dictionary<ulong, Control>();
         readonly List<Item> items = new List<Item>();
-        readonly Writer fields = new Writer(), changes = new Writer();
+        readonly Writer fields = new Writer(), body = new Writer(), changes = new Writer();
         readonly Dictionary<ulong, int> voidBefore =
             new Dictionary<ulong, int>(); // Its items before this index are void.
         int events, ticksSinceSweep;
@@ -40,6 +41,8 @@ namespace Brainyard
         {
             this.maxEvents = maxEvents;
         }
+
+        public bool HasUsedBulk => Agents.Blocks.WasUsed || Entities.Blocks.WasUsed;
 
         public void Spawn(
             ulong agent, int source, string text, IEnumerable<KeyValuePair<string, Value>> vars, string group,
@@ -72,6 +75,7 @@ namespace Brainyard
         public bool Despawn(ulong agent)
         {
             Agents.Erase(agent);
+            Agents.Blocks.Remove(agent);
             controls.Remove(agent);
             if (items.Count > 0) voidBefore[agent] = items.Count;
             if (voidBefore.Count > items.Count / 8) DropVoidItems();
@@ -101,6 +105,7 @@ namespace Brainyard
         public void Forget(ulong id)
         {
             Entities.Erase(id);
+            Entities.Blocks.Remove(id);
             forgotten.Add(id);
         }
 
@@ -131,19 +136,42 @@ namespace Brainyard
             return true;
         }
 
+        public void ResultMany(ulong[] agents, ulong[] ids, bool[] successes, Column[] values, int? count)
+        {
+            Block block = Agents.Blocks.Start(ChangesField.ResultBlocks, agents, count);
+            block.Add("ids", new Column(ColumnField.UnsignedIntegers, ids));
+            block.Add("successes", Column.Bools(successes));
+            for (int at = 0; at < values.Length; ++at) block.Add("value " + (at + 1), values[at]);
+            if (Agents.Blocks.Add(block)) items.Add(new Item { Block = block });
+        }
+
+        public bool EmitMany(string name, ulong[] agents, Columns columns, int? count)
+        {
+            Writer.Check(name, "an event's name");
+            Block block = Agents.Blocks.Start(ChangesField.EventBlocks, agents, count, columns);
+            if (block.Rows > maxEvents - events) DropVoidItems();
+            if (block.Rows > maxEvents - events) return false;
+            events += block.Rows;
+            block.Name = name;
+            if (Agents.Blocks.Add(block)) items.Add(new Item { Block = block });
+            return true;
+        }
+
         // A Changes message, which lasts until the next call. The notes are then empty.
         public Writer Take()
         {
             DropVoidItems();
+            body.Length = 0;
             TakeIds(despawned, ChangesField.Despawn);
             TakeIds(forgotten, ChangesField.Forget);
             foreach (var pair in controls) WriteControl(pair.Key, pair.Value);
-            Shared.WriteVars(fields, ChangesField.Shared, names);
-            Entities.WriteBlocks(fields, ChangesField.Entities, names);
-            Agents.WriteBlocks(fields, ChangesField.Columns, names);
+            Shared.WriteVars(body, ChangesField.Shared, names);
+            Entities.WriteBlocks(body, ChangesField.Entities, names);
+            Agents.WriteBlocks(body, ChangesField.Columns, names);
+            WriteItems();
             changes.Length = 0;
             changes.Append(names.Fields);
-            changes.Append(fields);
+            changes.Append(body);
 
             names.Clear();
             items.Clear();
@@ -193,26 +221,40 @@ namespace Brainyard
             voidBefore.Clear();
         }
 
+        void WriteItems()
+        {
+            int written = 0, end = 0;
+            foreach (Item item in items)
+            {
+                end += item.Size;
+                if (item.Block == null) continue;
+                body.Append(fields.Bytes, written, end - written);
+                written = end;
+                item.Block.Write(body, names);
+            }
+            body.Append(fields.Bytes, written, end - written);
+        }
+
         void TakeIds(HashSet<ulong> ids, int field)
         {
             if (ids.Count == 0) return;
-            int start = fields.Begin(field);
-            foreach (ulong id in ids) fields.Varint(id);
-            fields.End(start);
+            int start = body.Begin(field);
+            foreach (ulong id in ids) body.Varint(id);
+            body.End(start);
             ids.Clear();
         }
 
         void WriteControl(ulong agent, Control change)
         {
-            int start = fields.Begin(ChangesField.Control);
-            fields.Number(ControlField.Agent, agent);
-            if (change.Enabled.HasValue) fields.Bool(ControlField.Enabled, change.Enabled.Value);
-            if (change.Tree != null) fields.Number(ControlField.Tree, names.IndexOf(change.Tree));
-            if (change.Reset) fields.Bool(ControlField.Reset, true);
-            if (change.Group != null) fields.Number(ControlField.Group, names.IndexOf(change.Group));
-            if (change.Paused.HasValue) fields.Bool(ControlField.Paused, change.Paused.Value);
-            if (change.Every.HasValue) fields.Number(ControlField.Every, (ulong)change.Every.Value);
-            fields.End(start);
+            int start = body.Begin(ChangesField.Control);
+            body.Number(ControlField.Agent, agent);
+            if (change.Enabled.HasValue) body.Bool(ControlField.Enabled, change.Enabled.Value);
+            if (change.Tree != null) body.Number(ControlField.Tree, names.IndexOf(change.Tree));
+            if (change.Reset) body.Bool(ControlField.Reset, true);
+            if (change.Group != null) body.Number(ControlField.Group, names.IndexOf(change.Group));
+            if (change.Paused.HasValue) body.Bool(ControlField.Paused, change.Paused.Value);
+            if (change.Every.HasValue) body.Number(ControlField.Every, (ulong)change.Every.Value);
+            body.End(start);
         }
     }
 }

@@ -76,6 +76,13 @@ namespace Brainyard
                 for (var packed = Message(); packed.at < packed.end;) column.Add(packed.Varint());
         }
 
+        // For a packed list of fixed-width items.
+        public void AppendTo(Writer data)
+        {
+            var packed = Message();
+            data.Append(bytes, packed.at, packed.end - packed.at);
+        }
+
         public Value Value(TextCache cache = null, int depth = 0)
         {
             if (depth > DeepestValue) throw new InvalidDataException("a value in the reply is nested too deeply");

@@ -1,5 +1,4 @@
 using System.Collections.Generic;
-using System.IO;
 
 namespace Brainyard
 {
@@ -12,36 +11,29 @@ namespace Brainyard
         public int Op;
         public ulong Ref, Tick, Epoch, Durable, ErrorsLeftOut;
         public double Time;
+        public bool HasBulkForms;
         public string Version, Address;
         public Notice Refusal;
 
-        // The commands, as columns of one length, then their arguments. A cancellation's action is null.
-        public readonly List<ulong> Agents = new List<ulong>(), Ids = new List<ulong>(),
-                                    ArgumentCounts = new List<ulong>();
-        public readonly List<string> Actions = new List<string>(), ArgumentKeys = new List<string>();
-        public readonly List<Value> ArgumentValues = new List<Value>();
+        public readonly Commands Commands;
         public readonly List<Notice> Errors = new List<Notice>();
 
         public readonly List<string> Brains = new List<string>();
         public readonly List<ListedAgent> Listed = new List<ListedAgent>();
 
-        // Of the part being read.
-        readonly List<string> names = new List<string>();
-        readonly List<ulong> actionNames = new List<ulong>(), keyNames = new List<ulong>();
+        public Reply()
+        {
+            Commands = new Commands(cache);
+        }
 
         public void Clear()
         {
-            more = false;
+            more = HasBulkForms = false;
             Op = 0;
             Ref = Tick = Epoch = Durable = ErrorsLeftOut = 0;
             Time = 0;
             Version = Address = null;
-            Agents.Clear();
-            Ids.Clear();
-            ArgumentCounts.Clear();
-            Actions.Clear();
-            ArgumentKeys.Clear();
-            ArgumentValues.Clear();
+            Commands.Clear();
             Errors.Clear();
             Brains.Clear();
             Listed.Clear();
@@ -69,10 +61,7 @@ namespace Brainyard
 
         void ReadCommands(Reader body)
         {
-            names.Clear();
-            actionNames.Clear();
-            keyNames.Clear();
-            int firstCommand = Agents.Count;
+            Commands.AddPart(body);
             while (body.Next())
             {
                 switch (body.Field)
@@ -81,45 +70,9 @@ namespace Brainyard
                     case CommandsField.Version: Version = body.Text(cache); break;
                     case CommandsField.Durable: Durable = body.Number(); break;
                     case CommandsField.ErrorsLeftOut: ErrorsLeftOut = body.Number(); break;
-                    case CommandsField.Names: names.Add(body.Text(cache)); break;
-                    case CommandsField.Agents: body.AppendTo(Agents); break;
-                    case CommandsField.Actions: body.AppendTo(actionNames); break;
-                    case CommandsField.Ids: body.AppendTo(Ids); break;
-                    case CommandsField.ArgumentCounts: body.AppendTo(ArgumentCounts); break;
-                    case CommandsField.ArgumentKeys: body.AppendTo(keyNames); break;
-                    case CommandsField.ArgumentValues: ArgumentValues.Add(body.Value(cache)); break;
                     case CommandsField.Errors: Errors.Add(ReadError(body.Message())); break;
                 }
             }
-            foreach (ulong name in actionNames) Actions.Add(name == 0 ? null : Name(name));
-            foreach (ulong name in keyNames) ArgumentKeys.Add(Name(name));
-            FillOut(Ids, firstCommand);
-            FillOut(ArgumentCounts, firstCommand);
-            ulong unclaimed = (ulong)keyNames.Count;
-            for (int at = firstCommand; at < Agents.Count; ++at)
-            {
-                Require(ArgumentCounts[at] <= unclaimed);
-                unclaimed -= ArgumentCounts[at];
-            }
-            Require(unclaimed == 0 && Actions.Count == Agents.Count && ArgumentValues.Count == ArgumentKeys.Count);
-        }
-
-        // A column of zeros is left out.
-        void FillOut(List<ulong> column, int firstCommand)
-        {
-            Require(column.Count == firstCommand || column.Count == Agents.Count);
-            while (column.Count < Agents.Count) column.Add(0);
-        }
-
-        string Name(ulong index)
-        {
-            Require(index < (ulong)names.Count);
-            return names[(int)index];
-        }
-
-        static void Require(bool holds)
-        {
-            if (!holds) throw new InvalidDataException("the reply's columns do not fit together");
         }
 
         static Notice ReadError(Reader body)
@@ -142,6 +95,7 @@ namespace Brainyard
                 if (body.Field == OpenedField.Tick) Tick = body.Number();
                 if (body.Field == OpenedField.Time) Time = body.Double();
                 if (body.Field == OpenedField.Epoch) Epoch = body.Number();
+                if (body.Field == OpenedField.BulkForms) HasBulkForms = body.Number() != 0;
             }
         }
 

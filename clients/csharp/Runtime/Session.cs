@@ -29,6 +29,7 @@ namespace Brainyard
         readonly List<Request> requests = new List<Request>();
         ulong? epoch;
         bool closed;
+        bool hasBulkForms, needsBulkForms; // The server, and the game's ticks.
 
         // Finding a server.
         readonly Random jitter = new Random(Guid.NewGuid().GetHashCode());
@@ -81,8 +82,10 @@ namespace Brainyard
         // The request to delete the world, while it has no answer.
         public ulong DestroyRef { get; set; }
 
-        public void SendTick(double time, Writer changes)
+        public void SendTick(double time, Writer changes, bool hasUsedBulk)
         {
+            needsBulkForms = hasUsedBulk;
+            if (RefuseOldServer()) return;
             kept.Add(LastTime = time, changes);
             Flush();
         }
@@ -198,6 +201,14 @@ namespace Brainyard
             Notices.Enqueue(Failure = cause);
         }
 
+        // Tells whether it did.
+        bool RefuseOldServer()
+        {
+            bool isOld = needsBulkForms && !hasBulkForms;
+            if (isOld) Fail(new Notice("old_server", address + " is too old for the bulk calls; upgrade it"));
+            return isOld;
+        }
+
         int BeginFrame(string about)
         {
             output.MakeRoom(LengthBytes);
@@ -232,7 +243,7 @@ namespace Brainyard
                 }
                 else
                 {
-                    kept.Write(output, nextToWrite++);
+                    kept.Write(output, nextToWrite++, hasBulkForms);
                 }
                 SendFrame(frame);
             }
@@ -277,6 +288,8 @@ namespace Brainyard
 
         void AcceptOpened()
         {
+            hasBulkForms = reply.HasBulkForms;
+            if (RefuseOldServer()) return;
             if (reply.Tick < kept.BeforeFirst)
                 throw new InvalidDataException("the server opened the world before min_tick");
             if (!epoch.HasValue)

@@ -2,29 +2,6 @@ using System.Collections.Generic;
 
 namespace Brainyard
 {
-    // The `names` of one tick.
-    sealed class Names
-    {
-        readonly Dictionary<string, ulong> indexes = new Dictionary<string, ulong>();
-
-        public readonly Writer Fields = new Writer();
-
-        public ulong IndexOf(string name)
-        {
-            ulong index;
-            if (indexes.TryGetValue(name, out index)) return index;
-            Fields.Text(ChangesField.Names, name);
-            indexes.Add(name, index = (ulong)indexes.Count);
-            return index;
-        }
-
-        public void Clear()
-        {
-            indexes.Clear();
-            Fields.Length = 0;
-        }
-    }
-
     // The values that the game last gave to its agents, or to its entities, and which of them are unsent.
     sealed class Table
     {
@@ -62,6 +39,8 @@ namespace Brainyard
         Row recent;
         int erasedUnsent;
 
+        public Blocks Blocks { get; } = new Blocks();
+
         // `value` has been checked.
         public void Set(ulong id, string key, Value value, bool always)
         {
@@ -90,6 +69,25 @@ namespace Brainyard
             MarkUnsent(cell);
         }
 
+        // Forgets what Set gave these keys. So any such value that the tick has is newer, and goes after the blocks.
+        public void SetMany(int field, ulong[] ids, Columns given, int? count)
+        {
+            Block block = Blocks.Start(field, ids, count, given);
+            if (given == null || given.Count == 0) return;
+            foreach (var pair in given)
+            {
+                if (!columns.ContainsKey(pair.Key)) continue;
+                for (int at = 0; at < block.Rows; ++at)
+                {
+                    Row row;
+                    Cell cell = rows.TryGetValue(ids[at], out row) ? Find(row, pair.Key) : null;
+                    if (cell != null) Remove(cell);
+                }
+            }
+            DropErased();
+            Blocks.Add(block);
+        }
+
         // Gives the id a row, and has the next value of each key sent. True if it had no row.
         public bool Renew(ulong id)
         {
@@ -105,12 +103,7 @@ namespace Brainyard
             rows.Remove(id);
             recent = null;
             foreach (Cell cell in row.Cells) Release(cell);
-            // Agents that come and go during an outage must not pile up.
-            if (erasedUnsent <= rows.Count + 1024) return;
-            erasedUnsent = 0;
-            foreach (Column column in unsent) column.Unsent.RemoveAll(cell => cell.Row == null);
-            unsent.RemoveAll(column => column.Unsent.Count == 0);
-            nulls.RemoveAll(cell => cell.Row == null);
+            DropErased();
         }
 
         public void EraseIfAllSent(ulong id)
@@ -122,6 +115,7 @@ namespace Brainyard
         // A column's numbers and its other values go in separate blocks, so that one null does not unpack the rest.
         public void WriteBlocks(Writer to, int field, Names names)
         {
+            Blocks.Take(to, names);
             foreach (Column column in unsent)
             {
                 WriteBlock(to, field, names, column, true);
@@ -154,10 +148,7 @@ namespace Brainyard
                 cell.AmongNulls = isNull && cell.NulledLately;
                 cell.NulledLately = false;
                 if (cell.AmongNulls) nulls[kept++] = cell;
-                if (cell.AmongNulls || !isNull) continue;
-                cell.Row.Cells.Remove(cell);
-                cell.Row.ByKey?.Remove(cell.Key);
-                Release(cell);
+                if (!cell.AmongNulls && isNull) Remove(cell);
             }
             nulls.RemoveRange(kept, nulls.Count - kept);
         }
@@ -172,13 +163,18 @@ namespace Brainyard
         Cell CellOf(ulong id, string key)
         {
             Row row = RowOf(id);
+            return Find(row, key) ?? AddCell(row, key);
+        }
+
+        static Cell Find(Row row, string key)
+        {
             Cell found;
-            if (row.ByKey != null) return row.ByKey.TryGetValue(key, out found) ? found : AddCell(row, key);
+            if (row.ByKey != null) return row.ByKey.TryGetValue(key, out found) ? found : null;
             for (int at = 0; at < row.Cells.Count; ++at)
             {
                 if (row.Cells[at].Key == key) return row.Cells[at];
             }
-            return AddCell(row, key);
+            return null;
         }
 
         Cell AddCell(Row row, string key)
@@ -194,6 +190,23 @@ namespace Brainyard
             row.ByKey = new Dictionary<string, Cell>();
             foreach (Cell cell in row.Cells) row.ByKey.Add(cell.Key, cell);
             return added;
+        }
+
+        // Cells that come and go during an outage must not pile up.
+        void DropErased()
+        {
+            if (erasedUnsent <= rows.Count + 1024) return;
+            erasedUnsent = 0;
+            foreach (Column column in unsent) column.Unsent.RemoveAll(cell => cell.Row == null);
+            unsent.RemoveAll(column => column.Unsent.Count == 0);
+            nulls.RemoveAll(cell => cell.Row == null);
+        }
+
+        void Remove(Cell cell)
+        {
+            cell.Row.Cells.Remove(cell);
+            cell.Row.ByKey?.Remove(cell.Key);
+            Release(cell);
         }
 
         void Release(Cell cell)

@@ -7,7 +7,8 @@ namespace Brainyard
 {
     public sealed partial class World
     {
-        readonly Dictionary<string, Action<Command>> handlers = new Dictionary<string, Action<Command>>();
+        // Each is an Action<Command> or an Action<Batch>.
+        readonly Dictionary<string, Delegate> handlers = new Dictionary<string, Delegate>();
         // Each gets the reply, or else why there is none.
         readonly Dictionary<ulong, Action<Reply, Notice>> requests = new Dictionary<ulong, Action<Reply, Notice>>();
         // The actions that have been warned of. Scripts can make up any number.
@@ -23,8 +24,9 @@ namespace Brainyard
 
         // How far the handlers have got with a tick's commands. It outlasts a poll if one of them throws.
         readonly Arguments arguments = new Arguments();
+        readonly Batch batch = new Batch();
         Reply current;
-        int nextCommand, nextArgument;
+        int nextRun;
 
         /// <summary>Gets the commands that have no handler of their own.</summary>
         public event Action<Command> Commanded;
@@ -41,6 +43,9 @@ namespace Brainyard
 
         /// <summary>Sets the handler of one action's commands. Null removes it.</summary>
         public void On(string action, Action<Command> handler) => handlers[action] = handler;
+
+        /// <summary>Sets a handler that takes the action's commands in batches, with no allocation.</summary>
+        public void OnMany(string action, Action<Batch> handler) => handlers[action] = handler;
 
         /// <summary>
         /// Runs the handlers for what has arrived. They may not call this, <see cref="Wait"/> or <see cref="Step"/>.
@@ -105,36 +110,59 @@ namespace Brainyard
         void DeliverCommands()
         {
             Reply reply = current;
-            while (nextCommand < reply.Agents.Count && !closed)
-            {
-                int at = nextCommand++, first = nextArgument;
-                nextArgument += (int)reply.ArgumentCounts[at];
-                ulong agent = reply.Agents[at];
-                if (gone.Count > 0 && gone.ContainsKey(agent)) continue;
-                string action = reply.Actions[at];
-                if (action == null)
-                {
-                    Cancelled?.Invoke(new Cancellation { Agent = agent, Id = reply.Ids[at] });
-                    continue;
-                }
-                arguments.Clear();
-                for (int index = first; index < nextArgument; ++index)
-                    arguments.Add(reply.ArgumentKeys[index], reply.ArgumentValues[index]);
-                Action<Command> own;
-                handlers.TryGetValue(action, out own);
-                Action<Command> handler = own ?? Commanded;
-                if (handler != null)
-                    handler(new Command { Agent = agent, Action = action, Args = arguments, Id = reply.Ids[at] });
-                else if (reply.Ids[at] != 0 && unhandled.Count < MostWarnings && unhandled.Add(action))
-                    session.Notices.Enqueue(
-                        new Notice("unhandled_command", "nothing handles the awaited command " + action, agent));
-            }
+            while (nextRun < reply.Commands.Runs.Count && !closed) DeliverNext(reply.Commands.Runs[nextRun]);
             current = null;
-            nextCommand = nextArgument = 0;
+            nextRun = 0;
             ++delivered;
             ForgetTheGone();
             if (!closed) QueueErrors(reply);
             DeliverNotices();
+        }
+
+        bool IsGone(CommandTable table, int row) => gone.Count > 0 && gone.ContainsKey(table.Agent(row));
+
+        // Takes one command, or one batch, from the run.
+        void DeliverNext(Run run)
+        {
+            CommandTable table = run.Table;
+            int row = run.From++;
+            bool isGone = IsGone(table, row);
+            Delegate handler = null;
+            if (table.Action != null && !isGone) handlers.TryGetValue(table.Action, out handler);
+            var many = handler as Action<Batch>;
+            if (many != null && gone.Count == 0) run.From = run.To;
+            while (many != null && run.From < run.To && !IsGone(table, run.From)) ++run.From;
+            if (run.From == run.To) ++nextRun;
+            if (many != null)
+            {
+                batch.Start(table, row, run.From);
+                many(batch);
+            }
+            else if (!isGone)
+            {
+                DeliverOne(table, row, (Action<Command>)handler ?? Commanded);
+            }
+        }
+
+        void DeliverOne(CommandTable table, int row, Action<Command> handler)
+        {
+            ulong agent = table.Agent(row), id = table.Id(row);
+            if (table.Action == null)
+            {
+                Cancelled?.Invoke(new Cancellation { Agent = agent, Id = id });
+            }
+            else if (handler != null)
+            {
+                arguments.Clear();
+                for (int at = 0; at < table.Arguments.Count; ++at)
+                    arguments.Add(table.Arguments[at].Key, table.Arguments[at].At(row));
+                handler(new Command { Agent = agent, Action = table.Action, Args = arguments, Id = id });
+            }
+            else if (id != 0 && unhandled.Count < MostWarnings && unhandled.Add(table.Action))
+            {
+                session.Notices.Enqueue(
+                    new Notice("unhandled_command", "nothing handles the awaited command " + table.Action, agent));
+            }
         }
 
         void ForgetTheGone()

@@ -118,6 +118,27 @@ namespace Brainyard
         }
 
         /// <summary>
+        /// As <see cref="Overwrite"/> for each agent and column, at a fraction of the cost. The agents may be in any
+        /// order. All arrays must have the same number of rows, unless a <paramref name="count"/> says how many of
+        /// them are in use.
+        /// </summary>
+        public void SetMany(ulong[] agents, Columns columns, int? count = null) =>
+            notes.Agents.SetMany(ChangesField.Columns, agents, columns, count);
+
+        /// <summary>As <see cref="SetMany"/>, for entities.</summary>
+        public void SetEntities(ulong[] ids, Columns columns, int? count = null) =>
+            notes.Entities.SetMany(ChangesField.Entities, ids, columns, count);
+
+        /// <summary>As <see cref="Result"/> for each row. The columns hold its first value, second and so on.</summary>
+        public void ResultMany(
+            ulong[] agents, ulong[] ids, bool[] successes, Column[] values = null, int? count = null) =>
+            notes.ResultMany(agents, ids, successes, values ?? Array.Empty<Column>(), count);
+
+        /// <summary>Sends each agent an event whose data is a map of its row. False if they pass MaxEvents.</summary>
+        public bool EmitMany(string name, ulong[] agents, Columns columns = null, int? count = null) =>
+            notes.EmitMany(name, agents, columns, count);
+
+        /// <summary>
         /// Sends the changes as a tick at this game time, in seconds. False, and they stay, if it cannot go now.
         /// </summary>
         public bool Tick(double time)
@@ -128,7 +149,7 @@ namespace Brainyard
                 throw new ArgumentOutOfRangeException(nameof(time), "is before the world's, " + (Value)Time);
             if (!Connected || session.DestroyRef != 0 || InFlight >= maxInFlight) return false;
             ++sent;
-            session.SendTick(time, notes.Take());
+            session.SendTick(time, notes.Take(), notes.HasUsedBulk);
             return true;
         }
 

@@ -39,7 +39,8 @@ namespace Brainyard
             if (Bytes.Length - Length < count) Array.Resize(ref Bytes, Math.Max(2 * Bytes.Length, Length + count));
         }
 
-        public void Append(byte[] bytes, int start, int count)
+        // Takes an array of any primitive type, and counts in bytes.
+        public void Append(Array bytes, int start, int count)
         {
             MakeRoom(count);
             Buffer.BlockCopy(bytes, start, Bytes, Length, count);
@@ -55,10 +56,25 @@ namespace Brainyard
             Bytes[Length++] = (byte)number;
         }
 
-        public void Fixed64(double number)
+        public static int SizeOfVarint(ulong number)
+        {
+            int size = 1;
+            while ((number >>= 7) > 0) ++size;
+            return size;
+        }
+
+        public void PaddedVarint(ulong number, int size)
+        {
+            MakeRoom(size);
+            for (; size > 1; --size, number >>= 7) Bytes[Length++] = (byte)(number & 0x7F | 0x80);
+            Bytes[Length++] = (byte)number;
+        }
+
+        public void Fixed64(double number) => FixedId(unchecked((ulong)BitConverter.DoubleToInt64Bits(number)));
+
+        public void FixedId(ulong bits)
         {
             MakeRoom(8);
-            long bits = BitConverter.DoubleToInt64Bits(number);
             for (int shift = 0; shift < 64; shift += 8) Bytes[Length++] = (byte)(bits >> shift & 0xFF);
         }
 
@@ -83,6 +99,12 @@ namespace Brainyard
             Varint((ulong)size);
         }
 
+        public void Field(int field, Writer content)
+        {
+            Head(field, content.Length);
+            Append(content);
+        }
+
         public void Text(int field, string text)
         {
             int size = Encoding.UTF8.GetByteCount(text);
@@ -100,8 +122,7 @@ namespace Brainyard
 
         public void End(int start)
         {
-            int size = Length - start, extra = 0;
-            for (int rest = size >> 7; rest > 0; rest >>= 7) ++extra;
+            int size = Length - start, extra = SizeOfVarint((ulong)size) - 1;
             MakeRoom(extra + 10);
             if (extra > 0) Buffer.BlockCopy(Bytes, start, Bytes, start + extra, size);
             Length = start - 1;

@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 using System.Globalization;
 using System.IO;
 using System.Linq;
@@ -12,7 +13,6 @@ static class Driver
 {
     static readonly TextWriter Output = new StreamWriter(Console.OpenStandardOutput(), new UTF8Encoding(false));
     static World world;
-    static ulong strikes, sum;
 
     static void Main()
     {
@@ -72,7 +72,14 @@ static class Driver
             case "destroy": Print(world.DestroyAsync(), () => "destroyed"); break;
             case "failure": return " " + (world.Failure?.Code ?? "-");
             case "close": world.Dispose(); break;
-            case "bench": return Bench(words.Id(), words.Id(), words.Id());
+            case "set_many": world.SetMany(words.Ids(), words.Columns()); break;
+            case "set_entities": world.SetEntities(words.Ids(), words.Columns()); break;
+            case "emit_many": return " " + Words.Of(world.EmitMany(words.Word(), words.Ids(), words.Columns()));
+            case "result_many":
+                world.ResultMany(words.Ids(), words.Ids(), words.Flags(), words.UntilEnd(words.Column));
+                break;
+            case "on_many": OnMany(words.Word(), words.UntilEnd(() => new[] { words.Word(), words.Word() })); break;
+            case "hunt": return " " + new Hunt((int)words.Id()).Play(world, (int)words.Id());
             default: throw new ArgumentException("there is no such request");
         }
         return "";
@@ -111,11 +118,6 @@ static class Driver
             Print("handled", command);
             world.Despawn(command.Agent);
         });
-        world.On("strike", command =>
-        {
-            ++strikes;
-            sum += command.Agent + command.Args["hp"].AsId() + command.Args["target"].AsId();
-        });
         world.Cancelled += cancel => Output.WriteLine($"cancel {cancel.Agent} {cancel.Id}");
         world.Noticed += notice => Output.WriteLine(
             $"notice {notice.Code} {notice.Agent?.ToString() ?? "-"} {notice.Message.Replace('\n', ' ')}");
@@ -151,21 +153,25 @@ static class Driver
         return group != null ? world.EmitToGroup(group, name, data) : world.Emit(name, data);
     }
 
-    static string Bench(ulong agents, ulong first, ulong last)
+    static void OnMany(string action, string[][] asked) => world.OnMany(action, batch =>
     {
-        strikes = sum = 0;
-        for (ulong agent = 1; first == 1 && agent <= agents; ++agent) world.Spawn(agent, "bench");
-        for (long tick = (long)first; tick <= (long)last; ++tick)
+        var agentsAndIds = new[] { batch.Agents, batch.CommandIds ?? new ulong[0] }.Select(
+            ids => Value.List(ids.Take(batch.Count).Select(id => (Value)id)));
+        var lists = agentsAndIds.Concat(asked.Select(one => Value.List(Read(batch, one[0], one[1]))));
+        Output.WriteLine($"batch {batch.Action} {Words.Of(Value.List(lists))}");
+    });
+
+    static IEnumerable<Value> Read(Batch batch, string kind, string key)
+    {
+        int count = batch.Count, width = kind.Last() - '0';
+        switch (kind)
         {
-            for (long agent = 1; agent <= (long)agents; ++agent)
-            {
-                world.Set((ulong)agent, "dist", (7 * agent + 13 * tick) % 400 / 8.0);
-                world.Set((ulong)agent, "hp", (agent + tick) / 10 % 100);
-                world.Set((ulong)agent, "visible", (agent + tick) / 20 % 2 == 0);
-                world.Set((ulong)agent, "target", 1000 + agent % 50);
-            }
-            world.Step(tick);
+            case "numbers": return batch.Numbers(key).Take(count).Select(item => (Value)item);
+            case "ids": return batch.Ids(key).Take(count).Select(item => (Value)item);
+            case "bools": return batch.Bools(key).Take(count).Select(item => (Value)item);
+            case "texts": return batch.Texts(key).Take(count).Select(item => (Value)item);
+            case "values": return batch.Values(key).Take(count);
+            default: return batch.Points(key, width).Take(width * count).Select(item => (Value)item);
         }
-        return $" {strikes} {sum}";
     }
 }

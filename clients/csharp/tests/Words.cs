@@ -47,6 +47,42 @@ sealed class Words
         }
     }
 
+    public T[] List<T>(Func<Value, T> read) => Value().Items.Select(read).ToArray();
+    public ulong[] Ids() => List(item => item.AsId());
+    public bool[] Flags() => List(item => item.AsBool());
+
+    public T[] UntilEnd<T>(Func<T> read)
+    {
+        var items = new List<T>();
+        while (rest.Count > 0) items.Add(read());
+        return items.ToArray();
+    }
+
+    public Column Column()
+    {
+        switch (Word())
+        {
+            case "numbers": return Brainyard.Column.Numbers(List(item => item.AsDouble()));
+            case "floats": return Brainyard.Column.Numbers(List(item => item.AsFloat()));
+            case "points": return Brainyard.Column.Points((int)Id(), List(item => item.AsFloat()));
+            case "point_maps": return Brainyard.Column.PointMaps((int)Id(), List(item => item.AsDouble()));
+            case "ids": return Brainyard.Column.Ids(Ids());
+            case "bools": return Brainyard.Column.Bools(Flags());
+            case "texts":
+                return Brainyard.Column.Texts(List(item => item.AsText()), List(item => (int)item.AsInteger()));
+            default:
+                bool[] unset = Flags();
+                return Column().Unset(unset);
+        }
+    }
+
+    public Columns Columns()
+    {
+        var columns = new Columns();
+        while (rest.Count > 0) columns.Add(Word(), Column());
+        return columns;
+    }
+
     public static string Of(Value value)
     {
         switch (value.Kind)

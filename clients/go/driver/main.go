@@ -83,8 +83,26 @@ func obey(verb string, w *words) (answer string, err error) {
 		answer = world.Err().(*brainyard.Notice).Code
 	case "close":
 		err = world.Close()
-	case "bench":
-		return bench(int64(w.id()), int64(w.id()), int64(w.id()))
+	case "set_many":
+		err = world.SetMany(w.ids(), w.columns())
+	case "set_entities":
+		err = world.SetEntities(w.ids(), w.columns())
+	case "emit_many":
+		if err = world.EmitMany(w.next(), w.ids(), w.columns()); errors.Is(err, brainyard.ErrTooManyEvents) {
+			return "f", nil
+		}
+		answer = "t"
+	case "result_many":
+		agents, ids, successes, values := w.ids(), w.ids(), listOf[bool](w), []brainyard.Column{}
+		for len(*w) > 0 {
+			values = append(values, w.column())
+		}
+		err = world.ResultMany(agents, ids, successes, values...)
+	case "on_many":
+		action, asked := w.next(), *w
+		world.OnMany(action, func(b brainyard.Batch) { printBatch(b, asked) })
+	case "hunt":
+		return hunt(int(w.id()), int(w.id()))
 	default:
 		panic("unknown request " + verb)
 	}
@@ -203,25 +221,23 @@ func printListed(agents []brainyard.AgentSummary, err error) {
 	printAnswer("listed "+show(rows), err)
 }
 
-func bench(agents, first, last int64) (string, error) {
-	var count, sum int64
-	world.On("strike", func(c brainyard.Command) {
-		count++
-		sum += int64(c.Agent) + c.Args.Int("hp") + c.Args.Int("target")
-	})
-	for t := first; t <= last; t++ {
-		for a := int64(1); a <= agents; a++ {
-			if t == 1 {
-				world.Spawn(uint64(a), "bench", brainyard.Agent{})
-			}
-			world.SetFloat(uint64(a), "dist", float64((7*a+13*t)%400)/8)
-			world.SetInt(uint64(a), "hp", (a+t)/10%100)
-			world.SetBool(uint64(a), "visible", (a+t)/20%2 == 0)
-			world.SetInt(uint64(a), "target", 1000+a%50)
-		}
-		if err := world.Step(context.Background(), float64(t)); err != nil {
-			return "", err
+func printBatch(b brainyard.Batch, asked words) {
+	parts := []any{anys(b.Agents), anys(b.CommandIDs)}
+	for len(asked) > 0 {
+		switch kind, key := asked.next(), asked.next(); kind {
+		case "numbers":
+			parts = append(parts, anys(b.Numbers(key)))
+		case "points2", "points3":
+			parts = append(parts, anys(b.Points(key, int(kind[6]-'0'))))
+		case "ids":
+			parts = append(parts, anys(b.IDs(key)))
+		case "bools":
+			parts = append(parts, anys(b.Bools(key)))
+		case "texts":
+			parts = append(parts, anys(b.Texts(key)))
+		case "values":
+			parts = append(parts, b.Values(key))
 		}
 	}
-	return fmt.Sprint(count, sum), nil
+	fmt.Println("batch", b.Action, show(parts))
 }

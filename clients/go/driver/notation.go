@@ -57,6 +57,66 @@ func (w *words) value() any {
 	return nil
 }
 
+func listOf[T any](w *words) (list []T) {
+	for _, item := range w.value().([]any) {
+		list = append(list, item.(T))
+	}
+	return list
+}
+
+func numbersOf[T brainyard.Number](w *words) (list []T) {
+	for _, item := range w.value().([]any) {
+		switch n := item.(type) {
+		case int64:
+			list = append(list, T(n))
+		case uint64:
+			list = append(list, T(n))
+		case float64:
+			list = append(list, T(n))
+		}
+	}
+	return list
+}
+
+func (w *words) ids() []uint64 { return numbersOf[uint64](w) }
+
+func (w *words) column() brainyard.Column {
+	switch kind := w.next(); kind {
+	case "unset":
+		unset := listOf[bool](w)
+		return w.column().Unset(unset)
+	case "numbers":
+		return brainyard.Numbers(numbersOf[float64](w))
+	case "floats":
+		return brainyard.Numbers(numbersOf[float32](w))
+	case "points":
+		return brainyard.Points(int(w.id()), numbersOf[float32](w))
+	case "point_maps":
+		return brainyard.PointMaps(int(w.id()), numbersOf[float64](w))
+	case "ids":
+		return brainyard.IDs(w.ids())
+	case "bools":
+		return brainyard.Bools(listOf[bool](w))
+	}
+	return brainyard.Texts(listOf[string](w), numbersOf[int](w))
+}
+
+func (w *words) columns() brainyard.Columns {
+	columns := brainyard.Columns{}
+	for len(*w) > 0 {
+		key := w.next()
+		columns[key] = w.column()
+	}
+	return columns
+}
+
+func anys[T any](items []T) (list []any) {
+	for _, item := range items {
+		list = append(list, item)
+	}
+	return list
+}
+
 func show(value any) string {
 	switch v := value.(type) {
 	case bool:

@@ -1,9 +1,10 @@
 -- Protobuf replies to tables. Bytes that are no reply raise an error.
+local arrays = require("brainyard.arrays")
 local encode = require("brainyard.encode")
 local fields = require("brainyard.fields")
 local integers = require("brainyard.integers")
 
-local byte, floor, unpack = string.byte, math.floor, string.unpack
+local byte, floor = string.byte, math.floor
 local WORD, KIND = integers.WORD, fields.value
 
 ---@param bytes string
@@ -57,16 +58,7 @@ end
 ---@param bytes string Eight of them.
 ---@return number
 local function double(bytes)
-  if unpack then
-    return (unpack("<d", bytes))
-  end
-  local a, b, c, d, e, f, g, h = byte(bytes, 1, 8)
-  local fraction = ((g % 16 * 256 + f) * 256 + e) * WORD + ((d * 256 + c) * 256 + b) * 256 + a
-  local exponent, sign = h % 128 * 16 + floor(g / 16), h < 128 and 1 or -1
-  if exponent == 2047 then
-    return fraction == 0 and sign * math.huge or 0 / 0
-  end
-  return sign * math.ldexp(exponent == 0 and 2 * fraction or fraction + 2 ^ 52, exponent - 1075)
+  return arrays.number_at(bytes, 1, 8)
 end
 
 ---For a `for` loop over a message: gives where the next field starts, this one's number, and its content,
@@ -180,30 +172,128 @@ end
 ---@field ref? integer
 ---@field more boolean
 ---@field body table<string, any> The op's plain fields.
----@field items any[] Its commands and cancellations, agents or brains.
+---@field items any[] Its runs of commands, agents or brains.
 ---@field errors brainyard.Notice[]
 
-local COLUMNS = { "names", "agents", "actions", "ids", "argument_counts", "argument_keys", "argument_values", "errors" }
+---@param holds any
+---@return any holds
+local function fitting(holds)
+  return holds or error("the reply's columns do not fit together", 0)
+end
+
+---@param bytes string
+---@return brainyard.Value
+local function item_of(bytes)
+  local value = value_of(bytes)
+  return value == nil and encode.null or value
+end
+
+---@param runs brainyard.Run[]
+---@param rows brainyard.CommandTable
+---@param count integer
+local function add_run(runs, rows, count)
+  local run = runs[#runs]
+  if count > 0 and not (run and run.rows == rows) then
+    runs[#runs + 1] = { rows = rows, first = rows.taken + 1, last = rows.taken + count }
+  elseif count > 0 then
+    run.last = run.last + count
+  end
+  rows.taken = rows.taken + count
+  fitting(rows.taken <= #rows.agents)
+end
+
+local ARGUMENT_LISTS = { "numbers", "floats", "fixed_ids", "booleans", "text_indexes", "texts", "values" }
+
+---@param bytes string
+---@param names string[]
+---@return brainyard.Argument
+local function argument_of(bytes, names)
+  local body = message(bytes, fields.column, ARGUMENT_LISTS)
+  local argument = { key = fitting(names[(body.key or 0) + 1]), width = body.width or 0, xyz = (body.xyz or 0) ~= 0 }
+  if body.numbers[1] or body.floats[1] then
+    local size = body.floats[1] and 4 or 8
+    argument.kind, argument.items = "numbers", arrays.unpack_numbers(body.floats[1] or body.numbers[1], size)
+  elseif body.fixed_ids[1] then
+    argument.kind, argument.items = "ids", arrays.unpack_ids(body.fixed_ids[1])
+  else
+    local items = body.values
+    for row = 1, #items do
+      items[row] = item_of(items[row])
+    end
+    for row, flag in ipairs(column(body.booleans)) do
+      items[row] = flag ~= 0
+    end
+    for row, index in ipairs(column(body.text_indexes)) do
+      items[row] = fitting(body.texts[index + 1])
+    end
+    argument.kind, argument.items = "values", items
+  end
+  return argument
+end
+
+---Reads the bulk form.
+---@param body table<string, any>
+---@param runs brainyard.Run[]
+local function read_tables(body, runs)
+  local tables, pairs_of = {}, column(body.runs)
+  for index, bytes in ipairs(body.tables) do
+    local rows = message(bytes, fields.command_table, { "ids", "arguments" })
+    rows.action = (rows.action or 0) ~= 0 and fitting(body.names[rows.action + 1]) or nil
+    rows.agents, rows.ids, rows.taken = arrays.unpack_ids(rows.agents or ""), column(rows.ids), 0
+    for place, each in ipairs(rows.arguments) do
+      local argument = argument_of(each, body.names)
+      rows.arguments[place] = fitting(#argument.items == #rows.agents * math.max(argument.width, 1)) and argument
+    end
+    tables[index] = rows
+  end
+  for index = 1, #pairs_of, 2 do
+    add_run(runs, fitting(tables[pairs_of[index] + 1]), pairs_of[index + 1])
+  end
+end
+
+---Sorts the commands of a server without the bulk form into tables.
+---@param body table<string, any>
+---@param runs brainyard.Run[]
+local function read_listed(body, runs)
+  local names, actions, ids = body.names, column(body.actions), column(body.ids)
+  local counts, keys, latest, before = column(body.argument_counts), column(body.argument_keys), {}, 0
+  for index, agent in ipairs(column(body.agents)) do
+    local action, id, count = actions[index], ids[index] ~= 0 and ids[index] or nil, counts[index] or 0
+    local rows = latest[action]
+    local fits = rows and #rows.arguments == count and (not rows.ids[1]) == (not id)
+    for place = 1, count do
+      fits = fits and rows.arguments[place].key == names[keys[before + place] + 1]
+    end
+    if not fits then
+      rows = { action = action ~= 0 and fitting(names[action + 1]) or nil, agents = {}, ids = {}, arguments = {} }
+      latest[action], rows.taken = rows, 0
+      for place = 1, count do
+        local key = fitting(names[keys[before + place] + 1])
+        rows.arguments[place] = { key = key, kind = "values", width = 0, items = {} }
+      end
+    end
+    local row = rows.taken + 1
+    rows.agents[row], rows.ids[row] = agent, id
+    for place = 1, count do
+      rows.arguments[place].items[row] = item_of(body.argument_values[before + place])
+    end
+    before = before + count
+    add_run(runs, rows, 1)
+  end
+end
+
+local LISTS = {
+  "names", "agents", "actions", "ids", "argument_counts", "argument_keys", "argument_values", "errors",
+  "tables", "runs",
+}
 local READERS = { welcome = function() end }
 
 ---@param bytes string
 ---@param reply brainyard.Reply
 function READERS.commands(bytes, reply)
-  local body, items = message(bytes, fields.commands, COLUMNS), reply.items
-  local names, values, before, argument = body.names, body.argument_values, #items, 0
-  local actions, ids = column(body.actions), column(body.ids)
-  local counts, keys = column(body.argument_counts), column(body.argument_keys)
-  for index, agent in ipairs(column(body.agents)) do
-    local item = { agent = agent, id = ids[index] ~= 0 and ids[index] or nil, action = nil, args = nil }
-    if actions[index] ~= 0 then
-      item.action, item.args = assert(names[actions[index] + 1], "the reply lacks a name"), {}
-    end
-    for _ = 1, counts[index] or 0 do
-      argument = argument + 1
-      item.args[names[keys[argument] + 1]] = value_of(values[argument])
-    end
-    items[before + index] = item
-  end
+  local body = message(bytes, fields.commands, LISTS)
+  read_listed(body, reply.items)
+  read_tables(body, reply.items)
   for _, fault in ipairs(body.errors) do
     reply.errors[#reply.errors + 1] = message(fault, fields.tick_error)
   end
@@ -215,6 +305,7 @@ end
 function READERS.opened(bytes, reply)
   local body = message(bytes, fields.opened)
   reply.body = { tick = body.tick or 0, epoch = body.epoch or 0, time = body.time and double(body.time) or 0 }
+  reply.body.has_bulk_forms = (body.bulk_forms or 0) ~= 0
 end
 
 ---@param bytes string

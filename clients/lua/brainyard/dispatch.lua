@@ -1,4 +1,6 @@
 -- Runs a world's handlers for what has arrived. If one raises an error, the next call carries on after it.
+local commands = require("brainyard.commands")
+
 local dispatch = {}
 
 local MOST_WARNINGS = 100 -- Scripts can make up any number of actions.
@@ -28,26 +30,41 @@ local function warn_of_unhandled(world, command)
   table.insert(world.session.notices, { code = "unhandled_command", message = message, agent = command.agent })
 end
 
+---Takes one command, or one batch, from the run.
+---@param world brainyard.World
+---@param run brainyard.Run
+local function deliver_next(world, run)
+  local rows, first, gone = run.rows, run.first, world.gone
+  local is_gone, many = gone[rows.agents[first]], world.batch_handlers[rows.action]
+  local last = many and not is_gone and not next(gone) and run.last or first
+  while many and not is_gone and last < run.last and not gone[rows.agents[last + 1]] do
+    last = last + 1
+  end
+  run.first, world.runs_done = last + 1, world.runs_done + (last == run.last and 1 or 0)
+  if is_gone then
+    return
+  elseif many then
+    return many(commands.batch(rows, first, last))
+  end
+  local handler = world.on_cancel
+  if rows.action then
+    handler = world.handlers[rows.action] or world.on_command
+  end
+  if handler then
+    handler(commands.one(rows, first))
+  elseif rows.action and rows.ids[first] then
+    warn_of_unhandled(world, commands.one(rows, first))
+  end
+end
+
 ---@param world brainyard.World
 ---@param reply brainyard.Reply
 local function deliver_commands(world, reply)
-  local gone, handlers, items, notices = world.gone, world.handlers, reply.items, world.session.notices
-  for index = world.items_done + 1, #items do
-    local item = items[index]
-    world.items_done = index
-    if not gone[item.agent] and not world.closed then
-      local handler = world.on_cancel
-      if item.action then
-        handler = handlers[item.action] or world.on_command
-      end
-      if handler then
-        handler(item)
-      elseif item.action and item.id then
-        warn_of_unhandled(world, item)
-      end
-    end
+  local gone, runs, notices = world.gone, reply.items, world.session.notices
+  while world.runs_done < #runs and not world.closed do
+    deliver_next(world, runs[world.runs_done + 1])
   end
-  world.current, world.items_done, world.delivered = nil, 0, world.delivered + 1
+  world.current, world.runs_done, world.delivered = nil, 0, world.delivered + 1
   for agent, sent in pairs(gone) do
     gone[agent] = sent > world.delivered and sent or nil
   end

@@ -27,6 +27,8 @@ function Big.__concat(left, right)
 end
 
 local bigs = setmetatable({}, { __mode = "v" })
+-- Finds most of them without making their text.
+local by_hash = setmetatable({}, { __mode = "v" })
 local integers = { Big = Big, WORD = WORD }
 
 ---@param negative boolean
@@ -38,11 +40,16 @@ function integers.join(negative, high, low)
   if high <= HIGHEST_NATIVE_WORD or (tointeger and negative and high == 0x80000000 and low == 0) then
     return negative and -(high * WORD + low) or high * WORD + low
   end
+  local hash = high * 1048573 + low
+  local known = by_hash[hash]
+  if known and known.high == high and known.negative == negative then
+    return known
+  end
   local rest = high % 1000000 * WORD + low
   local millions = floor(high / 1000000) * WORD + floor(rest / 1000000)
   local text = ("%s%.0f%06d"):format(negative and "-" or "", millions, rest % 1000000)
   local big = bigs[text] or setmetatable({ negative = negative, high = high, low = low, text = text }, Big)
-  bigs[text] = big
+  bigs[text], by_hash[hash] = big, big
   return big
 end
 

@@ -34,8 +34,9 @@ end
 
 ---The `tick` field of a Request.
 ---@param number integer
+---@param wants_tables boolean
 ---@return string
-function Kept:request(number)
+function Kept:request(number, wants_tables)
   local TICK, tick = fields.tick, self.ticks[number]
   return encode.bytes(
     fields.request.tick,
@@ -43,6 +44,7 @@ function Kept:request(number)
       .. encode.fixed(TICK.time, tick.time)
       .. encode.number(TICK.ack, math.min(self.answered, number - 1))
       .. (tick.version and encode.bytes(TICK.version, tick.version) or "")
+      .. (wants_tables and encode.number(TICK.tables, true) or "")
       .. encode.bytes(TICK.changes, tick.changes)
   )
 end

@@ -1,5 +1,7 @@
 -- What the game has said since the last tick. Every call checks all that it is given before it notes any.
+local Blocks = require("brainyard.blocks")
 local Sheet = require("brainyard.sheet")
+local column = require("brainyard.column")
 local encode = require("brainyard.encode")
 local fields = require("brainyard.fields")
 local integers = require("brainyard.integers")
@@ -12,10 +14,11 @@ local CONTROL_TYPES = {
 }
 local SPAWN_TYPES = { group = "string", every = "number" }
 
----A spawn, control, result or event, in a ring that keeps their order.
+---A spawn, control, result or event, or a block of results or events, in a ring that keeps their order.
 ---@class brainyard.Item
 ---@field field integer
 ---@field bytes? string
+---@field block? brainyard.Block
 ---@field control? brainyard.Control
 ---@field agent? brainyard.Integer
 ---@field before brainyard.Item
@@ -124,7 +127,7 @@ function Notes:spawn(agent, source, text, vars, options)
   self:add({ field = CHANGES.spawn, agent = agent, bytes = content })
   self.newcomers[agent] = self.newcomers[agent] or not self.agents.rows[agent] or nil
   local row = self.agents:row(agent)
-  row.known = {}
+  self.agents:forget_keys(row)
   for key, cell in pairs(cells) do
     self.agents:set(row, key, cell)
   end
@@ -141,6 +144,7 @@ function Notes:despawn(agent)
   end
   self.latest[agent], self.controls[agent], self.newcomers[agent] = nil, nil, nil
   self.agents:erase(agent)
+  self.agents.blocks:remove(agent)
   if not is_newcomer then
     self:remove(CHANGES.despawn, agent)
   end
@@ -168,6 +172,7 @@ end
 ---@param id brainyard.Integer
 function Notes:forget(id)
   self.entities:erase(id)
+  self.entities.blocks:remove(id)
   self:remove(CHANGES.forget, id)
 end
 
@@ -203,6 +208,43 @@ function Notes:emit(agent, group, name, data)
 end
 
 ---@private
+---@param block brainyard.Block
+function Notes:add_block(block)
+  if block.rows > 0 then
+    self:add({ block = block })
+    self.agents.blocks:add(block)
+  end
+end
+
+---@param agents brainyard.Id[]
+---@param ids brainyard.Id[]
+---@param successes boolean[]
+---@param values brainyard.Column[]
+function Notes:result_many(agents, ids, successes, values)
+  local first_two = { ids = column.ids(ids), successes = column.bools(successes) }
+  local block = Blocks.block(CHANGES.result_blocks, agents, first_two)
+  for index, given in ipairs(values) do
+    block.columns[index + 2] = column.pack("value " .. index, given, block.rows)
+  end
+  self:add_block(block)
+end
+
+---@param name string
+---@param agents brainyard.Id[]
+---@param columns table<string, brainyard.Column>
+---@return boolean
+function Notes:emit_many(name, agents, columns)
+  local block = Blocks.block(CHANGES.event_blocks, agents, columns)
+  block.name = checked_text(name, "an event's name")
+  if self.events + block.rows > self.max_events then
+    return false
+  end
+  self.events = self.events + block.rows
+  self:add_block(block)
+  return true
+end
+
+---@private
 ---@param item brainyard.Item
 ---@return string
 function Notes:encode_control(item)
@@ -216,10 +258,7 @@ end
 ---A Changes message. The notes are then empty.
 ---@return string
 function Notes:take()
-  local out, item = { "" }, self.ring.after
-  while item ~= self.ring do
-    out[#out + 1], item = bytes(item.field, item.bytes or self:encode_control(item)), item.after
-  end
+  local out = { "" }
   for field, ids in pairs(self.removed) do
     out[#out + 1] = ids[1] and bytes(field, table.concat(ids))
   end
@@ -229,6 +268,12 @@ function Notes:take()
   self.shared:write_vars(out, CHANGES.shared, name)
   self.entities:write_blocks(out, CHANGES.entities, name)
   self.agents:write_blocks(out, CHANGES.columns, name)
+  local item = self.ring.after
+  while item ~= self.ring do
+    out[#out + 1] = item.block and Blocks.encode(item.block, name)
+      or bytes(item.field, item.bytes or self:encode_control(item))
+    item = item.after
+  end
   out[1] = table.concat(self.names)
 
   self:clear()

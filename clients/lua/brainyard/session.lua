@@ -129,6 +129,15 @@ function Session:fail(code, message)
 end
 
 ---@private
+---@return boolean? did
+function Session:refuse_old_server()
+  if self.needs_bulk_forms and not self.has_bulk_forms then
+    self:fail("old_server", self.address .. " is too old for the bulk calls; upgrade it")
+    return true
+  end
+end
+
+---@private
 ---@param message string
 function Session:write(message)
   if not self.owed[1] then
@@ -152,7 +161,7 @@ function Session:flush()
       request.sent = true
       self:write(bytes(REQUEST.ref, encode.value(request.ref)) .. self.world .. request.op)
     elseif self.next_to_write <= self.kept.last and not is_ahead then
-      self:write(self.world .. self.kept:request(self.next_to_write))
+      self:write(self.world .. self.kept:request(self.next_to_write, self.has_bulk_forms))
       self.next_to_write = self.next_to_write + 1
     else
       return
@@ -162,7 +171,12 @@ end
 
 ---@param time number
 ---@param changes string
-function Session:send_tick(time, changes)
+---@param needs_bulk_forms? boolean
+function Session:send_tick(time, changes, needs_bulk_forms)
+  self.needs_bulk_forms = needs_bulk_forms
+  if self:refuse_old_server() then
+    return
+  end
   self.time = time
   self.kept:add(time, changes)
   self:flush()
@@ -256,7 +270,10 @@ function Session:accept(reply)
   elseif reply.op == "welcome" and not self.connected then
     self:open()
   elseif reply.op == "opened" and not self.connected then
-    if not self.epoch then
+    self.has_bulk_forms = body.has_bulk_forms
+    if self:refuse_old_server() then
+      return false
+    elseif not self.epoch then
       self.kept, self.time = Kept.new(body.tick, self.options.buffer_bytes), body.time
     elseif body.tick < self.kept.first - 1 then
       return self:retry("the server opened the world before min_tick")

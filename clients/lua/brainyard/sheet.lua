@@ -1,10 +1,13 @@
 -- The values that the game last gave to its agents, or to its entities, and which of them are unsent.
+local Blocks = require("brainyard.blocks")
+local arrays = require("brainyard.arrays")
 local encode = require("brainyard.encode")
 local fields = require("brainyard.fields")
 
 local bytes, concat, NULL = encode.bytes, table.concat, encode.null
 local COLUMN = fields.column
 local LISTS = { COLUMN.integers, COLUMN.numbers, COLUMN.booleans, COLUMN.values }
+local REPLACED = {} -- An unsent cell that a bulk call has set since.
 
 ---A number, a boolean, a string, null, or else a table that holds the encoded value.
 ---@alias brainyard.Cell number|boolean|string|table
@@ -13,14 +16,16 @@ local LISTS = { COLUMN.integers, COLUMN.numbers, COLUMN.booleans, COLUMN.values 
 ---@field id string As a varint.
 ---@field known table<string, brainyard.Cell>
 
----@class brainyard.Column
+---@class brainyard.Unsent
 ---@field key string
 ---@field order brainyard.Row[]
 ---@field cells table<brainyard.Row, brainyard.Cell>
 
 ---@class brainyard.Sheet
 ---@field rows table<brainyard.Integer, brainyard.Row>
----@field private unsent table<string|integer, brainyard.Column> By key, and in order.
+---@field blocks brainyard.Blocks
+---@field private keys table<string, integer> How many rows know each.
+---@field private unsent table<string|integer, brainyard.Unsent> By key, and in order.
 ---@field private nulls table<brainyard.Row, table<string, boolean>> True if set since the last sweep.
 ---@field private erased integer
 local Sheet = {}
@@ -28,7 +33,7 @@ Sheet.__index = Sheet
 
 ---@return brainyard.Sheet
 function Sheet.new()
-  return setmetatable({ rows = {}, unsent = {}, nulls = {}, erased = 0 }, Sheet)
+  return setmetatable({ rows = {}, blocks = Blocks.new(), keys = {}, unsent = {}, nulls = {}, erased = 0 }, Sheet)
 end
 
 ---Raises an error for a value that cannot be sent.
@@ -59,7 +64,7 @@ end
 function Sheet:set(row, key, cell, always)
   local old = row.known[key]
   if old == nil then
-    encode.checked_text(key, "a key")
+    self.keys[key] = (self.keys[key] or encode.checked_text(key, "a key") and 0) + 1
   end
   if cell == NULL then
     self.nulls[row] = self.nulls[row] or {}
@@ -80,12 +85,54 @@ function Sheet:set(row, key, cell, always)
   column.cells[row] = cell
 end
 
+---@private
+---@param row brainyard.Row
+---@param key string
+function Sheet:forget_key(row, key)
+  if row.known[key] ~= nil then
+    row.known[key], self.keys[key] = nil, self.keys[key] > 1 and self.keys[key] - 1 or nil
+  end
+end
+
+---Has the next value of each key sent.
+---@param row brainyard.Row
+function Sheet:forget_keys(row)
+  for key in pairs(row.known) do
+    self:forget_key(row, key)
+  end
+end
+
+---Forgets what `set` gave these keys. So any such value that the tick has is newer, and goes after the blocks.
+---@param field integer
+---@param ids brainyard.Id[]
+---@param columns table<string, brainyard.Column>
+function Sheet:set_many(field, ids, columns)
+  local block = Blocks.block(field, ids, columns)
+  if block.rows == 0 or not next(columns) then
+    return
+  end
+  for key in pairs(columns) do
+    local unsent = self.unsent[key]
+    for _, id in ipairs((self.keys[key] or unsent) and arrays.unpack_ids(block.ids) or {}) do
+      local row = self.rows[id]
+      if row then
+        self:forget_key(row, key)
+        if unsent and unsent.cells[row] ~= nil then
+          unsent.cells[row] = REPLACED
+        end
+      end
+    end
+  end
+  self.blocks:add(block)
+end
+
 ---@param id brainyard.Integer
 function Sheet:erase(id)
   local row = self.rows[id]
   if not row then
     return
   end
+  self:forget_keys(row)
   self.rows[id], self.nulls[row], self.erased = nil, nil, self.erased + 1
   for _, column in ipairs(self.unsent) do
     column.cells[row] = nil
@@ -136,10 +183,11 @@ end
 ---@param field integer
 ---@param name fun(text: string): integer
 function Sheet:write_blocks(out, field, name)
+  self.blocks:take(out, name)
   for _, column in ipairs(self.unsent) do
     local blocks, cells = {}, column.cells
     for _, row in ipairs(column.order) do
-      if cells[row] ~= nil then
+      if cells[row] ~= nil and cells[row] ~= REPLACED then
         local list, item = item_of(cells[row])
         local block = blocks[list] or { count = 0, ids = {}, items = {} }
         local count = block.count + 1
@@ -179,7 +227,7 @@ function Sheet:sweep()
       else
         keys[key] = nil
         if row.known[key] == NULL then
-          row.known[key] = nil
+          self:forget_key(row, key)
         end
       end
     end

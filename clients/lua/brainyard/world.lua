@@ -60,13 +60,14 @@ function World.new(name, options)
     rows = notes.agents.rows,
     max_in_flight = options.max_in_flight,
     handlers = {},
+    batch_handlers = {},
     unhandled = {}, -- The actions that have been warned of.
     warnings = 0,
     requests = {},
     last_ref = 0,
     sent = 0,
     delivered = 0,
-    items_done = 0,
+    runs_done = 0,
     -- How many ticks had been sent when the agent was despawned. Their commands are not for the id's next holder.
     gone = {},
   }, World)
@@ -161,10 +162,48 @@ function World:emit(name, data, to)
   return self.notes:emit(to.agent and id_of(to.agent), to.group, name, data)
 end
 
+---As `overwrite` for each agent and column, at a fraction of the cost. The agents may be in any order.
+---@param agents brainyard.Id[]
+---@param columns table<string, brainyard.Column>
+function World:set_many(agents, columns)
+  self.notes.agents:set_many(fields.changes.columns, agents, columns)
+end
+
+---@param ids brainyard.Id[]
+---@param columns table<string, brainyard.Column>
+function World:set_entities(ids, columns)
+  self.notes.entities:set_many(fields.changes.entities, ids, columns)
+end
+
+---As `result` for each row.
+---@param agents brainyard.Id[]
+---@param ids brainyard.Id[] The commands'.
+---@param successes boolean[]
+---@param ... brainyard.Column Each row's first value, its second, and so on.
+function World:result_many(agents, ids, successes, ...)
+  self.notes:result_many(agents, ids, successes, { ... })
+end
+
+---Sends each agent an event whose data is a map of its row.
+---@param name string
+---@param agents brainyard.Id[]
+---@param columns? table<string, brainyard.Column>
+---@return boolean taken False if they would pass max_events.
+function World:emit_many(name, agents, columns)
+  return self.notes:emit_many(name, agents, columns or NONE)
+end
+
 ---@param action string
 ---@param handler? fun(command: brainyard.Command)
 function World:on(action, handler)
-  self.handlers[action] = handler
+  self.handlers[action], self.batch_handlers[action] = handler, nil
+end
+
+---Sets a handler that takes the action's commands in batches, with no table for each.
+---@param action string
+---@param handler? fun(batch: brainyard.Batch)
+function World:on_many(action, handler)
+  self.handlers[action], self.batch_handlers[action] = nil, handler
 end
 
 ---@return boolean
@@ -190,7 +229,8 @@ function World:tick(time)
     return false
   end
   self.sent = self.sent + 1
-  session:send_tick(time, self.notes:take())
+  local notes = self.notes
+  session:send_tick(time, notes:take(), notes.agents.blocks.was_used or notes.entities.blocks.was_used)
   return true
 end
 

@@ -3,7 +3,7 @@ local brainyard = require("brainyard")
 local integers = require("brainyard.integers")
 
 local unpack = table.unpack or unpack
-local world, word, strikes, sum
+local world, word
 
 local function optional()
   local name = word()
@@ -105,9 +105,6 @@ function REQUESTS.open()
     say_command("handled", command)
     world:despawn(command.agent)
   end)
-  world:on("strike", function(command)
-    strikes, sum = strikes + 1, sum + command.agent + command.args.hp + command.args.target
-  end)
   function world.on_command(command)
     say_command("command", command)
   end
@@ -154,22 +151,67 @@ function REQUESTS.list()
   end))
 end
 
-function REQUESTS.bench()
-  local agents, first, last, floor = tonumber(word()), tonumber(word()), tonumber(word()), math.floor
-  strikes, sum = 0, 0
-  for agent = 1, first == 1 and agents or 0 do
-    world:spawn(agent, "bench")
-  end
-  for tick = first, last do
-    for agent = 1, agents do
-      world:set(agent, "dist", (7 * agent + 13 * tick) % 400 / 8)
-      world:set(agent, "hp", floor((agent + tick) / 10) % 100)
-      world:set(agent, "visible", (agent + tick) % 40 < 20)
-      world:set(agent, "target", 1000 + agent % 50)
+local function column(kind)
+  if kind == "unset" then
+    local unset = value()
+    return column(word()):unset(unset)
+  elseif kind == "texts" then
+    local dictionary, indexes = value(), value()
+    for row, index in ipairs(indexes) do
+      indexes[row] = index + 1
     end
-    world:step(tick)
+    return brainyard.column.texts(dictionary, indexes)
+  elseif kind:find("^point") then
+    return brainyard.column[kind](tonumber(word()), value())
   end
-  return decimal(strikes) .. " " .. decimal(sum)
+  return brainyard.column[kind == "floats" and "numbers" or kind](value())
+end
+
+local function columns()
+  local keyed = {}
+  for key in word do
+    keyed[key] = column(word())
+  end
+  return keyed
+end
+
+function REQUESTS.set_many()
+  world:set_many(value(), columns())
+end
+
+function REQUESTS.set_entities()
+  world:set_entities(value(), columns())
+end
+
+function REQUESTS.emit_many()
+  return words_of(world:emit_many(word(), value(), columns()))
+end
+
+function REQUESTS.result_many()
+  local agents, ids, successes, values = value(), value(), value(), {}
+  for kind in word do
+    values[#values + 1] = column(kind)
+  end
+  world:result_many(agents, ids, successes, unpack(values))
+end
+
+function REQUESTS.on_many()
+  local action, asked = word(), {}
+  for kind in word do
+    asked[#asked + 1] = { method = kind:match("%a+"), width = tonumber(kind:match("%d*$")), key = word() }
+  end
+  world:on_many(action, function(batch)
+    local lists = { batch.agents, batch.command_ids or {} }
+    for index, one in ipairs(asked) do
+      lists[index + 2] = batch[one.method](batch, one.key, one.width)
+    end
+    say("batch", batch.action, words_of(lists))
+  end)
+end
+
+function REQUESTS.hunt()
+  local hunt = dofile((debug.getinfo(1, "S").source:sub(2):gsub("driver%.lua$", "hunt.lua")))
+  return hunt(world, tonumber(word()), tonumber(word()))
 end
 
 local between_requests = ...

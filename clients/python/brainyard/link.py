@@ -1,5 +1,4 @@
-"""One connection that speaks JSON lines, and never blocks but in wait()."""
-import json
+"""One connection that carries frames, and never blocks but in wait()."""
 import selectors
 import socket
 import ssl
@@ -9,9 +8,8 @@ from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, wait
 
-from .messages import Message
-
 CHUNK = 1 << 16
+LONGEST_REPLY = 1 << 30  # Also tells a JSON or HTTP peer from a frame.
 WOULD_BLOCK = (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError)
 
 
@@ -29,6 +27,7 @@ class Link:
         self._certified = certified
         self.last_activity = time.monotonic()
         self._unsent: deque[memoryview] = deque()
+        self._preamble = b"BRNY"
         self._has_written = False
         self._unread = bytearray()
         self._dialled: Future[socket.socket] = Future()
@@ -47,8 +46,10 @@ class Link:
         except (OSError, ValueError) as error:
             self._dialled.set_exception(error)
 
-    def send(self, line: bytes) -> None:
-        self._unsent.append(memoryview(line))
+    def send(self, *parts: bytes) -> None:
+        length = sum(map(len, parts)).to_bytes(4, "big")
+        self._unsent.append(memoryview(b"".join([self._preamble, length, *parts])))
+        self._preamble = b""
 
     def flush(self) -> None:
         try:
@@ -63,8 +64,8 @@ class Link:
         except WOULD_BLOCK:
             pass
 
-    def receive(self) -> Iterator[Message]:
-        """The messages that have arrived. Raises OSError or ValueError once the connection is of no use."""
+    def receive(self) -> Iterator[bytes]:
+        """The frames that have arrived. Raises OSError or ValueError once the connection is of no use."""
         while self._dialled.done():
             try:
                 chunk = self._dialled.result().recv(CHUNK)
@@ -74,9 +75,12 @@ class Link:
                 raise ConnectionError("the server closed the connection")
             self.last_activity = time.monotonic()
             self._unread += chunk
-            if b"\n" in chunk:
-                *lines, self._unread = self._unread.split(b"\n")
-                yield from map(json.loads, lines)
+            while len(self._unread) >= (end := 4 + int.from_bytes(self._unread[:4], "big")):
+                frame = bytes(self._unread[4:end])
+                del self._unread[:end]
+                yield frame
+            if end > LONGEST_REPLY:
+                raise ValueError("the answer is not in brainyard's protocol")
 
     def wait(self, seconds: float) -> None:
         if not self._dialled.done():

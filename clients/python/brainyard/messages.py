@@ -2,8 +2,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-Message = dict[str, Any]
-
 
 @dataclass(slots=True)
 class Command:
@@ -42,12 +40,3 @@ class WorldError(Exception):
     def __init__(self, notice: Notice) -> None:
         super().__init__(notice)
         self.code = notice.code
-
-
-def read_command(agent: int, item: Message) -> Command:
-    return Command(agent, item["action"], item.get("args", {}), item.get("id"))
-
-
-def read_summary(item: Message) -> AgentSummary:
-    awaiting = [read_command(item["agent"], one) for one in item.get("awaiting", ())]
-    return AgentSummary(item["agent"], item["tree"], awaiting)

@@ -7,13 +7,15 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from .fields import CommandsField, ErrorField, HelloField, OpenedField, OpenField
+from .fields import ReplyField, RequestField, TickField
 from .link import Link
-from .messages import Message, Notice
-from .values import encode
+from .messages import Notice
+from .replies import Reply
+from .wire import Fields, double, nested, uint, value_field
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.1, 2.0
 PASSING = {"moved", "draining", "unavailable", "unknown_world"}
-SPLIT_LISTS = {"commands": ("commands", "errors"), "exported": ("brains",), "agents": ("agents",)}
 CLOSED = Notice("closed", "the world is closed")
 
 
@@ -32,15 +34,22 @@ class Options:
 @dataclass(slots=True)
 class KeptTick:
     number: int
-    body: bytes  # A JSON object of its time and changes.
-    version: str | None = None
+    body: bytes  # The fields of its time and changes.
+    version: bytes = b""
 
     def size(self) -> int:
         return len(self.body) + 256  # With its objects, so that empty ticks are bounded too.
 
 
+@dataclass(slots=True)
+class Request:
+    op: int  # Its field of Request.
+    body: bytes
+    done: Callable[[Reply | Notice], None]
+
+
 class Session:
-    def __init__(self, options: Options, deliver: Callable[[Message | Notice], None]) -> None:
+    def __init__(self, options: Options, deliver: Callable[[Reply | Notice], None]) -> None:
         # Whether an address from `moved` needs a certificate for its own host, not the one that led to it.
         self._moved_has_own_name = False
         self.epoch: int | None = None
@@ -54,33 +63,39 @@ class Session:
         self._kept: deque[KeptTick] = deque()
         self._kept_bytes = 0
         self._dropped: int | None = None  # The last tick dropped too early, until it is durable.
-        self._requests: dict[int, tuple[Message, Callable[[Message | Notice], None]]] = {}
+        self._requests: dict[int, Request] = {}
         self._refs = itertools.count(1)
 
         self._addresses = itertools.cycle(options.addresses)
         self._link: Link | None = None
+        self._reply = Reply()  # Its parts so far.
         self._pause = FIRST_PAUSE
         self._retry_at = 0.0
         self._in_outage = False
+        self._has_bulk_forms = self._needs_bulk_forms = False  # The server, and the game's ticks.
         self._connect(next(self._addresses))
 
-    def tick(self, now: float, changes: Message) -> None:
+    def tick(self, now: float, changes: bytes, needs_bulk_forms: bool) -> None:
+        self._needs_bulk_forms = needs_bulk_forms
+        if self._refuse_old_server():
+            return
         self._start_clock()
         self._last_tick += 1
         self.time = now
-        self._unanswered.append(KeptTick(self._last_tick, encode({"time": now, **changes})))
+        body = double(TickField.TIME, now) + nested(TickField.CHANGES, changes)
+        self._unanswered.append(KeptTick(self._last_tick, body))
         if self._is_open:
             self._send_tick(self._unanswered[-1])
         self.pump()
 
-    def request(self, message: Message, done: Callable[[Message | Notice], None]) -> None:
+    def request(self, request: Request) -> None:
         if self.ended:
-            return done(self.ended)
+            return request.done(self.ended)
         self._start_clock()
         ref = next(self._refs)
-        self._requests[ref] = {**message, "ref": ref}, done
+        self._requests[ref] = request
         if self._is_open:
-            self._send(self._requests[ref][0])
+            self._send(request.op, request.body, ref=ref)
         self.pump()
 
     def is_asking(self) -> bool:
@@ -94,8 +109,11 @@ class Session:
         if not link:
             return
         try:
-            for message in link.receive():
-                self._receive(message)
+            for frame in link.receive():
+                self._reply.add_part(frame)
+                if not self._reply.more:
+                    reply, self._reply = self._reply, Reply()
+                    self._receive(reply)
                 if link is not self._link:
                     return
             link.flush()
@@ -120,7 +138,7 @@ class Session:
         self._hang_up()
         self._kept.clear()
         while self._requests:
-            self._requests.popitem()[1][1](reason)
+            self._requests.popitem()[1].done(reason)
 
     def _is_owed(self) -> bool:
         return not self._is_open or bool(self._unanswered or self._requests)
@@ -137,17 +155,19 @@ class Session:
         self._link = Link(address, options.tls, options.timeout, certified)
         self._is_open = False
         self._was_moved = was_moved
-        self._parts: list[Message] = []
-        self._link.send(encode({"op": "hello", "v": 1, "token": options.token}) + b"\n")
+        self._reply = Reply()
+        token = nested(HelloField.TOKEN, (options.token or "").encode())
+        self._link.send(nested(RequestField.HELLO, uint(HelloField.V, 1), token))
 
     def _open(self) -> None:
         """Only after welcome: a stalled server would act on an open long after we had given up on it."""
         options = self._options
         if self.epoch is None:
-            self._send({"op": "open", "seed": options.seed, "fresh": not options.resume})
+            how = uint(OpenField.SEED, options.seed), uint(OpenField.FRESH, not options.resume)
         else:
             oldest = self._kept[0].number - 1 if self._kept else self._answered
-            self._send({"op": "open", "epoch": self.epoch, "min_tick": oldest})
+            how = uint(OpenField.EPOCH, self.epoch), uint(OpenField.MIN_TICK, oldest)
+        self._send(RequestField.OPEN, *how)
 
     def _hang_up(self) -> None:
         if self._link:
@@ -166,72 +186,84 @@ class Session:
         self._deliver(reason)
         self.end(reason)
 
-    def _send(self, message: Message, body: bytes = b"") -> None:
+    def _refuse_old_server(self) -> bool:
+        """Says whether it did."""
+        if not (self._link and self._is_open and self._needs_bulk_forms) or self._has_bulk_forms:
+            return False
+        self._fail(Notice("old_server", f"{self._link.address} is too old for the bulk calls; upgrade it"))
+        return True
+
+    def _send(self, op: int, *body: bytes, ref: int = 0) -> None:
         assert self._link
-        head = encode({**message, "world": self._options.world})
-        self._link.send((head[:-1] + b"," + body[1:] if body else head) + b"\n")
+        world = nested(RequestField.WORLD, self._options.world.encode())
+        self._link.send(value_field(RequestField.REF, ref) if ref else b"", world, nested(op, *body))
 
     def _send_tick(self, tick: KeptTick) -> None:
-        ack = min(self._answered, tick.number - 1)
-        self._send({"op": "tick", "tick": tick.number, "ack": ack, "version": tick.version}, tick.body)
+        self._send(
+            RequestField.TICK,
+            uint(TickField.TICK, tick.number),
+            uint(TickField.ACK, min(self._answered, tick.number - 1)),
+            nested(TickField.VERSION, tick.version),
+            uint(TickField.TABLES, True) if self._has_bulk_forms else b"",
+            tick.body,
+        )
 
-    def _receive(self, message: Message) -> None:
-        op = message["op"]
-        if message.get("more"):
-            return self._parts.append(message)
-        if self._parts and op in SPLIT_LISTS:
-            parts, self._parts = [*self._parts, message], []
-            for name in SPLIT_LISTS[op]:
-                message[name] = [item for part in parts for item in part.get(name, ())]
-        if op == "error":
-            self._refused(Notice(message["code"], message["message"]), message)
-        elif op == "welcome":
+    def _receive(self, reply: Reply) -> None:
+        if reply.op == ReplyField.ERROR:
+            self._refused(reply)
+        elif reply.op == ReplyField.WELCOME:
             self._open()
-        elif op == "opened":
-            self._opened(message)
-        elif op == "commands":
-            self._ticked(message)
-        elif message.get("ref") in self._requests:
-            self._requests.pop(message["ref"])[1](message)
-            if op == "closed":
+        elif reply.op == ReplyField.OPENED:
+            self._opened(reply.body)
+        elif reply.op == ReplyField.COMMANDS:
+            self._ticked(reply)
+        elif reply.ref in self._requests:
+            self._requests.pop(reply.ref).done(reply)
+            if reply.op == ReplyField.CLOSED:
                 self.end(CLOSED)
 
-    def _refused(self, refusal: Notice, message: Message) -> None:
-        closing = [ref for ref, (request, _) in self._requests.items() if request["op"] == "close"]
-        if refusal.code == "moved" and message.get("address") and not self._was_moved:
+    def _refused(self, reply: Reply) -> None:
+        refusal = Notice(reply.body.text(ErrorField.CODE), reply.body.text(ErrorField.MESSAGE))
+        address = reply.body.text(ErrorField.ADDRESS)
+        closing = [ref for ref, request in self._requests.items() if request.op == RequestField.CLOSE]
+        if refusal.code == "moved" and address and not self._was_moved:
             self._hang_up()
-            self._connect(message["address"], was_moved=True)
+            self._connect(address, was_moved=True)
         elif refusal.code == "state_lost" and closing:  # The reply to close was lost, not the request.
-            self._receive({"op": "closed", "ref": closing[0]})
+            self._receive(Reply(ReplyField.CLOSED, ref=closing[0]))
         elif refusal.code in PASSING or refusal.code == ("not_owner" if self._is_open else "limit"):
             # A connection that we gave up may have taken the world late. Only open can tell.
             self._retry(str(refusal))
-        elif message.get("ref") in self._requests:
-            self._requests.pop(message["ref"])[1](refusal)
+        elif reply.ref in self._requests:
+            self._requests.pop(reply.ref).done(refusal)
         else:
             self._fail(refusal)
 
-    def _opened(self, opened: Message) -> None:
+    def _opened(self, opened: Fields) -> None:
         assert self._link
+        reached = opened.number(OpenedField.TICK)
         if self.epoch is None:
-            self.epoch, self.time = opened["epoch"], opened["time"]
-            self._last_tick = self._answered = opened["tick"]
+            self.epoch, self.time = opened.number(OpenedField.EPOCH), opened.double(OpenedField.TIME)
+            self._last_tick = self._answered = reached
         self._is_open, self._in_outage = True, False
+        self._has_bulk_forms = opened.number(OpenedField.BULK_FORMS) != 0
+        if self._refuse_old_server():
+            return
         self._deliver(Notice("connected", self._link.address))
-        for tick in [kept for kept in self._kept if kept.number > opened["tick"]] + [*self._unanswered]:
+        for tick in [kept for kept in self._kept if kept.number > reached] + [*self._unanswered]:
             self._send_tick(tick)
-        for request, _ in self._requests.values():
-            self._send(request)
+        for ref, request in self._requests.items():
+            self._send(request.op, request.body, ref=ref)
 
-    def _ticked(self, reply: Message) -> None:
-        if self._unanswered and reply["tick"] == self._unanswered[0].number:
+    def _ticked(self, reply: Reply) -> None:
+        if self._unanswered and reply.body.number(CommandsField.TICK) == self._unanswered[0].number:
             tick = self._unanswered.popleft()
-            tick.version = reply.get("version")
+            tick.version = reply.body.data(CommandsField.VERSION)
             self._kept.append(tick)
             self._kept_bytes += tick.size()
             self._answered, self._pause = tick.number, FIRST_PAUSE
             self._deliver(reply)
-        self._durable = max(self._durable, reply.get("durable", 0))
+        self._durable = max(self._durable, reply.body.number(CommandsField.DURABLE))
         if self._dropped is not None and self._dropped <= self._durable:
             self._dropped = None
             self._deliver(Notice("resume_restored", "the server has stored the ticks that were dropped"))

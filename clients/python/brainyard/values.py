@@ -1,15 +1,10 @@
 """Checks and copies what the game gives, so that the server never has to refuse a tick over it."""
-import json
 import math
 import operator
 from collections.abc import Mapping
 from typing import Any, SupportsIndex
 
 DEEPEST = 32
-
-
-def encode(message: object) -> bytes:
-    return json.dumps(message, separators=(",", ":"), ensure_ascii=False).encode()
 
 
 def whole(number: SupportsIndex, what: str = "an id", least: int = 0, bits: int = 64) -> int:
@@ -27,12 +22,12 @@ def text(name: object) -> str:
 
 
 def plain(value: Any, depth: int = DEEPEST) -> Any:
-    """A copy made of JSON's types. Takes tuples, and NumPy's arrays and numbers, too."""
+    """A copy made of built-in types. Takes tuples, and NumPy's arrays and numbers, too."""
     if value is None or isinstance(value, bool):
         return value
     if isinstance(value, float):
         if not math.isfinite(value):
-            raise ValueError(f"JSON cannot carry {value}")
+            raise ValueError(f"{value} is not a finite number")
         return float(value)
     if isinstance(value, int):
         if not -(2**63) <= value < 2**64:

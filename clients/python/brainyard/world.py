@@ -7,24 +7,31 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from time import monotonic
 from typing import Any, Generic, TypeVar
 
+from .blocks import Block
+from .columns import Column, Columns, Items
+from .commands import Batch, Run
+from .fields import ChangesField, CommandsField, ExportField, RequestField
 from .link import split_address
-from .messages import AgentSummary, Cancel, Command, Message, Notice, WorldError, read_command, read_summary
+from .messages import AgentSummary, Cancel, Command, Notice, WorldError
 from .notes import Notes
-from .session import CLOSED, Options, Session
+from .replies import Reply
+from .session import CLOSED, Options, Request, Session
 from .values import plain, text, whole
+from .wire import nested, varint
 
 LATEST_TIME = 9e9
 MOST_WARNINGS = 100  # Scripts can make up any number of actions.
 T = TypeVar("T")
 CommandHandler = Callable[[Command], object]
+BatchHandler = Callable[[Batch], object]
 
 
 class Answer(Generic[T]):
     """The answer to a request, once it has come."""
 
-    def __init__(self, world: "World", read: Callable[[Message], T]) -> None:
+    def __init__(self, world: "World", read: Callable[[Reply], T]) -> None:
         self._world, self._read = world, read
-        self._reply: Message | Notice | None = None
+        self._reply: Reply | Notice | None = None
 
     def done(self) -> bool:
         return self._reply is not None
@@ -37,7 +44,7 @@ class Answer(Generic[T]):
         assert self._reply
         return self._read(self._reply)
 
-    def _finish(self, reply: Message | Notice) -> None:
+    def _finish(self, reply: Reply | Notice) -> None:
         self._reply = reply
 
 
@@ -73,11 +80,12 @@ class World:
         self.on_cancel: Callable[[Cancel], object] | None = None
         self.on_notice: Callable[[Notice], object] = log_notice
         self._handlers: dict[str, CommandHandler] = {}
+        self._batch_handlers: dict[str | None, BatchHandler] = {}
         self._unhandled: set[str] = set()  # The actions that have been warned of.
         self._max_in_flight = whole(max_in_flight, "max_in_flight", least=1)
         self._max_events = max_events
         self._notes = Notes()
-        self._inbox: deque[Command | Cancel | Notice | None] = deque()  # None ends a tick's reply.
+        self._inbox: deque[Run | Notice | None] = deque()  # None ends a tick's reply.
         self._ticks_sent = self._ticks_handled = 0
         self._despawned: dict[int, int] = {}  # For each id, how many ticks were sent while it had its holder.
         context = ssl.create_default_context() if tls is True else tls or None
@@ -106,6 +114,16 @@ class World:
 
         def register(handler: CommandHandler) -> CommandHandler:
             self._handlers[action] = handler
+            self._batch_handlers.pop(action, None)
+            return handler
+
+        return register
+
+    def on_many(self, action: str) -> Callable[[BatchHandler], BatchHandler]:
+        """As `on`, for a handler that takes the action's commands in batches."""
+
+        def register(handler: BatchHandler) -> BatchHandler:
+            self._batch_handlers[action] = handler
             return handler
 
         return register
@@ -144,7 +162,8 @@ class World:
         flags = {"enabled": enabled, "paused": paused, "reset": reset or None}
         item = {name: bool(flag) for name, flag in flags.items() if flag is not None}
         source = {} if tree is None else {"tree": text(tree)}
-        self._notes.agents.add_item(agent, "control", {**item, **source, **_placement(group, every)})
+        content: dict[str, Any] = {**item, **source, **_placement(group, every)}
+        self._notes.agents.add_item(agent, ChangesField.CONTROL, content)
 
     def set(self, agent: int, key: str, value: Any) -> None:
         self._notes.agents.set(agent, key, value)
@@ -163,12 +182,8 @@ class World:
         self._notes.entities.remove(entity)
 
     def result(self, agent: int, id: int, success: bool = True, values: Iterable[Any] = ()) -> None:
-        item = {
-            "id": whole(id),
-            "status": "success" if success else "failure",
-            "values": [*map(plain, values)],
-        }
-        self._notes.agents.add_item(agent, "results", item)
+        content = {"id": whole(id), "success": bool(success), "values": [*map(plain, values)]}
+        self._notes.send(ChangesField.RESULTS, whole(agent), content)
 
     def emit(
         self, name: str, data: Any = None, *, agent: int | None = None, group: str | None = None
@@ -177,10 +192,32 @@ class World:
         if agent is not None and group is not None:
             raise ValueError("an event goes to an agent or to a group, not both")
         event = {"name": text(name), "data": plain(data), **_placement(group, None)}
-        if len(self._notes.events) >= self._max_events:
+        if self._notes.events >= self._max_events:
             return False
-        holder = None if agent is None else self._notes.agents.touch(agent)
-        self._notes.events.append((holder, {**event, "agent": holder.id} if holder else event))
+        self._notes.send(ChangesField.EVENTS, agent, event)
+        self._notes.events += 1
+        return True
+
+    def set_many(self, agents: Items, columns: Columns) -> None:
+        """As `overwrite` for each agent and column, at a fraction of the cost. Any order will do."""
+        self._notes.agents.set_many(agents, columns)
+
+    def set_entities(self, entities: Items, columns: Columns) -> None:
+        self._notes.entities.set_many(entities, columns)
+
+    def result_many(self, agents: Items, ids: Items, successes: Items, values: Iterable[Any] = ()) -> None:
+        """As `result` for each row. `values` has a column for each row's first value, second and so on."""
+        columns = {"ids": Column.ids(ids), "successes": Column.bools(successes)}
+        columns.update((f"value {place}", column) for place, column in enumerate(values, 1))
+        self._notes.send_block(Block(ChangesField.RESULT_BLOCKS, agents, columns))
+
+    def emit_many(self, name: str, agents: Items, columns: Columns | None = None) -> bool:
+        """Sends each agent an event whose data is a map of its row. False if they would pass max_events."""
+        block = Block(ChangesField.EVENT_BLOCKS, agents, columns or {}, text(name))
+        if self._notes.events + len(block.ids) > self._max_events:
+            return False
+        self._notes.events += len(block.ids)
+        self._notes.send_block(block)
         return True
 
     def tick(self, time: float) -> bool:
@@ -190,29 +227,19 @@ class World:
         if not self._can_tick():
             return False
         self._ticks_sent += 1
-        self._session.tick(float(time), self._notes.take())
+        self._session.tick(float(time), self._notes.take(), self._notes.has_used_bulk())
         return True
 
     def poll(self) -> None:
         """Runs the handlers for what has arrived. If one raises, the rest waits for the next call."""
         self._session.pump()
         while self._inbox:
-            item = self._inbox.popleft()
-            if item is None:
+            if isinstance(self._inbox[0], Run):
+                self._obey_next(self._inbox[0])
+            elif isinstance(notice := self._inbox.popleft(), Notice):
+                self.on_notice(notice)
+            else:
                 self._end_reply()
-            elif isinstance(item, Notice):
-                self.on_notice(item)
-            elif self._despawned.get(item.agent, 0) > self._ticks_handled:
-                continue
-            elif isinstance(item, Cancel):
-                if self.on_cancel:
-                    self.on_cancel(item)
-            elif handler := self._handlers.get(item.action, self.on_command):
-                handler(item)
-            elif item.id and item.action not in self._unhandled and len(self._unhandled) < MOST_WARNINGS:
-                self._unhandled.add(item.action)
-                message = f"nothing handles the awaited command {item.action}"
-                self.on_notice(Notice("unhandled_command", message, item.agent))
 
     def step(self, time: float, timeout: float | None = None) -> None:
         """Ticks, and waits until all is answered. Raises WorldError or TimeoutError."""
@@ -225,14 +252,15 @@ class World:
         raise WorldError(self.failure or CLOSED)
 
     def export(self, agents: Iterable[int]) -> Answer[list[str | None]]:
-        return self._ask({"op": "export", "agents": [*map(whole, agents)]}, lambda reply: [*reply["brains"]])
+        body = nested(ExportField.AGENTS, *map(varint, map(whole, agents)))
+        return self._ask(RequestField.EXPORT, body, lambda reply: reply.brains)
 
     def list(self) -> Answer[list[AgentSummary]]:
-        return self._ask({"op": "list"}, lambda reply: [*map(read_summary, reply["agents"])])
+        return self._ask(RequestField.LIST, b"", lambda reply: reply.agents)
 
     def destroy(self) -> Answer[None]:
         """Deletes the world from the server and its store."""
-        return self._ask({"op": "close"}, lambda reply: None)
+        return self._ask(RequestField.CLOSE, b"", lambda reply: None)
 
     def close(self) -> None:
         """Hangs up, and leaves the world on the server."""
@@ -242,7 +270,7 @@ class World:
     def _spawn(
         self,
         agent: int,
-        source: Message,
+        source: dict[str, str],
         vars: Mapping[str, Any] | None,
         group: str | None,
         every: int | None,
@@ -252,9 +280,9 @@ class World:
         for key, value in checked.items():
             self.set(agent, key, value)
 
-    def _ask(self, request: Message, read: Callable[[Message], T]) -> Answer[T]:
+    def _ask(self, op: int, body: bytes, read: Callable[[Reply], T]) -> Answer[T]:
         answer = Answer(self, read)
-        self._session.request(request, answer._finish)
+        self._session.request(Request(op, body, answer._finish))
         return answer
 
     def _can_tick(self) -> bool:
@@ -274,29 +302,52 @@ class World:
                 raise TimeoutError(f"the server has not answered in {timeout} s")
             self._session.wait(0.05)
 
-    def _take(self, arrived: Message | Notice) -> None:
+    def _take(self, arrived: Reply | Notice) -> None:
         if isinstance(arrived, Notice):
             return self._inbox.append(arrived)
-        for item in arrived["commands"]:
-            agent = item["agent"]
-            self._inbox.append(
-                Cancel(agent, item["cancel"]) if "cancel" in item else read_command(agent, item)
-            )
-        for error in arrived.get("errors", ()):
-            self._inbox.append(Notice(error["code"], error["message"], error.get("agent")))
-            if error["code"] == "unknown_agent":
-                self._notes.agents.drop_idle(error["agent"])
-        if left_out := arrived.get("errors_left_out"):
+        self._inbox.extend([*arrived.runs, *arrived.errors])
+        for error in arrived.errors:
+            if error.code == "unknown_agent" and error.agent is not None:
+                self._notes.agents.drop_idle(error.agent)
+        if left_out := arrived.body.number(CommandsField.ERRORS_LEFT_OUT):
             self._inbox.append(Notice("errors_left_out", f"{left_out} more errors"))
         self._inbox.append(None)
+
+    def _is_gone(self, agent: int) -> bool:
+        return self._despawned.get(agent, 0) > self._ticks_handled
+
+    def _obey_next(self, run: Run) -> None:
+        """Takes one command, or one batch, from the inbox's first run."""
+        table, row = run.table, run.start
+        is_gone = self._is_gone(table.agents[row])
+        many = None if is_gone else self._batch_handlers.get(table.action)
+        run.start = run.end if many and not self._despawned else row + 1
+        while many and run.start < run.end and not self._is_gone(table.agents[run.start]):
+            run.start += 1
+        if run.start == run.end:
+            self._inbox.popleft()
+        if many:
+            many(Batch(table, row, run.start))
+        elif not is_gone and table.action is not None:
+            self._obey(table.command(row))
+        elif not is_gone and self.on_cancel:
+            self.on_cancel(Cancel(table.agents[row], table.ids[row]))
+
+    def _obey(self, command: Command) -> None:
+        if handler := self._handlers.get(command.action, self.on_command):
+            handler(command)
+        elif command.id and command.action not in self._unhandled and len(self._unhandled) < MOST_WARNINGS:
+            self._unhandled.add(command.action)
+            message = f"nothing handles the awaited command {command.action}"
+            self.on_notice(Notice("unhandled_command", message, command.agent))
 
     def _end_reply(self) -> None:
         self._ticks_handled += 1
         self._despawned = {id: sent for id, sent in self._despawned.items() if sent > self._ticks_handled}
 
 
-def _placement(group: str | None, every: int | None) -> Message:
-    fields: Message = {} if group is None else {"group": text(group)}
+def _placement(group: str | None, every: int | None) -> dict[str, Any]:
+    fields: dict[str, Any] = {} if group is None else {"group": text(group)}
     if every is not None:
         fields["every"] = whole(every, "every", least=1, bits=32)
     return fields

@@ -8,6 +8,7 @@ from harness import PATIENCE, environment, wait_for
 from notation import read_value, write_value
 
 Command = namedtuple("Command", "agent action args id", defaults=({}, 0))
+Batch = namedtuple("Batch", "action agents ids args")
 Cancel = namedtuple("Cancel", "agent id")
 Notice = namedtuple("Notice", "code agent message")
 
@@ -18,6 +19,15 @@ class Refused(Exception):
 
 def word(optional):
     return "-" if optional is None else optional
+
+
+def column(kind, *parts):
+    """The words of a column. Its parts are lists, a width, or the column that `unset` applies to."""
+    return " ".join([kind, *(write_value(part) if isinstance(part, list) else str(part) for part in parts)])
+
+
+def keyed(columns):
+    return [part for entry in columns.items() for part in entry]
 
 
 class Game:
@@ -67,6 +77,9 @@ class Game:
             agent, action, id = int(next(words)), next(words), int(next(words))
             command = Command(agent, action, read_value(words) or {}, id)
             (self.commands if kind == "command" else self.handled).append(command)
+        elif kind == "batch":
+            action, (agents, ids, *args) = next(words), read_value(words)
+            self.commands.append(Batch(action, agents, ids, args))
         elif kind == "cancel":
             self.commands.append(Cancel(*map(int, words)))
         elif kind == "notice":
@@ -101,6 +114,15 @@ class Game:
 
     def emit(self, name, data=None, agent=None, group=None):
         return self.call("emit", word(agent), word(group), name, write_value(data)) == "t"
+
+    def set_many(self, ids, verb="set_many", **columns):
+        self.call(verb, write_value(ids), *keyed(columns))
+
+    def emit_many(self, name, agents, **columns):
+        return self.call("emit_many", name, write_value(agents), *keyed(columns)) == "t"
+
+    def result_many(self, agents, ids, successes, *values):
+        self.call("result_many", *map(write_value, (agents, ids, successes)), *values)
 
     def tick(self):
         self.time += 1

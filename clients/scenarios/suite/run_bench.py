@@ -1,82 +1,87 @@
-"""Measures each client's CPU time for an agent-tick, on one workload whose answer is checked."""
+"""Plays hunt through each client, checks the answer, and gives the game's own CPU time for an agent-tick."""
 import argparse
 import json
 import os
+import shutil
+import statistics
+import subprocess
 import tempfile
 from pathlib import Path
 
+import hunt
 import packages
 from game import Game
-from harness import Server, command, node, tree
+from harness import REPOSITORY, Server
 
-BRAIN = node(
-    "Sequence", node("Check", value="visible && dist < 10"), command("strike", input=["hp", "target"])
-)
-WARM_UP = 20  # Ticks.
-BATCH = 20
+BASELINE = Path(os.environ.get("BRAINYARD_BUILD", REPOSITORY / "build")) / "bench"
 
 
-def right_answer(agents, first, last):
-    strikes = [
-        a + (a + t) // 10 % 100 + 1000 + a % 50
-        for t in range(first, last + 1)
-        for a in range(1, agents + 1)
-        if (7 * a + 13 * t) % 400 < 80 and (a + t) // 20 % 2 == 0
-    ]
-    return f"{len(strikes)} {sum(strikes)}"
+def hand_written_ns():
+    printed = subprocess.check_output([BASELINE, "hunt", "--json", "--rounds", "1"])
+    return json.loads(printed)["hand_written_ns"]
 
 
-def cpu_seconds(process):
-    """User and system time, of all its threads."""
-    fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-
-def measure(name, program, server, agents, seconds):
-    """Gives the seconds of CPU for an agent-tick, and the ticks that were timed."""
+def play(name, program, server, size, expected):
+    """Gives the nanoseconds of CPU for an agent-tick."""
     game = Game(program)
-
-    def play(first, last):
-        answer, expected = game.call("bench", agents, first, last, patience=600), right_answer(
-            agents, first, last
-        )
-        if answer != expected:
-            raise SystemExit(f"{name} gave the count and sum {answer}, not {expected}")
-
     try:
-        game.open("bench", addresses=server.address, timeout=600)
-        play(1, WARM_UP)
-        began, ticks = cpu_seconds(game.process), 0
-        while (spent := cpu_seconds(game.process) - began) < seconds:
-            play(WARM_UP + ticks + 1, WARM_UP + ticks + BATCH)
-            ticks += BATCH
-        return spent / (agents * ticks), ticks
+        game.open("hunt", addresses=server.address, timeout=600)
+        spent, *answer = map(int, game.call("hunt", *size, patience=600).split())
     finally:
         game.end()
+    if answer != expected:
+        raise SystemExit(f"{name} gave {answer}, not {expected}; notices: {game.notices[:5]}")
+    return spent / (size[0] * (size[1] - 1))
+
+
+def measure(drivers, server, arguments):
+    """Each round has the baseline and every client, so that a busy spell falls on all alike."""
+    size = (500, 12) if arguments.quick else (10_000, 300)
+    expected, rounds = hunt.right_answer(*size), []
+    for _ in range(1 if arguments.quick else arguments.rounds):
+        figures = {} if arguments.quick else {"hand_written_ns": hand_written_ns()}
+        for name, program in drivers.items():
+            figures[f"{name}_ns"] = play(name, program, server, size, expected)
+        rounds.append(figures)
+    medians = {name: statistics.median(figures[name] for figures in rounds) for name in rounds[0]}
+    for name in [] if arguments.quick else drivers:
+        medians[f"{name}_ratio"] = medians[f"{name}_ns"] / medians["hand_written_ns"]
+    return medians
+
+
+def print_table(drivers, figures):
+    print("| Client | CPU for an agent-tick | Times hand-written |\n|---|--:|--:|")
+    print(f"| hand-written | {figures['hand_written_ns']:.1f} ns | 1.0 |")
+    for name in sorted(drivers, key=lambda name: figures[f"{name}_ns"]):
+        print(f"| {name} | {figures[f'{name}_ns']:,.0f} ns | {figures[f'{name}_ratio']:.1f} |")
 
 
 def main():
     parser = argparse.ArgumentParser(prog="clients/scenarios/bench", description=__doc__)
     packages.add_arguments(parser)
-    parser.add_argument("--agents", type=int, default=10_000, help="default: 10000")
-    parser.add_argument("--seconds", type=float, default=1, help="the least CPU time to measure (default: 1)")
+    parser.add_argument("--rounds", type=int, default=5, help="default: 5")
+    parser.add_argument("--quick", action="store_true", help="only check the right answer, on a tiny size")
+    parser.add_argument("--json", action="store_true", help="print the figures for tests/bench/run")
     arguments = parser.parse_args()
+    if arguments.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    if not arguments.quick and not BASELINE.exists():
+        parser.error(f"the baseline is in {BASELINE}, which has not been built")
     drivers = packages.drivers(packages.prepare(parser, arguments))
     with tempfile.TemporaryDirectory(prefix="brainyard-") as folder:
         Path(folder, "trees").mkdir()
-        Path(folder, "trees", "bench.json").write_text(json.dumps(tree(BRAIN)))
+        shutil.copy(REPOSITORY / "trees" / "bench" / "hunt.json", Path(folder, "trees"))
         server = Server(folder, [])
         try:
-            costs = {
-                name: measure(name, program, server, arguments.agents, arguments.seconds)
-                for name, program in drivers.items()
-            }
+            figures = measure(drivers, server, arguments)
         finally:
             server.close()
-    least = min(cost for cost, _ in costs.values())
-    print("| Client | CPU for an agent-tick | Against the cheapest | Ticks timed |\n|---|--:|--:|--:|")
-    for name, (cost, ticks) in sorted(costs.items(), key=lambda item: item[1]):
-        print(f"| {name} | {cost * 1e9:,.0f} ns | {cost / least:.1f}× | {ticks:,} |")
+    if arguments.json:
+        print(json.dumps(figures))
+    elif arguments.quick:
+        print(f"{', '.join(drivers)}: hunt gave the right answer")
+    else:
+        print_table(drivers, figures)
 
 
 main()

@@ -11,6 +11,12 @@ from tap import Tap
 
 SEED = 2**64 - 5
 AWAIT = {"await": True}
+
+
+def listen():
+    return node("Sequence", node("Event", name="hit", output=["data"]), command("ouch", input=["data"]))
+
+
 TREES = {
     "echo": command("echo", input=["x"]),
     "keys": command("keys", input=["a", "b", "c"]),
@@ -28,7 +34,8 @@ TREES = {
         ),
         command("sit"),
     ),
-    "listener": node("Sequence", node("Event", name="hit", output=["data"]), command("ouch", input=["data"])),
+    "listener": listen(),
+    "hearer": node("Sequence", listen(), listen(), listen()),
     "watcher": node("Watch"),
     "counter": node("Count"),
     "faulty": node("Fault"),

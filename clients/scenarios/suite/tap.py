@@ -1,50 +1,19 @@
-"""A relay between a client and its server, which reads both encodings and can misbehave on request."""
+"""A relay between a client and its server, which reads their Protobuf and can misbehave on request."""
 import contextlib
-import json
 import socket
 import struct
 import threading
 
 from protobuf_client import framed, from_reply, from_value, scalars, schema
 
-COLUMN_LISTS = ("numbers", "floats", "integers", "unsigned_integers", "booleans", "values")
+COLUMN_LISTS = ("numbers", "floats", "integers", "unsigned_integers", "booleans", "fixed_ids")
 # Field 1000, once with each wire type.
 UNKNOWN_FIELDS = b"\xc0\x3e\x81\x01" + b"\xc1\x3e" + bytes(8) + b"\xc2\x3e\x02hi" + b"\xc5\x3e" + bytes(4)
 
 
-class JsonLines:
+class Protobuf:
     """`request` gives a tick's perception as `columns`, `set`, `entities` and `shared`: lists of cells."""
 
-    def read(self, stream):
-        return stream.readline()
-
-    def request(self, frame):
-        request = {name: value for name, value in json.loads(frame).items() if value is not None}
-        for name, ids in ("columns", "agents"), ("entities", "ids"):
-            request[name] = [
-                (int(id), key, value)
-                for block in request.get(name, ())
-                for key, values in block["vars"].items()
-                for id, value in zip(block[ids], values)
-            ]
-        request["set"] = [
-            (int(one["agent"]), *entry) for one in request.get("set", ()) for entry in one["vars"].items()
-        ]
-        request["shared"] = list(dict(request.get("shared", ())).items())
-        return request
-
-    def reply(self, frame):
-        return json.loads(frame)
-
-    def refusal(self, request, error):
-        repeated = {name: request[name] for name in ("world", "ref") if name in request}
-        return json.dumps({"op": "error", **repeated, **error}).encode() + b"\n"
-
-    def with_unknown_fields(self, frame):
-        return b'{"novel":[{"a":1}],' + frame[1:]
-
-
-class Protobuf:
     def read(self, stream):
         head = stream.read(4)
         return head + stream.read(*struct.unpack(">I", head)) if len(head) == 4 else b""
@@ -59,10 +28,12 @@ class Protobuf:
             for block in blocks:
                 for column in block.vars:
                     items = [item for name in COLUMN_LISTS for item in getattr(column, name)]
-                    items = list(map(from_value, items)) if column.values else items
+                    items += map(from_value, column.values)
+                    items += [column.texts[index] for index in column.text_indexes]
                     if width := column.width:
                         items = [items[start : start + width] for start in range(0, len(items), width)]
-                    yield from ((id, names[column.key], item) for id, item in zip(block.ids, items))
+                    for row, id in enumerate(block.ids or block.fixed_ids):
+                        yield id, names[column.key], None if row in column.unset else items[row]
 
         def entries(variables):
             return [(names[one.key], from_value(one.value)) for one in variables]
@@ -72,6 +43,7 @@ class Protobuf:
             "world": message.world,
             "ref": message.ref if message.HasField("ref") else None,
             **scalars(getattr(message, op)),
+            "has_bulk_forms": message.tick.tables or any(block.fixed_ids for block in changes.columns),
             "columns": list(cells(changes.columns)),
             "entities": list(cells(changes.entities)),
             "set": [(one.agent, *entry) for one in changes.set for entry in entries(one.vars)],
@@ -90,6 +62,11 @@ class Protobuf:
         getattr(reply, reply.WhichOneof("op")).MergeFromString(UNKNOWN_FIELDS)
         return framed(UNKNOWN_FIELDS + reply.SerializeToString())
 
+    def without_bulk_forms(self, frame):
+        reply = schema().Reply.FromString(frame[4:])
+        reply.opened.bulk_forms = False
+        return framed(reply.SerializeToString())
+
 
 def hang_up(*links):
     for link in links:
@@ -102,6 +79,7 @@ class Tap:
         self.port = port  # The server's; it may change, or be None.
         self.requests, self.replies = [], []
         self.refusals = []
+        self.is_old = False  # Whether the server seems to be from before the bulk forms.
         self.pass_reply = lambda codec, frame, reply: [frame]  # Gives the pieces to send.
         self.links = []
         self.listener = socket.create_server(("127.0.0.1", 0))
@@ -151,9 +129,8 @@ class Tap:
                 for link in client, server:
                     link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                 self.links += [client, server]
-                codec = Protobuf() if stream.peek(1)[:1] == b"B" else JsonLines()
-                if isinstance(codec, Protobuf):
-                    server.sendall(stream.read(4))
+                codec = Protobuf()
+                server.sendall(stream.read(4))
                 back = threading.Thread(target=self.relay_replies, args=(codec, server, client), daemon=True)
                 back.start()
                 try:
@@ -178,6 +155,8 @@ class Tap:
         with contextlib.suppress(OSError), server.makefile("rb") as stream:
             while frame := codec.read(stream):
                 reply = codec.reply(frame)
+                if self.is_old and reply["op"] == "opened":
+                    frame = codec.without_bulk_forms(frame)
                 pieces = self.pass_reply(codec, frame, reply)
                 self.replies.append(reply)
                 for piece in pieces:

@@ -8,7 +8,7 @@ import threading
 
 from game import Command
 from stage import Scenario, rsa_key
-from tap import JsonLines, Protobuf, hang_up
+from tap import Protobuf, hang_up
 
 
 class Redirector:
@@ -35,8 +35,8 @@ class Redirector:
     def answer(self, plain):
         with contextlib.suppress(OSError), self.context.wrap_socket(plain, server_side=True) as client:
             with client.makefile("rb") as stream:
-                codec = Protobuf() if stream.peek(1)[:1] == b"B" else JsonLines()
-                stream.read(4 if isinstance(codec, Protobuf) else 0)
+                codec = Protobuf()
+                stream.read(4)
                 client.sendall(codec.refusal(codec.request(codec.read(stream)), self.refusal))
                 self.answered += 1
                 stream.read()

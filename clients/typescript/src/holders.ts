@@ -1,8 +1,10 @@
 // The values that the server has of each agent and entity, and which of them have changed since.
+import { Block, Blocks } from "./blocks.js";
+import type { Columns } from "./columns.js";
 import type { Changes } from "./notes.js";
 import type { Id } from "./types.js";
 import { type Cell, checkId, checkText, sameCell } from "./values.js";
-import type { Whole } from "./wire.js";
+import { shrink, type Whole } from "./wire.js";
 
 /** Cleared keys remembered for one holder. Keys that come and go must not pile up. */
 const MOST_CLEARED = 64;
@@ -15,7 +17,7 @@ export interface Slot {
 
 /** An agent, an entity, or the world's shared variables. */
 export class Holder {
-  /** Its spawns, controls and results. */
+  /** Its spawns and controls. */
   items: ((changes: Changes) => void)[] | undefined;
   /** In its table's `touched`, or -1. */
   place = -1;
@@ -24,13 +26,18 @@ export class Holder {
   gone = false;
   readonly #slots = new Map<string, Slot>();
 
-  constructor(readonly id: Whole) {}
+  constructor(
+    readonly id: Whole,
+    /** How many of its table's holders have a slot for each. */
+    readonly keys = new Map<string, number>(),
+  ) {}
 
   /** Says whether there is something to send. */
   set(key: string, cell: Cell, always: boolean): boolean {
     const slot = this.#slots.get(key);
     if (!slot) {
       this.#slots.set(checkText(key), { key, cell, changed: true });
+      this.keys.set(key, (this.keys.get(key) ?? 0) + 1);
     } else if (always || !sameCell(slot.cell, cell)) {
       slot.cell = cell;
       slot.changed = true;
@@ -40,8 +47,15 @@ export class Holder {
     return true;
   }
 
+  forgetSlot(key: string): void {
+    if (!this.#slots.delete(key)) return;
+    const others = (this.keys.get(key) ?? 0) - 1;
+    if (others > 0) this.keys.set(key, others);
+    else this.keys.delete(key);
+  }
+
   forgetSlots(unwanted: (slot: Slot) => boolean): void {
-    for (const slot of this.#slots.values()) if (unwanted(slot)) this.#slots.delete(slot.key);
+    for (const slot of this.#slots.values()) if (unwanted(slot)) this.forgetSlot(slot.key);
   }
 
   takeChanged(take: (id: Whole, slot: Slot) => void): void {
@@ -59,7 +73,9 @@ export class Holder {
 export class Table {
   readonly holders = new Map<Whole, Holder>();
   readonly removed = new Set<Whole>();
+  readonly blocks = new Blocks();
   touched: Holder[] = [];
+  readonly #keys = new Map<string, number>();
   // Games set several keys of one agent in a row.
   #lastId: Id = 0;
   #last: Holder | undefined;
@@ -68,7 +84,7 @@ export class Table {
     if (this.#last && id === this.#lastId) return this.#last;
     const whole = checkId(id);
     let holder = this.holders.get(whole);
-    if (!holder) this.holders.set(whole, (holder = new Holder(whole)));
+    if (!holder) this.holders.set(whole, (holder = new Holder(whole, this.#keys)));
     this.#lastId = id;
     return (this.#last = holder);
   }
@@ -81,6 +97,16 @@ export class Table {
   set(id: Id, key: string, cell: Cell, always: boolean): void {
     const holder = this.find(id);
     if (holder.set(key, cell, always)) this.touch(holder);
+  }
+
+  /** Forgets what `set` gave these keys. So such a value in the tick is newer, and goes after the blocks. */
+  setMany(field: number, ids: ArrayLike<Id>, columns: Columns): void {
+    const block = new Block(field, ids, Object.entries(columns));
+    const keys = Object.keys(columns);
+    if (ids.length === 0 || keys.length === 0) return;
+    for (const key of keys)
+      if (this.#keys.has(key)) for (const id of block.ids) this.holders.get(shrink(id))?.forgetSlot(key);
+    this.blocks.add(block);
   }
 
   /** Notes a message of Changes about an agent. */
@@ -100,6 +126,7 @@ export class Table {
     if (moved && moved !== holder) this.touched[(moved.place = holder.place)] = moved;
     if (!holder.unborn) this.removed.add(holder.id);
     this.#drop(holder);
+    this.blocks.remove(id);
     return holder;
   }
 
@@ -111,6 +138,7 @@ export class Table {
 
   #drop(holder: Holder): void {
     holder.gone = true;
+    holder.forgetSlots(() => true);
     this.holders.delete(holder.id);
     this.#last = undefined;
   }

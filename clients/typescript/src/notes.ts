@@ -1,4 +1,6 @@
 // The changes that wait for the next tick, and their encoding.
+import { Block } from "./blocks.js";
+import { Column, type Columns, type Flags } from "./columns.js";
 import {
   BlockField,
   ChangesField,
@@ -14,7 +16,7 @@ import type { Control, Id, Input, SpawnOptions } from "./types.js";
 import { type Cell, checkCount, checkId, checkText, isInt32, toCell, writeCell, zigzag32 } from "./values.js";
 import { type Whole, Writer } from "./wire.js";
 
-interface Column {
+interface Cells {
   ids: Writer;
   cells: Writer;
 }
@@ -31,7 +33,8 @@ export class Changes extends Writer {
   takeTable(table: Table, removals: number, blocks: number): void {
     if (table.removed.size > 0) this.message(removals, () => table.removed.forEach((id) => this.varint(id)));
     table.removed.clear();
-    const columns = new Map<string, Column[]>();
+    table.blocks.take(this);
+    const columns = new Map<string, Cells[]>();
     const add = (id: Whole, slot: Slot) => addToColumn(columns, id, slot);
     for (const holder of table.touched) {
       for (const item of holder.items ?? []) item(this);
@@ -57,7 +60,7 @@ export class Changes extends Writer {
     return whole;
   }
 
-  #block(field: number, key: string, list: number, { ids, cells }: Column): void {
+  #block(field: number, key: string, list: number, { ids, cells }: Cells): void {
     this.message(field, () => {
       this.bytes(BlockField.ids, ids.view());
       this.message(BlockField.vars, () => {
@@ -74,7 +77,7 @@ function listFor(cell: Cell): number {
   return typeof cell === "boolean" ? ColumnField.booleans : ColumnField.values;
 }
 
-function addToColumn(columns: Map<string, Column[]>, id: Whole, { key, cell }: Slot): void {
+function addToColumn(columns: Map<string, Cells[]>, id: Whole, { key, cell }: Slot): void {
   let lists = columns.get(key);
   if (!lists) columns.set(key, (lists = []));
   const list = listFor(cell);
@@ -95,7 +98,9 @@ export class Notes {
   readonly agents = new Table();
   readonly entities = new Table();
   readonly shared = new Holder(0);
-  events: { name: string; data: Cell; agent?: Holder; group?: string }[] = [];
+  events = 0;
+  /** Results and events, and blocks of them. */
+  #messages: { agent?: Holder; write(changes: Changes): void }[] = [];
   readonly #changes = new Changes();
 
   spawn(agent: Id, kind: "tree" | "brain", source: string, { vars = {}, group, every }: SpawnOptions): void {
@@ -129,9 +134,10 @@ export class Notes {
   }
 
   result(agent: Id, id: Id, success: boolean, values: readonly Input[]): void {
+    checkId(agent);
     const command = checkId(id);
     const cells = Array.from(values, (value) => toCell(value));
-    this.agents.addItem(agent, ChangesField.results, ResultField.agent, (changes) => {
+    this.#send(ChangesField.results, ResultField.agent, agent, (changes) => {
       changes.uint(ResultField.id, command);
       changes.uint(ResultField.success, success ? 1 : 0);
       for (const cell of cells) writeCell(changes, ResultField.values, cell);
@@ -143,10 +149,33 @@ export class Notes {
       throw new TypeError("an event goes to an agent or to a group, not both");
     }
     checkPlacement({ group });
-    const event = { name: checkText(name), data: toCell(data), group };
-    this.events.push(
-      agent === undefined ? event : { ...event, agent: this.agents.touch(this.agents.find(agent)) },
+    checkText(name);
+    const cell = toCell(data);
+    this.#send(ChangesField.events, EventField.agent, agent, (changes) => {
+      if (group !== undefined) changes.name(EventField.group, group);
+      changes.name(EventField.name, name);
+      if (cell !== null) writeCell(changes, EventField.data, cell);
+    });
+    this.events++;
+  }
+
+  resultMany(agents: ArrayLike<Id>, ids: ArrayLike<Id>, successes: Flags, values: readonly Column[]): void {
+    this.#sendBlock(
+      new Block(ChangesField.resultBlocks, agents, [
+        ["ids", Column.ids(ids)],
+        ["successes", Column.bools(successes)],
+        ...values.map((column, at): [string, Column] => [`value ${at + 1}`, column]),
+      ]),
     );
+  }
+
+  emitMany(name: string, agents: ArrayLike<Id>, columns: Columns): void {
+    this.#sendBlock(new Block(ChangesField.eventBlocks, agents, Object.entries(columns), checkText(name)));
+    this.events += agents.length;
+  }
+
+  get hasUsedBulk(): boolean {
+    return this.agents.blocks.wasUsed || this.entities.blocks.wasUsed;
   }
 
   take(): Buffer {
@@ -159,16 +188,25 @@ export class Notes {
         writeCell(changes, VarField.value, cell);
       }),
     );
-    for (const { name, data, agent, group } of this.events) {
-      if (agent?.gone) continue;
-      changes.message(ChangesField.events, () => {
-        if (agent) changes.uint(EventField.agent, agent.id);
-        if (group !== undefined) changes.name(EventField.group, group);
-        changes.name(EventField.name, name);
-        if (data !== null) writeCell(changes, EventField.data, data);
-      });
-    }
-    this.events = [];
+    for (const message of this.#messages) if (!message.agent?.gone) message.write(changes);
+    this.#messages = [];
+    this.events = 0;
     return changes.finish();
+  }
+
+  #send(field: number, agentField: number, to: Id | undefined, writeRest: (changes: Changes) => void): void {
+    const agent = to === undefined ? undefined : this.agents.touch(this.agents.find(to));
+    const write = (changes: Changes) =>
+      changes.message(field, () => {
+        if (agent) changes.uint(agentField, agent.id);
+        writeRest(changes);
+      });
+    this.#messages.push({ agent, write });
+  }
+
+  #sendBlock(block: Block): void {
+    if (block.ids.length === 0) return;
+    this.#messages.push(block);
+    this.agents.blocks.add(block);
   }
 }

@@ -1,3 +1,4 @@
+import { CommandLists, type Run } from "./commands.js";
 import {
   AgentField,
   AgentsField,
@@ -9,9 +10,9 @@ import {
   ReplyField,
   TickErrorField,
 } from "./fields.js";
-import type { AgentSummary, Cancel, Command, Notice, Value } from "./types.js";
-import { put, readMap, readValue } from "./values.js";
-import { malformed, Reader, type Whole } from "./wire.js";
+import type { AgentSummary, Command, Notice } from "./types.js";
+import { readMap, readValue } from "./values.js";
+import { Reader, type Whole } from "./wire.js";
 
 /** The ops of Reply that a world acts on, by field. */
 const OPS = {
@@ -35,7 +36,8 @@ export class Reply {
   epoch: Whole = 0;
   durable = 0;
   version = "";
-  readonly orders: (Command | Cancel)[] = [];
+  hasBulkForms = false;
+  readonly runs: Run[] = [];
   readonly errors: Notice[] = [];
   errorsLeftOut = 0;
 
@@ -63,6 +65,7 @@ export class Reply {
       if (op === "opened" && field === OpenedField.tick) this.tick = Number(body.whole);
       if (op === "opened" && field === OpenedField.time) this.time = body.double();
       if (op === "opened" && field === OpenedField.epoch) this.epoch = body.whole;
+      if (op === "opened" && field === OpenedField.bulkForms) this.hasBulkForms = body.whole !== 0;
       if (op === "agents" && field === AgentsField.agents) this.agents.push(readSummary(body.message()));
       if (op === "exported" && field === ExportedField.brains) this.brains.push(body.text() || null);
       if (op === "error" && field === ErrorField.code) this.refusal.code = body.text();
@@ -72,42 +75,26 @@ export class Reply {
   }
 
   #readCommands(reader: Reader): void {
-    const names: string[] = [];
-    const values: Value[] = [];
-    const [agents, actions, ids, counts, keys]: [Whole[], Whole[], Whole[], Whole[], Whole[]] = [
-      [],
-      [],
-      [],
-      [],
-      [],
-    ];
+    const lists = new CommandLists();
     while (reader.next()) {
       const { field } = reader;
-      if (field === CommandsField.argumentValues) values.push(readValue(reader.message()));
+      if (field === CommandsField.argumentValues) lists.values.push(readValue(reader.message()));
       else if (field === CommandsField.tick) this.tick = Number(reader.whole);
       else if (field === CommandsField.version) this.version = reader.text();
       else if (field === CommandsField.durable) this.durable = Number(reader.whole);
       else if (field === CommandsField.errorsLeftOut) this.errorsLeftOut = Number(reader.whole);
-      else if (field === CommandsField.names) names.push(reader.text());
+      else if (field === CommandsField.names) lists.names.push(reader.text());
       else if (field === CommandsField.errors) this.errors.push(readTickError(reader.message()));
-      else if (field === CommandsField.agents) reader.appendWholes(agents);
-      else if (field === CommandsField.actions) reader.appendWholes(actions);
-      else if (field === CommandsField.ids) reader.appendWholes(ids);
-      else if (field === CommandsField.argumentCounts) reader.appendWholes(counts);
-      else if (field === CommandsField.argumentKeys) reader.appendWholes(keys);
+      else if (field === CommandsField.agents) reader.appendWholes(lists.agents);
+      else if (field === CommandsField.actions) reader.appendWholes(lists.actions);
+      else if (field === CommandsField.ids) reader.appendWholes(lists.ids);
+      else if (field === CommandsField.argumentCounts) reader.appendWholes(lists.counts);
+      else if (field === CommandsField.argumentKeys) reader.appendWholes(lists.keys);
+      else if (field === CommandsField.tables) lists.tables.push(reader.message());
+      else if (field === CommandsField.runs) reader.appendWholes(lists.runs);
     }
-    const name = (index: Whole | undefined) => names[Number(index)] ?? malformed();
-    let argument = 0;
-    agents.forEach((whole, at) => {
-      const agent = BigInt(whole);
-      const id = ids[at] ?? 0;
-      const args = {};
-      for (const end = argument + Number(counts[at] ?? 0); argument < end; argument++) {
-        put(args, name(keys[argument]), values[argument] ?? null);
-      }
-      if (actions[at] === 0) this.orders.push({ agent, id: BigInt(id) });
-      else this.orders.push({ agent, action: name(actions[at]), args, id: id ? BigInt(id) : undefined });
-    });
+    lists.appendListed(this.runs);
+    lists.appendTables(this.runs);
   }
 }
 

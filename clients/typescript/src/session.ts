@@ -48,6 +48,8 @@ export class Session {
 
   #link: Link | undefined;
   #isOpen = false;
+  #hasBulkForms = false;
+  #needsBulkForms = false;
   #wasMoved = false;
   /** Whether an address from `moved` needs a certificate for its own host, not the one that led to it. */
   #movedHasOwnName = false;
@@ -65,7 +67,9 @@ export class Session {
     this.#connect();
   }
 
-  tick(time: number, changes: Buffer): void {
+  tick(time: number, changes: Buffer, needsBulkForms: boolean): void {
+    this.#needsBulkForms = needsBulkForms;
+    if (this.#refuseOldServer()) return;
     if (!this.#isOwed()) this.#restartClock();
     this.time = time;
     const tick = this.#ticks.add(time, changes);
@@ -169,6 +173,17 @@ export class Session {
     this.end(reason);
   }
 
+  /** Says whether it did. */
+  #refuseOldServer(): boolean {
+    const isOld = this.#isOpen && this.#needsBulkForms && !this.#hasBulkForms;
+    if (isOld)
+      this.#fail({
+        code: "old_server",
+        message: `${this.#link?.address} is too old for the bulk calls; upgrade it`,
+      });
+    return isOld;
+  }
+
   /** The op's message is the body and then the tail. */
   #send(op: Op, body: Writer, ref = 0, tail: Buffer = NOTHING): void {
     const frame = new Writer();
@@ -188,6 +203,7 @@ export class Session {
     body.double(TickField.time, time);
     body.uint(TickField.ack, Math.min(this.#ticks.answered, number - 1));
     if (version) body.text(TickField.version, version);
+    if (this.#hasBulkForms) body.uint(TickField.tables, 1);
     body.header(TickField.changes, changes.length);
     this.#send("tick", body, 0, changes);
   }
@@ -236,13 +252,15 @@ export class Session {
     }
   }
 
-  #opened({ epoch, tick, time }: Reply): void {
+  #opened({ epoch, tick, time, hasBulkForms }: Reply): void {
     if (this.epoch === undefined) {
       this.epoch = epoch;
       this.time = time;
       this.#ticks.answered = tick;
     }
     this.#isOpen = true;
+    this.#hasBulkForms = hasBulkForms;
+    if (this.#refuseOldServer()) return;
     this.#inOutage = false;
     this.inbox.push({ code: "connected", message: this.#link?.address ?? "" });
     for (const kept of this.#ticks.undurable) if (kept.number > tick) this.#sendTick(kept);

@@ -43,6 +43,13 @@ export class Writer {
     buffer[this.#length++] = rest;
   }
 
+  /** Takes 64-bit integers. */
+  varints(fixed: Uint8Array): void {
+    const view = new DataView(fixed.buffer, fixed.byteOffset, fixed.length);
+    for (let at = 0; at < fixed.length; at += 8)
+      this.varint(view.getUint32(at + 4, true) ? view.getBigUint64(at, true) : view.getUint32(at, true));
+  }
+
   fixed(number: number): void {
     this.#reserve(8);
     this.#length = this.#buffer.writeDoubleLE(number, this.#length);
@@ -144,6 +151,11 @@ export class Reader {
 
   text(): string {
     return this.#buffer.toString("utf8", this.#contentStart, this.#at);
+  }
+
+  /** The content, aligned for any typed array. */
+  copy(): ArrayBuffer {
+    return new Uint8Array(this.#buffer.subarray(this.#contentStart, this.#at)).buffer;
   }
 
   message(): Reader {

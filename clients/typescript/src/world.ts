@@ -1,4 +1,7 @@
-import { ExportField } from "./fields.js";
+import { Batch } from "./batch.js";
+import type { Column, Columns, Flags } from "./columns.js";
+import type { Run } from "./commands.js";
+import { ChangesField, ExportField } from "./fields.js";
 import { splitAddress } from "./link.js";
 import { Notes } from "./notes.js";
 import { Reply } from "./reply.js";
@@ -57,7 +60,7 @@ export class World {
   /** By default, all but `connected` go to standard error. */
   onNotice: ((notice: Notice) => void) | undefined = printNotice;
 
-  readonly #handlers = new Map<string, (command: Command) => void>();
+  readonly #handlers = new Map<string, { one?: (command: Command) => void; many?: (batch: Batch) => void }>();
   /** The actions that have been warned of. */
   readonly #unhandled = new Set<string>();
   readonly #notes = new Notes();
@@ -67,7 +70,7 @@ export class World {
   readonly #waiters = new Set<() => void>();
   #ticksSent = 0;
   #ticksHandled = 0;
-  #ordersHandled = 0; // Of the inbox's first reply.
+  #runsHandled = 0; // Of the inbox's first reply.
   /** How many ticks had been sent when each id lost its holder. */
   readonly #despawned = new Map<bigint, number>();
 
@@ -90,7 +93,13 @@ export class World {
 
   /** Sets the handler of an action. `Args` is your word for what the trees send; it is not checked. */
   on<Args = Record<string, Value>>(action: string, handler: (command: Command<Args>) => void): this {
-    this.#handlers.set(action, handler as (command: Command) => void);
+    this.#handlers.set(action, { one: handler as (command: Command) => void });
+    return this;
+  }
+
+  /** Sets a handler that takes the action's commands in batches, with no allocation for each. */
+  onMany(action: string, handler: (batch: Batch) => void): this {
+    this.#handlers.set(action, { many: handler });
     return this;
   }
 
@@ -142,8 +151,34 @@ export class World {
 
   /** Sends an event to an agent, a group, or by default all. False if `maxEvents` are waiting. */
   emit(name: string, data?: Input, to: { agent?: Id; group?: string } = {}): boolean {
-    if (this.#notes.events.length >= this.#maxEvents) return false;
+    if (this.#notes.events >= this.#maxEvents) return false;
     this.#notes.emit(name, data, to);
+    return true;
+  }
+
+  /** As `overwrite` for each agent and column, at a fraction of the cost. The agents may be in any order. */
+  setMany(agents: ArrayLike<Id>, columns: Columns): void {
+    this.#notes.agents.setMany(ChangesField.columns, agents, columns);
+  }
+
+  setEntities(entities: ArrayLike<Id>, columns: Columns): void {
+    this.#notes.entities.setMany(ChangesField.entities, entities, columns);
+  }
+
+  /** As `result` for each row. The columns hold each row's first value, its second, and so on. */
+  resultMany(
+    agents: ArrayLike<Id>,
+    ids: ArrayLike<Id>,
+    successes: Flags,
+    values: readonly Column[] = [],
+  ): void {
+    this.#notes.resultMany(agents, ids, successes, values);
+  }
+
+  /** Sends each agent an event whose data is a map of its row. False if they would pass `maxEvents`. */
+  emitMany(name: string, agents: ArrayLike<Id>, columns: Columns = {}): boolean {
+    if (this.#notes.events + agents.length > this.#maxEvents) return false;
+    this.#notes.emitMany(name, agents, columns);
     return true;
   }
 
@@ -154,7 +189,7 @@ export class World {
     }
     if (!this.#canTick()) return false;
     this.#ticksSent++;
-    this.#session.tick(time, this.#notes.take());
+    this.#session.tick(time, this.#notes.take(), this.#notes.hasUsedBulk);
     return true;
   }
 
@@ -167,8 +202,8 @@ export class World {
         this.#notice(first);
         continue;
       }
-      const order = first.orders[this.#ordersHandled++];
-      if (order) this.#obey(order);
+      const run = first.runs[this.#runsHandled];
+      if (run) this.#obeyNext(run);
       else this.#endReply(first);
     }
   }
@@ -229,12 +264,27 @@ export class World {
     }
   }
 
-  #obey(order: Command | Cancel): void {
-    if (this.#despawned.size > 0 && (this.#despawned.get(order.agent) ?? 0) > this.#ticksHandled) return;
-    if (!("action" in order)) return this.onCancel?.(order);
-    const handler = this.#handlers.get(order.action) ?? this.onCommand;
-    if (handler) handler(order);
-    else if (order.id) this.#warnOfUnhandled(order);
+  #isGone({ agents }: Run["table"], row: number): boolean {
+    return this.#despawned.size > 0 && (this.#despawned.get(agents[row] ?? 0n) ?? 0) > this.#ticksHandled;
+  }
+
+  /** Takes one command, or one batch, from the run. */
+  #obeyNext(run: Run): void {
+    const { table, from: row } = run;
+    const handler = table.action === undefined ? undefined : this.#handlers.get(table.action);
+    const isGone = this.#isGone(table, run.from++);
+    if (handler?.many && !isGone) {
+      if (this.#despawned.size === 0) run.from = run.to;
+      while (run.from < run.to && !this.#isGone(table, run.from)) run.from++;
+    }
+    if (run.from === run.to) this.#runsHandled++;
+    if (isGone) return;
+    if (handler?.many) return handler.many(new Batch(table, row, run.from));
+    const command = table.command(row);
+    if (table.action === undefined) return this.onCancel?.({ agent: command.agent, id: command.id ?? 0n });
+    const one = handler?.one ?? this.onCommand;
+    if (one) one(command);
+    else if (command.id) this.#warnOfUnhandled(command);
   }
 
   #warnOfUnhandled({ agent, action }: Command): void {
@@ -256,7 +306,7 @@ export class World {
   #endReply({ errors, errorsLeftOut }: Reply): void {
     const rest = errorsLeftOut ? [{ code: "errors_left_out", message: `${errorsLeftOut} more errors` }] : [];
     this.#session.inbox.splice(0, 1, ...errors, ...rest);
-    this.#ordersHandled = 0;
+    this.#runsHandled = 0;
     this.#ticksHandled++;
     for (const [agent, sent] of this.#despawned)
       if (sent <= this.#ticksHandled) this.#despawned.delete(agent);

@@ -2,7 +2,20 @@
 import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 
-import { type Command, type Input, type Options, type Value, World, type WorldError } from "brainyard";
+import {
+  type Batch,
+  Column,
+  type Columns,
+  type Command,
+  type Id,
+  type Input,
+  type Options,
+  type Value,
+  World,
+  type WorldError,
+} from "brainyard";
+
+import { hunt } from "./hunt.js";
 
 let world: World;
 let words: string[] = [];
@@ -67,25 +80,40 @@ function printLater<Answer>(asked: Promise<Answer>, describe: (answer: Answer) =
   asked.then(describe, (error: WorldError) => `failed ${error.code}`).then(print);
 }
 
-async function bench(agents: number, first: number, last: number): Promise<string> {
-  let [count, sum] = [0, 0];
-  world.on<{ hp: number; target: number }>("strike", ({ agent, args }) => {
-    count++;
-    sum += Number(agent) + args.hp + args.target;
-  });
-  const ids = Array.from({ length: agents }, (_, at) => BigInt(at + 1));
-  for (let t = first; t <= last; t++) {
-    ids.forEach((agent, at) => {
-      const a = at + 1;
-      if (t === 1) world.spawn(agent, "bench");
-      world.set(agent, "dist", ((7 * a + 13 * t) % 400) / 8);
-      world.set(agent, "hp", Math.floor((a + t) / 10) % 100);
-      world.set(agent, "visible", Math.floor((a + t) / 20) % 2 === 0);
-      world.set(agent, "target", 1000 + (a % 50));
-    });
-    await world.step(t);
-  }
-  return `${count} ${sum}`;
+const ids = () => value() as Id[];
+const numbers = () => value() as number[];
+const flags = () => value() as boolean[];
+
+function column(): Column {
+  const kind = next();
+  if (kind === "numbers") return Column.numbers(numbers());
+  if (kind === "floats") return Column.numbers(Float32Array.from(numbers()));
+  if (kind === "points") return Column.points(Number(next()), Float32Array.from(numbers()));
+  if (kind === "point_maps") return Column.pointMaps(Number(next()), numbers());
+  if (kind === "ids") return Column.ids(ids());
+  if (kind === "bools") return Column.bools(flags());
+  if (kind === "texts") return Column.texts(value() as string[], numbers());
+  const unset = flags();
+  return column().unset(unset);
+}
+
+function untilEnd<Item>(read: () => Item): Item[] {
+  const items = [];
+  while (words.length > 0) items.push(read());
+  return items;
+}
+
+const columns = (): Columns => Object.fromEntries(untilEnd(() => [next(), column()]));
+
+function printBatch(batch: Batch, asked: string[][]): void {
+  const args = asked.map(([kind = "", key = ""]) =>
+    kind.startsWith("points") ? batch.points(key, Number(kind.at(-1))) : batch[kind as "values"](key),
+  );
+  print(
+    "batch",
+    batch.action,
+    show([batch.agents, batch.commandIds ?? [], ...args].map((list) => [...list])),
+  );
 }
 
 const VERBS: Record<string, () => unknown> = {
@@ -126,7 +154,15 @@ const VERBS: Record<string, () => unknown> = {
   destroy: () => printLater(world.destroy(), () => "destroyed"),
   failure: () => world.failure?.code ?? "-",
   close: () => world.close(),
-  bench: () => bench(Number(next()), Number(next()), Number(next())),
+  set_many: () => world.setMany(ids(), columns()),
+  set_entities: () => world.setEntities(ids(), columns()),
+  emit_many: () => show(world.emitMany(next(), ids(), columns())),
+  result_many: () => world.resultMany(ids(), ids(), flags(), untilEnd(column)),
+  on_many: () => {
+    const [action, asked] = [next(), untilEnd(() => [next(), next()])];
+    world.onMany(action, (batch) => printBatch(batch, asked));
+  },
+  hunt: () => hunt(world, Number(next()), Number(next())),
 };
 
 for await (const line of createInterface({ input: process.stdin })) {

@@ -1,0 +1,191 @@
+-- The bulk calls about agents, or about entities, that wait for the next tick.
+local arrays = require("brainyard.arrays")
+local column = require("brainyard.column")
+local encode = require("brainyard.encode")
+local fields = require("brainyard.fields")
+
+local bytes, concat, number = encode.bytes, table.concat, encode.number
+local CHANGES, COLUMN = fields.changes, fields.column
+
+---One bulk call. The first two columns of results are their ids and successes.
+---@class brainyard.Block
+---@field field integer Of Changes.
+---@field rows integer
+---@field ids string
+---@field columns brainyard.Packed[]
+---@field name? string
+---@field sets? string Its keys, if it sets variables.
+
+---@class brainyard.Blocks
+---@field was_used? boolean
+---@field private all brainyard.Block[]
+---@field private removed table<brainyard.Integer, integer> How many blocks there were at its despawn or forget.
+---@field private load integer Rows and removals.
+---@field private most_rows integer The most that have been left after dropping replaced rows.
+local Blocks = {}
+Blocks.__index = Blocks
+
+---@return brainyard.Blocks
+function Blocks.new()
+  return setmetatable({ all = {}, removed = {}, load = 0, most_rows = 0 }, Blocks)
+end
+
+---@param field integer
+---@param ids brainyard.Id[]
+---@param columns table<string, brainyard.Column>
+---@return brainyard.Block
+function Blocks.block(field, ids, columns)
+  local block, keys = { field = field, rows = #ids, ids = arrays.pack_ids(ids), columns = {} }, {}
+  for key in pairs(columns) do
+    keys[#keys + 1] = encode.checked_text(key, "a key")
+  end
+  table.sort(keys)
+  for index, key in ipairs(keys) do
+    block.columns[index] = column.pack(key, columns[key], #ids)
+  end
+  if field == CHANGES.columns or field == CHANGES.entities then
+    block.sets = concat(keys, "\255") -- No key has that byte.
+  end
+  return block
+end
+
+---@param data string
+---@param block brainyard.Block
+---@param dropped integer[] Rows, in falling order.
+---@return string
+local function without(data, block, dropped)
+  local size, pieces, from = #data / block.rows, {}, 1
+  for index = #dropped, 1, -1 do
+    pieces[#pieces + 1], from = data:sub(from, (dropped[index] - 1) * size), dropped[index] * size + 1
+  end
+  return concat(pieces) .. data:sub(from)
+end
+
+---Asks about the last row first.
+---@param block brainyard.Block
+---@param is_unwanted fun(id: brainyard.Integer): boolean?
+local function drop(block, is_unwanted)
+  local ids, dropped = arrays.unpack_ids(block.ids), {}
+  for row = #ids, 1, -1 do
+    if is_unwanted(ids[row]) then
+      dropped[#dropped + 1] = row
+    end
+  end
+  if dropped[1] then
+    for _, packed in ipairs(block.columns) do
+      packed.data = without(packed.data, block, dropped)
+      packed.unset = packed.unset and without(packed.unset, block, dropped)
+    end
+    block.ids, block.rows = without(block.ids, block, dropped), block.rows - #dropped
+  end
+end
+
+---@param packed brainyard.Packed
+---@param name fun(text: string): integer
+---@return string
+local function encode_column(packed, name)
+  local unset = {}
+  for row in (packed.unset or ""):gmatch("()\1") do
+    unset[#unset + 1] = encode.varint(row - 1)
+  end
+  return number(COLUMN.key, name(packed.key)) .. number(COLUMN.width, packed.width) .. number(COLUMN.xyz, packed.xyz)
+    .. (packed.texts or "") .. bytes(COLUMN.unset, concat(unset)) .. bytes(packed.list, packed.data)
+end
+
+---That field of Changes.
+---@param block brainyard.Block
+---@param name fun(text: string): integer
+---@return string
+function Blocks.encode(block, name)
+  local EVENTS, RESULTS, columns = fields.event_block, fields.result_block, block.columns
+  local out, first, field
+  if block.rows == 0 then
+    return ""
+  elseif block.field == CHANGES.event_blocks then
+    out, first, field = { number(EVENTS.name, name(block.name)), bytes(EVENTS.agents, block.ids) }, 1, EVENTS.fields
+  elseif block.field == CHANGES.result_blocks then
+    local ids = arrays.unpack_ids(columns[1].data)
+    for row, id in ipairs(ids) do
+      ids[row] = encode.varint(id)
+    end
+    out = { bytes(RESULTS.agents, block.ids), bytes(RESULTS.ids, concat(ids)) }
+    out[3], first, field = bytes(RESULTS.successes, columns[2].data), 3, RESULTS.values
+  else
+    out, first, field = { bytes(fields.block.fixed_ids, block.ids) }, 1, fields.block.vars
+  end
+  for index = first, #columns do
+    out[#out + 1] = bytes(field, encode_column(columns[index], name))
+  end
+  return bytes(block.field, concat(out))
+end
+
+---@private
+function Blocks:drop_removed()
+  local removed = self.removed
+  for index = 1, next(removed) and #self.all or 0 do
+    drop(self.all[index], function(id) return (removed[id] or 0) >= index end)
+  end
+  self.removed = {}
+end
+
+---@private
+function Blocks:drop_replaced()
+  local later = {}
+  for index = #self.all, 1, -1 do
+    local block = self.all[index]
+    if block.sets then
+      local seen = later[block.sets] or {}
+      later[block.sets] = seen
+      drop(block, function(id)
+        local is_replaced = seen[id]
+        seen[id] = true
+        return is_replaced
+      end)
+    end
+  end
+end
+
+---Keeps frames from piling up while no tick can go. A game whose ticks do go soon stops paying for that.
+---@private
+---@param load integer
+function Blocks:grow(load)
+  self.load = self.load + load
+  if self.load <= 1.5 * self.most_rows + 1024 then
+    return
+  end
+  self:drop_removed()
+  self:drop_replaced()
+  local all = self.all
+  self.all, self.load = {}, 0
+  for _, block in ipairs(all) do
+    self.all[#self.all + 1], self.load = block.rows > 0 and block or nil, self.load + block.rows
+  end
+  self.most_rows = math.max(self.most_rows, self.load)
+end
+
+---@param block brainyard.Block
+function Blocks:add(block)
+  self.all[#self.all + 1], self.was_used = block, true
+  self:grow(block.rows)
+end
+
+---@param id brainyard.Integer
+function Blocks:remove(id)
+  if self.all[1] then
+    self.removed[id] = #self.all
+    self:grow(1)
+  end
+end
+
+---Appends those that set variables. The others have their places among the results and events.
+---@param out string[]
+---@param name fun(text: string): integer
+function Blocks:take(out, name)
+  self:drop_removed()
+  for _, block in ipairs(self.all) do
+    out[#out + 1] = block.sets and Blocks.encode(block, name)
+  end
+  self.all, self.load = {}, 0
+end
+
+return Blocks
