@@ -7,10 +7,10 @@
 #include "core/game/game_file.hpp"
 #include "core/nodes/built_in.hpp"
 #include "core/value/text.hpp"
+#include "server/scenario/play.hpp"
+#include "server/scenario/scenario.hpp"
 #include "tests/fuzz/examples.hpp"
 #include "tests/fuzz/player.hpp"
-#include "tools/scenario/play.hpp"
-#include "tools/scenario/scenario.hpp"
 
 namespace brainyard::fuzz {
 namespace {

@@ -15,8 +15,8 @@
 #include "core/load/json.hpp"
 #include "core/load/survey.hpp"
 #include "core/value/text.hpp"
+#include "server/scenario/scenario.hpp"
 #include "tools/cli/command.hpp"
-#include "tools/scenario/scenario.hpp"
 
 namespace brainyard {
 namespace {

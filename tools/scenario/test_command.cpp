@@ -11,10 +11,10 @@
 #include "base/loading/load_project.hpp"
 #include "base/project/brain_options.hpp"
 #include "core/debug/coverage.hpp"
+#include "server/scenario/known_names.hpp"
+#include "server/scenario/play.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/scenario/junit.hpp"
-#include "tools/scenario/known_names.hpp"
-#include "tools/scenario/play.hpp"
 
 namespace brainyard {
 namespace {

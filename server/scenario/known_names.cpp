@@ -1,4 +1,4 @@
-#include "tools/scenario/known_names.hpp"
+#include "server/scenario/known_names.hpp"
 
 #include <fmt/core.h>
 

@@ -6,7 +6,7 @@
 
 #include "core/engine/library.hpp"
 #include "core/load/tree_source.hpp"
-#include "tools/scenario/judge.hpp"
+#include "server/scenario/judge.hpp"
 
 namespace brainyard::scenario {
 

@@ -1,4 +1,4 @@
-#include "tools/scenario/scenario.hpp"
+#include "server/scenario/scenario.hpp"
 
 #include <fmt/core.h>
 
@@ -8,7 +8,7 @@
 #include "core/load/strict_fields.hpp"
 #include "core/value/text.hpp"
 #include "proto/codec.hpp"
-#include "tools/scenario/expectations.hpp"
+#include "server/scenario/expectations.hpp"
 
 namespace brainyard::scenario {
 namespace {

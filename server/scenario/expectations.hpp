@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/load/strict_fields.hpp"
-#include "tools/scenario/scenario.hpp"
+#include "server/scenario/scenario.hpp"
 
 namespace brainyard::scenario {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/engine/world.hpp"
-#include "tools/scenario/scenario.hpp"
+#include "server/scenario/scenario.hpp"
 
 namespace brainyard::scenario {
 

@@ -1,4 +1,4 @@
-#include "tools/scenario/counts.hpp"
+#include "server/scenario/counts.hpp"
 
 #include <fmt/core.h>
 

@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "tools/scenario/judge.hpp"
+#include "server/scenario/judge.hpp"
 
 namespace brainyard::scenario {
 
@@ -15,6 +15,8 @@ struct PlayOptions {
   // A scenario with many seeds is played with only this one, and its means are not judged.
   std::optional<std::uint64_t> only_seed;
   std::shared_ptr<WorldProbe> probe;
+  // Called before each tick, if it is set. It may throw, to end a run that has taken too long.
+  std::function<void()> before_tick;
 };
 
 // Plays it with each of its seeds. Stops at the first step that goes otherwise than expected.

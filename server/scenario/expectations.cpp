@@ -1,4 +1,4 @@
-#include "tools/scenario/expectations.hpp"
+#include "server/scenario/expectations.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "tools/scenario/judge.hpp"
+#include "server/scenario/judge.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "tools/scenario/play.hpp"
+#include "server/scenario/play.hpp"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 
 #include "core/debug/agent_states.hpp"
 #include "core/value/text.hpp"
-#include "tools/scenario/counts.hpp"
+#include "server/scenario/counts.hpp"
 
 namespace brainyard::scenario {
 namespace {
@@ -37,11 +37,13 @@ std::optional<Failure> judge_all_means(const Scenario& scenario, const CountJudg
 // Plays a scenario once.
 class Player {
  public:
-  Player(const Scenario& scenario, World& world, Workspace& workspace, const Trace& trace)
+  Player(const Scenario& scenario, World& world, Workspace& workspace, const Trace& trace,
+         const PlayOptions& options)
       : scenario_(scenario),
         world_(world),
         workspace_(workspace),
         trace_(trace),
+        options_(options),
         answers_(scenario.answers) {}
 
   std::optional<Failure> play(CountJudges& counts) {
@@ -75,6 +77,7 @@ class Player {
     for (const auto& [action, answer] : step.answers) answers_[action] = answer;
     StepRecord record{.first_tick = now_ + scenario_.tick_length};
     for (std::uint64_t tick = 0; tick < step.ticks; ++tick) {
+      if (options_.before_tick) options_.before_tick();
       TickInput input = tick == 0 ? step.changes : TickInput();
       input.time = now_ += scenario_.tick_length;
       for (const AgentId gone : input.despawn) forget(gone);
@@ -236,6 +239,7 @@ class Player {
   World& world_;
   Workspace& workspace_;
   const Trace& trace_;
+  const PlayOptions& options_;
   Answers answers_;
   Awaiting awaiting_;
   std::deque<InTransit> in_transit_;
@@ -257,7 +261,7 @@ std::optional<Failure> play(const Scenario& scenario, const std::shared_ptr<cons
     if (trace && scenario.seeds > 1) trace(fmt::format("seed {}", seed));
     World world(library, seed);
     world.set_probe(options.probe);
-    std::optional<Failure> failure = Player(scenario, world, workspace, trace).play(counts);
+    std::optional<Failure> failure = Player(scenario, world, workspace, trace, options).play(counts);
     if (!failure) continue;
     if (scenario.seeds > 1) {
       failure->message = fmt::format("seed {}, {}", seed, failure->message);

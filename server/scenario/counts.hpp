@@ -1,7 +1,7 @@
 // Judges `expect_counts`: how often a command is sent, how far apart, and the means over many seeds.
 #pragma once
 
-#include "tools/scenario/judge.hpp"
+#include "server/scenario/judge.hpp"
 
 namespace brainyard::scenario {
 
