@@ -104,7 +104,7 @@ struct Server::Parts {
         host(setup),
         game_port(game_port_setup()),
         admin_port(admin_port_setup()),
-        console(with_threads(options.brains, setup.threads()), options.record.folder),
+        console(with_threads(options.brains, setup.threads()), options.record.folder, options.project_name),
         router(std::in_place, all_routes(console, host, options), credentials, admin_names(options)) {}
 
   ~Parts() {

@@ -31,6 +31,8 @@ struct ServerOptions {
   NetworkOptions network;
   AccessOptions access;
   ReloadOptions reload;
+  // What browsers keep drafts under, for a project whose folder is new at each start. Else it is that folder.
+  std::string project_name;
   // For a program that runs worlds of its own in the server, and adds to its admin routes or wraps them.
   std::function<void(WorldHost&, std::vector<AdminRoute>&)> extend;
 

@@ -111,7 +111,7 @@ class ProjectLister {
     Diagnostics ignored;
     const GameFile game = read_game_file(candidates, ignored).value_or(GameFile());
     for (const GameTable& table : game.tables) {
-      const std::string* path = find_table_path(table.path, other_files_);
+      const std::string* path = find_table_path(table.path, listing.other_files);
       struct stat status {};
       if (path && ::stat(path_on_disk(trees, *path).c_str(), &status) == 0)
         add_file(path_on_disk(trees, *path), *path, status, listing.trees);
@@ -154,8 +154,8 @@ class ProjectLister {
         add_file(path, prefix + name, status, found);
       } else if (wanted(name)) {
         report(Severity::kWarning, path, "skipped, as it is not an ordinary file");
-      } else if (S_ISREG(status.st_mode)) {
-        other_files_.push_back(prefix + name);
+      } else if (S_ISREG(status.st_mode) && wanted == is_tree_file) {
+        listing.other_files.push_back(prefix + name);
       }
     }
     ancestors_.pop_back();
@@ -192,7 +192,6 @@ class ProjectLister {
   }
 
   std::vector<std::pair<dev_t, ino_t>> ancestors_;
-  std::vector<std::string> other_files_;  // Any of them may be a table.
   std::uint64_t entries_left_;
   bool too_many_ = false;
 };
@@ -224,7 +223,7 @@ std::string with_plain_line_ends(std::string bytes) {
 
 ProjectOnDisk read_project(const ProjectFolders& folders, const Limits& limits, LineEnds ends) {
   ProjectListing listing = list_project(folders);
-  ProjectOnDisk project{{}, std::move(listing.diagnostics)};
+  ProjectOnDisk project{{}, std::move(listing.diagnostics), std::move(listing.other_files)};
   ProjectFiles& files = project.files;
   files.trees_folder = without_last_slashes(folders.trees);
   files.scripts_folder = without_last_slashes(folders.scripts);

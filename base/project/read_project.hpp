@@ -19,7 +19,8 @@ struct ProjectFolders {
 struct ProjectListing {
   std::vector<std::string> trees;  // Paths as in ProjectFiles, sorted.
   std::vector<std::string> scripts;
-  std::vector<std::string> folders;  // Every folder in which a change could matter.
+  std::vector<std::string> other_files;  // In the trees folder. Any of them may be a table.
+  std::vector<std::string> folders;      // Every folder in which a change could matter.
   // Changes when any listed file is added, removed, replaced or written, as far as timestamps can tell.
   std::uint64_t fingerprint = 0;
   std::size_t files_with_content = 0;
@@ -31,7 +32,8 @@ ProjectListing list_project(const ProjectFolders& folders);
 
 struct ProjectOnDisk {
   ProjectFiles files;
-  Diagnostics diagnostics;  // With any error among them, `files` is incomplete.
+  Diagnostics diagnostics;               // With any error among them, `files` is incomplete.
+  std::vector<std::string> other_files;  // As in ProjectListing.
 };
 
 // With kPlain, a checkout has the same hash whether its lines end in CRLF or LF.

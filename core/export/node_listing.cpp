@@ -61,7 +61,10 @@ Json editor_entry(const ListedNode& node, std::string_view name) {
   Json args = Json::list();
   for (const ArgSpec& arg : spec.args) args.items.push_back(editor_arg(arg, node));
   json.add("args", std::move(args));
-  json.add("input", string_list(spec.input));
+  // An input binds the argument of its name, and the editors' builds drop the inputs of a node that lists
+  // none.
+  const bool binds_inputs = node.in_game_file && spec.input.empty();
+  json.add("input", string_list(binds_inputs ? std::vector<std::string>{"argument..."} : spec.input));
   json.add("output", string_list(spec.output));
   json.add("doc", Json::string(spec.doc));
   return json;

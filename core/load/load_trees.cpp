@@ -182,6 +182,17 @@ std::vector<Declaration> declared_commands(const ProjectFiles& files, const Limi
   return catalog.game_nodes(UnknownLeaves::kError);
 }
 
+std::vector<Declaration> leaves_declared_for(std::string_view folder, const ProjectFiles& files,
+                                             const Limits& limits) {
+  Diagnostics ignored;
+  Reporter reporter(ignored);
+  Catalog catalog({});
+  ProjectReader(files, catalog, limits, reporter).read({});
+  std::vector<Declaration> leaves = catalog.game_nodes(UnknownLeaves::kCommand);
+  for (Declaration& leaf : leaves) leaf = *catalog.declaration(leaf.spec.name, folder);
+  return leaves;
+}
+
 std::vector<std::string> files_used_by(std::span<const std::string> paths, const ProjectFiles& files,
                                        const Limits& limits) {
   Diagnostics ignored;

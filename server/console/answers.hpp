@@ -14,7 +14,9 @@ Answer answer_agents;                                  // search_route.cpp
 Answer answer_watch, answer_breakpoint, answer_crowd;  // debug_routes.cpp
 Answer answer_recordings, answer_recording;            // recordings.cpp
 Answer answer_nodes, answer_files, answer_file;        // editor_routes.cpp
-Answer answer_check, answer_convert, answer_save;
+Answer answer_convert;
+Answer answer_check, answer_save, answer_change;  // save_routes.cpp
+Answer answer_test;                               // test_route.cpp
 
 template <class Fill>
 HttpResponse written_response(Fill fill) {

@@ -96,12 +96,14 @@ std::vector<AdminRoute> console_routes(Console& shared) {
       reading("/api/crowd", {"world", "tree"}, answer_crowd),
       reading("/api/recordings", {}, answer_recordings),
       reading("/api/recording", {"recording", "agent", "after", "limit"}, answer_recording),
-      reading("/api/nodes", {}, answer_nodes),
+      reading("/api/nodes", {"folder"}, answer_nodes),
       reading("/api/files", {}, answer_files),
-      reading("/api/file", {"path", "raw"}, answer_file),
-      drafting("/api/check", {"path"}, answer_check),
+      reading("/api/file", {"kind", "path", "raw"}, answer_file),
+      drafting("/api/check", {"kind", "path"}, answer_check),
       drafting("/api/convert", {"path", "tree"}, answer_convert),
-      drafting("/api/save", {"path", "revision", "files", "commit", "note"}, answer_save),
+      drafting("/api/save", {"kind", "path", "revision", "files", "commit", "note"}, answer_save),
+      drafting("/api/change", {"check", "files", "commit", "note"}, answer_change),
+      drafting("/api/test", {"path", "only", "seconds"}, answer_test),
   };
   // The page holds no secret, and is what asks for the token.
   for (const std::string& path : page_paths())

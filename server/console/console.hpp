@@ -18,14 +18,18 @@ struct OpenRecording;
 
 struct Console {
   // `brains.load.workers` must be the host's number of threads.
-  Console(BrainOptions brains, std::string record_folder)
-      : brains(std::move(brains)), record_folder(std::move(record_folder)) {}
+  Console(BrainOptions brains, std::string record_folder, std::string project_name = "")
+      : brains(std::move(brains)),
+        record_folder(std::move(record_folder)),
+        project_name(std::move(project_name)) {}
 
   const BrainOptions brains;
   const std::string record_folder;
+  const std::string project_name;  // See ServerOptions.
 
   // Drafts take turns: each builds a Lua VM, and no save may come between another's check and its write.
   std::mutex editing;
+  std::mutex testing;  // One run of scenarios at a time.
   std::mutex listing;
   std::map<std::string, Value> listed_files;  // By revision and path, so that only changed files are parsed.
   std::mutex replaying;

@@ -1,41 +1,28 @@
-// Lists, reads, checks and saves tree files.
-#include <sys/stat.h>
-
+// Lists and reads the project's files and nodes, and converts drafts.
+#include <algorithm>
 #include <filesystem>
-#include <system_error>
 
-#include "base/files/files.hpp"
 #include "base/loading/project_nodes.hpp"
-#include "base/log/log.hpp"
 #include "base/text/json_fields.hpp"
-#include "base/threads/thread_role.hpp"
 #include "core/engine/library.hpp"
 #include "core/export/convert.hpp"
 #include "core/game/read_game_file.hpp"
+#include "core/load/catalog.hpp"
 #include "core/load/decode_text.hpp"
 #include "core/load/file_names.hpp"
+#include "core/load/survey.hpp"
 #include "core/load/tree_index.hpp"
-#include "server/admin/history.hpp"
+#include "core/nodes/built_in.hpp"
 #include "server/admin/parameters.hpp"
 #include "server/console/answers.hpp"
 #include "server/console/draft.hpp"
 #include "server/console/tree_file.hpp"
-#include "server/versions/file_changes.hpp"
-#include "server/versions/releases.hpp"
+#include "server/scenario/scenario.hpp"
+#include "server/versions/apply_changes.hpp"
 #include "server/worlds/world_host.hpp"
 
 namespace brainyard::console {
 namespace {
-
-constexpr std::string_view kNoRevision = "new";
-
-const std::string& trees_folder(const ConsoleView& view) { return view.console.brains.folders.trees; }
-
-Value listed_problems(const ConsoleView& view, const Diagnostics& problems) {
-  std::string_view folder = trees_folder(view);
-  while (folder.size() > 1 && folder.ends_with('/')) folder.remove_suffix(1);
-  return problems_json(problems, folder);
-}
 
 Value dialect_json(std::optional<Dialect> dialect) {
   constexpr std::string_view kDialects[] = {"nested", "task", "classic"};
@@ -67,127 +54,112 @@ Value listed_file(const SourceFile& file, const Limits& limits) {
                       {"revision", revision_of(file.bytes)}});
 }
 
-// The request's `path`, as it is on disk now.
-struct FileOnDisk {
-  FileOnDisk(const ConsoleView& view, const HttpRequest& request)
-      : path(text_parameter(request, "path")), place(locate_tree_file(trees_folder(view), path)) {
-    struct stat status {};
-    exists = ::stat(place.c_str(), &status) == 0;
-    if (!exists) return;
-    read_only = (status.st_mode & 0222) == 0;
-    const Limits& limits = view.console.brains.load.limits;
-    FileContent content = read_file(place, limits.file_bytes);
-    if (!content.error.empty()) throw HttpError(422, path + " " + content.error);
-    bytes = std::move(content.bytes);
-    const TreeFileContent survey = survey_tree_file(path, bytes, limits);
-    if (survey.other_json) throw HttpError(403, path + " holds something other than a tree");
-    dialect = survey.dialect;
-  }
-
-  std::string revision() const { return exists ? revision_of(bytes) : std::string(kNoRevision); }
-  std::string text() const {
-    Diagnostics problems;
-    std::optional<std::string> decoded = decode_text(bytes, path, problems);
-    if (!decoded) throw HttpError(422, to_string(problems.front()));
-    return std::move(*decoded);
-  }
-
-  std::string path;
-  std::string place;
-  bool exists = false;
-  bool read_only = false;
-  std::string bytes;
-  std::optional<Dialect> dialect;
-};
-
-std::string draft_text(const HttpRequest& request) {
-  if (!is_valid_utf8(request.body) || request.body.find('\0') != std::string::npos)
-    throw UsageError("the body must be the file's text, in UTF-8");
-  Diagnostics none;
-  return decode_text(request.body, "", none).value_or("");
-}
-
-std::vector<ListedNode> nodes_on_disk(const ConsoleView& view) {
-  LoadOptions options = view.console.brains.load;
-  options.workers = 1;
+bool may_be_opened(const ConsoleView& view, FileKind kind, const std::string& path) {
   try {
-    return project_nodes(read_project(view.console.brains.folders, options.limits), options);
-  } catch (const std::runtime_error&) {
-    // A broken script must not empty the palette.
-    return project_nodes({*view.host.deployment()->live->library->files}, options);
+    locate_file(view.console.brains.folders, kind, path);
+    return true;
+  } catch (const HttpError&) {
+    return false;
   }
 }
 
-std::optional<HttpResponse> refuse_if_changed(const FileOnDisk& file, std::string_view revision) {
-  if (file.revision() == revision) return std::nullopt;
-  const char* what = !file.exists              ? "has been removed"
-                     : revision == kNoRevision ? "exists already"
-                                               : "has been changed by someone else";
-  Diagnostics ignored;
-  const auto text = file.exists ? decode_text(file.bytes, file.path, ignored) : std::nullopt;
-  return json_response(409, json_object({{"error", fmt::format("{} {}", file.path, what)},
-                                         {"revision", file.exists ? Value::string(file.revision()) : Value()},
-                                         {"text", text ? Value::string(*text) : Value()}}));
+FileKind kind_in_trees_folder(const SourceFile& file) {
+  if (scenario::is_scenario_file(file.path)) return FileKind::kScenario;
+  if (is_table_file(file.path)) return FileKind::kTable;
+  return is_game_file(file) ? FileKind::kGame : FileKind::kTree;
 }
 
-// The files on disk that are not as in the newest version.
-std::vector<std::string> left_out(const ConsoleView& view) {
-  const std::shared_ptr<const Library> newest = view.host.deployment()->newest()->library;
-  std::vector<std::string> paths;
-  for (const FileChange& file : changed_files(*newest->files, view.releases.files_of("files").files))
-    paths.push_back(file.shown_path());
-  return paths;
-}
-
-HttpResponse saved_response(const ConsoleView& view, const FileOnDisk& file, std::string_view bytes,
-                            std::string_view outcome, const Diagnostics& problems) {
-  const ReleaseStatus status = view.releases.status();
-  return json_response(
-      200, json_object({{"path", file.path},
-                        {"revision", revision_of(bytes)},
-                        {"outcome", outcome},
-                        {"left_out", left_out(view)},
-                        {"version", outcome == "canary" ? status.history.canary : status.version()},
-                        {"problems", listed_problems(view, problems)}}));
-}
-
-}  // namespace
-
-HttpResponse answer_nodes(const ConsoleView& view, const HttpRequest& /*request*/) {
-  const std::lock_guard turn(view.console.editing);
-  return json_response(200, json_object({{"nodes", to_node_list(nodes_on_disk(view)).to_value()}}));
-}
-
-HttpResponse answer_files(const ConsoleView& view, const HttpRequest& request) {
-  const Limits& limits = view.console.brains.load.limits;
-  const ProjectOnDisk project = read_project(view.console.brains.folders, limits, LineEnds::kAsWritten);
+std::vector<Value> listed_trees(const ConsoleView& view, const ProjectFiles& project) {
   std::vector<std::string> workspaces;
-  for (const SourceFile& file : project.files.trees) {
+  for (const SourceFile& file : project.trees) {
     if (has_extension(file.path, ".b3-workspace")) workspaces.emplace_back(folder_of(file.path));
   }
   const std::lock_guard turn(view.console.listing);
   const std::map<std::string, Value> before = std::exchange(view.console.listed_files, {});
   std::vector<Value> files;
-  for (const SourceFile& file : project.files.trees) {
-    if (is_game_file(file)) continue;
-    try {
-      locate_tree_file(trees_folder(view), file.path);
-    } catch (const HttpError&) {
-      continue;
-    }
+  for (const SourceFile& file : project.trees) {
+    if (is_game_file(file) || !may_be_opened(view, FileKind::kTree, file.path)) continue;
     const std::string key = revision_of(file.bytes) + file.path;
     const auto known = before.find(key);
     const Value& listed = view.console.listed_files[key] =
-        known != before.end() ? known->second : listed_file(file, limits);
+        known != before.end() ? known->second : listed_file(file, view.console.brains.load.limits);
     if (listed.is_null()) continue;
     files.push_back(listed.with_field(Value::string("subtree_path"),
-                                      Value::string(subtree_path(project.files, workspaces, file.path))));
+                                      Value::string(subtree_path(project, workspaces, file.path))));
   }
-  return json_response(
-      200,
-      json_object({{"project", revision_of(std::filesystem::weakly_canonical(trees_folder(view)).string())},
-                   {"may_write", may_write(request, view.credentials)},
-                   {"files", files}}));
+  return files;
+}
+
+std::vector<Value> listed_others(const ConsoleView& view, const ProjectOnDisk& project) {
+  std::vector<Value> files;
+  const auto add = [&](FileKind kind, const std::string& path, const Value& revision) {
+    if (kind != FileKind::kTree && may_be_opened(view, kind, path))
+      files.push_back(json_object({{"path", path}, {"kind", kind_name(kind)}, {"revision", revision}}));
+  };
+  for (const SourceFile& file : project.files.trees)
+    add(kind_in_trees_folder(file), file.path, Value::string(revision_of(file.bytes)));
+  // Tables that the game file does not name yet. They are not read, as nothing bounds their size.
+  for (const std::string& path : project.other_files) {
+    if (has_table_extension(path) && !has_extension(path, ".txt") &&
+        !std::ranges::binary_search(project.files.trees, path, {}, &SourceFile::path))
+      add(FileKind::kTable, path, {});
+  }
+  for (const SourceFile& file : project.files.scripts)
+    add(FileKind::kScript, file.path, Value::string(revision_of(file.bytes)));
+  return files;
+}
+
+// Projects that share the trees folder may each have a setting file, and declare one name differently.
+void use_own_declarations(std::vector<ListedNode>& nodes, std::vector<Declaration> declared) {
+  static const Catalog built_in({built_in_specs(), {}});
+  for (Declaration& leaf : declared) {
+    const auto node = std::ranges::find_if(
+        nodes, [&leaf](const ListedNode& one) { return one.spec.name == leaf.spec.name; });
+    const NodeSpec* const usual = leaf.command ? nullptr : built_in.built_in(leaf.spec.name);
+    if (node == nodes.end()) {
+      if (leaf.command) nodes.push_back({std::move(leaf.spec), leaf.command});
+    } else if (!node->spec.scripted && !node->in_game_file && (!usual || node->command)) {
+      *node = {usual ? *usual : leaf.spec, leaf.command};
+    }
+  }
+}
+
+// As the trees in `folder` know them.
+std::vector<ListedNode> nodes_on_disk(const ConsoleView& view, std::string_view folder) {
+  LoadOptions options = view.console.brains.load;
+  options.workers = 1;
+  const auto nodes_of = [&](const ProjectOnDisk& project) {
+    std::vector<ListedNode> nodes = project_nodes(project, options);
+    if (!folder.empty())
+      use_own_declarations(nodes, leaves_declared_for(folder, project.files, options.limits));
+    return nodes;
+  };
+  try {
+    return nodes_of(read_project(view.console.brains.folders, options.limits));
+  } catch (const std::runtime_error&) {
+    // A broken script must not empty the palette.
+    return nodes_of({*view.host.deployment()->live->library->files});
+  }
+}
+
+}  // namespace
+
+HttpResponse answer_nodes(const ConsoleView& view, const HttpRequest& request) {
+  const std::lock_guard turn(view.console.editing);
+  const std::vector<ListedNode> nodes = nodes_on_disk(view, request.parameter("folder"));
+  return json_response(200, json_object({{"nodes", to_node_list(nodes).to_value()}}));
+}
+
+HttpResponse answer_files(const ConsoleView& view, const HttpRequest& request) {
+  const BrainOptions& brains = view.console.brains;
+  const ProjectOnDisk project = read_project(brains.folders, brains.load.limits, LineEnds::kAsWritten);
+  const std::string name = view.console.project_name.empty()
+                               ? std::filesystem::weakly_canonical(brains.folders.trees).string()
+                               : view.console.project_name;
+  return json_response(200, json_object({{"project", revision_of(name)},
+                                         {"may_write", may_write(request, view.credentials)},
+                                         {"files", listed_trees(view, project.files)},
+                                         {"others", listed_others(view, project)}}));
 }
 
 HttpResponse answer_file(const ConsoleView& view, const HttpRequest& request) {
@@ -205,20 +177,10 @@ HttpResponse answer_file(const ConsoleView& view, const HttpRequest& request) {
                                          {"text", text}}));
 }
 
-HttpResponse answer_check(const ConsoleView& view, const HttpRequest& request) {
-  const FileOnDisk file(view, request);
-  const std::string text = draft_text(request);
-  set_thread_role("editor", ThreadRole::kBulk);
-  const std::lock_guard turn(view.console.editing);
-  const DraftVerdict verdict = judge_draft(view, {file.path, text});
-  return json_response(200, json_object({{"ok", verdict.may_be_saved},
-                                         {"problems", listed_problems(view, verdict.problems)}}));
-}
-
 HttpResponse answer_convert(const ConsoleView& view, const HttpRequest& request) {
-  const SourceFile draft{text_parameter(request, "path"), draft_text(request)};
+  const SourceFile draft{text_parameter(request, "path"), text_in_body(request)};
   const std::lock_guard turn(view.console.editing);
-  const std::vector<ListedNode> nodes = nodes_on_disk(view);
+  const std::vector<ListedNode> nodes = nodes_on_disk(view, folder_of(draft.path));
   std::vector<const NodeSpec*> built_in, own;
   for (const ListedNode& node : nodes)
     (node.spec.scripted || node.command ? own : built_in).push_back(&node.spec);
@@ -228,47 +190,7 @@ HttpResponse answer_convert(const ConsoleView& view, const HttpRequest& request)
   const std::vector<SourceFile> converted = convert_to_nested(draft, {built_in, own}, options, problems);
   return json_response(
       200, json_object({{"text", converted.empty() ? Value() : Value::string(converted.front().bytes)},
-                        {"problems", problems_json(problems, "")}}));
-}
-
-HttpResponse answer_save(const ConsoleView& view, const HttpRequest& request) {
-  const std::string revision = text_parameter(request, "revision");
-  const std::string text = draft_text(request);
-  set_thread_role("editor", ThreadRole::kBulk);
-  const std::lock_guard turn(view.console.editing);
-  const FileOnDisk file(view, request);
-  if (const auto refusal = refuse_if_changed(file, revision)) return *refusal;
-  const std::string old_text = file.text();
-  if (file.exists && text == old_text) return saved_response(view, file, file.bytes, "unchanged", {});
-  // Some version control systems mark a file so until it is checked out.
-  if (file.read_only) return error_response(403, file.path + " is read-only");
-
-  const std::string bytes = encode_like(file.bytes, text);
-  const DraftVerdict verdict = judge_draft(view, {file.path, bytes});
-  if (!verdict.may_be_saved) {
-    return json_response(422, json_object({{"error", "the draft has errors, so nothing was saved"},
-                                           {"problems", listed_problems(view, verdict.problems)}}));
-  }
-  // Judging takes a while, in which another editor may have written.
-  const FileOnDisk latest(view, request);
-  if (const auto refusal = refuse_if_changed(latest, revision)) return *refusal;
-  const auto write = [&] {
-    write_file_atomically(latest.place, bytes);
-    log_info("the console saved {}", file.path);
-  };
-  ReleaseResult result;
-  try {
-    result = view.releases.save(
-        {{file.path, bytes}, write, std::string(request.parameter("files")), cause_of(request, "console")});
-  } catch (const FilesChanged& error) {
-    return error_response(409, error.what());
-  } catch (const std::system_error& error) {
-    return error_response(500, fmt::format("{} cannot be written: {}", file.path, error.code().message()));
-  }
-  if (result.outcome == ReleaseOutcome::kRefused)
-    return saved_response(view, file, bytes, "refused", result.problems);
-  return saved_response(view, file, bytes, view.releases.status().history.canary.empty() ? "live" : "canary",
-                        verdict.problems);
+                        {"problems", problems_json(problems, {.trees = "", .scripts = ""})}}));
 }
 
 }  // namespace brainyard::console

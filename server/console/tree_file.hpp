@@ -1,4 +1,4 @@
-// A tree file as the editor sees it: where it may be, what it holds, and how its text is stored.
+// A tree file as the editor sees it: its dialect, and the trees that it holds.
 #pragma once
 
 #include <optional>
@@ -9,12 +9,6 @@
 #include "core/load/written_tree.hpp"
 
 namespace brainyard::console {
-
-// Where on disk a path from the trees folder leads, through any links. The file need not exist. Throws an
-// HttpError unless both the path and its end are a tree file's, inside the folder.
-std::string locate_tree_file(const std::string& trees_folder, const std::string& path);
-
-std::string revision_of(std::string_view bytes);
 
 struct TreeFileContent {
   bool other_json = false;         // It can be parsed, and is something else than a tree.

@@ -84,8 +84,10 @@ void PortState::listen() {
       throw UsageError(setup.loopback_only);
     address = listen_on(acceptor, endpoint);
   } catch (const boost::system::system_error& error) {
-    throw std::runtime_error(
-        fmt::format("cannot listen on {}: {}", to_string(setup.address), error.code().message()));
+    const std::string message =
+        fmt::format("cannot listen on {}: {}", to_string(setup.address), error.code().message());
+    if (error.code() == asio::error::address_in_use) throw AddressTaken(message);
+    throw std::runtime_error(message);
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <stdexcept>
 #include <string>
 
 #include "base/settings/settings.hpp"
@@ -43,6 +44,10 @@ struct PortCounts {
   std::uint64_t timed_out = 0;
   std::uint64_t failed_handshakes = 0;
   std::uint64_t failed_accepts = 0;
+};
+
+struct AddressTaken : std::runtime_error {
+  using std::runtime_error::runtime_error;
 };
 
 struct PortState;

@@ -37,8 +37,11 @@ Value with_member(const Value& map, std::string_view key, Value value) {
 class ScenarioReader : StrictFields {
  public:
   ScenarioReader(const std::string& file, std::string_view bytes, const std::string& tree,
-                 const Limits& limits)
-      : StrictFields(file, bytes), tree_(tree), wire_limits_{.value_depth = limits.value_depth} {}
+                 const Limits& limits, const std::function<void()>& now_and_then)
+      : StrictFields(file, bytes),
+        tree_(tree),
+        now_and_then_(now_and_then),
+        wire_limits_{.value_depth = limits.value_depth} {}
 
   std::vector<Scenario> read() {
     const Json& file = root();
@@ -118,6 +121,7 @@ class ScenarioReader : StrictFields {
   }
 
   TickInput decode(const Json& place, Value fields) const {
+    if (now_and_then_) now_and_then_();
     const Value envelope = parse_json_value(R"({"op": "tick", "world": "test", "tick": 1, "time": 0})");
     for (const MapEntry& entry : envelope.as_map()) fields = fields.with_field(entry.key, entry.value);
     Request request;
@@ -241,6 +245,7 @@ class ScenarioReader : StrictFields {
   }
 
   const std::string& tree_;
+  const std::function<void()>& now_and_then_;
   WireLimits wire_limits_;
   Value tree_in_use_;
   AgentId first_agent_ = 1;
@@ -249,9 +254,10 @@ class ScenarioReader : StrictFields {
 }  // namespace
 
 std::vector<Scenario> read_scenarios(std::string_view bytes, const std::string& file, const std::string& tree,
-                                     const Limits& limits, Diagnostics& diagnostics) {
+                                     const Limits& limits, Diagnostics& diagnostics,
+                                     const std::function<void()>& now_and_then) {
   try {
-    return ScenarioReader(file, bytes, tree, limits).read();
+    return ScenarioReader(file, bytes, tree, limits, now_and_then).read();
   } catch (const FieldError& error) {
     diagnostics.push_back(error.diagnostic);
     return {};

@@ -1,6 +1,7 @@
 // A designer's test of a tree: what the game says, step by step, and what the agents should do about it.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -131,7 +132,9 @@ struct Scenario {
 };
 
 // `tree` is the one that the file lies beside. A file with an error gives no scenario.
+// `now_and_then` is called often, if it is set. It may throw, to end a reading that has taken too long.
 std::vector<Scenario> read_scenarios(std::string_view bytes, const std::string& file, const std::string& tree,
-                                     const Limits& limits, Diagnostics& diagnostics);
+                                     const Limits& limits, Diagnostics& diagnostics,
+                                     const std::function<void()>& now_and_then = {});
 
 }  // namespace brainyard::scenario

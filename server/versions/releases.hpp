@@ -9,6 +9,7 @@
 #include "base/project/brain_options.hpp"
 #include "base/threads/clock.hpp"
 #include "server/storage/version_store.hpp"
+#include "server/versions/file_changes.hpp"
 #include "server/versions/reload_options.hpp"
 #include "server/versions/trial.hpp"
 #include "server/worlds/deployment.hpp"
@@ -32,11 +33,17 @@ struct ReloadRequest {
 };
 
 struct SaveRequest {
-  SourceFile file;              // A tree.
-  std::function<void()> write;  // Puts it on disk, or throws.
+  std::vector<FileChange> changes;  // Only their `after` is used.
+  // Gets the files on disk, as they are and as they would be. It writes the changes, or gives false.
+  std::function<bool(const ProjectOnDisk& before, const ProjectOnDisk& after)> write;
   // The other files are those of the newest version, unless this is set: then those on disk, of this hash.
   std::string with_files;
   ChangeCause cause;
+};
+
+struct SaveResult {
+  std::optional<ReleaseResult> release;  // Nothing unless a file of the version was written.
+  std::vector<std::string> left_out;
 };
 
 struct FilesChanged : std::runtime_error {
@@ -86,10 +93,12 @@ class Releases {
   // With `from`, only while the newest version's hash starts so.
   ReleaseResult roll_back(std::string_view to, std::string_view from = {}, const ChangeCause& cause = {});
   // These two change the files on disk and load the result. They throw FilesChanged.
-  ReleaseResult save(const SaveRequest& request);
+  SaveResult save(const SaveRequest& request);
   ReleaseResult restore(std::string_view version, std::string_view expected_files, const ChangeCause& cause);
   // Takes the start of a kept version's hash, "live", or "files" for those on disk. Throws UsageError.
   NamedFiles files_of(std::string_view name) const;
+  // The paths of those files that are not as in the newest version.
+  std::vector<std::string> left_out(const ProjectFiles& on_disk) const;
   // Call often: it rolls back a new version that fails its trial, and frees those that no world runs.
   // In a cluster it also keeps the versions that are needed in Redis. Only one thread may call it.
   void tend();

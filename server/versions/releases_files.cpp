@@ -1,12 +1,14 @@
-// The part of Releases that deals with files on disk: saving one, restoring all, and finding a version's.
+// The part of Releases that deals with files on disk: saving some, restoring all, and finding a version's.
 #include <algorithm>
 #include <filesystem>
 
 #include "base/files/files.hpp"
 #include "base/log/log.hpp"
 #include "core/engine/library.hpp"
-#include "server/versions/file_changes.hpp"
+#include "core/load/file_names.hpp"
+#include "server/versions/apply_changes.hpp"
 #include "server/versions/releases.hpp"
+#include "server/worlds/world_host.hpp"
 
 namespace brainyard {
 namespace {
@@ -17,10 +19,11 @@ ReleaseResult refused_because(std::string message) {
   return {ReleaseOutcome::kRefused, {{.message = std::move(message)}}};
 }
 
-void put_file(std::vector<SourceFile>& files, const SourceFile& file) {
-  std::erase_if(files, [&file](const SourceFile& one) { return one.path == file.path; });
-  const auto place = std::ranges::upper_bound(files, file.path, {}, &SourceFile::path);
-  files.insert(place, {file.path, with_plain_line_ends(file.bytes)});
+// Scenarios, and tables that the game file does not name, are no part of a version.
+bool belongs_to(const ProjectFiles& files, const FileChange& change) {
+  if (change.is_script) return true;
+  return !has_extension(change.path, ".test.json") &&
+         std::ranges::find(files.trees, change.path, &SourceFile::path) != files.trees.end();
 }
 
 // Throws unless the file may be replaced: it must not be read-only, or lie beyond a link.
@@ -40,31 +43,40 @@ fs::path place_to_restore(const ProjectFolders& folders, const FileChange& file)
 
 }  // namespace
 
-ReleaseResult Releases::save(const SaveRequest& request) {
+SaveResult Releases::save(const SaveRequest& request) {
   const std::lock_guard lock(turn_);
   const ProjectOnDisk before = read_files();
   const std::string files_before = version_hash(before.files, brains_.load);
   if (!request.with_files.empty() && request.with_files != files_before) throw FilesChanged();
-  const bool was_held = files_before == state_.history.held;
-  request.write();
+  const ProjectOnDisk after = project_after(before, request.changes, brains_.load.limits);
+  if (!request.write(before, after)) return {};
+  const bool changes_version = std::ranges::any_of(request.changes, [&](const FileChange& change) {
+    return belongs_to(before.files, change) || belongs_to(after.files, change);
+  });
+  if (!changes_version && request.with_files.empty()) return {std::nullopt, left_out(after.files)};
 
-  ProjectOnDisk project = read_files();
-  const std::string files = version_hash(project.files, brains_.load);
-  const ProjectFiles& base =
-      request.with_files.empty() ? *deployment_.newest()->library->files : before.files;
-  project.files.trees = base.trees;
-  project.files.scripts = base.scripts;
-  project.diagnostics = request.with_files.empty() ? Diagnostics() : before.diagnostics;
-  put_file(project.files.trees, request.file);
+  const bool was_held = files_before == state_.history.held;
+  const ProjectOnDisk published =
+      request.with_files.empty()
+          ? ProjectOnDisk{version_after(*deployment_.newest()->library->files, request.changes, after.files)}
+          : after;
   // Forced, since whoever saves these very files again after a rollback means it.
-  ReleaseResult result = take_files(project, {deployment_.canary_worlds, true, "", request.cause});
+  ReleaseResult result = take_files(published, {deployment_.canary_worlds, true, "", request.cause});
 
   // The watcher must not publish what this left out of a version that was rolled back.
+  const std::string files = version_hash(after.files, brains_.load);
   const bool still_held = was_held && files != deployment_.newest()->hash;
   if (still_held) hold(files);
   if (still_held || options_.mode == "manual") state_.files_version = files;
   publish();
-  return result;
+  return {std::move(result), left_out(after.files)};
+}
+
+std::vector<std::string> Releases::left_out(const ProjectFiles& on_disk) const {
+  const std::shared_ptr<const Library> newest = host_.deployment()->newest()->library;
+  std::vector<std::string> paths;
+  for (const FileChange& file : changed_files(*newest->files, on_disk)) paths.push_back(file.shown_path());
+  return paths;
 }
 
 void Releases::hold(const std::string& files) {

@@ -1,9 +1,11 @@
 """`brainyard demo`: monsters fight, and their brains can be edited while they do."""
+import json
 import os
 import pty
 import re
 import signal
 import subprocess
+import urllib.request
 from http.client import HTTPConnection
 from pathlib import Path
 
@@ -61,6 +63,26 @@ class Demo(ProjectTest):
         self.addCleanup(link.close)
         link.request("GET", "/api/status")
         self.assertEqual(link.getresponse().status, 401)
+        self.stop()
+
+    def test_a_restart_keeps_the_consoles_address_and_project_and_a_second_demo_gets_another(self):
+        def console():
+            self.start()
+            address = self.next_line(r"http://([\d.:]+)")[1]
+            with urllib.request.urlopen(f"http://{address}/api/files", timeout=PATIENCE) as answer:
+                return address, json.load(answer)["project"]
+
+        def restarts_alike():
+            before = console()
+            self.stop()
+            after = console()
+            if after == before:
+                return after[0]
+            self.stop()  # Another demo on this machine has taken or freed a port meanwhile.
+
+        address = wait_for(restarts_alike)
+        self.assertIn("cannot listen", self.brainyard("demo", "--admin", address, status=1).stderr)
+        self.assertNotIn(address, self.brainyard("demo", "--seconds", 0.01).stdout)
         self.stop()
 
     def test_in_the_checkout_it_runs_the_checkouts_files(self):

@@ -61,6 +61,8 @@ class EditorFiles(ProjectTest):
         self.assertTrue("path" not in one or (self.folder / one["path"]).is_file(), one)
         for name in one.get("input", []) + one.get("output", []):
             self.assertRegex(name, r"^([A-Za-z_$][A-Za-z0-9_$]*)?$")
+        for slots in "input", "output":
+            self.assertTrue(definition[slots] or not one.get(slots), f"a build drops the {slots} of {one}")
         types = {arg["name"]: arg["type"] for arg in definition["args"]}
         for name, value in one.get("args", {}).items():
             for item in value if "[]" in types[name] else [value]:
@@ -75,8 +77,16 @@ class EditorFiles(ProjectTest):
         self.folder /= "project"
 
     def test_the_examples_build_and_pass_their_scenarios_once_saved(self):
+        top = self.folder
+        for example in REPOSITORY, *(REPOSITORY / "examples").glob("*/"):
+            with self.subTest(example=example.name):
+                self.folder = top / example.name
+                self.assert_survives_the_editors(example)
+
+    def assert_survives_the_editors(self, example):
         for name in "trees", "scripts":
-            shutil.copytree(REPOSITORY / name, self.folder / name, dirs_exist_ok=True)
+            if (example / name).is_dir():
+                shutil.copytree(example / name, self.folder / name)
         self.brainyard("nodes", "--format", "b3-setting", "--output", "node-config.b3-setting")
         self.assert_the_editors_build()
         for path in self.tree_files():

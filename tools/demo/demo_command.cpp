@@ -2,8 +2,10 @@
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
+#include <memory>
 #include <thread>
 
+#include "server/net/port.hpp"
 #include "server/server.hpp"
 #include "tools/arena/demo_folder.hpp"
 #include "tools/cli/command.hpp"
@@ -12,12 +14,17 @@
 namespace brainyard {
 namespace {
 
+// A browser keeps drafts by port, so the console takes the same one at each start: the first that is free.
+constexpr std::uint16_t kFirstConsolePort = 7410;
+constexpr std::uint16_t kLastConsolePort = 7419;
+
 std::atomic<bool> demo_interrupted = false;
 
 class DemoCommand : public CliCommand {
  public:
   void declare(Settings& settings) override {
-    options_.listen.port = options_.admin.port = 0;
+    options_.listen.port = 0;
+    options_.admin.port = kFirstConsolePort;
     options_.state = "none";
     settings.number("seconds", "N", "Ends the demo after this long; 0 runs until Ctrl-C", seconds_);
     settings.count("monsters", "How many monsters there are", monsters_, 1, 100000);
@@ -28,8 +35,10 @@ class DemoCommand : public CliCommand {
     settings.address("admin", "The server's admin port, which serves the console", options_.admin);
     options_.access.declare_for_console(settings);
     options_.brains.declare(settings);
-    settings.after_parsing(
-        [this, &settings] { folders_given_ = settings.given("trees") || settings.given("scripts"); });
+    settings.after_parsing([this, &settings] {
+      folders_given_ = settings.given("trees") || settings.given("scripts");
+      admin_given_ = settings.given("admin");
+    });
   }
 
   int run() override {
@@ -37,6 +46,7 @@ class DemoCommand : public CliCommand {
     std::signal(SIGPIPE, SIG_IGN);
 
     const auto copy = demo::copy_unless_monster_is_in(options_.brains.folders, folders_given_);
+    if (copy) options_.project_name = "the demo's copy";
     print_line("total: " + demo::describe_tally(play()));
     if (copy && copy->edited()) print_line("Your edits are kept in " + demo::printable(copy->path()));
     return kExitOk;
@@ -46,8 +56,20 @@ class DemoCommand : public CliCommand {
   using Clock = std::chrono::steady_clock;
   using Seconds = std::chrono::duration<double>;
 
+  std::unique_ptr<Server> start_server() const {
+    ServerOptions options = options_;
+    for (auto& port = options.admin.port;; port = port < kLastConsolePort ? port + 1 : 0) {
+      try {
+        return std::make_unique<Server>(options);
+      } catch (const AddressTaken&) {
+        if (admin_given_ || port == 0) throw;
+      }
+    }
+  }
+
   demo::Tally play() const {
-    const Server server(options_);
+    const std::unique_ptr<Server> started = start_server();
+    const Server& server = *started;
     const ProjectFolders& folders = options_.brains.folders;
     const std::string address = to_string(server.listen_address()),
                       admin = "http://" + to_string(server.admin_address());
@@ -105,6 +127,7 @@ class DemoCommand : public CliCommand {
   std::uint64_t bosses_ = 1;
   std::uint64_t seed_ = 1;
   bool folders_given_ = false;
+  bool admin_given_ = false;
 };
 
 }  // namespace

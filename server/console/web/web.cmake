@@ -1,6 +1,6 @@
 # The web console: bundled from src/ and Debian's JavaScript libraries, then compiled in as console_files().
 find_program(BRAINYARD_ESBUILD esbuild REQUIRED)
-set(BRAINYARD_JS_LIBRARIES /usr/share/nodejs CACHE PATH "The folder that holds react, chart.js and the d3 modules")
+set(BRAINYARD_JS_LIBRARIES /usr/share/nodejs CACHE PATH "The folder that holds react, chart.js, codemirror and the d3 modules")
 
 set(web_output ${CMAKE_CURRENT_BINARY_DIR}/web)
 set(web_files index.html console.js console.css icon.svg licences.txt)

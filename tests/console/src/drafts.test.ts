@@ -72,13 +72,36 @@ test("undo goes on after another view and after a merge, and never takes back th
   assert.deepEqual(trouble, []);
 });
 
-test("a field that is emptied and typed again keeps its place in the file", async (t) => {
+test("a field that is emptied and typed again keeps its place, and bad JSON in one stops a save", async (t) => {
   const { server, page } = await edit(t);
   const action = await field(page, 4, "action");
   await action.fill("");
   await action.pressSequentially("hide");
   await save(page);
   assert.equal(server.read("trees/wolf.json"), WOLF.replace("flee", "hide"));
+
+  await action.fill("run");
+  await page.getByLabel("params", { exact: true }).fill("{");
+  await button(page, "Save…").click();
+  await page.getByText("This field was not taken. Mend it before you save.").waitFor();
+  assert.equal(await page.getByRole("dialog").count(), 0);
+});
+
+test("my new node and my move merge with the node that somebody else appended", async (t) => {
+  const { server, page } = await edit(t);
+  await card(page, 2).click();
+  await page.keyboard.type("anow\n");
+  await card(page, 5).click();
+  await page.keyboard.press("Alt+ArrowUp");
+  const last = '"await": true}}\n    ]}';
+  server.write("trees/wolf.json", WOLF.replace(last, '"await": true}}, {"id": 9, "name": "AlwaysFail"}]}'));
+  await button(page, "Merge…").click();
+  await button(page, "Merge").click();
+  await button(page, "Save and go live").click();
+  await page.getByText(/^Saved\./).waitFor();
+  const ids = [...server.read("trees/wolf.json").matchAll(/"id": (\d+)/g)].map(([, id]) => Number(id));
+  assert.deepEqual(ids.slice(0, 8), [1, 5, 6, 7, 2, 3, 4, 9]);
+  assert.equal(new Set(ids).size, 10);
 });
 
 test("a state's name may be neither empty nor taken, and a field that was not taken stops a save", async (t) => {

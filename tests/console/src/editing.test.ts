@@ -168,14 +168,15 @@ test("somebody else's newer change is merged, never overwritten", async (t) => {
 test("another dialect opens as text and converts, and a new tree is made", async (t) => {
   const task = '{"type": "sequence", "children": [{"type": "Command", "action": "sit"}]}\n';
   const { server, page, trouble } = await edit(t, { "trees/dog.json": task });
-  await page.getByLabel("The file's text").fill(task.replace("sit", "beg"));
+  await page.locator(".CodeMirror").getByText("sit").dblclick();
+  await page.keyboard.type("beg");
   await save(page);
   assert.equal(server.read("trees/dog.json"), task.replace("sit", "beg"));
   await button(page, "Convert it to edit as a tree").click();
   await page.getByRole("treeitem", { name: "Command beg" }).waitFor();
   await save(page);
 
-  await button(page, "New tree").click();
+  await button(page, "New file").click();
   await page.keyboard.type("../out\n");
   await page.getByText("The name must lie inside the trees folder").waitFor();
   await page.getByLabel("Name", { exact: true }).fill("pets/小狗");
@@ -186,4 +187,24 @@ test("another dialect opens as text and converts, and a new tree is made", async
   const game = await openWorld(t, server, "home");
   assert.deepEqual(await game.tick({ spawn: [{ agent: 1, tree: "pets/小狗" }] }), ["beg"]);
   assert.deepEqual(trouble, []);
+});
+
+test("with two projects in one folder, each one's nodes have their own definitions", async (t) => {
+  const project = (name: string, arg: string): Files => ({
+    [`trees/${name}/t.json`]: { root: { id: 1, name: "Bite" } },
+    [`trees/${name}/own.b3-setting`]: [
+      { name: "Bite", type: "Action", command: "send", args: [{ name: arg, type: "int?" }] },
+    ],
+  });
+  const { page } = await edit(t, { ...project("cats", "claws"), ...project("dogs", "teeth") });
+  for (const [path, own, other] of [
+    ["cats/t.json", "claws", "teeth"],
+    ["dogs/t.json", "teeth", "claws"],
+  ] as const) {
+    await page.getByRole("link", { name: path }).click();
+    await page.getByRole("heading", { name: path }).waitFor();
+    await card(page, 1).click();
+    await page.getByLabel(own).waitFor();
+    assert.equal(await page.getByLabel(other).count(), 0);
+  }
 });

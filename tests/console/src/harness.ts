@@ -205,7 +205,8 @@ export async function save(page: Page): Promise<void> {
 
 /** The examples, and the corpus where there is one. */
 export function treeFiles(): [string, string][] {
-  return [join(REPOSITORY, "trees"), join(REPOSITORY, "../shared/corpus")]
+  return ["trees", "examples", "../shared/corpus"]
+    .map((folder) => join(REPOSITORY, folder))
     .filter((folder) => existsSync(folder))
     .flatMap((folder) => readdirSync(folder, { recursive: true }).map((path) => join(folder, String(path))))
     .filter((path) => /\.(json|b3)$/.test(path))

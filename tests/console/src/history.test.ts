@@ -60,6 +60,20 @@ test("a save shows other people's files, and publishes them only if asked", asyn
   assert.deepEqual(trouble, []);
 });
 
+test("a save leaves out a tree that was rolled back, and says so first", async (t) => {
+  const server = await start(t, "serve", FILES);
+  await push(server, "bad");
+  assert.ok((await fetch(`${server.url}api/rollback`, { method: "POST" })).ok);
+  const { page } = await openTab(t, server, ADDRESS);
+  await setCondition(page, "hp < 1");
+  await page.keyboard.press("Control+s");
+  await page.getByText('args.action is "bad", and was "graze"').waitFor();
+  await button(page, "Save and go live").click();
+  await page.getByText(/^Saved\. Version/).waitFor();
+  const game = await openWorld(t, server, "w");
+  assert.deepEqual(await game.tick({ spawn: [{ agent: 1, tree: "sheep" }] }), ["graze"]);
+});
+
 test("two people who confirm a rollback go back one version, and its files can be restored", async (t) => {
   const server = await start(t, "serve", FILES, "--reload", "manual");
   await push(server, "good");

@@ -182,5 +182,6 @@ test("random edits to different nodes merge into what making one after the other
     const ids = [...nested(result.text).nodes.values()].map(({ id }) => id);
     assert.equal(new Set(ids).size, ids.length, where);
   }
-  t.diagnostic(`${pairs} pairs in ${documents.length} trees`);
+  const fromCorpus = documents.filter(({ path }) => path.includes("/corpus/")).length;
+  t.diagnostic(`${pairs} pairs in ${documents.length} trees, of which ${fromCorpus} are from the corpus`);
 });

@@ -1,5 +1,8 @@
 import { createRoot } from "react-dom/client";
 import { App } from "./app";
+import "codemirror/lib/codemirror.css";
+import "codemirror/addon/dialog/dialog.css";
+import "codemirror/addon/hint/show-hint.css";
 import "./style/base.css";
 import "./style/parts.css";
 import "./style/frame.css";
@@ -10,6 +13,7 @@ import "./style/machine.css";
 import "./style/overview.css";
 import "./style/watching.css";
 import "./style/editor.css";
+import "./style/source.css";
 import "./style/swarm.css";
 import { startTheme } from "./ui/theme";
 

@@ -195,6 +195,7 @@ export interface ArgDefinition {
   doc: string;
   default?: Value;
   options?: Value[];
+  suggestions?: string[];
   or_input?: number;
 }
 
@@ -222,6 +223,24 @@ export interface FileEntry {
   output: string[];
 }
 
+export type FileKind = "tree" | "scenario" | "script" | "game" | "table";
+
+export interface OtherFile {
+  path: string;
+  kind: FileKind;
+  /** Null for a table that the game file does not name. */
+  revision: string | null;
+}
+
+export interface FileEdit {
+  kind: FileKind;
+  path: string;
+  revision: string;
+  text?: string;
+  to?: string;
+  remove?: boolean;
+}
+
 export interface FileContent {
   read_only?: boolean;
   revision: string;
@@ -231,6 +250,7 @@ export interface FileContent {
 export interface Problem {
   severity: "error" | "warning" | "note";
   file: string | null;
+  script?: string | null;
   line: number | null;
   column: number | null;
   name?: string | null;
@@ -244,6 +264,22 @@ export interface Checked {
 
 export interface Saved {
   revision: string;
-  outcome: "live" | "canary" | "unchanged" | "refused";
+  outcome: "live" | "canary" | "unchanged" | "refused" | "saved";
   version: string;
+}
+
+export interface ScenarioResult {
+  file: string;
+  index: number;
+  name: string;
+  outcome: "passed" | "failed" | "stopped";
+  failures: (Problem & { details: string[] })[];
+}
+
+export interface Tested {
+  passed: number;
+  failed: number;
+  results: ScenarioResult[];
+  trace: string[];
+  trace_left_out: number;
 }

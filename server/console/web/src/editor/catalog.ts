@@ -1,9 +1,11 @@
 // The nodes and fragments that can be added, and where each may go.
-import type { FileEntry, NodeDefinition } from "../api/types";
+import type { FileEntry, FileKind, NodeDefinition, OtherFile } from "../api/types";
 import type { ValueMap } from "../json/value";
 import { type NodeKind, kindOf } from "../tree/model";
 import type { Place, Template } from "./changes";
 import { type FileNode, indexIn } from "./document";
+import { kindByName, withoutExtension } from "./file_kinds";
+import type { GameNames } from "./game_names";
 
 export interface PaletteItem {
   label: string;
@@ -18,8 +20,26 @@ export interface Catalog {
   /** Tells this project from another that was served at the same address. */
   project: string;
   definitions: NodeDefinition[];
+  /** The trees. */
   files: FileEntry[];
+  others: OtherFile[];
+  game: GameNames;
   find: (name: string) => NodeDefinition | undefined;
+}
+
+export function listedFile({ files, others }: Catalog, path: string): FileEntry | OtherFile | undefined {
+  return files.find((file) => file.path === path) ?? others.find((file) => file.path === path);
+}
+
+export function kindIn({ files }: Catalog, path: string): FileKind {
+  const kind = kindByName(path);
+  // A tree may have a game file's name.
+  return kind === "game" && files.some((file) => file.path === path) ? "tree" : kind;
+}
+
+export function scenarioBeside({ others }: Catalog, treePath: string): string | undefined {
+  const name = withoutExtension("tree", treePath);
+  return others.find(({ kind, path }) => kind === "scenario" && withoutExtension(kind, path) === name)?.path;
 }
 
 export function definitionFinder(definitions: NodeDefinition[]): Catalog["find"] {

@@ -1,7 +1,7 @@
 // A file being edited: its undo history, its copy in the browser, and the version on disk that it started from.
 import { useEffect, useState } from "react";
 import { get, route } from "../api/client";
-import type { FileContent, FileEntry } from "../api/types";
+import type { FileContent, FileKind } from "../api/types";
 import { useStable } from "../ui/hooks";
 import { keepDraft, takeDraft } from "./kept_drafts";
 import { merge } from "./merge";
@@ -68,12 +68,13 @@ function travelled(state: State, from: "past" | "future", to: "past" | "future")
   return { ...state, ...moved, present, field: undefined, generation: state.generation + 1 };
 }
 
-/** `listed` is the file as the list of files last gave it, if it is there. */
+/** `listed` is the revision that the list of files last gave, if it gave one. */
 export function useDraft(
   project: string,
+  kind: FileKind,
   path: string,
   opened: FileContent,
-  listed: FileEntry | undefined,
+  listed: string | null | undefined,
 ): Draft {
   const [state, setState] = useState((): State => {
     const { base, text } = takeDraft(project, path) ?? { base: opened, text: opened.text };
@@ -116,15 +117,15 @@ export function useDraft(
     }));
   });
   useEffect(() => {
-    if (!listed || listed.revision === (newer?.revision ?? base.revision)) return;
+    if (!listed || listed === (newer?.revision ?? base.revision)) return;
     const control = new AbortController();
-    get<FileContent>(route("file", { path }), control.signal).then(
+    get<FileContent>(route("file", { kind, path }), control.signal).then(
       ({ revision, text: found }) => sawNewer({ revision, text: found }),
       // A save finds out for itself what has become of the file.
       () => undefined,
     );
     return () => control.abort();
-  }, [path, listed, base.revision, newer, sawNewer]);
+  }, [kind, path, listed, base.revision, newer, sawNewer]);
 
   return {
     ...present,

@@ -1,4 +1,6 @@
 import { type ChangeEvent, type ReactNode, createContext, useContext, useId, useRef, useState } from "react";
+import { useCompletion } from "./completion_list";
+import type { Completer } from "./game_names";
 
 /** The draft's generation: see there. */
 export const Generation = createContext(0);
@@ -11,7 +13,10 @@ interface Props {
   kind?: string;
   help?: ReactNode;
   placeholder?: string;
+  /** Whole values. */
   suggestions?: string[];
+  /** Names within the value. */
+  complete?: Completer;
   lines?: boolean;
   prose?: boolean;
   /** Commits when the field is left, not on each key. */
@@ -27,6 +32,7 @@ export function Field({
   help,
   placeholder,
   suggestions,
+  complete,
   lines,
   prose,
   lazy,
@@ -42,7 +48,9 @@ export function Field({
     if (run.current?.generation !== generation) run.current = { commit: onCommit, generation };
     setHeld({ typed, generation, error: lazy ? undefined : run.current.commit(typed) });
   };
+  const completion = useCompletion(id, complete, type);
   const finish = (): void => {
+    completion.close();
     run.current = undefined;
     if (own?.error) return;
     const error = lazy && text !== value ? onCommit(text) : undefined;
@@ -57,8 +65,12 @@ export function Field({
     className: prose ? undefined : "code",
     "aria-invalid": own?.error !== undefined,
     "aria-describedby": `${id}-help`,
+    "aria-activedescendant": completion.activeId,
     onBlur: finish,
-    onChange: ({ target }: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>) => type(target.value),
+    onChange: ({ target }: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>) => {
+      type(target.value);
+      completion.open(target);
+    },
   };
   return (
     <div className="field">
@@ -66,15 +78,22 @@ export function Field({
         <label htmlFor={id}>{label}</label>
         <small>{kind}</small>
       </div>
-      {lines || value.includes("\n") ? (
-        <textarea {...shared} rows={Math.min(Math.max(text.split("\n").length, 2), 10)} />
-      ) : (
-        <input
-          {...shared}
-          list={suggestions && `${id}-list`}
-          onKeyDown={(event) => event.key === "Enter" && finish()}
-        />
-      )}
+      <div className="completing">
+        {lines || value.includes("\n") ? (
+          <textarea
+            {...shared}
+            onKeyDown={completion.takesKey}
+            rows={Math.min(Math.max(text.split("\n").length, 2), 10)}
+          />
+        ) : (
+          <input
+            {...shared}
+            list={suggestions && `${id}-list`}
+            onKeyDown={(event) => !completion.takesKey(event) && event.key === "Enter" && finish()}
+          />
+        )}
+        {completion.list}
+      </div>
       {suggestions && (
         <datalist id={`${id}-list`}>
           {[...new Set(suggestions)].map((each) => (

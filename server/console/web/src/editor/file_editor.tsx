@@ -1,60 +1,42 @@
-// One open file: as a tree or as text, with its problems, and the way to saving it.
+// One open file: as a tree, a table or text, with its problems, and the way to saving it.
 import { type ReactNode, useEffect, useMemo, useState } from "react";
 import { flushSync } from "react-dom";
 import { asApiError, post, route } from "../api/client";
-import type { HistoryEntry } from "../api/history";
-import { usePoll } from "../api/polling";
 import { useServer } from "../api/server";
-import type { FileContent, FileEntry, Saved } from "../api/types";
+import type { FileContent } from "../api/types";
 import { lineEnd, toTyped } from "../json/edit";
 import { type Position, offsetAt, positionAt } from "../json/syntax";
 import type { Look } from "../tree/model";
 import { TreeView } from "../tree/tree_view";
 import { go, link } from "../ui/address";
-import { shortVersion } from "../ui/format";
 import { chord, useKeys, useStable } from "../ui/hooks";
 import { Choice, IconButton, Notice } from "../ui/parts";
-import { type Catalog, paletteItems } from "./catalog";
+import { type Catalog, kindIn, listedFile, paletteItems, scenarioBeside } from "./catalog";
 import type { Change } from "./changes";
 import { type TreeDocument, nodeAt, readDocument } from "./document";
 import { NEW_FILE, useDraft } from "./draft";
 import { Generation } from "./field";
+import { fileOf } from "./file_kinds";
 import { Inspector } from "./inspector";
+import { type Message, MessageBar, savedMessage } from "./messages";
 import { Palette } from "./palette";
 import { type PlacedProblem, ProblemList, useVerdict } from "./problems";
 import { DropDialog, MergeDialog, SaveDialog } from "./save_dialogs";
-import { SourceText } from "./source_text";
+import { ScenarioResults, type ScenarioRuns, failuresIn } from "./scenario_runs";
+import { TextView } from "./text_views";
 import { useTreeEditing } from "./tree_editing";
 
 interface Props {
   path: string;
   opened: FileContent;
-  /** Absent for a file that is not on disk. */
-  entry: FileEntry | undefined;
   catalog: Catalog;
+  runs: ScenarioRuns;
   /** Where a link points, anew for each object. */
   target: Position | undefined;
   fileList: ReactNode;
+  /** What to say at first. */
+  greeting: Message | undefined;
   onSaved: () => void;
-}
-
-type Message = { tone: "good" | "warning" | "error"; text: string; version?: string };
-const MODES = { tree: "Tree", text: "Text" };
-
-function savedMessage({ outcome, version }: Saved): Message {
-  if (outcome === "refused")
-    return { tone: "warning", text: "Saved, but not live: it does not load with the other files." };
-  if (outcome === "canary")
-    return { tone: "good", text: "Saved. It runs as a canary until it is promoted.", version };
-  return { tone: "good", text: `Saved. Version ${shortVersion(version)} is live.`, version };
-}
-
-/** What a save said stops being true when its version is rolled back. */
-function asOfNow(message: Message, history: HistoryEntry[]): Message {
-  const last = history.find(({ version, before }) => [version, before].includes(message.version ?? ""));
-  if (!last || last.action !== "rollback" || last.before !== message.version) return message;
-  const why = last.via === "trial" ? `by the server, as ${last.note}` : `by ${last.user ?? "somebody"}`;
-  return { tone: "error", text: `Saved, but version ${shortVersion(last.before)} was rolled back ${why}.` };
 }
 
 function problemLooks(document: TreeDocument, problems: PlacedProblem[]): Map<string, Look> {
@@ -67,21 +49,29 @@ function problemLooks(document: TreeDocument, problems: PlacedProblem[]): Map<st
   return looks;
 }
 
-export function FileEditor({ path, opened, entry, catalog, target, fileList, onSaved }: Props) {
+export function FileEditor({ path, opened, catalog, runs, target, fileList, greeting, onSaved }: Props) {
   const { status, totals, refresh } = useServer();
   const readOnly = !totals.may_write || opened.read_only === true;
-  const draft = useDraft(catalog.project, path, opened, entry);
+  const kind = kindIn(catalog, path);
+  const draft = useDraft(catalog.project, kind, path, opened, listedFile(catalog, path)?.revision);
   const { text } = draft;
   const { find } = catalog;
-  const parsed = useMemo(() => readDocument(text, find), [text, find]);
-  const verdict = useVerdict(path, text, `${status.files_version} ${status.reload_errors.join()}`, !readOnly);
-  const [wantsText, setWantsText] = useState(parsed.form !== "nested");
+  const parsed = useMemo(
+    (): TreeDocument => (kind === "tree" ? readDocument(text, find) : { form: "other", text }),
+    [kind, text, find],
+  );
+  const verdict = useVerdict(
+    kind,
+    path,
+    text,
+    `${status.files_version} ${status.reload_errors.join()}`,
+    !readOnly,
+  );
+  const [wantsText, setWantsText] = useState(parsed.form !== "nested" && kind !== "table");
   const [caret, setCaret] = useState<Position>();
   const [saving, setSaving] = useState(false);
   const [dropping, setDropping] = useState(false);
-  const [said, setMessage] = useState<Message>();
-  const history = usePoll<{ changes: HistoryEntry[] }>(said?.version && route("history"), 1000).data;
-  const message = said && asOfNow(said, history?.changes ?? []);
+  const [message, setMessage] = useState(greeting);
 
   const tree = parsed.form === "nested" && !wantsText ? parsed : undefined;
   const selected = tree?.nodes.get(draft.select ?? "");
@@ -93,22 +83,32 @@ export function FileEditor({ path, opened, entry, catalog, target, fileList, onS
   const editing = useTreeEditing(readOnly ? undefined : tree, catalog, selected, apply, refuse);
   const items = useMemo(() => paletteItems(catalog, path), [catalog, path]);
   const looks = useMemo(() => problemLooks(parsed, verdict.problems), [parsed, verdict.problems]);
+  const lastRun = runs.last;
+  const ranAsItIs = (lastRun?.texts.get(path) ?? draft.base.text) === text;
+  const problems = useMemo(
+    () => [...verdict.problems, ...(lastRun && ranAsItIs ? failuresIn(lastRun, path) : [])],
+    [verdict.problems, lastRun, ranAsItIs, path],
+  );
+  const runScenarios = (): void =>
+    runs.run(kind === "scenario" ? path : kind === "tree" ? scenarioBeside(catalog, path) : undefined);
 
   const show = useStable((position: Position) => {
     const node = tree && nodeAt(tree.root, offsetAt(text, position));
     if (node) return draft.choose(node.key);
-    setWantsText(true);
+    if (kind !== "table") setWantsText(true);
     setCaret({ ...position });
   });
   useEffect(() => target && show(target), [target, show]);
-  const pick = ({ own, file, line, column }: PlacedProblem): void => {
+  const pick = (problem: PlacedProblem): void => {
+    const { own, line, column } = problem;
+    const file = fileOf(problem) ?? "";
     if (own) show({ line: line ?? 1, column: column ?? 1 });
-    else if (catalog.files.some((each) => each.path === file)) go("editor", { file, line, column });
+    else if (listedFile(catalog, file)) go("editor", { file, line, column });
   };
-  const switchMode = (mode: keyof typeof MODES): void => {
-    setWantsText(mode === "text" || parsed.form !== "nested");
+  const switchMode = (mode: "drawn" | "text"): void => {
+    setWantsText(mode === "text" || (parsed.form !== "nested" && kind !== "table"));
     setCaret(selected && positionAt(text, selected.syntax.start));
-    if (mode === "tree" && parsed.form === "broken") {
+    if (mode === "drawn" && parsed.form === "broken") {
       refuse(`It cannot be drawn: ${parsed.error.message}.`);
       setCaret(positionAt(text, parsed.error.offset));
     }
@@ -143,6 +143,7 @@ export function FileEditor({ path, opened, entry, catalog, target, fileList, onS
     const inSearch = event.target instanceof Element && event.target.matches(".search input");
     if (readOnly || (inSearch && keys !== "Ctrl+S")) return false;
     if (keys === "Ctrl+S") review();
+    else if (keys === "Ctrl+Enter") runScenarios();
     else if (keys === "Ctrl+Z") draft.undo?.();
     else if (keys === "Ctrl+Y" || keys === "Ctrl+Shift+Z") draft.redo?.();
     else return false;
@@ -150,6 +151,8 @@ export function FileEditor({ path, opened, entry, catalog, target, fileList, onS
   });
 
   const isForeign = parsed.form === "task" || parsed.form === "classic";
+  const asGrid = kind === "table" && !wantsText;
+  const treeCount = catalog.files.find((file) => file.path === path)?.trees.length ?? 0;
   const close = (): void => setSaving(false);
   return (
     <Generation.Provider value={draft.generation}>
@@ -180,8 +183,13 @@ export function FileEditor({ path, opened, entry, catalog, target, fileList, onS
             </a>
           )}
           <span className="push" />
-          {!isForeign && (
-            <Choice label="Show as" options={MODES} value={tree ? "tree" : "text"} onChange={switchMode} />
+          {(kind === "table" || (kind === "tree" && !isForeign)) && (
+            <Choice
+              label="Show as"
+              options={{ drawn: kind === "table" ? "Table" : "Tree", text: "Text" }}
+              value={tree || asGrid ? "drawn" : "text"}
+              onChange={switchMode}
+            />
           )}
           <IconButton icon="undo" label="Undo" keys="Ctrl+Z" disabled={!draft.undo} onClick={draft.undo} />
           <IconButton icon="redo" label="Redo" keys="Ctrl+Y" disabled={!draft.redo} onClick={draft.redo} />
@@ -208,20 +216,12 @@ export function FileEditor({ path, opened, entry, catalog, target, fileList, onS
           <Notice tone="info">
             <span className="grow">
               This file is in the {parsed.form} dialect, so it opens as text.
-              {(entry?.trees.length ?? 0) > 1 &&
-                " The command brainyard convert makes a nested file of each of its trees."}
+              {treeCount > 1 && " The command brainyard convert makes a nested file of each of its trees."}
             </span>
-            {(entry?.trees.length ?? 0) <= 1 && (
-              <button onClick={convert}>Convert it to edit as a tree</button>
-            )}
+            {treeCount <= 1 && <button onClick={convert}>Convert it to edit as a tree</button>}
           </Notice>
         )}
-        {message && (
-          <Notice tone={message.tone}>
-            <span className="grow">{message.text}</span>
-            <IconButton icon="failure" label="Dismiss" onClick={() => setMessage(undefined)} />
-          </Notice>
-        )}
+        {message && <MessageBar said={message} onClose={() => setMessage(undefined)} />}
         {tree ? (
           <TreeView
             root={tree.root}
@@ -232,18 +232,27 @@ export function FileEditor({ path, opened, entry, catalog, target, fileList, onS
             onConnect={readOnly ? undefined : editing.connect}
           />
         ) : (
-          <SourceText
-            text={text}
-            problems={verdict.problems}
-            caret={caret}
-            readOnly={readOnly}
-            onChange={(typed) => {
-              setWantsText(true);
-              apply({ text: typed, select: draft.select }, `text ${typed.split("\n").length}`);
+          <TextView
+            {...{ kind, path, text, asGrid, problems, caret, readOnly }}
+            game={catalog.game}
+            onChange={(typed, field) => {
+              setWantsText(!asGrid);
+              apply({ text: typed, select: draft.select }, field);
             }}
           />
         )}
-        {!readOnly && <ProblemList verdict={verdict} onPick={pick} />}
+        <ScenarioResults runs={runs} path={path} stale={!ranAsItIs} onPick={pick} />
+        {!readOnly && (
+          <ProblemList
+            verdict={verdict}
+            onPick={pick}
+            aside={
+              <button className="link" title="Ctrl+Enter" disabled={runs.busy} onClick={runScenarios}>
+                {runs.busy ? "Running…" : "Run scenarios"}
+              </button>
+            }
+          />
+        )}
       </div>
       {tree && (
         <Inspector
@@ -260,6 +269,7 @@ export function FileEditor({ path, opened, entry, catalog, target, fileList, onS
       {saving && draft.newer && <MergeDialog path={path} draft={draft} newer={draft.newer} onClose={close} />}
       {saving && !draft.newer && (
         <SaveDialog
+          kind={kind}
           path={path}
           draft={draft}
           verdict={verdict}

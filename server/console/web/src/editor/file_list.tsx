@@ -1,111 +1,87 @@
-import { type FormEvent, useState } from "react";
-import type { FileEntry } from "../api/types";
-import { go, link } from "../ui/address";
-import { Dialog, IconButton, Notice } from "../ui/parts";
-import { newTreeText } from "./changes";
-import { NEW_FILE } from "./draft";
-import { draftPaths, keepDraft } from "./kept_drafts";
+// The project's files and this tab's drafts, by kind.
+import { Fragment, useState } from "react";
+import type { Saved } from "../api/types";
+import { link } from "../ui/address";
+import { IconButton } from "../ui/parts";
+import { type Catalog, kindIn } from "./catalog";
+import { NewFileDialog, RemoveDialog, RenameDialog } from "./file_dialogs";
+import { KINDS } from "./file_kinds";
+import { draftPaths } from "./kept_drafts";
 
-function NewTreeDialog({
-  project,
-  taken,
-  onClose,
-}: {
-  project: string;
-  taken: string[];
-  onClose: () => void;
-}) {
-  const [refusal, setRefusal] = useState<string>();
-  const submit = (event: FormEvent<HTMLFormElement>): void => {
-    event.preventDefault();
-    const name = String(new FormData(event.currentTarget).get("name"))
-      .trim()
-      .replace(/\.json$/, "");
-    const path = `${name}.json`;
-    const parts = name.split("/");
-    if (parts.some((part) => part === "" || part.startsWith(".") || part.includes("\\"))) {
-      return setRefusal("The name must lie inside the trees folder, and no part of it may start with a dot.");
-    }
-    if (taken.includes(path)) return setRefusal(`There is a ${path} already.`);
-    keepDraft(project, path, {
-      base: { revision: NEW_FILE, text: "" },
-      text: newTreeText(parts.at(-1) ?? name),
-    });
-    go("editor", { file: path });
-    onClose();
-  };
-  return (
-    <Dialog title="New tree" onClose={onClose}>
-      <form onSubmit={submit}>
-        <div className="dialog-body">
-          <input
-            name="name"
-            aria-label="Name"
-            placeholder="monsters/bear"
-            autoComplete="off"
-            required
-            data-first
-          />
-          {refusal ? (
-            <Notice tone="error">{refusal}</Notice>
-          ) : (
-            <small>The file is made when you save it.</small>
-          )}
-        </div>
-        <footer>
-          <button className="primary">Start</button>
-        </footer>
-      </form>
-    </Dialog>
-  );
-}
-
-export function FileList({
-  project,
-  files,
-  open,
-  mayWrite,
-}: {
-  project: string;
-  files: FileEntry[];
+interface Props {
+  catalog: Catalog;
   open?: string;
   mayWrite: boolean;
-}) {
+  /** The open file has been renamed to `next`, or removed. */
+  onChanged: (next: string | undefined, saved?: Saved) => void;
+}
+
+export function FileList({ catalog, open, mayWrite, onChanged }: Props) {
   const [filter, setFilter] = useState("");
-  const [naming, setNaming] = useState(false);
-  const drafts = draftPaths(project);
-  const paths = [...new Set([...files.map((file) => file.path), ...drafts])].sort();
+  const [dialog, setDialog] = useState<"new" | "rename" | "remove">();
+  const drafts = draftPaths(catalog.project);
+  const paths = [
+    ...new Set([...[...catalog.files, ...catalog.others].map((file) => file.path), ...drafts]),
+  ].sort();
+  const fitting = paths.filter((path) => path.toLowerCase().includes(filter.toLowerCase()));
+  const kinds = fitting.map((path) => kindIn(catalog, path));
+  const shared = { catalog, taken: paths, onClose: () => setDialog(undefined) };
+  const onDone = (next: string | undefined, saved?: Saved): void => {
+    setDialog(undefined);
+    onChanged(next, saved);
+  };
+  const hasOpen = open !== undefined && paths.includes(open);
   return (
     <section className="files" aria-label="Files">
       <div className="list-head">
-        <h2 className="grow">Files</h2>
-        {(paths.length > 6 || filter) && (
-          <input
-            aria-label="Filter files"
-            placeholder="Filter"
-            value={filter}
-            onChange={(e) => setFilter(e.target.value)}
-          />
+        <input
+          aria-label="Filter files"
+          placeholder="Files"
+          value={filter}
+          onChange={(e) => setFilter(e.target.value)}
+        />
+        {mayWrite && (
+          <>
+            <IconButton icon="plus" label="New file" onClick={() => setDialog("new")} />
+            <IconButton
+              icon="editor"
+              label="Rename the file"
+              disabled={!hasOpen}
+              onClick={() => setDialog("rename")}
+            />
+            <IconButton
+              icon="remove"
+              label="Remove the file"
+              disabled={!hasOpen}
+              onClick={() => setDialog("remove")}
+            />
+          </>
         )}
-        {mayWrite && <IconButton icon="plus" label="New tree" onClick={() => setNaming(true)} />}
       </div>
       <nav className="list" aria-label="Files">
-        {paths
-          .filter((path) => path.toLowerCase().includes(filter.toLowerCase()))
-          .map((path) => (
-            <a
-              key={path}
-              ref={path === open ? bringIn : undefined}
-              href={link("editor", { file: path })}
-              aria-current={path === open}
-              title={path}
-            >
-              <span className="grow clip">{path}</span>
-              {path !== open && drafts.includes(path) && <span className="pill running">unsaved</span>}
-            </a>
-          ))}
+        {Object.entries(KINDS).map(([kind, { group }]) => (
+          <Fragment key={kind}>
+            {kinds.some((each) => each === kind) && <h3>{group}</h3>}
+            {fitting
+              .filter((_, at) => kinds[at] === kind)
+              .map((path) => (
+                <a
+                  key={path}
+                  ref={path === open ? bringIn : undefined}
+                  href={link("editor", { file: path })}
+                  aria-current={path === open}
+                  title={path}
+                >
+                  <span className="grow clip">{path}</span>
+                  {path !== open && drafts.includes(path) && <span className="pill running">unsaved</span>}
+                </a>
+              ))}
+          </Fragment>
+        ))}
       </nav>
-      {naming && <NewTreeDialog project={project} taken={paths} onClose={() => setNaming(false)} />}
+      {dialog === "new" && <NewFileDialog {...shared} />}
+      {dialog === "rename" && open && <RenameDialog {...shared} path={open} onDone={onDone} />}
+      {dialog === "remove" && open && <RemoveDialog {...shared} path={open} onDone={onDone} />}
     </section>
   );
 }

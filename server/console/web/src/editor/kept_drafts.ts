@@ -69,6 +69,13 @@ export function draftPaths(project: string): string[] {
   return available(project).map(({ path }) => path);
 }
 
+export function ownDrafts(project: string): [string, Kept][] {
+  return available(project).flatMap(({ key, path, tab }): [string, Kept][] => {
+    const kept = tab === TAB || tab === tabBeforeReload ? read(key) : undefined;
+    return kept ? [[path, kept]] : [];
+  });
+}
+
 /** A draft that a closed tab left becomes this tab's. */
 export function takeDraft(project: string, path: string): Kept | undefined {
   const found = available(project).find((draft) => draft.path === path);

@@ -11,6 +11,7 @@ import { type Catalog, calledFile, subtreePaths } from "./catalog";
 import { type Change, renameState, setArg, setField, setFlag, setSlot, stateNameFault } from "./changes";
 import type { FileNode, NestedDocument } from "./document";
 import { Doc, Field } from "./field";
+import { type Completer, completeExpression, completeJson } from "./game_names";
 
 export interface FormProps {
   document: NestedDocument;
@@ -27,6 +28,17 @@ const KINDS: Partial<Record<string, string>> = {
   expr: "expression",
   json: "JSON",
 };
+
+function variablesIn({ nodes }: NestedDocument, ...sides: ("input" | "output")[]): string[] {
+  return [...nodes.values()].flatMap((each) => sides.flatMap((side) => each[side])).filter(Boolean);
+}
+
+function completerFor({ catalog, document }: FormProps, type: string): Completer | undefined {
+  const complete = type.startsWith("json")
+    ? completeJson
+    : /^(expr|int|float)/.test(type) && completeExpression;
+  return complete ? (before) => complete(catalog.game, before, variablesIn(document, "output")) : undefined;
+}
 
 function suggestionsFor({ catalog, node }: FormProps, arg: string): string[] | undefined {
   if (node.name === "Subtree" && arg === "path") return catalog.files.flatMap(subtreePaths);
@@ -109,7 +121,8 @@ function ArgField(props: FormProps & { arg: ArgDefinition }) {
       help={help}
       placeholder={fallback}
       lines={isList || arg.type === "json"}
-      suggestions={suggestionsFor(props, arg.name)}
+      suggestions={arg.suggestions ?? suggestionsFor(props, arg.name)}
+      complete={completerFor(props, arg.type)}
       lazy={namesState}
       onCommit={commit}
     />
@@ -150,9 +163,10 @@ function Slots({ document, catalog, node, apply, side }: FormProps & { side: "in
   const repeats = last.endsWith("...");
   const length = Math.max(declared.length, node[side].length + (repeats ? 1 : 0));
   if (length === 0) return null;
-  const variables = [...document.nodes.values()]
-    .flatMap((each) => [...each.input, ...each.output])
-    .filter(Boolean);
+  const variables = [
+    ...catalog.game.variables.map(({ name }) => name),
+    ...variablesIn(document, "input", "output"),
+  ];
   const label = (slot: number): string =>
     repeats && slot >= declared.length - 1
       ? `${last.slice(0, -3)} ${slot - declared.length + 2}`

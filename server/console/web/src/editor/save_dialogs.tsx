@@ -1,15 +1,16 @@
-import { useMemo, useState } from "react";
+import { useEffect, useMemo, useRef, useState } from "react";
 import { asApiError, post, route } from "../api/client";
 import type { VersionDiff } from "../api/history";
 import { usePoll } from "../api/polling";
 import { useServer } from "../api/server";
-import type { FileContent, Problem, Saved } from "../api/types";
+import type { FileContent, FileKind, Problem, Saved } from "../api/types";
 import { go } from "../ui/address";
 import { FileChanges } from "../ui/file_changes";
 import { Icon } from "../ui/icon";
 import { Dialog, Notice } from "../ui/parts";
 import { DiffView } from "./diff_view";
 import { type Draft, NEW_FILE } from "./draft";
+import { projectPath } from "./file_kinds";
 import { merge } from "./merge";
 import type { Clash, Side } from "./merge_fields";
 import { ProblemList, type Verdict } from "./problems";
@@ -20,10 +21,10 @@ interface Props {
   onClose: () => void;
 }
 
-function DownloadButton({ path, text }: { path: string; text: string }) {
+export function DownloadButton({ path, text }: { path: string; text: string }) {
   const download = (): void => {
     const anchor = document.createElement("a");
-    anchor.href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
+    anchor.href = URL.createObjectURL(new Blob([text], { type: "text/plain" }));
     anchor.download = path.split("/").at(-1) ?? path;
     anchor.click();
     URL.revokeObjectURL(anchor.href);
@@ -36,27 +37,38 @@ function DownloadButton({ path, text }: { path: string; text: string }) {
 }
 
 export function SaveDialog({
+  kind,
   path,
   draft,
   verdict,
   onSaved,
   onClose,
-}: Props & { verdict: Verdict; onSaved: (saved: Saved) => void }) {
+}: Props & { kind: FileKind; verdict: Verdict; onSaved: (saved: Saved) => void }) {
   const [busy, setBusy] = useState(false);
   const [refusal, setRefusal] = useState<string>();
   const [note, setNote] = useState("");
   // The hash of the files as they were when the box was ticked, so that no later change goes live unseen.
   const [withFiles, setWithFiles] = useState<string>();
   const { status: server } = useServer();
-  const onDisk = usePoll<VersionDiff>(route("diff", { from: server.canary ?? "live" }), 2000).data;
-  const others = onDisk?.files.filter((file) => file.path !== `trees/${path}`) ?? [];
+  // A scenario is no part of a version.
+  const publishes = kind !== "scenario";
+  const newest = server.canary ?? server.version;
+  const { data: onDisk, refresh } = usePoll<VersionDiff>(
+    publishes ? route("diff", { from: newest }) : undefined,
+  );
+  const filesVersion = useRef(server.files_version);
+  useEffect(() => {
+    if (filesVersion.current !== server.files_version) refresh();
+    filesVersion.current = server.files_version;
+  }, [server.files_version, refresh]);
+  const others = onDisk?.files.filter((file) => file.path !== projectPath(kind, path)) ?? [];
   const includes = withFiles !== undefined && withFiles === onDisk?.to;
   const { base, text } = draft;
   const save = async (): Promise<void> => {
     setBusy(true);
     try {
       const saved = await post<Saved>(
-        route("save", { path, revision: base.revision, files: includes ? withFiles : undefined, note }),
+        route("save", { kind, path, revision: base.revision, files: includes ? withFiles : undefined, note }),
         text,
       );
       draft.rebase({ revision: saved.revision, text });
@@ -71,6 +83,8 @@ export function SaveDialog({
       } else if (status === 409 && body.revision === null) {
         draft.sawNewer({ revision: NEW_FILE, text: "" });
         setRefusal("Somebody has removed this file. Save again to bring it back.");
+      } else if (status === 409) {
+        refresh();
       }
     }
     setBusy(false);
@@ -100,6 +114,7 @@ export function SaveDialog({
           </>
         )}
         <input
+          hidden={!publishes}
           aria-label="Note"
           placeholder="Why? For the history"
           value={note}
@@ -114,7 +129,7 @@ export function SaveDialog({
         </small>
         <button onClick={onClose}>Cancel</button>
         <button className="primary" data-first disabled={busy || blocked || !draft.dirty} onClick={save}>
-          Save and go live
+          {publishes ? "Save and go live" : "Save"}
         </button>
       </footer>
     </Dialog>

@@ -1,93 +1,139 @@
-// The file as text: a clear text area over a coloured copy of what it holds.
-import { memo, useEffect, useLayoutEffect, useMemo, useRef } from "react";
-import { fromTyped, toTyped } from "../json/edit";
-import { type Position, offsetAt } from "../json/syntax";
-import { useStable } from "../ui/hooks";
+// A file as text, in CodeMirror, with each problem under its line. The draft keeps the undo history.
+import CodeMirror, { type Editor, type Hints } from "codemirror";
+import "codemirror/addon/comment/comment";
+import "codemirror/addon/dialog/dialog";
+import "codemirror/addon/edit/matchbrackets";
+import "codemirror/addon/hint/show-hint";
+import "codemirror/addon/search/search";
+import "codemirror/mode/javascript/javascript";
+import "codemirror/mode/lua/lua";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
+import { changedSpan, fromTyped, toTyped } from "../json/edit";
+import type { Position } from "../json/syntax";
+import { useSize, useStable } from "../ui/hooks";
+import type { Completer } from "./game_names";
 import type { PlacedProblem } from "./problems";
 
-const TOKEN = /("(?:[^"\\]|\\.)*"(?:\s*:)?|\/\/.*|-?\d[\d.eE+-]*|\b(?:true|false|null)\b)/;
-const LONGEST_COLOURED = 2000;
+const MODES = { lua: "lua", json: { name: "javascript", json: true }, plain: "null" };
 
-function tokenClass(token: string): string {
-  if (token.startsWith('"')) return token.endsWith(":") ? "key" : "string";
-  return token.startsWith("//") ? "comment" : "literal";
+const KEYS: CodeMirror.KeyMap = {
+  "Ctrl-Space": "autocomplete",
+  "Shift-Tab": "indentLess",
+  Tab: (editor) =>
+    editor.getOption("indentWithTabs") && !editor.somethingSelected()
+      ? editor.execCommand("insertTab")
+      : editor.execCommand("indentMore"),
+  // Tab indents, so this is the keyboard's way out.
+  Esc: (editor) => editor.getInputField().blur(),
+};
+for (const control of ["Ctrl", "Cmd"]) {
+  KEYS[`${control}-/`] = "toggleComment";
+  KEYS[`${control}-F`] = "findPersistent";
+  // These go on to the page.
+  for (const keys of [`${control}-Z`, `${control}-Y`, `Shift-${control}-Z`]) KEYS[keys] = false;
 }
 
-const Line = memo(function Line({ text, severity }: { text: string; severity?: string }) {
-  const parts = text.length > LONGEST_COLOURED ? [text] : text.split(TOKEN);
-  return (
-    <div className={severity}>
-      {parts.map((part, at) =>
-        at % 2 ? (
-          <span key={at} className={tokenClass(part)}>
-            {part}
-          </span>
-        ) : (
-          part
-        ),
-      )}
-    </div>
-  );
-});
+/** Columns count characters, and CodeMirror counts halves of some. */
+function placeOf(editor: Editor, { line, column }: Position): CodeMirror.Position {
+  const row = Math.min(Math.max(line, 1), editor.lineCount()) - 1;
+  return { line: row, ch: [...editor.getLine(row)].slice(0, column - 1).join("").length };
+}
+
+function element(tag: string, className: string, text: string): HTMLElement {
+  return Object.assign(document.createElement(tag), { className, textContent: text });
+}
+
+/** Gives the function that takes the marks away. */
+function mark(editor: Editor, { severity, line, column, message }: PlacedProblem): () => void {
+  const place = placeOf(editor, { line: line ?? 1, column: column ?? 1 });
+  const row = editor.addLineClass(place.line, "background", `line-${severity}`);
+  const widget = editor.addLineWidget(place.line, element("div", `in-place ${severity}`, message));
+  return () => {
+    editor.removeLineClass(row, "background");
+    widget.clear();
+  };
+}
+
+function hintsAt(editor: Editor, complete: Completer): Hints | undefined {
+  const to = editor.getCursor();
+  const found = complete(editor.getLine(to.line).slice(0, to.ch));
+  if (!found) return undefined;
+  const list = found.names.map(({ name, detail }) => ({
+    text: name,
+    render: (item: HTMLElement) => item.append(`${name} `, element("small", "", detail)),
+  }));
+  return { list, from: { line: to.line, ch: to.ch - found.word.length }, to };
+}
 
 interface Props {
   text: string;
+  language: keyof typeof MODES;
   problems: PlacedProblem[];
   /** Where to put the caret, anew for each object. */
   caret: Position | undefined;
   readOnly: boolean;
+  complete: Completer;
   onChange: (text: string) => void;
 }
 
-export function SourceText({ text, problems, caret, readOnly, onChange }: Props) {
-  const area = useRef<HTMLTextAreaElement>(null);
-  const copy = useRef<HTMLDivElement>(null);
+export function SourceText({ text, language, problems, caret, readOnly, complete, onChange }: Props) {
+  const holder = useRef<HTMLDivElement>(null);
+  const [editor, setEditor] = useState<Editor>();
   const typed = useMemo(() => toTyped(text), [text]);
-  const show = useStable((position: Position) => {
-    const offset = offsetAt(typed, position);
-    area.current?.focus({ preventScroll: true });
-    area.current?.setSelectionRange(offset, offset);
-    copy.current?.children[position.line - 1]?.scrollIntoView({ block: "center", inline: "start" });
-  });
-  useEffect(() => caret && show(caret), [caret, show]);
+  const current = useStable(() => typed);
+  const changed = useStable((value: string) => value !== typed && onChange(fromTyped(text, value)));
+  const hint = useStable((made: Editor) => hintsAt(made, complete));
 
-  // Undo sets the text from outside, which would throw the caret to the end.
-  const lastTyped = useRef(typed);
   useLayoutEffect(() => {
-    const before = lastTyped.current;
-    lastTyped.current = typed;
-    if (before === typed || document.activeElement !== area.current) return;
-    let same = 0;
-    while (same < typed.length && before[same] === typed[same]) same++;
-    area.current?.setSelectionRange(same, same);
-  }, [typed]);
+    const parent = holder.current as HTMLElement;
+    const value = current();
+    const made = CodeMirror(parent, {
+      value,
+      mode: MODES[language],
+      lineNumbers: true,
+      matchBrackets: true,
+      undoDepth: 0,
+      indentWithTabs: language === "plain" || /^\t/m.test(value),
+      indentUnit: /^\t/m.test(value) ? 4 : (/^ {2,4}(?=\S)/m.exec(value)?.[0].length ?? 2),
+      screenReaderLabel: "The file's text",
+      extraKeys: KEYS,
+      hintOptions: { hint, completeSingle: false, closeCharacters: /$^/ },
+    });
+    made.on("changes", () => changed(made.getValue()));
+    made.on(
+      "inputRead",
+      (_, { origin }) => origin === "paste" || made.state.completionActive || made.showHint(),
+    );
+    setEditor(made);
+    return () => {
+      made.closeHint();
+      parent.replaceChildren();
+    };
+  }, [language, current, changed, hint]);
 
-  const severities = new Map<number | null, string>();
-  for (const { own, line, severity } of problems) {
-    if (own && severities.get(line) !== "error") severities.set(line, severity);
-  }
-  return (
-    <div className="source">
-      <div className="source-sheet">
-        <div ref={copy} className="source-copy" aria-hidden="true">
-          {typed.split("\n").map((line, at) => (
-            <Line key={at} text={line} severity={severities.get(at + 1)} />
-          ))}
-        </div>
-        <textarea
-          ref={area}
-          aria-label="The file's text"
-          wrap="off"
-          spellCheck={false}
-          readOnly={readOnly}
-          value={typed}
-          onChange={({ target }) => {
-            lastTyped.current = target.value;
-            onChange(fromTyped(text, target.value));
-          }}
-          onScroll={({ currentTarget }) => currentTarget.scrollTo(0, 0)}
-        />
-      </div>
-    </div>
-  );
+  // Undo and merges set the text from outside. Only what differs is replaced, so the view stays where it is.
+  useLayoutEffect(() => {
+    const shown = editor?.getValue();
+    if (!editor || shown === undefined || shown === typed) return;
+    const { start, end, replacement } = changedSpan(shown, typed);
+    editor.replaceRange(replacement, editor.posFromIndex(start), editor.posFromIndex(end));
+    if (editor.hasFocus()) editor.setCursor(editor.posFromIndex(start + replacement.length));
+  }, [editor, typed]);
+
+  const { width, height } = useSize(holder);
+  useEffect(() => editor?.refresh(), [editor, width, height]);
+  useEffect(() => editor?.setOption("readOnly", readOnly), [editor, readOnly]);
+  useEffect(() => {
+    if (!editor || !caret) return;
+    editor.focus();
+    editor.setCursor(placeOf(editor, caret));
+    editor.scrollIntoView(null, editor.getScrollInfo().clientHeight / 3);
+  }, [editor, caret]);
+  useEffect(() => {
+    if (!editor) return;
+    const marks = editor.operation(() => problems.filter(({ own }) => own).map((each) => mark(editor, each)));
+    return () => editor.operation(() => marks.forEach((clear) => clear()));
+  }, [editor, problems]);
+
+  return <div ref={holder} className="source" />;
 }

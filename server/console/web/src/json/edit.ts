@@ -161,20 +161,23 @@ export function toTyped(text: string): string {
   return text.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
 }
 
+/** The one stretch of `old` that differs in `changed`, and what it is there. */
+export function changedSpan(old: string, changed: string): Span & { replacement: string } {
+  const shorter = Math.min(old.length, changed.length);
+  let head = 0;
+  while (head < shorter && old[head] === changed[head]) head++;
+  let tail = 0;
+  while (tail < shorter - head && old[old.length - 1 - tail] === changed[changed.length - 1 - tail]) tail++;
+  return { start: head, end: old.length - tail, replacement: changed.slice(head, changed.length - tail) };
+}
+
 /** Carries a change in a text area over to the file's text, so that other lines keep their ends. */
 export function fromTyped(text: string, typed: string): string {
-  const old = toTyped(text);
-  const shorter = Math.min(old.length, typed.length);
-  let head = 0;
-  while (head < shorter && old[head] === typed[head]) head++;
-  let tail = 0;
-  while (tail < shorter - head && old[old.length - 1 - tail] === typed[typed.length - 1 - tail]) tail++;
-
+  const { start, end, replacement } = changedSpan(toTyped(text), typed);
   const inFile = (count: number): number => {
     let offset = text.startsWith("\ufeff") ? 1 : 0;
     for (let passed = 0; passed < count; passed++) offset += text.startsWith("\r\n", offset) ? 2 : 1;
     return offset;
   };
-  const span = { start: inFile(head), end: inFile(old.length - tail) };
-  return splice(text, span, settle(text, typed.slice(head, typed.length - tail), ""));
+  return splice(text, { start: inFile(start), end: inFile(end) }, settle(text, replacement, ""));
 }

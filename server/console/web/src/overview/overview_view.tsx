@@ -2,7 +2,7 @@ import { useState } from "react";
 import { route } from "../api/client";
 import { usePoll } from "../api/polling";
 import { useServer, useWorlds } from "../api/server";
-import type { FileEntry, World } from "../api/types";
+import type { FileEntry, OtherFile, World } from "../api/types";
 import { type Params, link } from "../ui/address";
 import { compact, count, duration, plural, shortVersion } from "../ui/format";
 import { Empty, Notice, Tile } from "../ui/parts";
@@ -67,7 +67,8 @@ function Tiles() {
 }
 
 function ReloadErrors({ errors }: { errors: string[] }) {
-  const files = usePoll<{ files: FileEntry[] }>(route("files"), 2000).data?.files ?? [];
+  const listed = usePoll<{ files: FileEntry[]; others: OtherFile[] }>(route("files"), 2000).data;
+  const files = listed ? [...listed.files, ...listed.others] : [];
   const target = (error: string): string | undefined => {
     const [, place, line, column] = /^(.*?):(\d+):(\d+): /.exec(error) ?? [];
     const paths = files.map((file) => file.path).filter((path) => `/${place}`.endsWith(`/${path}`));

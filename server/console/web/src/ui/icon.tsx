@@ -8,6 +8,7 @@ const PATHS = {
   aborted: `${RING}M4 12l8-8`,
   fault: "M8 3.5v5.5M8 12.4v.1",
   warning: "M8 2l6.5 11.5h-13zM8 6.5v3M8 11.5v.1",
+  note: `${RING}M8 7.5V11M8 5v.1`,
   composite: "M2 8h4M6 3.5v9M6 3.5h8M6 8h8M6 12.5h8",
   decorator: "M8 2l6 6-6 6-6-6z",
   condition: "M5.2 5.5a2.8 2.8 0 1 1 4.2 2.4C8.5 8.5 8 9 8 10M8 13v.1",

@@ -29,6 +29,13 @@ const KEYS: Record<string, [string, string][]> = {
     ["Ctrl+D", "Duplicate it"],
     ["Ctrl+Z Ctrl+Y", "Undo, redo"],
     ["Ctrl+S", "Review and save"],
+    ["Ctrl+Enter", "Run the scenarios"],
+  ],
+  Text: [
+    ["Ctrl+Space", "Complete a name from the game file"],
+    ["Ctrl+F Ctrl+G", "Find, and find again"],
+    ["Ctrl+/", "Comment lines out, or in"],
+    ["Tab Shift+Tab", "Indent; Esc leaves the text"],
   ],
 };
 
