@@ -3,14 +3,32 @@
 #include <algorithm>
 
 namespace brainyard::debug {
+namespace {
+
+void sort_by_node(std::vector<NodeMark>& marks) {
+  std::sort(marks.begin(), marks.end(), [](const NodeMark& a, const NodeMark& b) { return a.node < b.node; });
+}
+
+}  // namespace
+
+std::string_view word_for(NodeStatus status) {
+  constexpr std::string_view kWords[] = {"success", "failure", "running", "aborted"};
+  return kWords[static_cast<std::size_t>(status)];
+}
 
 void AgentPath::use_tree(const std::shared_ptr<const Library>& library, const Program& program) {
   if (plan_ && &plan_->program() == &program) return;
   plan_ = std::make_shared<TreePlan>(library, program);
   reader_.emplace(plan_);
   marks_.clear();
-  was_running_.clear();
+  heard_.clear();
+  forget_earlier_ticks();
   mark_places_.assign(program.nodes.size(), 0);
+}
+
+void AgentPath::forget_earlier_ticks() {
+  was_running_.clear();
+  earlier_.clear();
 }
 
 NodeMark& AgentPath::mark(NodeIndex node) {
@@ -22,90 +40,78 @@ NodeMark& AgentPath::mark(NodeIndex node) {
   return marks_[place - 1];
 }
 
+const NodeMark* AgentPath::find_mark(NodeIndex node) const {
+  return mark_places_[node] == 0 ? nullptr : &marks_[mark_places_[node] - 1];
+}
+
 // A node that is entered counts as aborted until it ends, or turns out to be running.
 void AgentPath::note(const Node& start, Happening what) {
   follow_jumps(start, what, [this](const Node& node, Happening happened) {
-    mark(node.index).status = happened == Happening::kEntered     ? NodeStatus::kAborted
-                              : happened == Happening::kSucceeded ? NodeStatus::kSuccess
-                                                                  : NodeStatus::kFailure;
+    NodeMark& own = mark(node.index);
+    own.entered |= happened == Happening::kEntered;
+    own.status = happened == Happening::kEntered     ? NodeStatus::kAborted
+                 : happened == Happening::kSucceeded ? NodeStatus::kSuccess
+                                                     : NodeStatus::kFailure;
   });
 }
 
-void AgentPath::arrive(ChunkRun& run, Row row, PointIndex point) {
-  arrived_earlier(run, row, point);
-  const Point& here = run.program.points[point];
-  if (here.signal == Signal::kResume && stepping_node(run.program, here) &&
-      plan_->is(*here.node, Role::kStateMachine)) {
-    offer_transitions(Agent(run, *here.node, row));
-  }
-}
-
-void AgentPath::arrived_earlier(ChunkRun& run, Row row, PointIndex point) {
+void AgentPath::arrive(PointIndex point) {
   ran_ = true;
-  conclude_step(run, row, point);
+  conclude_step(point);
   last_point_ = point;
   if (const Node* head = plan_->entrance(point)) note(*head, Happening::kEntered);
-  const Point& here = run.program.points[point];
-  const Node* node = stepping_node(run.program, here);
-  if (!node) return;
-  NodeMark& own = mark(node->index);
-  if (here.signal == Signal::kEnter || here.signal == Signal::kResume)
-    own.values = reader_->read(Agent(run, *node, row)).values;
+  const Program& program = plan_->program();
+  if (const Node* node = stepping_node(program, program.points[point])) mark(node->index);
 }
 
-void AgentPath::conclude_step(ChunkRun& run, Row row, PointIndex next) {
+void AgentPath::conclude_step(PointIndex next) {
   if (last_point_ == kNoPoint) return;
-  const Node* node = stepping_node(run.program, run.program.points[std::exchange(last_point_, kNoPoint)]);
-  if (!node) return;
-  if (offering_state_) conclude_transitions(Agent(run, *node, row), next);
-  if (next == node->on_success || next == node->on_failure) note(*node, result_of(next == node->on_success));
+  const Program& program = plan_->program();
+  const Node* node = stepping_node(program, program.points[std::exchange(last_point_, kNoPoint)]);
+  if (node && (next == node->on_success || next == node->on_failure))
+    note(*node, result_of(next == node->on_success));
 }
 
-void AgentPath::offer_transitions(const Agent& machine) {
-  const std::int64_t at = machine.child_cursor(0);
-  if (at <= 0 || cursor::is_restart(at)) return;
-  offering_state_ = &plan_->program().nodes[cursor::node_of(at)];
-  offers_.clear();
-  for (const Node* holder : {&machine.node(), offering_state_}) {
-    for (const Node* child : holder->children) {
-      if (!plan_->is(*child, Role::kTransition)) continue;
-      const Value& args = plan_->source(*child).args;
-      if (holder != offering_state_ && args.field("to").as_string() == plan_->label(*offering_state_))
-        continue;
-      const Agent agent(machine.run(), *child, machine.row());
-      Reading reading = reader_->read(agent);
-      bool may_pass = reading.holds.value_or(true);
-      if (const std::string_view on = args.field("on").as_string(); !on.empty()) {
-        const bool waits = agent.find_event(on) != nullptr;
-        reading.values.push_back({Value::string("event." + std::string(on)), Value::boolean(waits)});
-        may_pass = may_pass && waits;
+void AgentPath::hear(std::span<const Evaluation* const> step) {
+  const std::vector<Node>& nodes = plan_->program().nodes;
+  const Node *offered = nullptr, *taken = nullptr;
+  std::map<NodeIndex, Heard> heard;
+  for (const Evaluation* evaluation : step) {
+    const Node& node = nodes[evaluation->node];
+    if (evaluation->kind == Evaluation::Kind::kOffered) {
+      offered = &node;
+    } else if (evaluation->kind == Evaluation::Kind::kTaken) {
+      taken = &node;
+    } else if (evaluation->kind == Evaluation::Kind::kPicked) {
+      if (std::optional<PickChoice> choice = choice_of(plan_->source(node), step))
+        heard[node.index].choice = std::make_shared<const PickChoice>(std::move(*choice));
+    } else {
+      Reads& values = heard[node.index].values;
+      for (const Read& read : evaluation->reads) {
+        if (evaluation->kind != Evaluation::Kind::kForCandidate || !is_about_candidate(read))
+          add_read(values, read);
       }
-      mark(child->index) = {child->index, NodeStatus::kFailure, std::move(reading.values)};
-      offers_.push_back({child, may_pass});
     }
   }
+  for (auto& [node, own] : heard) heard_[node] = std::move(own);
+  if (offered) mark_transitions(*offered, taken);
 }
 
-// The machine leaves no trace of which it took, so it is the first that could pass and leads where it went.
-void AgentPath::conclude_transitions(const Agent& machine, PointIndex next) {
-  const Node& left = *std::exchange(offering_state_, nullptr);
-  if (next == plan_->program().cursor_points[cursor::resuming(left.index)]) return;
-  const std::vector<CellInfo>& cells = machine.node().cells;
-  const auto current = std::find_if(cells.begin(), cells.end(),
-                                    [](const CellInfo& cell) { return cell.unit == Unit::kChild; });
-  const auto place = static_cast<std::size_t>(machine[WordCell{current->index}]);
-  if (place >= machine.node().children.size()) return;
-  const std::string_view target = plan_->label(*machine.node().children[place]);
-  for (const Offer& offer : offers_) {
-    if (!offer.may_pass || plan_->source(*offer.transition).args.field("to").as_string() != target) continue;
-    mark(offer.transition->index).status = NodeStatus::kSuccess;
-    return;
+// A machine tries its own transitions to other states, and then the state's, until one is taken.
+void AgentPath::mark_transitions(const Node& state, const Node* taken) {
+  for (const Node* holder : {state.parent, &state}) {
+    for (const Node* child : holder->children) {
+      if (!plan_->is(*child, Role::kTransition)) continue;
+      if (holder != &state && plan_->label(*child) == plan_->label(state)) continue;
+      mark(child->index).status = child == taken ? NodeStatus::kSuccess : NodeStatus::kFailure;
+      if (child == taken) return;
+    }
   }
 }
 
 void AgentPath::leave(ChunkRun& run, Row row, std::size_t first_command) {
   // An agent that falls asleep after the tree's opening tests is taken from the queue at its end unseen.
-  conclude_step(run, row, run.program.finished);
+  conclude_step(run.program.finished);
   const NameTable& words = *run.world.library->words;
   const auto text_of = [&](Word word) -> const std::string& {
     return word < words.size() ? words[word] : run.batch.own_words[word - words.size()];
@@ -122,15 +128,47 @@ void AgentPath::leave(ChunkRun& run, Row row, std::size_t first_command) {
   }
 }
 
-std::vector<NodeMark> AgentPath::take_marks(const std::vector<NodeIndex>& running) {
+bool AgentPath::still_explains(const NodeMark& earlier) const {
+  const NodeMark* own = find_mark(earlier.node);
+  if (own && (own->status != NodeStatus::kRunning || heard_.contains(earlier.node))) return false;
+  for (const Node* node = &plan_->program().nodes[earlier.node]; node; node = node->parent) {
+    const NodeMark* above = find_mark(node->index);
+    if (above && (above->entered || above->status == NodeStatus::kAborted)) return false;
+  }
+  return true;
+}
+
+// What was aborted is no reason for what the agent does next, and neither is anything below it.
+void AgentPath::keep_for_later(const Marks& marks) {
+  earlier_ = marks.earlier;
+  NodeIndex aborted_until = 0;
+  for (const NodeMark& own : marks.own) {
+    if (own.status == NodeStatus::kAborted)
+      aborted_until = std::max(aborted_until, plan_->program().nodes[own.node].end);
+    if (own.node >= aborted_until && (own.status != NodeStatus::kRunning || !own.values.empty()))
+      earlier_.push_back(own);
+  }
+  sort_by_node(earlier_);
+}
+
+Marks AgentPath::take_marks(const std::vector<NodeIndex>& running, TickNumber tick) {
   for (const NodeIndex node : was_running_) mark(node);
   for (const NodeIndex node : running) mark(node).status = NodeStatus::kRunning;
   was_running_ = running;
   ran_ = false;
-  for (const NodeMark& one : marks_) mark_places_[one.node] = 0;
-  std::vector<NodeMark> marks(std::make_move_iterator(marks_.begin()), std::make_move_iterator(marks_.end()));
-  marks_.clear();
-  std::sort(marks.begin(), marks.end(), [](const NodeMark& a, const NodeMark& b) { return a.node < b.node; });
+  std::erase_if(earlier_, [this](const NodeMark& earlier) { return !still_explains(earlier); });
+  for (NodeMark& own : marks_) {
+    mark_places_[own.node] = 0;
+    own.tick = tick;
+    if (const auto heard = heard_.find(own.node); heard != heard_.end()) {
+      own.values = std::move(heard->second.values);
+      own.choice = std::move(heard->second.choice);
+    }
+  }
+  heard_.clear();
+  Marks marks{std::exchange(marks_, {}), std::exchange(earlier_, {})};
+  sort_by_node(marks.own);
+  keep_for_later(marks);
   return marks;
 }
 

@@ -1,5 +1,7 @@
 #include "core/debug/agent_search.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "core/debug/flow.hpp"
@@ -7,11 +9,24 @@
 #include "core/engine/world_state.hpp"
 
 namespace brainyard::debug {
+namespace {
+
+// A script's command is no node, so it is not among those that run.
+bool awaits(const ChunkRun& run, Row row, std::string_view action) {
+  const AgentExtras* extras = run.chunk.find_extras(row);
+  const auto is_it = [&](const PendingCommand& request) {
+    return request.id != 0 && request.status == PendingCommand::Status::kWaiting &&
+           text_of(*run.world.library->words, request, request.action) == action;
+  };
+  return extras && std::any_of(extras->requests.begin(), extras->requests.end(), is_it);
+}
+
+}  // namespace
 
 std::optional<SearchResult> AgentSearch::go_on(const World& searched,
                                                const std::function<bool()>& should_pause) {
   const WorldState& world = searched.state();
-  if (std::exchange(version_, world.library->version) != world.library->version) start_again();
+  if (std::exchange(version_, world.library->version) != world.library->version) start_again(*world.library);
   const Location only = terms_.id ? world.index.find(*terms_.id) : Location();
   for (auto tree = world.trees.lower_bound(tree_name_); tree != world.trees.end(); ++tree) {
     const auto& [name, agents] = *tree;
@@ -28,9 +43,12 @@ std::optional<SearchResult> AgentSearch::go_on(const World& searched,
   return result(world);
 }
 
-void AgentSearch::start_again() {
+void AgentSearch::start_again(const Library& library) {
+  std::string ignored;
+  if (!terms_.where.empty()) where_ = Question::compile(terms_.where, library.game.get(), ignored);
   tree_name_.clear();
-  next_chunk_ = total_ = 0;
+  first_fault_.clear();
+  next_chunk_ = total_ = faults_ = 0;
   page_.clear();
   highest_wanted_ = UINT64_MAX;
 }
@@ -42,7 +60,7 @@ const TreePlan& AgentSearch::plan_of(const WorldState& world, const std::string&
 
 std::vector<bool> AgentSearch::nodes_named(const TreePlan& plan) const {
   std::vector<bool> named(plan.size());
-  for (const Node& node : std::span(plan.program().nodes).first(plan.size()))
+  for (const Node& node : plan.nodes())
     named[node.index] = node.name == terms_.running || plan.label(node) == terms_.running;
   return named;
 }
@@ -58,9 +76,17 @@ void AgentSearch::search(ChunkRun& run, const std::vector<bool>& named) {
         in_named |= named[running.index];
       });
     }
-    if (in_node && in_named && (!terms_.where || terms_.where->ask(Agent(run, root, row)).value_or(false)))
+    if (in_node && (in_named || awaits(run, row, terms_.running)) && passes_where(Agent(run, root, row)))
       found(run.chunk.ids[row]);
   });
+}
+
+bool AgentSearch::passes_where(const Agent& agent) {
+  if (terms_.where.empty()) return true;
+  const std::optional<Value> answer = where_ ? where_->ask(agent) : std::nullopt;
+  if (!answer && faults_++ == 0)
+    first_fault_ = fmt::format("agent {}: {}", agent.id(), agent.run().workspace.fault);
+  return answer && answer->is_true();
 }
 
 // Keeps only the lowest ids, so that memory follows the page and not the world.
@@ -79,7 +105,7 @@ SearchResult AgentSearch::result(const WorldState& world) {
   std::sort(page_.begin(), page_.end());
   // An agent that changed its tree between two parts may have been met twice.
   page_.erase(std::unique(page_.begin(), page_.end()), page_.end());
-  SearchResult result{total_};
+  SearchResult result{.total = total_, .faults = faults_, .first_fault = first_fault_};
   if (page_.size() > terms_.limit) {
     page_.resize(terms_.limit);
     result.next = page_.back();

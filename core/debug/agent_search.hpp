@@ -17,8 +17,8 @@ struct SearchTerms {
   std::optional<AgentId> id;
   std::string tree;
   std::optional<NodeIndex> node;  // Of `tree`.
-  std::string running;            // A node's name or label.
-  std::optional<Question> where;
+  std::string running;            // A node's name or label, or an awaited command's action.
+  std::string where;              // An expression that compiles, or empty.
   // The page: the lowest ids above `after`.
   std::optional<AgentId> after;
   std::size_t limit = 0;
@@ -35,6 +35,8 @@ struct SearchResult {
   std::uint64_t total = 0;
   std::vector<FoundAgent> agents;
   std::optional<AgentId> next;  // The `after` of the next page, if there is one.
+  std::uint64_t faults = 0;     // The agents for which `where` has no answer.
+  std::string first_fault;
 };
 
 class AgentSearch {
@@ -45,7 +47,8 @@ class AgentSearch {
   std::optional<SearchResult> go_on(const World& world, const std::function<bool()>& should_pause);
 
  private:
-  void start_again();
+  void start_again(const Library& library);
+  bool passes_where(const Agent& agent);
   const TreePlan& plan_of(const WorldState& world, const std::string& tree);
   std::vector<bool> nodes_named(const TreePlan& plan) const;
   void search(ChunkRun& run, const std::vector<bool>& named);
@@ -53,6 +56,7 @@ class AgentSearch {
   SearchResult result(const WorldState& world);
 
   const SearchTerms terms_;
+  std::optional<Question> where_;
   Bystander bystander_;
   std::map<const Program*, TreePlan> plans_;
   std::string version_;
@@ -61,6 +65,8 @@ class AgentSearch {
   std::vector<AgentId> page_;
   AgentId highest_wanted_ = UINT64_MAX;
   std::uint64_t total_ = 0;
+  std::uint64_t faults_ = 0;
+  std::string first_fault_;
 };
 
 }  // namespace brainyard::debug

@@ -30,7 +30,14 @@ CrowdReport::CrowdReport(std::shared_ptr<const TreePlan> tree)
       points(plan->program().points.size()),
       stood_at(plan->size()) {}
 
+void CrowdReport::name_world(const std::string& name) {
+  for (CrowdFault& fault : faults) fault.world = name;
+  for (const std::uint64_t agents : census.running) busiest.emplace_back(agents, agents > 0 ? name : "");
+}
+
 void CrowdReport::add(const CrowdReport& other) {
+  for (std::size_t node = 0; node < std::min(busiest.size(), other.busiest.size()); ++node)
+    busiest[node] = std::max(busiest[node], other.busiest[node]);
   worlds += other.worlds;
   ticks += other.ticks;
   census.add(other.census);

@@ -31,6 +31,8 @@ struct CrowdFault {
 struct CrowdReport {
   explicit CrowdReport(std::shared_ptr<const TreePlan> tree);  // Of no world.
 
+  // For the report of one world, which does not know its own name.
+  void name_world(const std::string& name);
   void add(const CrowdReport& other);
 
   std::shared_ptr<const TreePlan> plan;
@@ -40,6 +42,8 @@ struct CrowdReport {
   std::vector<PointTally> points;
   std::vector<bool> stood_at;  // By node: in any census so far.
   std::vector<CrowdFault> faults;
+  // By node, once name_world() has been called: the world in which most agents run it, and how many do.
+  std::vector<std::pair<std::uint64_t, std::string>> busiest;
 };
 
 struct NodeTally {

@@ -1,172 +1,191 @@
 #include "core/debug/readings.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+
+#include "core/debug/timers.hpp"
+#include "core/engine/inspect.hpp"
+#include "core/engine/search.hpp"
+#include "core/game/game_file.hpp"
 
 namespace brainyard::debug {
 namespace {
-
-bool is_path_under(std::string_view path, std::string_view key) {
-  return path.size() > key.size() && path.starts_with(key) && path[key.size()] == '.';
-}
-
-// `a.b` tries both the key "a.b" and the field of "a". Only the one that answered is worth showing.
-void drop_failed_tries(std::vector<MapEntry>& read) {
-  for (std::size_t at = 0; at < read.size();) {
-    const std::string_view name = read[at].key.as_string();
-    const auto says_more = [name](const MapEntry& other) {
-      const std::string_view other_name = other.key.as_string();
-      return is_path_under(other_name, name) || (!other.value.is_null() && is_path_under(name, other_name));
-    };
-    if (read[at].value.is_null() && std::any_of(read.begin(), read.end(), says_more)) {
-      read.erase(read.begin() + static_cast<std::ptrdiff_t>(at));
-    } else {
-      ++at;
-    }
-  }
-}
 
 bool may_be_expression(const ArgSpec& arg, const NodeSpec& spec) {
   const bool numeric = arg.type == ArgType::kInt || arg.type == ArgType::kFloat;
   return arg.type == ArgType::kExpression || (numeric && !spec.scripted);
 }
 
+bool is_plain_cooldown(const TreePlan& plan, const Node& node) {
+  return plan.is(node, Role::kCooldown) && plan.source(node).args.field("per").is_null();
+}
+
 // A cooldown reads no variable, so its timer is shown as if it were one.
-void read_cooldown(const Agent& agent, const NodeSource& source, Reading& reading) {
-  const std::string shared_name = fmt::format("cooldown {}", source.args.field("key").as_string());
-  const std::vector<CellInfo>& own = agent.node().cells;
-  const std::vector<CellInfo>& shared = agent.run().program.shared_cells;
-  const CellInfo& timer =
-      !own.empty() ? own.front() : *std::find_if(shared.begin(), shared.end(), [&](const CellInfo& cell) {
-        return cell.name == shared_name;
-      });
-  const Micros last_success = agent[WordCell{timer.index}];
-  const std::optional<Micros> duration = micros_from_seconds(source.args.field("duration").as_number());
-  if (last_success == timer.initial) {
-    reading.holds = true;
-  } else if (duration) {
-    const Micros left = std::max<Micros>(last_success + *duration - agent.now(), 0);
-    reading.values.push_back({Value::string("cooldown.left"), Value::number(seconds_from_micros(left))});
-    reading.holds = left == 0;
-  } else {
-    reading.values.push_back(
-        {Value::string("cooldown.since"), Value::number(seconds_from_micros(agent.now() - last_success))});
-  }
+void add_cooldown_timer(const TreePlan& plan, const Agent& agent, Reads& reads) {
+  const std::optional<Micros> since = time_since_success(plan, agent);
+  if (!since) return;
+  const std::optional<Micros> duration =
+      micros_from_seconds(plan.source(agent.node()).args.field("duration").as_number());
+  const Micros shown = duration ? std::max<Micros>(*duration - *since, 0) : *since;
+  reads.push_back({duration ? "cooldown.left" : "cooldown.since", Value::number(seconds_from_micros(shown)),
+                   ReadFrom::kEngine});
+}
+
+// The argument whose truth is the node's result.
+const Value& test_of(const TreePlan& plan, const Node& node) {
+  const Value& args = plan.source(node).args;
+  if (plan.is(node, Role::kTest) || plan.is(node, "WaitUntil")) return args.field("value");
+  return plan.is(node, Role::kTransition) ? args.field("when") : Value::null();
 }
 
 }  // namespace
 
 class Question::Names final : public VariableBinder {
  public:
+  explicit Names(const GameFile* game) : game_(game) {}
+
   VariableHandle bind(std::string_view key) override {
-    names.push_back(Value::string(key));
+    names.emplace_back(key);
     return static_cast<VariableHandle>(names.size() - 1);
   }
+  std::optional<TableRows> table(std::string_view name) const override {
+    const GameTable* found = game_ ? game_->tables.find(name) : nullptr;
+    return found ? std::optional(TableRows{found->rows, found->grouped}) : std::nullopt;
+  }
+  std::string_view position_key() const override { return position_key_of(game_); }
 
-  std::vector<Value> names;
+  std::vector<std::string> names;
+
+ private:
+  const GameFile* game_;
 };
 
 class Question::Surroundings final : public Environment {
  public:
-  Surroundings(const Agent& agent, const std::vector<Value>& names, std::vector<MapEntry>* read)
-      : agent_(agent), names_(names), read_(read) {}
+  Surroundings(const Agent& agent, const std::vector<std::string>& names) : agent_(agent), names_(names) {}
 
-  const Value& variable(VariableHandle handle) override {
-    const Value& value = agent_.get(names_[handle].as_string());
-    if (read_) read_->push_back({names_[handle], value});
-    return value;
-  }
+  const Value& variable(VariableHandle handle) override { return agent_.get(names_[handle]); }
   const Value& entity(std::uint64_t id, std::string_view key) override {
-    const Value& value = agent_.run().world.entity(id, key);
-    if (read_) read_->push_back({Value::string(fmt::format("entity({}).{}", id, key)), value});
-    return value;
+    return agent_.run().world.entity(id, key);
   }
-  bool has_event(std::string_view name) override {
-    const bool waits = agent_.find_event(name) != nullptr;
-    if (read_) read_->push_back({Value::string(fmt::format("event.{}", name)), Value::boolean(waits)});
-    return waits;
+  bool has_event(std::string_view name) override { return agent_.find_event(name) != nullptr; }
+  double random() override {
+    doubt = "it draws a random number";
+    return 0.5;
   }
-  double random() override { return 0.5; }
+  void find_near(const Value& centre, bool own, double radius, std::vector<NearThing>& found) override {
+    if (!agent_.run().world.space) doubt = "this world keeps no index of positions, as no tree searches it";
+    const std::optional<Position3> point = own ? position_of(agent_, centre) : finite_point(centre);
+    if (point && !find_things(agent_, *point, radius, found)) doubt = "it passes the limit agent_work";
+  }
+  Value self() override { return Value::unsigned_integer(agent_.id()); }
+  Value now() override { return Value::number(seconds_from_micros(agent_.now())); }
+  Value members() override { return members_of(agent_); }
+
+  const char* doubt = nullptr;  // Why the answer means nothing.
 
  private:
   const Agent& agent_;
-  const std::vector<Value>& names_;
-  std::vector<MapEntry>* read_;
+  const std::vector<std::string>& names_;
 };
 
-std::optional<Question> Question::compile(std::string_view text, std::string& error) {
-  Names binder;
+std::optional<Question> Question::compile(std::string_view text, const GameFile* game, std::string& error) {
+  Names binder(game);
   std::optional<Expression> expression = Expression::compile(text, binder, error);
   if (!expression) return std::nullopt;
   return Question(std::move(*expression), std::move(binder.names));
 }
 
-std::optional<bool> Question::ask(const Agent& agent, std::vector<MapEntry>* read) const {
-  Surroundings surroundings(agent, names_, read);
+std::optional<Value> Question::ask(const Agent& agent, Reads* reads) const {
+  Surroundings surroundings(agent, names_);
+  std::string& fault = agent.run().workspace.fault;
+  const auto name_of_handle = [this](VariableHandle handle) { return std::string_view(names_[handle]); };
   Value result;
-  std::string fault;
-  if (!expression_.evaluate(surroundings, result, fault) || expression_.draws_random() ||
-      expression_.world_reads().any())
-    return std::nullopt;
-  return result.is_true();
+  const bool evaluated =
+      reads ? evaluate_and_note(agent, expression_, surroundings, name_of_handle, result, *reads)
+            : expression_.evaluate(surroundings, result, fault);
+  if (!surroundings.doubt) return evaluated ? std::optional(result) : std::nullopt;
+  fault = surroundings.doubt;
+  if (reads) std::erase_if(*reads, [](const Read& read) { return read.from == ReadFrom::kEngine; });
+  return std::nullopt;
 }
 
-const NodeReader::Questions& NodeReader::questions_of(const Node& node) {
-  const auto [place, is_new] = questions_.try_emplace(node.index);
-  Questions& questions = place->second;
-  if (!is_new) return questions;
-  const NodeSource& source = plan_->source(node);
-  const auto add = [&questions](const Value& text) {
-    std::string error;
-    if (!text.is_string()) return;
-    if (auto question = Question::compile(text.as_string(), error))
-      questions.all.push_back(std::move(*question));
-  };
-  for (const ArgSpec& arg : source.spec->args) {
-    if (!may_be_expression(arg, *source.spec)) continue;
-    const Value& given = source.args.field(arg.name);
-    add(given);
-    for (const Value& item : given.as_list()) add(item);
+std::optional<Value> NodeReader::work_out(const Agent& agent, const Value& written, Reads* reads) {
+  if (!written.is_string()) return written;
+  auto known = questions_.find(written.as_string());
+  if (known == questions_.end()) {
+    std::string ignored;
+    known = questions_
+                .emplace(written.as_string(),
+                         Question::compile(written.as_string(), plan_->library().game.get(), ignored))
+                .first;
   }
-  if (plan_->is(node, Role::kCommand)) {
-    for (const MapEntry& bound : source.args.field("bind").as_map()) add(bound.value);
-  }
-  if (plan_->is(node, Role::kGameCondition)) questions.variables.push_back(Value::string(source.name));
-  for (const std::string& name : source.input) {
-    if (!name.empty()) questions.variables.push_back(Value::string(name));
-  }
-  return questions;
+  return known->second ? known->second->ask(agent, reads) : std::nullopt;
 }
 
 Reading NodeReader::read(const Agent& agent) {
   const Node& node = agent.node();
-  const Questions& questions = questions_of(node);
-  Reading reading;
-  std::optional<bool> first_answer;
-  for (const Question& question : questions.all) {
-    const std::optional<bool> answer = question.ask(agent, &reading.values);
-    if (&question == &questions.all.front()) first_answer = answer;
+  const NodeSource& source = plan_->source(node);
+  const Value& test = test_of(*plan_, node);
+  Reading reading{inputs_of(*plan_, agent)};
+  for (const ArgSpec& arg : source.spec->args) {
+    // Of a Pick's expressions, only this one has no candidate.
+    if (!may_be_expression(arg, *source.spec) || (plan_->is(node, "Pick") && arg.name != "from")) continue;
+    const Value& given = source.args.field(arg.name);
+    const std::optional<Value> answer = work_out(agent, given, &reading.values);
+    if (answer && !test.is_null() && &given == &test) reading.holds = answer->is_true();
+    for (const Value& item : given.as_list()) work_out(agent, item, &reading.values);
   }
-  drop_failed_tries(reading.values);
-  for (const Value& name : questions.variables) reading.values.push_back({name, agent.get(name.as_string())});
+  for (const MapEntry& bound : source.args.field("bind").as_map()) work_out(agent, bound.value, &reading.values);
 
   const auto is = [&](Role role) { return plan_->is(node, role); };
-  if (is(Role::kTest) || (is(Role::kTransition) && !plan_->source(node).args.field("when").is_null())) {
-    reading.holds = first_answer;
-  } else if (is(Role::kIsNull) || is(Role::kNotNull)) {
+  if (is(Role::kIsNull) || is(Role::kNotNull)) {
     reading.holds = agent.input(0).is_null() == is(Role::kIsNull);
-  } else if (is(Role::kCooldown) && plan_->source(node).args.field("per").is_null()) {
-    read_cooldown(agent, plan_->source(node), reading);
   } else if (is(Role::kGameCondition)) {
     reading.holds = agent.get(node.name).is_true();
+  } else if (is_plain_cooldown(*plan_, node)) {
+    const std::optional<Micros> since = time_since_success(*plan_, agent);
+    const std::optional<Micros> length = since ? cooldown_length(*this, agent) : std::nullopt;
+    if (!since || length) reading.holds = !since || *since >= *length;
   }
   return reading;
 }
 
+bool has_inputs(const TreePlan& plan, const Node& node) {
+  return !node.inputs.empty() || plan.is(node, Role::kGameCondition) || is_plain_cooldown(plan, node);
+}
+
+Reads inputs_of(const TreePlan& plan, const Agent& agent) {
+  const Node& node = agent.node();
+  Reads reads;
+  if (is_plain_cooldown(plan, node)) add_cooldown_timer(plan, agent, reads);
+  if (plan.is(node, Role::kGameCondition)) {
+    add_read(reads, read_of_variable(agent, node.name, agent.get(node.name)));
+    return reads;
+  }
+  for (const std::string& key : plan.source(node).input) {
+    if (!key.empty()) add_read(reads, read_of_variable(agent, key, agent.get(key)));
+  }
+  return reads;
+}
+
 bool is_test(const TreePlan& plan, const Node& node) {
-  return plan.source(node).spec->category == Category::kCondition || plan.is(node, Role::kTest) ||
-         plan.is(node, Role::kTransition) || plan.is(node, Role::kCooldown);
+  const NodeSource& source = plan.source(node);
+  return source.spec->category == Category::kCondition || plan.is(node, Role::kTest) ||
+         plan.is(node, Role::kTransition) || plan.is(node, Role::kCooldown) || plan.is(node, "WaitUntil") ||
+         (plan.is(node, "Schedule") && !source.args.as_map().empty());
+}
+
+std::vector<bool> running_set(const Chunk& chunk, Row row) {
+  std::vector<bool> running(chunk.program().nodes.size());
+  for (const Node* node : running_nodes(chunk, row)) running[node->index] = true;
+  return running;
+}
+
+bool has_its_variables(const Node& node, const std::vector<bool>& running) {
+  for (const Node* inner = &node; inner->parent; inner = inner->parent) {
+    if (inner->scope != inner->parent->scope && !running[inner->parent->index]) return false;
+  }
+  return true;
 }
 
 }  // namespace brainyard::debug

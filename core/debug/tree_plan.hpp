@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,11 @@ class TreePlan {
   NodeIndex size() const { return program_.root().end; }
   const NodeSource& source(const Node& node) const { return *sources_[node.index]; }
   bool is(const Node& node, Role role) const { return source(node).spec->role == role; }
+  // Whether it is the built-in node of that name.
+  bool is(const Node& node, std::string_view kind) const {
+    return source(node).spec->name == kind && !source(node).spec->scripted;
+  }
+  std::span<const Node> nodes() const { return std::span(program_.nodes).first(size()); }
   // See entrances_of().
   const Node* entrance(PointIndex point) const { return entrances_[point]; }
   // What a designer would call it: its subject, such as a command's action, else its name.
@@ -34,6 +40,9 @@ class TreePlan {
   std::vector<const NodeSource*> sources_;
   std::vector<const Node*> entrances_;
 };
+
+// The variable that holds positions. `game` may be null.
+std::string_view position_key_of(const GameFile* game);
 
 const NodeSource& root_source(const Library& library, const Program& program);
 

@@ -43,8 +43,7 @@ Breakpoint& WorldDebugger::breakpoint(const BreakpointPlace& place, HostTime now
     make_room_for_breakpoint();
   }
   return renew_lease(breakpoints_, place, now, kMostBreakpoints, "breakpoints", [&] {
-    auto plan = std::make_shared<TreePlan>(world_.library, *world_.library->find(place.tree));
-    return std::make_unique<Breakpoint>(std::move(plan), place, passes_.size());
+    return std::make_unique<Breakpoint>(world_, place, passes_.size());
   });
 }
 
@@ -70,10 +69,12 @@ ChunkProbe* WorldDebugger::begin(ChunkRun& run) {
   std::unique_ptr<PassProbe>& pass = passes_[run.workspace.index];
   if (!pass) pass = std::make_unique<PassProbe>(clock_);
   pass->begin(run);
-  for (const auto& [agent, lease] : watches_) {
-    const Location at = world_.index.find(agent);
-    if (at.chunk == &run.chunk) pass->follow(at.row, lease.thing->path());
-  }
+  const auto follow = [&](Watch& watch) {
+    const Location at = world_.index.find(watch.agent());
+    if (at.chunk == &run.chunk) pass->follow(at.row, watch.path());
+  };
+  for (const auto& [agent, lease] : watches_) follow(*lease.thing);
+  for (const std::shared_ptr<Watch>& watch : served_) follow(*watch);
   for (const auto& [tree, lease] : crowds_) {
     if (lease.thing->counts(run.program)) pass->count_for(*lease.thing);
   }
@@ -83,17 +84,24 @@ ChunkProbe* WorldDebugger::begin(ChunkRun& run) {
   return pass->has_work() ? pass.get() : nullptr;
 }
 
-bool WorldDebugger::after_tick(const TickReport& report, HostTime now) {
+void WorldDebugger::took(const Agent& at_transition) {
+  const ChunkRun& run = at_transition.run();
+  if (run.listener) passes_[run.workspace.index]->took(at_transition);
+}
+
+bool WorldDebugger::after_tick(const TickInput& input, const TickReport& report, HostTime now) {
   drop_lapsed(now);
-  for (const auto& [agent, lease] : watches_) lease.thing->record(world_, report);
+  std::erase_if(served_, [](const std::shared_ptr<Watch>& watch) { return watch.use_count() == 1; });
+  for (const std::shared_ptr<Watch>& watch : served_) watch->record(world_, input, report);
+  for (const auto& [agent, lease] : watches_) lease.thing->record(world_, input, report);
   for (const auto& [tree, lease] : crowds_) lease.thing->after_tick(world_, report);
   for (const auto& [place, lease] : breakpoints_) {
-    if (!lease.thing->settle(world_, report)) continue;
+    if (!lease.thing->settle(world_, input, report)) continue;
     const std::shared_ptr<const Frame>& hit = lease.thing->hit();
     // Half are left for the agents that people ask for.
     if (watches_.size() < kMostWatches / 2) watch(hit->agent.id, now).begin_with(hit);
   }
-  return !watches_.empty() || !crowds_.empty() || !breakpoints_.empty();
+  return !watches_.empty() || !crowds_.empty() || !breakpoints_.empty() || !served_.empty();
 }
 
 }  // namespace brainyard::debug

@@ -35,9 +35,13 @@ class WorldDebugger final : public WorldProbe {
   bool has_watch(AgentId agent) const { return watches_.contains(agent); }
   bool has_breakpoint(const BreakpointPlace& place) const { return breakpoints_.contains(place); }
 
+  // Serves this watch too, beyond the limit, for as long as somebody else holds it.
+  void serve(std::shared_ptr<Watch> watch) { served_.push_back(std::move(watch)); }
+
   ChunkProbe* begin(ChunkRun& run) override;
+  void took(const Agent& at_transition) override;
   // False once everything has lapsed.
-  bool after_tick(const TickReport& report, HostTime now);
+  bool after_tick(const TickInput& input, const TickReport& report, HostTime now);
 
  private:
   template <class Thing>
@@ -53,6 +57,7 @@ class WorldDebugger final : public WorldProbe {
   const HostClock clock_;
   std::vector<std::unique_ptr<PassProbe>> passes_;  // By thread.
   std::map<AgentId, Lease<Watch>> watches_;
+  std::vector<std::shared_ptr<Watch>> served_;
   std::map<std::string, Lease<Crowd>> crowds_;
   std::map<BreakpointPlace, Lease<Breakpoint>> breakpoints_;
 };

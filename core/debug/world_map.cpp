@@ -1,35 +1,12 @@
 #include "core/debug/world_map.hpp"
 
-#include <cmath>
-
 #include "core/debug/flow.hpp"
 #include "core/debug/readings.hpp"
+#include "core/debug/spots.hpp"
 #include "core/engine/world_state.hpp"
 
 namespace brainyard::debug {
 namespace {
-
-struct Spot {
-  double x, y;
-};
-
-std::optional<Spot> spot_of(const Value& x, const Value& y, const Value& z) {
-  const Spot spot{x.as_number(), (y.is_null() ? z : y).as_number()};
-  return std::isfinite(spot.x) && std::isfinite(spot.y) ? std::optional(spot) : std::nullopt;
-}
-
-template <class Read>
-std::optional<Spot> find_spot(Read read) {
-  if (const auto spot = spot_of(read("x"), read("y"), read("z"))) return spot;
-  for (const char* key : {"pos", "position"}) {
-    const Value& place = read(key);
-    const std::span<const Value> list = place.as_list();
-    const auto spot = list.size() >= 2 ? spot_of(list[0], list[1], {})
-                                       : spot_of(place.field("x"), place.field("y"), place.field("z"));
-    if (spot) return spot;
-  }
-  return std::nullopt;
-}
 
 void add_dot(Dots& dots, std::uint64_t id, Spot spot) {
   dots.ids.push_back(id);
@@ -67,15 +44,7 @@ class MapMaker {
   }
 
   void draw_agent(const Agent& agent, const TreePlan& plan) {
-    const WorldFacts& world = agent.run().world;
-    // A shared variable of such a name is nobody's position.
-    const auto spot = find_spot([&](std::string_view key) -> const Value& {
-      const Value& value = agent.get(key);
-      const Value& shared = world.shared.get(key);
-      const Slot slot = shared.is_null() ? kNoSlot : world.find_slot(key);
-      if (slot != kNoSlot) return agent.run().chunk.vars[slot][agent.row()];
-      return &value == &shared ? Value::null() : value;
-    });
+    const std::optional<Spot> spot = spot_of_agent(agent);
     if (!spot) return;
     add_dot(map_.agents, agent.id(), *spot);
     map_.tree.push_back(Value::integer(map_.trees.intern(plan.program().name)));
@@ -92,8 +61,7 @@ class MapMaker {
     const std::size_t stride = (world.entities.size() + limit_ - 1) / limit_;
     for (std::size_t place = 0; place < world.entities.size(); place += stride) {
       const EntityId id = world.entities.id_at(static_cast<Entities::Place>(place));
-      const auto read = [&](std::string_view key) -> const Value& { return world.entity(id, key); };
-      if (const auto spot = find_spot(read)) add_dot(map_.entities, id, *spot);
+      if (const auto spot = spot_of_entity(world, id)) add_dot(map_.entities, id, *spot);
     }
   }
 

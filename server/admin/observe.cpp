@@ -5,7 +5,9 @@
 #include <map>
 
 #include "base/text/json_fields.hpp"
+#include "core/debug/explanation_text.hpp"
 #include "core/engine/world_survey.hpp"
+#include "server/admin/debugging.hpp"
 #include "server/admin/parameters.hpp"
 #include "server/worlds/agent_trace.hpp"
 #include "server/worlds/world_host.hpp"
@@ -122,13 +124,21 @@ HttpResponse answer_inspect(const AdminView& view, const HttpRequest& request) {
   const std::string world = text_parameter(request, "world");
   const AgentId agent = count_parameter(request, "agent");
   std::optional<AgentDetails> details;
-  if (!view.host.visit(world, [&](HostedWorld& hosted) { details = hosted.world().inspect(agent); })) {
-    throw no_such_world(world);
-  }
+  debug::Lines explanation;
+  std::string version;
+  const auto look = [&](HostedWorld& hosted) {
+    details = hosted.world().inspect(agent);
+    explanation = debug::explain_agent(hosted.world().state(), agent);
+    version = hosted.world().library()->version;
+  };
+  if (!view.host.visit(world, look)) throw no_such_world(world);
   if (!details) throw no_such_agent(world, agent);
   HttpResponse response{200, "application/json"};
   encode_reply(Encoding::kJson, {{}, world, std::move(*details)}, view.host.setup().wire_limits(),
                response.body);
+  // The fields of the game's own `inspect` reply come first.
+  const std::string more = to_json(json_object({{"explanation", explanation}, {"version", version}}));
+  response.body.replace(response.body.rfind('}'), 1, "," + more.substr(1));
   return response;
 }
 
@@ -145,6 +155,9 @@ HttpResponse answer_trace(const AdminView& view, const HttpRequest& request) {
     } else if (!hosted.begin_trace(trace)) {
       refusal = HttpError(409, fmt::format("an agent of world '{}' is being traced already", world));
     } else {
+      const auto watch = std::make_shared<debug::Watch>(hosted.world().state(), agent);
+      debugger_of(view, hosted).serve(watch);
+      trace->explain_with(watch);
       refusal.reset();
     }
   });

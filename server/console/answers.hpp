@@ -8,6 +8,7 @@ namespace brainyard::console {
 
 using Answer = HttpResponse(const ConsoleView& view, const HttpRequest& request);
 
+Answer answer_find;                                    // recordings.cpp
 Answer answer_map;                                     // map_route.cpp
 Answer answer_trees, answer_tree;                      // tree_routes.cpp
 Answer answer_agents;                                  // search_route.cpp

@@ -28,7 +28,8 @@ Value crowd_json(const CrowdReport& report) {
                                  {"succeeded", tally.times[1]},
                                  {"failed", tally.times[2]},
                                  {"seconds", seconds(tally.nanoseconds)},
-                                 {"reached", tally.reached}}));
+                                 {"reached", tally.reached},
+                                 {"world", node < report.busiest.size() ? text_or_null(report.busiest[node].second) : Value()}}));
   }
   std::uint64_t nanoseconds = 0;
   for (const PointTally& tally : report.points) nanoseconds += tally.nanoseconds;

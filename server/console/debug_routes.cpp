@@ -3,6 +3,7 @@
 
 #include "base/text/json_fields.hpp"
 #include "core/debug/world_debugger.hpp"
+#include "server/admin/debugging.hpp"
 #include "server/admin/observe.hpp"
 #include "server/admin/parameters.hpp"
 #include "server/console/answers.hpp"
@@ -13,30 +14,6 @@ namespace brainyard::console {
 namespace {
 
 constexpr std::size_t kLongestKey = 200;
-
-WorldDebugger* find_debugger(World& world) { return dynamic_cast<WorldDebugger*>(world.probe().get()); }
-
-// Takes the debugger off again once nobody looks through it.
-class DebuggerKeeper final : public WorldObserver {
- public:
-  bool after_tick(HostedWorld& hosted, const TickInput& /*changes*/, const TickOutput& output) override {
-    WorldDebugger* debugger = find_debugger(hosted.world());
-    if (debugger && debugger->after_tick(output.report, SteadyClock::now())) return true;
-    hosted.world().set_probe(nullptr);
-    return false;
-  }
-};
-
-WorldDebugger& debugger_of(const ConsoleView& view, HostedWorld& hosted) {
-  World& world = hosted.world();
-  if (!find_debugger(world)) {
-    auto debugger =
-        std::make_shared<WorldDebugger>(world.state(), view.console.brains.load.workers, SteadyClock::now);
-    hosted.observe(std::make_shared<DebuggerKeeper>());
-    world.set_probe(std::move(debugger));
-  }
-  return *find_debugger(world);
-}
 
 void visit_or_refuse(const ConsoleView& view, const std::string& world,
                      const std::function<void(HostedWorld&)>& visit) {
@@ -97,7 +74,7 @@ HttpResponse answer_breakpoint(const ConsoleView& view, const HttpRequest& reque
     throw UsageError(fmt::format("'key' may have {} bytes at most", kLongestKey));
   std::string version(request.parameter("version"));
   Breakpoint::State state = Breakpoint::State::kStale;
-  std::shared_ptr<const Frame> hit;
+  Present hit;
   visit_or_refuse(view, name, [&](HostedWorld& hosted) {
     const World& world = hosted.world();
     const WorldDebugger* debugger = find_debugger(hosted.world());
@@ -109,7 +86,7 @@ HttpResponse answer_breakpoint(const ConsoleView& view, const HttpRequest& reque
     const Breakpoint& breakpoint = debugger_of(view, hosted).breakpoint(place, SteadyClock::now());
     version = breakpoint.version();
     state = breakpoint.state();
-    hit = breakpoint.hit();
+    hit = breakpoint.capture();
   });
   return written_response([&](JsonWriter& json) {
     constexpr std::string_view kStates[] = {"waiting", "hit", "stale"};
@@ -118,7 +95,7 @@ HttpResponse answer_breakpoint(const ConsoleView& view, const HttpRequest& reque
     json.field("node", node);
     json.field("version", version);
     json.field("state", kStates[static_cast<std::size_t>(state)]);
-    write_frame(json, "hit", hit.get());
+    write_present(json, "hit", hit);
   });
 }
 
@@ -134,7 +111,7 @@ HttpResponse answer_crowd(const ConsoleView& view, const HttpRequest& request) {
     std::optional<CrowdReport> report =
         debugger_of(view, hosted).crowd(tree, SteadyClock::now()).report(world.state(), SteadyClock::now());
     if (!report) return;
-    for (CrowdFault& fault : report->faults) fault.world = hosted.name();
+    report->name_world(hosted.name());
     const auto [sum, is_first] = by_version.try_emplace(world.library()->version, *report);
     if (!is_first) sum->second.add(*report);
   };

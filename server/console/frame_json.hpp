@@ -11,8 +11,8 @@ using namespace debug;
 
 Value crowd_json(const CrowdReport& report);
 
-// A field for a frame, or for null.
-void write_frame(JsonWriter& json, std::string_view name, const Frame* frame);
+// A field for a frame with its explanation, or for null.
+void write_present(JsonWriter& json, std::string_view name, const Present& present);
 // The fields `ticks` and `now`.
 void write_timeline(JsonWriter& json, const Frames& frames, const Present& now);
 

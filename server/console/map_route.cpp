@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "base/text/json_fields.hpp"
+#include "core/debug/senses.hpp"
 #include "core/debug/world_map.hpp"
 #include "server/admin/parameters.hpp"
 #include "server/console/answers.hpp"
@@ -23,17 +24,54 @@ std::vector<std::string> names_json(const NameTable& table) {
   return {table.names().begin(), table.names().end()};
 }
 
+Value spot_json(const std::optional<Spot>& spot) {
+  return spot ? Value::list({Value::number(spot->x), Value::number(spot->y)}) : Value();
+}
+
+Value thing_json(const SensedThing& thing) {
+  return json_object({{"id", id_json(thing.id)}, {"at", spot_json(thing.spot)}});
+}
+
+Value radius_json(const Radius& radius) {
+  std::vector<Value> things(radius.things.size());
+  std::transform(radius.things.begin(), radius.things.end(), things.begin(), thing_json);
+  return json_object({{"node", Value::integer(radius.node)},
+                      {"label", radius.label},
+                      {"centre", spot_json(radius.centre)},
+                      {"length", radius.length},
+                      {"found", radius.found ? Value::unsigned_integer(*radius.found) : Value()},
+                      {"things", things}});
+}
+
+Value senses_json(AgentId agent, const Senses& senses) {
+  std::vector<Value> radii(senses.radii.size()), targets;
+  std::transform(senses.radii.begin(), senses.radii.end(), radii.begin(), radius_json);
+  targets.reserve(senses.targets.size());
+  for (const Target& target : senses.targets) {
+    targets.push_back(json_object(
+        {{"id", id_json(target.thing.id)}, {"at", spot_json(target.thing.spot)}, {"reason", target.reason}}));
+  }
+  return json_object({{"agent", id_json(agent)},
+                      {"tree", senses.tree},
+                      {"at", spot_json(senses.spot)},
+                      {"radii", radii},
+                      {"targets", targets}});
+}
+
 }  // namespace
 
 HttpResponse answer_map(const ConsoleView& view, const HttpRequest& request) {
   const std::size_t limit = limit_parameter(request, kUsualDots, kMostDots);
   const std::string_view shown = request.parameter("show");
+  const std::optional<AgentId> chosen = optional_count(request, "agent");
   WorldMap map;
+  std::optional<Senses> senses;
   std::string name;
   TickNumber tick = 0;
   std::uint64_t agents = 0;
   look_at_world(view, request, [&](const World& world, const std::string& its_name) {
     map = draw_map(world, limit, shown);
+    if (chosen) senses = senses_of(world.state(), *chosen);
     name = its_name;
     tick = world.tick_number();
     agents = world.agent_count();
@@ -53,6 +91,7 @@ HttpResponse answer_map(const ConsoleView& view, const HttpRequest& request) {
                                          {"doing", map.doing},
                                          {"values", shown.empty() ? Value() : Value::list(map.shown)},
                                          {"entities", entities},
+{"chosen", senses ? senses_json(*chosen, *senses) : Value()},
                                          {"bounds", map.bounds},
                                          {"walls", map.walls}}));
 }

@@ -7,11 +7,12 @@
 
 #include "base/text/json_fields.hpp"
 #include "base/threads/thread_role.hpp"
-#include "core/debug/world_debugger.hpp"
+#include "core/debug/follower.hpp"
 #include "server/admin/parameters.hpp"
 #include "server/console/answers.hpp"
 #include "server/console/subject.hpp"
 #include "server/recording/recording_player.hpp"
+#include "server/recording/recording_search.hpp"
 
 namespace brainyard::console {
 
@@ -33,18 +34,29 @@ constexpr std::size_t kUsualFrames = 200;
 // An agent may sleep through a whole recording, and others wait for the player.
 constexpr Duration kLongestStretch = std::chrono::seconds(5);
 
+std::string recording_path(const ConsoleView& view, const std::string& name, struct stat& status) {
+  const std::string& folder = view.console.record_folder;
+  if (folder.empty()) throw HttpError(404, "this server has no recordings; start it with --record");
+  std::string path = folder + "/" + name;
+  if (!is_recording_name(name) || ::lstat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode))
+    throw HttpError(404, fmt::format("there is no recording '{}'", name));
+  return path;
+}
+
+UnixMicros clock_parameter(const HttpRequest& request, std::string_view name, UnixMicros otherwise) {
+  if (request.parameter(name).empty()) return otherwise;
+  if (const std::optional<UnixMicros> time = parse_clock_time(request.parameter(name))) return *time;
+  throw UsageError(fmt::format("'{}' must be a time such as 2026-12-25T08:35:57Z", name));
+}
+
 // Has the console's one player for as long as it lasts.
 class Replaying {
  public:
   Replaying(const ConsoleView& view, const HttpRequest& request)
       : view_(view), name_(text_parameter(request, "recording")), turn_(view.console.replaying) {
     set_thread_role("replay", ThreadRole::kBulk);
-    const std::string& folder = view.console.record_folder;
-    if (folder.empty()) throw HttpError(404, "this server has no recordings; start it with --record");
-    const std::string path = folder + "/" + name_;
     struct stat status {};
-    if (!is_recording_name(name_) || ::lstat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode))
-      throw HttpError(404, fmt::format("there is no recording '{}'", name_));
+    const std::string path = recording_path(view, name_, status);
     std::shared_ptr<OpenRecording>& open = view.console.recording;
     // A file that is still being written is opened anew only when the player has come to its old end.
     if (open && open->path == path && open->inode == status.st_ino &&
@@ -156,14 +168,13 @@ HttpResponse answer_recording(const ConsoleView& view, const HttpRequest& reques
 
   const Instant began = SteadyClock::now();
   const WorldState& world = replaying.world().state();
-  const auto debugger = std::make_shared<WorldDebugger>(world, 1, SteadyClock::now);
-  Watch& watch = debugger->watch(agent, began);
+  Follower follower(replaying.world(), agent);
   const std::weak_ptr<OpenRecording> open = view.console.recording;
-  const auto take_off = [&open](WorldDebugger*) {
+  const auto take_off = [&open](Follower*) {
     if (const auto still_open = open.lock()) still_open->player.world().set_probe(nullptr);
   };
-  const std::unique_ptr<WorldDebugger, decltype(take_off)> fitted(debugger.get(), take_off);
-  replaying.world().set_probe(debugger);
+  const std::unique_ptr<Follower, decltype(take_off)> fitted(&follower, take_off);
+  const Present before = follower.watch()->now(world);
 
   Frames frames;
   std::uint64_t bytes = 0;
@@ -173,7 +184,7 @@ HttpResponse answer_recording(const ConsoleView& view, const HttpRequest& reques
     more = replaying.step();
     if (!more) break;
     if (!differs_at && !replaying.player().matches()) differs_at = world.tick;
-    if (std::shared_ptr<const Frame> frame = watch.record(world, replaying.player().output().report)) {
+    if (std::shared_ptr<const Frame> frame = follower.after_tick(replaying.player().input(), replaying.player().output())) {
       bytes += frame->bytes();
       frames.push_back(std::move(frame));
     }
@@ -184,8 +195,37 @@ HttpResponse answer_recording(const ConsoleView& view, const HttpRequest& reques
     json.field("tick", world.tick);
     json.field("more", more);
     json.field("differs_at", differs_at ? Value::unsigned_integer(*differs_at) : Value());
-    write_timeline(json, frames, watch.now(world));
+    write_present(json, "before", before);
+    write_timeline(json, frames, follower.watch()->now(world));
   });
+}
+
+HttpResponse answer_find(const ConsoleView& view, const HttpRequest& request) {
+  constexpr std::size_t kUsualFinds = 100, kMostFinds = 1000;
+  const RecordingQuery query{.agent = optional_count(request, "agent"),
+                             .action = std::string(request.parameter("action")),
+                             .from = clock_parameter(request, "from", 0),
+                             .to = clock_parameter(request, "to", INT64_MAX),
+                             .after_tick = optional_count(request, "after").value_or(0),
+                             .limit = limit_parameter(request, kUsualFinds, kMostFinds)};
+  const std::string name = text_parameter(request, "recording");
+  struct stat status {};
+  const std::string path = recording_path(view, name, status);
+  set_thread_role("replay", ThreadRole::kBulk);
+  const Instant ends = SteadyClock::now() + kLongestStretch;
+  const RecordingFinds finds =
+      search_recording(path, query, [&] { return view.stopping || SteadyClock::now() > ends; });
+  if (!finds.damage.empty() && finds.deeds.empty()) throw HttpError(422, fmt::format("{}: {}", name, finds.damage));
+  std::vector<Value> found;
+  found.reserve(finds.deeds.size());
+  for (const RecordedDeed& deed : finds.deeds)
+    found.push_back(deed_json(deed).with_field(Value::string("agent"), id_json(deed.agent)));
+  const Value first_tick = finds.first_tick ? Value::unsigned_integer(*finds.first_tick) : Value();
+  return json_response(200, json_object({{"found", found},
+                                         {"first_tick", first_tick},
+                                         {"tick", finds.last_tick},
+                                         {"more", finds.more},
+                                         {"damage", text_or_null(finds.damage)}}));
 }
 
 }  // namespace brainyard::console

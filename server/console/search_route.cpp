@@ -30,15 +30,19 @@ SearchTerms search_terms(const HttpRequest& request) {
   if (where.size() > kLongestQuestion)
     throw UsageError(fmt::format("'where' may have {} bytes at most", kLongestQuestion));
   std::string error;
-  terms.where = Question::compile(where, error);
-  if (!terms.where) throw UsageError("in 'where': " + error);
+  if (!Question::compile(where, nullptr, error)) throw UsageError("in 'where': " + error);
+  terms.where = where;
   return terms;
 }
 
 void check_tree_and_node(const HttpRequest& request, const Library& library) {
   if (request.parameter("tree").empty()) return;
   const Program& program = program_named(library, request.parameter("tree"));
-  if (request.query.contains("node")) node_parameter(request, program);
+  if (!request.query.contains("node")) return;
+  // In another version, the number would mean another node.
+  if (const std::string_view version = request.parameter("version"); !version.empty() && version != library.version)
+    throw HttpError(409, fmt::format("the node is one of version {}, and the world has moved to {}", version, library.version));
+  node_parameter(request, program);
 }
 
 Value search_json(const SearchResult& result, const std::string& world, TickNumber tick) {
@@ -53,6 +57,8 @@ Value search_json(const SearchResult& result, const std::string& world, TickNumb
   return json_object({{"world", world},
                       {"tick", tick},
                       {"total", result.total},
+{"faults", result.faults},
+{"first_fault", text_or_null(result.first_fault)},
                       {"next", result.next ? id_json(*result.next) : Value()},
                       {"agents", agents}});
 }

@@ -29,6 +29,7 @@ class RecordedBrains {
                                       bool substituted);
   void tick(World& world, const TickInput& input, TickOutput& output);
 
+  std::size_t threads() const { return team_.size(); }
   const Substitutes& substitutes() const { return substitutes_; }
 
  private:

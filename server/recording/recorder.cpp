@@ -25,11 +25,6 @@ std::uint64_t first_run_number() {
   return std::uint64_t{device()} << 32 | device();
 }
 
-std::uint64_t unix_milliseconds_now() {
-  using namespace std::chrono;
-  return duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count();
-}
-
 }  // namespace
 
 class WorldRecording final : public WorldObserver {
@@ -87,7 +82,7 @@ class WorldRecording final : public WorldObserver {
     recording->world = hosted.name();
     recording->start = RecordingStart{.heading = {.world = hosted.name(),
                                                   .program = std::string(program_version()),
-                                                  .started_at = unix_milliseconds_now(),
+                                                  .started_at = static_cast<std::uint64_t>(unix_micros_now() / 1000),
                                                   .run = run_,
                                                   .epoch = hosted.epoch(),
                                                   .seed = hosted.seed(),
@@ -121,7 +116,7 @@ class WorldRecording final : public WorldObserver {
     file_bytes_ += bytes.size();
     if (!version_ || version_->files != world.library()->files)
       version_ = std::make_shared<VersionSources>(sources_of(world));
-    writer_.add(file_, {version_, std::move(bytes), 1, output.tick, output.time});
+    writer_.add(file_, {version_, std::move(bytes), 1, output.tick, output.time, {output.time, unix_micros_now()}});
   }
 
   void end_file() {

@@ -14,7 +14,10 @@ namespace {
 // The listing stops at damage. What comes before it can still be replayed, and the replay reports it.
 void walk_blocks(const BlockFile& file, RecordingSummary& summary) try {
   for (auto head = file.head_at(file.after_heading()); head; head = file.head_at(head->end())) {
-    if (head->kind == BlockKind::kVersion) summary.versions.push_back({file.body_of(*head), head->tick});
+    // A block that only marks the clock repeats the version.
+    if (head->kind == BlockKind::kVersion &&
+        (summary.versions.empty() || summary.versions.back().hash != file.body_of(*head)))
+      summary.versions.push_back({file.body_of(*head), head->tick});
     if (head->kind != BlockKind::kTicks) continue;
     summary.last_tick = head->tick;
     summary.last_time = head->time;

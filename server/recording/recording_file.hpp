@@ -11,6 +11,7 @@
 #include "core/engine/snapshot.hpp"
 #include "core/load/project.hpp"
 #include "server/recording/record_folder.hpp"
+#include "server/recording/recording_clock.hpp"
 
 namespace brainyard {
 
@@ -27,6 +28,7 @@ struct TickStretch {
   std::uint64_t ticks = 0;
   TickNumber last_tick = 0;
   Micros last_time = 0;
+  ClockMark began;  // Its first tick's.
 };
 
 struct RecordingStart {
@@ -54,6 +56,8 @@ struct RecordingFile {
   std::vector<RecordedVersion> versions;
   TickNumber last_tick = 0;
   Micros last_time = 0;
+  std::optional<ClockMark> clock;  // The last that a reader of the file knows.
+  UnixMicros started = 0;
   bool finished = false;
 };
 

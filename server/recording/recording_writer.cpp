@@ -1,6 +1,7 @@
 #include "server/recording/recording_writer.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "base/threads/clock.hpp"
 #include "base/threads/thread_role.hpp"
@@ -15,6 +16,7 @@ constexpr std::size_t kFullStretchBytes = 256 << 10;
 // Memory reserved for later ticks does not count towards the queue's limit, so it must be small.
 constexpr std::size_t kMostReservedBytes = 32 << 10;
 constexpr std::size_t kKeptSourceBlocks = 4;
+constexpr Micros kMostClockDrift = 250'000;
 
 }  // namespace
 
@@ -136,7 +138,8 @@ void RecordingWriter::write_start(RecordingFile& recording, const RecordingStart
   recording.file.name = recording_file_name(start.heading);
   std::string out(kRecordingFirstLine);
   append_block(out, {BlockKind::kHeading, tick, time}, encode_heading(start.heading));
-  add_version(out, recording, start.version, tick);
+  add_version(out, recording, start.version, tick, 0);
+  recording.started = static_cast<UnixMicros>(start.heading.started_at) * 1000;
   append_block(out, {BlockKind::kCheckpoint, tick, time}, start.checkpoint.save());
   append(recording, out);
   recording.versions.push_back({start.version.hash, tick});
@@ -147,7 +150,12 @@ void RecordingWriter::write_stretch(RecordingFile& recording, const TickStretch&
   const TickNumber first_tick = recording.last_tick + 1;
   const bool reloaded = stretch.version->hash != recording.versions.back().hash;
   std::string out;
-  if (reloaded) add_version(out, recording, *stretch.version, first_tick);
+  const ClockMark& began = stretch.began;
+  if (!recording.clock) recording.clock = {began.time, recording.started};
+  if (reloaded || std::abs(recording.clock->estimate_for(began.time) - began.clock) > kMostClockDrift) {
+    add_version(out, recording, *stretch.version, first_tick, began.clock);
+    recording.clock = began;
+  }
   append_block(out, {BlockKind::kTicks, stretch.last_tick, stretch.last_time}, stretch.bytes);
   append(recording, out);
   if (reloaded) recording.versions.push_back({stretch.version->hash, first_tick});
@@ -156,7 +164,7 @@ void RecordingWriter::write_stretch(RecordingFile& recording, const TickStretch&
 }
 
 void RecordingWriter::add_version(std::string& out, const RecordingFile& recording,
-                                  const VersionSources& version, TickNumber from_tick) {
+                                  const VersionSources& version, TickNumber from_tick, UnixMicros clock) {
   const auto same = [&version](const RecordedVersion& earlier) { return earlier.hash == version.hash; };
   if (std::none_of(recording.versions.begin(), recording.versions.end(), same)) {
     if (!source_blocks_.contains(version.hash)) {
@@ -167,7 +175,7 @@ void RecordingWriter::add_version(std::string& out, const RecordingFile& recordi
     }
     out += source_blocks_[version.hash];
   }
-  append_block(out, {BlockKind::kVersion, from_tick}, version.hash);
+  append_block(out, {BlockKind::kVersion, from_tick, clock}, version.hash);
 }
 
 void RecordingWriter::append(RecordingFile& recording, std::string_view bytes) {

@@ -35,7 +35,7 @@ class RecordingWriter {
   void write_start(RecordingFile& recording, const RecordingStart& start);
   void write_stretch(RecordingFile& recording, const TickStretch& stretch);
   void add_version(std::string& out, const RecordingFile& recording, const VersionSources& version,
-                   TickNumber from_tick);
+                   TickNumber from_tick, UnixMicros clock);
   void append(RecordingFile& recording, std::string_view bytes);
   template <class Work>
   bool attempt(RecordingFile& recording, const Work& work);

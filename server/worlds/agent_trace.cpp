@@ -1,6 +1,8 @@
 #include "server/worlds/agent_trace.hpp"
 
 #include "base/text/json_fields.hpp"
+#include "core/debug/explanation_text.hpp"
+#include "core/debug/watch.hpp"
 
 namespace brainyard {
 namespace {
@@ -65,12 +67,21 @@ Value changed_variables(const Value& before, const Value& now) {
   return Value::map(std::move(changes));
 }
 
+std::vector<std::string> AgentTrace::explain(const World& world) const {
+  if (const auto frame = watch_->frame_of(world.tick_number()))
+    return debug::explain_tick(watch_->path().plan(), *frame);
+  // A sleeper's place is given once.
+  return last_vars_.is_null() ? debug::explain_agent(world.state(), agent_) : debug::Lines();
+}
+
 bool AgentTrace::record(const World& world, const TickOutput& output) {
   const std::optional<AgentDetails> details = world.inspect(agent_);
   if (!details) return false;
   Value tick = json_object({{"tick", output.tick},
                             {"time", seconds_from_micros(output.time)},
-                            {"changed", changed_variables(last_vars_, details->vars)},
+                            {"version", output.version},
+{"explanation", explain(world)},
+{"changed", changed_variables(last_vars_, details->vars)},
                             {"steps", traced_steps(output.report)},
                             {"commands", traced_commands(output, agent_)},
                             {"errors", traced_errors(output.report, agent_)},

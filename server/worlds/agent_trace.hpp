@@ -2,13 +2,19 @@
 #pragma once
 
 #include <condition_variable>
+#include <memory>
 #include <mutex>
+#include <string>
 #include <vector>
 
 #include "base/threads/clock.hpp"
 #include "core/engine/world.hpp"
 
 namespace brainyard {
+
+namespace debug {
+class Watch;
+}
 
 Value traced_command(const TickOutput& output, const CommandBatch& batch, const Command& command);
 // The entries that differ between two maps. A variable that has gone is listed as null.
@@ -20,6 +26,8 @@ class AgentTrace {
 
   AgentId agent() const { return agent_; }
 
+  // Before the first tick. The watch must have seen each tick by the time of record().
+  void explain_with(std::shared_ptr<debug::Watch> watch) { watch_ = std::move(watch); }
   // For the world, after each tick. False once no more is wanted.
   bool record(const World& world, const TickOutput& output);
   // No more ticks will come.
@@ -31,8 +39,11 @@ class AgentTrace {
   std::vector<Value> ticks();
 
  private:
+  std::vector<std::string> explain(const World& world) const;
+
   const AgentId agent_;
   const std::uint64_t most_ticks_;
+  std::shared_ptr<debug::Watch> watch_;
   Value last_vars_;
   std::uint64_t bytes_ = 0;
 

@@ -281,6 +281,7 @@ void HostedWorld::account_for(const TickInput& changes, const TickOutput& output
                        static_cast<std::int64_t>(awake - std::exchange(agents_awake_, awake)));
   memory_.measure(world_, kept_.bytes());
   shared_.reports.add(name_, output, *version_, context.counters);
+  if (output.report.faults > 0) shared_.reports.explain_new_fault(name_, world_, output);
   if (trace_ && !trace_->record(world_, output)) end_trace(*trace_);
   const Duration cost = SteadyClock::now() - began;
   cost_.add(cost, changes, world_.agent_count());

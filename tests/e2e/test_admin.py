@@ -76,7 +76,7 @@ class Routes(AdminTest):
         self.assertRegex(lines[1], re.escape('森林 "&/\\n\\x1b') + " +2 +3 +1 ")
         self.assertEqual(len(self.ctl("worlds", "other").stdout.splitlines()), 1)
         self.assertIn("hp = 5", self.ctl("inspect", ODD_NAME, 2**64 - 1).stdout)
-        self.assertIn("running nodes: 1 > 3", self.ctl("inspect", ODD_NAME, 1).stdout)
+        self.assertRegex(self.ctl("inspect", ODD_NAME, 1).stdout, r"running +\S+:\d+ +\w+ \w* ?#3")
         self.assertIn("has no agent 9", self.ctl("inspect", ODD_NAME, 9, status=1).stderr)
         self.assertIn("whole number", self.ctl("inspect", ODD_NAME, "x", status=1).stderr)
 
@@ -163,7 +163,7 @@ class Watching(AdminTest):
         self.assertEqual(
             [(step["id"], step["name"]) for step in ticks[0]["steps"]], [(3, "Check"), (5, "Command")]
         )
-        self.assertIn("node 3 (Check): enter -> failure", self.ctl_while_ticking(tick, *words))
+        self.assertIn("Check #3 hp < 0  | read hp = ", self.ctl_while_ticking(tick, *words))
 
     def test_a_trace_ends_at_its_time_and_does_not_keep_the_server_from_stopping(self):
         self.start()

@@ -64,7 +64,7 @@ void expect_no_effect(const Scenario& scenario, std::size_t threads) {
     const TickInput input = test::tick_input_of(responder.complete(tick));
     alone.tick(input);
     watched.tick(input);
-    debugger->after_tick(watched.output.report, {});
+    debugger->after_tick(input, watched.output.report, {});
     responder.observe(alone.output);
     ASSERT_EQ(watched.reply(), alone.reply()) << "tick " << world.tick;
     ASSERT_EQ(watched.output.report.agents_run, alone.output.report.agents_run) << "tick " << world.tick;
@@ -120,7 +120,7 @@ class WatchedBesideReference {
     const debug::Breakpoint& breakpoint =
         debugger_->breakpoint(place, Instant() - WorldDebugger::kPatience + Duration(1));
     engine_.tick(input);
-    debugger_->after_tick(engine_.output.report, {});
+    debugger_->after_tick(input, engine_.output.report, {});
     deeds_.clear();
     plain_.tick(changes);
     // The reference lets no agent sleep.
@@ -262,7 +262,7 @@ TEST(Watching, LapsesUnlessItIsAskedFor) {
   const Instant start;
   const auto tick_at = [&](Duration time) {
     game.tick();
-    return debugger->after_tick(game.output().report, start + time);
+    return debugger->after_tick({}, game.output().report, start + time);
   };
   debugger->watch(1, start);
   debugger->crowd("t", start);
@@ -282,7 +282,7 @@ TEST(Watching, KeepsABoundedHistory) {
   const auto tick = [&](int times) {
     for (; times > 0; --times) {
       game.tick();
-      debugger->after_tick(game.output().report, {});
+      debugger->after_tick({}, game.output().report, {});
     }
     return watch.frames_after(0);
   };

@@ -38,17 +38,11 @@ void add_traced_tick(TextLines& lines, const Value& tick) {
   for (const MapEntry& variable : tick.field("changed").as_map()) {
     lines.push_back(fmt::format("  {} = {}", to_text(variable.key), to_json(variable.value)));
   }
-  for (const Value& step : tick.field("steps").as_list()) {
-    const std::string_view result = step.field("result").as_string();
-    lines.push_back(fmt::format("  {}: {}{}{}", node_text(step), cell(step, "signal"),
-                                result.empty() ? "" : " -> ", result));
-  }
+  add_indented(lines, tick.field("explanation"));
   for (const Value& command : tick.field("commands").as_list()) lines.push_back("  sent " + to_json(command));
   for (const Value& error : tick.field("errors").as_list()) {
     lines.push_back(fmt::format("  {}: {}", cell(error, "code"), cell(error, "message")));
   }
-  if (!tick.field("running").as_list().empty())
-    lines.push_back("  running " + joined(tick.field("running"), " > "));
 }
 
 }  // namespace
@@ -166,12 +160,13 @@ TextLines worlds_text(const Value& answer) {
 TextLines agent_text(const Value& answer) {
   std::string heading = fmt::format("agent {} in world {} runs {}", cell(answer, "agent"),
                                     cell(answer, "world"), cell(answer, "tree"));
+  if (answer.field("version").is_string()) heading += " of version " + cell(answer, "version");
   if (!answer.field("enabled").is_true()) heading += ", disabled";
   for (const char* state : {"paused", "asleep"}) {
     if (answer.field(state).is_true()) heading += fmt::format(", {}", state);
   }
-  const std::string running = joined(answer.field("running"), " > ");
-  TextLines lines = {heading, "running nodes: " + (running.empty() ? "none" : running)};
+  TextLines lines = {heading};
+  add_indented(lines, answer.field("explanation"));
   for (const Value& command : answer.field("awaiting").as_list())
     lines.push_back("awaiting " + to_json(command));
   for (const MapEntry& variable : answer.field("vars").as_map()) {

@@ -9,6 +9,7 @@
 #include "server/recording/recording_reader.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/ctl/answer_text.hpp"
+#include "tools/replay/search_recordings.hpp"
 
 namespace brainyard {
 namespace {
@@ -88,6 +89,7 @@ class RecordingsCommand : public CliCommand {
     settings.text("extract", "DIR", "Also write each version's trees and scripts to DIR/VERSION",
                   extract_to_);
     settings.flag("json", "Print one JSON object, for tools", json_);
+    search_.declare(settings);
   }
 
   int run() override {
@@ -101,10 +103,18 @@ class RecordingsCommand : public CliCommand {
       }
       json_ ? listed.push_back(recording_as_json(file)) : rows.push_back(recording_as_row(file));
       if (!extract_to_.empty()) extract(file);
+      if (const std::string damage = search_.is_asked_for() ? search_.search(file) : ""; !damage.empty())
+        fail(file, damage);
     }
     if (json_) {
-      print_line(
-          to_json(json_object({{"ok", errors_.empty()}, {"recordings", listed}, {"errors", errors_}})));
+      Value answer = json_object({{"ok", errors_.empty()}, {"recordings", listed}, {"errors", errors_}});
+      if (search_.is_asked_for()) {
+        answer = answer.with_field(Value::string("found"), Value::list(search_.found()))
+                     .with_field(Value::string("more"), Value::boolean(search_.has_more()));
+      }
+      print_line(to_json(answer));
+    } else if (search_.is_asked_for()) {
+      search_.print();
     } else if (rows.size() > 1 || errors_.empty()) {
       for (const std::string& line : table(rows)) print_line(line);
     }
@@ -138,6 +148,7 @@ class RecordingsCommand : public CliCommand {
   std::vector<std::string> worlds_;
   std::string extract_to_;
   bool json_ = false;
+  RecordingsSearch search_;
   std::set<std::string> extracted_;
   std::vector<std::string> errors_;
 };
@@ -146,8 +157,9 @@ class RecordingsCommand : public CliCommand {
 
 CommandSpec recordings_command() {
   return command_spec<RecordingsCommand>("recordings",
-                                         "List what recordings hold, or take out their trees and scripts",
+                                         "List or search recordings, or take out their trees and scripts",
                                          "brainyard recordings /var/lib/brainyard/recordings\n"
+"brainyard recordings recordings --agent 7 --action Cast --from 2026-12-25T21:40Z\n"
                                          "brainyard recordings incident.recording --extract brains");
 }
 

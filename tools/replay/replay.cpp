@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "base/text/json_fields.hpp"
+#include "core/debug/follower.hpp"
 #include "server/recording/differences.hpp"
 #include "server/recording/recording_player.hpp"
 #include "server/worlds/agent_trace.hpp"
@@ -62,15 +63,18 @@ class ReplayRun {
     RecordingPlayer player(path, brains_);
     // Under other brains the world no longer matches this file's checkpoint, so it carries on as it is.
     if (strayed_) player.continue_with(std::move(*strayed_));
-    bool watching = false;
+    bool watching = false, tracing = false;
     while (last_tick_ < options_.to_tick) {
       watching = last_tick_ + 1 >= options_.from_tick;
       if (watching && comparing_) player.substitute();
-      if (watching && trace_) player.world().trace(options_.traced);
+      if (watching && trace_ && !std::exchange(tracing, true)) begin_trace(player.world());
       if (!player.step()) break;
       last_tick_ = player.output().tick;
       commands_ += player.output().command_count();
-      if (watching && trace_) trace_->record(player.world(), player.output());
+      if (tracing) {
+        follower_->after_tick(player.input(), player.output());
+        trace_->record(player.world(), player.output());
+      }
       if (player.matches()) continue;
       if (!watching || !comparing_) {
         note_difference(player.recorded_output(), player.output());
@@ -80,6 +84,12 @@ class ReplayRun {
     }
     if (watching && comparing_) strayed_ = std::move(player.world());
     return last_tick_ < options_.to_tick;
+  }
+
+  void begin_trace(World& world) {
+    world.trace(options_.traced);
+    if (follower_) return follower_->continue_in(world);
+    trace_->explain_with(follower_.emplace(world, trace_->agent(), brains_.threads()).watch());
   }
 
   void note_difference(const TickOutput& recorded, const TickOutput& replayed) {
@@ -110,6 +120,7 @@ class ReplayRun {
   const ReplayOptions& options_;
   const bool comparing_;
   std::optional<AgentTrace> trace_;
+  std::optional<debug::Follower> follower_;
   std::optional<World> strayed_;
 
   TickNumber last_tick_ = 0;

@@ -83,7 +83,7 @@ class Stage {
       inputs_[tick].time = world_.time() + kSecond;
       cost.world += nanoseconds_of([&] {
         world_.tick(inputs_[tick], output_, workspace_);
-        if (world_.probe()) debugger->after_tick(output_.report, now_);
+        if (world_.probe()) debugger->after_tick(inputs_[tick], output_.report, now_);
       });
     }
     return costs;

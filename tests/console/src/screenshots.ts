@@ -3,7 +3,19 @@ import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import type { Page } from "playwright-core";
 import { largeTree } from "./fixtures";
-import { type Server, button, card, closeBrowser, openTab, openWorld, start, withStatus } from "./harness";
+import {
+  type Server,
+  button,
+  card,
+  closeBrowser,
+  openTab,
+  openWorld,
+  region,
+  start,
+  until,
+  withStatus,
+} from "./harness";
+import { pullTheWarden, raidFiles } from "./raid";
 
 const [folder = ".", pattern = ""] = process.argv.slice(2);
 const cleanUps: (() => unknown)[] = [];
@@ -54,7 +66,35 @@ async function populate(server: Server): Promise<void> {
   owner.after(() => clearInterval(timer));
 }
 
+async function shootTheWarden(): Promise<void> {
+  const server = await start(owner, "serve", raidFiles(), "--record", "recordings");
+  const game = await openWorld(owner, server, "belfry");
+  const fight = await pullTheWarden(game);
+  await fetch(`${server.url}api/watch?world=belfry&agent=1`);
+  await fight.untilItPicks();
+  const recorded = await until(async () => {
+    const { recordings } = await (await fetch(`${server.url}api/recordings`)).json();
+    return recordings.find((each: { last_tick: number }) => each.last_tick > 200)?.recording as string;
+  });
+  const views = {
+    debugger: "#/debugger?world=belfry&agent=1",
+    map: "#/overview?world=belfry&agent=1",
+    recording: `#/debugger?recording=${recorded}&agent=1&tick=100`,
+  };
+  for (const [view, address] of Object.entries(views)) {
+    for (const width of [1440, 900]) {
+      await shoot(`warden-${view}-${width}`, server, address, async (page) => {
+        await page.setViewportSize({ width, height: 900 });
+        await region(page, view === "map" ? "Chosen agent" : "Threat").waitFor();
+        if (view === "recording") await page.getByLabel("Action", { exact: true }).fill("*");
+        await pause(1000);
+      });
+    }
+  }
+}
+
 try {
+  await shootTheWarden();
   const demo = await start(owner, "demo", { "trees/世界首领.json": largeTree() }, "--speed", "2");
   const raid = encodeURIComponent("黑石山");
   await shoot("overview", demo, "", () => pause(9000));

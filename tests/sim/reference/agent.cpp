@@ -16,6 +16,11 @@ const Value& value_in(const Variables& variables, std::string_view key) {
   return found == variables.end() ? Value::null() : found->second;
 }
 
+const Value& witnessed(const Agent& agent, const Node& node, std::string_view name, const Value& value) {
+  if (agent.world.read_witness) agent.world.read_witness(agent, node, name, value);
+  return value;
+}
+
 class AgentView final : public Environment {
  public:
   AgentView(Agent& agent, const Node& from, const Formula& formula)
@@ -23,10 +28,17 @@ class AgentView final : public Environment {
 
   const Value& variable(VariableHandle handle) override { return agent_.read(from_, formula_.keys[handle]); }
   const Value& entity(std::uint64_t id, std::string_view key) override {
-    return value_in(agent_.world.entities[id], key);
+    const std::string name = "entity(" + std::to_string(id) + ")." + std::string(key);
+    return witnessed(agent_, from_, name, value_in(agent_.world.entities[id], key));
   }
-  bool has_event(std::string_view name) override { return agent_.find_event(name, 0) != agent_.events.end(); }
-  double random() override { return agent_.random(); }
+  bool has_event(std::string_view name) override {
+    const Value waits = Value::boolean(agent_.find_event(name, 0) != agent_.events.end());
+    return witnessed(agent_, from_, "event." + std::string(name), waits).is_true();
+  }
+  double random() override {
+    const Value drawn = Value::number(agent_.random());
+    return witnessed(agent_, from_, "random draw", drawn).as_number();
+  }
 
  private:
   Agent& agent_;
@@ -185,11 +197,11 @@ void Agent::take_step() {
 
 const Value& Agent::read(const Node& from, std::string_view key) const {
   for (const Node* scope = from.parent; scope; scope = scope->parent) {
-    if (scope->locals.contains(key)) return value_in(scope->locals, key);
+    if (scope->locals.contains(key)) return witnessed(*this, from, key, value_in(scope->locals, key));
   }
   const bool in_group = !group.empty() && key.starts_with("group.");
   const Value& nearest = value_in(in_group ? world.groups[group] : variables, key);
-  return nearest.is_null() ? value_in(world.shared, key) : nearest;
+  return witnessed(*this, from, key, nearest.is_null() ? value_in(world.shared, key) : nearest);
 }
 
 void Agent::write(Node& from, const std::string& key, const Value& value) {

@@ -47,6 +47,8 @@ struct World {
   std::set<const Kind*> kinds_run;
   // Hears of each node as it is entered, with no status, and as it ends.
   std::function<void(const Agent&, const Node&, std::optional<Status>)> witness;
+  // Hears of each value that a node reads, by the name that the debugger gives it.
+  std::function<void(const Agent&, const Node&, std::string_view, const Value&)> read_witness;
 
   // Takes a tick's changes in their wire form, and gives what test::outcome_by_agent() would.
   std::map<AgentId, std::string> tick(const Value& changes);

@@ -11,6 +11,7 @@ import "./style/tree.css";
 import "./style/card.css";
 import "./style/machine.css";
 import "./style/overview.css";
+import "./style/encounter.css";
 import "./style/watching.css";
 import "./style/editor.css";
 import "./style/source.css";

@@ -58,7 +58,23 @@ export interface Totals {
   may_write: boolean;
 }
 
+export type Point = [number, number];
+
+export interface Thing {
+  id: string;
+  at: Point | null;
+}
+
+export interface Senses {
+  agent: string;
+  tree: string;
+  at: Point | null;
+  radii: { label: string; centre: Point; length: number; found: number | null; things: Thing[] }[];
+  targets: (Thing & { reason: string })[];
+}
+
 export interface WorldMap {
+  chosen: Senses | null;
   tick: number;
   agents: number;
   sampled: boolean;
@@ -111,6 +127,8 @@ export interface RunningTree {
 
 export interface AgentList {
   total: number;
+  faults: number;
+  first_fault: string | null;
   next: string | null;
   agents: { agent: string; tree: string; asleep: boolean; running: string[] }[];
 }
@@ -122,12 +140,59 @@ export interface Command {
   cancel?: string;
 }
 
+export type Place = "scoped" | "group" | "shared" | "entity";
+
+export interface Readings {
+  values?: ValueMap;
+  from?: Record<string, Place>;
+}
+
+export interface Candidate extends Readings {
+  item: Value;
+  verdict: "picked" | "refused" | "faulted" | "no_score" | "skipped" | "outranked" | "not_drawn";
+  score: Value;
+}
+
+export interface NodeResult extends Readings {
+  node: number;
+  status: "success" | "failure" | "running" | "aborted";
+  /** Only in a frame's `earlier`. */
+  tick?: number;
+  candidates?: Candidate[];
+  candidate_count?: number;
+}
+
+export interface OutsideRead {
+  name: string;
+  from: Place;
+  value: Value;
+  was?: Value;
+}
+
+export interface Timer {
+  node: number;
+  state: "counting" | "due" | "running" | "frozen" | "over" | "until";
+  left: number | null;
+  per?: Value;
+}
+
+export interface ThreatTable {
+  variable: string;
+  threats: ValueMap;
+  victim: string | null;
+  taunter: string | null;
+  taunt_left: number;
+}
+
 export interface Frame {
   agent: string;
   tick: number;
   time: number;
   version: string;
   tree: string;
+  previous: number | null;
+  spawned: boolean;
+  reloaded_from: string | null;
   ran: boolean;
   asleep: boolean;
   wakes_at: number | null;
@@ -136,15 +201,21 @@ export interface Frame {
   every: number;
   group: string | null;
   running: number[];
-  nodes: { node: number; status: "success" | "failure" | "running" | "aborted"; values?: ValueMap }[];
+  nodes: NodeResult[];
+  earlier: NodeResult[];
   vars: ValueMap;
   changed: string[];
+  was: ValueMap;
+  outside: OutsideRead[];
+  scopes: { node: number; vars: ValueMap }[];
+  timers: Timer[];
+  threats: ThreatTable[];
   commands: Command[];
   awaiting: Command[];
   events: { name: string; data?: Value }[];
   errors: { code: string; message: string }[];
   log: string[];
-  conditions?: { node: number; holds: boolean | null; values?: ValueMap }[];
+  conditions?: (Readings & { node: number; holds: boolean | null })[];
   wakes_on?: string[];
 }
 
@@ -152,6 +223,7 @@ export interface Watch {
   tick: number;
   ticks: Frame[];
   now: Frame | null;
+  before?: Frame | null;
   more?: boolean;
   differs_at?: number | null;
 }
@@ -171,6 +243,7 @@ export interface NodeCounts {
   failed: number;
   seconds: number;
   reached: boolean;
+  world: string | null;
 }
 
 export interface Crowd {
@@ -185,7 +258,23 @@ export interface Crowd {
 }
 
 export interface RecordingList {
-  recordings: { recording: string }[];
+  recordings: { recording: string; first_tick?: number }[];
+}
+
+export interface Deed {
+  tick: number;
+  clock: number;
+  agent: string;
+  kind: "spawn" | "despawn" | "command" | "error";
+  text: string;
+}
+
+export interface Finds {
+  found: Deed[];
+  first_tick: number | null;
+  tick: number;
+  more: boolean;
+  damage: string | null;
 }
 
 export interface ArgDefinition {

@@ -18,7 +18,7 @@ const LISTED_BRANCHES = 200;
 interface Props {
   tree: LiveTree;
   crowd: Crowd;
-  /** The world in which links to the debugger look. */
+  /** Where links to the debugger look, if no agent runs the node. */
   world: string | undefined;
   selected: LiveNode | undefined;
   onSelect: (node: TreeNode) => void;
@@ -88,13 +88,14 @@ export function CrowdPanel({ tree, crowd, world, selected, onSelect }: Props) {
           <Facts rows={facts(crowd, own)} />
           <a
             href={link("debugger", {
-              world,
+              world: own.world ?? world,
               tree: tree.name,
+              version: tree.version,
               node: selected.key,
               label: `${title(selected)} #${selected.id}`,
             })}
           >
-            Find the agents here in {world}
+            Find the agents here in {own.world ?? world}
           </a>
         </NodeFacts>
       )}

@@ -38,7 +38,7 @@ function CrowdStage({ name, world, firstWorld }: { name: string; world?: string;
   return (
     <>
       <div className="stage">
-        <header className="bar">
+        <header className="bar wraps">
           <h1 className="clip">{name}</h1>
           {crowd && (
             <span className="muted clip" role="status">

@@ -9,6 +9,7 @@ import { useSettled } from "../ui/hooks";
 import { Icon } from "../ui/icon";
 import { IconButton, Notice, Section } from "../ui/parts";
 import type { Source } from "./frames";
+import { Elsewhere } from "./recording_search";
 
 interface Props {
   source: Source;
@@ -16,9 +17,16 @@ interface Props {
   trees: TreeList["trees"];
 }
 
+const ANY_NODE = { node: undefined, version: undefined, label: undefined };
+
 export function AgentFinder({ source, params, trees }: Props) {
   const [typed, setTyped] = useState({ id: "", where: "", running: "" });
-  const filters = { ...useSettled(typed, 250), tree: params.tree, node: params.node };
+  const filters = {
+    ...useSettled(typed, 250),
+    tree: params.tree,
+    node: params.node,
+    version: params.version,
+  };
   const search = route("agents", { ...source, ...filters });
   const [paging, setPaging] = useState({ search, afters: [] as string[] });
   const afters = paging.search === search ? paging.afters : [];
@@ -48,7 +56,7 @@ export function AgentFinder({ source, params, trees }: Props) {
           <span>Tree</span>
           <select
             value={params.tree ?? ""}
-            onChange={({ target }) => amend("debugger", { ...params, tree: target.value, node: undefined })}
+            onChange={({ target }) => amend("debugger", { ...params, tree: target.value, ...ANY_NODE })}
           >
             <option value="">Any</option>
             {trees
@@ -59,20 +67,24 @@ export function AgentFinder({ source, params, trees }: Props) {
           </select>
         </label>
         {field("where", "Where", "hp < 30")}
-        {field("running", "Running", "A node or state")}
+        {field("running", "Running", "A node, state or command")}
         {params.node && (
           <p className="pill removable">
             <span className="clip">At {params.label ?? `node ${params.node}`}</span>
             <IconButton
               icon="failure"
               label="At any node"
-              onClick={() => amend("debugger", { ...params, node: undefined, label: undefined })}
+              onClick={() => amend("debugger", { ...params, ...ANY_NODE })}
             />
           </p>
         )}
       </Section>
       {error ? (
-        <Notice tone="warning">{error.message}</Notice>
+        <Notice tone="warning">
+          {error.status === 409
+            ? "The tree has changed since this node was chosen. Choose it again in the crowd view."
+            : error.message}
+        </Notice>
       ) : (
         <div className="list-head">
           <small className="grow">{data && plural(data.total, "agent")}</small>
@@ -94,21 +106,30 @@ export function AgentFinder({ source, params, trees }: Props) {
           )}
         </div>
       )}
+      {!error && data && data.faults > 0 && (
+        <Notice tone="warning">
+          The expression has no answer for {plural(data.faults, "agent")}, such as {data.first_fault}
+        </Notice>
+      )}
+      {source.recording && filters.id && data?.total === 0 && (
+        <Elsewhere recording={source.recording} agent={filters.id} />
+      )}
       <nav className="list grow" aria-label="Agents">
-        {data?.agents.map(({ agent, tree, asleep, running }) => (
-          <a
-            key={agent}
-            href={link("debugger", { ...params, ...source, agent })}
-            aria-label={`Agent ${agent}`}
-            aria-current={agent === params.agent}
-            title={[tree, ...running].join(" › ")}
-          >
-            <b>{agent}</b>
-            <span className="clip">{tree}</span>
-            <small className="clip push">{running.at(-1)}</small>
-            {asleep && <Icon name="asleep" />}
-          </a>
-        ))}
+        {!error &&
+          data?.agents.map(({ agent, tree, asleep, running }) => (
+            <a
+              key={agent}
+              href={link("debugger", { ...params, ...source, agent })}
+              aria-label={`Agent ${agent}`}
+              aria-current={agent === params.agent}
+              title={[tree, ...running].join(" › ")}
+            >
+              <b>{agent}</b>
+              <span className="clip">{tree}</span>
+              <small className="clip push">{running.at(-1)}</small>
+              {asleep && <Icon name="asleep" />}
+            </a>
+          ))}
       </nav>
     </>
   );

@@ -1,17 +1,18 @@
-// What stands beside the tree: why the agent does what it does, its variables, and its commands.
-import { useState } from "react";
+// What stands beside the tree: why the agent does what it does, and its commands.
+import { Fragment } from "react";
 import type { Command, Frame } from "../api/types";
-import { type Value, brief, toJson } from "../json/value";
-import { type Looks, type TreeNode, summary, title } from "../tree/model";
+import { brief } from "../json/value";
+import { type TreeNode, summary, title } from "../tree/model";
 import type { LiveTree } from "../tree/running_tree";
 import { count } from "../ui/format";
 import { classes } from "../ui/hooks";
 import { Mark, Notice, Section } from "../ui/parts";
-import { failures, runningLeaves, valuesText } from "./frames";
+import { seconds } from "./encounter_panels";
+import { breakBefore, runningLeaves } from "./frames";
+import { type Reasons, failures, valuesText } from "./reasons";
 
 const LISTED_FAILURES = 12;
 const LISTED_COMMANDS = 8;
-const LISTED_VARIABLES = 200;
 
 function standing(frame: Frame): string {
   if (!frame.enabled) return "The game has disabled this agent.";
@@ -21,7 +22,7 @@ function standing(frame: Frame): string {
     awaited && `the game to finish ${awaited}`,
     frame.asleep &&
       frame.wakes_at !== null &&
-      `a timer, due in ${brief(Math.max(frame.wakes_at - frame.time, 0))} s`,
+      `a timer, due in ${seconds(Math.max(frame.wakes_at - frame.time, 0))}`,
   ].filter(Boolean);
   const looks =
     frame.asleep && frame.wakes_on?.length
@@ -38,24 +39,25 @@ function standing(frame: Frame): string {
 interface WhyProps {
   tree: LiveTree;
   frame: Frame;
-  looks: Looks;
+  reasons: Reasons;
   onSelect: (node: TreeNode) => void;
 }
 
-export function Why({ tree, frame, looks, onSelect }: WhyProps) {
-  const failed = failures(tree, frame, looks);
+export function Why({ tree, frame, reasons, onSelect }: WhyProps) {
+  const failed = failures(tree, frame, reasons);
   const row = (node: TreeNode, status: "running" | "failure") => {
-    const look = looks.get(node.key);
+    const look = reasons.get(node.key);
     return (
       <li key={node.key}>
         <button className="reason" onClick={() => onSelect(node)}>
           <Mark status={status} />
           <span className="grow">
-            {title(node)} <small>#{node.id}</small> {status === "failure" && <code>{summary(node)[0]}</code>}
+            {title(node)} <small>#{node.id}</small>{" "}
+            {status === "failure" && <code>{summary(node).join(", ")}</code>}
             {look?.note && look.note !== look.status && (
               <code className="values">
                 {look.note}
-                {look.stale && <small> earlier</small>}
+                {look.tick !== undefined && !look.later && <small> in tick {count(look.tick)}</small>}
               </code>
             )}
           </span>
@@ -80,50 +82,6 @@ export function Why({ tree, frame, looks, onSelect }: WhyProps) {
   );
 }
 
-function own(frame: Frame | undefined, name: string): Value | undefined {
-  return frame && Object.hasOwn(frame.vars, name) ? frame.vars[name] : undefined;
-}
-
-export function Blackboard({ frame, before }: { frame: Frame; before: Frame | undefined }) {
-  const [filter, setFilter] = useState("");
-  const all = [...new Set([...Object.keys(frame.vars), ...frame.changed])].sort();
-  const names = all.filter((name) => name.toLowerCase().includes(filter.toLowerCase()));
-  const search = (all.length > 12 || filter) && (
-    <input
-      aria-label="Filter variables"
-      placeholder="Filter"
-      value={filter}
-      onChange={(e) => setFilter(e.target.value)}
-    />
-  );
-  return (
-    <Section title="Blackboard" aside={search}>
-      {all.length === 0 && <small>No variable is set.</small>}
-      <dl className="facts variables">
-        {names.slice(0, LISTED_VARIABLES).map((name) => {
-          const changed = frame.changed.includes(name);
-          const value = own(frame, name);
-          return (
-            <div
-              key={name}
-              className={classes(changed && "changed")}
-              title={toJson(value ?? null).slice(0, 2000)}
-            >
-              <dt>{name}</dt>
-              <dd>
-                <span>{brief(value)}</span>
-                {changed && before && <del>{brief(own(before, name))}</del>}
-              </dd>
-            </div>
-          );
-        })}
-      </dl>
-      {names.length > LISTED_VARIABLES && <small>and {count(names.length - LISTED_VARIABLES)} more</small>}
-      {frame.group && <small>In the group {frame.group}</small>}
-    </Section>
-  );
-}
-
 function Entry({ label, now, name, detail }: { label: string; now: boolean; name: string; detail: string }) {
   return (
     <li className={classes("entry", now && "now")}>
@@ -136,8 +94,14 @@ function Entry({ label, now, name, detail }: { label: string; now: boolean; name
 }
 
 /** `frames` ends with the tick that is shown. */
-export function Traffic({ frame, frames }: { frame: Frame; frames: Frame[] }) {
+export function Traffic({ frame, frames: all }: { frame: Frame; frames: Frame[] }) {
+  // What came before its spawn was another agent's.
+  const frames = all.slice(Math.max(all.map(({ spawned }) => spawned).lastIndexOf(true), 0));
   const sent = frames.flatMap(({ tick, commands }) => commands.map((command) => ({ tick, command })));
+  const gaps = frames.filter((each, at) => breakBefore(each, frames[at - 1])?.kind === "gap");
+  const listed = sent.slice(-LISTED_COMMANDS).reverse();
+  const hasGapAfter = (tick: number, newer = frame.tick) =>
+    gaps.some((gap) => gap.tick > tick && gap.tick <= newer);
   const entry = (key: number, label: string, now: boolean, { action, args, cancel }: Command) => {
     const cancelled = cancel && (sent.find(({ command }) => command.id === cancel)?.command.action ?? cancel);
     return (
@@ -146,7 +110,7 @@ export function Traffic({ frame, frames }: { frame: Frame; frames: Frame[] }) {
         label={label}
         now={now}
         name={action ?? "cancel"}
-        detail={cancelled ?? valuesText(args).replaceAll(" = ", "=")}
+        detail={cancelled ?? valuesText({ values: args }).replaceAll(" = ", "=")}
       />
     );
   };
@@ -157,10 +121,14 @@ export function Traffic({ frame, frames }: { frame: Frame; frames: Frame[] }) {
         {sent.length + frame.awaiting.length === 0 && <small>None in these ticks.</small>}
         <ul>{frame.awaiting.map((command, at) => entry(at, "awaits", true, command))}</ul>
         <ul>
-          {sent
-            .slice(-LISTED_COMMANDS)
-            .reverse()
-            .map(({ tick, command }, at) => entry(at, count(tick), tick === frame.tick, command))}
+          {listed.map(({ tick, command }, at) => (
+            <Fragment key={at}>
+              {hasGapAfter(tick, listed[at - 1]?.tick) && (
+                <li className="entry gap">ticks that were not watched</li>
+              )}
+              {entry(at, count(tick), tick === frame.tick, command)}
+            </Fragment>
+          ))}
         </ul>
       </Section>
       {frame.events.length > 0 && (

@@ -5,11 +5,12 @@ import { link } from "../ui/address";
 import { shortVersion } from "../ui/format";
 import { useStable } from "../ui/hooks";
 import { Empty, Notice } from "../ui/parts";
-import { Blackboard, Traffic } from "./agent_panel";
-import { type Source, useFrames } from "./frames";
+import { Traffic } from "./agent_panel";
+import { KEPT_FRAMES, type Source, breakBefore, useFrames } from "./frames";
 import { Packets } from "./packets";
 import { type Breaking, Stage } from "./stage";
 import { Timeline } from "./timeline";
+import { Blackboard, OutsideValues } from "./variables";
 
 interface Props {
   source: Source;
@@ -17,6 +18,8 @@ interface Props {
   /** A breakpoint's tick to show, anew for each object. */
   capture?: { hit: Frame };
   breaking?: Breaking;
+  /** A recording's. */
+  firstTick?: number;
   onSeek: (tick: number) => void;
 }
 
@@ -26,20 +29,25 @@ interface Held {
   cursor: number;
 }
 
-/** The agent as it stands, with what it did if it ran in this very tick. */
-function present(frames: Frame[], now: Frame | null | undefined): Frame | undefined {
+/** Ends with the agent as it stands, whose conditions have been read after its last tick. */
+function withPresent(frames: Frame[], now: Frame | null | undefined): Frame[] {
   const last = frames.at(-1);
-  if (!now || last?.tick !== now.tick || last.version !== now.version) return now ?? last;
-  return { ...last, conditions: now.conditions, wakes_on: now.wakes_on };
+  if (!now) return frames;
+  if (last?.tick !== now.tick) return [...frames, now];
+  return [...frames.slice(0, -1), { ...last, conditions: now.conditions, wakes_on: now.wakes_on }];
 }
 
-export function AgentStage({ source, agent, capture, breaking, onSeek }: Props) {
+export function AgentStage({ source, agent, capture, breaking, firstTick, onSeek }: Props) {
   const followed = useFrames(source, agent);
   const [paused, setPaused] = useState<Held>();
   const showCapture = useStable((hit: Frame) => {
-    const others = followed.frames.filter(({ tick }) => tick !== hit.tick);
-    const frames = [...others, hit].sort((a, b) => a.tick - b.tick);
-    setPaused({ frames, cursor: frames.indexOf(hit) });
+    // A watch that saw the same tick knows more, such as what led up to it.
+    const watched = followed.frames.find(({ tick }) => tick === hit.tick);
+    const shown = watched ? { ...watched, conditions: hit.conditions } : hit;
+    const frames = [...followed.frames.filter((each) => each !== watched), shown].sort(
+      (a, b) => a.tick - b.tick,
+    );
+    setPaused({ frames, cursor: frames.indexOf(shown) });
   });
   useEffect(() => capture && showCapture(capture.hit), [capture, showCapture]);
 
@@ -51,9 +59,9 @@ export function AgentStage({ source, agent, capture, breaking, onSeek }: Props) 
   }, [hasFrames, afterCapture]);
 
   const held = paused ?? (source.recording ? { frames: followed.frames, cursor: 0 } : undefined);
-  const frames = held?.frames ?? followed.frames;
-  const frame = (held && frames[held.cursor]) ?? present(frames, followed.now);
-  const earlier = frames.filter(({ tick }) => frame && tick < frame.tick);
+  const frames = held?.frames ?? withPresent(followed.frames, followed.now);
+  const at = held?.cursor ?? frames.length - 1;
+  const frame = frames[at];
   // A recording gives its trees by tick; asking by one tick for each version saves a request for each step.
   const [versionTick, setVersionTick] = useState<{ version?: string; tick?: number }>({});
   if (frame && frame.version !== versionTick.version)
@@ -67,6 +75,11 @@ export function AgentStage({ source, agent, capture, breaking, onSeek }: Props) 
 
   const { continuesAfter, error = treeError } = followed;
   const onLater = continuesAfter === undefined ? undefined : () => onSeek(continuesAfter + 1);
+  const start = Number(source.tick ?? firstTick);
+  const onEarlier =
+    firstTick !== undefined && start > firstTick
+      ? () => onSeek(Math.max(start - KEPT_FRAMES, firstTick))
+      : undefined;
   if (!frame) {
     if (!error && followed.now === undefined) return <div className="stage" />;
     return (
@@ -77,15 +90,22 @@ export function AgentStage({ source, agent, capture, breaking, onSeek }: Props) 
         >
           {error?.message ?? "It has not been spawned, or it has gone."}
         </Empty>
+        {(onEarlier ?? onLater) && (
+          <footer className="timeline">
+            {onEarlier && <button onClick={onEarlier}>Earlier ticks</button>}{" "}
+            {onLater && <button onClick={onLater}>Later ticks</button>}
+          </footer>
+        )}
       </div>
     );
   }
+  const interruption = breakBefore(frame, frames[at - 1]);
   const edit = tree && editorLink(tree.root);
   return (
     <Stage
       tree={tree}
       frame={frame}
-      earlier={earlier}
+      live={!held && Boolean(followed.now)}
       breaking={breaking}
       head={
         <>
@@ -99,6 +119,7 @@ export function AgentStage({ source, agent, capture, breaking, onSeek }: Props) 
             <span className={held ? "pill running" : "pill success"}>{held ? "view paused" : "live"}</span>
           )}
           {!source.recording && <a href={link("crowd", { world: source.world, tree: frame.tree })}>Crowd</a>}
+          {!source.recording && <a href={link("overview", { world: source.world, agent })}>Map</a>}
           {edit && <a href={edit}>Edit tree</a>}
         </>
       }
@@ -110,20 +131,25 @@ export function AgentStage({ source, agent, capture, breaking, onSeek }: Props) 
               From tick {followed.differsAt} this server does not do what was recorded.
             </Notice>
           )}
+          {interruption && (
+            <Notice tone={interruption.kind === "gap" ? "warning" : "info"}>{interruption.text}</Notice>
+          )}
           <Timeline
             frames={frames}
             tree={tree}
             cursor={held?.cursor}
             onCursor={(cursor) => setPaused({ frames, cursor })}
             onLive={source.recording ? undefined : () => setPaused(undefined)}
+            onEarlier={onEarlier}
             onLater={onLater}
           />
         </>
       }
     >
-      <Blackboard frame={frame} before={earlier.at(-1)} />
+      <Blackboard frame={frame} />
+      <OutsideValues frame={frame} />
       {!source.recording && <Packets agent={agent} />}
-      <Traffic frame={frame} frames={[...earlier, frame]} />
+      <Traffic frame={frame} frames={frames.slice(0, at + 1)} />
     </Stage>
   );
 }

@@ -10,6 +10,7 @@ import { AgentFinder } from "./agent_finder";
 import { AgentStage } from "./agent_stage";
 import { BreakpointList, newBreakpoint, useBreakpoints } from "./breakpoints";
 import type { Source } from "./frames";
+import { RecordingSearch } from "./recording_search";
 import { type Breaking, Stage } from "./stage";
 
 interface PickerProps {
@@ -130,6 +131,7 @@ export function DebuggerView({ params }: { params: Params }) {
     <main className="workspace">
       <aside className="side left" aria-label="Agents and breakpoints">
         <SourcePicker source={source} worlds={worlds ?? []} recordings={recordings} onSeek={seek} />
+        {recording && <RecordingSearch key={`search ${recording}`} recording={recording} onSeek={seek} />}
         <AgentFinder key={world ?? recording} source={source} params={params} trees={trees?.trees ?? []} />
         {breaking && <BreakpointList breakpoints={breakpoints} update={update} onOpen={open} />}
       </aside>
@@ -140,6 +142,7 @@ export function DebuggerView({ params }: { params: Params }) {
           agent={params.agent}
           capture={capture?.hit.agent === params.agent ? capture : undefined}
           breaking={breaking}
+          firstTick={listed.find((each) => each.recording === recording)?.first_tick}
           onSeek={seek}
         />
       ) : (

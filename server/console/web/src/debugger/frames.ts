@@ -1,11 +1,10 @@
-// An agent's ticks: fetching them, and reading what they say about its tree.
+// An agent's ticks: fetching them, and telling where one does not follow from the last.
 import { useEffect, useState } from "react";
 import { type ApiError, asApiError, get, route } from "../api/client";
 import { repeat } from "../api/polling";
 import type { Frame, Watch } from "../api/types";
-import { type ValueMap, brief } from "../json/value";
-import { type Look, type Looks, type TreeNode, ancestors } from "../tree/model";
 import type { LiveNode, LiveTree } from "../tree/running_tree";
+import { count, shortVersion } from "../ui/format";
 
 /** A running world, or a recording from a tick on. */
 export interface Source {
@@ -25,8 +24,15 @@ export interface Followed {
   error?: ApiError;
 }
 
-const KEPT_FRAMES = 600;
+export const KEPT_FRAMES = 600;
 const WATCH_PAUSE_MS = 150;
+
+/** An agent that sleeps as a page of a recording begins is shown as it stood then. */
+function withStart({ before, ticks }: Watch): Frame[] {
+  const [first, ...rest] = ticks;
+  if (!before || first?.tick === before.tick + 1) return ticks;
+  return first ? [before, { ...first, previous: before.tick }, ...rest] : [before];
+}
 
 export function useFrames({ world, recording, tick }: Source, agent: string): Followed {
   const [followed, setFollowed] = useState<Followed>({ frames: [] });
@@ -48,6 +54,7 @@ export function useFrames({ world, recording, tick }: Source, agent: string): Fo
         const watch = await get<Watch>(url, signal);
         // A world that was opened again counts from the start.
         frames = watch.tick < (last ?? 0) ? [] : frames.concat(watch.ticks).slice(-KEPT_FRAMES);
+        if (recording) frames = withStart(watch);
         const continuesAfter = watch.more ? watch.tick : undefined;
         if (!signal.aborted)
           setFollowed({ frames, now: watch.now, continuesAfter, differsAt: watch.differs_at });
@@ -67,13 +74,6 @@ export function describes(tree: LiveTree | undefined, frame: Frame): tree is Liv
   return tree?.name === frame.tree && tree.version === frame.version;
 }
 
-export function valuesText(values: ValueMap | undefined): string {
-  const pairs = Object.entries(values ?? {});
-  return pairs
-    .map(([name, value]) => (value === null ? `${name} unset` : `${name} = ${brief(value)}`))
-    .join(", ");
-}
-
 /** The running nodes with nothing running below them. */
 export function runningLeaves(tree: LiveTree, frame: Frame): LiveNode[] {
   const running = frame.running.flatMap((index) => tree.nodes[index] ?? []);
@@ -82,70 +82,27 @@ export function runningLeaves(tree: LiveTree, frame: Frame): LiveNode[] {
 
 /** Where the tick left the agent: its first running leaf, or else the last node that it got to. */
 export function activeNode(tree: LiveTree, frame: Frame): LiveNode | undefined {
-  const ended = frame.nodes.filter(({ status }) => status !== "aborted").map(({ node }) => node);
+  const ended = (frame.ran ? frame.nodes : frame.earlier)
+    .filter(({ status }) => status !== "aborted")
+    .map(({ node }) => node);
   return runningLeaves(tree, frame)[0] ?? tree.nodes[Math.max(-1, ...ended)];
 }
 
-export function isTest({ kind, declared }: TreeNode): boolean {
-  return kind === "condition" || declared?.role === "test" || declared?.role === "transition";
+/** What lies between two frames, if the second does not simply follow from the first. */
+export interface Break {
+  kind: "gap" | "spawn" | "reload";
+  text: string;
 }
 
-/**
- * The frame's own results; and, marked stale, those of earlier ticks in the same run of the tree, which are why
- * it stands where it does. Other conditions show what they would read now.
- */
-export function looksOf(tree: LiveTree, frame: Frame, earlier: Frame[]): Map<string, Look> {
-  const looks = new Map<string, Look>();
-  const add = (index: number, look: Look): void => {
-    if (!looks.has(String(index))) looks.set(String(index), look);
-  };
-  const note = (values: ValueMap | undefined, otherwise: string): string => valuesText(values) || otherwise;
-  for (const { node, status, values } of frame.nodes) add(node, { status, note: note(values, status) });
-  for (const node of frame.running) add(node, { status: "running", note: "running" });
-
-  // What ran under a node before that node's latest result belongs to an earlier run of it.
-  const settled = new Set<TreeNode | undefined>();
-  const settle = ({ nodes }: Frame): void =>
-    nodes.forEach(({ node, status }) => status !== "running" && settled.add(tree.nodes[node]));
-  settle(frame);
-  for (const past of [...earlier].reverse()) {
-    if (!describes(tree, past) || (past.ran && past.running.length === 0)) break;
-    for (const { node, status, values } of past.nodes) {
-      const drawn = tree.nodes[node];
-      if (status === "running" || !drawn || ancestors(drawn).some((above) => settled.has(above))) continue;
-      add(node, { status, note: note(values, status), stale: true });
-    }
-    settle(past);
-  }
-  for (const { node, holds, values } of frame.conditions ?? []) {
-    if (holds !== null) add(node, { note: `now ${note(values, String(holds))}` });
-  }
-  return looks;
-}
-
-/**
- * The nodes whose failure put the agent where it is. One that went to sleep before the watch began has no results
- * to show, so the conditions that it has passed over stand in, if they are false now.
- */
-export function failures(tree: LiveTree, frame: Frame, looks: Looks): LiveNode[] {
-  const status = (node: TreeNode | undefined) => looks.get(node?.key ?? "")?.status;
-  const untrue = new Set(
-    frame.conditions?.filter(({ holds }) => holds === false).map(({ node }) => String(node)),
-  );
-  const explained = new Set<TreeNode | undefined>();
-  const isPassedOver = (node: LiveNode): boolean => {
-    if (node.declared?.role === "transition") return status(node.parent) === "running";
-    const above = ancestors(node);
-    const fork = above.findIndex((each) => status(each) !== undefined);
-    const chosen = above[fork]?.children.find((child) => status(child) === "running");
-    if (!chosen || above[fork]?.kind === "state" || Number(node.key) > Number(chosen.key)) return false;
-    const branch = above[fork - 1] ?? node;
-    return !explained.has(branch) && Boolean(explained.add(branch));
-  };
-  return tree.nodes.filter((node) =>
-    status(node) === undefined
-      ? untrue.has(node.key) && isPassedOver(node)
-      : status(node) === "failure" &&
-        (isTest(node) || node.children.every((child) => status(child) !== "failure")),
-  );
+export function breakBefore(frame: Frame, before: Frame | undefined): Break | undefined {
+  const tick = count(frame.tick);
+  if (before && frame.spawned) return { kind: "spawn", text: `Another agent took this id in tick ${tick}.` };
+  if (before && frame.previous !== before.tick)
+    return {
+      kind: "gap",
+      text: `A gap: the agent was not watched all the way from tick ${count(before.tick)} to ${tick}.`,
+    };
+  if (!frame.reloaded_from) return undefined;
+  const [from, to] = [frame.reloaded_from, frame.version].map(shortVersion);
+  return { kind: "reload", text: `Reloaded in tick ${tick}: version ${to} took over from ${from}.` };
 }

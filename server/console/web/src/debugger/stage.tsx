@@ -1,16 +1,20 @@
 // The debugger's tree and what stands beside it, with or without an agent on it.
 import { type ReactNode, useState } from "react";
 import type { Frame } from "../api/types";
-import type { Look, TreeNode } from "../tree/model";
+import type { TreeNode } from "../tree/model";
 import { NodeFacts } from "../tree/node_facts";
 import type { LiveNode, LiveTree } from "../tree/running_tree";
 import { TreeView } from "../tree/tree_view";
+import { count } from "../ui/format";
 import { chord, isTyping, useKeys } from "../ui/hooks";
 import { Icon } from "../ui/icon";
 import { Mark } from "../ui/parts";
 import { Why } from "./agent_panel";
 import { type Breakpoint, TRIGGERS, type Trigger } from "./breakpoints";
-import { activeNode, describes, isTest, looksOf } from "./frames";
+import { EncounterPanels } from "./encounter_panels";
+import { activeNode, describes } from "./frames";
+import { type Reasons, isTest, reasonsOf } from "./reasons";
+import { ScopedVariables } from "./variables";
 
 export interface Breaking {
   breakpoints: Breakpoint[];
@@ -20,7 +24,8 @@ export interface Breaking {
 interface Props {
   tree: LiveTree | undefined;
   frame?: Frame;
-  earlier?: Frame[];
+  /** The frame is the agent as it stands at this moment. */
+  live?: boolean;
   /** Absent for a recording. */
   breaking?: Breaking;
   head: ReactNode;
@@ -34,12 +39,12 @@ const LEGEND = (["running", "success", "failure", "aborted"] as const).map((stat
   </span>
 ));
 
-export function Stage({ tree, frame, earlier = [], breaking, head, foot, children }: Props) {
+export function Stage({ tree, frame, live = false, breaking, head, foot, children }: Props) {
   const [chosen, setChosen] = useState<TreeNode>();
   const [follows, setFollows] = useState(true);
   const selected = tree?.nodes.find((node) => node === chosen);
   const shown = frame && describes(tree, frame) ? frame : undefined;
-  const looks = tree && shown ? looksOf(tree, shown, earlier) : new Map<string, Look>();
+  const looks: Reasons = shown ? reasonsOf(shown, live) : new Map();
   const here =
     breaking?.breakpoints.filter((each) => each.tree === tree?.name && each.version === tree.version) ?? [];
   for (const { node } of here) looks.set(node, { ...looks.get(node), breakpoint: true });
@@ -57,7 +62,7 @@ export function Stage({ tree, frame, earlier = [], breaking, head, foot, childre
   return (
     <>
       <div className="stage">
-        <header className="bar">
+        <header className="bar wraps">
           {head}
           {frame && (
             <label className="check push" title="Keep the running node in sight while none is selected">
@@ -88,7 +93,7 @@ export function Stage({ tree, frame, earlier = [], breaking, head, foot, childre
               <p className="result">
                 <Mark status={note.status} />
                 <code>{note.note}</code>
-                {note.stale && <small>in an earlier tick</small>}
+                {note.tick !== undefined && !note.later && <small>in tick {count(note.tick)}</small>}
               </p>
             )}
             {breakable && (
@@ -109,7 +114,13 @@ export function Stage({ tree, frame, earlier = [], breaking, head, foot, childre
             )}
           </NodeFacts>
         )}
-        {tree && shown && <Why tree={tree} frame={shown} looks={looks} onSelect={setChosen} />}
+        {tree && shown && (
+          <>
+            <Why tree={tree} frame={shown} reasons={looks} onSelect={setChosen} />
+            <EncounterPanels tree={tree} frame={shown} reasons={looks} onSelect={setChosen} />
+            <ScopedVariables tree={tree} frame={shown} />
+          </>
+        )}
         {children}
       </aside>
     </>

@@ -1,4 +1,5 @@
 import type { Frame } from "../api/types";
+import { toJson } from "../json/value";
 import { subject } from "../tree/model";
 import type { LiveTree } from "../tree/running_tree";
 import { count } from "../ui/format";
@@ -6,7 +7,7 @@ import { chord, isTyping, useKeys } from "../ui/hooks";
 import { Icon } from "../ui/icon";
 import { IconButton } from "../ui/parts";
 import { SERIES_COLOURS } from "../ui/theme";
-import { activeNode, describes } from "./frames";
+import { activeNode, breakBefore, describes } from "./frames";
 
 interface Props {
   frames: Frame[];
@@ -16,6 +17,7 @@ interface Props {
   onCursor: (cursor: number) => void;
   /** Absent for a recording. */
   onLive?: () => void;
+  onEarlier?: () => void;
   onLater?: () => void;
 }
 
@@ -25,24 +27,31 @@ interface Stretch {
   frame: Frame;
 }
 
-/** Runs of ticks that left the agent in the same place. */
+/** Runs of ticks that left the agent in the same place, sending the same commands or none. */
 function stretchesOf(frames: Frame[]): Stretch[] {
   const place = (frame: Frame): string =>
     [
       frame.version,
       frame.tree,
-      ...(frame.running.length > 0 ? frame.running : ["ended", frame.nodes.at(-1)?.node]),
+      ...(frame.running.length > 0
+        ? frame.running
+        : ["ended", (frame.nodes.at(-1) ?? frame.earlier.at(-1))?.node]),
     ].join();
   const stretches: Stretch[] = [];
+  let lastSent = "";
   frames.forEach((frame, at) => {
     const last = stretches.at(-1);
-    if (last && place(last.frame) === place(frame)) last.length++;
+    const sent = frame.commands.map(({ action, args }) => `${action} ${toJson(args ?? {})}`).join();
+    const sendsOther = sent !== "" && sent !== lastSent;
+    lastSent = sent || lastSent;
+    if (last && place(last.frame) === place(frame) && !sendsOther && !breakBefore(frame, frames[at - 1]))
+      last.length++;
     else stretches.push({ start: at, length: 1, frame });
   });
   return stretches;
 }
 
-export function Timeline({ frames, tree, cursor, onCursor, onLive, onLater }: Props) {
+export function Timeline({ frames, tree, cursor, onCursor, onLive, onEarlier, onLater }: Props) {
   const last = frames.length - 1;
   const at = cursor ?? last;
   const stretches = stretchesOf(frames);
@@ -85,7 +94,7 @@ export function Timeline({ frames, tree, cursor, onCursor, onLive, onLater }: Pr
               <b>Tick {count(shown.tick)}</b> <small>at {shown.time.toFixed(2)} s</small>
             </>
           ) : (
-            <small>No tick has run this agent or changed its variables yet</small>
+            <small>No tick to show</small>
           )}
         </output>
         <div className="legend">
@@ -96,6 +105,7 @@ export function Timeline({ frames, tree, cursor, onCursor, onLive, onLater }: Pr
             <i className="swatch tick fault" /> fault
           </span>
         </div>
+        {onEarlier && <button onClick={onEarlier}>Earlier ticks</button>}
         {onLater && <button onClick={onLater}>Later ticks</button>}
       </header>
       <div className="track">
@@ -105,7 +115,7 @@ export function Timeline({ frames, tree, cursor, onCursor, onLive, onLater }: Pr
           const tint = leaf ? `var(--series-${Number(leaf.key) % SERIES_COLOURS})` : "var(--faint)";
           return (
             <span
-              key={frame.tick}
+              key={start}
               className="stretch"
               style={{ left: share(start), width: share(length), color: tint }}
             >
@@ -113,6 +123,20 @@ export function Timeline({ frames, tree, cursor, onCursor, onLive, onLater }: Pr
                 <span>{leaf ? subject(leaf) || `${leaf.name} #${leaf.id}` : other}</span>
               )}
             </span>
+          );
+        })}
+        {stretches.map(({ start, frame }) => {
+          const before = breakBefore(frame, frames[start - 1]);
+          return (
+            before && (
+              <span
+                key={start}
+                className={`break ${before.kind}`}
+                role="img"
+                aria-label={before.text}
+                style={{ left: share(start) }}
+              />
+            )
           );
         })}
         <svg viewBox={`0 0 ${frames.length || 1} 1`} preserveAspectRatio="none" aria-hidden="true">

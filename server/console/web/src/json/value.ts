@@ -47,10 +47,11 @@ export function toJson(value: Value): string {
 
 function rounded(number: number): string {
   if (Number.isInteger(number)) return String(number);
-  return String(Number(Math.abs(number) < 1 ? number.toPrecision(3) : number.toFixed(3)));
+  const near = Number(Math.abs(number) < 1 ? number.toPrecision(3) : number.toFixed(3));
+  return near === number ? String(near) : `≈${near}`;
 }
 
-/** For reading: fractions are rounded, and keys lose their quotes. */
+/** For reading: long fractions are rounded and marked as such, and keys lose their quotes. */
 export function brief(value: Value | undefined): string {
   return value === undefined || value === null ? "unset" : write(value, rounded, String);
 }

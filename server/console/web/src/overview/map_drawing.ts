@@ -1,9 +1,10 @@
 // Draws a world's agents on a canvas.
-import type { WorldMap } from "../api/types";
+import type { Senses, WorldMap } from "../api/types";
 import type { Value } from "../json/value";
 import type { Box } from "../tree/layout";
 import type { Size } from "../ui/hooks";
 import { SERIES_COLOURS, colour } from "../ui/theme";
+import { drawSenses } from "./map_senses";
 
 export interface Camera {
   x: number;
@@ -94,6 +95,7 @@ export interface Scene {
   dots: Dot[];
   zoom: number;
   hovered?: string;
+  senses?: Senses;
 }
 
 export function drawMap(canvas: HTMLCanvasElement, size: Size, scene: Scene): void {
@@ -111,6 +113,8 @@ export function drawMap(canvas: HTMLCanvasElement, size: Size, scene: Scene): vo
     pen.arc(camera.x + x * camera.k, camera.y + y * camera.k, size, 0, 2 * Math.PI);
     pen.stroke();
   };
+  pen.font = `11px ${getComputedStyle(canvas).fontFamily}`;
+  if (scene.senses) drawSenses(pen, scene.senses, camera, radius);
   pen.strokeStyle = colour("text");
   pen.lineWidth = Math.min(2, radius / 3);
   map.entities?.x.forEach((x, at) => ring(x, map.entities?.y[at] ?? 0, radius + 1));
@@ -128,9 +132,8 @@ export function drawMap(canvas: HTMLCanvasElement, size: Size, scene: Scene): vo
     pen.restore();
   }
   pen.fillStyle = colour("muted");
-  pen.font = `11px ${getComputedStyle(canvas).fontFamily}`;
   for (const { id, x, y } of dots) {
-    if (id === scene.hovered) ring(x, y, radius + 5);
+    if (id === scene.hovered || id === scene.senses?.agent) ring(x, y, radius + 5);
     if (dots.length > MOST_LABELS || id.length > 6) continue;
     const covers = (other: Dot): boolean =>
       other.id !== id &&

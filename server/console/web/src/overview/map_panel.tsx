@@ -6,12 +6,13 @@ import { usePoll } from "../api/polling";
 import type { WorldMap } from "../api/types";
 import { brief } from "../json/value";
 import type { Box } from "../tree/layout";
-import { go } from "../ui/address";
+import { amend, go, useAddress } from "../ui/address";
 import { count, plural } from "../ui/format";
 import { useSettled, useSize } from "../ui/hooks";
 import { Choice, Empty } from "../ui/parts";
 import { useTheme } from "../ui/theme";
 import { type Camera, type Dot, cameraFor, drawMap, extent, seriesColour, seriesShape } from "./map_drawing";
+import { SensesKey, withRadii } from "./map_senses";
 
 const COLOURINGS = { doing: "Activity", tree: "Tree", value: "Variable" };
 type Colouring = keyof typeof COLOURINGS;
@@ -64,13 +65,23 @@ export function MapPanel({ world, agents }: { world: string; agents: number }) {
   const [variable, setVariable] = useState("hp");
   const show = useSettled(colouring === "value" ? variable : "", 250);
   const pauseMs = Math.min(100 + agents / 5, 1000);
-  const { data: map, error } = usePoll<WorldMap>(route("map", { world, show }), pauseMs, true);
+  const [hovered, setHovered] = useState<string>();
+  const { agent: typed = "" } = useAddress().params;
+  const pinned = /^\d+$/.test(typed) ? typed : undefined;
+  const pointedAt = useSettled(hovered, 120);
+  const agent = pinned ?? pointedAt;
+  const pin = (id: string): void => amend("overview", { world, agent: id });
+  const { data: map, error } = usePoll<WorldMap>(route("map", { world, show, agent }), pauseMs, true);
+  const senses = map?.chosen && map.chosen.agent === agent ? map.chosen : undefined;
   const frame = useRef<HTMLDivElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
+  const idField = useRef<HTMLInputElement>(null);
+  useEffect(() => {
+    if (idField.current && document.activeElement !== idField.current) idField.current.value = typed;
+  }, [typed]);
   const size = useSize(frame);
   const theme = useTheme();
   const [zoom, setZoom] = useState<Camera>({ x: 0, y: 0, k: 1 });
-  const [hovered, setHovered] = useState<string>();
   const box = useRef<Box>();
   const [known] = useState(() => new Map<string, Map<string, number>>());
 
@@ -90,9 +101,9 @@ export function MapPanel({ world, agents }: { world: string; agents: number }) {
     box.current = extent(map, box.current);
     const series = known.get(colouring + show) ?? new Map<string, number>();
     known.set(colouring + show, series);
-    const camera = cameraFor(box.current, size, zoom);
-    return { map, box: box.current, camera, zoom: zoom.k, ...marksOf(map, colouring, series) };
-  }, [map, colouring, show, known, size, zoom]);
+    const camera = cameraFor(senses && pinned ? withRadii(box.current, senses) : box.current, size, zoom);
+    return { map, senses, box: box.current, camera, zoom: zoom.k, ...marksOf(map, colouring, series) };
+  }, [map, senses, pinned, colouring, show, known, size, zoom]);
 
   useEffect(() => {
     if (canvas.current && scene) drawMap(canvas.current, size, { ...scene, hovered });
@@ -116,6 +127,7 @@ export function MapPanel({ world, agents }: { world: string; agents: number }) {
         <h2 className="clip">{world}</h2>
         <small className="grow">
           {map && `tick ${count(map.tick)}`}
+          {pinned && map && !senses && ` · no agent ${pinned}`}
           {map?.sampled && ` · a sample of ${count(map.id.length)} from ${plural(map.agents, "agent")}`}
         </small>
         {colouring === "value" && (
@@ -125,34 +137,46 @@ export function MapPanel({ world, agents }: { world: string; agents: number }) {
             onChange={(event) => setVariable(event.target.value)}
           />
         )}
+        <input
+          className="choose-agent"
+          aria-label="Show the senses of agent"
+          placeholder="Agent id"
+          defaultValue={typed}
+          ref={idField}
+          onChange={({ target }) => pin(target.value.trim())}
+        />
         <Choice label="Colour by" options={COLOURINGS} value={colouring} onChange={setColouring} />
       </header>
-      <div ref={frame} className="map-frame">
-        <canvas
-          ref={canvas}
-          hidden={!scene}
-          className={at >= 0 ? "pointing" : undefined}
-          role="img"
-          aria-label={`A map of ${plural(map?.id.length ?? 0, "agent")}`}
-          onMouseMove={(event) => setHovered(agentAt(event))}
-          onMouseLeave={() => setHovered(undefined)}
-          onClick={(event) => {
-            const agent = agentAt(event) ?? hovered;
-            if (agent !== undefined) go("debugger", { world, agent });
-          }}
-        />
-        {(map ?? error) && !scene && (
-          <Empty icon="overview" title={error?.message ?? "No agent here has a position"}>
-            The map shows agents that have <code>x</code> and <code>y</code>, or <code>pos</code>.
-          </Empty>
-        )}
-        {map && at >= 0 && (
-          <div className="map-tip">
-            <strong>Agent {hovered}</strong> {map.trees[map.tree[at] ?? -1]} ·{" "}
-            {map.activities[map.doing[at] ?? -1] ?? "nothing running"}
-            {show && ` · ${show} = ${brief(map.values?.[at])}`}
-          </div>
-        )}
+      <div className={pinned ? "map-body" : "map-body passing"}>
+        <div ref={frame} className="map-frame">
+          <canvas
+            ref={canvas}
+            hidden={!scene}
+            className={at >= 0 ? "pointing" : undefined}
+            role="img"
+            aria-label={`A map of ${plural(map?.id.length ?? 0, "agent")}`}
+            onMouseMove={(event) => setHovered(agentAt(event))}
+            onMouseLeave={() => setHovered(undefined)}
+            onClick={(event) => {
+              const clicked = agentAt(event) ?? hovered;
+              if (event.shiftKey) pin(clicked ?? "");
+              else if (clicked !== undefined) go("debugger", { world, agent: clicked });
+            }}
+          />
+          {(map ?? error) && !scene && (
+            <Empty icon="overview" title={error?.message ?? "No agent here has a position"}>
+              The map shows agents that have <code>x</code> and <code>y</code>, or <code>pos</code>.
+            </Empty>
+          )}
+          {map && at >= 0 && (
+            <div className="map-tip">
+              <strong>Agent {hovered}</strong> {map.trees[map.tree[at] ?? -1]} ·{" "}
+              {map.activities[map.doing[at] ?? -1] ?? "nothing running"}
+              {show && ` · ${show} = ${brief(map.values?.[at])}`}
+            </div>
+          )}
+        </div>
+        {senses && <SensesKey world={world} senses={senses} />}
       </div>
       <footer className="legend">
         {scene?.legend.map(({ label, series, agents }) => (
@@ -169,7 +193,7 @@ export function MapPanel({ world, agents }: { world: string; agents: number }) {
             <i className="swatch ring" /> entities
           </span>
         )}
-        {scene && <small className="push">Click an agent to debug it</small>}
+        {scene && <small className="push">Click an agent to debug it; Shift keeps its senses</small>}
       </footer>
     </section>
   );
