@@ -71,7 +71,8 @@ bool Breakpoint::settle(const WorldState& world, const TickInput& input, const T
     frame.spawned = is_spawned(first->agent, input, report);
     if (!frame.spawned) frame.vars_before = last_vars_[first->agent];
     frame.outside = outside_reads(frame);
-    hit_ = {std::make_shared<const Frame>(std::move(frame)), explain(world, at, first->path.reader(), bystander)};
+    hit_ = {std::make_shared<const Frame>(std::move(frame)),
+            explain(world, at, first->path.reader(), bystander)};
     state_ = State::kHit;
   } else if (world.library.get() != &plan_->library()) {
     state_ = State::kStale;

@@ -40,7 +40,8 @@ class CandidateJudge {
     }
     if (!scores_ || random_) return passed;
     std::stable_sort(passed.begin(), passed.end(), [this](const CandidateFate* a, const CandidateFate* b) {
-      return highest_ ? a->score.to_double() > b->score.to_double() : a->score.to_double() < b->score.to_double();
+      return highest_ ? a->score.to_double() > b->score.to_double()
+                      : a->score.to_double() < b->score.to_double();
     });
     return passed;
   }
@@ -66,8 +67,9 @@ class CandidateJudge {
 // The chosen are a run of the ranked, and `skip` passed over those before it.
 void mark_run(std::span<CandidateFate* const> ranked, std::span<const Value> chosen) {
   const auto is_item = [](const CandidateFate* fate, const Value& item) { return fate->item == item; };
-  const auto first =
-      chosen.empty() ? ranked.end() : std::search(ranked.begin(), ranked.end(), chosen.begin(), chosen.end(), is_item);
+  const auto first = chosen.empty()
+                         ? ranked.end()
+                         : std::search(ranked.begin(), ranked.end(), chosen.begin(), chosen.end(), is_item);
   for (auto fate = ranked.begin(); fate != ranked.end() && fate - first < std::ssize(chosen); ++fate)
     (*fate)->verdict = fate < first ? Verdict::kSkipped : Verdict::kPicked;
 }

@@ -63,7 +63,8 @@ class NotingEnvironment final : public Environment {
     const Value& value = inner_.variable(handle);
     const std::string_view key = names_(handle);
     const auto is_it = [key](const Read& read) { return read.name == key; };
-    if (std::none_of(reads_.begin(), reads_.end(), is_it)) add_read(reads_, read_of_variable(agent_, key, value));
+    if (std::none_of(reads_.begin(), reads_.end(), is_it))
+      add_read(reads_, read_of_variable(agent_, key, value));
     return value;
   }
   const Value& entity(std::uint64_t id, std::string_view key) override {

@@ -25,12 +25,14 @@ class PathText {
     set_result(mark.node, word_for(mark.status));
     const std::string when = is_earlier ? fmt::format("in tick {}", mark.tick) : "";
     const std::string read = mark.values.empty() ? "" : "read " + reads_text(mark.values);
-    if (is_earlier || !read.empty()) add_remark(mark.node, when + (is_earlier && !read.empty() ? " " : "") + read);
+    if (is_earlier || !read.empty())
+      add_remark(mark.node, when + (is_earlier && !read.empty() ? " " : "") + read);
     if (mark.choice) row(mark.node).below = choice_lines(*mark.choice);
   }
 
   void add_memory(const Frame& frame, bool every_timer) {
-    for (const ScopeVariables& scope : frame.scopes) add_remark(scope.node, "has " + variables_text(scope.vars));
+    for (const ScopeVariables& scope : frame.scopes)
+      add_remark(scope.node, "has " + variables_text(scope.vars));
     for (const Timer& timer : frame.timers) {
       if (timer.state != Timer::State::kUntil && (every_timer || has(timer.node)))
         add_remark(timer.node, timer_text(timer));
@@ -44,8 +46,8 @@ class PathText {
     for (const auto& [index, row] : rows_) {
       const Node& node = plan_.nodes()[index];
       const std::string indent(2 * depth_of(node), ' ');
-      std::string& line = lines.emplace_back(
-          fmt::format("{:<7}  {:<{}}  {}{}", row.result, place_of(index), widest, indent, node_text(plan_, node)));
+      std::string& line = lines.emplace_back(fmt::format("{:<7}  {:<{}}  {}{}", row.result, place_of(index),
+                                                         widest, indent, node_text(plan_, node)));
       for (const std::string& remark : row.remarks) line += "  | " + remark;
       for (const std::string& below : row.below)
         lines.push_back(fmt::format("{:<{}}{}  {}", "", widest + 11, indent, below));
@@ -90,8 +92,8 @@ Lines frame_lines(const TreePlan& plan, const Frame& frame, bool with_history) {
   text.add_memory(frame, with_history);
   Lines lines = text.lines();
   if (!frame.reloaded_from.is_null()) {
-    lines.insert(lines.begin(), fmt::format("reloaded: version {} took over from {}", frame.version.as_string(),
-                                            frame.reloaded_from.as_string()));
+    lines.insert(lines.begin(), fmt::format("reloaded: version {} took over from {}",
+                                            frame.version.as_string(), frame.reloaded_from.as_string()));
   }
   return lines;
 }
@@ -126,7 +128,8 @@ void add_scopes_at_fault(PathText& text, const WorldState& world, const Program&
       vars.push_back({Value::string(world.key_of(local.slot)), values.front()});
       values = values.subspan(1);
     }
-    if (!vars.empty()) text.add_remark(inner->parent->index, "had " + variables_text(Value::map(std::move(vars))));
+    if (!vars.empty())
+      text.add_remark(inner->parent->index, "had " + variables_text(Value::map(std::move(vars))));
   }
 }
 

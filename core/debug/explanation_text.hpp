@@ -1,5 +1,6 @@
 // The one explanation that the command line and the log give: an indented path through an agent's tree. Each
-// line has a node's result, its file and line, what it is, and what it read. docs/explanations.md has examples.
+// line has a node's result, its file and line, what it is, and what it read. docs/explanations.md has
+// examples.
 #pragma once
 
 #include <string>

@@ -96,7 +96,8 @@ Frame take_frame(const WorldState& world, Location at, AgentPath& path, Value va
 
 void add_reports(Frame& frame, const TickReport& report, const Program& program) {
   for (const TickError& error : report.errors) {
-    if (error.agent == frame.agent.id) frame.errors.push_back({error.code, error.message, faulted_node(error, program)});
+    if (error.agent == frame.agent.id)
+      frame.errors.push_back({error.code, error.message, faulted_node(error, program)});
   }
   for (const LogLine& line : report.log) {
     if (line.agent == frame.agent.id) frame.log.push_back(line.text);

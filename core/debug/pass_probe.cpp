@@ -193,8 +193,9 @@ bool PassProbe::evaluate(const Agent& agent, const Expression& expression, Envir
   const auto key_of = [this](VariableHandle handle) {
     return std::string_view(run_->world.key_of(run_->program.variables[handle].slot));
   };
-  Evaluation evaluation{environment.candidate ? Evaluation::Kind::kForCandidate : Evaluation::Kind::kExpression,
-                        agent.node().index};
+  Evaluation evaluation{
+      environment.candidate ? Evaluation::Kind::kForCandidate : Evaluation::Kind::kExpression,
+      agent.node().index};
   const bool evaluated = evaluate_and_note(agent, expression, environment, key_of, result, evaluation.reads);
   evaluation.faulted = !evaluated;
   if (evaluated) evaluation.result = result;
@@ -203,7 +204,8 @@ bool PassProbe::evaluate(const Agent& agent, const Expression& expression, Envir
 }
 
 void PassProbe::picked(const Agent& agent, std::span<const Value> chosen) {
-  note(agent, {Evaluation::Kind::kPicked, agent.node().index, {}, Value::list({chosen.begin(), chosen.end()})});
+  note(agent,
+       {Evaluation::Kind::kPicked, agent.node().index, {}, Value::list({chosen.begin(), chosen.end()})});
 }
 
 void PassProbe::took(const Agent& at_transition) {

@@ -47,7 +47,8 @@ std::string verdict_text(const CandidateFate& fate) {
                                             "ranked behind",
                                             "not drawn"};
   const std::string_view verdict = kVerdicts[static_cast<std::size_t>(fate.verdict)];
-  return fate.score.is_null() ? std::string(verdict) : fmt::format("{}, score {}", verdict, value_text(fate.score));
+  return fate.score.is_null() ? std::string(verdict)
+                              : fmt::format("{}, score {}", verdict, value_text(fate.score));
 }
 
 }  // namespace

@@ -135,7 +135,8 @@ Reading NodeReader::read(const Agent& agent) {
     if (answer && !test.is_null() && &given == &test) reading.holds = answer->is_true();
     for (const Value& item : given.as_list()) work_out(agent, item, &reading.values);
   }
-  for (const MapEntry& bound : source.args.field("bind").as_map()) work_out(agent, bound.value, &reading.values);
+  for (const MapEntry& bound : source.args.field("bind").as_map())
+    work_out(agent, bound.value, &reading.values);
 
   const auto is = [&](Role role) { return plan_->is(node, role); };
   if (is(Role::kIsNull) || is(Role::kNotNull)) {

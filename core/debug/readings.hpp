@@ -32,8 +32,8 @@ class Question {
   // `game` may be null.
   static std::optional<Question> compile(std::string_view text, const GameFile* game, std::string& error);
 
-  // Nothing if it faults or rests on chance; the agent's workspace then has the cause in `fault`. Adds what it
-  // read to `reads`, if that is given.
+  // Nothing if it faults or rests on chance; the agent's workspace then has the cause in `fault`. Adds what
+  // it read to `reads`, if that is given.
   std::optional<Value> ask(const Agent& agent, Reads* reads = nullptr) const;
 
  private:

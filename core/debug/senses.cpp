@@ -56,7 +56,8 @@ class RadiusFinder {
     for (const ArgSpec& arg : source.spec->args) {
       const Value& given = source.args.field(arg.name);
       if (is_distance(arg.name)) add(fmt::format("{} {}", source.name, arg.name), senses_.spot, given);
-      if (arg.type != ArgType::kExpression && arg.type != ArgType::kFloat && arg.type != ArgType::kInt) continue;
+      if (arg.type != ArgType::kExpression && arg.type != ArgType::kFloat && arg.type != ArgType::kInt)
+        continue;
       look_at_text(given);
       for (const Value& item : given.as_list()) look_at_text(item);
     }
@@ -68,7 +69,8 @@ class RadiusFinder {
 
   void look_at_text(const Value& written) {
     const std::string_view text = written.as_string();
-    if (text.find("near") == std::string_view::npos && text.find("distance") == std::string_view::npos) return;
+    if (text.find("near") == std::string_view::npos && text.find("distance") == std::string_view::npos)
+      return;
     try {
       look_at(expr::parse_expression(text));
     } catch (const expr::SyntaxError&) {
@@ -90,8 +92,8 @@ class RadiusFinder {
     Radius* radius = add(search.source, at_point ? spot_at(search.operands[0]) : senses_.spot,
                          Value::string(search.operands[at_point].source));
     if (!radius) return;
-    const std::string_view arguments = search.source.substr(search.source.find(search.operation->name) +
-                                                            search.operation->name.size());
+    const std::string_view arguments =
+        search.source.substr(search.source.find(search.operation->name) + search.operation->name.size());
     const std::string_view opening = search.source.substr(0, search.source.find(search.operation->name));
     const std::optional<Value> found = reader_.work_out(
         agent_, Value::string(fmt::format("{}{}{}", opening, at_point ? "near_point" : "near", arguments)));
@@ -129,7 +131,8 @@ class RadiusFinder {
     const auto is_same = [&](const Radius& other) {
       return other.label == label && other.length == length && other.centre == *centre;
     };
-    if (!std::isfinite(length) || length <= 0 || std::any_of(senses_.radii.begin(), senses_.radii.end(), is_same))
+    if (!std::isfinite(length) || length <= 0 ||
+        std::any_of(senses_.radii.begin(), senses_.radii.end(), is_same))
       return nullptr;
     return &senses_.radii.emplace_back(Radius{agent_.node().index, std::string(label), *centre, length});
   }
@@ -140,7 +143,8 @@ class RadiusFinder {
 };
 
 // The variable `target` may be long out of date, so it counts only if nothing else names anybody.
-std::vector<Target> targets_of(const WorldState& world, const Agent& agent, std::span<const ThreatTable> threats) {
+std::vector<Target> targets_of(const WorldState& world, const Agent& agent,
+                               std::span<const ThreatTable> threats) {
   std::vector<Target> targets;
   const auto add = [&](const Value& whom, const std::string& reason) {
     const std::optional<std::uint64_t> id = whom.to_unsigned();

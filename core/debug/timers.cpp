@@ -29,7 +29,11 @@ Micros timer_clock(const Agent& agent) {
 class TimerList {
  public:
   TimerList(NodeReader& reader, const Agent& at_root, const std::vector<bool>& running)
-      : reader_(reader), plan_(reader.plan()), root_(at_root), running_(running), now_(timer_clock(at_root)) {}
+      : reader_(reader),
+        plan_(reader.plan()),
+        root_(at_root),
+        running_(running),
+        now_(timer_clock(at_root)) {}
 
   void add(const Node& node) {
     const bool parent_runs = node.parent && running_[node.parent->index];
@@ -94,10 +98,12 @@ class TimerList {
     const Agent agent(root_.run(), node, root_.row());
     const std::optional<Micros> since = time_since_success(plan_, agent);
     if (!since) return;
-    const bool readable = plan_.source(node).args.field("duration").is_number() || has_its_variables(node, running_);
+    const bool readable =
+        plan_.source(node).args.field("duration").is_number() || has_its_variables(node, running_);
     const std::optional<Micros> length = readable ? cooldown_length(reader_, agent) : std::nullopt;
     if (!length || *length > *since)
-      timers.push_back({node.index, Timer::State::kCounting, length ? std::optional(*length - *since) : length});
+      timers.push_back(
+          {node.index, Timer::State::kCounting, length ? std::optional(*length - *since) : length});
   }
 
   // Each is a list: the last success, the value, and the length that the wait had then.
@@ -174,7 +180,8 @@ std::vector<ThreatTable> threat_tables_of(const TreePlan& plan, ChunkRun& run, R
     if (!is_threat_node(plan, node)) continue;
     const Agent agent(run, node, row);
     const auto in_sight = [&](const Variable& variable) {
-      return variable.used() && (variable.place != Variable::Place::kLocal || has_its_variables(node, running));
+      return variable.used() &&
+             (variable.place != Variable::Place::kLocal || has_its_variables(node, running));
     };
     if (!in_sight(node.inputs.front())) continue;
     const std::string& variable = plan.source(node).input.front();

@@ -21,13 +21,15 @@ struct Timer {
 
   NodeIndex node = 0;
   State state = State::kCounting;
-  std::optional<Micros> left;  // Negative once it is overdue. Nothing if it has no end, or one that is not known.
-  Value per;                   // For a Cooldown with `per`.
+  std::optional<Micros>
+      left;   // Negative once it is overdue. Nothing if it has no end, or one that is not known.
+  Value per;  // For a Cooldown with `per`.
 };
 
 std::string_view word_for(Timer::State state);
 
-// Of the nodes that run, the transitions and Every nodes directly below them, and cooldowns that are not over.
+// Of the nodes that run, the transitions and Every nodes directly below them, and cooldowns that are not
+// over.
 std::vector<Timer> timers_of(NodeReader& reader, ChunkRun& run, Row row, const std::vector<bool>& running);
 
 // These two are for an agent at a Cooldown without `per`.

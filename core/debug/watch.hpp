@@ -20,7 +20,8 @@ class Watch {
   AgentId agent() const { return agent_; }
   AgentPath& path() { return path_; }
   // Null unless the agent ran, or something about it changed.
-  std::shared_ptr<const Frame> record(const WorldState& world, const TickInput& input, const TickReport& report);
+  std::shared_ptr<const Frame> record(const WorldState& world, const TickInput& input,
+                                      const TickReport& report);
   // Starts the history with a tick that somebody else saw.
   void begin_with(std::shared_ptr<const Frame> frame);
 

@@ -42,9 +42,8 @@ Breakpoint& WorldDebugger::breakpoint(const BreakpointPlace& place, HostTime now
     drop_lapsed(now);
     make_room_for_breakpoint();
   }
-  return renew_lease(breakpoints_, place, now, kMostBreakpoints, "breakpoints", [&] {
-    return std::make_unique<Breakpoint>(world_, place, passes_.size());
-  });
+  return renew_lease(breakpoints_, place, now, kMostBreakpoints, "breakpoints",
+                     [&] { return std::make_unique<Breakpoint>(world_, place, passes_.size()); });
 }
 
 // One that has had its hit gives way, so that a designer can set the same one again and again.

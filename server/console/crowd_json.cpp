@@ -21,15 +21,16 @@ Value crowd_json(const CrowdReport& report) {
   std::vector<Value> nodes;
   for (const NodeTally& tally : tally_nodes(report)) {
     const std::uint64_t node = nodes.size();
-    nodes.push_back(json_object({{"node", node},
-                                 {"running", report.census.running[node]},
-                                 {"standing", report.census.standing[node]},
-                                 {"entered", tally.times[0]},
-                                 {"succeeded", tally.times[1]},
-                                 {"failed", tally.times[2]},
-                                 {"seconds", seconds(tally.nanoseconds)},
-                                 {"reached", tally.reached},
-                                 {"world", node < report.busiest.size() ? text_or_null(report.busiest[node].second) : Value()}}));
+    nodes.push_back(json_object(
+        {{"node", node},
+         {"running", report.census.running[node]},
+         {"standing", report.census.standing[node]},
+         {"entered", tally.times[0]},
+         {"succeeded", tally.times[1]},
+         {"failed", tally.times[2]},
+         {"seconds", seconds(tally.nanoseconds)},
+         {"reached", tally.reached},
+         {"world", node < report.busiest.size() ? text_or_null(report.busiest[node].second) : Value()}}));
   }
   std::uint64_t nanoseconds = 0;
   for (const PointTally& tally : report.points) nanoseconds += tally.nanoseconds;

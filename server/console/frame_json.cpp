@@ -63,7 +63,9 @@ void timer_fields(JsonWriter& json, const Timer& timer) {
 }
 
 void threat_fields(JsonWriter& json, const ThreatTable& table) {
-  const auto id_or_null = [](const Value& id) { return id.to_unsigned() ? id_json(*id.to_unsigned()) : Value(); };
+  const auto id_or_null = [](const Value& id) {
+    return id.to_unsigned() ? id_json(*id.to_unsigned()) : Value();
+  };
   json.field("variable", table.variable);
   json.field("threats", table.threats.is_map() ? table.threats : Value::map({}));
   json.field("victim", id_or_null(table.victim));
@@ -105,7 +107,8 @@ void condition_fields(JsonWriter& json, const Condition& condition) {
 void change_fields(JsonWriter& json, const Value& before, const Value& now) {
   std::vector<std::string> names;
   std::vector<MapEntry> old_values;
-  const Value changes = before.is_null() || before.bits() == now.bits() ? Value() : changed_variables(before, now);
+  const Value changes =
+      before.is_null() || before.bits() == now.bits() ? Value() : changed_variables(before, now);
   for (const MapEntry& entry : changes.as_map()) {
     names.push_back(to_text(entry.key));
     old_values.push_back({entry.key, before.field(entry.key)});

@@ -91,7 +91,7 @@ HttpResponse answer_map(const ConsoleView& view, const HttpRequest& request) {
                                          {"doing", map.doing},
                                          {"values", shown.empty() ? Value() : Value::list(map.shown)},
                                          {"entities", entities},
-{"chosen", senses ? senses_json(*chosen, *senses) : Value()},
+                                         {"chosen", senses ? senses_json(*chosen, *senses) : Value()},
                                          {"bounds", map.bounds},
                                          {"walls", map.walls}}));
 }

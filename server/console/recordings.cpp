@@ -184,7 +184,8 @@ HttpResponse answer_recording(const ConsoleView& view, const HttpRequest& reques
     more = replaying.step();
     if (!more) break;
     if (!differs_at && !replaying.player().matches()) differs_at = world.tick;
-    if (std::shared_ptr<const Frame> frame = follower.after_tick(replaying.player().input(), replaying.player().output())) {
+    if (std::shared_ptr<const Frame> frame =
+            follower.after_tick(replaying.player().input(), replaying.player().output())) {
       bytes += frame->bytes();
       frames.push_back(std::move(frame));
     }
@@ -215,7 +216,8 @@ HttpResponse answer_find(const ConsoleView& view, const HttpRequest& request) {
   const Instant ends = SteadyClock::now() + kLongestStretch;
   const RecordingFinds finds =
       search_recording(path, query, [&] { return view.stopping || SteadyClock::now() > ends; });
-  if (!finds.damage.empty() && finds.deeds.empty()) throw HttpError(422, fmt::format("{}: {}", name, finds.damage));
+  if (!finds.damage.empty() && finds.deeds.empty())
+    throw HttpError(422, fmt::format("{}: {}", name, finds.damage));
   std::vector<Value> found;
   found.reserve(finds.deeds.size());
   for (const RecordedDeed& deed : finds.deeds)

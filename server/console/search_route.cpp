@@ -40,8 +40,10 @@ void check_tree_and_node(const HttpRequest& request, const Library& library) {
   const Program& program = program_named(library, request.parameter("tree"));
   if (!request.query.contains("node")) return;
   // In another version, the number would mean another node.
-  if (const std::string_view version = request.parameter("version"); !version.empty() && version != library.version)
-    throw HttpError(409, fmt::format("the node is one of version {}, and the world has moved to {}", version, library.version));
+  if (const std::string_view version = request.parameter("version");
+      !version.empty() && version != library.version)
+    throw HttpError(409, fmt::format("the node is one of version {}, and the world has moved to {}", version,
+                                     library.version));
   node_parameter(request, program);
 }
 
@@ -57,8 +59,8 @@ Value search_json(const SearchResult& result, const std::string& world, TickNumb
   return json_object({{"world", world},
                       {"tick", tick},
                       {"total", result.total},
-{"faults", result.faults},
-{"first_fault", text_or_null(result.first_fault)},
+                      {"faults", result.faults},
+                      {"first_fault", text_or_null(result.first_fault)},
                       {"next", result.next ? id_json(*result.next) : Value()},
                       {"agents", agents}});
 }

@@ -24,7 +24,8 @@ UnixMicros unix_micros_now() {
 std::optional<UnixMicros> parse_clock_time(std::string_view text) {
   std::string whole(text);
   std::replace(whole.begin(), whole.end(), ' ', 'T');
-  for (const char* format : {"%Y-%m-%dT%H:%M:%S%z", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%dT%H:%M%z", "%Y-%m-%dT%H:%M"}) {
+  for (const char* format :
+       {"%Y-%m-%dT%H:%M:%S%z", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%dT%H:%M%z", "%Y-%m-%dT%H:%M"}) {
     std::tm parts{};
     if (::strptime(whole.c_str(), format, &parts) != whole.c_str() + whole.size()) continue;
     const std::int64_t offset = parts.tm_gmtoff;
@@ -38,7 +39,8 @@ std::optional<UnixMicros> parse_clock_time(std::string_view text) {
 RecordingClock::RecordingClock(const std::string& path) {
   const BlockFile file(path);
   const RecordingHeading& heading = file.heading();
-  const auto started = static_cast<UnixMicros>(std::min<std::uint64_t>(heading.started_at, kLatestClock / 1000));
+  const auto started =
+      static_cast<UnixMicros>(std::min<std::uint64_t>(heading.started_at, kLatestClock / 1000));
   marks_.push_back({heading.checkpoint_tick + 1, started * 1000});
   if (struct stat status{}; ::stat(path.c_str(), &status) == 0)
     last_written_ = status.st_mtim.tv_sec * 1'000'000 + status.st_mtim.tv_nsec / 1000;

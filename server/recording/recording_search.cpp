@@ -74,7 +74,8 @@ class RecordingSearch {
     constexpr std::size_t kLongestText = 1000;
     finds.more = finds.deeds.size() == query_.limit;
     if (!finds.more)
-      finds.deeds.push_back({here_.tick, here_.time, here_.clock, agent, kind, shortened(text, kLongestText)});
+      finds.deeds.push_back(
+          {here_.tick, here_.time, here_.clock, agent, kind, shortened(text, kLongestText)});
   }
 
   const RecordingQuery& query_;

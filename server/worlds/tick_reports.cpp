@@ -59,8 +59,11 @@ void TickReports::explain_new_fault(const std::string& name, const World& world,
   if (!explained_.emplace(output.version, fault->node).second) return;
   const debug::Lines path = debug::explain_fault(world.state(), *fault);
   if (path.empty()) return;
-  write_log(LogLevel::kWarn, fmt::format("the path to the first fault of this node in version {}:", output.version),
-            {{"world", name}, {"tick", std::to_string(output.tick)}, {"agent", std::to_string(fault->agent.value_or(0))}});
+  write_log(LogLevel::kWarn,
+            fmt::format("the path to the first fault of this node in version {}:", output.version),
+            {{"world", name},
+             {"tick", std::to_string(output.tick)},
+             {"agent", std::to_string(fault->agent.value_or(0))}});
   for (const std::string& line : path) write_log(LogLevel::kWarn, "  " + line);
 }
 

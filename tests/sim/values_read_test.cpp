@@ -35,9 +35,8 @@ constexpr AgentId kAgentsFollowed = 10;
 class ReferenceReads {
  public:
   explicit ReferenceReads(const Scenario& scenario) : plain_(reference_for(scenario)) {
-    plain_.read_witness = [this](const auto& agent, const auto& node, std::string_view name, const Value& value) {
-      reads_of(agent, node).emplace_back(name, value);
-    };
+    plain_.read_witness = [this](const auto& agent, const auto& node, std::string_view name,
+                                 const Value& value) { reads_of(agent, node).emplace_back(name, value); };
     plain_.witness = [this](const reference::Agent& agent, const reference::Node& node, auto status) {
       if (!status) note_entry(agent, node);
     };
@@ -51,8 +50,8 @@ class ReferenceReads {
   void expect_true(const debug::Frame& frame) {
     for (const auto* marks : {&frame.nodes, &frame.earlier}) {
       for (const debug::NodeMark& mark : *marks) {
-        SCOPED_TRACE("tick " + std::to_string(mark.tick) + ", agent " + std::to_string(frame.agent.id) + ", node " +
-                     std::to_string(mark.node) + " of " + frame.agent.tree);
+        SCOPED_TRACE("tick " + std::to_string(mark.tick) + ", agent " + std::to_string(frame.agent.id) +
+                     ", node " + std::to_string(mark.node) + " of " + frame.agent.tree);
         const Key key{mark.tick, frame.agent.id, frame.agent.tree, mark.node};
         for (const debug::Read& read : mark.values) expect_read(key, read);
         if (mark.choice) expect_candidates(mark);
@@ -72,7 +71,9 @@ class ReferenceReads {
     const auto index = static_cast<NodeIndex>(std::find(nodes.begin(), nodes.end(), &node) - nodes.begin());
     return {plain_.tick_number, agent.id, agent.tree, index};
   }
-  Seen& reads_of(const reference::Agent& agent, const reference::Node& node) { return reads_[key_of(agent, node)]; }
+  Seen& reads_of(const reference::Agent& agent, const reference::Node& node) {
+    return reads_[key_of(agent, node)];
+  }
 
   void note_entry(const reference::Agent& agent, const reference::Node& node) {
     // Only the last of a loop's turns is shown.
@@ -86,9 +87,11 @@ class ReferenceReads {
     if (!last) return;
     const double since = seconds_from_micros(agent.now() - *last);
     const std::optional<Micros> length = micros_from_seconds(node.arg("duration").as_number());
-    reads_of(agent, node).emplace_back(
-        length ? "cooldown.left" : "cooldown.since",
-        Value::number(length ? seconds_from_micros(std::max<Micros>(*last + *length - agent.now(), 0)) : since));
+    reads_of(agent, node)
+        .emplace_back(
+            length ? "cooldown.left" : "cooldown.since",
+            Value::number(length ? seconds_from_micros(std::max<Micros>(*last + *length - agent.now(), 0))
+                                 : since));
   }
 
   void expect_read(const Key& key, const debug::Read& read) {
@@ -129,7 +132,8 @@ class ReferenceReads {
 class TestRecording {
  public:
   TestRecording(const World& world, const LoadOptions& options) {
-    append_block(bytes_, {BlockKind::kHeading}, encode_heading({.world = "w", .settings = settings_to_record(options)}));
+    append_block(bytes_, {BlockKind::kHeading},
+                 encode_heading({.world = "w", .settings = settings_to_record(options)}));
     append_block(bytes_, {BlockKind::kSources}, pack_version(*world.library()->files));
     append_block(bytes_, {BlockKind::kVersion}, world.library()->version);
     append_block(bytes_, {BlockKind::kCheckpoint}, save_world(world));
@@ -152,8 +156,8 @@ class TestRecording {
   }
 
  private:
-  const std::string path_ =
-      std::filesystem::temp_directory_path() / ("brainyard-values-" + std::to_string(::getpid()) + ".recording");
+  const std::string path_ = std::filesystem::temp_directory_path() /
+                            ("brainyard-values-" + std::to_string(::getpid()) + ".recording");
   std::string bytes_{kRecordingFirstLine};
 };
 
@@ -210,47 +214,49 @@ TEST(ValuesRead, InAWatchAreThoseThatTheReferenceRead) {
 }
 
 TEST(ValuesRead, InACaptureAreThoseThatTheReferenceRead) {
-  for_each_seed(20, [](const Scenario& scenario, EngineRun& engine, ReferenceReads& reference, const auto& run) {
-    Dice dice(scenario.seed);
-    std::shared_ptr<debug::WorldDebugger> debugger;
-    std::vector<const debug::Breakpoint*> breakpoints;
-    // A new debugger for each tick, so that no agent is watched already.
-    const auto set_breakpoints = [&] {
-      debugger = debugger_on(engine.world);
-      breakpoints.clear();
-      for (std::size_t left = debug::WorldDebugger::kMostBreakpoints; left > 0; --left) {
-        const Program& program = *engine.world.library()->find(left % 2 ? "tree0" : "tree1");
-        const auto node = static_cast<NodeIndex>(dice.below(program.root().end));
-        breakpoints.push_back(
-            &debugger->breakpoint({program.name, node, static_cast<debug::Happening>(dice.below(3)), ""}, {}));
-      }
-    };
-    set_breakpoints();
-    run([&](const TickInput& input) {
-      debugger->after_tick(input, engine.output.report, {});
-      for (const debug::Breakpoint* breakpoint : breakpoints) {
-        if (breakpoint->hit()) reference.expect_true(*breakpoint->hit());
-      }
-      set_breakpoints();
-    });
-  });
+  for_each_seed(20,
+                [](const Scenario& scenario, EngineRun& engine, ReferenceReads& reference, const auto& run) {
+                  Dice dice(scenario.seed);
+                  std::shared_ptr<debug::WorldDebugger> debugger;
+                  std::vector<const debug::Breakpoint*> breakpoints;
+                  // A new debugger for each tick, so that no agent is watched already.
+                  const auto set_breakpoints = [&] {
+                    debugger = debugger_on(engine.world);
+                    breakpoints.clear();
+                    for (std::size_t left = debug::WorldDebugger::kMostBreakpoints; left > 0; --left) {
+                      const Program& program = *engine.world.library()->find(left % 2 ? "tree0" : "tree1");
+                      const auto node = static_cast<NodeIndex>(dice.below(program.root().end));
+                      breakpoints.push_back(&debugger->breakpoint(
+                          {program.name, node, static_cast<debug::Happening>(dice.below(3)), ""}, {}));
+                    }
+                  };
+                  set_breakpoints();
+                  run([&](const TickInput& input) {
+                    debugger->after_tick(input, engine.output.report, {});
+                    for (const debug::Breakpoint* breakpoint : breakpoints) {
+                      if (breakpoint->hit()) reference.expect_true(*breakpoint->hit());
+                    }
+                    set_breakpoints();
+                  });
+                });
 }
 
 TEST(ValuesRead, InARecordingAreThoseThatTheReferenceRead) {
-  for_each_seed(10, [](const Scenario& scenario, EngineRun& engine, ReferenceReads& reference, const auto& run) {
-    TestRecording recording(engine.world, scenario.options);
-    run([&](const TickInput& input) { recording.add(input, engine.output); });
-    RecordingPlayer player(recording.save());
-    for (AgentId agent = 1; agent <= 3; ++agent) {
-      player.rewind();
-      debug::Follower follower(player.world(), agent);
-      while (player.step()) {
-        ASSERT_TRUE(player.matches());
-        if (const auto frame = follower.after_tick(player.input(), player.output()))
-          reference.expect_true(*frame);
-      }
-    }
-  });
+  for_each_seed(10,
+                [](const Scenario& scenario, EngineRun& engine, ReferenceReads& reference, const auto& run) {
+                  TestRecording recording(engine.world, scenario.options);
+                  run([&](const TickInput& input) { recording.add(input, engine.output); });
+                  RecordingPlayer player(recording.save());
+                  for (AgentId agent = 1; agent <= 3; ++agent) {
+                    player.rewind();
+                    debug::Follower follower(player.world(), agent);
+                    while (player.step()) {
+                      ASSERT_TRUE(player.matches());
+                      if (const auto frame = follower.after_tick(player.input(), player.output()))
+                        reference.expect_true(*frame);
+                    }
+                  }
+                });
 }
 
 }  // namespace

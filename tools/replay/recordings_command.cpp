@@ -156,11 +156,11 @@ class RecordingsCommand : public CliCommand {
 }  // namespace
 
 CommandSpec recordings_command() {
-  return command_spec<RecordingsCommand>("recordings",
-                                         "List or search recordings, or take out their trees and scripts",
-                                         "brainyard recordings /var/lib/brainyard/recordings\n"
-"brainyard recordings recordings --agent 7 --action Cast --from 2026-12-25T21:40Z\n"
-                                         "brainyard recordings incident.recording --extract brains");
+  return command_spec<RecordingsCommand>(
+      "recordings", "List or search recordings, or take out their trees and scripts",
+      "brainyard recordings /var/lib/brainyard/recordings\n"
+      "brainyard recordings recordings --agent 7 --action Cast --from 2026-12-25T21:40Z\n"
+      "brainyard recordings incident.recording --extract brains");
 }
 
 }  // namespace brainyard

@@ -19,7 +19,8 @@ void RecordingsSearch::declare(Settings& settings) {
                   asked_for_ = true;
                 }});
   settings.text("action", "NAME", "List the commands of this name; * is any text", query_.action);
-  declare_time(settings, "from", "List what happened from this time on, such as 2026-12-25T21:40+08:00", query_.from);
+  declare_time(settings, "from", "List what happened from this time on, such as 2026-12-25T21:40+08:00",
+               query_.from);
   declare_time(settings, "to", "And up to this time. Without a zone, a time is in UTC", query_.to);
   settings.count("limit", "The most finds to list", limit_, 1, 1'000'000);
   settings.after_parsing([this] {
@@ -39,7 +40,8 @@ void RecordingsSearch::declare_time(Settings& settings, std::string_view name, s
 }
 
 std::string RecordingsSearch::search(const RecordingSummary& file) {
-  if (more_ || (query_.to >= 0 && file.heading.started_at > static_cast<std::uint64_t>(query_.to / 1000))) return {};
+  if (more_ || (query_.to >= 0 && file.heading.started_at > static_cast<std::uint64_t>(query_.to / 1000)))
+    return {};
   query_.limit = limit_ - found_.size();
   const RecordingFinds finds = search_recording(file.name, query_, [] { return false; });
   for (const RecordedDeed& deed : finds.deeds) {
@@ -67,7 +69,8 @@ void RecordingsSearch::print() const {
   for (std::size_t at = 0; at < found_.size(); ++at) {
     const Value& file = found_[at].field("file");
     if (at == 0 || file != found_[at - 1].field("file"))
-      print_line(printable(fmt::format("world {}, in {}", to_text(found_[at].field("world")), to_text(file))));
+      print_line(
+          printable(fmt::format("world {}, in {}", to_text(found_[at].field("world")), to_text(file))));
     print_line("  " + lines[at + 1]);
   }
   if (more_) print_line("and more: narrow the search, or raise --limit");
