@@ -97,12 +97,12 @@ void turn_into_results(TickInput& input) {
   input.columns.clear();
 }
 
-Counts walks_in(const Skirmish& skirmish) {
-  return {{"walk", skirmish.agents() * (skirmish.inputs().size() / 2)}};
+Counts recoveries_in(const Skirmish& skirmish) {
+  return {{"recover", skirmish.agents() * (skirmish.inputs().size() / 2)}};
 }
 
 void turn_into_events(TickInput& input) {
-  const InputName hit = input.names.intern("hit");
+  const InputName hit = input.names.intern("damaged");
   const Value from = Value::string("from"), amount = Value::string("amount");
   for (const AgentId agent : input.columns[0].ids) {
     const Value attacker = Value::unsigned_integer(player_id(target_of(agent)));
@@ -114,12 +114,20 @@ void turn_into_events(TickInput& input) {
   input.columns.clear();
 }
 
-Counts flinches_in(const Skirmish& skirmish) {
+Counts blocks_in(const Skirmish& skirmish) {
   Counts counts;
   for (const TickInput& input : skirmish.inputs()) {
-    counts["flinch"] += std::ranges::count_if(input.columns[0].columns[0].values,
-                                              [](const Value& amount) { return amount.as_number() > 80; });
+    counts["block"] += std::ranges::count_if(input.columns[0].columns[0].values,
+                                             [](const Value& amount) { return amount.as_number() > 80; });
   }
+  return counts;
+}
+
+// The game file gives `flee` and `wander` no two numbers, so other actions stand in for them.
+Counts with_stand_ins(const Skirmish& skirmish) {
+  Counts counts;
+  for (const auto& [action, count] : skirmish.right_answer())
+    counts[action == "flee" ? "move_to" : action == "wander" ? "burn" : action] = count;
   return counts;
 }
 
@@ -137,7 +145,7 @@ constexpr Shape kShapes[] = {
     {"plain", "skirmish"},
     {"ids", "skirmish", give_large_ids, give_large_ids},
     {"shuffled", "skirmish", shuffle_rows, give_large_ids},
-    {"arguments", "shape-arguments"},
+    {"arguments", "shape-arguments", leave_as_it_is, leave_as_it_is, with_stand_ins},
     {"set", "skirmish", turn_into_sets},
     {"three_strings", "shape-strings", add_moods<3>},
     {"dozen_strings", "shape-strings", add_moods<12>},
@@ -145,8 +153,8 @@ constexpr Shape kShapes[] = {
     {"positions", "shape-positions", turn_into_positions<3, false>, give_targets},
     {"flat_positions", "shape-positions", turn_into_positions<2, false>, give_targets},
     {"xyz", "shape-positions", turn_into_positions<3, true>, give_targets},
-    {"results", "shape-results", turn_into_results, leave_as_it_is, walks_in},
-    {"events", "shape-events", turn_into_events, leave_as_it_is, flinches_in},
+    {"results", "shape-results", turn_into_results, leave_as_it_is, recoveries_in},
+    {"events", "shape-events", turn_into_events, leave_as_it_is, blocks_in},
 };
 
 double time_shape(const Shape& shape, const Skirmish& skirmish, WireForm form, const Options& options) {
