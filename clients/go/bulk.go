@@ -6,6 +6,9 @@ import (
 	"sort"
 )
 
+// The most that one bulk call may hold. With more, its tick could pass a server's default frame_bytes, which is final.
+const mostCallBytes = 48 << 20
+
 // SetMany is Overwrite for each agent and column, at a fraction of the cost. The agents may be in any order.
 func (w *World) SetMany(agents []uint64, columns Columns) error {
 	return w.notes.agents.setMany(changesColumns, agents, columns)
@@ -37,7 +40,10 @@ func (w *World) EmitMany(name string, agents []uint64, columns Columns) error {
 // ResultMany is Result for each row. The columns hold each row's first value, its second, and so on.
 func (w *World) ResultMany(agents, ids []uint64, successes []bool, values ...Column) error {
 	commands := Column{pack: func() (packed, error) { return packVarints(resultBlockIds, ids), nil }}
-	b := &block{field: changesResultBlocks, ids: packIDs(agents)}
+	b, err := newBlock(changesResultBlocks, agents, nil)
+	if err != nil {
+		return err
+	}
 	for at, column := range append([]Column{commands, Bools(successes)}, values...) {
 		key := fmt.Sprint("value ", at-1)
 		if at < 2 {
@@ -63,13 +69,16 @@ type block struct {
 }
 
 func newBlock(field int, ids []uint64, columns Columns) (*block, error) {
+	if err := checkCallBytes(8 * len(ids)); err != nil {
+		return nil, err
+	}
 	keys := make([]string, 0, len(columns))
 	for key := range columns {
 		keys = append(keys, key)
 	}
 	sort.Strings(keys)
 	b := &block{field: field, ids: packIDs(ids)}
-	if field != changesEventBlocks {
+	if field == changesColumns || field == changesEntities {
 		b.sets = fmt.Sprintf("%q", keys)
 	}
 	for _, key := range keys {
@@ -82,8 +91,25 @@ func newBlock(field int, ids []uint64, columns Columns) (*block, error) {
 
 func (b *block) add(key string, column Column) error {
 	p, err := column.packRows(key, b.rows())
+	if err != nil {
+		return err
+	}
 	b.columns = append(b.columns, p)
-	return err
+	bytes := len(b.ids.data)
+	for _, one := range b.columns {
+		bytes += len(one.data) + len(one.unset)
+		for _, text := range one.texts {
+			bytes += len(text)
+		}
+	}
+	return checkCallBytes(bytes)
+}
+
+func checkCallBytes(bytes int) error {
+	if bytes > mostCallBytes {
+		return fmt.Errorf("brainyard: a bulk call may hold %d MiB; spread its rows over several ticks", mostCallBytes>>20)
+	}
+	return nil
 }
 
 func (b *block) rows() int { return len(b.ids.data) / 8 }
@@ -136,11 +162,10 @@ type blocks struct {
 	removed  map[uint64]int // How many blocks there were when each id was despawned or forgotten.
 	load     int            // Rows and removals.
 	mostRows int            // The most that have been left after dropping replaced rows.
-	wasUsed  bool
 }
 
 func (bs *blocks) add(b *block) {
-	bs.all, bs.wasUsed = append(bs.all, b), true
+	bs.all = append(bs.all, b)
 	bs.grow(b.rows())
 }
 

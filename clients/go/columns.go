@@ -179,16 +179,20 @@ func (c *changes) column(field int, p *packed) {
 	defer c.end(c.begin(field))
 	c.name(columnKey, p.key)
 	c.uint(columnWidth, uint64(p.width))
-	c.uint(columnXyz, bit(p.xyz))
+	if p.xyz {
+		c.uint(columnXyz, 1)
+	}
 	for _, text := range p.texts {
 		c.text(columnTexts, text)
 	}
-	unset := c.begin(columnUnset)
+	var unset writer
 	for row, isUnset := range p.unset {
 		if isUnset {
-			c.varint(uint64(row))
+			unset.varint(uint64(row))
 		}
 	}
-	c.end(unset)
+	if unset.data != nil {
+		c.bytes(columnUnset, unset.data)
+	}
 	c.bytes(p.list, p.data)
 }

@@ -112,24 +112,29 @@ func (r run) batch() Batch {
 	return b
 }
 
+// A nameList is the names of a frame.
+type nameList struct {
+	reader // For reporting damage.
+	names  []string
+}
+
 // commandLists is the lists of a Commands message.
 type commandLists struct {
-	reader                             // For reporting damage.
-	names                              []string
+	nameList
 	agents, actions, ids, counts, keys []uint64
 	values                             []any
 	tables                             []reader
 	runs                               []uint64
 }
 
-func (c *commandLists) require(holds bool) bool {
+func (c *nameList) require(holds bool) bool {
 	if !holds {
 		c.fail()
 	}
 	return !*c.damaged
 }
 
-func (c *commandLists) name(index uint64) string {
+func (c *nameList) name(index uint64) string {
 	if !c.require(index < uint64(len(c.names))) {
 		return ""
 	}
@@ -178,7 +183,7 @@ func (c *commandLists) readTable(r reader) *commandTable {
 	return t
 }
 
-func (c *commandLists) readArgument(r reader) (a argument) {
+func (c *nameList) readArgument(r reader) (a argument) {
 	a.key = c.name(0)
 	for r.next() {
 		switch r.field {

@@ -117,8 +117,6 @@ func (n *notes) sendBlock(b *block) {
 	n.agents.blocks.add(b)
 }
 
-func (n *notes) hasUsedBulk() bool { return n.agents.blocks.wasUsed || n.entities.blocks.wasUsed }
-
 func (n *notes) spawn(agent uint64, item func(*changes)) {
 	isNew := n.agents.holders[agent] == nil
 	h := n.agents.find(agent)

@@ -118,7 +118,7 @@ func (p *reply) readField(r *reader) {
 }
 
 func (p *reply) readCommands(r reader) {
-	c := commandLists{reader: r}
+	c := commandLists{nameList: nameList{reader: r}}
 	for r.next() {
 		switch r.field {
 		case commandsTick:

@@ -43,10 +43,9 @@ type session struct {
 	requests []request
 	lastRef  int64
 
-	hasBulkForms, needsBulkForms bool // The server, and the game's ticks.
-
 	link             *link
 	isOpen, wasMoved bool
+	hasBulkForms     bool
 	inOutage         bool
 	tries            int
 	pause            time.Duration
@@ -64,19 +63,7 @@ func (s *session) isOwed() bool {
 	return !s.isOpen || len(s.ticks.unanswered) > 0 || len(s.requests) > 0
 }
 
-// refuseOldServer says whether it did.
-func (s *session) refuseOldServer() bool {
-	isOld := s.isOpen && s.needsBulkForms && !s.hasBulkForms
-	if isOld {
-		s.fail(Notice{Code: "old_server", Message: s.link.address + " is too old for the bulk calls; upgrade it"})
-	}
-	return isOld
-}
-
-func (s *session) tick(time float64, changes []byte, needsBulkForms bool) {
-	if s.needsBulkForms = needsBulkForms; s.refuseOldServer() {
-		return
-	}
+func (s *session) tick(time float64, changes []byte) {
 	if !s.isOwed() {
 		s.link.touch()
 	}
@@ -240,6 +227,8 @@ func (s *session) sendTick(tick keptTick) {
 	}
 	if s.hasBulkForms {
 		body.uint(tickTables, 1)
+	} else {
+		tick.changes = withoutBulkForms(tick.changes)
 	}
 	body.header(tickChanges, len(tick.changes))
 	s.send(requestTick, 0, body.data, tick.changes)
@@ -299,9 +288,6 @@ func (s *session) opened(p *reply) {
 		s.hasEpoch, s.epoch, s.time, s.ticks.answered = true, p.epoch, p.time, p.tick
 	}
 	s.isOpen, s.inOutage, s.hasBulkForms = true, false, p.hasBulkForms
-	if s.refuseOldServer() {
-		return
-	}
 	s.link.touch()
 	s.notify("connected", s.link.address)
 	for _, tick := range s.ticks.undurable {

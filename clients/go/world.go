@@ -85,7 +85,7 @@ func (w *World) Tick(time float64) (bool, error) {
 		return false, nil
 	}
 	w.ticksSent++
-	w.session.tick(time, w.notes.take(), w.notes.hasUsedBulk())
+	w.session.tick(time, w.notes.take())
 	return true, nil
 }
 

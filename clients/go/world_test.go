@@ -10,6 +10,7 @@ import (
 	"math/rand"
 	"net"
 	"reflect"
+	"strings"
 	"testing"
 	"time"
 )
@@ -99,26 +100,74 @@ func TestStepEndsWithItsContextAndRequestsWithClose(t *testing.T) {
 	}
 }
 
-func TestDamagedRepliesDoNotPanic(t *testing.T) {
-	var w writer
-	start := w.begin(replyCommands)
-	w.text(6, "")
-	w.text(6, "go")
-	for _, field := range []int{7, 8, 9, 10, 11} {
-		w.bytes(field, []byte{1})
+func TestABadBulkCallIsRefusedAndLeavesNoNote(t *testing.T) {
+	world, one, many := silentWorld(t), []uint64{1}, make([]uint64, mostCallBytes/16+1)
+	for _, bad := range []struct {
+		ids    []uint64
+		column Column
+		words  string
+	}{
+		{one, Column{}, "zero Column"},
+		{one, Numbers([]int64{1 << 53}), "not below 2^53"},
+		{one, Texts([]string{"\xff"}, []int{0}), "not valid UTF-8"},
+		{many, IDs(many), "48 MiB"},
+		{make([]uint64, mostCallBytes/8+1), Column{}, "48 MiB"},
+	} {
+		for _, err := range []error{
+			world.SetMany(bad.ids, Columns{"x": bad.column}), world.SetEntities(bad.ids, Columns{"x": bad.column}),
+			world.EmitMany("hit", bad.ids, Columns{"x": bad.column}),
+			world.ResultMany(bad.ids, bad.ids, make([]bool, len(bad.ids)), bad.column),
+		} {
+			if err == nil || !strings.Contains(err.Error(), bad.words) {
+				t.Errorf("got %v, not %q", err, bad.words)
+			}
+		}
 	}
-	_ = w.value(12, reflect.ValueOf(Vars{"a": []float64{1.5}}), deepestSent)
-	w.end(start)
+	if len(world.notes.take()) != 0 {
+		t.Error("something would be sent")
+	}
+}
+
+// commandsInBothForms is a reply with one command in the lists, and one in a table.
+func commandsInBothForms() []byte {
+	c := &changes{names: map[string]uint64{"go": 1}}
+	start := c.begin(replyCommands)
+	c.text(commandsNames, "")
+	c.text(commandsNames, "go")
+	for field := commandsAgents; field <= commandsArgumentKeys; field++ {
+		c.bytes(field, []byte{1})
+	}
+	_ = c.value(commandsArgumentValues, reflect.ValueOf(Vars{"a": []float64{1.5}}), deepestSent)
+	table := c.begin(commandsTables)
+	c.uint(commandTableAction, 1)
+	c.bytes(commandTableAgents, packIDs([]uint64{7}).data)
+	for _, column := range []Column{PointMaps(2, []float32{1, 2}), Texts([]string{"a"}, []int{0}), IDs([]uint64{9})} {
+		argument, _ := column.packRows("go", 1)
+		c.column(commandTableArguments, &argument)
+	}
+	c.end(table)
+	c.bytes(commandsRuns, []byte{0, 1})
+	c.end(start)
+	return c.data
+}
+
+func TestDamagedRepliesDoNotPanic(t *testing.T) {
 	var whole reply
-	if err := whole.read(w.data); err != nil || len(whole.orders) != 1 {
+	if err := whole.read(commandsInBothForms()); err != nil || len(whole.runs) != 2 {
 		t.Fatal(whole, err)
 	}
 	dice, refused := rand.New(rand.NewSource(1)), 0
 	for round := 0; round < 20000; round++ {
-		frame := append([]byte(nil), w.data...)
+		frame, damaged := commandsInBothForms(), reply{}
 		frame[dice.Intn(len(frame))] = byte(dice.Intn(256))
-		if new(reply).read(frame) != nil {
+		if damaged.read(frame) != nil {
 			refused++
+			continue
+		}
+		for _, one := range damaged.runs {
+			one.table.command(one.to - 1)
+			one.batch().Points("go", 3)
+			one.batch().IDs("go")
 		}
 	}
 	if refused == 0 {

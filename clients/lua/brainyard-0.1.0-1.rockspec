@@ -25,6 +25,7 @@ build = {
     ["brainyard.luasec"] = "brainyard/luasec.lua",
     ["brainyard.luasocket"] = "brainyard/luasocket.lua",
     ["brainyard.notes"] = "brainyard/notes.lua",
+    ["brainyard.plain_forms"] = "brainyard/plain_forms.lua",
     ["brainyard.session"] = "brainyard/session.lua",
     ["brainyard.sheet"] = "brainyard/sheet.lua",
     ["brainyard.skynet"] = "brainyard/skynet.lua",

@@ -6,10 +6,14 @@ namespace Brainyard
     // One bulk call that waits for the next tick. The first two columns of results are their ids and successes.
     sealed class Block
     {
+        // With more, one call's tick could pass a server's default frame_bytes, which is final.
+        const int MostMiB = 48;
+
         readonly Writer ids = new Writer();
         readonly Pool<Packed> columns = new Pool<Packed>();
         int field; // Of Changes.
         bool mayBeLonger;
+        long bytes;
 
         public string Name { get; set; }
         public int Rows => ids.Length / sizeof(ulong);
@@ -22,14 +26,21 @@ namespace Brainyard
             if (given == null) throw new ArgumentNullException(null, "the ids are null");
             if (count < 0 || count > given.Length)
                 throw new ArgumentOutOfRangeException(nameof(count), $"must be from 0 to {given.Length}");
+            bytes = 0;
+            AddBytes((long)(count ?? given.Length) * sizeof(ulong));
             field = changesField;
             mayBeLonger = count.HasValue;
             columns.Clear();
             ids.Length = 0;
-            ids.Append(given, 0, checked((count ?? given.Length) * sizeof(ulong)));
+            ids.Append(given, 0, (int)bytes);
         }
 
-        public void Add(string key, Column column) => columns.Add().Fill(key, column, Rows, mayBeLonger);
+        public void Add(string key, Column column)
+        {
+            Packed packed = columns.Add();
+            packed.Fill(key, column, Rows, mayBeLonger);
+            AddBytes(packed.CountBytes());
+        }
 
         public string Keys()
         {
@@ -70,6 +81,12 @@ namespace Brainyard
             for (int at = first; at < columns.Count; ++at) columns[at].Write(to, columnField, names);
             to.End(start);
         }
+
+        void AddBytes(long more)
+        {
+            if ((bytes += more) > MostMiB << 20)
+                throw new ArgumentException($"a bulk call may hold {MostMiB} MiB; spread its rows over several ticks");
+        }
     }
 
     // The bulk calls about agents, or about entities, in their order.
@@ -82,8 +99,6 @@ namespace Brainyard
         readonly List<int> kept = new List<int>();
         long load;     // Rows and removals.
         long mostRows; // The most that have been left after dropping replaced rows.
-
-        public bool WasUsed { get; private set; }
 
         // The block counts only once it is added.
         public Block Start(int field, ulong[] ids, int? count, Columns columns = null)
@@ -105,7 +120,7 @@ namespace Brainyard
             }
             all.Add(block);
             Grow(block.Rows);
-            return WasUsed = true;
+            return true;
         }
 
         public void Remove(ulong id)

@@ -1,5 +1,6 @@
 using System;
 using System.Collections.Generic;
+using System.Text;
 
 namespace Brainyard
 {
@@ -90,7 +91,7 @@ namespace Brainyard
             if (column == null) throw Refusal("is null");
             width = column.Width ?? 0;
             if (column.Width.HasValue && width != 2 && width != 3) throw Refusal($"has a width of {width}, not 2 or 3");
-            int items = checked(rows * Math.Max(width, 1));
+            int items = rows * Math.Max(width, 1);
             CheckLength(column.Items, "items", rows, items, mayBeLonger);
             list = column.List;
             xyz = column.Xyz;
@@ -108,7 +109,14 @@ namespace Brainyard
             else if (column.Items is int[])
                 for (int row = 0; row < rows; ++row) Data.Fixed64(((int[])column.Items)[row]);
             else if (items > 0)
-                Data.Append(column.Items, 0, checked(items * (Buffer.ByteLength(column.Items) / column.Items.Length)));
+                Data.Append(column.Items, 0, items * ItemBytes());
+        }
+
+        public long CountBytes()
+        {
+            long bytes = Data.Length + unset.Length;
+            foreach (string text in texts) bytes += Encoding.UTF8.GetByteCount(text);
+            return bytes;
         }
 
         // Drops all but these of its rows, which are in falling order.
@@ -130,17 +138,25 @@ namespace Brainyard
             int start = to.Begin(field);
             to.Number(ColumnField.Key, names.IndexOf(Key));
             to.Number(ColumnField.Width, (ulong)width);
-            to.Bool(ColumnField.Xyz, xyz);
+            if (xyz) to.Bool(ColumnField.Xyz, true);
             foreach (string text in texts) to.Text(ColumnField.Texts, text);
-            int rows = to.Begin(ColumnField.Unset);
+            if (unset.Length > 0) WriteUnset(to);
+            to.Field(list, Data);
+            to.End(start);
+        }
+
+        void WriteUnset(Writer to)
+        {
+            int start = to.Begin(ColumnField.Unset);
             for (int row = 0; row < unset.Length; ++row)
             {
                 if (unset.Bytes[row] != 0) to.Varint((ulong)row);
             }
-            to.End(rows);
-            to.Field(list, Data);
             to.End(start);
         }
+
+        int ItemBytes() =>
+            list == ColumnField.Booleans ? 1 : list == ColumnField.Floats ? sizeof(float) : sizeof(double);
 
         ArgumentException Refusal(string why) => new ArgumentException($"the column '{Key}' {why}");
 

@@ -15,6 +15,7 @@ namespace Brainyard
         public readonly Writer Data = new Writer();             // Numbers, floats or ids.
         public readonly List<ulong> Wholes = new List<ulong>(); // Booleans, or indexes into Values.
         public readonly List<Value> Values = new List<Value>(); // For each row, or the dictionary of texts.
+        public readonly List<ulong> Unset = new List<ulong>();  // Rows. Only the game's own columns have any.
         public string Key;
         public int List, Width; // List is the field of Column that its items came in.
         public bool Xyz;
@@ -39,6 +40,35 @@ namespace Brainyard
             Xyz = false;
             Wholes.Clear();
             Values.Clear();
+            Unset.Clear();
+        }
+
+        // Takes a Column message.
+        public void Read(Reader body, List<string> names, TextCache cache)
+        {
+            Start(Commands.NameIn(names, 0));
+            while (body.Next())
+            {
+                switch (body.Field)
+                {
+                    case ColumnField.Key: Key = Commands.NameIn(names, body.Number()); continue;
+                    case ColumnField.Width: Width = (int)(body.Number() & int.MaxValue); continue;
+                    case ColumnField.Xyz: Xyz = body.Number() != 0; continue;
+                    case ColumnField.Unset: body.AppendTo(Unset); continue;
+                    case ColumnField.Texts: Values.Add(body.Text(cache)); continue;
+                    case ColumnField.Values: Values.Add(body.Value(cache)); break;
+                    case ColumnField.Booleans:
+                    case ColumnField.TextIndexes: body.AppendTo(Wholes); break;
+                    case ColumnField.Numbers:
+                    case ColumnField.Floats:
+                    case ColumnField.FixedIds: body.AppendTo(Data); break;
+                    default: continue;
+                }
+                List = body.Field;
+            }
+            Commands.Require((Width == 0 || HasNumbers) && (!Xyz || Width <= Axes.Length));
+            if (List != ColumnField.TextIndexes) return;
+            foreach (ulong index in Wholes) Commands.Require(index < (ulong)Values.Count);
         }
 
         public double Number(int item) => List == ColumnField.Floats
@@ -159,7 +189,13 @@ namespace Brainyard
             }
         }
 
-        static void Require(bool holds)
+        public static string NameIn(List<string> names, ulong index)
+        {
+            Require(index < (ulong)names.Count);
+            return names[(int)index];
+        }
+
+        public static void Require(bool holds)
         {
             if (!holds) throw new InvalidDataException("the reply's columns do not fit together");
         }
@@ -178,11 +214,7 @@ namespace Brainyard
             latest.Clear();
         }
 
-        string Name(ulong index)
-        {
-            Require(index < (ulong)names.Count);
-            return names[(int)index];
-        }
+        string Name(ulong index) => NameIn(names, index);
 
         string Action(ulong index) => index == 0 ? null : Name(index);
 
@@ -208,37 +240,12 @@ namespace Brainyard
                 if (body.Field == CommandTableField.Action) table.Action = Action(body.Number());
                 if (body.Field == CommandTableField.Agents) body.AppendTo(table.Agents);
                 if (body.Field == CommandTableField.Ids) body.AppendTo(table.Ids);
-                if (body.Field == CommandTableField.Arguments) ReadArgument(body.Message(), table.Arguments.Add());
+                if (body.Field == CommandTableField.Arguments)
+                    table.Arguments.Add().Read(body.Message(), names, cache);
             }
             Require(table.Ids.Count == 0 || table.Ids.Count == table.Rows);
             for (int at = 0; at < table.Arguments.Count; ++at)
                 Require(table.Arguments[at].Items == (long)table.Rows * Math.Max(table.Arguments[at].Width, 1));
-        }
-
-        void ReadArgument(Reader body, Argument into)
-        {
-            into.Start(Name(0));
-            while (body.Next())
-            {
-                switch (body.Field)
-                {
-                    case ColumnField.Key: into.Key = Name(body.Number()); continue;
-                    case ColumnField.Width: into.Width = (int)(body.Number() & int.MaxValue); continue;
-                    case ColumnField.Xyz: into.Xyz = body.Number() != 0; continue;
-                    case ColumnField.Texts: into.Values.Add(body.Text(cache)); continue;
-                    case ColumnField.Values: into.Values.Add(body.Value(cache)); break;
-                    case ColumnField.Booleans:
-                    case ColumnField.TextIndexes: body.AppendTo(into.Wholes); break;
-                    case ColumnField.Numbers:
-                    case ColumnField.Floats:
-                    case ColumnField.FixedIds: body.AppendTo(into.Data); break;
-                    default: continue;
-                }
-                into.List = body.Field;
-            }
-            Require((into.Width == 0 || into.HasNumbers) && (!into.Xyz || into.Width <= Argument.Axes.Length));
-            if (into.List != ColumnField.TextIndexes) return;
-            foreach (ulong index in into.Wholes) Require(index < (ulong)into.Values.Count);
         }
 
         // Sorts the commands of a server without the bulk form into tables.

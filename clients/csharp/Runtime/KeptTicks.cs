@@ -19,6 +19,8 @@ namespace Brainyard
         readonly long mostBytes;
         readonly Queue<Notice> notices;
         readonly List<Tick> ticks = new List<Tick>();
+        readonly PlainForms plainForms = new PlainForms();
+        readonly Writer toRewrite = new Writer();
         byte[] ring = new byte[256]; // Their changes. Its length is a power of two.
         long added, answeredBytes;
         int dropped; // From the front of the list, which is shifted only now and then.
@@ -55,7 +57,7 @@ namespace Brainyard
         }
 
         // The `tick` field of a Request.
-        public void Write(Writer to, ulong number, bool wantsTables)
+        public void Write(Writer to, ulong number, bool hasBulkForms)
         {
             Tick tick = ticks[IndexOf(number)];
             int start = to.Begin(RequestField.Tick);
@@ -63,9 +65,20 @@ namespace Brainyard
             to.Double(TickField.Time, tick.Time);
             to.Number(TickField.Ack, Math.Min(Answered, number - 1));
             if (tick.Version != null) to.Text(TickField.Version, tick.Version);
-            if (wantsTables) to.Bool(TickField.Tables, true);
-            to.Head(TickField.Changes, tick.Size);
-            CopyOut(tick.Start, tick.Size, to);
+            if (hasBulkForms)
+            {
+                to.Bool(TickField.Tables, true);
+                to.Head(TickField.Changes, tick.Size);
+                CopyOut(tick.Start, tick.Size, to);
+            }
+            else
+            {
+                toRewrite.Length = 0;
+                CopyOut(tick.Start, tick.Size, toRewrite);
+                int changes = to.Begin(TickField.Changes);
+                plainForms.Write(to, toRewrite);
+                to.End(changes);
+            }
             to.End(start);
         }
 

@@ -42,8 +42,6 @@ namespace Brainyard
             this.maxEvents = maxEvents;
         }
 
-        public bool HasUsedBulk => Agents.Blocks.WasUsed || Entities.Blocks.WasUsed;
-
         public void Spawn(
             ulong agent, int source, string text, IEnumerable<KeyValuePair<string, Value>> vars, string group,
             int every)

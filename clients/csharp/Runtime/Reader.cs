@@ -83,6 +83,17 @@ namespace Brainyard
             data.Append(bytes, packed.at, packed.end - packed.at);
         }
 
+        // For a field that is a message, text or packed list.
+        public void CopyTo(Writer to)
+        {
+            var content = Message();
+            to.Head(Field, content.end - content.at);
+            to.Append(bytes, content.at, content.end - content.at);
+        }
+
+        // A copy, from which this field can be taken as well.
+        public Reader Peek() => this;
+
         public Value Value(TextCache cache = null, int depth = 0)
         {
             if (depth > DeepestValue) throw new InvalidDataException("a value in the reply is nested too deeply");

@@ -29,7 +29,7 @@ namespace Brainyard
         readonly List<Request> requests = new List<Request>();
         ulong? epoch;
         bool closed;
-        bool hasBulkForms, needsBulkForms; // The server, and the game's ticks.
+        bool hasBulkForms;
 
         // Finding a server.
         readonly Random jitter = new Random(Guid.NewGuid().GetHashCode());
@@ -82,10 +82,8 @@ namespace Brainyard
         // The request to delete the world, while it has no answer.
         public ulong DestroyRef { get; set; }
 
-        public void SendTick(double time, Writer changes, bool hasUsedBulk)
+        public void SendTick(double time, Writer changes)
         {
-            needsBulkForms = hasUsedBulk;
-            if (RefuseOldServer()) return;
             kept.Add(LastTime = time, changes);
             Flush();
         }
@@ -201,14 +199,6 @@ namespace Brainyard
             Notices.Enqueue(Failure = cause);
         }
 
-        // Tells whether it did.
-        bool RefuseOldServer()
-        {
-            bool isOld = needsBulkForms && !hasBulkForms;
-            if (isOld) Fail(new Notice("old_server", address + " is too old for the bulk calls; upgrade it"));
-            return isOld;
-        }
-
         int BeginFrame(string about)
         {
             output.MakeRoom(LengthBytes);
@@ -289,7 +279,6 @@ namespace Brainyard
         void AcceptOpened()
         {
             hasBulkForms = reply.HasBulkForms;
-            if (RefuseOldServer()) return;
             if (reply.Tick < kept.BeforeFirst)
                 throw new InvalidDataException("the server opened the world before min_tick");
             if (!epoch.HasValue)

@@ -149,7 +149,7 @@ namespace Brainyard
                 throw new ArgumentOutOfRangeException(nameof(time), "is before the world's, " + (Value)Time);
             if (!Connected || session.DestroyRef != 0 || InFlight >= maxInFlight) return false;
             ++sent;
-            session.SendTick(time, notes.Take(), notes.HasUsedBulk);
+            session.SendTick(time, notes.Take());
             return true;
         }
 

@@ -82,6 +82,14 @@ static class Checks
             Throws<ArgumentException>(() => world.Set(1, null, 1));
             Throws<ArgumentException>(() => world.Spawn(1, "monster", new Vars { ["a"] = 1, ["\udc3a"] = 2 }));
             Throws<ArgumentException>(() => world.Tick(double.NaN));
+            ulong[] one = { 1 }, many = new ulong[(3 << 20) + 1];
+            Throws<ArgumentException>(() => world.SetMany(null, new Columns()));
+            Throws<ArgumentException>(() => world.SetMany(one, new Columns { ["x"] = null }));
+            Throws<ArgumentException>(() => world.SetMany(one, new Columns { ["x"] = Column.Ids(one) }, int.MaxValue));
+            Throws<ArgumentException>(() => world.SetMany(many, new Columns { ["x"] = Column.Ids(one) }, 2));
+            Throws<ArgumentException>(() => world.SetMany(many, new Columns { ["x"] = Column.Ids(many) }));
+            Throws<ArgumentException>(() => world.EmitMany("hit", one, null, -1));
+            Throws<ArgumentException>(() => world.ResultMany(one, one, null));
             world.Noticed += notice => Equal(notice.Code, "connected");
             world.Step(1);
             var listing = world.ListAsync();

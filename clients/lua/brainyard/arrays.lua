@@ -8,6 +8,17 @@ local WORD = integers.WORD
 
 local arrays = {}
 
+---A table with keys but no item 1, such as a set of ids, would otherwise pass for an empty list.
+---@param list any
+---@param what string Names it in the error.
+---@return table list
+function arrays.checked(list, what)
+  if type(list) ~= "table" or (list[1] == nil and next(list) ~= nil) then
+    error(what .. " must be a list, from index 1", 0)
+  end
+  return list
+end
+
 ---@param number any
 ---@return number
 local function checked(number)

@@ -11,18 +11,21 @@ local CHANGES, COLUMN = fields.changes, fields.column
 ---@class brainyard.Block
 ---@field field integer Of Changes.
 ---@field rows integer
+---@field size integer In bytes, as it was given.
 ---@field ids string
 ---@field columns brainyard.Packed[]
 ---@field name? string
 ---@field sets? string Its keys, if it sets variables.
 
 ---@class brainyard.Blocks
----@field was_used? boolean
 ---@field private all brainyard.Block[]
 ---@field private removed table<brainyard.Integer, integer> How many blocks there were at its despawn or forget.
 ---@field private load integer Rows and removals.
 ---@field private most_rows integer The most that have been left after dropping replaced rows.
-local Blocks = {}
+local Blocks = {
+  ---With more, one call's tick could pass a server's default frame_bytes, which is final.
+  most_call_bytes = 48 * 2 ^ 20,
+}
 Blocks.__index = Blocks
 
 ---@return brainyard.Blocks
@@ -30,18 +33,38 @@ function Blocks.new()
   return setmetatable({ all = {}, removed = {}, load = 0, most_rows = 0 }, Blocks)
 end
 
+---@param size integer
+---@return integer size
+local function checked_size(size)
+  if size > Blocks.most_call_bytes then
+    local most = Blocks.most_call_bytes / 2 ^ 20
+    error(("a bulk call may hold %g MiB; spread its rows over several ticks"):format(most), 0)
+  end
+  return size
+end
+
+---@param block brainyard.Block
+---@param key string
+---@param given brainyard.Column
+function Blocks.add_column(block, key, given)
+  local packed = column.pack(key, given, block.rows)
+  block.size = checked_size(block.size + #packed.data + #(packed.unset or "") + #(packed.texts or ""))
+  block.columns[#block.columns + 1] = packed
+end
+
 ---@param field integer
 ---@param ids brainyard.Id[]
 ---@param columns table<string, brainyard.Column>
 ---@return brainyard.Block
 function Blocks.block(field, ids, columns)
-  local block, keys = { field = field, rows = #ids, ids = arrays.pack_ids(ids), columns = {} }, {}
-  for key in pairs(columns) do
+  local block, keys = { field = field, rows = #arrays.checked(ids, "the ids"), columns = {} }, {}
+  block.size, block.ids = checked_size(8 * #ids), arrays.pack_ids(ids)
+  for key in pairs(type(columns) == "table" and columns or error("the columns must be a table by key", 0)) do
     keys[#keys + 1] = encode.checked_text(key, "a key")
   end
   table.sort(keys)
-  for index, key in ipairs(keys) do
-    block.columns[index] = column.pack(key, columns[key], #ids)
+  for _, key in ipairs(keys) do
+    Blocks.add_column(block, key, columns[key])
   end
   if field == CHANGES.columns or field == CHANGES.entities then
     block.sets = concat(keys, "\255") -- No key has that byte.
@@ -88,8 +111,9 @@ local function encode_column(packed, name)
   for row in (packed.unset or ""):gmatch("()\1") do
     unset[#unset + 1] = encode.varint(row - 1)
   end
-  return number(COLUMN.key, name(packed.key)) .. number(COLUMN.width, packed.width) .. number(COLUMN.xyz, packed.xyz)
-    .. (packed.texts or "") .. bytes(COLUMN.unset, concat(unset)) .. bytes(packed.list, packed.data)
+  return number(COLUMN.key, name(packed.key)) .. number(COLUMN.width, packed.width)
+    .. (packed.xyz and number(COLUMN.xyz, true) or "") .. (packed.texts or "")
+    .. (unset[1] and bytes(COLUMN.unset, concat(unset)) or "") .. bytes(packed.list, packed.data)
 end
 
 ---That field of Changes.
@@ -165,7 +189,7 @@ end
 
 ---@param block brainyard.Block
 function Blocks:add(block)
-  self.all[#self.all + 1], self.was_used = block, true
+  self.all[#self.all + 1] = block
   self:grow(block.rows)
 end
 

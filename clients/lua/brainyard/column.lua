@@ -34,13 +34,17 @@ end
 ---@param flags boolean[]
 ---@return string
 local function pack_flags(flags)
-  return arrays.pack_bytes(#flags, function(row) return flags[row] and 1 or 0 end)
+  return arrays.pack_bytes(#arrays.checked(flags, "its flags"), function(row)
+    return flags[row] == true and 1 or flags[row] == false and 0 or error(("its flag %d is no boolean"):format(row), 0)
+  end)
 end
 
 ---@param numbers number[]
 ---@return brainyard.Column
 function column.numbers(numbers)
-  return new(function() return { list = COLUMN.numbers, size = 8, data = arrays.pack_numbers(numbers) } end)
+  return new(function()
+    return { list = COLUMN.numbers, size = 8, data = arrays.pack_numbers(arrays.checked(numbers, "its numbers")) }
+  end)
 end
 
 ---@param width integer
@@ -52,7 +56,9 @@ local function points(width, coordinates, xyz)
     if width ~= 2 and width ~= 3 then
       error(("its width is %s, not 2 or 3"):format(tostring(width)), 0)
     end
-    return { list = COLUMN.numbers, size = 8, data = arrays.pack_numbers(coordinates), width = width, xyz = xyz }
+    local packed = column.numbers(coordinates).pack()
+    packed.width, packed.xyz = width, xyz
+    return packed
   end)
 end
 
@@ -75,7 +81,9 @@ end
 ---@param ids brainyard.Id[]
 ---@return brainyard.Column
 function column.ids(ids)
-  return new(function() return { list = COLUMN.fixed_ids, size = 8, data = arrays.pack_ids(ids) } end)
+  return new(function()
+    return { list = COLUMN.fixed_ids, size = 8, data = arrays.pack_ids(arrays.checked(ids, "its ids")) }
+  end)
 end
 
 ---@param flags boolean[]
@@ -90,11 +98,11 @@ end
 ---@return brainyard.Column
 function column.texts(dictionary, indexes)
   return new(function()
-    local texts, size = {}, #encode.varint(math.max(#dictionary - 1, 0))
+    local texts, size = {}, #encode.varint(math.max(#arrays.checked(dictionary, "its dictionary") - 1, 0))
     for index = 1, #dictionary do
       texts[index] = encode.bytes(COLUMN.texts, encode.checked_text(dictionary[index], "a text"))
     end
-    for row = 1, #indexes do
+    for row = 1, #arrays.checked(indexes, "its indexes") do
       if not texts[indexes[row]] then
         error(("it has the index %s, but %d texts"):format(tostring(indexes[row]), #texts), 0)
       end

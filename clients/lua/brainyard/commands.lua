@@ -54,6 +54,7 @@ local function value_of(argument, row)
   end
   return point
 end
+commands.value = value_of
 
 ---@param rows brainyard.CommandTable
 ---@param row integer

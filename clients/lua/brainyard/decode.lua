@@ -337,7 +337,9 @@ function READERS.agents(bytes, reply)
   end
 end
 
-local decode = { value = value_of }
+local decode = {
+  value = value_of, next_field = next_field, message = message, varints = column, argument = argument_of,
+}
 
 ---@param frame string
 ---@param earlier? brainyard.Reply Its parts so far.

@@ -1,6 +1,7 @@
 -- The ticks that a server may need again, with no gaps.
 local encode = require("brainyard.encode")
 local fields = require("brainyard.fields")
+local without_bulk_forms = require("brainyard.plain_forms")
 
 local BYTES_BESIDE_CHANGES = 128
 
@@ -34,9 +35,9 @@ end
 
 ---The `tick` field of a Request.
 ---@param number integer
----@param wants_tables boolean
+---@param has_bulk_forms boolean
 ---@return string
-function Kept:request(number, wants_tables)
+function Kept:request(number, has_bulk_forms)
   local TICK, tick = fields.tick, self.ticks[number]
   return encode.bytes(
     fields.request.tick,
@@ -44,8 +45,8 @@ function Kept:request(number, wants_tables)
       .. encode.fixed(TICK.time, tick.time)
       .. encode.number(TICK.ack, math.min(self.answered, number - 1))
       .. (tick.version and encode.bytes(TICK.version, tick.version) or "")
-      .. (wants_tables and encode.number(TICK.tables, true) or "")
-      .. encode.bytes(TICK.changes, tick.changes)
+      .. (has_bulk_forms and encode.number(TICK.tables, true) or "")
+      .. encode.bytes(TICK.changes, has_bulk_forms and tick.changes or without_bulk_forms(tick.changes))
   )
 end
 

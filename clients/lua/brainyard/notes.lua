@@ -219,12 +219,12 @@ end
 ---@param agents brainyard.Id[]
 ---@param ids brainyard.Id[]
 ---@param successes boolean[]
----@param values brainyard.Column[]
-function Notes:result_many(agents, ids, successes, values)
+---@param ... brainyard.Column
+function Notes:result_many(agents, ids, successes, ...)
   local first_two = { ids = column.ids(ids), successes = column.bools(successes) }
   local block = Blocks.block(CHANGES.result_blocks, agents, first_two)
-  for index, given in ipairs(values) do
-    block.columns[index + 2] = column.pack("value " .. index, given, block.rows)
+  for index = 1, select("#", ...) do
+    Blocks.add_column(block, "value " .. index, (select(index, ...)))
   end
   self:add_block(block)
 end

@@ -129,15 +129,6 @@ function Session:fail(code, message)
 end
 
 ---@private
----@return boolean? did
-function Session:refuse_old_server()
-  if self.needs_bulk_forms and not self.has_bulk_forms then
-    self:fail("old_server", self.address .. " is too old for the bulk calls; upgrade it")
-    return true
-  end
-end
-
----@private
 ---@param message string
 function Session:write(message)
   if not self.owed[1] then
@@ -171,12 +162,7 @@ end
 
 ---@param time number
 ---@param changes string
----@param needs_bulk_forms? boolean
-function Session:send_tick(time, changes, needs_bulk_forms)
-  self.needs_bulk_forms = needs_bulk_forms
-  if self:refuse_old_server() then
-    return
-  end
+function Session:send_tick(time, changes)
   self.time = time
   self.kept:add(time, changes)
   self:flush()
@@ -271,9 +257,7 @@ function Session:accept(reply)
     self:open()
   elseif reply.op == "opened" and not self.connected then
     self.has_bulk_forms = body.has_bulk_forms
-    if self:refuse_old_server() then
-      return false
-    elseif not self.epoch then
+    if not self.epoch then
       self.kept, self.time = Kept.new(body.tick, self.options.buffer_bytes), body.time
     elseif body.tick < self.kept.first - 1 then
       return self:retry("the server opened the world before min_tick")

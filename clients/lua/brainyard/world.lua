@@ -181,7 +181,7 @@ end
 ---@param successes boolean[]
 ---@param ... brainyard.Column Each row's first value, its second, and so on.
 function World:result_many(agents, ids, successes, ...)
-  self.notes:result_many(agents, ids, successes, { ... })
+  self.notes:result_many(agents, ids, successes, ...)
 end
 
 ---Sends each agent an event whose data is a map of its row.
@@ -229,8 +229,7 @@ function World:tick(time)
     return false
   end
   self.sent = self.sent + 1
-  local notes = self.notes
-  session:send_tick(time, notes:take(), notes.agents.blocks.was_used or notes.entities.blocks.was_used)
+  session:send_tick(time, self.notes:take())
   return true
 end
 

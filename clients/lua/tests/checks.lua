@@ -1,4 +1,5 @@
 -- What the scenario suite cannot see through a driver.
+local Blocks = require("brainyard.blocks")
 local Lookup = require("brainyard.lookup")
 local Notes = require("brainyard.notes")
 local brainyard = require("brainyard")
@@ -82,6 +83,31 @@ function CHECKS.mistakes_are_named()
   for _, text in ipairs({ "\128", "\192\175", "a\228\184", "\237\160\128", "\244\144\128\128" }) do
     refused("not valid UTF-8", world.set, world, 1, "x", text)
   end
+  equal(world.notes:take(), "")
+end
+
+function CHECKS.mistakes_in_bulk_calls_are_named()
+  local world, column, most = scripted_world(function() return "" end), brainyard.column, Blocks.most_call_bytes
+  Blocks.most_call_bytes = 100
+  for _, case in ipairs({
+    { "'x' is refused: it was not made by", { 1 }, { x = { 1 } } },
+    { "'x' is refused: it has a string among", { 1 }, { x = column.numbers({ "1" }) } },
+    { "'x' is refused: its numbers must be a list", { 1 }, { x = column.points(2, 5) } },
+    { "'x' is refused: its flag 1 is no boolean", { 1 }, { x = column.bools({ 0 }) } },
+    { "'x' is refused: it has the index 0", { 1 }, { x = column.texts({ "a" }, { 0 }) } },
+    { "'x' is refused: -1 is no id", { 1 }, { x = column.ids({ -1 }) } },
+    { "a key must be a string", { 1 }, { column.ids({ 1 }) } },
+    { "the columns must be a table", { 1 }, "x" },
+    { "the ids must be a list", { [7] = true }, {} },
+    { "is no id", { 0.5 }, {} },
+    { "a bulk call may hold", { 1 }, { x = column.texts({ ("a"):rep(100) }, { 1 }) } },
+    { "a bulk call may hold", { ("1"):rep(13):byte(1, -1) }, {} },
+  }) do
+    refused(case[1], world.set_many, world, case[2], case[3])
+    refused(case[1], world.emit_many, world, "hit", case[2], case[3])
+  end
+  refused("'value 1' is refused", world.result_many, world, { 1 }, { 1 }, { true }, nil, column.ids({ 1 }))
+  Blocks.most_call_bytes = most
   equal(world.notes:take(), "")
 end
 

@@ -2,9 +2,9 @@
 import itertools
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
-from .columns import Columns, Items, Packed, pack_ids, pack_rows
+from .columns import Columns, Items, Packed, check_call_bytes, pack_ids, pack_rows
 from .fields import BlockField, ChangesField, ColumnField, EventBlockField, ResultBlockField
 from .wire import nested, uint, varint
 
@@ -17,14 +17,14 @@ class Names(dict[str, int]):
 
 
 def encode_column(field: int, column: Packed, names: Names) -> bytes:
-    unset = itertools.compress(itertools.count(), column.unset or b"")
+    unset = [*itertools.compress(itertools.count(), column.unset or b"")]
     return nested(
         field,
         names.field(ColumnField.KEY, column.key),
         uint(ColumnField.WIDTH, column.width),
-        uint(ColumnField.XYZ, column.xyz),
+        uint(ColumnField.XYZ, True) if column.xyz else b"",
         *(nested(ColumnField.TEXTS, text.encode()) for text in column.texts),
-        nested(ColumnField.UNSET, *map(varint, unset)),
+        nested(ColumnField.UNSET, *map(varint, unset)) if unset else b"",
         nested(column.field, column.data),
     )
 
@@ -33,10 +33,13 @@ class Block:
     """One bulk call. The first two columns of results are their ids and successes."""
 
     def __init__(self, field: int, ids: Items, columns: Columns, name: str = "") -> None:
+        if not isinstance(columns, Mapping):
+            raise TypeError(f"the columns must be a mapping by key, not a {type(columns).__name__}")
         self.field = field  # Of Changes.
         self.ids = array("Q", pack_ids(ids))
         self.name = name
         self.columns = [pack_rows(key, column, len(self.ids)) for key, column in columns.items()]
+        check_call_bytes(8 * len(self.ids) + sum(column.count_bytes() for column in self.columns))
         # Its keys, if it sets variables.
         self.sets = frozenset(columns if field in (ChangesField.COLUMNS, ChangesField.ENTITIES) else ())
 
@@ -77,14 +80,12 @@ class Blocks:
     """The bulk calls about agents, or about entities, in their order."""
 
     def __init__(self) -> None:
-        self.was_used = False
         self._all: list[Block] = []
         self._removed: dict[int, int] = {}  # How many blocks there were at each despawn or forget.
         self._load = 0  # Rows and removals.
         self._most_rows = 0  # The most that have been left after dropping replaced rows.
 
     def add(self, block: Block) -> None:
-        self.was_used = True
         self._all.append(block)
         self._grow(len(block.ids))
 

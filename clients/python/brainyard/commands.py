@@ -133,12 +133,12 @@ def _read_table(body: Fields, name: Callable[[int], str]) -> Table:
     table = Table(name(action) if action else None, agents, ids, {})
     _require(len(ids) in (0, len(agents)))
     for column in map(Fields, body[CommandTableField.ARGUMENTS]):
-        one = table.args[name(column.number(ColumnField.KEY))] = _read_argument(column)
+        one = table.args[name(column.number(ColumnField.KEY))] = read_argument(column)
         _require(len(one.numbers or one.ids or one.listed) == len(agents) * (one.width or 1))
     return table
 
 
-def _read_argument(column: Fields) -> Argument:
+def read_argument(column: Fields) -> Argument:
     if ids := column.data(ColumnField.FIXED_IDS):
         return Argument(ids=array("Q", ids))
     floats, doubles = column.data(ColumnField.FLOATS), column.data(ColumnField.NUMBERS)

@@ -199,9 +199,6 @@ class Notes:
             self._messages.append((None, block))
             self.agents.blocks.add(block)
 
-    def has_used_bulk(self) -> bool:
-        return self.agents.blocks.was_used or self.entities.blocks.was_used
-
     def take(self) -> bytes:
         """A Changes message."""
         names = Names()

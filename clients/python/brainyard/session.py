@@ -11,6 +11,7 @@ from .fields import CommandsField, ErrorField, HelloField, OpenedField, OpenFiel
 from .fields import ReplyField, RequestField, TickField
 from .link import Link
 from .messages import Notice
+from .plain_forms import without_bulk_forms
 from .replies import Reply
 from .wire import Fields, double, nested, uint, value_field
 
@@ -34,11 +35,12 @@ class Options:
 @dataclass(slots=True)
 class KeptTick:
     number: int
-    body: bytes  # The fields of its time and changes.
+    time: float
+    changes: bytes
     version: bytes = b""
 
     def size(self) -> int:
-        return len(self.body) + 256  # With its objects, so that empty ticks are bounded too.
+        return len(self.changes) + 256  # With its objects, so that empty ticks are bounded too.
 
 
 @dataclass(slots=True)
@@ -72,18 +74,14 @@ class Session:
         self._pause = FIRST_PAUSE
         self._retry_at = 0.0
         self._in_outage = False
-        self._has_bulk_forms = self._needs_bulk_forms = False  # The server, and the game's ticks.
+        self._has_bulk_forms = False
         self._connect(next(self._addresses))
 
-    def tick(self, now: float, changes: bytes, needs_bulk_forms: bool) -> None:
-        self._needs_bulk_forms = needs_bulk_forms
-        if self._refuse_old_server():
-            return
+    def tick(self, now: float, changes: bytes) -> None:
         self._start_clock()
         self._last_tick += 1
         self.time = now
-        body = double(TickField.TIME, now) + nested(TickField.CHANGES, changes)
-        self._unanswered.append(KeptTick(self._last_tick, body))
+        self._unanswered.append(KeptTick(self._last_tick, now, changes))
         if self._is_open:
             self._send_tick(self._unanswered[-1])
         self.pump()
@@ -186,26 +184,21 @@ class Session:
         self._deliver(reason)
         self.end(reason)
 
-    def _refuse_old_server(self) -> bool:
-        """Says whether it did."""
-        if not (self._link and self._is_open and self._needs_bulk_forms) or self._has_bulk_forms:
-            return False
-        self._fail(Notice("old_server", f"{self._link.address} is too old for the bulk calls; upgrade it"))
-        return True
-
     def _send(self, op: int, *body: bytes, ref: int = 0) -> None:
         assert self._link
         world = nested(RequestField.WORLD, self._options.world.encode())
         self._link.send(value_field(RequestField.REF, ref) if ref else b"", world, nested(op, *body))
 
     def _send_tick(self, tick: KeptTick) -> None:
+        changes = tick.changes if self._has_bulk_forms else without_bulk_forms(tick.changes)
         self._send(
             RequestField.TICK,
             uint(TickField.TICK, tick.number),
             uint(TickField.ACK, min(self._answered, tick.number - 1)),
             nested(TickField.VERSION, tick.version),
             uint(TickField.TABLES, True) if self._has_bulk_forms else b"",
-            tick.body,
+            double(TickField.TIME, tick.time),
+            nested(TickField.CHANGES, changes),
         )
 
     def _receive(self, reply: Reply) -> None:
@@ -247,8 +240,6 @@ class Session:
             self._last_tick = self._answered = reached
         self._is_open, self._in_outage = True, False
         self._has_bulk_forms = opened.number(OpenedField.BULK_FORMS) != 0
-        if self._refuse_old_server():
-            return
         self._deliver(Notice("connected", self._link.address))
         for tick in [kept for kept in self._kept if kept.number > reached] + [*self._unanswered]:
             self._send_tick(tick)

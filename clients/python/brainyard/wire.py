@@ -1,6 +1,7 @@
 """The Protobuf primitives, and values in them. Bytes that are no message raise ValueError."""
 import struct
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any
 
 from .fields import ValueField, ValueListField, ValueMapField
@@ -67,24 +68,30 @@ def read_varint(data: bytes, at: int) -> tuple[int, int]:
     raise ValueError("the reply is not valid Protobuf")
 
 
+def each_field(data: bytes) -> Iterator[tuple[int, Any]]:
+    """A message's fields in order, with varints as integers and other contents as bytes."""
+    at = 0
+    while at < len(data):
+        tag, at = read_varint(data, at)
+        size = {FIXED64: 8, FIXED32: 4}.get(tag & 7)
+        if tag & 7 in (VARINT, BYTES):
+            size, at = read_varint(data, at)
+        if tag & 7 == VARINT:
+            yield tag >> 3, size
+        elif size is None or at + size > len(data):
+            raise ValueError("the reply is not valid Protobuf")
+        else:
+            yield tag >> 3, data[at : at + size]
+            at += size
+
+
 class Fields(defaultdict[int, list[Any]]):
-    """A message: for each field, its varints as integers and its other contents as bytes."""
+    """A message: the contents of each field."""
 
     def __init__(self, data: bytes) -> None:
         super().__init__(list)
-        at = 0
-        while at < len(data):
-            tag, at = read_varint(data, at)
-            size = {FIXED64: 8, FIXED32: 4}.get(tag & 7)
-            if tag & 7 in (VARINT, BYTES):
-                size, at = read_varint(data, at)
-            if tag & 7 == VARINT:
-                self[tag >> 3].append(size)
-            elif size is None or at + size > len(data):
-                raise ValueError("the reply is not valid Protobuf")
-            else:
-                self[tag >> 3].append(data[at : at + size])
-                at += size
+        for field, content in each_field(data):
+            self[field].append(content)
 
     def number(self, field: int) -> int:
         return int(self[field][-1]) if self[field] else 0

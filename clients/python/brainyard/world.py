@@ -213,7 +213,7 @@ class World:
 
     def emit_many(self, name: str, agents: Items, columns: Columns | None = None) -> bool:
         """Sends each agent an event whose data is a map of its row. False if they would pass max_events."""
-        block = Block(ChangesField.EVENT_BLOCKS, agents, columns or {}, text(name))
+        block = Block(ChangesField.EVENT_BLOCKS, agents, {} if columns is None else columns, text(name))
         if self._notes.events + len(block.ids) > self._max_events:
             return False
         self._notes.events += len(block.ids)
@@ -227,7 +227,7 @@ class World:
         if not self._can_tick():
             return False
         self._ticks_sent += 1
-        self._session.tick(float(time), self._notes.take(), self._notes.has_used_bulk())
+        self._session.tick(float(time), self._notes.take())
         return True
 
     def poll(self) -> None:

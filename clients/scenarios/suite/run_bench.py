@@ -21,6 +21,15 @@ def hand_written_ns():
     return json.loads(printed)["hand_written_ns"]
 
 
+def write_project(folder, is_lua):
+    tree = json.loads((REPOSITORY / "trees/bench" / ("hunt-lua.json" if is_lua else "hunt.json")).read_text())
+    for part in "trees", "scripts":
+        (folder / part).mkdir()
+    (folder / "trees/hunt.json").write_text(json.dumps({**tree, "name": "hunt"}))
+    if is_lua:
+        shutil.copy(REPOSITORY / "scripts/hunt.lua", folder / "scripts")
+
+
 def play(name, program, server, size, expected):
     """Gives the nanoseconds of CPU for an agent-tick."""
     game = Game(program)
@@ -59,6 +68,8 @@ def print_table(drivers, figures):
 def main():
     parser = argparse.ArgumentParser(prog="clients/scenarios/bench", description=__doc__)
     packages.add_arguments(parser)
+    parser.add_argument("--driver", type=Path, help="measure this program, and package nothing")
+    parser.add_argument("--lua", action="store_true", help="play hunt-lua")
     parser.add_argument("--rounds", type=int, default=5, help="default: 5")
     parser.add_argument("--quick", action="store_true", help="only check the right answer, on a tiny size")
     parser.add_argument("--json", action="store_true", help="print the figures for tests/bench/run")
@@ -67,10 +78,13 @@ def main():
         parser.error("--rounds must be at least 1")
     if not arguments.quick and not BASELINE.exists():
         parser.error(f"the baseline is in {BASELINE}, which has not been built")
-    drivers = packages.drivers(packages.prepare(parser, arguments))
+    if arguments.driver:
+        name = "cpp" if arguments.driver.name == "client_driver" else arguments.driver.name
+        drivers = {name: arguments.driver.resolve()}
+    else:
+        drivers = packages.drivers(packages.prepare(parser, arguments))
     with tempfile.TemporaryDirectory(prefix="brainyard-") as folder:
-        Path(folder, "trees").mkdir()
-        shutil.copy(REPOSITORY / "trees" / "bench" / "hunt.json", Path(folder, "trees"))
+        write_project(Path(folder), arguments.lua)
         server = Server(folder, [])
         try:
             figures = measure(drivers, server, arguments)

@@ -1,4 +1,4 @@
-"""Runs the quick start in each docs/clients/LANG.md as it is printed, against the packaged client."""
+"""Runs the examples in each docs/clients/LANG.md as they are printed, against the packaged client."""
 import argparse
 import re
 import subprocess
@@ -10,30 +10,38 @@ import packages
 from harness import REPOSITORY, Server, environment
 
 LINE_LIMIT = 30
-SECTION = re.compile(r"^## Quick start\n(.*?)(?=^## |\Z)", re.M | re.S)
+SECTION = re.compile(r"^## (.*?)\n(.*?)(?=^## |\Z)", re.M | re.S)
 BLOCK = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```$', re.M | re.S)
 
 
-def fault_of(language, address):
-    section = SECTION.search((REPOSITORY / "docs" / "clients" / f"{language}.md").read_text())
-    blocks = BLOCK.findall(section[1]) if section else []
-    files = {title: text for _, title, text in blocks if title}
+def fault_in(title, section, folder, variables):
+    blocks = BLOCK.findall(section)
+    files = {name: text for _, name, text in blocks if name}
     script, expected = ("".join(b[2] for b in blocks if b[:2] == (kind, "")) for kind in ("sh", "text"))
     if not (files and script and expected.strip()):
-        return "its Quick start needs a block with a title, an sh block and a text block"
+        return f"{title} needs a block with a title, an sh block and a text block"
     lines = sum(text.count("\n") for text in [*files.values(), script])
     if lines >= LINE_LIMIT:
-        return f"its quick start has {lines} lines, and must have fewer than {LINE_LIMIT}"
+        return f"{title} has {lines} lines, and must have fewer than {LINE_LIMIT}"
 
+    for name, text in files.items():
+        Path(folder, name).write_text(text)
+    words = ["timeout", "300", "bash", "-e", "-c", script]
+    done = subprocess.run(words, cwd=folder, env=environment(variables), capture_output=True, text=True)
+    if done.returncode or not done.stdout.endswith(expected):
+        return f"{title} ended with status {done.returncode}, after:\n{done.stdout}{done.stderr}"
+    return None
+
+
+def fault_of(language, address):
+    sections = dict(SECTION.findall((REPOSITORY / "docs" / "clients" / f"{language}.md").read_text()))
+    titles = ["Quick start"] + ["Bulk calls"] * (' title="' in sections.get("Bulk calls", ""))
     variables = {"PACKAGES": str(packages.OUTPUT / language / "packages"), "BRAINYARD_ADDRESS": address}
     with tempfile.TemporaryDirectory(prefix="brainyard-") as folder:
-        for name, text in files.items():
-            Path(folder, name).write_text(text)
-        words = ["timeout", "300", "bash", "-e", "-c", script]
-        done = subprocess.run(words, cwd=folder, env=environment(variables), capture_output=True, text=True)
-    if done.returncode or not done.stdout.endswith(expected):
-        return f"its quick start ended with status {done.returncode}, after:\n{done.stdout}{done.stderr}"
-    print(f"{language}: the quick start ({lines} lines) ran as printed", flush=True)
+        for title in titles:
+            if fault := fault_in(title, sections.get(title, ""), folder, variables):
+                return fault
+    print(f"{language}: {' and '.join(titles)} ran as printed", flush=True)
     return None
 
 

@@ -1,14 +1,43 @@
 """A relay between a client and its server, which reads their Protobuf and can misbehave on request."""
 import contextlib
+import functools
 import socket
 import struct
 import threading
 
+from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 from protobuf_client import framed, from_reply, from_value, scalars, schema
 
 COLUMN_LISTS = ("numbers", "floats", "integers", "unsigned_integers", "booleans", "fixed_ids")
 # Field 1000, once with each wire type.
 UNKNOWN_FIELDS = b"\xc0\x3e\x81\x01" + b"\xc1\x3e" + bytes(8) + b"\xc2\x3e\x02hi" + b"\xc5\x3e" + bytes(4)
+BULK_FIELDS = {
+    "Tick": {"tables"},
+    "Changes": {"result_blocks", "event_blocks"},
+    "Block": {"fixed_ids"},
+    "Column": {"fixed_ids", "text_indexes", "texts", "unset", "xyz"},
+}
+
+
+@functools.cache
+def older_request():
+    """The class of a Request from before the bulk forms."""
+    file = descriptor_pb2.FileDescriptorProto.FromString(schema().DESCRIPTOR.serialized_pb)
+    for message in file.message_type:
+        for field in [field for field in message.field if field.name in BULK_FIELDS.get(message.name, ())]:
+            message.field.remove(field)
+    pool = descriptor_pool.DescriptorPool()
+    pool.Add(file)
+    request = pool.FindMessageTypeByName("brainyard.v1.Request")
+    return message_factory.MessageFactory(pool).GetPrototype(request)
+
+
+def has_bulk_forms(request):
+    """Even an empty one counts, as an older server refuses any field that it does not know."""
+    message = older_request().FromString(request)
+    whole = message.SerializeToString()
+    message.DiscardUnknownFields()
+    return message.SerializeToString() != whole
 
 
 class Protobuf:
@@ -43,7 +72,7 @@ class Protobuf:
             "world": message.world,
             "ref": message.ref if message.HasField("ref") else None,
             **scalars(getattr(message, op)),
-            "has_bulk_forms": message.tick.tables or any(block.fixed_ids for block in changes.columns),
+            "has_bulk_forms": has_bulk_forms(frame[4:]),
             "columns": list(cells(changes.columns)),
             "entities": list(cells(changes.entities)),
             "set": [(one.agent, *entry) for one in changes.set for entry in entries(one.vars)],
@@ -146,6 +175,8 @@ class Tap:
             self.requests.append(request)
             if not refusal and self.refusals and self.refusals[0][0] == request["op"]:
                 refusal = self.refusals.pop(0)[1]
+            if self.is_old and request["has_bulk_forms"]:
+                refusal = {"code": "bad_message", "message": "an older server knows no bulk forms"}
             if refusal:
                 client.sendall(codec.refusal(request, refusal))
             else:

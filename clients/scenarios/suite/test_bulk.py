@@ -1,4 +1,5 @@
 """The calls that take and give arrays, alone and among the calls for one value."""
+import functools
 import json
 import random
 import signal
@@ -18,9 +19,26 @@ def echoed(commands, key="x"):
     return {one.agent: one.args.get(key) for one in commands}
 
 
+def with_either_server(check):
+    """Plays a scenario twice: with the server as it is, and with one that has no bulk forms."""
+
+    @functools.wraps(check)
+    def test(self):
+        game = self.start(max_events=6)
+        check(self, game)
+        self.assertTrue(self.tap.sent("tick")[-1]["has_bulk_forms"])
+        game.call("close")
+        self.tap = self.new_tap(self.server)
+        self.tap.is_old = True
+        game.open("old", addresses=self.tap.address, timeout=600, max_events=6)
+        check(self, game)
+
+    return test
+
+
 class Perception(Scenario):
-    def test_every_kind_of_column_arrives_with_ids_in_any_order(self):
-        game = self.start()
+    @with_either_server
+    def test_every_kind_of_column_arrives_with_ids_in_any_order(self, game):
         for id in sorted(IDS):
             game.spawn(id, "echo")
         many_texts = [f"狼{n}" for n in range(300)]
@@ -41,6 +59,9 @@ class Perception(Scenario):
             got = echoed(game.step())
             self.assertEqual(json.dumps([got[id] for id in IDS], sort_keys=True), json.dumps(expected))
         self.assertEqual(game.codes(), ["connected"])
+        game.set_many(IDS, x=numbers(float("nan"), 1, float("inf"), 2))  # No command can hold those.
+        self.assertEqual(echoed(game.step()), {IDS[1]: 1, IDS[3]: 2})
+        self.assertCountEqual([one.agent for one in game.notices[1:]], IDS[::2])
 
     def test_a_refused_call_names_its_column_and_changes_nothing(self):
         game = self.start()
@@ -115,8 +136,8 @@ class Perception(Scenario):
         game.control(2, paused=False)
         self.assertEqual(echoed(game.step()), {2: 6})
 
-    def test_entities_too(self):
-        game = self.start()
+    @with_either_server
+    def test_entities_too(self, game):
         for agent, player in enumerate(IDS):
             game.spawn(agent, "watcher", target=player)
         game.set(IDS[0], "entity", hp=1)
@@ -131,8 +152,8 @@ class Perception(Scenario):
 
 
 class EventsAndResults(Scenario):
-    def test_events_keep_their_order_and_their_bound(self):
-        game = self.start(max_events=6)
+    @with_either_server
+    def test_events_keep_their_order_and_their_bound(self, game):
         for agent in 1, 2, 3:
             game.spawn(agent, "hearer", "red")
         game.emit("hit", 1, agent=1)
@@ -147,8 +168,8 @@ class EventsAndResults(Scenario):
         expected = [(1, 1), (1, {"by": 8, "how": "soft"}), (1, 2), (2, {"how": "soft"}), (2, 2), (2, None)]
         self.assertEqual([heard, game.codes()], [expected, ["connected"]])
 
-    def test_results_end_commands_and_the_first_answer_counts(self):
-        game = self.start()
+    @with_either_server
+    def test_results_end_commands_and_the_first_answer_counts(self, game):
         for agent in *IDS, 9:
             game.spawn(agent, "walker", going=True)
         game.step()
@@ -180,7 +201,8 @@ class Batches(Scenario):
             for row, agent in enumerate(batch.agents)
         ]
 
-    def check_arguments(self, game):
+    @with_either_server
+    def test_an_argument_reads_as_any_kind(self, game):
         kinds = "numbers", "points2", "points3", "ids", "bools", "texts", "values"
         game.call("on_many echo", *(f"{kind} x" for kind in kinds))
         cases = [
@@ -201,16 +223,6 @@ class Batches(Scenario):
         nothing = dict(zip(kinds, [0, [0, 0], [0, 0, 0], 0, False, "", None]))
         expected = [[*{**nothing, **read, "values": value}.values()] for value, read in cases]
         self.assertEqual([row.args for row in sorted(self.rows(game))], expected)
-
-    def test_an_argument_reads_as_any_kind(self):
-        self.check_arguments(self.start())
-
-    def test_and_from_an_older_server(self):
-        game = self.start()
-        self.tap.is_old = True
-        game.open(addresses=self.tap.address, world="old")
-        self.check_arguments(game)
-        self.assertFalse(self.tap.sent("tick")[-1]["has_bulk_forms"])
 
     def test_batches_keep_their_place_among_commands_and_cancellations(self):
         game = self.start()
@@ -242,18 +254,23 @@ class Batches(Scenario):
 
 
 class Outages(Scenario):
-    def test_bulk_calls_are_resent_after_a_crash(self):
+    def test_bulk_calls_are_resent_after_a_crash_even_to_an_older_server(self):
         game = self.start("--checkpoint-ticks", 100000, "--checkpoint-seconds", 100000)
         game.spawn(1, "keys")
         game.set_many([1], a=numbers(1))
         game.step()
-        self.tap.lose_replies()
-        game.set_many([1], b=column("texts", ["calm"], [0]))
-        self.assertTrue(game.tick())
-        self.crash()
-        game.set_many([1], c=column("points", 2, [3, 4]))
-        expected = [{"a": 1, "b": "calm"}, {"a": 1, "b": "calm", "c": [3, 4]}]
-        self.assertEqual([one.args for one in game.step()], expected)
+        before = {"a": 1}
+        for is_old, mood, place in (False, "calm", [3, 4]), (True, "brave", [5, 6]):
+            self.tap.lose_replies()
+            game.set_many([1], b=column("texts", [mood], [0]))
+            self.assertTrue(game.tick())
+            wait_for(lambda: self.tap.answered() == game.time)
+            self.tap.is_old = is_old
+            self.crash()
+            game.set_many([1], c=column("points", 2, place))
+            expected = [{**before, "b": mood}, {**before, "b": mood, "c": place}]
+            self.assertEqual([one.args for one in game.step()], expected)
+            before = expected[1]
 
     def test_frames_do_not_pile_up_while_the_server_is_stalled(self):
         game, agents = self.start(max_in_flight=1), [*range(300)]
@@ -272,25 +289,3 @@ class Outages(Scenario):
         expected = [{"a": [0, 1], "b": 7}, {"b": 7}, {"a": [299, 29]}]
         self.assertEqual([one.args for one in game.step() if one.args], expected)
         self.assertLess(len(self.tap.sent("tick")[-1]["columns"]), 300 * 6)
-
-    def test_an_older_server_gets_only_fields_that_it_knows_or_the_world_fails_and_says_why(self):
-        game = self.start()
-        for has_used_them in False, True:
-            self.tap.is_old = False
-            game.open(addresses=self.tap.address, world=f"old-{has_used_them}")
-            game.spawn(1, "echo")
-            if has_used_them:
-                game.set_many([1], x=numbers(1))
-            game.step()
-            self.tap.is_old = True
-            self.tap.cut()
-            game.await_notice("disconnected")
-            if not has_used_them:
-                self.assertEqual(game.step(), [Command(1, "echo")])
-                game.set_many([1], x=numbers(1))
-            sent = len(self.tap.requests)
-            try:
-                self.assertEqual(game.step(), [Command(1, "echo", {"x": 1})])
-            except Refused:
-                self.assert_ends(game, "old_server")
-            self.assertFalse(any(one["has_bulk_forms"] for one in self.tap.requests[sent:]))

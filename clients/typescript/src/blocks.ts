@@ -1,5 +1,13 @@
 // The bulk calls that wait for the next tick.
-import { bytesOf, type Column, copyIds, type Packed, packRows } from "./columns.js";
+import {
+  bytesOf,
+  checkCallBytes,
+  checkList,
+  type Column,
+  copyIds,
+  type Packed,
+  packRows,
+} from "./columns.js";
 import { BlockField, ChangesField, ColumnField, EventBlockField, ResultBlockField } from "./fields.js";
 import type { Changes } from "./notes.js";
 import type { Id } from "./types.js";
@@ -15,13 +23,18 @@ function idsOf({ buffer, byteOffset, length }: Uint8Array): BigUint64Array {
   return new BigUint64Array(buffer, byteOffset, length / 8);
 }
 
+function countBytes({ data, unset, texts = [] }: Packed): number {
+  return texts.reduce((sum, text) => sum + Buffer.byteLength(text), data.length + (unset?.length ?? 0));
+}
+
 function writeColumn(changes: Changes, field: number, column: Packed): void {
   changes.message(field, () => {
     changes.name(ColumnField.key, column.key ?? "");
     changes.uint(ColumnField.width, column.width ?? 0);
-    changes.uint(ColumnField.xyz, column.xyz ? 1 : 0);
+    if (column.xyz) changes.uint(ColumnField.xyz, 1);
     for (const text of column.texts ?? []) changes.text(ColumnField.texts, text);
-    changes.message(ColumnField.unset, () => column.unset?.forEach((is, row) => is && changes.varint(row)));
+    if (column.unset?.includes(1))
+      changes.message(ColumnField.unset, () => column.unset?.forEach((is, row) => is && changes.varint(row)));
     changes.bytes(column.list, column.data);
   });
 }
@@ -40,8 +53,9 @@ export class Block {
     columns: [string, Column][],
     readonly name = "",
   ) {
-    this.ids = copyIds(ids);
+    this.ids = copyIds(checkList(ids, "the ids", 8));
     this.#columns = columns.map(([key, column]) => packRows(key, column, ids.length));
+    checkCallBytes(this.#columns.reduce((sum, column) => sum + countBytes(column), this.ids.byteLength));
     if (field === ChangesField.columns || field === ChangesField.entities)
       this.sets = JSON.stringify(columns.map(([key]) => key));
   }
@@ -82,7 +96,6 @@ export class Block {
 
 /** The bulk calls about agents, or about entities, in their order. */
 export class Blocks {
-  wasUsed = false;
   #all: Block[] = [];
   /** How many blocks there were when each id was despawned or forgotten. */
   readonly #removed = new Map<bigint, number>();
@@ -92,7 +105,6 @@ export class Blocks {
   #mostRows = 0;
 
   add(block: Block): void {
-    this.wasUsed = true;
     this.#all.push(block);
     this.#grow(block.ids.length);
   }

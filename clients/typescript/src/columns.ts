@@ -3,6 +3,9 @@ import { ColumnField } from "./fields.js";
 import type { Id } from "./types.js";
 import { checkId, checkText } from "./values.js";
 
+/** With more, one call's tick could pass a server's default `frame_bytes`, which is final. */
+const MOST_CALL_MIB = 48;
+
 /** A copy of a column as it goes on the wire. All items have one size, so rows are easy to drop. */
 export interface Packed {
   /** The field of Column that takes the data. */
@@ -46,7 +49,11 @@ export class Column {
   }
 
   static ids(ids: ArrayLike<Id>): Column {
-    return new Column(() => ({ list: ColumnField.fixedIds, size: 8, data: bytesOf(copyIds(ids)) }));
+    return new Column(() => ({
+      list: ColumnField.fixedIds,
+      size: 8,
+      data: bytesOf(copyIds(checkList(ids, "its ids", 8))),
+    }));
   }
 
   static bools(flags: Flags): Column {
@@ -56,7 +63,8 @@ export class Column {
   /** Each row is `dictionary[indexes[row]]`. */
   static texts(dictionary: readonly string[], indexes: ArrayLike<number>): Column {
     return new Column(() => {
-      const texts = Array.from(dictionary, checkText);
+      const texts = Array.from(checkList(dictionary, "its dictionary", 1), checkText);
+      checkList(indexes, "its indexes", 1);
       let size = 1;
       while (texts.length > 128 ** size) size++;
       const data = new Uint8Array(size * indexes.length);
@@ -92,6 +100,28 @@ export function packRows(key: string, column: Column, rows: number): Packed {
   }
 }
 
+export function checkCallBytes(bytes: number): void {
+  if (bytes > MOST_CALL_MIB * 2 ** 20)
+    throw new RangeError(`a bulk call may hold ${MOST_CALL_MIB} MiB; spread its rows over several ticks`);
+}
+
+export function checkList<Item>(
+  items: ArrayLike<Item>,
+  what: string,
+  leastItemBytes: number,
+): ArrayLike<Item> {
+  if (typeof items !== "object" || !Number.isInteger(items?.length) || items.length < 0)
+    throw new TypeError(`${what} must be an array or a typed array`);
+  checkCallBytes(items.length * leastItemBytes);
+  return items;
+}
+
+export function entriesOf(columns: Columns): [string, Column][] {
+  if (Object.prototype.toString.call(columns) !== "[object Object]" || columns instanceof Column)
+    throw new TypeError("the columns must be an object with a Column for each key");
+  return Object.entries(columns);
+}
+
 export function bytesOf(items: ArrayBufferView): Uint8Array {
   return new Uint8Array(items.buffer, items.byteOffset, items.byteLength);
 }
@@ -109,12 +139,18 @@ export function copyIds(ids: ArrayLike<Id>): BigUint64Array {
 }
 
 function copyFlags(flags: Flags): Uint8Array {
-  const copy = new Uint8Array(flags.length);
-  for (let row = 0; row < copy.length; row++) copy[row] = flags[row] ? 1 : 0;
+  const copy = new Uint8Array(checkList(flags, "its flags", 1).length);
+  for (let row = 0; row < copy.length; row++) {
+    const flag = flags[row];
+    if (typeof flag !== "boolean" && typeof flag !== "number")
+      throw new TypeError(`its flag ${row} is no boolean`);
+    copy[row] = flag ? 1 : 0;
+  }
   return copy;
 }
 
 function packNumbers(numbers: ArrayLike<number>): Packed {
+  checkList(numbers, "its numbers", 4);
   if (numbers instanceof Float32Array)
     return { list: ColumnField.floats, size: 4, data: bytesOf(numbers.slice()) };
   for (let at = ArrayBuffer.isView(numbers) ? numbers.length : 0; at < numbers.length; at++)

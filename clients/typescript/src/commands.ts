@@ -117,7 +117,8 @@ export class CommandLists {
       if (field === CommandTableField.action && reader.whole) table.action = this.#name(reader.whole);
       else if (field === CommandTableField.agents) table.agents = new BigUint64Array(reader.copy());
       else if (field === CommandTableField.ids) reader.appendWholes(ids);
-      else if (field === CommandTableField.arguments) table.args.push(this.#readArgument(reader.message()));
+      else if (field === CommandTableField.arguments)
+        table.args.push(readArgument(reader.message(), this.names));
     }
     const rows = table.agents.length;
     if (ids.length > 0) table.ids = ids.length === rows ? copyIds(ids) : malformed();
@@ -125,28 +126,28 @@ export class CommandLists {
       if ((ids ?? numbers ?? values).length !== rows * (width || 1)) malformed();
     return table;
   }
+}
 
-  #readArgument(reader: Reader): Argument {
-    const argument = new Argument(this.names[0]);
-    const [texts, indexes, flags]: [string[], Whole[], Whole[]] = [[], [], []];
-    while (reader.next()) {
-      const { field } = reader;
-      if (field === ColumnField.values) argument.values.push(readValue(reader.message()));
-      else if (field === ColumnField.key) argument.key = this.#name(reader.whole);
-      else if (field === ColumnField.width) argument.width = Number(reader.whole);
-      else if (field === ColumnField.xyz) argument.xyz = reader.whole !== 0;
-      else if (field === ColumnField.numbers) argument.numbers = new Float64Array(reader.copy());
-      else if (field === ColumnField.floats)
-        argument.numbers = new Float64Array(new Float32Array(reader.copy()));
-      else if (field === ColumnField.fixedIds) argument.ids = new BigUint64Array(reader.copy());
-      else if (field === ColumnField.booleans) reader.appendWholes(flags);
-      else if (field === ColumnField.textIndexes) reader.appendWholes(indexes);
-      else if (field === ColumnField.texts) texts.push(reader.text());
-    }
-    for (const flag of flags) argument.values.push(flag !== 0);
-    for (const index of indexes) argument.values.push(texts[Number(index)] ?? malformed());
-    return argument;
+export function readArgument(reader: Reader, names: string[]): Argument {
+  const argument = new Argument(names[0]);
+  const [texts, indexes, flags]: [string[], Whole[], Whole[]] = [[], [], []];
+  while (reader.next()) {
+    const { field } = reader;
+    if (field === ColumnField.values) argument.values.push(readValue(reader.message()));
+    else if (field === ColumnField.key) argument.key = names[Number(reader.whole)] ?? malformed();
+    else if (field === ColumnField.width) argument.width = Number(reader.whole);
+    else if (field === ColumnField.xyz) argument.xyz = reader.whole !== 0;
+    else if (field === ColumnField.numbers) argument.numbers = new Float64Array(reader.copy());
+    else if (field === ColumnField.floats)
+      argument.numbers = new Float64Array(new Float32Array(reader.copy()));
+    else if (field === ColumnField.fixedIds) argument.ids = new BigUint64Array(reader.copy());
+    else if (field === ColumnField.booleans) reader.appendWholes(flags);
+    else if (field === ColumnField.textIndexes) reader.appendWholes(indexes);
+    else if (field === ColumnField.texts) texts.push(reader.text());
   }
+  for (const flag of flags) argument.values.push(flag !== 0);
+  for (const index of indexes) argument.values.push(texts[Number(index)] ?? malformed());
+  return argument;
 }
 
 /** 2^53 is the one integer that comes as a double and is not safe as a number. */

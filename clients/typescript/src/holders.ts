@@ -1,6 +1,6 @@
 // The values that the server has of each agent and entity, and which of them have changed since.
 import { Block, Blocks } from "./blocks.js";
-import type { Columns } from "./columns.js";
+import { type Columns, entriesOf } from "./columns.js";
 import type { Changes } from "./notes.js";
 import type { Id } from "./types.js";
 import { type Cell, checkId, checkText, sameCell } from "./values.js";
@@ -101,7 +101,7 @@ export class Table {
 
   /** Forgets what `set` gave these keys. So such a value in the tick is newer, and goes after the blocks. */
   setMany(field: number, ids: ArrayLike<Id>, columns: Columns): void {
-    const block = new Block(field, ids, Object.entries(columns));
+    const block = new Block(field, ids, entriesOf(columns));
     const keys = Object.keys(columns);
     if (ids.length === 0 || keys.length === 0) return;
     for (const key of keys)

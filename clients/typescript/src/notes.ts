@@ -1,6 +1,6 @@
 // The changes that wait for the next tick, and their encoding.
 import { Block } from "./blocks.js";
-import { Column, type Columns, type Flags } from "./columns.js";
+import { Column, type Columns, entriesOf, type Flags } from "./columns.js";
 import {
   BlockField,
   ChangesField,
@@ -169,13 +169,12 @@ export class Notes {
     );
   }
 
-  emitMany(name: string, agents: ArrayLike<Id>, columns: Columns): void {
-    this.#sendBlock(new Block(ChangesField.eventBlocks, agents, Object.entries(columns), checkText(name)));
-    this.events += agents.length;
-  }
-
-  get hasUsedBulk(): boolean {
-    return this.agents.blocks.wasUsed || this.entities.blocks.wasUsed;
+  emitMany(name: string, agents: ArrayLike<Id>, columns: Columns, maxEvents: number): boolean {
+    const block = new Block(ChangesField.eventBlocks, agents, entriesOf(columns), checkText(name));
+    if (this.events + block.ids.length > maxEvents) return false;
+    this.events += block.ids.length;
+    this.#sendBlock(block);
+    return true;
   }
 
   take(): Buffer {

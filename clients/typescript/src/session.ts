@@ -2,6 +2,7 @@
 import { HelloField, OpenField, RequestField, TickField } from "./fields.js";
 import { KeptTicks, type Tick } from "./kept-ticks.js";
 import { Link, splitAddress } from "./link.js";
+import { withoutBulkForms } from "./plain-forms.js";
 import type { Reply } from "./reply.js";
 import { type Notice, type TlsOptions, WorldError } from "./types.js";
 import { writeCell } from "./values.js";
@@ -49,7 +50,6 @@ export class Session {
   #link: Link | undefined;
   #isOpen = false;
   #hasBulkForms = false;
-  #needsBulkForms = false;
   #wasMoved = false;
   /** Whether an address from `moved` needs a certificate for its own host, not the one that led to it. */
   #movedHasOwnName = false;
@@ -67,9 +67,7 @@ export class Session {
     this.#connect();
   }
 
-  tick(time: number, changes: Buffer, needsBulkForms: boolean): void {
-    this.#needsBulkForms = needsBulkForms;
-    if (this.#refuseOldServer()) return;
+  tick(time: number, changes: Buffer): void {
     if (!this.#isOwed()) this.#restartClock();
     this.time = time;
     const tick = this.#ticks.add(time, changes);
@@ -173,17 +171,6 @@ export class Session {
     this.end(reason);
   }
 
-  /** Says whether it did. */
-  #refuseOldServer(): boolean {
-    const isOld = this.#isOpen && this.#needsBulkForms && !this.#hasBulkForms;
-    if (isOld)
-      this.#fail({
-        code: "old_server",
-        message: `${this.#link?.address} is too old for the bulk calls; upgrade it`,
-      });
-    return isOld;
-  }
-
   /** The op's message is the body and then the tail. */
   #send(op: Op, body: Writer, ref = 0, tail: Buffer = NOTHING): void {
     const frame = new Writer();
@@ -204,8 +191,9 @@ export class Session {
     body.uint(TickField.ack, Math.min(this.#ticks.answered, number - 1));
     if (version) body.text(TickField.version, version);
     if (this.#hasBulkForms) body.uint(TickField.tables, 1);
-    body.header(TickField.changes, changes.length);
-    this.#send("tick", body, 0, changes);
+    const sent = this.#hasBulkForms ? changes : withoutBulkForms(changes);
+    body.header(TickField.changes, sent.length);
+    this.#send("tick", body, 0, sent);
   }
 
   #receive(reply: Reply): void {
@@ -260,7 +248,6 @@ export class Session {
     }
     this.#isOpen = true;
     this.#hasBulkForms = hasBulkForms;
-    if (this.#refuseOldServer()) return;
     this.#inOutage = false;
     this.inbox.push({ code: "connected", message: this.#link?.address ?? "" });
     for (const kept of this.#ticks.undurable) if (kept.number > tick) this.#sendTick(kept);

@@ -153,9 +153,13 @@ export class Reader {
     return this.#buffer.toString("utf8", this.#contentStart, this.#at);
   }
 
+  content(): Buffer {
+    return this.#buffer.subarray(this.#contentStart, this.#at);
+  }
+
   /** The content, aligned for any typed array. */
   copy(): ArrayBuffer {
-    return new Uint8Array(this.#buffer.subarray(this.#contentStart, this.#at)).buffer;
+    return new Uint8Array(this.content()).buffer;
   }
 
   message(): Reader {

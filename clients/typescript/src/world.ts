@@ -177,9 +177,7 @@ export class World {
 
   /** Sends each agent an event whose data is a map of its row. False if they would pass `maxEvents`. */
   emitMany(name: string, agents: ArrayLike<Id>, columns: Columns = {}): boolean {
-    if (this.#notes.events + agents.length > this.#maxEvents) return false;
-    this.#notes.emitMany(name, agents, columns);
-    return true;
+    return this.#notes.emitMany(name, agents, columns, this.#maxEvents);
   }
 
   /** Sends the changes as a tick, at a time in seconds. False if it cannot yet; they then wait. */
@@ -189,7 +187,7 @@ export class World {
     }
     if (!this.#canTick()) return false;
     this.#ticksSent++;
-    this.#session.tick(time, this.#notes.take(), this.#notes.hasUsedBulk);
+    this.#session.tick(time, this.#notes.take());
     return true;
   }
 

@@ -4,7 +4,8 @@ import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import { test } from "node:test";
 
-import { type Input, World } from "../src/index.js";
+import { ChangesField } from "../src/fields.js";
+import { Column, type Input, World } from "../src/index.js";
 import { Notes } from "../src/notes.js";
 import { readValue, sameCell, toCell, writeCell } from "../src/values.js";
 import { Reader, Writer } from "../src/wire.js";
@@ -55,6 +56,31 @@ test("what cannot be sent is refused, and leaves no note", () => {
     assert.throws(() => notes.agents.set(id, "x", 1, false), RangeError);
   }
   assert.equal(notes.take().length, 0);
+});
+
+test("a bad bulk call is refused in plain words, and leaves no note", () => {
+  const notes = new Notes();
+  const many = new BigUint64Array(3 * 2 ** 20 + 1);
+  const cases: [unknown, unknown, RegExp][] = [
+    [[1], { x: [1] }, /"x".*no Column/],
+    [[1], { x: Column.numbers(1 as never) }, /"x".*must be an array/],
+    [[1], { x: Column.numbers(["1"] as never) }, /"x".*item 0 is no number/],
+    [[1], { x: Column.numbers(new BigInt64Array(1) as never) }, /"x".*BigInt/],
+    [[1], { x: Column.bools(["false"] as never) }, /"x".*flag 0 is no boolean/],
+    [[1], { x: Column.texts("ab" as never, [0]) }, /"x".*dictionary must be an array/],
+    [[1], { x: Column.texts(["a"], [0.5]) }, /"x".*index 0.5/],
+    [[1], { x: Column.ids([-1]) }, /"x".*an id is/],
+    [[1], new Map([["x", Column.ids([1])]]), /columns must be an object/],
+    [new Set([1]), {}, /ids must be an array/],
+    [[2 ** 53], {}, /an id is/],
+    [{ length: 1e12 }, {}, /48 MiB/],
+    [many, { x: Column.ids(many) }, /48 MiB/],
+  ];
+  for (const [ids, columns, words] of cases) {
+    assert.throws(() => notes.agents.setMany(ChangesField.columns, ids as never, columns as never), words);
+    assert.throws(() => notes.emitMany("hit", ids as never, columns as never, 10), words);
+  }
+  assert.deepEqual([notes.events, notes.take().length], [0, 0]);
 });
 
 test("a step ends with its signal, and a request with close", async () => {
