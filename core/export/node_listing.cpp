@@ -47,9 +47,9 @@ Json editor_arg(const ArgSpec& arg, const ListedNode& node) {
 
 Json editor_entry(const ListedNode& node, std::string_view name) {
   const NodeSpec& spec = node.spec;
-  // The editor knows an exact count, or any.
-  const int children =
-      spec.min_children == spec.max_children || spec.max_children == 1 ? spec.max_children : kAnyNumber;
+  // The editors know an exact count, or any. A Subtree's children are for the tree that it calls.
+  const bool counted = spec.min_children == spec.max_children && spec.role != Role::kSubtree;
+  const int children = counted ? spec.max_children : kAnyNumber;
   Json json = Json::object();
   json.add("name", Json::string(name));
   json.add("type", Json::string(category_word(spec.category)));

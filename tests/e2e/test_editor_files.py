@@ -58,6 +58,8 @@ class EditorFiles(ProjectTest):
     def assert_node_fits(self, one, definition):
         self.assertLessEqual({"id", "name"}, set(one))
         self.assertLessEqual(set(one) - {"uuid"}, set(KEPT_IN_A_NODE))
+        enabled = [child for child in one.get("children", ()) if not child.get("disabled")]
+        self.assertTrue("path" in one or definition["children"] in (-1, len(enabled)), one["name"])
         self.assertTrue("path" not in one or (self.folder / one["path"]).is_file(), one)
         for name in one.get("input", []) + one.get("output", []):
             self.assertRegex(name, r"^([A-Za-z_$][A-Za-z0-9_$]*)?$")
