@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
 #include "core/check/node_checker.hpp"
 #include "core/value/text.hpp"
 
@@ -52,6 +54,25 @@ void check_action_argument(const std::string& action, UseSite site, const GameFi
                       fmt::format("the action '{}' is not in the game file's 'commands'{}", action, hint)));
 }
 
+// In behavior3lua the owner is the game's object, which no output can reach. Here it is the blackboard.
+void check_owner_fields(std::span<const ScriptMention> mentions, const std::vector<const NodeSource*>& nodes,
+                        Diagnostics& diagnostics) {
+  std::map<std::string_view, const Position*> fields;
+  for (const ScriptMention& mention : mentions) {
+    if (mention.is_field_of_owner && !mention.name.empty()) fields.emplace(mention.name, &mention.position);
+  }
+  for (const NodeSource* node : nodes) {
+    for (const std::string& output : node->output) {
+      const auto field = fields.find(output);
+      if (field == fields.end()) continue;
+      diagnostics.push_back(UseSite::of(*node).diagnostic(
+          Severity::kWarning,
+          fmt::format("the output '{0}' overwrites env.owner.{0}, which {1}:{2} uses; rename one of them",
+                      shortened(output, 200), field->second->file, field->second->line)));
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<std::pair<std::string, UseSite>> names_meant(const ScriptMention& mention,
@@ -85,6 +106,7 @@ ScriptNames check_scripts(std::span<const ScriptMention> mentions,
     for (const auto& [action, site] : names_meant(mention, nodes))
       check_action_argument(action, site, names.game, diagnostics);
   }
+  check_owner_fields(mentions, nodes, diagnostics);
   return scripts;
 }
 

@@ -27,6 +27,7 @@ struct ScriptMention {
   // For a command whose arguments are left out, or are a table of only `name = value` fields.
   bool has_literal_args = false;
   std::vector<std::string> arguments;
+  bool is_field_of_owner = false;  // For a key that is written `env.owner.x`.
 };
 
 }  // namespace brainyard

@@ -85,9 +85,11 @@ void Rewriter::note_member(const Operand& owner, std::string_view field) {
   if (is_among(owner.last->text, {"owner", "vars"})) {
     note_key(field);
     const bool is_sure = owner.path.root == "env" && owner.last == owner.first + 2;
-    if (is_sure || is_written)
-      mention(is_written ? MentionKind::kWritesKey : MentionKind::kReadsKey, is_sure ? field : "",
-              token_[-1]);
+    if (is_sure || is_written) {
+      ScriptMention& made = mention(is_written ? MentionKind::kWritesKey : MentionKind::kReadsKey,
+                                    is_sure ? field : "", token_[-1]);
+      made.is_field_of_owner = owner.last->text == "owner";
+    }
   }
   if (owner.is_name() && !field.empty() && !is_written && scopes_.is_global(owner.path.root))
     note_global(std::string(owner.path.root) + "." + std::string(field), token_[-1]);
