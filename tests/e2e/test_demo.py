@@ -42,7 +42,7 @@ class Demo(ProjectTest):
         self.start("--bosses", "0")
         tree, scripts = map(Path, self.next_line(r"Edit (\S+) or the Lua in (\S+)").groups())
         self.next_line(r"attack=\d+")
-        return tree, next(file for file in scripts.glob("*.lua") if '"attack"' in file.read_text())
+        return tree, scripts / "monster.lua"
 
     def stop(self):
         self.demo.send_signal(signal.SIGINT)
