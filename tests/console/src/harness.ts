@@ -14,7 +14,7 @@ import {
 } from "node:fs";
 import { connect } from "node:net";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as pause } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
@@ -205,8 +205,8 @@ export async function save(page: Page): Promise<void> {
 
 /** The examples, and the corpus where there is one. */
 export function treeFiles(): [string, string][] {
-  return ["trees", "examples", "../shared/corpus"]
-    .map((folder) => join(REPOSITORY, folder))
+  return ["trees", "examples", process.env.TREE_CORPUS ?? "../shared/corpus"]
+    .map((folder) => resolve(REPOSITORY, folder))
     .filter((folder) => existsSync(folder))
     .flatMap((folder) => readdirSync(folder, { recursive: true }).map((path) => join(folder, String(path))))
     .filter((path) => /\.(json|b3)$/.test(path))

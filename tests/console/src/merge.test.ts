@@ -125,8 +125,15 @@ test("a comment that I added is not lost", () => {
 
 interface RandomEdit {
   edit: Edit;
-  /** The nodes that it changes, moves or removes, and those whose children it changes. */
-  touched: TreeNode[];
+  /** The nodes that it names. */
+  needs: TreeNode[];
+  /** The node that it moves, wraps or removes. */
+  subject?: TreeNode;
+  removes?: TreeNode[];
+  /** The nodes that it moves its subject under, at any depth. */
+  under?: TreeNode[];
+  /** The nodes whose children or arguments it changes. */
+  changes: TreeNode[];
 }
 
 function randomEdit(document: NestedDocument, name: string, random: (below: number) => number): RandomEdit {
@@ -134,16 +141,59 @@ function randomEdit(document: NestedDocument, name: string, random: (below: numb
   const node = nodes[random(nodes.length)] as FileNode;
   const target = nodes[random(nodes.length)] as FileNode;
   const index = random(target.children.length + 1);
+  // The other edit may have taken a child away.
+  const placeIn = (now: NestedDocument) => Math.min(index, numbered(now, target.id).children.length);
   const { parent } = node;
   const kind = parent ? random(5) : random(2);
-  if (kind === 0) return { edit: add(target.id, index, name), touched: [target] };
-  if (kind === 1 || !parent) return { edit: setArg(node.id, name, "7"), touched: [node] };
-  if (kind === 2) return { edit: remove(node.id), touched: [parent, ...flatten(node)] };
-  if (kind === 3) return { edit: wrap(node.id, name), touched: [parent, node] };
-  return { edit: move(node.id, target.id, index), touched: [parent, node, target, ...ancestors(target)] };
+  if (kind === 0)
+    return { edit: (now) => add(target.id, placeIn(now), name)(now), needs: [target], changes: [target] };
+  if (kind === 1 || !parent) return { edit: setArg(node.id, name, "7"), needs: [node], changes: [node] };
+  const own = { needs: [node], subject: node, changes: [parent] };
+  if (kind === 2) return { ...own, edit: remove(node.id), removes: flatten(node) };
+  if (kind === 3) return { ...own, edit: wrap(node.id, name) };
+  return {
+    edit: (now) => move(node.id, target.id, placeIn(now))(now),
+    needs: [node, target],
+    subject: node,
+    under: [target, ...ancestors(target)],
+    changes: [parent, target],
+  };
 }
 
-test("random edits to different nodes merge into what making one after the other gives", (t) => {
+/** Whether they move one node, or `one` removes or moves what `other` relies on. */
+function getsInTheWay(one: RandomEdit, other: RandomEdit): boolean {
+  const { subject, removes = [] } = one;
+  if (!subject) return false;
+  return (
+    subject === other.subject ||
+    other.needs.some((node) => removes.includes(node)) ||
+    (one.under !== undefined && other.under?.includes(subject) === true)
+  );
+}
+
+const isNew = ({ name }: FileNode): boolean => name === "Mine" || name === "Theirs";
+
+/** Each node's parent and arguments, whatever their order. */
+function facts({ nodes }: NestedDocument): string[] {
+  const label = (node: FileNode | undefined) => node && (isNew(node) ? node.name : node.id);
+  return [...nodes.values()]
+    .map((node) => JSON.stringify([label(node), label(node.parent), Object.entries(node.args).sort()]))
+    .sort();
+}
+
+/** The lines of `base` that both sides kept, and that the merged text has fewer of. */
+function lostLines(base: string, sides: string[], merged: string): string[] {
+  const times = (text: string, line: string): number => text.split(line).length - 1;
+  // A node loses its comma when those after it go.
+  return [...new Set(base.split(/,?\r?\n/))].filter(
+    (line) =>
+      /\w/.test(line) &&
+      sides.every((side) => times(side, line) >= times(base, line)) &&
+      times(merged, line) < times(base, line),
+  );
+}
+
+test("random edits to different nodes or fields merge into what making one after the other gives", (t) => {
   const documents = treeFiles()
     .map(([path, text]) => ({ path, document: readDocument(text) }))
     .flatMap(({ path, document }) => (document.form === "nested" ? [{ path, document }] : []))
@@ -155,33 +205,27 @@ test("random edits to different nodes merge into what making one after the other
   let seed = 1;
   const random = (below: number): number => (seed = (seed * 48271) % 2147483647) % below;
   // New nodes get other ids, and a random uuid, when they are added to another text.
-  const newIds = /"(id|uuid|\$id)": ("\w+"|\d+)(?=[^{}]*"name": "(Mine|Theirs)")/g;
-  const comparable = (text: string): string => text.replace(newIds, "");
-  let pairs = 0;
+  const newIds = /"(id|uuid|\$id)": ?("\w+"|\d+)(?=[^{}]*"name": ?"(Mine|Theirs)")/g;
+  const squeezed = (text: string): string => text.replace(newIds, "").replace(/\s+/g, "");
+  let [pairs, meeting] = [0, 0];
   while (pairs < 3000) {
     const { path, document } = documents[random(documents.length)] as (typeof documents)[0];
     const [mine, theirs] = [randomEdit(document, "Mine", random), randomEdit(document, "Theirs", random)];
-    if (mine.touched.some((node) => theirs.touched.includes(node))) continue;
-    const theirText = edited(document.text, theirs.edit);
-    const result = merge(document.text, edited(document.text, mine.edit), theirText);
+    if (getsInTheWay(mine, theirs) || getsInTheWay(theirs, mine)) continue;
+    const [myText, theirText] = [edited(document.text, mine.edit), edited(document.text, theirs.edit)];
+    const { text, clashes } = merge(document.text, myText, theirText);
     const where = `${path}, pair ${++pairs}`;
-    assert.deepEqual(result.clashes, [], where);
+    assert.deepEqual(clashes, [], where);
     const wanted = edited(theirText, mine.edit);
-    const squeezed = (text: string): string => comparable(text).replace(/\s+/g, "");
-    assert.equal(squeezed(result.text), squeezed(wanted), where);
-    const lines = new Set(result.text.split("\n"));
-    const untouched = new Set(theirText.split("\n"));
-    const lost = wanted
-      .split("\n")
-      .filter((line) => untouched.has(line) && !lines.has(line) && line.includes('"name"'));
-    assert.deepEqual(
-      lost.filter((line) => !result.text.includes(line.trim())),
-      [],
-      where,
-    );
-    const ids = [...nested(result.text).nodes.values()].map(({ id }) => id);
-    assert.equal(new Set(ids).size, ids.length, where);
+    const result = nested(text);
+    assert.deepEqual(facts(result), facts(nested(wanted)), where);
+    // Where both change one list, either order is right.
+    if (mine.changes.some((node) => theirs.changes.includes(node))) meeting++;
+    else assert.equal(squeezed(text), squeezed(wanted), where);
+    assert.deepEqual(lostLines(document.text, [myText, theirText], text), [], where);
+    assert.equal(new Set([...result.nodes.values()].map(({ id }) => id)).size, result.nodes.size, where);
   }
   const fromCorpus = documents.filter(({ path }) => path.includes("/corpus/")).length;
-  t.diagnostic(`${pairs} pairs in ${documents.length} trees, of which ${fromCorpus} are from the corpus`);
+  t.diagnostic(`${pairs} pairs, of which ${meeting} change one node's children or arguments together`);
+  t.diagnostic(`${documents.length} trees, of which ${fromCorpus} are from the corpus`);
 });
