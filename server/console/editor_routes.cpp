@@ -9,6 +9,7 @@
 #include "core/game/read_game_file.hpp"
 #include "core/load/catalog.hpp"
 #include "core/load/decode_text.hpp"
+#include "core/load/fields.hpp"
 #include "core/load/file_names.hpp"
 #include "core/load/survey.hpp"
 #include "core/load/tree_index.hpp"
@@ -35,6 +36,17 @@ std::string subtree_path(const ProjectFiles& project, const std::vector<std::str
   return workspace == "../" ? project.trees_folder_name + "/" + path : path.substr(workspace.size());
 }
 
+// How many children of a call the Branch nodes here can take.
+std::uint64_t branches_under(const WrittenNode& node) {
+  std::uint64_t most = 0;
+  if (node.meaning == "Branch") {
+    const WrittenArg* const number = find_arg(node.fields.args, "number");
+    most = number ? number->value.to_unsigned().value_or(1) : 1;
+  }
+  for (const WrittenNode& child : node.children) most = std::max(most, branches_under(child));
+  return most;
+}
+
 // Null for JSON that is no tree.
 Value listed_file(const SourceFile& file, const Limits& limits) {
   const TreeFileContent content = survey_tree_file(file.path, file.bytes, limits);
@@ -50,6 +62,7 @@ Value listed_file(const SourceFile& file, const Limits& limits) {
                       {"desc", first.desc},
                       {"input", first.input},
                       {"output", first.output},
+                      {"branches", branches_under(first.root)},
                       {"bytes", file.bytes.size()},
                       {"revision", revision_of(file.bytes)}});
 }

@@ -204,3 +204,20 @@ test("a note does not look like a warning, and the save dialog asks for the diff
   await until(() => times("/api/files") >= 2);
   assert.equal(times("/api/diff"), 1);
 });
+
+test("a call takes as many children as its fragment has branches", async (t) => {
+  const { server, page } = await edit(t, "t.json", {
+    "trees/my.game.json": { rules: 2 },
+    "trees/frame.json": { root: { id: 1, name: "Branch" } },
+    "trees/t.json": {
+      root: { id: 1, name: "Sequence", children: [{ id: 2, name: "Subtree", args: { path: "frame.json" } }] },
+    },
+  });
+  for (const typed of ["aalwaysfail\n", "aalwayssuccess\n"]) {
+    await card(page, 2).click();
+    await page.keyboard.type(typed);
+  }
+  await save(page);
+  const [call, after] = JSON.parse(server.read("trees/t.json")).root.children;
+  assert.deepEqual([call.children[0].name, after.name], ["AlwaysFail", "AlwaysSuccess"]);
+});

@@ -310,6 +310,8 @@ export interface FileEntry {
   trees: string[];
   input: string[];
   output: string[];
+  /** How many children of a call its Branch nodes take. */
+  branches: number;
 }
 
 export type FileKind = "tree" | "scenario" | "script" | "game" | "table";

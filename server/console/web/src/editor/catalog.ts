@@ -108,7 +108,7 @@ export function paletteItems({ definitions, files }: Catalog, editedPath: string
           kind: "subtree",
           doc: file.desc,
           template: { fields },
-          wraps: false,
+          wraps: file.branches > 0,
         };
       }),
     );
@@ -124,6 +124,9 @@ export function undefinedLeaf(name: string): PaletteItem {
 /** Whether a node takes one more child. One of its own that moves is not one more. */
 export function hasRoom(catalog: Catalog, node: FileNode, moving?: FileNode): boolean {
   if (moving?.parent === node) return true;
+  // A disabled child of a call keeps its place among the fragment's branches.
+  if (node.name === "Subtree" && !node.path)
+    return node.children.length < (calledFile(catalog, node)?.branches ?? 0);
   const most = catalog.find(node.name)?.max_children;
   if (node.path || most === undefined) return !node.path && node.children.length > 0;
   return most === null || node.children.filter((child) => !child.disabled).length < most;
