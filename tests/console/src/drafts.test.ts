@@ -120,3 +120,12 @@ test("a state's name may be neither empty nor taken, and a field that was not ta
   await save(page);
   assert.equal(server.read("trees/wolf.json"), JSON.stringify(DOOR, null, 2).replaceAll('"open"', '"ajar"'));
 });
+
+test("at 900 pixels a draft's name and its Save button are whole", async (t) => {
+  const { page } = await edit(t);
+  await page.setViewportSize({ width: 900, height: 700 });
+  await (await field(page, 3, "value")).fill("hp < 1");
+  await page.getByText("unsaved").waitFor();
+  for (const part of [page.getByRole("heading", { name: "wolf.json" }), page.locator(".file-bar")])
+    assert.ok(await part.evaluate(({ scrollWidth, clientWidth }) => scrollWidth <= clientWidth));
+});

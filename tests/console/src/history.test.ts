@@ -11,6 +11,7 @@ import {
   goTo,
   openTab,
   openWorld,
+  region,
   save,
   start,
   until,
@@ -70,6 +71,10 @@ test("a save leaves out a tree that was rolled back, and says so first", async (
   await page.getByText('args.action is "bad", and was "graze"').waitFor();
   await button(page, "Save and go live").click();
   await page.getByText(/^Saved\. Version/).waitFor();
+  const notLive = page.getByRole("link", { name: "not live" });
+  assert.equal(await notLive.count(), 0);
+  await page.getByRole("link", { name: "sheep.json" }).click();
+  await notLive.waitFor();
   const game = await openWorld(t, server, "w");
   assert.deepEqual(await game.tick({ spawn: [{ agent: 1, tree: "sheep" }] }), ["graze"]);
 });
@@ -105,4 +110,18 @@ test("the editor says when the server has rolled a save back, and why", async (t
     .waitFor();
   await goTo(page, "Overview");
   await page.getByText(/^The server rolled back by itself/).waitFor();
+});
+
+test("a canary that was rolled back stays in the list, and can be loaded again", async (t) => {
+  const server = await start(t, "serve", FILES, "--reload", "manual");
+  const game = await openWorld(t, server, "w");
+  server.write("trees/sheep.json", sheep("tried"));
+  assert.ok((await fetch(`${server.url}api/reload?canary=w`, { method: "POST" })).ok);
+  const { page } = await openTab(t, server);
+  await button(page, "Roll back").click();
+  await button(page.getByRole("dialog"), "Roll back").click();
+  await region(page, "Versions").getByText("rolled back", { exact: true }).waitFor();
+  assert.deepEqual(await game.tick({ spawn: [{ agent: 1, tree: "sheep" }] }), ["graze"]);
+  await button(page, "Load it again").click();
+  await until(async () => (await game.tick()).includes("tried"));
 });

@@ -91,3 +91,14 @@ test("a call follows a renamed tree in its own spelling", () => {
   );
   assert.equal(followTree("boss/b.json", "boss/lib/c.json", "b.json")("b.json"), "lib/c.json");
 });
+
+test("a scenario follows a renamed tree, but what it sends and expects stays", () => {
+  const scenario = (tree: string): string => {
+    const spawn = [{ agent: 2, tree, vars: { tree: "bat" } }];
+    return JSON.stringify({
+      tree,
+      steps: [{ spawn, expect: [{ action: "Summon", args: { tree: "bat" } }] }],
+    });
+  };
+  assert.equal(withFollowed(scenario("bat"), "tree", followTree("bat.json", "owl.json")), scenario("owl"));
+});

@@ -68,13 +68,13 @@ function travelled(state: State, from: "past" | "future", to: "past" | "future")
   return { ...state, ...moved, present, field: undefined, generation: state.generation + 1 };
 }
 
-/** `listed` is the revision that the list of files last gave, if it gave one. */
+/** `listed` is the file's entry in the last list of files. Each list counts, as a file may go back to what it was. */
 export function useDraft(
   project: string,
   kind: FileKind,
   path: string,
   opened: FileContent,
-  listed: string | null | undefined,
+  listed: { revision: string | null } | undefined,
 ): Draft {
   const [state, setState] = useState((): State => {
     const { base, text } = takeDraft(project, path) ?? { base: opened, text: opened.text };
@@ -117,7 +117,7 @@ export function useDraft(
     }));
   });
   useEffect(() => {
-    if (!listed || listed === (newer?.revision ?? base.revision)) return;
+    if (!listed?.revision || listed.revision === (newer?.revision ?? base.revision)) return;
     const control = new AbortController();
     get<FileContent>(route("file", { kind, path }), control.signal).then(
       ({ revision, text: found }) => sawNewer({ revision, text: found }),

@@ -122,15 +122,18 @@ function PlanView({ plan }: { plan: Plan | undefined }) {
         <ul aria-label="Other files that change">
           {edits.slice(1).map(({ path, to }) => (
             <li key={path}>
-              <code>{path}</code> {to ? `becomes ${to}` : "gets the new name"}
+              <code>{path}</code> {to ? `becomes ${to}` : "is changed to use the new name"}
             </li>
           ))}
         </ul>
       )}
       {checked && !checked.ok && (
-        <ProblemList
-          verdict={{ current: true, ok: false, problems: errors.map((each) => ({ ...each, own: false })) }}
-        />
+        <>
+          <Notice tone="error">This cannot be done, as the project would then have errors.</Notice>
+          <ProblemList
+            verdict={{ current: true, ok: false, problems: errors.map((each) => ({ ...each, own: false })) }}
+          />
+        </>
       )}
       {refusal && <Notice tone="error">{refusal}</Notice>}
     </>
@@ -216,7 +219,7 @@ export function RemoveDialog({ catalog, path, onDone, onClose }: ChangeProps) {
     <Dialog title={`Remove ${path}?`} onClose={onClose}>
       <div className="dialog-body">
         <p>
-          {onDisk ? "It is removed from the server's disk. " : "It is not on the server. "}
+          {onDisk ? "This deletes it from the server's disk. " : "It is not on the server. "}
           {draft && "Your unsaved draft goes too."}
         </p>
         {onDisk && beside && (

@@ -16,7 +16,7 @@ import type { Change } from "./changes";
 import { type TreeDocument, nodeAt, readDocument } from "./document";
 import { NEW_FILE, useDraft } from "./draft";
 import { Generation } from "./field";
-import { fileOf } from "./file_kinds";
+import { fileOf, projectPath } from "./file_kinds";
 import { Inspector } from "./inspector";
 import { type Message, MessageBar, savedMessage } from "./messages";
 import { Palette } from "./palette";
@@ -25,6 +25,7 @@ import { DropDialog, MergeDialog, SaveDialog } from "./save_dialogs";
 import { ScenarioResults, type ScenarioRuns, failuresIn } from "./scenario_runs";
 import { TextView } from "./text_views";
 import { useTreeEditing } from "./tree_editing";
+import { useUnpublished } from "./unpublished";
 
 interface Props {
   path: string;
@@ -53,7 +54,7 @@ export function FileEditor({ path, opened, catalog, runs, target, fileList, gree
   const { status, totals, refresh } = useServer();
   const readOnly = !totals.may_write || opened.read_only === true;
   const kind = kindIn(catalog, path);
-  const draft = useDraft(catalog.project, kind, path, opened, listedFile(catalog, path)?.revision);
+  const draft = useDraft(catalog.project, kind, path, opened, listedFile(catalog, path));
   const { text } = draft;
   const { find } = catalog;
   const parsed = useMemo(
@@ -67,6 +68,7 @@ export function FileEditor({ path, opened, catalog, runs, target, fileList, gree
     `${status.files_version} ${status.reload_errors.join()}`,
     !readOnly,
   );
+  const unpublished = useUnpublished(status.files_version !== (status.canary ?? status.version)).data;
   const [wantsText, setWantsText] = useState(parsed.form !== "nested" && kind !== "table");
   const [caret, setCaret] = useState<Position>();
   const [saving, setSaving] = useState(false);
@@ -170,19 +172,22 @@ export function FileEditor({ path, opened, catalog, runs, target, fileList, gree
         )}
       </aside>
       <div className="stage">
-        <header className="bar">
-          <h1 className="clip">{path}</h1>
-          {draft.dirty && <span className="pill running">unsaved</span>}
-          {status.files_version !== status.version && (
-            <a
-              className="pill failure"
-              href={link("overview")}
-              title="The live version is not that of the files"
-            >
-              not live
-            </a>
-          )}
-          <span className="push" />
+        <header className="bar file-bar">
+          <div className="file-title">
+            <h1 className="clip" title={path}>
+              {path}
+            </h1>
+            {draft.dirty && <span className="pill running">unsaved</span>}
+            {unpublished?.files.some((file) => file.path === projectPath(kind, path)) && (
+              <a
+                className="pill failure"
+                href={link("overview")}
+                title="This file on disk differs from the live version"
+              >
+                not live
+              </a>
+            )}
+          </div>
           {(kind === "table" || (kind === "tree" && !isForeign)) && (
             <Choice
               label="Show as"

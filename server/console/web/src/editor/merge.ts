@@ -134,7 +134,7 @@ function mergeNodes(versions: Versions, settle: Settle): string | undefined {
       const place = path.reduce<Syntax | undefined>(member, objects[0]) ?? objects[0];
       const { line } = positionAt(base.text, place?.start ?? 0);
       const key = JSON.stringify([objects[0]?.start, path]);
-      return settle({ key, what: `${path.at(-1)} of ${owner}`, line, mine: own, theirs: other });
+      return settle({ key, what: `"${path.at(-1)}" of ${owner}`, line, mine: own, theirs: other });
     });
   };
   const tops = [versions.base.top, versions.mine.top, versions.theirs.top];

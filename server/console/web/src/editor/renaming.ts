@@ -10,6 +10,9 @@ import { tablePath } from "./game_names";
 /** Gives the new value of a string that names the file. */
 type Follow = (value: string) => string | undefined;
 
+// In a scenario these hold the game's own data, where a "tree" is no name of ours.
+const GAME_DATA = /^(vars|set|shared|entities|data|values|expect.*)$/;
+
 /** Changes the strings that are the values of `key`, at any depth. */
 export function withFollowed(text: string, key: string, follow: Follow): string {
   const found: [Syntax, string][] = [];
@@ -17,8 +20,8 @@ export function withFollowed(text: string, key: string, follow: Follow): string 
     if (syntax.kind !== "object" && syntax.kind !== "list") return;
     for (const { key: name, value } of syntax.entries) {
       const next = name === key && value.kind === "string" ? follow(value.value) : undefined;
-      if (next === undefined) search(value);
-      else found.push([value, JSON.stringify(next)]);
+      if (next !== undefined) found.push([value, JSON.stringify(next)]);
+      else if (key !== "tree" || !GAME_DATA.test(name)) search(value);
     }
   };
   const top = trySyntax(text);

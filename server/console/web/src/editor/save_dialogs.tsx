@@ -1,8 +1,5 @@
-import { useEffect, useMemo, useRef, useState } from "react";
+import { useMemo, useState } from "react";
 import { asApiError, post, route } from "../api/client";
-import type { VersionDiff } from "../api/history";
-import { usePoll } from "../api/polling";
-import { useServer } from "../api/server";
 import type { FileContent, FileKind, Problem, Saved } from "../api/types";
 import { go } from "../ui/address";
 import { FileChanges } from "../ui/file_changes";
@@ -14,6 +11,7 @@ import { projectPath } from "./file_kinds";
 import { merge } from "./merge";
 import type { Clash, Side } from "./merge_fields";
 import { ProblemList, type Verdict } from "./problems";
+import { useUnpublished } from "./unpublished";
 
 interface Props {
   path: string;
@@ -49,18 +47,9 @@ export function SaveDialog({
   const [note, setNote] = useState("");
   // The hash of the files as they were when the box was ticked, so that no later change goes live unseen.
   const [withFiles, setWithFiles] = useState<string>();
-  const { status: server } = useServer();
   // A scenario is no part of a version.
   const publishes = kind !== "scenario";
-  const newest = server.canary ?? server.version;
-  const { data: onDisk, refresh } = usePoll<VersionDiff>(
-    publishes ? route("diff", { from: newest }) : undefined,
-  );
-  const filesVersion = useRef(server.files_version);
-  useEffect(() => {
-    if (filesVersion.current !== server.files_version) refresh();
-    filesVersion.current = server.files_version;
-  }, [server.files_version, refresh]);
+  const { data: onDisk, refresh } = useUnpublished(publishes);
   const others = onDisk?.files.filter((file) => file.path !== projectPath(kind, path)) ?? [];
   const includes = withFiles !== undefined && withFiles === onDisk?.to;
   const { base, text } = draft;

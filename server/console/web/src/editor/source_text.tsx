@@ -93,6 +93,8 @@ export function SourceText({ text, language, problems, caret, readOnly, complete
       lineNumbers: true,
       matchBrackets: true,
       undoDepth: 0,
+      // The Lua mode would indent the body of `task("Name", function(bb)` twice.
+      smartIndent: language !== "lua",
       indentWithTabs: language === "plain" || /^\t/m.test(value),
       indentUnit: /^\t/m.test(value) ? 4 : (/^ {2,4}(?=\S)/m.exec(value)?.[0].length ?? 2),
       screenReaderLabel: "The file's text",

@@ -7,6 +7,15 @@ import { FileChanges } from "../ui/file_changes";
 import { shortVersion } from "../ui/format";
 import { Dialog, Notice } from "../ui/parts";
 
+const WAYS: Partial<Record<string, string>> = {
+  start: "at start",
+  files: "from the files",
+  signal: "by a signal",
+  admin: "on the admin port",
+  console: "in the editor",
+  trial: "by the server",
+};
+
 function Changes({ from, to }: { from: string; to: string }) {
   const { data, error } = usePoll<VersionDiff>(route("diff", { from, to }));
   if (error) return <Notice tone="error">{error.message}</Notice>;
@@ -23,13 +32,15 @@ export function HistoryDialog({ onClose }: { onClose: () => void }) {
           <table>
             <tbody>
               {data?.changes.map(({ time, action, version, before, via, user, peer, commit, note }, at) => (
-                <tr key={at}>
+                <tr key={at} aria-current={shown?.from === before && shown.to === version}>
                   <td className="muted">{new Date(time * 1000).toLocaleString()}</td>
                   <td>
                     {action} <code title={version}>{shortVersion(version)}</code>
                   </td>
-                  <td title={peer ?? undefined}>{user ? `${user}, by ${via}` : `by ${via}`}</td>
-                  <td style={{ whiteSpace: "normal" }}>
+                  <td title={peer ?? undefined}>
+                    {user && <b>{user}</b>} {WAYS[via] ?? via}
+                  </td>
+                  <td className="history-note">
                     {commit && <code>{commit}</code>} {note}
                   </td>
                   <td className="number">

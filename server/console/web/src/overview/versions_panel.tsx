@@ -113,9 +113,11 @@ export function VersionsPanel() {
           </tbody>
         </table>
       </div>
-      <button className="link" onClick={() => setShowsHistory(true)}>
-        History
-      </button>
+      <footer>
+        <button className="link" onClick={() => setShowsHistory(true)}>
+          History
+        </button>
+      </footer>
       {showsHistory && <HistoryDialog onClose={() => setShowsHistory(false)} />}
       {restoring && (
         <RestoreDialog

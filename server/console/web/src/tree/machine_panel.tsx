@@ -131,7 +131,9 @@ export function MachinePanel(props: Props) {
             ))}
           </select>
         )}
-        <small className="grow">{props.onConnect && "Drag one state onto another to add a transition"}</small>
+        <small className="grow clip">
+          {props.onConnect && "Drag one state onto another to add a transition"}
+        </small>
         <IconButton
           icon={open ? "fold" : "unfold"}
           label={open ? "Hide the diagram" : "Show the diagram"}

@@ -18,7 +18,7 @@ export function FileChanges({ files }: { files: FileChange[] }) {
   return (
     <>
       {files.map(({ path, change, nodes, lines }) => (
-        <section key={path} aria-label={path}>
+        <section key={path} className="file-change" aria-label={path}>
           <details>
             <summary>
               <code>{path}</code> {change}

@@ -6,13 +6,12 @@ export type Theme = "light" | "dark";
 const system = matchMedia("(prefers-color-scheme: dark)");
 const listeners = new Set<() => void>();
 let chosen = stored("lasting", "theme");
-
-function current(): Theme {
-  return (chosen ? chosen === "dark" : system.matches) ? "dark" : "light";
-}
+// Kept, since Chromium sends no "change" if a render has read `system.matches` first.
+let theme: Theme = "light";
 
 function apply(): void {
-  document.documentElement.dataset.theme = current();
+  theme = (chosen ? chosen === "dark" : system.matches) ? "dark" : "light";
+  document.documentElement.dataset.theme = theme;
   listeners.forEach((listener) => listener());
 }
 
@@ -23,7 +22,7 @@ export function startTheme(): void {
 
 /** Going back to the system's theme follows the system again. */
 export function toggleTheme(): void {
-  const wantsDark = current() === "light";
+  const wantsDark = theme === "light";
   chosen = wantsDark === system.matches ? undefined : wantsDark ? "dark" : "light";
   store("lasting", "theme", chosen);
   apply();
@@ -35,7 +34,7 @@ function subscribe(listener: () => void): () => void {
 }
 
 export function useTheme(): Theme {
-  return useSyncExternalStore(subscribe, current);
+  return useSyncExternalStore(subscribe, () => theme);
 }
 
 /** A colour of the style sheet, for drawing on a canvas. */
