@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import type { Page } from "playwright-core";
+import { tourTheEditor } from "./editor_pictures";
 import { largeTree } from "./fixtures";
 import {
   type Server,
@@ -21,6 +22,23 @@ const [folder = ".", pattern = ""] = process.argv.slice(2);
 const cleanUps: (() => unknown)[] = [];
 const owner = { after: (cleanUp: () => unknown) => void cleanUps.unshift(cleanUp) };
 
+async function shootBothThemes(page: Page, name: string): Promise<void> {
+  for (const colorScheme of ["light", "dark"] as const) {
+    await page.emulateMedia({ colorScheme });
+    await pause(300);
+    await page.screenshot({ path: join(folder, `${name}-${colorScheme}.png`) });
+  }
+}
+
+async function shootBothWidths(page: Page, view: string): Promise<void> {
+  for (const width of [900, 1440]) {
+    const name = `tour-${view}-${width}`;
+    if (!new RegExp(pattern).test(name)) continue;
+    await page.setViewportSize({ width, height: 900 });
+    await shootBothThemes(page, name);
+  }
+}
+
 async function shoot(
   name: string,
   server: Server,
@@ -30,11 +48,7 @@ async function shoot(
   if (!new RegExp(pattern).test(name)) return;
   const { page, trouble } = await openTab(owner, server, address);
   await prepare(page);
-  for (const colorScheme of ["light", "dark"] as const) {
-    await page.emulateMedia({ colorScheme });
-    await pause(300);
-    await page.screenshot({ path: join(folder, `${name}-${colorScheme}.png`) });
-  }
+  await shootBothThemes(page, name);
   if (trouble.length > 0) throw new Error(trouble.join("\n"));
   await page.close();
 }
@@ -93,8 +107,7 @@ async function shootTheWarden(): Promise<void> {
   }
 }
 
-try {
-  await shootTheWarden();
+async function shootTheDemo(): Promise<void> {
   const demo = await start(owner, "demo", { "trees/世界首领.json": largeTree() }, "--speed", "2");
   const raid = encodeURIComponent("黑石山");
   await shoot("overview", demo, "", () => pause(9000));
@@ -142,6 +155,14 @@ try {
     demo.write("trees/monster.json", demo.read("trees/monster.json").replaceAll("dist <= 10", "dist <= 12"));
     await button(page, "Merge…").click();
   });
+}
+
+try {
+  if (!pattern || pattern.startsWith("tour")) await tourTheEditor(owner, shootBothWidths);
+  if (!pattern.startsWith("tour")) {
+    await shootTheWarden();
+    await shootTheDemo();
+  }
 } finally {
   for (const cleanUp of cleanUps) await cleanUp();
   await closeBrowser();
