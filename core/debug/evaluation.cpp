@@ -68,12 +68,10 @@ class NotingEnvironment final : public Environment {
     return value;
   }
   const Value& entity(std::uint64_t id, std::string_view key) override {
-    const Value& value = inner_.entity(id, key);
-    if (is_in_filter()) return value;
-    const bool of_it = candidate && candidate->item.to_unsigned() == id;
-    add_read(reads_, {of_it ? fmt::format("it.{}", key) : fmt::format("entity({}).{}", id, key), value,
-                      ReadFrom::kEntity});
-    return value;
+    return note_fact(id, key, inner_.entity(id, key));
+  }
+  const Value& fact(std::uint64_t id, const BoundKey& key) override {
+    return note_fact(id, key.text, inner_.fact(id, key));
   }
   bool has_event(std::string_view name) override {
     return note(fmt::format("event.{}", name), Value::boolean(inner_.has_event(name))).is_true();
@@ -82,8 +80,13 @@ class NotingEnvironment final : public Environment {
   void find_near(const Value& centre, bool own, double radius, std::vector<NearThing>& found) override {
     const std::size_t before = found.size();
     inner_.find_near(centre, own, radius, found);
-    if (!is_in_filter())
-      note(fmt::format("things within {}", radius), Value::unsigned_integer(found.size() - before));
+    note_search("things", radius, Value::unsigned_integer(found.size() - before));
+  }
+  std::optional<NearThing> find_nearest(const Value& centre, bool own, double radius,
+                                        NearFilter& filter) override {
+    const std::optional<NearThing> nearest = inner_.find_nearest(centre, own, radius, filter);
+    note_search("nearest", radius, nearest ? Value::unsigned_integer(nearest->id) : Value());
+    return nearest;
   }
   Value self() override { return inner_.self(); }
   Value now() override { return note("now()", inner_.now()); }
@@ -92,6 +95,24 @@ class NotingEnvironment final : public Environment {
  private:
   // What a search's filter reads of each thing would crowd out the rest.
   bool is_in_filter() const { return candidate != inner_.candidate; }
+
+  const Value& note_fact(std::uint64_t id, std::string_view key, const Value& value) {
+    if (is_in_filter()) return value;
+    const bool of_it = candidate && candidate->item.to_unsigned() == id;
+    add_read(reads_, {of_it ? fmt::format("it.{}", key) : fmt::format("entity({}).{}", id, key), value,
+                      ReadFrom::kEntity});
+    return value;
+  }
+
+  // Searches of one radius may have different filters or centres, so the later ones are numbered.
+  void note_search(std::string_view what, double radius, const Value& answer) {
+    if (is_in_filter()) return;
+    const std::string plain = fmt::format("{} within {}", what, radius);
+    const auto earlier = std::count_if(reads_.begin(), reads_.end(), [&plain](const Read& read) {
+      return read.name == plain || read.name.starts_with(plain + " (");
+    });
+    note(earlier == 0 ? plain : fmt::format("{} ({})", plain, earlier + 1), answer);
+  }
 
   Value note(std::string name, Value value) {
     add_read(reads_, {std::move(name), value, ReadFrom::kEngine});

@@ -17,7 +17,7 @@ std::string_view word_for(ReadFrom from);
 
 struct Read {
   std::string name;
-  Value value;
+  Value value;  // Always a copy: a value that is moved here may be a view of a column.
   ReadFrom from = ReadFrom::kOwn;
 };
 

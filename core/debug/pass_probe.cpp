@@ -199,6 +199,10 @@ bool PassProbe::evaluate(const Agent& agent, const Expression& expression, Envir
   const bool evaluated = evaluate_and_note(agent, expression, environment, key_of, result, evaluation.reads);
   evaluation.faulted = !evaluated;
   if (evaluated) evaluation.result = result;
+  // Nobody can work out a response curve from its variables at a glance.
+  if (evaluated && !expression.constant() && evaluation.node < plan_->size() &&
+      plan_->is(agent.node(), "UtilitySelector"))
+    add_read(evaluation.reads, {expression.text(), result, ReadFrom::kEngine});
   note(agent, std::move(evaluation));
   return evaluated;
 }

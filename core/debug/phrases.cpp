@@ -66,7 +66,7 @@ std::string node_text(const TreePlan& plan, const Node& node) {
 std::string reads_text(const Reads& reads) {
   std::vector<std::string> parts;
   for (const Read& read : reads) {
-    parts.push_back(named_value(read.name, read.value));
+    parts.push_back(named_value(shortened(read.name, kLongestPhrase), read.value));
     // The names of the other kinds say where they are from.
     if (read.from == ReadFrom::kScope || read.from == ReadFrom::kShared)
       parts.back() += fmt::format(" ({})", word_for(read.from));

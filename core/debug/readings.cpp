@@ -4,6 +4,7 @@
 
 #include "core/debug/timers.hpp"
 #include "core/engine/inspect.hpp"
+#include "core/engine/random.hpp"
 #include "core/engine/search.hpp"
 #include "core/game/game_file.hpp"
 
@@ -69,6 +70,7 @@ class Question::Surroundings final : public Environment {
   }
   bool has_event(std::string_view name) override { return agent_.find_event(name) != nullptr; }
   double random() override {
+    if (stream) return next_random(*stream);
     doubt = "it draws a random number";
     return 0.5;
   }
@@ -81,6 +83,7 @@ class Question::Surroundings final : public Environment {
   Value now() override { return Value::number(seconds_from_micros(agent_.now())); }
   Value members() override { return members_of(agent_); }
 
+  std::optional<std::uint64_t> stream;
   const char* doubt = nullptr;  // Why the answer means nothing.
 
  private:
@@ -95,8 +98,10 @@ std::optional<Question> Question::compile(std::string_view text, const GameFile*
   return Question(std::move(*expression), std::move(binder.names));
 }
 
-std::optional<Value> Question::ask(const Agent& agent, Reads* reads) const {
+std::optional<Value> Question::ask(const Agent& agent, Reads* reads,
+                                   std::optional<std::uint64_t> stream) const {
   Surroundings surroundings(agent, names_);
+  surroundings.stream = stream;
   std::string& fault = agent.run().workspace.fault;
   const auto name_of_handle = [this](VariableHandle handle) { return std::string_view(names_[handle]); };
   Value result;
@@ -109,7 +114,8 @@ std::optional<Value> Question::ask(const Agent& agent, Reads* reads) const {
   return std::nullopt;
 }
 
-std::optional<Value> NodeReader::work_out(const Agent& agent, const Value& written, Reads* reads) {
+std::optional<Value> NodeReader::work_out(const Agent& agent, const Value& written, Reads* reads,
+                                          std::optional<std::uint64_t> stream) {
   if (!written.is_string()) return written;
   auto known = questions_.find(written.as_string());
   if (known == questions_.end()) {
@@ -119,7 +125,7 @@ std::optional<Value> NodeReader::work_out(const Agent& agent, const Value& writt
                          Question::compile(written.as_string(), plan_->library().game.get(), ignored))
                 .first;
   }
-  return known->second ? known->second->ask(agent, reads) : std::nullopt;
+  return known->second ? known->second->ask(agent, reads, stream) : std::nullopt;
 }
 
 Reading NodeReader::read(const Agent& agent) {

@@ -33,8 +33,9 @@ class Question {
   static std::optional<Question> compile(std::string_view text, const GameFile* game, std::string& error);
 
   // Nothing if it faults or rests on chance; the agent's workspace then has the cause in `fault`. Adds what
-  // it read to `reads`, if that is given.
-  std::optional<Value> ask(const Agent& agent, Reads* reads = nullptr) const;
+  // it read to `reads`, if that is given. With a `stream`, it may draw numbers from that.
+  std::optional<Value> ask(const Agent& agent, Reads* reads = nullptr,
+                           std::optional<std::uint64_t> stream = {}) const;
 
  private:
   class Names;
@@ -60,7 +61,8 @@ class NodeReader {
   const TreePlan& plan() const { return *plan_; }
   Reading read(const Agent& agent);
   // The value of an argument: a constant, or the text of an expression.
-  std::optional<Value> work_out(const Agent& agent, const Value& written, Reads* reads = nullptr);
+  std::optional<Value> work_out(const Agent& agent, const Value& written, Reads* reads = nullptr,
+                                std::optional<std::uint64_t> stream = {});
 
  private:
   std::shared_ptr<const TreePlan> plan_;

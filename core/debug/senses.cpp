@@ -98,9 +98,14 @@ class RadiusFinder {
     const std::optional<Value> found = reader_.work_out(
         agent_, Value::string(fmt::format("{}{}{}", opening, at_point ? "near_point" : "near", arguments)));
     if (!found) return;
-    const std::span<const Value> ids = found->as_list();
+    std::vector<Value> ids(found->as_list().begin(), found->as_list().end());
+    // A Sense is unaware of those in its `keep` radius that it has never noticed.
+    if (reader_.plan().is(agent_.node(), "Sense") && !agent_.node().outputs.empty()) {
+      const Value& sensed = agent_.get(agent_.node().outputs.front());
+      std::erase_if(ids, [&sensed](const Value& id) { return sensed.field(id).is_null(); });
+    }
     radius->found = ids.size();
-    for (const Value& id : ids.first(std::min(ids.size(), Radius::kMostThings))) {
+    for (const Value& id : std::span(ids).first(std::min(ids.size(), Radius::kMostThings))) {
       const std::uint64_t thing = id.to_unsigned().value_or(0);
       radius->things.push_back({thing, spot_of_entity(agent_.run().world, thing)});
     }

@@ -26,6 +26,27 @@ Micros timer_clock(const Agent& agent) {
   return word_named(agent, agent.run().program.shared_cells, "paused at").value_or(agent.now());
 }
 
+std::optional<Micros> last_success_of(const TreePlan& plan, const Agent& agent) {
+  const std::string key(plan.source(agent.node()).args.field("key").as_string());
+  return key.empty() ? word_named(agent, agent.node().cells, "last success")
+                     : word_named(agent, agent.run().program.shared_cells, "cooldown " + key);
+}
+
+// See WaitLength, which draws a wait's numbers at the first attempt after it began.
+std::optional<Micros> length_of_wait(NodeReader& reader, const Agent& agent, std::string_view arg,
+                                     std::optional<Micros> began) {
+  const Value& args = reader.plan().source(agent.node()).args;
+  const std::string key(args.field("key").as_string());
+  const auto kept = [&](const std::string& name) {
+    return key.empty() ? word_named(agent, agent.node().cells, name)
+                       : word_named(agent, agent.run().program.shared_cells, name + " of " + key);
+  };
+  const std::optional<std::uint64_t> stream =
+      began && kept("time of draw") == began ? kept("draw") : std::nullopt;
+  const std::optional<Value> seconds = reader.work_out(agent, args.field(arg), nullptr, stream);
+  return seconds ? micros_from_seconds(seconds->as_number()) : std::nullopt;
+}
+
 class TimerList {
  public:
   TimerList(NodeReader& reader, const Agent& at_root, const std::vector<bool>& running)
@@ -38,7 +59,13 @@ class TimerList {
   void add(const Node& node) {
     const bool parent_runs = node.parent && running_[node.parent->index];
     if (plan_.is(node, Role::kCooldown)) {
-      plan_.source(node).args.field("per").is_null() ? add_cooldown(node) : add_cooldowns_by_value(node);
+      if (!plan_.source(node).args.field("per").is_null()) return add_cooldowns_by_value(node);
+      add_wait(node, "duration", last_success_of(plan_, Agent(root_.run(), node, root_.row())));
+    } else if (plan_.is(node, "Throttle")) {
+      if (!running_[node.index]) add_wait(node, "interval", word(node, "last began"));
+    } else if (running_[node.index] && plan_.is(node, "ThinkEvery")) {
+      if (const std::optional<Micros> due = word(node, "due"); due && *due > now_)
+        timers.push_back({node.index, Timer::State::kRunning, time_left(*due, now_)});
     } else if (parent_runs && plan_.is(node, Role::kTransition)) {
       add_transition(node);
     } else if (parent_runs && plan_.is(node, "Every")) {
@@ -94,16 +121,15 @@ class TimerList {
     return std::nullopt;
   }
 
-  void add_cooldown(const Node& node) {
+  void add_wait(const Node& node, std::string_view arg, std::optional<Micros> began) {
+    if (!began) return;
     const Agent agent(root_.run(), node, root_.row());
-    const std::optional<Micros> since = time_since_success(plan_, agent);
-    if (!since) return;
-    const bool readable =
-        plan_.source(node).args.field("duration").is_number() || has_its_variables(node, running_);
-    const std::optional<Micros> length = readable ? cooldown_length(reader_, agent) : std::nullopt;
-    if (!length || *length > *since)
+    const bool readable = plan_.source(node).args.field(arg).is_number() || has_its_variables(node, running_);
+    const std::optional<Micros> length = readable ? length_of_wait(reader_, agent, arg, began) : std::nullopt;
+    const Micros since = now_ - *began;
+    if (!length || *length > since)
       timers.push_back(
-          {node.index, Timer::State::kCounting, length ? std::optional(*length - *since) : length});
+          {node.index, Timer::State::kCounting, length ? std::optional(*length - since) : length});
   }
 
   // Each is a list: the last success, the value, and the length that the wait had then.
@@ -160,17 +186,12 @@ std::vector<Timer> timers_of(NodeReader& reader, ChunkRun& run, Row row, const s
 }
 
 std::optional<Micros> time_since_success(const TreePlan& plan, const Agent& agent) {
-  const std::string_view key = plan.source(agent.node()).args.field("key").as_string();
-  const std::optional<Micros> last =
-      key.empty() ? word_named(agent, agent.node().cells, "last success")
-                  : word_named(agent, agent.run().program.shared_cells, "cooldown " + std::string(key));
+  const std::optional<Micros> last = last_success_of(plan, agent);
   return last ? std::optional(timer_clock(agent) - *last) : std::nullopt;
 }
 
 std::optional<Micros> cooldown_length(NodeReader& reader, const Agent& agent) {
-  const std::optional<Value> seconds =
-      reader.work_out(agent, reader.plan().source(agent.node()).args.field("duration"));
-  return seconds ? micros_from_seconds(seconds->as_number()) : std::nullopt;
+  return length_of_wait(reader, agent, "duration", last_success_of(reader.plan(), agent));
 }
 
 std::vector<ThreatTable> threat_tables_of(const TreePlan& plan, ChunkRun& run, Row row,

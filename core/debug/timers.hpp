@@ -13,7 +13,7 @@ struct Timer {
   enum class State : std::uint8_t {
     kCounting,
     kDue,      // An Every whose Schedule is held or busy.
-    kRunning,  // An Every whose child runs. Its next wait has begun.
+    kRunning,  // An Every or a ThinkEvery that runs. Its next wait has begun.
     kFrozen,
     kOver,   // An Every that will not start again.
     kUntil,  // A WaitUntil.
@@ -21,20 +21,20 @@ struct Timer {
 
   NodeIndex node = 0;
   State state = State::kCounting;
-  std::optional<Micros>
-      left;   // Negative once it is overdue. Nothing if it has no end, or one that is not known.
+  // Negative once it is overdue. Nothing if it has no end, or one that is not known.
+  std::optional<Micros> left;
   Value per;  // For a Cooldown with `per`.
 };
 
 std::string_view word_for(Timer::State state);
 
-// Of the nodes that run, the transitions and Every nodes directly below them, and cooldowns that are not
-// over.
+// Of the nodes that run, the transitions and Every nodes directly below them, and the waits of Cooldown
+// and Throttle nodes that are not over.
 std::vector<Timer> timers_of(NodeReader& reader, ChunkRun& run, Row row, const std::vector<bool>& running);
 
 // These two are for an agent at a Cooldown without `per`.
 std::optional<Micros> time_since_success(const TreePlan& plan, const Agent& agent);
-// Nothing if it rests on chance, or faults.
+// Nothing if it faults, or its random numbers are yet to be drawn.
 std::optional<Micros> cooldown_length(NodeReader& reader, const Agent& agent);
 
 struct ThreatTable {

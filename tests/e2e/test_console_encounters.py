@@ -6,7 +6,8 @@ from harness import command, node
 
 WALK = command("walk", **{"await": True})
 TRAVEL = "brainyard.task('Go', function(bb) bb:request('travel') return 'waiting' end)"
-RAID = [{"ids": [7, 8, 9], "vars": {"pos": [[2, 0], [20, 0], [25, 0]], "hp": [9, 0, 5], "heal": [1, 1, None]}}]
+FACTS = {"pos": [[2, 0], [20, 0], [25, 0]], "hp": [9, 0, 5], "heal": [1, 1, None]}
+RAID = [{"ids": [7, 8, 9], "vars": FACTS}]
 
 
 def values(frame):
@@ -17,13 +18,18 @@ class Showing(ConsoleApiTest):
     def now(self, agent=1):
         return self.get("watch", world="w", agent=agent)["now"]
 
+    def watch_afresh(self):
+        """Only an id that is in use can be watched. The watch then sees its next holder's first tick."""
+        self.spawn("t", {1: {}})
+        self.now()
+
     def start_with_space(self, root):
         self.write("trees/w.game.json", {"rules": 2, "space": {"position": "pos"}})
         self.start({"t": root})
 
     def test_only_what_a_node_did_read_is_shown_as_read(self):
-        spell = node("Every", WALK, first=100)
-        self.start({"t": node("Parallel", node("Wait", time="slow"), node("Schedule", spell, hold="stunned"))})
+        spells = node("Schedule", node("Every", WALK, first=100), hold="stunned")
+        self.start({"t": node("Parallel", node("Wait", time="slow"), spells)})
         self.spawn("t", {1: {"slow": 50, "stunned": True}})
         self.now()
         self.set(1, slow=1, stunned=False)
@@ -52,7 +58,7 @@ class Showing(ConsoleApiTest):
 
     def test_pick_says_why_it_passed_over_each_candidate(self):
         picks = [
-            node("Pick", output=["a"], **{"from": "[9, 8, 7, 6]", "where": "it.id != tank", "lowest": "it.hp"}),
+            node("Pick", output=["a"], where="it.id != tank", lowest="it.hp", **{"from": "[9, 8, 7, 6]"}),
             node("Pick", output=["b"], skip=1, **{"from": "near(30)", "highest": "it.heal + it.distance"}),
             node("Pick", output=["c"], **{"from": "[7, 8, 9]", "weight": "it.hp"}),
         ]
@@ -68,7 +74,8 @@ class Showing(ConsoleApiTest):
             return [(one["item"], one["verdict"], one["score"]) for one in mark["candidates"]]
 
         self.assertEqual(
-            verdicts(first), [(9, "picked", 5), (8, "refused", None), (7, "outranked", 9), (6, "no_score", None)]
+            verdicts(first),
+            [(9, "picked", 5), (8, "refused", None), (7, "outranked", 9), (6, "no_score", None)],
         )
         self.assertEqual((first["tick"], first["values"]), (2, {"tank": 8}))
         self.assertEqual(first["candidates"][0]["values"], {"it.hp": 5})
@@ -80,7 +87,7 @@ class Showing(ConsoleApiTest):
         )
 
     def test_timers_of_each_kind_say_what_is_left(self):
-        spells = [node("Every", WALK, first=1, then=10), node("Every", WALK, first=2), node("Every", WALK, first=9)]
+        spells = [node("Every", WALK, first=1, then=10), *(node("Every", WALK, first=at) for at in (2, 9))]
         skill = node("Cooldown", command("use"), per="skill", duration="skill * 10")
         self.start(
             {
@@ -117,6 +124,65 @@ class Showing(ConsoleApiTest):
         self.game.tick()
         self.assertEqual(timers()[2], (6, "frozen", 5, None))
 
+    def test_a_random_wait_shows_the_time_that_it_has_drawn(self):
+        waits = {
+            "cooldown": node("Cooldown", command("use"), duration="math.random(5, 15)"),
+            "keyed": node("Cooldown", command("use"), duration="math.random(5, 15)", key="k"),
+            "throttle": node("Throttle", command("use"), interval="math.random(5, 15)"),
+        }
+        self.start(waits)
+        for agent, name in enumerate(waits):
+            self.spawn(name, {agent: {}})
+            self.game.tick()
+            [timer] = self.now(agent)["timers"]
+            sent = [bool(self.game.tick()["commands"]) for _ in range(timer["left"])]
+            self.assertEqual(sent, [False] * (timer["left"] - 1) + [True], name)
+            self.game.tick(despawn=[agent])
+
+    def test_a_slow_thinker_shows_what_it_last_read_and_when_it_thinks_again(self):
+        self.start({"t": node("ThinkEvery", node("Guard", WALK, value="hp > 5"), time=10)})
+        self.watch_afresh()
+        self.spawn("t", {1: {"hp": 9}}, despawn=[1])
+        self.set(1, hp=1)
+        frame = self.now()
+        self.assertEqual(values(frame), {})
+        self.assertEqual([(one["tick"], one["values"]) for one in frame["earlier"]], [(2, {"hp": 9})])
+        self.assertEqual([(one["node"], one["left"]) for one in frame["timers"]], [(0, 9)])
+
+    def test_searches_facts_scores_and_positions_stay_as_they_were_read(self):
+        search = "nearest(30, it.hp > 9) or entity(nearest(30, it.hp < 9)).pos"
+        scores = ["hp", "10 - hp", "0"]
+        choice = node("UtilitySelector", WALK, WALK, WALK, scores=scores)
+        self.start_with_space(node("Sequence", node("Check", value=search), choice))
+        self.watch_afresh()
+        self.spawn("t", {1: {"pos": [0, 0], "hp": 3}}, entities=RAID, despawn=[1])
+        moved = {"entities": [{"ids": [8], "vars": {"pos": [[6, 6]]}}]}
+        self.game.tick(columns=[{"agents": [1], "vars": {"pos": [[1, 1]]}}], **moved)
+        self.assertEqual(
+            values(self.get("watch", world="w", agent=1)["ticks"][0]),
+            {
+                1: {
+                    "pos": [0, 0],
+                    "nearest within 30": None,
+                    "nearest within 30 (2)": 8,
+                    "entity(8).pos": [20, 0],
+                },
+                2: {"hp": 3, "10 - hp": 7},
+            },
+        )
+
+    def test_the_map_leaves_out_those_that_a_sense_has_not_noticed(self):
+        self.start_with_space(node("Sense", notice="near(10)", keep="near(22)", output=["seen"]))
+        self.spawn("t", {1: {"pos": [0, 0]}}, entities=RAID)
+
+        def sensed():
+            radii = self.get("map", world="w", agent=1)["chosen"]["radii"]
+            return {one["length"]: [thing["id"] for thing in one["things"]] for one in radii}
+
+        self.assertEqual(sensed(), {10: ["7"], 22: ["7"]})
+        self.set(1, pos=[14, 0])
+        self.assertEqual(sensed(), {10: ["8"], 22: ["8", "7"]})
+
     def test_the_map_gives_a_chosen_agents_radii_what_it_senses_and_its_target(self):
         leash = node("Transition", to="home", when="distance(pos, home) > leash or count_near(3) > 5")
         find = node("Calculate", value="(nearest(30, it.hp > 0))", output=["foe"])
@@ -126,7 +192,10 @@ class Showing(ConsoleApiTest):
         self.spawn("t", {1: {"pos": [1, 0], "home": [5, 5], "leash": 40}}, entities=RAID)
         chosen = self.get("map", world="w", agent=1)["chosen"]
         self.assertEqual(
-            [(one["centre"], one["length"], one["found"], [x["id"] for x in one["things"]]) for one in chosen["radii"]],
+            [
+                (one["centre"], one["length"], one["found"], [thing["id"] for thing in one["things"]])
+                for one in chosen["radii"]
+            ],
             [([5, 5], 40, None, []), ([1, 0], 3, 1, ["7"]), ([1, 0], 30, 2, ["7", "9"])],
         )
         self.assertEqual(chosen["targets"], [{"id": "7", "at": [2, 0], "reason": "hit"}])

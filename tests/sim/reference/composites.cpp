@@ -79,6 +79,8 @@ Status utility_selector(Turn& turn) {
   std::vector<double> scores;
   for (const Value& text : turn.arg("scores").as_list()) {
     const Value score = turn.evaluate(text);
+    if (const auto& witness = turn.agent.world.read_witness)
+      witness(turn.agent, turn.node, text.as_string(), score);
     scores.push_back(score.is_null() ? -HUGE_VAL : turn.number(score));
   }
 
