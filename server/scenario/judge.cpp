@@ -78,10 +78,14 @@ std::optional<Failure> judge_errors(const Step& step, const StepRecord& record) 
   const auto is_meant = [](const ExpectedError& expected, const TickError& error) {
     return expected.text == name_of(error.code) || error.message.find(expected.text) != std::string::npos;
   };
-  for (const TickError& error : record.errors) {
+  for (const SeenError& error : record.errors) {
     if (std::none_of(step.errors.begin(), step.errors.end(),
                      [&](const auto& one) { return is_meant(one, error); })) {
-      return Failure{step.position, fmt::format("{}: {}", name_of(error.code), error.message), error.agent};
+      return Failure{step.position,
+                     fmt::format("{}: {}", name_of(error.code), error.message),
+                     error.agent,
+                     {},
+                     error.tick};
     }
   }
   for (const ExpectedError& expected : step.errors) {
@@ -104,7 +108,8 @@ std::optional<Failure> judge_agent(AgentId agent, const ExpectedCommands& expect
     return Failure{at < wanted.size() ? wanted[at].position : expected.position,
                    fmt::format("agent {} {}", agent, what),
                    agent,
-                   {"expected: " + shown_list(wanted, at), "sent:     " + shown_list(sent, at)}};
+                   {"expected: " + shown_list(wanted, at), "sent:     " + shown_list(sent, at)},
+                   at < sent.size() ? std::optional(sent[at]->tick) : std::nullopt};
   }
   return std::nullopt;
 }
@@ -158,7 +163,9 @@ std::optional<Failure> judge_presence(const Step& step, const StepRecord& record
       return Failure{
           pattern.position,
           fmt::format("agent {} sent {}, at {}", sent->agent, shown(sent), describe_time(sent->time)),
-          sent->agent};
+          sent->agent,
+          {},
+          sent->tick};
     }
   }
   return std::nullopt;

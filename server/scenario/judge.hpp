@@ -14,13 +14,18 @@ struct SentCommand {
   Micros time = 0;
   AgentId agent = 0;
   bool cancels = false;
-  std::string action;  // Of a cancellation: that of the command cancelled.
-  Value args;          // A map, or null.
+  std::string action;   // Of a cancellation: that of the command cancelled.
+  Value args;           // A map, or null.
+  TickNumber tick = 0;  // In which the agent sent it.
+};
+
+struct SeenError : TickError {
+  TickNumber tick = 0;
 };
 
 struct StepRecord {
   std::vector<SentCommand> commands;
-  std::vector<TickError> errors;
+  std::vector<SeenError> errors;
   Micros first_tick = 0;
   Micros last_tick = 0;
 };
@@ -30,6 +35,7 @@ struct Failure {
   std::string message;
   std::optional<AgentId> agent;      // Whose state would help to understand it.
   std::vector<std::string> details;  // A line each.
+  std::optional<TickNumber> tick;    // Of the fault or the wrong command.
 };
 
 // The first difference, if there is one. `world` is as the step left it.

@@ -6,6 +6,8 @@
 #include <deque>
 
 #include "core/debug/agent_states.hpp"
+#include "core/debug/explanation_text.hpp"
+#include "core/debug/follower.hpp"
 #include "core/value/text.hpp"
 #include "server/scenario/counts.hpp"
 
@@ -53,10 +55,33 @@ class Player {
       std::optional<Failure> failure = play_step(scenario_.steps[index], counts[index]);
       if (!failure) continue;
       failure->message = title + ": " + failure->message;
+      failure->tick = failure->tick.value_or(world_.tick_number());
+      if (!failure->agent) failure->agent = only_agent();
       add_state(*failure);
       return failure;
     }
     return std::nullopt;
+  }
+
+  // In place of play(). Plays up to that tick and judges nothing, to see what the agent's nodes read.
+  debug::Lines explain(AgentId agent, TickNumber tick) {
+    debug::Follower follower(world_, agent, workspace_.state().index + 1);
+    for (const Step& step : scenario_.steps) {
+      StepRecord record;
+      for (std::uint64_t at = 0; at < step.ticks && world_.tick_number() < tick; ++at) {
+        TickInput input;
+        if (prepare_tick(step, at, input)) return {};
+        run_tick(input, record);
+        follower.after_tick(input, output_);
+      }
+    }
+    const debug::Present now = follower.watch()->now(world_.state());
+    if (!now.frame) return {};
+    debug::Lines lines = debug::explain_history(follower.watch()->path().plan(), *now.frame);
+    if (lines.empty()) return lines;
+    for (std::string& line : lines) line.insert(0, "  ");
+    lines.insert(lines.begin(), fmt::format("agent {} in tick {}, at {}:", agent, tick, describe_time(now_)));
+    return lines;
   }
 
  private:
@@ -74,23 +99,11 @@ class Player {
   };
 
   std::optional<Failure> play_step(const Step& step, std::vector<CountJudge>& counts) {
-    for (const auto& [action, answer] : step.answers) answers_[action] = answer;
     StepRecord record{.first_tick = now_ + scenario_.tick_length};
-    for (std::uint64_t tick = 0; tick < step.ticks; ++tick) {
-      if (options_.before_tick) options_.before_tick();
-      TickInput input = tick == 0 ? step.changes : TickInput();
-      input.time = now_ += scenario_.tick_length;
-      for (const AgentId gone : input.despawn) forget(gone);
-      for (const Result& result : tick == 0 ? std::span(step.results) : std::span<const Result>()) {
-        if (give(result, input)) continue;
-        return Failure{result.position,
-                       fmt::format("agent {} is not awaiting {}", result.agent, result.action), result.agent};
-      }
-      answer_what_is_due(input);
-      world_.tick(input, output_, workspace_);
-      take_commands();
-      if (std::optional<Failure> failure = receive_commands(record)) return failure;
-      take_report(record);
+    for (std::uint64_t at = 0; at < step.ticks; ++at) {
+      TickInput input;
+      if (std::optional<Failure> failure = prepare_tick(step, at, input)) return failure;
+      if (std::optional<Failure> failure = run_tick(input, record)) return failure;
       if (record.commands.size() + record.errors.size() + in_transit_.size() > kMostRecorded) {
         return Failure{step.position,
                        fmt::format("more than {} commands and errors in one step", kMostRecorded)};
@@ -101,6 +114,39 @@ class Player {
     for (auto count = counts.begin(); count != counts.end() && !failure; ++count)
       failure = count->judge(record);
     return failure;
+  }
+
+  // `at` counts the step's ticks from 0.
+  std::optional<Failure> prepare_tick(const Step& step, std::uint64_t at, TickInput& input) {
+    if (options_.before_tick) options_.before_tick();
+    if (at == 0) {
+      for (const auto& [action, answer] : step.answers) answers_[action] = answer;
+      input = step.changes;
+    }
+    input.time = now_ += scenario_.tick_length;
+    for (const AgentId gone : input.despawn) forget(gone);
+    for (const Result& result : at == 0 ? std::span(step.results) : std::span<const Result>()) {
+      if (give(result, input)) continue;
+      return Failure{result.position, fmt::format("agent {} is not awaiting {}", result.agent, result.action),
+                     result.agent};
+    }
+    answer_what_is_due(input);
+    return std::nullopt;
+  }
+
+  std::optional<Failure> run_tick(const TickInput& input, StepRecord& record) {
+    world_.tick(input, output_, workspace_);
+    take_commands();
+    if (std::optional<Failure> failure = receive_commands(record)) return failure;
+    take_report(record);
+    return std::nullopt;
+  }
+
+  // Whom a failure that names nobody must be about.
+  std::optional<AgentId> only_agent() const {
+    const auto& spawned = scenario_.steps.front().changes.spawn;
+    return spawned.size() == 1 && world_.agent_count() == 1 ? std::optional(spawned.front().agent)
+                                                            : std::nullopt;
   }
 
   void forget(AgentId agent) {
@@ -191,12 +237,17 @@ class Player {
   }
 
   SentCommand as_sent(const CommandBatch& batch, const Command& command) const {
-    if (command.action == kCancel) return {now_, command.agent, true};
+    if (command.action == kCancel) return {now_, command.agent, true, {}, {}, output_.tick};
     std::vector<MapEntry> args;
     for (const Argument& argument : batch.arguments_of(command)) {
       args.push_back({Value::string(output_.text_of(batch, argument.name)), argument.value});
     }
-    return {now_, command.agent, false, output_.text_of(batch, command.action), Value::map(std::move(args))};
+    return {now_,
+            command.agent,
+            false,
+            output_.text_of(batch, command.action),
+            Value::map(std::move(args)),
+            output_.tick};
   }
 
   void take_commands() {
@@ -210,7 +261,7 @@ class Player {
     for (const LogLine& line : output_.report.log) note(line.agent, "log: " + line.text);
     for (const TickError& error : output_.report.errors) {
       note(error.agent, fmt::format("{}: {}", name_of(error.code), error.message));
-      record.errors.push_back(error);
+      record.errors.push_back({error, output_.tick});
     }
   }
 
@@ -223,14 +274,12 @@ class Player {
   void add_state(Failure& failure) const {
     const std::optional<AgentDetails> agent = failure.agent ? world_.inspect(*failure.agent) : std::nullopt;
     if (!agent) return;
-    std::string running, awaiting;
-    for (const Value& node : agent->running) running += (running.empty() ? "nodes " : " > ") + to_text(node);
+    std::string awaiting;
     for (const AwaitedCommand& command : agent->awaiting) {
       awaiting += (awaiting.empty() ? "" : ", ") + describe_command(false, command.action, command.args);
     }
     if (const std::vector<std::string> states = debug::states_of(world_, agent->id); !states.empty())
       failure.details.push_back(fmt::format("state:    {}", fmt::join(states, ", ")));
-    if (!running.empty()) failure.details.push_back("running:  " + running);
     if (!awaiting.empty()) failure.details.push_back("awaiting: " + awaiting);
     failure.details.push_back("vars:     " + to_json(agent->vars));
   }
@@ -263,6 +312,12 @@ std::optional<Failure> play(const Scenario& scenario, const std::shared_ptr<cons
     world.set_probe(options.probe);
     std::optional<Failure> failure = Player(scenario, world, workspace, trace, options).play(counts);
     if (!failure) continue;
+    if (failure->agent) {
+      World again(library, seed);
+      for (std::string& line :
+           Player(scenario, again, workspace, {}, options).explain(*failure->agent, *failure->tick))
+        failure->details.push_back(std::move(line));
+    }
     if (scenario.seeds > 1) {
       failure->message = fmt::format("seed {}, {}", seed, failure->message);
       if (!picks_one) failure->details.push_back(fmt::format("to see it: --only-seed {} --trace", seed));

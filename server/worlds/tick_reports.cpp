@@ -51,20 +51,24 @@ void TickReports::add(const std::string& world, const TickOutput& output, Versio
 
 void TickReports::explain_new_fault(const std::string& name, const World& world, const TickOutput& output) {
   constexpr std::size_t kMostRemembered = 4096;
-  const TickError* fault = first_fault(output.report);
-  if (!fault || !fault->node || !log_enabled(LogLevel::kWarn)) return;
+  if (!log_enabled(LogLevel::kWarn)) return;
   // Held while it writes, so that the lines of two paths do not mingle.
   const std::lock_guard lock(explained_mutex_);
   if (explained_.size() == kMostRemembered) explained_.clear();
-  if (!explained_.emplace(output.version, fault->node).second) return;
-  const debug::Lines path = debug::explain_fault(world.state(), *fault);
-  if (path.empty()) return;
-  write_log(LogLevel::kWarn,
-            fmt::format("the path to the first fault of this node in version {}:", output.version),
-            {{"world", name},
-             {"tick", std::to_string(output.tick)},
-             {"agent", std::to_string(fault->agent.value_or(0))}});
-  for (const std::string& line : path) write_log(LogLevel::kWarn, "  " + line);
+  const Node* last = nullptr;
+  for (const TickError& fault : output.report.errors) {
+    if (!fault.node || std::exchange(last, fault.node) == fault.node) continue;
+    if (!explained_.emplace(output.version, fault.node).second) continue;
+    const debug::Lines path = debug::explain_fault(world.state(), fault);
+    if (path.empty()) return;
+    write_log(LogLevel::kWarn,
+              fmt::format("the path to the first fault of this node in version {}:", output.version),
+              {{"world", name},
+               {"tick", std::to_string(output.tick)},
+               {"agent", std::to_string(fault.agent.value_or(0))}});
+    for (const std::string& line : path) write_log(LogLevel::kWarn, "  " + line);
+    return;
+  }
 }
 
 void TickReports::log(const std::string& world, const TickOutput& output) {

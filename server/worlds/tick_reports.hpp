@@ -18,7 +18,7 @@ class TickReports {
   explicit TickReports(double brain_lines_a_second);
 
   void add(const std::string& world, const TickOutput& output, Version& version, Counters& counters);
-  // After add(). Logs the path to the tick's first fault, once for each node of each version.
+  // After add(). Logs the path to a fault: one in a tick, and once for each node of each version.
   void explain_new_fault(const std::string& name, const World& world, const TickOutput& output);
 
   NodeProfile profile;

@@ -38,6 +38,10 @@ def path_in(text):
     ]
 
 
+def finished_recordings(test):
+    return wait_for(lambda: [one for one in test.get("recordings")["recordings"] if one.get("finished")])
+
+
 class Explaining(ConsoleApiTest):
     def start_mage(self, *flags):
         self.write("trees/spell.json", SPELL)
@@ -57,7 +61,8 @@ class Explaining(ConsoleApiTest):
                 "- mage.json     Transition to rest #3 when: hp < 10  | now hp = 80: would fail",
                 "running mage.json     Parallel #4",
                 'running mage.json       Subtree #5 spell.json  | has cost = 5, spell = "fire"',
-                "running spell.json         Guard #1 mana >= cost  | now mana = 9, cost = 5 (scoped): would pass",
+                "running spell.json         Guard #1 mana >= cost  "
+                "| now mana = 9, cost = 5 (scoped): would pass",
                 "running spell.json           Command cast #2 await: true",
                 "running mage.json       Selector #6",
                 "- mage.json         Check #7 dist <= 1.5 or night  "
@@ -78,22 +83,26 @@ class Explaining(ConsoleApiTest):
             call = pool.submit(wait_for, lambda: self.brainyard(*words, status=None).stdout)
             wait_for(lambda: self.server.http("GET", "/api/trace?world=w&agent=1&seconds=0.001")[0] == 409)
             self.set(1, mana=4)
-            self.write("trees/spell.json", {**SPELL, "root": {**SPELL["root"], "args": {"value": "mana > 0"}}})
+            self.write("trees/spell.json", {**SPELL, **tree(node("Guard", CAST, value="mana > 0"))})
             new = self.post("reload")["version"]
             self.set(1, hp=5)
             self.game.tick(despawn=[1])
         traced = call.result()
+        before, after = traced.split("tick 3 at")
         self.assertIn(
-            "failure spell.json         Guard #1 mana >= cost  | read mana = 4, cost = 5 (scoped)", path_in(traced)
+            "failure spell.json         Guard #1 mana >= cost  | read mana = 4, cost = 5 (scoped)",
+            path_in(before),
         )
-        self.assertIn("success mage.json     Transition to rest #3 when: hp < 10  | read hp = 5", path_in(traced))
-        self.assertIn(f"reloaded: version {new} took over from {old}", traced.split("tick 3 at")[1])
+        self.assertIn(
+            "success mage.json     Transition to rest #3 when: hp < 10  | read hp = 5", path_in(after)
+        )
+        self.assertIn(f"reloaded: version {new} took over from {old}", after)
         self.game.ask("close", world="w")
-        wait_for(lambda: [one for one in self.get("recordings")["recordings"] if one.get("finished")])
+        finished_recordings(self)
         self.assertIn(traced, self.brainyard("replay", "tapes", "--trace", 1, "--from-tick", 2).stdout)
 
     def test_the_log_has_the_path_to_a_fault_once(self):
-        self.write("trees/spell.json", {**SPELL, "root": tree(node("Check", value="mana - cost > 0"))["root"]})
+        self.write("trees/spell.json", {**SPELL, **tree(node("Check", value="mana - cost > 0"))})
         self.start({"mage": MAGE})
         self.spawn("mage", {1: {"mana": "full"}})
         self.game.tick(spawn=[{"agent": 2, "tree": "mage", "vars": {"mana": "low"}}])
@@ -109,6 +118,49 @@ class Explaining(ConsoleApiTest):
             ],
         )
 
+    def test_the_log_explains_a_node_that_never_faults_first(self):
+        self.start({"t": node("Selector", node("Check", value="a - 1"), node("Check", value="a - 2"))})
+        self.spawn("t", {1: {"a": "text"}})
+        self.game.tick()
+        self.server.wait_for_log('Check #3 a - 2  | now a = "text"')
+
+    def failure_of(self, *steps, **fields):
+        self.write("trees/spell.json", SPELL)
+        self.write("trees/mage.json", tree(MAGE))
+        self.write("trees/mage.test.json", {"vars": VARS, "steps": steps, **fields})
+        return self.brainyard("test", status=1).stdout
+
+    def test_a_failed_scenario_shows_the_tick_in_which_the_wrong_command_was_sent(self):
+        later = {"ticks": 5, "set": {"mana": 4}, "expect_never": [{"cancel": "cast"}]}
+        text = self.failure_of({"ticks": 3}, later, reply_delay=2)
+        self.assertIn("agent 1 in tick 4, at 4 s:", text)
+        self.assertEqual(
+            path_in(text)[5:],
+            [
+                "failure spell.json         Guard #1 mana >= cost  | read mana = 4, cost = 5 (scoped)",
+                "aborted spell.json           Command cast #2 await: true",
+                "running mage.json       Selector #6",
+                "failure mage.json         Check #7 dist <= 1.5 or night  "
+                "| in tick 1 read dist = 1.5004, night unset",
+                "running mage.json         Wait #8 time: 50  | 47 s left",
+            ],
+        )
+
+    def test_a_failed_scenario_shows_why_a_sleeper_sent_nothing(self):
+        text = self.failure_of({"set": {"mana": 2}}, {"ticks": 9, "expect_some": ["cast"]})
+        self.assertIn("agent 1 in tick 10, at 10 s:", text)
+        self.assertIn(
+            "failure spell.json         Guard #1 mana >= cost  | in tick 1 read mana = 2, cost = 5 (scoped)",
+            path_in(text),
+        )
+
+    def test_a_failed_scenario_shows_what_was_read_at_a_fault(self):
+        self.write("trees/t.json", tree(node("Sequence", node("Wait", time=2), node("Check", value="a - 1"))))
+        self.write("trees/t.test.json", {"vars": {"a": "text"}, "steps": [{"ticks": 4}]})
+        text = self.brainyard("test", status=1).stdout
+        self.assertIn("agent 1 in tick 3, at 3 s:", text)
+        self.assertIn('fault t.json   Check #3 a - 1  | read a = "text"', path_in(text))
+
 
 class Searching(ConsoleApiTest):
     def search(self, *flags):
@@ -116,7 +168,8 @@ class Searching(ConsoleApiTest):
         return [(one["tick"], one["agent"], one["kind"], one["text"]) for one in found]
 
     def test_a_recording_is_searched_by_clock_time_agent_and_action(self):
-        shout = node("Sequence", node("WaitUntil", value="word"), command("say", input=["word"]), node("Runner"))
+        say = command("say", input=["word"])
+        shout = node("Sequence", node("WaitUntil", value="word"), say, node("Runner"))
         self.start({"t": shout}, "--record", "tapes", "--record-flush", 0.01)
         # The game's time runs far ahead of the clock.
         self.spawn("t", {1: {"word": "early"}, 2: {}}, time=1000)
@@ -126,7 +179,7 @@ class Searching(ConsoleApiTest):
         wait_for(lambda: time.time() > middle.timestamp())
         self.game.tick(time=3000, set=[{"agent": 2, "vars": {"word": "late"}}], despawn=[1])
         self.game.ask("close", world="w")
-        [listed] = wait_for(lambda: [one for one in self.get("recordings")["recordings"] if one.get("finished")])
+        [listed] = finished_recordings(self)
         self.assertEqual(len(listed["versions"]), 1)
 
         early, late = (1, 1, "command", 'say {"word":"early"}'), (3, 2, "command", 'say {"word":"late"}')
@@ -134,7 +187,8 @@ class Searching(ConsoleApiTest):
         self.assertEqual(self.search("--action", "s*"), [early, late])
         self.assertEqual(self.search("--action", "say", "--from", middle.isoformat()), [late])
         self.assertEqual(self.search("--action", "say", "--to", middle.isoformat()), [early])
-        self.assertIn("raise --limit", self.brainyard("recordings", "tapes", "--agent", 1, "--limit", 2).stdout)
+        cut_short = self.brainyard("recordings", "tapes", "--agent", 1, "--limit", 2)
+        self.assertIn("raise --limit", cut_short.stdout)
         for wrong in ("yesterday", "2026-02-30T10:00Z"):
             self.assertIn("such as", self.brainyard("recordings", "tapes", "--from", wrong, status=2).stderr)
         found = self.get("find", recording=listed["recording"], agent=2, **{"from": middle.isoformat()})
@@ -146,9 +200,11 @@ class Searching(ConsoleApiTest):
         fixture = Path(__file__).parent.parent / "fixtures" / "recording-1"
         shutil.copytree(fixture, self.folder / "tapes")
         replies = [json.loads(line) for line in (fixture / "replies.jsonl").read_text().splitlines()]
-        sent = [(reply["tick"], one["agent"]) for reply in replies for one in reply["commands"] if "action" in one]
+        commands = [(reply["tick"], one) for reply in replies for one in reply["commands"]]
+        sent = [(tick, one["agent"]) for tick, one in commands if "action" in one]
         self.assertTrue(sent)
-        self.assertEqual([found[:2] for found in self.search("--action", "*", "--from", "2020-01-01 00:00")], sent)
+        found = self.search("--action", "*", "--from", "2020-01-01 00:00")
+        self.assertEqual([one[:2] for one in found], sent)
 
 
 if __name__ == "__main__":
