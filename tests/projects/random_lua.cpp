@@ -31,8 +31,8 @@ constexpr std::string_view kReport = R"(
   bb:emit("state", { a = shown(a), b = shown(b), c = shown(c), s = s:sub(1, 40), l = #l, x = shown(r.x) .. shown(v) })
 )";
 
-// $n is a number, $t text, $b a truth, $v any value, $S a statement and $X a mistake. With `plain`, there are
-// only choices that nest no further.
+// $n is a number, $t text, $b a truth, $v any value, $S a statement and $X a mistake. $I is an id, $P a point
+// and $F a statement about the field. With `plain`, there are only choices that nest no further.
 std::string_view lua_placeholder(char letter, bool plain) {
   switch (letter) {
     case 'd':
@@ -113,6 +113,25 @@ std::string_view lua_placeholder(char letter, bool plain) {
              "v = ('a'):rep(3000):find('.-.-.-b')\n;for _ in (nil):each() do end\n;"
              "cache[bb:id()] = {} for i = 1, 3600 do cache[bb:id()][i] = { i, i } end\n;"
              "while true do cache[#cache + 1] = ('x'):rep(20000) .. #cache end\n";
+    case 'I':
+      return "bb:get('foe');bb:get('foe');bb:id();bb:nearest($d$f);bb:near($d$f)[1];bb:members()[2];"
+             "brainyard.id('18446744073709551000')";
+    case 'f':
+      return ";;, function(id) return bb:entity(id, 'team') ~= bb:get('team') end;"
+             ", function(id, far) return far > 1 and id ~= bb:get('foe') end";
+    case 'P':
+      return "bb:get('pos');bb:get('pos');bb:entity($I, 'pos');{ $N, $N };{ x = $N, y = $d }";
+    case 'F':
+      return "v = $I\n;v = $P\n;$w = bb:count_near($d$f)\n;$w = #bb:near_point($P, $d$f)\n;"
+             "$w = number(bb:entity($I, 'hp'))\n;r.seen = $I == $I\n;r[$I or 1] = $N\n;s = tostring($I)\n;"
+             "s = tostring(bb:get('kind'))\n;r.seen = bb:entity($I, 'kind') == 'wolf'\n;"
+             "do local p = $P if type(p) == 'table' then a, b = number(p[1] or p.x), number(p[2] or p.y) end "
+             "end\n;"
+             "do local p = $P if type(p) == 'table' then p[1] = $N bb:set('home', p) end end\n;"
+             "for _, id in ipairs(bb:near($d$f)) do\nc = c + number(bb:entity(id, 'hp'))\nend\n;"
+             "for i = 1, 2$d do\n$Fend\n;bb:set('foe', $I)\n;bb:set('pos', $P)\n;bb:set('kind', $t)\n;"
+             "bb:emit('move', { to = $P, at = $I, kind = bb:get('kind') })\n;bb:memory().foe = $I\n;"
+             "bb:send($I or 1, 'seen', $P)\n";
     case 'G':
       return "true;true;bb:tick() > $d;me % 5 == 0;me == 3";
     case 'R':
@@ -124,7 +143,7 @@ std::string_view lua_placeholder(char letter, bool plain) {
 
 class LuaWriter {
  public:
-  LuaWriter(Dice& dice, bool careless) : dice_(dice), careless_(careless) {}
+  LuaWriter(Dice& dice, bool careless, bool field) : dice_(dice), careless_(careless), field_(field) {}
 
   std::string script() {
     std::string text(kHelpers);
@@ -146,7 +165,7 @@ class LuaWriter {
  private:
   std::string function(std::string_view results) {
     std::string text = "function(bb)" + std::string(kLocals);
-    for (std::size_t count = dice_.between(1, 6); count > 0; --count) text += expand("$S");
+    for (std::size_t count = dice_.between(1, 6); count > 0; --count) text += expand(field_ ? "$S;$F" : "$S");
     if (careless_ && dice_.percent(35)) text += expand("if $G then\n$Xend\n");
     return text.append(kReport) + "return " + expand(results) + "\nend";
   }
@@ -158,10 +177,13 @@ class LuaWriter {
 
   Dice& dice_;
   bool careless_;
+  bool field_;
 };
 
 }  // namespace
 
-std::string random_script(Dice& dice, bool careless) { return LuaWriter(dice, careless).script(); }
+std::string random_script(Dice& dice, bool careless, bool field) {
+  return LuaWriter(dice, careless, field).script();
+}
 
 }  // namespace brainyard::sim

@@ -8,6 +8,7 @@
 
 #include "core/engine/budget.hpp"
 #include "core/engine/snapshot.hpp"
+#include "tests/projects/random_field.hpp"
 #include "tests/projects/random_lua.hpp"
 #include "tests/sim/engine_run.hpp"
 #include "tests/sim/responder.hpp"
@@ -21,12 +22,13 @@ struct Way {
   const char* name;
   bool compiled;
   std::size_t threads;
+  bool unboxed;  // Its input.
 };
 
-constexpr Way kWays[] = {{"JIT, 1 thread", true, 1},
-                         {"no JIT, 1 thread", false, 1},
-                         {"JIT, 2 threads", true, 2},
-                         {"no JIT, 2 threads", false, 2}};
+constexpr Way kWays[] = {{"JIT, 1 thread, unboxed", true, 1, true},
+                         {"no JIT, 1 thread, boxed", false, 1, false},
+                         {"JIT, 2 threads, boxed", true, 2, false},
+                         {"no JIT, 2 threads, unboxed", false, 2, true}};
 
 Sketch scripted_branch(Dice& dice, bool careless) {
   Sketch branch{"Random" + std::to_string(dice.below(kRandomTasks))};
@@ -81,8 +83,13 @@ RandomProject random_project(std::uint64_t seed) {
       scripted.children.push_back(scripted_branch(dice, careless));
     root = {"Parallel", {{"AlwaysRunning", {scripted}}, root}};
   }
+  const std::string space = dice.percent(70) ? add_field(dice, scale, careless, project.scenario) : "";
   project.files = project.scenario.all_files();
-  project.files.push_back({"random.lua", random_script(dice, careless)});
+  for (SourceFile& file : project.files) {
+    if (file.path.ends_with(".game.json") && !space.empty())
+      file.bytes.insert(1, "\"space\": " + space + ", ");
+  }
+  project.files.push_back({"random.lua", random_script(dice, careless, !space.empty())});
   return project;
 }
 
@@ -98,9 +105,11 @@ std::optional<std::string> play(const RandomProject& project, Played& played) {
   const bool compares = !may_have_run_out_of_memory(project);
   Responder responder(scenario.seed);
   for (const ScriptedTick& tick : scenario.ticks) {
-    const TickInput input = test::tick_input_of(responder.complete(tick));
+    const Value changes = responder.complete(tick);
     std::string wanted;
     for (std::size_t way = 0; way < runs.size(); ++way) {
+      TickInput input = test::tick_input_of(changes);
+      if (kWays[way].unboxed) unbox(input);
       const double began = processor_seconds();
       runs[way].tick(input);
       const TickOutput& output = runs[way].output;
