@@ -13,6 +13,7 @@ namespace {
 constexpr const char* kTasks = R"(
 local function spin() while true do end end
 brainyard.task("Spin", spin)
+brainyard.task("MakeTables", function() local last while true do last = { last } end end)
 brainyard.task("IndexNil", function(bb) return bb:get("nothing").field end)
 brainyard.task("Count", function(bb, args)
   local sum = 0
@@ -43,7 +44,7 @@ constexpr std::uint64_t kAFewAgentsWork = 10 * Limits().agent_work;
 
 TEST(ScriptBudget, EachKindOfRunawayIsPaidForByAFewAgentsAndOtherTreesAct) {
   for (const char* tree : {"Spin", "LoopUntilSuccess[Spin]", "LoopUntilSuccess[IndexNil]",
-                           "Repeat{count: 3000}[Count{to: 900000}]", "WriteGroup", "Emit"}) {
+                           "Repeat{count: 3000}[Count{to: 900000}]", "MakeTables", "WriteGroup", "Emit"}) {
     SCOPED_TRACE(tree);
     Crowd crowd(project_with(tree), {.agent_work = Limits().agent_work / 5});
     crowd.spawn("broken", 10000);
