@@ -11,6 +11,7 @@
 #include "base/project/brain_options.hpp"
 #include "core/export/convert.hpp"
 #include "core/load/file_names.hpp"
+#include "core/load/strict_fields.hpp"
 #include "tools/cli/command.hpp"
 
 namespace brainyard {
@@ -55,17 +56,15 @@ OutputPlace place_of(const fs::path& output, const fs::path& project_trees) {
 
 // Each editor reads one list of nodes. What the workspace's list already says of a node stands.
 std::string with_definitions(const std::string& path, const SourceFile& added, const Limits& limits) {
-  Diagnostics problems;
-  std::optional<Json> list = parse_json(file_bytes(path, limits.file_bytes), path, problems);
-  if (!list) throw std::runtime_error(to_string(problems.front()));
-  if (!list->is_list())
+  Json list = StrictFields(path, file_bytes(path, limits.file_bytes)).root();
+  if (!list.is_list())
     throw std::runtime_error(path + " is not a list of node definitions, so nothing was written");
-  const Json entries = parse_json(added.bytes, added.path, problems).value_or(Json());
-  for (const Json& entry : entries.items) {
+  const StrictFields entries(added.path, added.bytes);
+  for (const Json& entry : entries.root().items) {
     const auto same = [&](const Json& old) { return old["name"].text() == entry["name"].text(); };
-    if (std::none_of(list->items.begin(), list->items.end(), same)) list->items.push_back(entry);
+    if (std::none_of(list.items.begin(), list.items.end(), same)) list.items.push_back(entry);
   }
-  return to_pretty_json(*list);
+  return to_pretty_json(list);
 }
 
 class ConvertCommand : public CliCommand {
@@ -82,9 +81,7 @@ class ConvertCommand : public CliCommand {
   int run() override {
     if (!title_.empty() && !output_.empty())
       throw UsageError("--output writes every tree, so it takes no --tree");
-    FileContent content = read_file(files_.front(), brains_.load.limits.file_bytes);
-    if (!content.error.empty()) throw std::runtime_error(files_.front() + " " + content.error);
-
+    const SourceFile source{files_.front(), file_bytes(files_.front(), brains_.load.limits.file_bytes)};
     // A name that the project defines keeps its meaning, where it would otherwise be translated.
     const std::vector<ListedNode> nodes =
         project_nodes(read_project_if_any(brains_.folders, false, brains_.load.limits), brains_.load);
@@ -96,8 +93,7 @@ class ConvertCommand : public CliCommand {
     Diagnostics problems;
     const ConvertOptions options{output_.empty() ? Subtrees::kInPlace : Subtrees::kAsFiles, title_,
                                  brains_.load.limits, place.path_prefix};
-    const std::vector<SourceFile> converted =
-        convert_to_nested({files_.front(), std::move(content.bytes)}, {built_in, own}, options, problems);
+    const std::vector<SourceFile> converted = convert_to_nested(source, {built_in, own}, options, problems);
     log_diagnostics(problems);
     if (converted.empty()) return kExitFailed;
     output_.empty() ? print(converted.front().bytes) : write_all(converted, place);

@@ -7,6 +7,7 @@
 #include "base/loading/project_nodes.hpp"
 #include "base/project/brain_options.hpp"
 #include "core/export/lua_stubs.hpp"
+#include "core/load/strict_fields.hpp"
 #include "tools/cli/command.hpp"
 
 namespace brainyard {
@@ -53,16 +54,13 @@ class NodesCommand : public CliCommand {
 
   Json existing_setting() const {
     if (output_.empty() || ::access(output_.c_str(), F_OK) != 0) return {};
-    const FileContent content = read_file(output_, brains_.load.limits.file_bytes);
-    if (!content.error.empty()) throw std::runtime_error(output_ + " " + content.error);
-    if (content.bytes.empty()) return {};
-    Diagnostics problems;
-    std::optional<Json> setting = parse_json(content.bytes, output_, problems);
-    if (!setting) throw std::runtime_error(to_string(problems.front()));
-    if (!setting->is_list() && !is_node_list(*setting)) {
+    const std::string bytes = file_bytes(output_, brains_.load.limits.file_bytes);
+    if (bytes.empty()) return {};
+    Json setting = StrictFields(output_, bytes).root();
+    if (!setting.is_list() && !is_node_list(setting)) {
       throw std::runtime_error(output_ + " is not a list of node definitions, so it was left alone");
     }
-    return std::move(*setting);
+    return setting;
   }
 
   BrainOptions brains_;
