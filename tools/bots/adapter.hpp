@@ -3,11 +3,12 @@
 
 #include <initializer_list>
 #include <memory>
+#include <unordered_map>
 
 #include "core/value/ids.hpp"
 #include "tools/bots/brains.hpp"
 #include "tools/bots/measurements.hpp"
-#include "tools/bots/network.hpp"
+#include "tools/bots/net/transports.hpp"
 #include "tools/bots/packet_log.hpp"
 #include "tools/bots/run_setup.hpp"
 
@@ -51,8 +52,9 @@ struct AdapterSurroundings {
   BotBrains& brains;
   Measurements& measurements;
   PacketLog& packets;
-  Network& network;
-  ConnectionEvents* events = nullptr;  // The Adapter fills this in.
+  EventLoop& loop;
+  ConnectionEvents* events = nullptr;                                         // The Adapter fills this in.
+  std::unordered_map<ConnectionId, std::shared_ptr<Connection>> connections;  // By the adapter's numbers.
 };
 
 class Adapter final : public ConnectionEvents {

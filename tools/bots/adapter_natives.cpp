@@ -20,6 +20,17 @@ std::uint64_t whole_at(lua_State* state, int index) {
 
 // Connections. Each of these takes the connection's number first.
 
+Connection& connection_at(lua_State* state) { return *around(state).connections.at(whole_at(state, 1)); }
+
+OpenConnection& transport_for(std::string_view scheme) {
+  if (scheme == "ws" || scheme == "wss") return open_websocket;
+  if (scheme == "http" || scheme == "https") return open_http;
+  if (scheme == "udp") return open_udp;
+  if (scheme == "kcp") return open_kcp;
+  if (scheme == "enet") return open_enet;
+  return open_stream;
+}
+
 HttpHeaders headers_in(const Value& pairs) {
   HttpHeaders headers;
   for (const Value& pair : pairs.as_list())
@@ -44,7 +55,9 @@ int open(lua_State* state) {
                           .checksum = options.field("checksum").is_true(),
                           .compress = options.field("compress").is_true()};
   if (destination.server_name.empty()) destination.server_name = destination.url.address.host;
-  around(state).network.open(whole_at(state, 1), destination, *around(state).events);
+  const ConnectionId id = whole_at(state, 1);
+  around(state).connections.emplace(
+      id, transport_for(destination.url.scheme)(around(state).loop, *around(state).events, id, destination));
   return 0;
 }
 
@@ -53,7 +66,7 @@ int send(lua_State* state) {
   const std::string_view bytes = bytes_at(state, 2);
   const SendOptions options{lua_toboolean(state, 3) != 0, lua_toboolean(state, 4) != 0,
                             static_cast<std::uint8_t>(lua_tointeger(state, 5))};
-  around(state).network.connection(whole_at(state, 1)).send(bytes, options);
+  connection_at(state).send(bytes, options);
   around(state).measurements.results.bytes_sent += bytes.size();
   return 0;
 }
@@ -62,18 +75,19 @@ int send(lua_State* state) {
 int ask(lua_State* state) {
   const HttpQuestion question{std::string(bytes_at(state, 2)), std::string(bytes_at(state, 3)),
                               headers_in(value_at(state, 4)), std::string(bytes_at(state, 5))};
-  around(state).network.connection(whole_at(state, 1)).ask(question);
+  connection_at(state).ask(question);
   around(state).measurements.results.bytes_sent += question.body.size();
   return 0;
 }
 
 int has_reached_server(lua_State* state) {
-  lua_pushboolean(state, around(state).network.connection(whole_at(state, 1)).has_reached_server());
+  lua_pushboolean(state, connection_at(state).has_reached_server());
   return 1;
 }
 
+// Also for one that has ended.
 int close(lua_State* state) {
-  around(state).network.close(whole_at(state, 1));
+  if (const auto entry = around(state).connections.extract(whole_at(state, 1))) entry.mapped()->close();
   return 0;
 }
 

@@ -19,9 +19,9 @@ BotThread::BotThread(const RunSetup& setup, std::size_t number, std::unique_ptr<
       phases_(static_cast<std::uint32_t>(std::max(kPhasesASecond / setup.plan.hz, 1.0))),
       measurements_(setup.plan.timeout),
       brains_(std::move(world), phases_),
-      adapter_({setup, *this, brains_, measurements_, packets_, network_},
+      adapter_({setup, *this, brains_, measurements_, packets_, loop_},
                setup.plan.seed % 1000003 * 1000003 + setup.first_bot * 257 + number) {
-  network_.loop().look_up(setup.target.address.host);
+  loop_.look_up(setup.target.address.host);
   for (std::uint64_t index = 0; index < setup.cast.size(); ++index) {
     if (index / phases_ % setup.bot_threads == number) bots_.emplace_back().index = index;
   }
@@ -44,14 +44,14 @@ bool BotThread::run(const std::atomic<bool>& stop) {
   bool cut_short = false;
   for (bool over = false; !over || present_ > 0; ++ticks_) {
     const double due = static_cast<double>(ticks_) / (plan.hz * phases_);
-    network_.loop().run_until(measurements_.time_at(due));
+    loop_.run_until(measurements_.time_at(due));
     cut_short = cut_short || (due < end && (stop || measurements_.now() > end + kMostOvertime));
     over = due >= end || cut_short;
     tick(due, over ? 0 : plan.bots_at(due));
     if (!over) measurements_.tick_ended(due);
     if (ticks_ % 16 == 0) talk_to_watchers();
   }
-  network_.loop().finish();
+  loop_.finish();
   measurements_.publish();
   return !cut_short;
 }

@@ -63,7 +63,7 @@ class BotThread final : private BotControls {
   std::deque<Comeback> comebacks_;
   std::atomic<std::uint64_t> playing_ = 0;
   std::atomic<std::uint64_t> ticks_ = 0;
-  Network network_;
+  EventLoop loop_;
   Adapter adapter_;
 };
 
