@@ -1,6 +1,4 @@
 // Where a world's agents and entities are.
-#include <algorithm>
-
 #include "base/text/json_fields.hpp"
 #include "core/debug/senses.hpp"
 #include "core/debug/world_map.hpp"
@@ -14,11 +12,7 @@ namespace {
 constexpr std::size_t kUsualDots = 2000;
 constexpr std::size_t kMostDots = 20000;
 
-std::vector<Value> ids_json(const Dots& dots) {
-  std::vector<Value> texts(dots.ids.size());
-  std::transform(dots.ids.begin(), dots.ids.end(), texts.begin(), id_json);
-  return texts;
-}
+Value ids_json(const Dots& dots) { return json_list(dots.ids, id_json); }
 
 std::vector<std::string> names_json(const NameTable& table) {
   return {table.names().begin(), table.names().end()};
@@ -33,29 +27,24 @@ Value thing_json(const SensedThing& thing) {
 }
 
 Value radius_json(const Radius& radius) {
-  std::vector<Value> things(radius.things.size());
-  std::transform(radius.things.begin(), radius.things.end(), things.begin(), thing_json);
   return json_object({{"node", Value::integer(radius.node)},
                       {"label", radius.label},
                       {"centre", spot_json(radius.centre)},
                       {"length", radius.length},
                       {"found", radius.found ? Value::unsigned_integer(*radius.found) : Value()},
-                      {"things", things}});
+                      {"things", json_list(radius.things, thing_json)}});
+}
+
+Value target_json(const Target& target) {
+  return thing_json(target.thing).with_field(Value::string("reason"), Value::string(target.reason));
 }
 
 Value senses_json(AgentId agent, const Senses& senses) {
-  std::vector<Value> radii(senses.radii.size()), targets;
-  std::transform(senses.radii.begin(), senses.radii.end(), radii.begin(), radius_json);
-  targets.reserve(senses.targets.size());
-  for (const Target& target : senses.targets) {
-    targets.push_back(json_object(
-        {{"id", id_json(target.thing.id)}, {"at", spot_json(target.thing.spot)}, {"reason", target.reason}}));
-  }
   return json_object({{"agent", id_json(agent)},
                       {"tree", senses.tree},
                       {"at", spot_json(senses.spot)},
-                      {"radii", radii},
-                      {"targets", targets}});
+                      {"radii", json_list(senses.radii, radius_json)},
+                      {"targets", json_list(senses.targets, target_json)}});
 }
 
 }  // namespace

@@ -109,10 +109,9 @@ Value recording_json(const RecordingSummary& summary) {
   const RecordingHeading& heading = summary.heading;
   if (!summary.error.empty())
     return json_object({{"recording", summary.name}, {"bytes", summary.bytes}, {"error", summary.error}});
-  std::vector<Value> versions;
-  versions.reserve(summary.versions.size());
-  for (const RecordedVersion& version : summary.versions)
-    versions.push_back(json_object({{"version", version.hash}, {"from_tick", version.from_tick}}));
+  const Value versions = json_list(summary.versions, [](const RecordedVersion& version) {
+    return json_object({{"version", version.hash}, {"from_tick", version.from_tick}});
+  });
   return json_object({{"recording", summary.name},
                       {"bytes", summary.bytes},
                       {"world", heading.world},
@@ -218,10 +217,9 @@ HttpResponse answer_find(const ConsoleView& view, const HttpRequest& request) {
       search_recording(path, query, [&] { return view.stopping || SteadyClock::now() > ends; });
   if (!finds.damage.empty() && finds.deeds.empty())
     throw HttpError(422, fmt::format("{}: {}", name, finds.damage));
-  std::vector<Value> found;
-  found.reserve(finds.deeds.size());
-  for (const RecordedDeed& deed : finds.deeds)
-    found.push_back(deed_json(deed).with_field(Value::string("agent"), id_json(deed.agent)));
+  const Value found = json_list(finds.deeds, [](const RecordedDeed& deed) {
+    return deed_json(deed).with_field(Value::string("agent"), id_json(deed.agent));
+  });
   const Value first_tick = finds.first_tick ? Value::unsigned_integer(*finds.first_tick) : Value();
   return json_response(200, json_object({{"found", found},
                                          {"first_tick", first_tick},

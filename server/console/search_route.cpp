@@ -26,13 +26,18 @@ SearchTerms search_terms(const HttpRequest& request) {
     terms.node = static_cast<NodeIndex>(count_parameter(request, "node"));
   }
   const std::string_view where = request.parameter("where");
-  if (where.empty()) return terms;
   if (where.size() > kLongestQuestion)
     throw UsageError(fmt::format("'where' may have {} bytes at most", kLongestQuestion));
-  std::string error;
-  if (!Question::compile(where, nullptr, error)) throw UsageError("in 'where': " + error);
   terms.where = where;
   return terms;
+}
+
+// It may name the version's tables.
+void check_where(const HttpRequest& request, const Library& library) {
+  const std::string_view where = request.parameter("where");
+  std::string error;
+  if (!where.empty() && !Question::compile(where, library.game.get(), error))
+    throw UsageError("in 'where': " + error);
 }
 
 void check_tree_and_node(const HttpRequest& request, const Library& library) {
@@ -73,6 +78,7 @@ HttpResponse answer_agents(const ConsoleView& view, const HttpRequest& request) 
   while (answer.is_null()) {
     if (view.stopping) return error_response(503, "stopping");
     look_at_world(view, request, [&](const World& world, const std::string& name) {
+      check_where(request, *world.library());
       check_tree_and_node(request, *world.library());
       const Instant pause_at =
           request.query.contains("world") ? SteadyClock::now() + kLongestPart : Instant::max();

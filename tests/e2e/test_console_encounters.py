@@ -56,6 +56,15 @@ class Showing(ConsoleApiTest):
         self.assertEqual(self.get("agents", world="w", where="math.random() < 2")["faults"], 2)
         self.assertEqual(self.get("agents", world="w", running="travel")["total"], 2)
 
+    def test_a_search_may_name_a_table(self):
+        mobs = {"file": "mobs.csv", "key": "kind", "columns": {"kind": "string", "level": "int"}}
+        self.write("trees/w.game.json", {"rules": 2, "tables": {"mobs": mobs}})
+        self.write("trees/mobs.csv", "kind,level\nwolf,3\nbear,9\n")
+        self.start({"t": WALK})
+        self.spawn("t", {1: {"kind": "wolf"}, 2: {"kind": "bear"}})
+        found = self.get("agents", world="w", where="mobs[kind].level > 5")
+        self.assertEqual([one["agent"] for one in found["agents"]], ["2"])
+
     def test_pick_says_why_it_passed_over_each_candidate(self):
         picks = [
             node("Pick", output=["a"], where="it.id != tank", lowest="it.hp", **{"from": "[9, 8, 7, 6]"}),
