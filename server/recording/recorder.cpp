@@ -80,21 +80,20 @@ class WorldRecording final : public WorldObserver {
     const World& world = hosted.world();
     auto recording = std::make_shared<RecordingFile>();
     recording->world = hosted.name();
-    recording->start =
-        RecordingStart{.heading = {.world = hosted.name(),
-                                   .program = std::string(program_version()),
-                                   .started_at = static_cast<std::uint64_t>(unix_micros_now() / 1000),
-                                   .run = run_,
-                                   .epoch = hosted.epoch(),
-                                   .seed = hosted.seed(),
-                                   .hz = hosted.hz(),
-                                   .cause = cause_,
-                                   .checkpoint_tick = world.tick_number(),
-                                   .checkpoint_time = world.time(),
-                                   .agents = world.agent_count(),
-                                   .settings = recorder_.settings_},
-                       .version = sources_of(world),
-                       .checkpoint = freeze_world(world)};
+    recording->start = RecordingStart{.heading = {.world = hosted.name(),
+                                                  .program = std::string(program_version()),
+                                                  .started_at = unix_milliseconds(),
+                                                  .run = run_,
+                                                  .epoch = hosted.epoch(),
+                                                  .seed = hosted.seed(),
+                                                  .hz = hosted.hz(),
+                                                  .cause = cause_,
+                                                  .checkpoint_tick = world.tick_number(),
+                                                  .checkpoint_time = world.time(),
+                                                  .agents = world.agent_count(),
+                                                  .settings = recorder_.settings_},
+                                      .version = sources_of(world),
+                                      .checkpoint = freeze_world(world)};
     recording->start->checkpoint_bytes = recording->start->checkpoint.bytes() + sizeof(RecordingFile);
     end_file();
     counts_.queued_checkpoint_bytes += recording->start->checkpoint_bytes;
@@ -117,8 +116,9 @@ class WorldRecording final : public WorldObserver {
     file_bytes_ += bytes.size();
     if (!version_ || version_->files != world.library()->files)
       version_ = std::make_shared<VersionSources>(sources_of(world));
+    const auto clock = static_cast<UnixMicros>(unix_milliseconds()) * 1000;
     writer_.add(file_,
-                {version_, std::move(bytes), 1, output.tick, output.time, {output.time, unix_micros_now()}});
+                {version_, std::move(bytes), 1, output.tick, output.time, {output.time, clock}, clock});
   }
 
   void end_file() {

@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <chrono>
 #include <ctime>
 
 #include "server/recording/blocks.hpp"
@@ -15,11 +14,6 @@ namespace {
 constexpr UnixMicros kLatestClock = UnixMicros{1} << 60;
 
 }  // namespace
-
-UnixMicros unix_micros_now() {
-  using namespace std::chrono;
-  return duration_cast<microseconds>(system_clock::now().time_since_epoch()).count();
-}
 
 std::optional<UnixMicros> parse_clock_time(std::string_view text) {
   std::string whole(text);

@@ -14,7 +14,6 @@ namespace brainyard {
 
 using UnixMicros = std::int64_t;
 
-UnixMicros unix_micros_now();
 // From "2026-12-25T08:35:57Z". The seconds may be left out, and the zone may be an offset, or left out for
 // UTC.
 std::optional<UnixMicros> parse_clock_time(std::string_view text);

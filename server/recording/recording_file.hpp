@@ -29,6 +29,7 @@ struct TickStretch {
   TickNumber last_tick = 0;
   Micros last_time = 0;
   ClockMark began;  // Its first tick's.
+  UnixMicros last_clock = 0;
 };
 
 struct RecordingStart {
@@ -56,8 +57,9 @@ struct RecordingFile {
   std::vector<RecordedVersion> versions;
   TickNumber last_tick = 0;
   Micros last_time = 0;
-  std::optional<ClockMark> clock;  // The last that a reader of the file knows.
-  UnixMicros started = 0;
+  // The last that a reader of the file knows. Without one, it gives the next tick `next_clock`.
+  std::optional<ClockMark> clock;
+  UnixMicros next_clock = 0;
   bool finished = false;
 };
 

@@ -48,6 +48,7 @@ void RecordingWriter::add(const std::shared_ptr<RecordingFile>& recording, TickS
     last->ticks += tick.ticks;
     last->last_tick = tick.last_tick;
     last->last_time = tick.last_time;
+    last->last_clock = tick.last_clock;
   } else {
     recording->waiting.push_back(std::move(tick));
   }
@@ -139,7 +140,7 @@ void RecordingWriter::write_start(RecordingFile& recording, const RecordingStart
   std::string out(kRecordingFirstLine);
   append_block(out, {BlockKind::kHeading, tick, time}, encode_heading(start.heading));
   add_version(out, recording, start.version, tick, 0);
-  recording.started = static_cast<UnixMicros>(start.heading.started_at) * 1000;
+  recording.next_clock = static_cast<UnixMicros>(start.heading.started_at) * 1000;
   append_block(out, {BlockKind::kCheckpoint, tick, time}, start.checkpoint.save());
   append(recording, out);
   recording.versions.push_back({start.version.hash, tick});
@@ -151,12 +152,19 @@ void RecordingWriter::write_stretch(RecordingFile& recording, const TickStretch&
   const bool reloaded = stretch.version->hash != recording.versions.back().hash;
   std::string out;
   const ClockMark& began = stretch.began;
-  if (!recording.clock) recording.clock = {began.time, recording.started};
+  if (!recording.clock) recording.clock = {began.time, recording.next_clock};
   if (reloaded || std::abs(recording.clock->estimate_for(began.time) - began.clock) > kMostClockDrift) {
     add_version(out, recording, *stretch.version, first_tick, began.clock);
     recording.clock = began;
   }
   append_block(out, {BlockKind::kTicks, stretch.last_tick, stretch.last_time}, stretch.bytes);
+  // The game ran fast. If it now pauses, these ticks must not seem to have run during the pause.
+  if (recording.clock->estimate_for(stretch.last_time) - stretch.last_clock > kMostClockDrift) {
+    append_block(out, {BlockKind::kVersion, stretch.last_tick + 1, stretch.last_clock},
+                 stretch.version->hash);
+    recording.clock.reset();
+    recording.next_clock = stretch.last_clock;
+  }
   append(recording, out);
   if (reloaded) recording.versions.push_back({stretch.version->hash, first_tick});
   recording.last_tick = stretch.last_tick;

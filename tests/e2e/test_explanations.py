@@ -170,11 +170,12 @@ class Searching(ConsoleApiTest):
     def test_a_recording_is_searched_by_clock_time_agent_and_action(self):
         say = command("say", input=["word"])
         shout = node("Sequence", node("WaitUntil", value="word"), say, node("Runner"))
-        self.start({"t": shout}, "--record", "tapes", "--record-flush", 0.01)
-        # The game's time runs far ahead of the clock.
+        self.start({"t": shout}, "--record", "tapes", "--record-flush", 0.3)
+        # The game's time runs far ahead of the clock, within one block of the file, and then it pauses.
         self.spawn("t", {1: {"word": "early"}, 2: {}}, time=1000)
         self.game.tick(time=2000)
-        wait_for(lambda: [one for one in self.get("recordings")["recordings"] if one.get("last_tick") == 2])
+        self.game.tick(time=2500)
+        wait_for(lambda: [one for one in self.get("recordings")["recordings"] if one.get("last_tick") == 3])
         middle = datetime.now(timezone(timedelta(hours=8))).replace(microsecond=0) + timedelta(seconds=1)
         wait_for(lambda: time.time() > middle.timestamp())
         self.game.tick(time=3000, set=[{"agent": 2, "vars": {"word": "late"}}], despawn=[1])
@@ -182,8 +183,8 @@ class Searching(ConsoleApiTest):
         [listed] = finished_recordings(self)
         self.assertEqual(len(listed["versions"]), 1)
 
-        early, late = (1, 1, "command", 'say {"word":"early"}'), (3, 2, "command", 'say {"word":"late"}')
-        self.assertEqual(self.search("--agent", 1), [(1, 1, "spawn", "t"), early, (3, 1, "despawn", "")])
+        early, late = (1, 1, "command", 'say {"word":"early"}'), (4, 2, "command", 'say {"word":"late"}')
+        self.assertEqual(self.search("--agent", 1), [(1, 1, "spawn", "t"), early, (4, 1, "despawn", "")])
         self.assertEqual(self.search("--action", "s*"), [early, late])
         self.assertEqual(self.search("--action", "say", "--from", middle.isoformat()), [late])
         self.assertEqual(self.search("--action", "say", "--to", middle.isoformat()), [early])
@@ -192,7 +193,7 @@ class Searching(ConsoleApiTest):
         for wrong in ("yesterday", "2026-02-30T10:00Z"):
             self.assertIn("such as", self.brainyard("recordings", "tapes", "--from", wrong, status=2).stderr)
         found = self.get("find", recording=listed["recording"], agent=2, **{"from": middle.isoformat()})
-        self.assertEqual(([one["text"] for one in found["found"]], found["first_tick"]), ([late[3]], 3))
+        self.assertEqual(([one["text"] for one in found["found"]], found["first_tick"]), ([late[3]], 4))
         self.get("find", recording="../" + listed["recording"], status=404)
         self.assertIn("no difference", self.brainyard("replay", "tapes").stdout)
 
