@@ -85,6 +85,7 @@ async function shootTheWarden(): Promise<void> {
   const game = await openWorld(owner, server, "belfry");
   const fight = await pullTheWarden(game);
   await fetch(`${server.url}api/watch?world=belfry&agent=1`);
+  await fetch(`${server.url}api/crowd?world=belfry&tree=warden`);
   await fight.untilItPicks();
   const recorded = await until(async () => {
     const { recordings } = await (await fetch(`${server.url}api/recordings`)).json();
@@ -92,6 +93,7 @@ async function shootTheWarden(): Promise<void> {
   });
   const views = {
     debugger: "#/debugger?world=belfry&agent=1",
+    crowd: "#/crowd?world=belfry&tree=warden",
     map: "#/overview?world=belfry&agent=1",
     recording: `#/debugger?recording=${recorded}&agent=1&tick=100`,
   };
@@ -99,7 +101,7 @@ async function shootTheWarden(): Promise<void> {
     for (const width of [1440, 900]) {
       await shoot(`warden-${view}-${width}`, server, address, async (page) => {
         await page.setViewportSize({ width, height: 900 });
-        await region(page, view === "map" ? "Chosen agent" : "Threat").waitFor();
+        await region(page, { map: "Chosen agent", crowd: "Never reached" }[view] ?? "Threat").waitFor();
         if (view === "recording") await page.getByLabel("Action", { exact: true }).fill("*");
         await pause(1000);
       });

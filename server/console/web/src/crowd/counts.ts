@@ -1,6 +1,6 @@
 // What a crowd's counts say about each node.
 import type { Crowd, NodeCounts } from "../api/types";
-import type { Look } from "../tree/model";
+import type { Look, TreeNode } from "../tree/model";
 import { compact, percent } from "../ui/format";
 
 export const MEASURES = { agents: "Agents", visits: "Visits", failures: "Failures", cost: "Cost" };
@@ -20,8 +20,9 @@ export function costShare(crowd: Crowd, counts: NodeCounts): number {
   return crowd.seconds > 0 ? Math.min(counts.seconds / crowd.seconds, 1) : 0;
 }
 
-function note(crowd: Crowd, counts: NodeCounts): string {
+function note(crowd: Crowd, counts: NodeCounts, node: TreeNode | undefined): string {
   if (!counts.reached) return "never reached";
+  if (node?.declared?.role === "transition") return "tested by its machine";
   const rate = successRate(counts);
   const share = costShare(crowd, counts);
   return [
@@ -33,13 +34,13 @@ function note(crowd: Crowd, counts: NodeCounts): string {
     .join(", ");
 }
 
-export function crowdLooks(crowd: Crowd, measure: Measure): Map<string, Look> {
+export function crowdLooks(crowd: Crowd, nodes: TreeNode[], measure: Measure): Map<string, Look> {
   const most = crowd.nodes.reduce((top, counts) => Math.max(top, amount(counts, measure)), 0);
   return new Map(
     crowd.nodes.map((counts) => [
       String(counts.node),
       {
-        note: note(crowd, counts),
+        note: note(crowd, counts, nodes[counts.node]),
         badge: counts.running > 0 ? compact(counts.running) : undefined,
         heat: amount(counts, measure) > 0 ? 0.15 + (0.85 * amount(counts, measure)) / most : undefined,
         rate: successRate(counts),

@@ -17,9 +17,9 @@ const always = (): boolean => true;
 const LEGEND = (
   <>
     <span>
-      <span className="card-badge">7</span> agents in it now
+      <span className="card-badge">n</span> agents now
     </span>
-    <span>✓ the share of its results that were successes</span>
+    <span>✓ successes among its results</span>
   </>
 );
 
@@ -31,8 +31,8 @@ function CrowdStage({ name, world, firstWorld }: { name: string; world?: string;
   const [chosen, setChosen] = useState<TreeNode>();
   const selected = tree?.nodes.find((node) => node === chosen);
   const looks = useMemo(
-    () => (crowd ? crowdLooks(crowd, measure) : new Map<string, Look>()),
-    [crowd, measure],
+    () => (crowd && tree ? crowdLooks(crowd, tree.nodes, measure) : new Map<string, Look>()),
+    [crowd, tree, measure],
   );
   const edit = tree && editorLink(tree.root);
   return (
@@ -47,8 +47,10 @@ function CrowdStage({ name, world, firstWorld }: { name: string; world?: string;
             </span>
           )}
           {edit && <a href={edit}>Edit tree</a>}
-          <small className="push">Tint by</small>
-          <Choice label="Tint by" options={MEASURES} value={measure} onChange={setMeasure} />
+          <div className="tinting push">
+            <small>Tint by</small>
+            <Choice label="Tint by" options={MEASURES} value={measure} onChange={setMeasure} />
+          </div>
         </header>
         {error && <Notice tone="warning">{error.message}</Notice>}
         {tree && (

@@ -67,7 +67,7 @@ export function AgentFinder({ source, params, trees }: Props) {
           </select>
         </label>
         {field("where", "Where", "hp < 30")}
-        {field("running", "Running", "A node, state or command")}
+        {field("running", "Running", "Node or action")}
         {params.node && (
           <p className="pill removable">
             <span className="clip">At {params.label ?? `node ${params.node}`}</span>

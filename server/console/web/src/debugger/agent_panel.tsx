@@ -53,7 +53,7 @@ export function Why({ tree, frame, reasons, onSelect }: WhyProps) {
           <Mark status={status} />
           <span className="grow">
             {title(node)} <small>#{node.id}</small>{" "}
-            {status === "failure" && <code>{summary(node).join(", ")}</code>}
+            {status === "failure" && <code className="test">{summary(node).join(", ")}</code>}
             {look?.note && look.note !== look.status && (
               <code className="values">
                 {look.note}

@@ -89,7 +89,7 @@ function Timers({ tree, frame, reasons, onSelect }: Props) {
             <span className="grow">
               {title(node)} <small>#{node.id}</small>{" "}
               {timer.per !== undefined && <code>{toJson(timer.per)} </code>}
-              <span className="muted">{purposeOf(node)}</span>
+              <span className="muted purpose">{purposeOf(node)}</span>
               {reason && reason.note !== reason.status && <code className="values">{reason.note}</code>}
             </span>
             <b className={timer.state}>{timerText(timer)}</b>

@@ -19,7 +19,7 @@ function DeedLink({ recording, deed }: { recording: string; deed: Deed }) {
   const tick = kind === "despawn" ? deed.tick - 1 : deed.tick;
   return (
     <a className="deed" href={link("debugger", { recording, agent, tick })} title={deedText(deed)}>
-      <span className="clip">
+      <span>
         <b>{agent}</b> {deedText(deed)}
       </span>
       <small>
@@ -63,7 +63,7 @@ export function RecordingSearch({
   const { data, error } = usePoll<Finds>(asked ? route("find", { ...terms, after }) : undefined);
 
   const field = (name: keyof typeof typed, label: string, more: object) => (
-    <label className="row">
+    <label className={name === "from" ? "row stacked" : "row"}>
       <span>{label}</span>
       <input
         value={typed[name]}
@@ -82,7 +82,7 @@ export function RecordingSearch({
       <Section title="Search the recording">
         {field("from", "From time", { type: "datetime-local", step: 1 })}
         {field("agent", "Agent", { placeholder: "Any" })}
-        {field("action", "Action", { placeholder: "Any; * is any text" })}
+        {field("action", "Action", { placeholder: "Such as Cast*" })}
         {firstTick ? (
           <button onClick={() => onSeek(firstTick)}>Go to tick {count(firstTick)}</button>
         ) : undefined}

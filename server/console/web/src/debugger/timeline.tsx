@@ -1,13 +1,13 @@
 import type { Frame } from "../api/types";
 import { toJson } from "../json/value";
 import { subject } from "../tree/model";
-import type { LiveTree } from "../tree/running_tree";
+import type { LiveNode, LiveTree } from "../tree/running_tree";
 import { count } from "../ui/format";
 import { chord, isTyping, useKeys } from "../ui/hooks";
 import { Icon } from "../ui/icon";
 import { IconButton } from "../ui/parts";
 import { SERIES_COLOURS } from "../ui/theme";
-import { activeNode, breakBefore, describes } from "./frames";
+import { activeNode, breakBefore, describes, runningLeaves } from "./frames";
 
 interface Props {
   frames: Frame[];
@@ -49,6 +49,13 @@ function stretchesOf(frames: Frame[]): Stretch[] {
     else stretches.push({ start: at, length: 1, frame });
   });
   return stretches;
+}
+
+/** All the parallel branches, since a boss's first one may never change. */
+function leavesOf(tree: LiveTree, frame: Frame): LiveNode[] {
+  const running = runningLeaves(tree, frame);
+  const last = activeNode(tree, frame);
+  return running.length > 0 || !last ? running : [last];
 }
 
 export function Timeline({ frames, tree, cursor, onCursor, onLive, onEarlier, onLater }: Props) {
@@ -110,18 +117,18 @@ export function Timeline({ frames, tree, cursor, onCursor, onLive, onEarlier, on
       </header>
       <div className="track">
         {stretches.map(({ start, length, frame }) => {
-          const leaf = describes(tree, frame) ? activeNode(tree, frame) : undefined;
+          const leaves = describes(tree, frame) ? leavesOf(tree, frame) : [];
+          const label = leaves.map((leaf) => subject(leaf) || `${leaf.name} #${leaf.id}`).join(", ");
+          const series = leaves.reduce((sum, leaf) => sum + Number(leaf.key), 0) % SERIES_COLOURS;
           const other = describes(tree, frame) ? "nothing running" : "another version or tree";
-          const tint = leaf ? `var(--series-${Number(leaf.key) % SERIES_COLOURS})` : "var(--faint)";
+          const tint = label ? `var(--series-${series})` : "var(--faint)";
           return (
             <span
               key={start}
               className="stretch"
               style={{ left: share(start), width: share(length), color: tint }}
             >
-              {length / frames.length > 0.04 && (
-                <span>{leaf ? subject(leaf) || `${leaf.name} #${leaf.id}` : other}</span>
-              )}
+              {length / frames.length > 0.04 && <span>{label || other}</span>}
             </span>
           );
         })}

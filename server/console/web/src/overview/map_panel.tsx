@@ -101,8 +101,10 @@ export function MapPanel({ world, agents }: { world: string; agents: number }) {
     box.current = extent(map, box.current);
     const series = known.get(colouring + show) ?? new Map<string, number>();
     known.set(colouring + show, series);
-    const camera = cameraFor(senses && pinned ? withRadii(box.current, senses) : box.current, size, zoom);
-    return { map, senses, box: box.current, camera, zoom: zoom.k, ...marksOf(map, colouring, series) };
+    const view = senses && pinned ? withRadii(box.current, senses) : box.current;
+    const camera = cameraFor(view, size, zoom);
+    const ground = map.bounds ? box.current : view;
+    return { map, senses, box: ground, camera, zoom: zoom.k, ...marksOf(map, colouring, series) };
   }, [map, senses, pinned, colouring, show, known, size, zoom]);
 
   useEffect(() => {

@@ -35,7 +35,11 @@ export function drawSenses(pen: CanvasRenderingContext2D, senses: Senses, camera
   };
   pen.save();
   pen.lineWidth = 1.5;
-  senses.radii.forEach(({ centre, length, found, things }, at) => {
+  // Dashed ones go on top, or a search of the same size would hide them.
+  const radii = [...senses.radii.entries()].sort(
+    ([, a], [, b]) => Number(a.found === null) - Number(b.found === null),
+  );
+  radii.forEach(([at, { centre, length, found, things }]) => {
     pen.strokeStyle = pen.fillStyle = colour(radiusColour(at));
     pen.setLineDash(found === null ? [5, 4] : []);
     circle(centre, length * camera.k);
