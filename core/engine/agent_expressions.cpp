@@ -5,6 +5,7 @@
 #include "core/engine/chunk_environment.hpp"
 #include "core/engine/probe.hpp"
 #include "core/engine/search.hpp"
+#include "core/engine/space.hpp"
 
 namespace brainyard {
 namespace {
@@ -22,6 +23,11 @@ class AgentEnvironment final : public Environment {
   const Value& entity(std::uint64_t id, std::string_view key) override { return agent_.entity(id, key); }
   const Value& fact(std::uint64_t id, const BoundKey& key) override {
     return agent_.entity(id, key.text, key.handle);
+  }
+  // It is not noted as read: the search's own circle wakes the agent.
+  const Value& fact_of(const NearThing& thing, const BoundKey& key) override {
+    const WorldFacts& world = agent_.run().world;
+    return world.space->fact_of(world, thing, key);
   }
   bool has_event(std::string_view name) override { return agent_.find_event(name) != nullptr; }
   double random() override { return agent_.random(); }

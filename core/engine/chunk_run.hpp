@@ -106,7 +106,6 @@ struct WorkspaceState : RowCounters {
   std::vector<Argument> arguments;
   std::vector<std::uint32_t> positions;
   std::vector<double> numbers;
-  std::vector<NearThing> close_things;
   std::vector<NearThing> near_things;
   std::string fault;
 };

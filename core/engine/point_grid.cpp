@@ -1,19 +1,9 @@
 #include "core/engine/point_grid.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 namespace brainyard {
-
-std::vector<Position3> PointGrid::points() const {
-  std::vector<Position3> points;
-  points.reserve(size());
-  for (const Cell& cell : cells_) {
-    for (const Entry& entry : cell.entries) points.push_back(entry.point);
-  }
-  return points;
-}
 
 PointGrid::Handle PointGrid::add(Entry entry) {
   if (free_.empty()) {
@@ -23,17 +13,8 @@ PointGrid::Handle PointGrid::add(Entry entry) {
   entry.handle = free_.back();
   free_.pop_back();
   put(entry);
+  if (size() > 2 * size_when_fitted_) fit_axes();
   return entry.handle;
-}
-
-void PointGrid::move(Handle handle, const Position3& to) {
-  const Place place = places_[handle];
-  Entry& entry = cells_[place.cell].entries[place.index];
-  entry.point = to;
-  if (key_of(to) == cells_[place.cell].key) return;
-  const Entry moved = entry;
-  take_out(place);
-  put(moved);
 }
 
 void PointGrid::remove(Handle handle) {
@@ -41,9 +22,18 @@ void PointGrid::remove(Handle handle) {
   free_.push_back(handle);
 }
 
-void PointGrid::lay_out(Layout layout) {
-  layout_ = layout;
-  cells_a_unit_ = 1 / layout.cell_size;
+void PointGrid::fit_axes() {
+  constexpr std::size_t kFewestToFit = 16;
+  size_when_fitted_ = std::max(size(), kFewestToFit);
+  if (size() < kFewestToFit) return;
+  std::vector<Position3> points;
+  points.reserve(size());
+  for (const Cell& cell : cells_) {
+    for (const Entry& entry : cell.entries) points.push_back(entry.point);
+  }
+  const GridLayout::Axes axes = spread_of(points.size(), [&](std::size_t at) { return points[at]; }).axes;
+  if (std::ranges::is_permutation(axes, layout_.axes())) return;
+  layout_ = {cell_size(), axes};
   numbers_.clear();
   for (const Cell& cell : std::exchange(cells_, {})) {
     for (const Entry& entry : cell.entries) put(entry);
@@ -51,7 +41,8 @@ void PointGrid::lay_out(Layout layout) {
 }
 
 void PointGrid::put(const Entry& entry) {
-  const std::uint64_t key = key_of(entry.point);
+  const auto [across, down] = layout_.cell_of(entry.point);
+  const std::uint64_t key = std::uint64_t{across} << 32 | down;
   const auto [number, is_new] = numbers_.try_emplace(key, static_cast<std::uint32_t>(cells_.size()));
   if (is_new) cells_.push_back({key});
   std::vector<Entry>& entries = cells_[number->second].entries;
@@ -80,29 +71,6 @@ void PointGrid::take_out(Place place) {
     for (const Entry& entry : cell.entries) places_[entry.handle].cell = place.cell;
   }
   cells_.pop_back();
-}
-
-PointGrid::Layout layout_for(const std::vector<Position3>& points) {
-  if (points.empty()) return {};
-  // The spread of the middle half, which a few far points do not change.
-  std::array<std::pair<double, std::size_t>, 3> spreads;
-  std::vector<double> values(points.size());
-  for (std::size_t axis = 0; axis < spreads.size(); ++axis) {
-    std::transform(points.begin(), points.end(), values.begin(),
-                   [axis](const Position3& point) { return point[axis]; });
-    const auto quarter = [&](std::size_t count) {
-      const auto at = values.begin() + static_cast<std::ptrdiff_t>(values.size() * count / 4);
-      std::nth_element(values.begin(), at, values.end());
-      return *at;
-    };
-    spreads[axis] = {quarter(3) - quarter(1), axis};
-  }
-  std::stable_sort(spreads.begin(), spreads.end(),
-                   [](const auto& a, const auto& b) { return a.first > b.first; });
-  const auto count = static_cast<double>(points.size());
-  const double size =
-      std::max(std::sqrt(16 * spreads[0].first * spreads[1].first / count), 8 * spreads[0].first / count);
-  return {std::isnormal(size) ? size : 1, {spreads[0].second, spreads[1].second}};
 }
 
 }  // namespace brainyard

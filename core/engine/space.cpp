@@ -1,7 +1,6 @@
 #include "core/engine/space.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 namespace brainyard {
@@ -44,43 +43,73 @@ void Space::update(WorldState& world) {
     if (!world.index.find(id)) watchers_.forget(id);
   }
   if (has_agents()) update_agents(world);
-  for (const EntityId id : changed_entities_) {
+  for (const std::uint64_t id : to_look_up_) {
     update_thing(world, id);
-    // It may be an agent too, whose position this is.
-    if (has_agents()) to_wake_.push_back(id);
+    // An entity may be an agent too, whose position this is.
+    const Location at = has_agents() ? world.index.find(id) : Location();
+    if (at && (at.chunk->program().watches_space || at.chunk->program().watches_entities))
+      at.chunk->wake(at.row);
   }
-  changed_entities_.clear();
+  to_look_up_.clear();
+  things_.pack();
   for (const AgentId id : to_wake_) {
     const Location at = world.index.find(id);
     if (at && at.chunk->program().watches_space) at.chunk->wake(at.row);
   }
   to_wake_.clear();
-  if (grid_.size() > 2 * size_when_fitted_) fit_axes();
+}
+
+// The last agent takes its place.
+void Space::drop_agent(AgentId id) {
+  const std::optional<Entities::Place> place = agents_.find(id);
+  if (!place) return;
+  agents_.erase(id);
+  const ThingIndex::Handle of_last = agent_handles_[*place] = agent_handles_.back();
+  agent_handles_.pop_back();
+  if (of_last != ThingIndex::kNone) things_.move(of_last, things_[of_last].point, *place);
+  changed_agents_.push_back(id);
+  to_look_up_.push_back(id);
 }
 
 void Space::update_agents(WorldState& world) {
   write_columns_now(world);
   changed_agents_.clear();
   for (const AgentId id : world.progress.input->despawn) {
-    if (!world.index.find(id) && agents_.erase(id)) changed_agents_.push_back(id);
+    if (!world.index.find(id)) drop_agent(id);
   }
   std::vector<Entities::Key>& keys = world.progress.entity_keys;
   keys.clear();
   for (const std::string& key : keys_) keys.push_back(agents_.key(key));
   world.for_each_chunk([&](Chunk& chunk) {
-    if (!std::exchange(chunk.may_have_changed, false)) return;
-    chunk.occupied.for_each([&](Row row) {
-      const Entities::Place place = agents_.find_or_add(chunk.ids[row]);
-      bool changed = false;
-      for (std::size_t key = 0; key < keys.size(); ++key)
-        changed |=
-            agents_.set(place, keys[key], chunk.vars[slots_[key]][row]) == Variables::Outcome::kChanged;
-      if (changed) changed_agents_.push_back(chunk.ids[row]);
-    });
+    if (std::exchange(chunk.may_have_changed, false)) update_agents_of(chunk, keys);
   });
   if (agents_.needs_binding()) agents_.bind(world.library->keys);
-  for (const AgentId id : changed_agents_) update_thing(world, id);
   world.wake_readers_of(changed_agents_);
+}
+
+void Space::update_agents_of(const Chunk& chunk, std::span<const Entities::Key> keys) {
+  Entities::Place next = Entities::kNowhere;  // Agents mostly came in the order of their rows.
+  ByteRoom room;
+  chunk.occupied.for_each([&](Row row) {
+    const AgentId id = chunk.ids[row];
+    const Entities::Place place =
+        next < agents_.size() && agents_.id_at(next) == id ? next : agents_.find_or_add(id);
+    next = place + 1;
+    if (place == agent_handles_.size()) agent_handles_.push_back(ThingIndex::kNone);
+    bool changed = false;
+    for (std::size_t key = 0; key < keys.size(); ++key) {
+      changed |= agents_.set(place, keys[key], chunk.vars[slots_[key]][row], UINT64_MAX, room) ==
+                 Variables::Outcome::kChanged;
+    }
+    if (!changed) return;
+    changed_agents_.push_back(id);
+    const ThingIndex::Handle handle = agent_handles_[place];
+    const std::optional<Position3> point = finite_point(chunk.vars[slots_.front()][row]);
+    if (handle == ThingIndex::kNone || !point) return to_look_up_.push_back(id);
+    note_change_at(things_[handle].point);
+    note_change_at(*point);
+    things_.move(handle, *point, place);
+  });
 }
 
 // Whoever watches where it was, or where it is, may now get another answer.
@@ -88,38 +117,26 @@ void Space::update_thing(const WorldState& world, std::uint64_t id) {
   const Value& own = position_of_entity(world, id);
   const std::optional<Position3> point =
       finite_point(own.is_null() ? agent_fact(id, keys_.front(), position_slot_) : own);
-  const auto placed = handles_.find(id);
-  if (!watchers_.empty()) {
-    if (placed != handles_.end()) watchers_.take_watchers_of(grid_[placed->second].point, to_wake_);
-    if (point) watchers_.take_watchers_of(*point, to_wake_);
-  }
-  if (placed == handles_.end()) {
-    if (point) handles_.emplace(id, grid_.add({*point, id}));
+  const std::optional<Entities::Place> as_agent = agents_.find(id);
+  const Entities::Place place = as_agent && !world.entities.find(id) ? *as_agent : Entities::kNowhere;
+  const auto known = handles_.find(id);
+  ThingIndex::Handle handle = known == handles_.end() ? ThingIndex::kNone : known->second;
+  if (handle != ThingIndex::kNone) note_change_at(things_[handle].point);
+  if (point) note_change_at(*point);
+  if (handle == ThingIndex::kNone) {
+    if (point) handles_.emplace(id, handle = things_.add(id, *point, place));
   } else if (point) {
-    grid_.move(placed->second, *point);
+    things_.move(handle, *point, place);
   } else {
-    grid_.remove(placed->second);
-    handles_.erase(placed);
+    things_.remove(std::exchange(handle, ThingIndex::kNone));
+    handles_.erase(known);
   }
-}
-
-void Space::fit_axes() {
-  grid_.lay_out(layout_for(grid_.points()));
-  size_when_fitted_ = grid_.size();
-}
-
-// Cells a little wider than most searches' radii suit it best, however the things are bunched.
-void Space::fit_cells_to(double typical_radius, TickNumber tick) {
-  constexpr TickNumber kTicksBetweenRefits = 64;
-  const double size = 1.4 * typical_radius, ratio = size / grid_.layout().cell_size;
-  if (tick < next_refit_ || !std::isnormal(size) || (ratio > 0.6 && ratio < 1.6)) return;
-  fit_axes();
-  grid_.lay_out({size, grid_.layout().axes});
-  next_refit_ = tick + kTicksBetweenRefits;
+  if (as_agent) agent_handles_[*as_agent] = place == Entities::kNowhere ? ThingIndex::kNone : handle;
 }
 
 void Space::watch(WorldState& world) {
   constexpr std::size_t kMostSampledRadii = 63;
+  constexpr TickNumber kTicksBetweenRefits = 64;
   std::array<double, kMostSampledRadii> radii{};
   std::size_t sampled = 0;
   for (JobOutput& output : world.progress.outputs) {
@@ -130,14 +147,14 @@ void Space::watch(WorldState& world) {
     for (const Mail::Search& search : output.mail.searches) {
       const Location at = world.index.find(search.agent);
       if (!at || !at.chunk->program().watches_space || at.chunk->awake.has(at.row)) continue;
-      if (!watchers_.watch(search.agent, search.centre, search.radius, world.tick, grid_.layout()))
-        at.chunk->wake(at.row);
+      if (!watchers_.watch(search.agent, search.centre, search.radius, world.tick)) at.chunk->wake(at.row);
     }
     output.mail.searches.clear();
   }
-  if (sampled == 0) return;
+  if (sampled == 0 || world.tick < next_refit_) return;
   std::nth_element(radii.begin(), radii.begin() + sampled * 3 / 4, radii.begin() + sampled);
-  fit_cells_to(radii[sampled * 3 / 4], world.tick);
+  // Cells a little wider than most searches reach suit them best, however the things are bunched.
+  if (things_.suggest_cell_size(1.4 * radii[sampled * 3 / 4])) next_refit_ = world.tick + kTicksBetweenRefits;
 }
 
 const Value& WorldFacts::agent_fact(AgentId id, std::string_view key, Slot slot) const {

@@ -7,8 +7,8 @@
 
 #include <vector>
 
-#include "core/engine/point_grid.hpp"
 #include "core/engine/space_watchers.hpp"
+#include "core/engine/thing_index.hpp"
 #include "core/engine/world_state.hpp"
 #include "core/game/game_file.hpp"
 
@@ -19,7 +19,7 @@ class Space {
   // Wakes every agent that watches space, since what they asked is not known.
   explicit Space(WorldState& world);
 
-  const PointGrid& things() const { return grid_; }
+  const ThingIndex& things() const { return things_; }
   bool has_agents() const { return !slots_.empty(); }
   const Value& position_of_entity(const WorldFacts& world, EntityId id) const {
     return world.entities.get(id, keys_.front(), position_slot_);
@@ -28,31 +28,40 @@ class Space {
   const Value& agent_fact(AgentId id, std::string_view key, Slot slot) const {
     return agents_.get(id, key, slot);
   }
+  // As WorldFacts::entity, but an agent's needs no look-up.
+  const Value& fact_of(const WorldFacts& world, const NearThing& thing, const BoundKey& key) const {
+    const Value* const column = thing.place == Entities::kNowhere ? nullptr : agents_.column_at(key.handle);
+    return column && !column[thing.place].is_null() ? column[thing.place]
+                                                    : world.entity(thing.id, key.text, key.handle);
+  }
 
-  void note_entity(EntityId id) { changed_entities_.push_back(id); }
+  void note_entity(EntityId id) { to_look_up_.push_back(id); }
   // Takes in what has changed, and wakes whoever could notice.
   void update(WorldState& world);
   // After the jobs: notes the places that sleeping agents asked about.
   void watch(WorldState& world);
 
  private:
+  void drop_agent(AgentId id);
   void update_agents(WorldState& world);
+  void update_agents_of(const Chunk& chunk, std::span<const Entities::Key> keys);
   void update_thing(const WorldState& world, std::uint64_t id);
-  void fit_cells_to(double typical_radius, TickNumber tick);
-  void fit_axes();
+  void note_change_at(const Position3& point) {
+    if (!watchers_.empty()) watchers_.take_watchers_of(point, to_wake_);
+  }
 
   std::vector<std::string> keys_;  // The position's first.
   std::vector<Slot> slots_;        // By `keys_`. Empty unless agents are things.
   Slot position_slot_;
   Entities agents_;  // Their facts.
   std::vector<AgentId> changed_agents_;
-  boost::unordered_flat_map<std::uint64_t, PointGrid::Handle>
-      handles_;  // Of the things that have a position.
-  PointGrid grid_{PointGrid::Layout()};
+  ThingIndex things_;
+  boost::unordered_flat_map<std::uint64_t, ThingIndex::Handle> handles_;  // By id.
+  // By place in `agents_`, for those that have a position and are not entities too.
+  std::vector<ThingIndex::Handle> agent_handles_;
   SpaceWatchers watchers_;
-  std::vector<EntityId> changed_entities_;
+  std::vector<std::uint64_t> to_look_up_;  // Changed things that `agent_handles_` does not lead to.
   std::vector<AgentId> to_wake_;
-  std::size_t size_when_fitted_ = 0;
   TickNumber next_refit_ = 0;
 };
 

@@ -5,8 +5,7 @@
 
 namespace brainyard {
 
-bool SpaceWatchers::watch(AgentId agent, const Position3& centre, double radius, TickNumber tick,
-                          const PointGrid::Layout& layout) {
+bool SpaceWatchers::watch(AgentId agent, const Position3& centre, double radius, TickNumber tick) {
   constexpr std::size_t kMostPlaces = 16;
   constexpr double kSmallestRadius = 0x1p-10, kLargestRadius = 0x1p50;
   if (const auto old = by_agent_.find(agent); old != by_agent_.end() && old->second.tick != tick)
@@ -19,8 +18,7 @@ bool SpaceWatchers::watch(AgentId agent, const Position3& centre, double radius,
   }
   if (radius > kLargestRadius || watched.places.size() == kMostPlaces) return false;
   const int level = std::ilogb(std::max(radius, kSmallestRadius)) + 1;
-  PointGrid& grid =
-      levels_.try_emplace(level, PointGrid::Layout{std::ldexp(1.0, level), layout.axes}).first->second;
+  PointGrid& grid = levels_.try_emplace(level, std::ldexp(1.0, level)).first->second;
   watched.places.emplace_back(level, grid.add({centre, agent, radius}));
   return true;
 }
@@ -40,7 +38,7 @@ void SpaceWatchers::take_watchers_of(const Position3& point, std::vector<AgentId
   const std::size_t first = noticed.size();
   for (const auto& level : levels_) {
     const PointGrid& grid = level.second;
-    grid.for_each_cell_near(point, grid.layout().cell_size, [&](std::span<const PointGrid::Entry> places) {
+    grid.for_each_cell_near(point, grid.cell_size(), [&](std::span<const PointGrid::Entry> places) {
       for (const PointGrid::Entry& place : places) {
         if (distance_apart(point, place.point) <= place.radius) noticed.push_back(place.id);
       }

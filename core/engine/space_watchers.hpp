@@ -2,7 +2,6 @@
 #pragma once
 
 #include <map>
-#include <unordered_map>
 #include <vector>
 
 #include "core/engine/point_grid.hpp"
@@ -14,8 +13,7 @@ class SpaceWatchers {
  public:
   // Replaces the places that the agent watched in earlier ticks. False if this one is too large or is one too
   // many: the agent must then stay awake.
-  bool watch(AgentId agent, const Position3& centre, double radius, TickNumber tick,
-             const PointGrid::Layout& layout);
+  bool watch(AgentId agent, const Position3& centre, double radius, TickNumber tick);
   void forget(AgentId agent);
   bool empty() const { return levels_.empty(); }
   // Adds the agents that watch the point to `noticed`, and forgets them.
@@ -29,7 +27,7 @@ class SpaceWatchers {
 
   // A level's radii are at most 2 to its power. Apart, one huge radius does not slow the search of the rest.
   std::map<int, PointGrid> levels_;
-  std::unordered_map<AgentId, Watched> by_agent_;
+  boost::unordered_flat_map<AgentId, Watched> by_agent_;
 };
 
 }  // namespace brainyard

@@ -48,10 +48,22 @@ struct Site {
   std::vector<std::string_view> operands;
 };
 
+// `it.KEY` compared with a variable, or else with a constant.
+struct FactTest {
+  BoundKey key;
+  Quick op = Quick::kNone;
+  std::optional<VariableHandle> variable;
+  Value constant;
+};
+
+// Empty unless the filter is only such tests, joined by `and`. Most are, and then need no instructions.
+std::vector<FactTest> plan_fact_tests(const Term& filter, VariableBinder& binder);
+
 struct Search {
   Asks asks = Asks::kNear;
   VariableHandle position = 0;
   std::shared_ptr<const Expression::Code> filter;  // Null if it has none.
+  std::vector<FactTest> tests;
 };
 
 Misuse run_search(const Search& search, const Value* const* operands, Environment& environment,

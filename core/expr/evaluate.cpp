@@ -84,6 +84,7 @@ const Value& read_candidate(const DottedName& name, Environment& environment) {
     if (candidate.item.is_map()) return candidate.item.field(key.text);
     if (key.text == std::string_view("id")) return candidate.item;
     if (key.text == std::string_view("distance")) return candidate.distance;
+    if (candidate.thing) return environment.fact_of(*candidate.thing, key);
     return id ? environment.fact(*id, key) : Value::null();
   });
 }

@@ -81,6 +81,7 @@ class Generator {
     Search search{function.asks};
     if (function.asks != Asks::kNearPoint) search.position = binder_.bind(binder_.position_key());
     if (term.operands.size() == function.most_operands) search.filter = compile_filter(term.operands.back());
+    if (search.filter) search.tests = plan_fact_tests(term.operands.back(), binder_);
     code_.searches.push_back(std::move(search));
     code_.world_reads.space = true;
     Term without_filter = term;

@@ -68,6 +68,7 @@ struct NearThing {
 
   std::uint64_t id = 0;
   double distance = 0;
+  std::uint32_t place = UINT32_MAX;  // The host's own, for Environment::fact_of.
 };
 
 class NearFilter {
@@ -82,6 +83,7 @@ class NearFilter {
 struct Candidate {
   Value item;  // An id, or a map such as a table's row.
   Value distance;
+  const NearThing* thing = nullptr;  // In a filter.
 };
 
 // What an expression reads besides variables, entities and events.
@@ -103,6 +105,7 @@ class Environment {
   virtual const Value& variable(VariableHandle handle) = 0;
   virtual const Value& entity(std::uint64_t id, std::string_view key) = 0;
   virtual const Value& fact(std::uint64_t id, const BoundKey& key) { return entity(id, key.text); }
+  virtual const Value& fact_of(const NearThing& thing, const BoundKey& key) { return fact(thing.id, key); }
   virtual bool has_event(std::string_view name) = 0;
   virtual double random() = 0;  // Uniform in [0, 1).
   // Adds the things within the radius, in any order. `own` says that the centre is the agent's position

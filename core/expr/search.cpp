@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/expr/code.hpp"
+#include "core/expr/parser.hpp"
 #include "core/value/point.hpp"
 
 namespace brainyard {
@@ -20,29 +21,77 @@ std::optional<NearThing> Environment::find_nearest(const Value& centre, bool own
 namespace expr {
 namespace {
 
+bool add_fact_tests(const Term& term, VariableBinder& binder, std::vector<FactTest>& tests) {
+  if (term.kind == Term::Kind::kAnd)
+    return add_fact_tests(term.operands[0], binder, tests) && add_fact_tests(term.operands[1], binder, tests);
+  if (term.kind != Term::Kind::kApply || !is_comparison(term.operation->quick)) return false;
+  const Term &fact = term.operands[0], &other = term.operands[1];
+  if (fact.kind != Term::Kind::kVariable || fact.path.size() != 2 || fact.path[0] != "it" ||
+      fact.path[1] == "id" || fact.path[1] == "distance")
+    return false;
+  const bool is_variable =
+      other.kind == Term::Kind::kVariable && other.path.size() == 1 && other.path[0] != "it";
+  if (!is_variable && other.kind != Term::Kind::kConstant) return false;
+  tests.push_back({{fact.path[1], binder.bind_fact(fact.path[1])},
+                   term.operation->quick,
+                   is_variable ? std::optional(binder.bind(other.path[0])) : std::nullopt,
+                   lasting(other.value)});
+  return true;
+}
+
+// Nothing if it takes the instructions to say.
+std::optional<bool> compare_plainly(Quick op, const Value& a, const Value& b) {
+  if (!__builtin_isunordered(a.as_number(), b.as_number())) {
+    return with_operator(
+        op, [&]<Quick kOp>() -> bool { return quick_comparison<kOp>(a.as_number(), b.as_number()); });
+  }
+  if ((op != Quick::kEqual && op != Quick::kNotEqual) || a.bits() == Value::kNanBits) return std::nullopt;
+  return (a == b) == (op == Quick::kEqual);
+}
+
 class SearchFilter final : public NearFilter {
  public:
-  SearchFilter(const Search& search, Environment& environment)
-      : code_(search.filter.get()), environment_(environment) {}
+  SearchFilter(const Search& search, Environment& environment) : search_(search), environment_(environment) {}
 
-  // A candidate on which the filter faults is left out.
   bool passes(const NearThing& thing) override {
-    if (!code_) return true;
-    const Candidate candidate{Value::id_at(&thing.id), Value::number(thing.distance)};
+    if (!search_.filter) return true;
+    const Candidate candidate{Value::id_at(&thing.id), Value::number(thing.distance), &thing};
     const Candidate* outer = std::exchange(environment_.candidate, &candidate);
-    Value verdict;
-    const bool passes = run_instructions(*code_, environment_, verdict, ignored_) && verdict.is_true();
+    const bool passes = search_.tests.empty() ? run_filter() : run_tests(thing);
     environment_.candidate = outer;
     return passes;
   }
 
  private:
-  const Expression::Code* code_;
+  bool run_tests(const NearThing& thing) {
+    for (const FactTest& test : search_.tests) {
+      const Value& fact = environment_.fact_of(thing, test.key);
+      const std::optional<bool> holds = compare_plainly(
+          test.op, fact, test.variable ? environment_.variable(*test.variable) : test.constant);
+      if (!holds) return run_filter();
+      if (!*holds) return false;
+    }
+    return true;
+  }
+
+  // A candidate on which the filter faults is left out.
+  bool run_filter() {
+    Value verdict;
+    std::string ignored;
+    return run_instructions(*search_.filter, environment_, verdict, ignored) && verdict.is_true();
+  }
+
+  const Search& search_;
   Environment& environment_;
-  std::string ignored_;
 };
 
 }  // namespace
+
+std::vector<FactTest> plan_fact_tests(const Term& filter, VariableBinder& binder) {
+  std::vector<FactTest> tests;
+  if (!add_fact_tests(filter, binder, tests)) tests.clear();
+  return tests;
+}
 
 Misuse run_search(const Search& search, const Value* const* operands, Environment& environment,
                   Value& result) {

@@ -37,7 +37,12 @@ class Searches(ProjectTest):
         self.assertEqual(self.seen(reply), {2: [9]})
         self.assertEqual([(one["agent"], one["code"]) for one in reply["errors"]], [(1, "budget_exceeded")])
 
-        # Ten thousand such searches would take hours, so the tree is cut short.
-        reply = self.game.tick(despawn=[1, 2], spawn=self.searchers(2000000, [[0, 0]] * 10000))
+        # Those beside the crowd are not charged for it, so they must not look at it either.
+        reply = self.game.tick(despawn=[1, 2], spawn=self.searchers(3000000, [[5.001, 0]] * 20000))
+        self.assertEqual(list(self.seen(reply).values()), [[9]] * 20000)
+
+        # Ten thousand searches in it would take hours, so the tree is cut short.
+        beside = list(self.seen(reply))
+        reply = self.game.tick(despawn=beside, spawn=self.searchers(2000000, [[0, 0]] * 10000))
         self.assertEqual(reply["commands"], [])
         self.assertEqual({one["code"] for one in reply["errors"]}, {"budget_exceeded"})

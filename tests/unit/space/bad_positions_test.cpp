@@ -23,16 +23,16 @@ std::string searches_with(std::string_view position, std::string_view radius) {
 }
 
 TEST(BadPositions, OneThatIsMissingNotFiniteOrNoPointFindsNothingAndIsNotFound) {
-  EXPECT_EQ(searches_with("[0, 2]", "math.huge"), R"(x{"v":[2,9]} 2:x{"v":[9,1]})");
+  EXPECT_EQ(searches_with("[0, 2]", "math.huge"), R"(x{"v":[2,9]}; 2: x{"v":[9,1]})");
   for (const char* const position : {"nil", "[0 / 0, 0]", "[1 / 0, 0]", "[0, 0, -1 / 0]", "'here'", "5",
                                      "[1]", "[1, 2, 3, 4]", "['a', 'b']", "{x = 1}"})
-    EXPECT_EQ(searches_with(position, "math.huge"), R"(x{"v":[]} 2:x{"v":[9]})") << position;
+    EXPECT_EQ(searches_with(position, "math.huge"), R"(x{"v":[]}; 2: x{"v":[9]})") << position;
 }
 
 TEST(BadPositions, ARadiusThatIsNegativeOrNanFindsNothingEvenOnTheSamePoint) {
-  EXPECT_EQ(searches_with("[0, 0]", "0"), R"(x{"v":[2]} 2:x{"v":[1]})");
+  EXPECT_EQ(searches_with("[0, 0]", "0"), R"(x{"v":[2]}; 2: x{"v":[1]})");
   for (const char* const radius : {"-0.5", "-math.huge", "0 / 0"})
-    EXPECT_EQ(searches_with("[0, 0]", radius), R"(x{"v":[]} 2:x{"v":[]})") << radius;
+    EXPECT_EQ(searches_with("[0, 0]", radius), R"(x{"v":[]}; 2: x{"v":[]})") << radius;
 }
 
 }  // namespace

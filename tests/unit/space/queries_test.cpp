@@ -51,6 +51,42 @@ TEST(Near, AFilterMaySearchTooAndLeavesOutACandidateThatItFaultsOn) {
   EXPECT_EQ(answer_to("near(10, 1 // (it.hp - 20))"), "[7,5]");
 }
 
+TEST(Near, AFilterOfPlainComparisonsGivesWhatAnyOtherWould) {
+  const auto found_by = [](const std::string& filter) {
+    return Game::with_agent(showing("near(9, " + filter + ")"), {kEntitySpace})
+        .tick(
+            "{set: [{agent: 1, vars: {pos: [0, 0], two: 2, word: 'b', wide: 18446744073709551000}}], "
+            "entities: [{"
+            "ids: [1, 2, 3, 4, 5, 6, 7, 8], vars: {pos: [[1, 0], [2, 0], [3, 0], [4, 0], [5, 0], [6, 0], [7, "
+            "0],"
+            " [8, 0]], k: [1, 2, '2', 'b', null, true, [2], 18446744073709551000]}}]}");
+  };
+  EXPECT_EQ(found_by("it.k >= 1 and it.k != two"), R"(x{"v":[1,8]})");
+  for (const char* const comparison : {"<", "<=", ">", ">=", "==", "!="}) {
+    for (const char* const other : {"two", "word", "wide", "unset", "0 / 0", "'2'"}) {
+      const std::string filter = fmt::format("it.k {} {}", comparison, other);
+      EXPECT_EQ(found_by(filter), found_by("not not (" + filter + ")")) << filter;
+    }
+  }
+}
+
+TEST(Near, AFiltersFactsDoNotMakeASleeperWakeForThingsElsewhere) {
+  Game game =
+      Game::with_agent("WaitUntil{value: 'entity(1).hp == 7 or nearest(5, it.hp > 0)'}", {kEntitySpace});
+  std::string ids = "99", positions = "[50, 0]", hps = "0";
+  for (int id = 10; id < 30; ++id) {
+    ids += fmt::format(", {}", id);
+    positions += ", [1, 1]";
+    hps += ", 0";
+  }
+  game.tick(
+      fmt::format("{{set: [{{agent: 1, vars: {{pos: [0, 0]}}}}], entities: [{{ids: [{}], vars: {{pos: [{}], "
+                  "hp: [{}]}}}}]}}",
+                  ids, positions, hps));
+  game.tick("{entities: [{ids: [99], vars: {hp: [1]}}]}");
+  EXPECT_EQ(game.output().report.agents_run, 0);
+}
+
 TEST(Near, IsRefusedWithoutSpaceOrWithARandomFilter) {
   const auto problems = [](std::string_view expression, const SourceFile& game) {
     return load_problems({{"t.json", tree_file(showing(expression))}, game});
