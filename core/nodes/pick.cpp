@@ -78,7 +78,8 @@ class Pick : public Steps<Pick> {
 
   Value distance_to(Agent agent, const std::optional<Position3>& own, const Value& item) const {
     const std::optional<std::uint64_t> id = item.to_unsigned();
-    const auto other = own && id ? finite_point(agent.entity(*id, position_key_)) : std::nullopt;
+    const auto other =
+        own && id ? finite_point(agent.entity(*id, position_key_, position_.slot)) : std::nullopt;
     return other ? Value::number(distance_apart(*own, *other)) : Value();
   }
 

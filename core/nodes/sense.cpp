@@ -20,7 +20,8 @@ class Sense : public Steps<Sense> {
     const auto is_search = [](const std::optional<Expression>& one) {
       return !one || one->world_reads().only_searches;
     };
-    if (!is_search(notice_) || !is_search(keep_)) builder.reads_entities();
+    reads_entities_ = !is_search(notice_) || !is_search(keep_);
+    if (reads_entities_) builder.reads_entities();
     // Like a loop, it may send many events, so they must be counted.
     traits = {.repeatable = true, .takes_steps = true, .writes_outputs = true};
   }
@@ -75,7 +76,8 @@ class Sense : public Steps<Sense> {
   }
 
   Value position_or(const Agent& agent, std::uint64_t id, const Value& otherwise) const {
-    const Value& position = agent.run().world.entity(id, position_key_);
+    const Value& position =
+        reads_entities_ ? agent.entity(id, position_key_) : agent.run().world.entity(id, position_key_);
     return position.is_null() ? otherwise : position;
   }
 
@@ -97,6 +99,7 @@ class Sense : public Steps<Sense> {
   Value on_lose_;
   Variable sensed_;
   std::string position_key_;
+  bool reads_entities_ = false;
 };
 
 }  // namespace

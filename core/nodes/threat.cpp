@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/engine/search.hpp"
 #include "core/game/game_file.hpp"
 #include "core/nodes/forgetting.hpp"
 #include "core/value/point.hpp"
@@ -13,17 +14,18 @@
 namespace brainyard {
 namespace {
 
-// These two are empty after a fault, which has been reported. An unset table is an empty one.
-std::optional<Value> threat_table(const Agent& agent) {
+// These two are empty after a fault, which has been reported. An unset table is an empty one. It lasts until
+// the agent's next write.
+const Value* threat_table(const Agent& agent) {
   const Value& table = agent.input(0);
   const auto is_entry = [](const MapEntry& entry) {
     return entry.key.to_unsigned() && std::isfinite(entry.value.to_double());
   };
   agent.charge_if_looping(table.as_map().size());
-  if (table.is_null() || table == Value::list({})) return Value::map({});
-  if (table.is_map() && std::all_of(table.as_map().begin(), table.as_map().end(), is_entry)) return table;
+  if (table.is_map() && std::all_of(table.as_map().begin(), table.as_map().end(), is_entry)) return &table;
+  if (table.is_null() || (table.is_list() && table.as_list().empty())) return &Value::null();
   agent.report(ErrorCode::kScriptError, "its input must be a threat table: a map from ids to numbers");
-  return std::nullopt;
+  return nullptr;
 }
 
 std::optional<Value> threat_id(const Agent& agent, const Expression& who) {
@@ -33,8 +35,12 @@ std::optional<Value> threat_id(const Agent& agent, const Expression& who) {
   return std::nullopt;
 }
 
-double threat_of(const Value& table, const Value& id) {
-  return table.field(id).is_null() ? 0 : table.field(id).to_double();
+// Null if the id is not in the table.
+const MapEntry* entry_of(const Value& table, std::optional<std::uint64_t> id) {
+  const std::span<const MapEntry> entries = table.as_map();
+  const auto id_of = [](const MapEntry& entry) { return *entry.key.to_unsigned(); };
+  const auto found = id ? std::ranges::lower_bound(entries, *id, {}, id_of) : entries.end();
+  return found != entries.end() && id_of(*found) == id ? &*found : nullptr;
 }
 
 // Threat is never negative, and stays finite so that the table can be sent.
@@ -55,10 +61,12 @@ class Distances {
 
   // Infinite if either has no position.
   double to(const Agent& agent, const Value& id) const {
-    const std::optional<Position3> here = finite_point(agent.get(own_));
-    const std::optional<Position3> there = finite_point(agent.entity(*id.to_unsigned(), key));
+    const std::optional<Position3> here = position_of(agent, agent.get(own_));
+    const std::optional<Position3> there = finite_point(agent.entity(*id.to_unsigned(), key, slot()));
     return here && there ? distance_apart(*here, *there) : HUGE_VAL;
   }
+
+  Slot slot() const { return own_.slot; }
 
   std::string key;
 
@@ -82,9 +90,8 @@ class ThreatTaunt : public SharesMemory {
     agent[by_] = static_cast<std::int64_t>(*id.to_unsigned());
     agent[until_] = agent.now() + length;
   }
-  Value taunter(const Agent& agent) const {
-    return agent.now() < agent[until_] ? Value::unsigned_integer(static_cast<std::uint64_t>(agent[by_]))
-                                       : Value();
+  std::optional<std::uint64_t> taunter(const Agent& agent) const {
+    return agent.now() < agent[until_] ? std::optional(static_cast<std::uint64_t>(agent[by_])) : std::nullopt;
   }
 
  private:
@@ -101,11 +108,13 @@ struct AddThreat : Steps<AddThreat> {
       : who(optional_expression(builder, "who")), amount(builder, "amount") {}
 
   Next enter(Agent agent) const {
-    const std::optional<Value> table = threat_table(agent);
+    const Value* const table = threat_table(agent);
     const std::optional<Value> id = table ? threat_id(agent, *who) : std::nullopt;
     const std::optional<double> more = id ? amount.get(agent) : std::nullopt;
     if (!more) return agent.give_up();
-    return store_threat(agent, table->with_field(*id, as_threat(threat_of(*table, *id) + *more)));
+    const MapEntry* const known = entry_of(*table, id->to_unsigned());
+    const Value threat = as_threat((known ? known->value.to_double() : 0) + *more);
+    return store_threat(agent, table->with_field(known ? known->key : *id, threat));
   }
 
   std::optional<Expression> who;
@@ -117,7 +126,7 @@ struct ScaleThreat : Steps<ScaleThreat> {
       : who(optional_expression(builder, "who")), factor(builder, "factor") {}
 
   Next enter(Agent agent) const {
-    const std::optional<Value> table = threat_table(agent);
+    const Value* const table = threat_table(agent);
     const std::optional<Value> id = !table ? std::nullopt : who ? threat_id(agent, *who) : Value();
     const std::optional<double> times = id ? factor.get(agent) : std::nullopt;
     if (!times) return agent.give_up();
@@ -142,23 +151,27 @@ class DropThreat : public Steps<DropThreat> {
     if (who_ && (beyond_.given() || !needs_.empty()))
       builder.error("with 'who', it takes no 'beyond' or 'needs'");
     if (needs_.empty()) needs_ = distances_.key;
+    if (needs_ == distances_.key) needs_slot_ = distances_.slot();
   }
 
   Next enter(Agent agent) const {
-    const std::optional<Value> table = threat_table(agent);
+    const Value* const table = threat_table(agent);
     const std::optional<Value> id = !table ? std::nullopt : who_ ? threat_id(agent, *who_) : Value();
     const std::optional<double> reach = id ? beyond_.get(agent, HUGE_VAL) : std::nullopt;
     if (!reach) return agent.give_up();
+    const auto must_go = [&](const MapEntry& entry) {
+      if (who_) return entry.key == *id;
+      return is_gone(agent, entry.key) || (beyond_.given() && distances_.to(agent, entry.key) > *reach);
+    };
+    if (std::ranges::none_of(table->as_map(), must_go)) return agent.end(true);
     std::vector<MapEntry> entries(table->as_map().begin(), table->as_map().end());
-    const std::size_t dropped = std::erase_if(entries, [&](const MapEntry& entry) {
-      return who_ ? entry.key == *id : is_gone(agent, entry.key) || distances_.to(agent, entry.key) > *reach;
-    });
-    return dropped == 0 ? agent.end(true) : store_threat(agent, Value::map(std::move(entries)));
+    std::erase_if(entries, must_go);
+    return store_threat(agent, Value::map(std::move(entries)));
   }
 
  private:
   bool is_gone(const Agent& agent, const Value& id) const {
-    const Value& fact = agent.entity(*id.to_unsigned(), needs_);
+    const Value& fact = agent.entity(*id.to_unsigned(), needs_, needs_slot_);
     return !fact.is_true() || fact.to_double() <= 0;
   }
 
@@ -166,6 +179,7 @@ class DropThreat : public Steps<DropThreat> {
   NumberArg beyond_;
   Distances distances_;
   std::string needs_;
+  Slot needs_slot_ = kNoSlot;
 };
 
 struct Taunt final : Steps<Taunt>, ThreatTaunt {
@@ -173,7 +187,7 @@ struct Taunt final : Steps<Taunt>, ThreatTaunt {
       : ThreatTaunt(builder), who(optional_expression(builder, "who")), time(builder, "time") {}
 
   Next enter(Agent agent) const {
-    const std::optional<Value> table = threat_table(agent);
+    const Value* const table = threat_table(agent);
     const std::optional<Value> id = table ? threat_id(agent, *who) : std::nullopt;
     const std::optional<Micros> length = id ? time.span(agent) : std::nullopt;
     if (!length) return agent.give_up();
@@ -200,27 +214,37 @@ class ChooseVictim final : public Steps<ChooseVictim>, public ThreatTaunt {
   }
 
   Next enter(Agent agent) const {
-    const std::optional<Value> table = threat_table(agent);
+    const Value* const table = threat_table(agent);
     const std::optional<double> melee = table ? melee_.get(agent) : std::nullopt;
     const std::optional<double> melee_lead = melee ? melee_lead_.get(agent) : std::nullopt;
     const std::optional<double> ranged_lead = melee_lead ? ranged_lead_.get(agent) : std::nullopt;
     if (!ranged_lead) return agent.give_up();
-    const auto is_listed = [&](const Value& id) { return id.to_unsigned() && !table->field(id).is_null(); };
-    if (const Value forced = taunter(agent); is_listed(forced)) return agent.end(true, forced);
+    if (const MapEntry* forced = entry_of(*table, taunter(agent))) return agent.end(true, Value(forced->key));
 
-    const Value current = is_listed(agent.get(victim_)) ? agent.get(victim_) : Value();
-    Value chosen = current;
+    const MapEntry* const current = entry_of(*table, agent.get(victim_).to_unsigned());
+    const double to_pass = current ? current->value.to_double() : 0;
+    const auto has_the_lead = [&](const MapEntry& entry) {
+      const bool in_melee = entry.value.to_double() > to_pass * *melee_lead;
+      const bool at_range = entry.value.to_double() > to_pass * *ranged_lead;
+      return in_melee == at_range || distances_.to(agent, entry.key) <= *melee ? in_melee : at_range;
+    };
+    const MapEntry* chosen = current;
     // Entries are in order of id, so the lower id wins a tie.
     for (const MapEntry& entry : table->as_map()) {
-      const double threat = entry.value.to_double();
-      if (!chosen.is_null() && threat <= threat_of(*table, chosen)) continue;
-      const double lead = distances_.to(agent, entry.key) <= *melee ? *melee_lead : *ranged_lead;
-      if (current.is_null() || threat > threat_of(*table, current) * lead) chosen = entry.key;
+      if (chosen && entry.value.to_double() <= chosen->value.to_double()) continue;
+      if (!current || has_the_lead(entry)) chosen = &entry;
     }
-    return agent.end(!chosen.is_null(), chosen);
+    if (current && chosen == current && is_own_victim(agent)) return agent.end(true);
+    return agent.end(chosen != nullptr, chosen ? Value(chosen->key) : Value());
   }
 
  private:
+  // Then it need not be written again.
+  bool is_own_victim(const Agent& agent) const {
+    return victim_.place == Variable::Place::kAgent &&
+           !agent.run().chunk.vars[victim_.slot][agent.row()].is_null();
+  }
+
   Variable victim_;
   NumberArg melee_;
   NumberArg melee_lead_;

@@ -169,6 +169,17 @@ TEST(Threat, ATauntHoldsTheVictimForItsTime) {
   EXPECT_EQ(game.idle(2), kAttack7 + "|" + kAttack8);
 }
 
+TEST(Threat, TheTableATauntAndWhatIsSensedMoveWithAnExport) {
+  const std::string tree =
+      "Sequence[AddThreat{who: '8', amount: 9}(threat), Taunt{who: '7', time: 3}(threat), AlwaysRunning["
+      "Sequence[Sense{notice: '[7]', onNotice: 'seen'}(-> seen), AddThreat{who: '8', amount: 9}(threat),"
+      "ChooseVictim(threat -> victim), Selector[Sequence[Event{name: 'seen'}, greet], attack(victim)]]]]";
+  Game game = game_under(2, tree);
+  EXPECT_EQ(game.idle(2), kAttack7 + "|greet");
+  Game other = moved_to_another_world(game, tree);
+  EXPECT_EQ(other.idle(3), kAttack7 + "|" + kAttack8 + "|" + kAttack8);
+}
+
 TEST(Threat, ThoseWhoAreDeadGoneOrOutOfReachAreDropped) {
   for (const char* change : {"{entities: [{ids: [8], vars: {hp: [0]}}]}", "{forget: [8]}",
                              "{entities: [{ids: [8], vars: {pos: [[41, 0]]}}]}"}) {
