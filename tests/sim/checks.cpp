@@ -39,7 +39,8 @@ reference::World reference_for(const Scenario& scenario) {
   return {.files = std::move(files),
           .seed = scenario.seed,
           .limits = scenario.options.limits,
-          .rules = scenario.rules};
+          .rules = scenario.rules,
+          .space = {scenario.space}};
 }
 
 Scenario with_ballast(Scenario scenario) {

@@ -1,6 +1,7 @@
 #include "tests/sim/scenario.hpp"
 
 #include "core/embedded_file.hpp"
+#include "core/value/text.hpp"
 #include "tests/support/notation.hpp"
 
 namespace brainyard {
@@ -27,7 +28,8 @@ test::Files Scenario::tree_files() const {
 
 test::Files Scenario::all_files() const {
   test::Files files = tree_files();
-  files.push_back({"sim.game.json", "{\"rules\": " + std::to_string(rules) + "}"});
+  files.push_back({"sim.game.json", "{\"rules\": " + std::to_string(rules) +
+                                        (space.is_null() ? "" : ", \"space\": " + to_json(space)) + "}"});
   for (const EmbeddedFile& file : simulated_project_files()) {
     files.push_back({std::string(file.path), std::string(file.content)});
   }

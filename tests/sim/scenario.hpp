@@ -27,6 +27,7 @@ struct ScriptedTick {
 struct Scenario {
   std::uint64_t seed = 0;
   int rules = 1;
+  Value space;  // The game file's, if it has any.
   LoadOptions options;
   std::map<std::string, Sketch> trees;  // Agents run tree0 and tree1; those call routine0 and routine1.
   std::vector<ScriptedTick> ticks;

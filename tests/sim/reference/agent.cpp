@@ -29,7 +29,7 @@ class AgentView final : public Environment {
   const Value& variable(VariableHandle handle) override { return agent_.read(from_, formula_.keys[handle]); }
   const Value& entity(std::uint64_t id, std::string_view key) override {
     const std::string name = "entity(" + std::to_string(id) + ")." + std::string(key);
-    return witnessed(agent_, from_, name, value_in(agent_.world.entities[id], key));
+    return witnessed(agent_, from_, name, thing_fact(agent_.world, id, key));
   }
   bool has_event(std::string_view name) override {
     const Value waits = Value::boolean(agent_.find_event(name, 0) != agent_.events.end());
@@ -39,6 +39,12 @@ class AgentView final : public Environment {
     const Value drawn = Value::number(agent_.random());
     return witnessed(agent_, from_, "random draw", drawn).as_number();
   }
+  void find_near(const Value& centre, bool own, double radius, std::vector<NearThing>& found) override {
+    add_things_near(agent_, own ? own_position(agent_, centre) : centre, radius, found);
+  }
+  Value self() override { return Value::unsigned_integer(agent_.id); }
+  Value now() override { return Value::number(seconds_from_micros(agent_.world.time)); }
+  Value members() override { return group_members(agent_); }
 
  private:
   Agent& agent_;

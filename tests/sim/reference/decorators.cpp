@@ -150,6 +150,8 @@ std::vector<Value> watched_values(Turn& turn) {
     for (const std::string& key : node->input) values.push_back(agent.read(turn.node, key));
     if (node->name == "ChooseVictim" || node->name == "Sense" || node->name == "Increase")
       values.push_back(agent.read(turn.node, node->output[0]));
+    if (node->name == "ChooseVictim" || node->name == "DropThreat" || !node->arg("lowest").is_null())
+      values.push_back(agent.read(turn.node, agent.world.space.position_key()));
     for (const Value& text : expressions_of(*node)) {
       for (const std::string& key : agent.world.formula(text.as_string()).keys) {
         values.push_back(agent.read(turn.node, key));

@@ -1,6 +1,6 @@
-// The nodes for fights: timers, clean-up, Pick, threat, senses and counters. Simulated entities have no
-// positions.
+// The nodes for fights: timers, clean-up, Pick, threat, senses and counters.
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "tests/sim/reference/kinds.hpp"
@@ -88,19 +88,29 @@ Status restart(Turn& turn) {
   throw BudgetSpent();  // It unwinds in the same way, with no error.
 }
 
-// The simulated trees ask only for a candidate's `hp`, as its order or as the test that it is alive.
+// Infinite if either has no position.
+double distance_to(Turn& turn, std::uint64_t id) {
+  const std::string_view key = turn.agent.world.space.position_key();
+  const Value& there = thing_fact(turn.agent.world, id, key);
+  if (there.is_null()) return HUGE_VAL;
+  return distance_between(own_position(turn.agent, turn.agent.read(turn.node, key)), there)
+      .value_or(HUGE_VAL);
+}
+
+// The simulated trees ask only whether a candidate is alive, and order by highest `hp` or lowest distance.
 Status pick(Turn& turn) {
   const Value from = turn.evaluate(turn.arg("from"));
   std::multimap<double, Value> ranked;
-  for (const Value& id : from.as_list()) {
-    const Variables& facts = turn.agent.world.entities[id.to_unsigned().value()];
-    const std::optional<double> hp =
-        facts.contains("hp") ? std::optional(facts.at("hp").as_number()) : std::nullopt;
-    if (!turn.arg("where").is_null() && hp.value_or(0) <= 0) continue;
-    if (turn.arg("highest").is_null()) {
-      ranked.emplace(turn.arg("random").is_true() ? turn.agent.random() : 0, id);
-    } else if (hp) {
-      ranked.emplace(-*hp, id);
+  for (const Value& item : from.as_list()) {
+    const std::uint64_t id = item.to_unsigned().value();
+    const Value& hp = thing_fact(turn.agent.world, id, "hp");
+    if (!turn.arg("where").is_null() && !(hp.as_number() > 0)) continue;
+    if (!turn.arg("lowest").is_null()) {
+      if (distance_to(turn, id) != HUGE_VAL) ranked.emplace(distance_to(turn, id), item);
+    } else if (turn.arg("highest").is_null()) {
+      ranked.emplace(turn.arg("random").is_true() ? turn.agent.random() : 0, item);
+    } else if (hp.is_number()) {
+      ranked.emplace(-hp.as_number(), item);
     }
   }
   std::vector<Value> picked;
@@ -157,9 +167,10 @@ Status drop_threat(Turn& turn) {
   Threats threats = threats_in(turn);
   const std::optional<std::uint64_t> one = who(turn);
   const std::size_t dropped = std::erase_if(threats, [&](const auto& entry) {
-    const Variables& facts = turn.agent.world.entities[entry.first];
-    const auto fact = facts.find(turn.arg("needs").as_string());
-    return one ? entry.first == one : fact == facts.end() || fact->second.as_number() <= 0;
+    if (one) return entry.first == one;
+    const Value& fact = thing_fact(turn.agent.world, entry.first, turn.arg("needs").as_string());
+    return fact.is_null() || fact.as_number() <= 0 ||
+           (!turn.arg("beyond").is_null() && distance_to(turn, entry.first) > turn.number_arg("beyond", 0));
   });
   return dropped == 0 ? Status::kSuccess : store(turn, threats);
 }
@@ -179,11 +190,15 @@ Status choose_victim(Turn& turn) {
   const auto& forced = turn.agent.taunt;
   if (forced && turn.now() < forced->second && threats.contains(forced->first))
     return turn.succeed_with(Value::unsigned_integer(forced->first));
-  const auto top = std::max_element(threats.begin(), threats.end(),
-                                    [](const auto& a, const auto& b) { return a.second < b.second; });
   const std::optional<std::uint64_t> victim = turn.agent.read(turn.node, turn.node.output[0]).to_unsigned();
-  const bool stays = victim && threats.contains(*victim) && top->second <= threats.at(*victim) * 1.3;
-  return turn.succeed_with(Value::unsigned_integer(stays ? *victim : top->first));
+  Threats rivals = threats;
+  std::erase_if(rivals, [&](const auto& rival) {
+    return victim && threats.contains(*victim) &&
+           rival.second <= threats.at(*victim) * (distance_to(turn, rival.first) <= 5 ? 1.1 : 1.3);
+  });
+  const auto top = std::max_element(rivals.begin(), rivals.end(),
+                                    [](const auto& a, const auto& b) { return a.second < b.second; });
+  return turn.succeed_with(Value::unsigned_integer(rivals.empty() ? *victim : top->first));
 }
 
 std::set<std::uint64_t> ids_given_by(Turn& turn, std::string_view key) {
@@ -193,27 +208,34 @@ std::set<std::uint64_t> ids_given_by(Turn& turn, std::string_view key) {
   return ids;
 }
 
-void tell_of(Turn& turn, std::string_view key, const Value& id) {
+void tell_of(Turn& turn, std::string_view key, const MapEntry& sensed) {
   if (turn.arg(key).is_null()) return;
+  Value data = Value::map({{Value::string("id"), sensed.key}});
+  if (sensed.value.is_list() || sensed.value.is_map())
+    data = data.with_field(Value::string("pos"), sensed.value);
   turn.agent.count_send();
   turn.agent.world.events_in_flight.emplace(
       turn.agent.id, Value::map({{Value::string("name"), turn.arg(key)},
                                  {Value::string("agent"), Value::unsigned_integer(turn.agent.id)},
-                                 {Value::string("data"), Value::map({{Value::string("id"), id}})}}));
+                                 {Value::string("data"), data}}));
 }
 
 Status sense(Turn& turn) {
   const std::set<std::uint64_t> noticed = ids_given_by(turn, "notice"), kept = ids_given_by(turn, "keep");
   const Value before = turn.agent.read(turn.node, turn.node.output[0]);
   std::vector<MapEntry> sensed;
+  const auto remember = [&](std::uint64_t id, const Value& last_known) {
+    const Value& position = thing_fact(turn.agent.world, id, turn.agent.world.space.position_key());
+    sensed.push_back({Value::unsigned_integer(id), position.is_null() ? last_known : position});
+  };
   for (const MapEntry& entry : before.as_map()) {
     const std::uint64_t id = entry.key.to_unsigned().value();
-    noticed.contains(id) || kept.contains(id) ? sensed.push_back(entry) : tell_of(turn, "onLose", entry.key);
+    noticed.contains(id) || kept.contains(id) ? remember(id, entry.value) : tell_of(turn, "onLose", entry);
   }
   for (const std::uint64_t id : noticed) {
     if (!before.field(Value::unsigned_integer(id)).is_null()) continue;
-    sensed.push_back({Value::unsigned_integer(id), Value::boolean(true)});
-    tell_of(turn, "onNotice", sensed.back().key);
+    remember(id, Value::boolean(true));
+    tell_of(turn, "onNotice", sensed.back());
   }
   return sensed.empty() ? Status::kFailure : turn.succeed_with(Value::map(std::move(sensed)));
 }

@@ -27,6 +27,9 @@ class KeyCollector final : public VariableBinder {
     return static_cast<VariableHandle>(keys.size() - 1);
   }
 
+  std::string_view position_key() const override { return position; }
+
+  std::string_view position;
   std::vector<std::string> keys;
 };
 
@@ -37,6 +40,7 @@ class TickInHand {
 
   std::map<AgentId, std::string> play(const Value& changes) {
     for (const Value& id : changes.field("despawn").as_list()) despawn(id);
+    world_.space.look_at_agents(world_);  // For exit handlers.
     for (const Value& item : changes.field("spawn").as_list()) spawn(item);
     for (const Value& item : changes.field("control").as_list()) control(item);
     assign_all(world_.shared, changes.field("shared"));
@@ -46,6 +50,7 @@ class TickInHand {
       if (Agent* agent = find(item.field("agent"))) assign_all(agent->variables, item.field("vars"));
     }
     for (const Value& block : changes.field("columns").as_list()) set_columns(block);
+    world_.space.look_at_agents(world_);
     for (const Value& item : changes.field("results").as_list()) answer(item);
 
     for (const Value& item : changes.field("events").as_list()) {
@@ -224,6 +229,7 @@ Value World::running_nodes_of(AgentId agent) const {
 const Formula& World::formula(std::string_view text) {
   if (const auto known = formulas.find(text); known != formulas.end()) return known->second;
   KeyCollector collector;
+  collector.position = space.position_key();
   std::string error;
   std::optional<Expression> expression = Expression::compile(text, collector, error);
   if (!expression) throw std::invalid_argument(error);

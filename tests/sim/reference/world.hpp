@@ -8,6 +8,7 @@
 #include "core/expr/expression.hpp"
 #include "core/limits.hpp"
 #include "tests/sim/reference/agent.hpp"
+#include "tests/sim/reference/space.hpp"
 
 namespace brainyard::reference {
 
@@ -31,6 +32,7 @@ struct World {
   std::uint64_t seed = 0;
   Limits limits;
   int rules = 1;
+  Space space;
 
   TickNumber tick_number = 0;
   Micros time = 0;
