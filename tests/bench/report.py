@@ -33,6 +33,7 @@ ENGINE_TIMES = "{engine_ns} ns against {hand_written_ns}"
 SERVER_TIMES = "{server_ns} ns against {hand_written_ns}; {bytes_an_agent_tick} bytes"
 PEER_TIMES = "{engine_ns} ns against {peer_ns}"
 MILLION_TIMES = SERVER_TIMES + "; {cores_at_10_hz} cores at 10 Hz"
+MELEE_TIMES = "{engine_ns} ns against nanoflann's {nanoflann_ns} and the R-tree's {rtree_ns}"
 MEASURES = [
     Measure("hunt, times hand-written", "hunt", "ratio", ENGINE_TIMES, goal=2),
     Measure("hunt-lua, times hand-written", "hunt-lua", "ratio", ENGINE_TIMES, goal=6),
@@ -45,6 +46,17 @@ MEASURES = [
     Measure("hunt, speed-up on two threads", "hunt-threads", "speed_up",
             "{two_threads_ns} ns against {one_thread_ns}", None, 1.8, True),
     Measure("hunt, resident bytes an agent", "hunt-memory", "bytes_an_agent", goal=192),
+    Measure("pack over bulk Protobuf, times hand-written", "pack", "ratio", SERVER_TIMES, goal=8),
+    Measure("pack, times hand-written", "pack-engine", "ratio", ENGINE_TIMES),
+    Measure("melee, times a hand-written grid", "melee", "ratio", ENGINE_TIMES, goal=2),
+    Measure("melee, times the faster library", "melee", "library_ratio", MELEE_TIMES, goal=1),
+    Measure("melee in one corner, times the grid", "melee-corner", "ratio", ENGINE_TIMES, goal=2),
+    Measure("melee in one corner, times the faster library", "melee-corner", "library_ratio", MELEE_TIMES,
+            goal=1),
+    Measure("melee, cost of ten times the things", "melee-tenfold", "ratio",
+            "{large_ns} ns against {small_ns}", goal=12),
+    Measure("wild, cost of all the mobs over a tenth", "wild", "ratio",
+            "{all_ms} ms a tick against {tenth_ms}", goal=1.5),
     Measure("skirmish, times hand-written", "skirmish", "ratio", ENGINE_TIMES, 4, 1.5),
     Measure("skirmish-lua, times hand-written", "skirmish-lua", "ratio", ENGINE_TIMES, 12, 5),
     Measure("skirmish over Protobuf, times hand-written", "protobuf", "ratio", SERVER_TIMES, 15, 6),

@@ -21,10 +21,11 @@ ORACLE = CHECKOUT / "tests" / "oracle"
 PATIENCE = 300  # Seconds, for one program.
 
 ENGINE = ["hunt", "hunt-lua", "hunt-threads", "hunt-memory", "skirmish", "skirmish-lua", "idle", "threads",
-          "memory", "scaling", "reload", "snapshot", "growth", "runaways"]
+          "memory", "scaling", "reload", "snapshot", "growth", "runaways",
+          "melee", "melee-corner", "melee-tenfold", "wild", "pack-engine"]
 WITH_PEER = ["skirmish-short", "raid", "zoo"]
 NETWORK = ["hunt-bulk", "hunt-protobuf", "hunt-json", "million-bulk", "million-protobuf", "million-json",
-           "shapes", "protobuf", "json", "matches", "fairness", "latency", "checkpoints"]
+           "shapes", "protobuf", "json", "matches", "fairness", "latency", "checkpoints", "pack"]
 WORKLOADS = ENGINE + WITH_PEER + NETWORK
 
 
@@ -84,7 +85,7 @@ class Runner:
         return figures_from(self.folder / program, name, "--json", "--rounds", rounds, *sizes, *flags)
 
     def against_server(self, name: str, rounds: int, state: str = "none") -> Figures:
-        with self.server(state) as (port, process_id):
+        with self.server(state, "trees" if name == "pack" else "trees/bench") as (port, process_id):
             return self.call("bench_net", name, rounds, "--port", port, "--server-pid", process_id)
 
     def checkpoints(self) -> Figures:
@@ -108,9 +109,9 @@ class Runner:
         return medians | {"times_faster": medians["peer_ns"] / medians["engine_ns"]}
 
     @contextlib.contextmanager
-    def server(self, state: str) -> Iterator[tuple[int, int]]:
+    def server(self, state: str, trees: str) -> Iterator[tuple[int, int]]:
         """A server with one worker thread on a free loopback port. Gives that port and its process id."""
-        command = [str(self.folder / "brainyard"), "serve", "--trees", "trees/bench", "--scripts", "scripts",
+        command = [str(self.folder / "brainyard"), "serve", "--trees", trees, "--scripts", "scripts",
                    "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0", "--threads", "1", "--state", state,
                    "--checkpoint-ticks", "200"]
         environment = {name: value for name, value in os.environ.items() if not name.startswith("BRAINYARD_")}

@@ -84,6 +84,7 @@ int main(int count, char** arguments) {
       {"melee-corner", melee_corner_workload},
       {"melee-tenfold", melee_tenfold_workload},
       {"wild", wild_workload},
+      {"pack-engine", pack_workload},
   };
   return run_workloads({arguments, arguments + count}, kWorkloads);
 }

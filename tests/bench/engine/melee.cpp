@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 
-#include "core/library/load_library.hpp"
 #include "tests/bench/common/skirmish.hpp"
 #include "tests/bench/engine/workloads.hpp"
 
@@ -17,13 +16,6 @@ constexpr const char* kMeleeTree = R"json({"root": {"id": 1, "name": "Sequence",
    "output": ["target"]},
   {"id": 3, "name": "Check", "args": {"value": "target"}},
   {"id": 4, "name": "Command", "args": {"action": "attack"}, "input": ["target"]}]}})json";
-
-// In the corner, the searches are charged for more than a world may do by default.
-std::shared_ptr<const Library> melee_library() {
-  LoadOptions options;
-  options.limits.world_work *= 10;
-  return load({.trees = {{"melee.game.json", kMeleeGame}, {"fighter.json", kMeleeTree}}}, options);
-}
 
 ColumnBlock block_of_fighters(std::span<const Combatant> fighters, bool with_teams, TickInput& input) {
   NameTable& names = input.names;
@@ -61,7 +53,7 @@ void count_attacks(const TickOutput& output, Counts& counts) {
 }
 
 double time_melee_in_engine(std::span<const MeleeTick> ticks, Counts& counts) {
-  Match match(melee_library());
+  Match match(load({.trees = {{"melee.game.json", kMeleeGame}, {"fighter.json", kMeleeTree}}}));
   match.spawn(melee_input(ticks.front(), 0));
   double nanoseconds = 0;
   for (const MeleeTick& tick : ticks) {
@@ -113,7 +105,7 @@ Figures melee_workload(const Options& options) {
 // Everybody is in a hundredth of the map.
 Figures melee_corner_workload(const Options& options) {
   return beside_other_indexes(
-      {melee_ticks(options.size(10000, 200), options.size(3, 2), 1000, 100), search_everybody}, options);
+      {melee_ticks(options.size(10000, 200), options.size(10, 2), 1000, 100), search_everybody}, options);
 }
 
 // Looking at everybody would take minutes here, so the grid, which the other cases check, gives the answer.

@@ -28,6 +28,7 @@ Figures melee_workload(const Options& options);
 Figures melee_corner_workload(const Options& options);
 Figures melee_tenfold_workload(const Options& options);
 Figures wild_workload(const Options& options);
+Figures pack_workload(const Options& options);
 
 ProjectFiles skirmish_files(const std::string& tree);
 std::string read_checkout_file(const std::string& path);

@@ -7,6 +7,7 @@
 
 #include "core/load/json.hpp"
 #include "tests/bench/common/hunt.hpp"
+#include "tests/bench/net/pack.hpp"
 #include "tests/bench/net/remote_world.hpp"
 #include "tests/bench/net/shapes.hpp"
 #include "tests/bench/net/traffic.hpp"
@@ -234,6 +235,7 @@ constexpr Workload kNetworkWorkloads[] = {
     {"million-protobuf", beside_idle_connection<million_over<kReleasedForm>>},
     {"million-json", beside_idle_connection<million_over<kJsonForm>>},
     {"shapes", beside_idle_connection<shapes_workload>},
+    {"pack", beside_idle_connection<pack_over_tcp>},
     {"protobuf", beside_idle_connection<skirmish_over<kReleasedForm>>},
     {"json", beside_idle_connection<skirmish_over<kJsonForm>>},
     {"matches", beside_idle_connection<matches_workload>},
