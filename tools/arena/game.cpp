@@ -30,7 +30,7 @@ struct Nature {
 const Nature& nature_of(const Body& body) {
   // By Kind.
   static constexpr Nature kNatures[] = {{100, 2, 10, 0, 0}, {100, 6, 5, 500000, 2000000}, {300, 2, 0, 0, 0}};
-  static constexpr Nature kBoss{2000, 3, 0, 0, 8000000}, kRaider{300, 2, 0, 0, 4000000};
+  static constexpr Nature kBoss{2000, 3, 0, 0, 8000000}, kRaider{500, 2, 0, 0, 4000000};
   if (body.in_raid) return body.is_boss() ? kBoss : kRaider;
   return kNatures[static_cast<std::size_t>(body.kind)];
 }

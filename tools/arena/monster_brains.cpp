@@ -67,14 +67,20 @@ void MonsterBrains::perceive(std::span<const Happening> happenings) {
 }
 
 void MonsterBrains::send_bodies() {
-  for (const Body& monster : game_.monsters()) {
-    typed_.set_hp(brains_id(monster.id), std::ceil(monster.hp));
-    typed_.set_pos(brains_id(monster.id), position_of(monster));
-  }
-  for (const Body* foe : game_.foes()) {
-    typed_.set_entity_hp(brains_id(foe->id), std::ceil(foe->hp));
-    typed_.set_entity_pos(brains_id(foe->id), position_of(*foe));
-  }
+  const auto look_at = [this](const Body& body) {
+    sights_.push_back(
+        {brains_id(body.id), std::ceil(body.hp), {hundredths(body.at.x), hundredths(body.at.y)}});
+  };
+  const auto columns = [this]() -> std::vector<game::bulk::Column> {
+    return {{"hp", {sights_, &Sight::hp}},
+            game::bulk::Column::points<double, 2>("pos", game::bulk::Array(sights_, &Sight::pos))};
+  };
+  sights_.clear();
+  for (const Body& monster : game_.monsters()) look_at(monster);
+  world_.set_many({sights_, &Sight::id}, columns());
+  sights_.clear();
+  for (const Body* foe : game_.foes()) look_at(*foe);
+  world_.set_entities({sights_, &Sight::id}, columns());
 }
 
 void MonsterBrains::send_target_of(const Body& monster) {

@@ -23,6 +23,13 @@ class MonsterBrains : private brains::Handlers {
   const CommandTally& commands() const { return commands_; }
 
  private:
+  // What the brains are told of a body in every tick. All go at once, as columns.
+  struct Sight {
+    std::uint64_t id;
+    double hp;
+    Point pos;
+  };
+
   void describe_map();
   void spawn(const Body& monster);
   void hear(const Happening& happening);
@@ -51,6 +58,7 @@ class MonsterBrains : private brains::Handlers {
   game::World world_;
   brains::TypedWorld typed_{world_};
   CommandTally commands_;
+  std::vector<Sight> sights_;
 };
 
 }  // namespace brainyard::arena
