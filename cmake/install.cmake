@@ -6,7 +6,15 @@ set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME server)
 set(shared_folder ${CMAKE_INSTALL_DATADIR}/brainyard)
 
 install(TARGETS brainyard)
-install(DIRECTORY trees scripts bots examples DESTINATION ${shared_folder} PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY scripts bots examples DESTINATION ${shared_folder} PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY trees DESTINATION ${shared_folder}/examples PATTERN __pycache__ EXCLUDE)
+# The service starts on this copy, and users keep trees of their own in it, which a game file would refuse. So it
+# has none, nor any tree that needs one. packaging/trees has forms of the last three that do without.
+install(
+  DIRECTORY trees DESTINATION ${shared_folder} PATTERN __pycache__ EXCLUDE
+  REGEX "/trees/(examples\\.game\\.json|arena|fragments/encounter\\.[a-z.]+)$" EXCLUDE
+  REGEX "/trees/(mob/wolf|moba/bot|fragments/weakest)\\.json$" EXCLUDE)
+install(DIRECTORY packaging/trees DESTINATION ${shared_folder})
 install(FILES proto/brainyard.proto DESTINATION ${shared_folder}/proto)
 install(FILES packaging/monitoring/alerts.yml packaging/monitoring/dashboard.json
         DESTINATION ${shared_folder}/monitoring)

@@ -11,6 +11,7 @@ class ReleasedCopies(ProjectTest):
     def setUp(self):
         super().setUp()
         shutil.copytree(RELEASED, self.folder, dirs_exist_ok=True)
+        shutil.copytree(REPOSITORY / "packaging/trees", self.folder / "trees", dirs_exist_ok=True)
 
     def test_the_first_wolf_and_fragments_pass_their_scenarios(self):
         self.assertIn("14 passed, 0 failed", self.brainyard("test").stdout)

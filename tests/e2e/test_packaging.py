@@ -57,6 +57,18 @@ class PackagingTest(ProjectTest):
         server = self.serve("--config", config, "--state", "state")
         self.brainyard("swarm", "--connect", server.address, "--agents", 50, "--hz", 0, "--ticks", 5)
 
+    def test_a_users_own_tree_among_the_installed_ones_needs_no_game_file(self):
+        shared = self.install("prefix") / "share/brainyard"
+        weakest = {"name": "Subtree", "args": {"path": "fragments/weakest.json"}}
+        steps = [{**weakest, "input": ["foes"], "output": ["foe"]}, {"name": "Taunt", "input": ["foe"]}]
+        self.write(shared / "trees/mine.json", {"root": {"name": "Sequence", "children": steps}})
+        foes = {"8": {"hp": 2}, "9": {"hp": 1}}
+        step = {"entities": foes, "expect": {"action": "Taunt", "args": {"foe": 9}}}
+        self.write(shared / "trees/mine.test.json", {"vars": {"foes": [8, 9]}, "steps": [step]})
+        scripts = "--scripts", shared / "scripts"
+        self.brainyard("test", "--trees", shared / "trees", *scripts, "--unknown-leaves", "command")
+        self.brainyard("check", "--trees", shared / "examples/trees", *scripts)
+
     def test_the_config_files_commented_settings_exist_and_a_reinstall_keeps_edits(self):
         config = self.install("prefix") / "etc/brainyard/brainyard.toml"
         edited = config.read_text().replace("\n# ", "\n## ").replace("\n#", "\n")
