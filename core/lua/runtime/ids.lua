@@ -103,7 +103,9 @@ function ids.intern(text)
     id = new_id()
     digits_of[id] = text
     by_digits[text] = id
-    if byte(text) ~= byte("-") then
+    if byte(text) == byte("-") then
+      cast(words, id)[0] = 0 -- Compiled code does not clear a field that has no name.
+    else
       cast(words, id)[0] = tonumber(sub(text, 1, -10)) * 1000000000ULL + tonumber(sub(text, -9))
     end
   end

@@ -93,6 +93,26 @@ TEST(LuaJit, AStackOverflowIsBlamedOnTheTaskWhetherOrNotItIsCompiled) {
   }
 }
 
+// The strings leave used memory behind for the ids' objects.
+TEST(LuaJit, ANegativeIdThatCompiledCodeMakesKeepsItsValue) {
+  Game game(
+      {{"s.lua",
+        task("T", "local _ = ('x'):rep(bb:id() % 9) .. bb:id() .. bb:tick() bb:set('copy', bb:get('id'))")},
+       {"t.json", tree_file("T")}});
+  game.tick(spawning(1, 500, "t"));
+  for (std::int64_t round = 0; round < 10; ++round) {
+    const auto id_of = [&](std::int64_t agent) { return -Value::kMaxExactInteger - 1000 * round - agent; };
+    std::string sets;
+    for (int agent = 1; agent <= 500; ++agent) {
+      sets += agent == 1 ? "{agent: " : ", {agent: ";
+      sets += std::to_string(agent) + ", vars: {id: " + std::to_string(id_of(agent)) + "}}";
+    }
+    game.tick("{set: [" + sets + "]}");
+    for (int agent = 1; agent <= 500; ++agent)
+      ASSERT_EQ(to_json(game.world().inspect(agent)->vars.field("copy")), std::to_string(id_of(agent)));
+  }
+}
+
 TEST(LuaJit, TheLibraryInUsePassesTheSelfTest) { EXPECT_EQ(lua::luajit_fault(), ""); }
 
 TEST(Joining, FollowsLuasRules) {
