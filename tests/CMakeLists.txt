@@ -33,6 +33,7 @@ foreach(suite ${suites})
     brainyard_test_program(${suite} unit/${suite} brainyard_core)
   endif()
 endforeach()
+target_link_libraries(test_allocation PRIVATE bench_common)
 
 # Each of these folders declares its own programs.
 foreach(folder sim projects e2e bench fuzz)

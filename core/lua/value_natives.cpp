@@ -49,7 +49,9 @@ Raw make_string(const char* bytes, std::int32_t size) {
   if (size > kLongestRecentString) return current->hold(Value::string(text));
   const std::uint64_t hash = reinterpret_cast<std::uintptr_t>(bytes) * 0x9E3779B97F4A7C15ULL;
   Value& recent = current->recent_strings[hash >> 56];
-  if (!recent.is_string() || recent.as_string() != text) recent = Value::string(text);
+  const bool may_yet_last = recent.is_counted() && text.size() <= Value::kLongestLastingString;
+  if (may_yet_last || !recent.is_string() || recent.as_string() != text)
+    recent = Value::repeated_string(text);
   current->frame.length = recent.shape() == Value::kLastingShape;
   return current->hold(recent);
 }

@@ -21,6 +21,17 @@ std::string_view input_placeholder(char letter) {
       return "1;2;3";
     case 'l':
       return "[];[$d];[$d, $d];[$d, $d, $d]";
+    case 'p':
+      return "[$d, $d, $d];[$d, $d, $d];[$d, $d, $d];[$d.5, $d];{x: $d, y: $d};{x: $d, y: $d, z: $d};[$d, "
+             "$d, $d, $d]";
+    case 'i':
+      return "1;3;18446744073709551001;18446744073709551001;9007199254740993;9007199254740993";
+    case 'm':
+      return "'brave';'calm';'brave';'';'spelt by no tree';'a string that is too long to be a lasting one'";
+    case 'z':
+      return "$p;$p;$i;$m;$d;$b;null;null;[$d];[$d, 'wolf'];{x: $d};{x: $d, y: null};-9007199254740993";
+    case 'R':
+      return "pos: $p;pos: $p;pos: $z;prey: $i;prey: $z;mood: $m;mood: $z;odd: $z";
     case 't':
       return "'tree0';'tree0';'tree1'";
     case 'g':
@@ -28,9 +39,11 @@ std::string_view input_placeholder(char letter) {
     case 'e':
       return "name: 'hit';name: 'seen', data: $d;name: 'heard', data: $d;name: 'hit', data: $d";
     case 'V':
-      return "a: $n;a: $n;b: $n;a: $n, b: $n;flag: $b;flag: $b;k: $k;xs: $l;target: $k;Armed: $b;n: $d";
+      return "a: $n;a: $n;b: $n;a: $n, b: $n;flag: $b;flag: $b;k: $k;xs: $l;target: $k;Armed: $b;n: "
+             "$d;$R;$R;$R";
     case 'S':
-      return "vars: {a: $n, b: $n, k: $k, n: 0, flag: $b, xs: $l, bag: [], box: {hp: 1}, target: $k}";
+      return "vars: {a: $n, b: $n, k: $k, n: 0, flag: $b, xs: $l, bag: [], box: {hp: 1}, target: $k, pos: "
+             "$p, prey: $i, mood: $m}";
     case 'O':
       return ";;, group: $g;, group: $g;, group: $g, every: $k";
     case 'C':
@@ -38,7 +51,7 @@ std::string_view input_placeholder(char letter) {
              "enabled: true, paused: false;reset: true;reset: true;tree: $t;tree: $t;every: $k;every: 1;"
              "group: $g;group: '';tree: 'missing'";
     case 'W':
-      return "world.alarm: $b;world.alarm: $b;a: $n;b: $n;x: $n;group.focus: $n";
+      return "world.alarm: $b;world.alarm: $b;a: $n;b: $n;x: $n;group.focus: $n;$R";
     default:
       return "";
   }
@@ -51,6 +64,7 @@ class TickWriter {
   Value opening() {
     for (std::size_t i = 0; i < agents_; ++i) add("spawn", "agent: " + id(i), "tree: $t, $S$O");
     add("entities", "ids: [1, 2]", "vars: {hp: [$d, $d]}");
+    add("entities", "ids: [1, 9007199254740993, 18446744073709551001]", "vars: {pos: [$p, $p, $p]}");
     return finish();
   }
 
@@ -73,8 +87,14 @@ class TickWriter {
     if (dice_.percent(20)) add("events", "", "$e;group: $g, $e");
     if (dice_.percent(15)) fields_["shared"] = test::value_of(expand("{$W}"));
     if (dice_.percent(15)) add("entities", "", "ids: [$k], vars: {hp: [$d]}");
-    if (dice_.percent(3)) fields_["forget"] = test::value_of(expand("[$k]"));
-    if (dice_.percent(25)) add_column();
+    if (dice_.percent(25))
+      add("entities", "", "ids: [$i], vars: {pos: [$p]};ids: [$i], vars: {pos: [$z], odd: [$z]}");
+    if (dice_.percent(4)) fields_["forget"] = test::value_of(expand("[$k];[$i]"));
+    if (dice_.percent(25)) add_column(expand("a;b"), "$n");
+    if (dice_.percent(20)) add_column("pos", dice_.pick("[$d, $d, $d];[$d, $d];$p;$z"));
+    if (dice_.percent(10)) add_column("prey", dice_.pick("$i;$z"));
+    if (dice_.percent(10)) add_column("mood", dice_.pick("$m;$z"));
+    if (dice_.percent(10)) add_column("odd", dice_.pick("$p;$i;$m;$n;$z"));
     return finish();
   }
 
@@ -96,14 +116,16 @@ class TickWriter {
     if (dice_.percent(75)) add("spawn", "agent: " + leaver, "tree: $t, $S$O");
   }
 
-  void add_column() {
+  // For all the agents in order, or for some in any order.
+  void add_column(const std::string& key, std::string_view value) {
+    const bool in_order = dice_.percent(60);
     std::string ids;
     std::string values;
     for (std::size_t i = 0; i < agents_; ++i) {
-      ids += (i == 0 ? "" : ", ") + id(i);
-      values += (i == 0 ? "" : ", ") + expand("$n");
+      ids += (i == 0 ? "" : ", ") + id(in_order ? i : dice_.below(agents_));
+      values += (i == 0 ? "" : ", ") + expand(value);
     }
-    add("columns", "agents: [" + ids + ']', "vars: {" + expand("a;b") + ": [" + values + "]}");
+    add("columns", "agents: [" + ids + ']', "vars: {" + key + ": [" + values + "]}");
   }
 
   Value finish() {

@@ -1,8 +1,9 @@
 // Grows trees from a table of patterns.
 //
 // The game sets a and b (numbers, now and then unset or text), k (1 to 3), flag, Armed, the list xs, target
-// (an entity) and world.alarm. Trees keep n, the list bag, the map box and group.focus, and scribble on x and
-// y.
+// (an entity) and world.alarm. It also sets pos, prey (often a 64-bit id) and mood (a string), which now and
+// then change type, and odd, which always may. Trees keep n, the list bag, the map box and group.focus, and
+// scribble on x and y.
 #include <algorithm>
 
 #include "tests/sim/scenario.hpp"
@@ -47,7 +48,15 @@ std::string_view tree_placeholder(char letter) {
     // Transitions take only these: an outer machine may look at an inner one's before its turn.
     case 'P':
       return "$v $o $d;$v $o $d;a $o $d;flag;not flag;world.alarm;event.hit;entity(target).hp > $d;a < $d "
-             "and b > 2";
+             "and b > 2;$R;$R";
+    case 'Q':
+      return "pos;pos;prey;mood;odd;x;entity(prey).pos;entity(prey).odd";
+    case 'R':
+      return R"(distance(pos, entity(prey).pos) $o $d;distance(pos, entity(prey).pos) $o $d;distance($Q, $Q) < $d;)"
+             R"(mood == "brave";a < 5 and mood != "calm";$Q == $Q;$Q != $Q;$Q;prey == 9007199254740993;)"
+             R"(pos.x $o $d;pos[1] $o $d;$Q $o $d)";
+    case 'I':
+      return "pos;prey;mood;odd;pos, prey;mood, odd, x";
     case 'C':
       return "$P;$P;$P;$P;$P;$P or $P;a + b $o $d;math.random() < 0.8";
     case 'T':
@@ -93,6 +102,13 @@ constexpr Pattern kPatterns[] = {
     {10, Shape::kLeaf,
      "$a!;$a!($i -> $w, y);$a!{timeout: $t}($i);$a!{restartOnChange: true}($v);"
      "$a!{restartOnChange: true, timeout: 8, bind: {near: '$P'}}"},
+    {8, Shape::kLeaf,
+     "$a($I);$a{bind: {at: '$Q'}};$a{params: {skill: 'bite'}, bind: {far: '$R'}}($I);$a!($I -> odd);"
+     "$a!{restartOnChange: true}($I)"},
+    {4, Shape::kLeaf,
+     "Calculate{value: '$Q'}(-> x);Calculate{value: '$Q'}(-> pos);Calculate{value: '[$Q, $Q]'}(-> odd);"
+     "Let(pos -> group.focus);Let(odd -> prey);Index{index: 1}(pos -> pos);SendEvent{name: $e, to: "
+     "'agent'}(k, pos)"},
     {10, Shape::kLeaf, "Check{value: '$C'}"},
     {8, Shape::kLeaf, "Wait{time: $t};Wait{time: $t};Wait{time: 4, random: 3};Wait(k);Wait{time: 2}(b)"},
     {3, Shape::kLeaf, "WaitMilliseconds{milliseconds: $m};WaitForCount{tick: $d};Runner"},
@@ -134,7 +150,9 @@ constexpr Pattern kPatterns[] = {
      "Increase(-> tally);Increase{by: 'k'}(-> group.tally);Increase(-> group.tally);$a(tally, group.tally)"},
     {1, Shape::kLeaf, "ResetCooldown{key: $k}"},
     {5, Shape::kLeaf, "Travel{speed: $r}(a -> x);Travel{speed: 1};Shout(n);Armed"},
-    {6, Shape::kLeaf, "LuaBelow{limit: $d};LuaRoll($v -> y);LuaStroll{strides: $r};LuaFetch(k -> x)", true},
+    {6, Shape::kLeaf,
+     "LuaBelow{limit: $d};LuaRoll($v -> y);LuaStroll{strides: $r};LuaFetch(k -> x);LuaHunt;LuaRoll(odd -> y)",
+     true},
     {3, Shape::kCall,
      "Subtree{path: '%'}($v, k -> $w);Subtree{path: '%', vars: {b: $d}}(_, a -> y);Subtree{path: '%'}", true},
 

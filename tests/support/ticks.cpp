@@ -67,6 +67,11 @@ class ChangeReader {
     return value.is_null() ? std::nullopt : std::optional(name(value));
   }
 
+  Value as_a_codec_gives(const Value& value) {
+    const std::uint64_t shape = value.view_shape();
+    return shape == 0 ? value : input_.store.copy(Value::view(shape, value.view_words()));
+  }
+
   AssignmentRange vars(const Value& map) {
     const auto first = static_cast<std::uint32_t>(input_.assignments.size());
     for (const MapEntry& entry : map.as_map()) input_.assignments.push_back({name(entry.key), entry.value});
@@ -101,7 +106,8 @@ class ChangeReader {
       const auto values = entry.value.as_list();
       if (values.size() != block.ids.size())
         throw std::invalid_argument("uneven columns in " + to_json(item));
-      block.columns.push_back({name(entry.key), {values.begin(), values.end()}});
+      Column& column = block.columns.emplace_back(Column{name(entry.key)});
+      for (const Value& value : values) column.values.push_back(as_a_codec_gives(value));
     }
     return block;
   }

@@ -43,3 +43,8 @@ brainyard.task("LuaFetch", {
   end,
   abort = halt,
 })
+
+brainyard.task("LuaHunt", function(bb)
+  bb:emit("hunt", { from = bb:get("pos"), mood = bb:get("mood"), prey = bb:get("prey"), skill = "bite" })
+  return true
+end)

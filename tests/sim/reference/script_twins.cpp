@@ -43,6 +43,16 @@ Status lua_fetch(Turn& turn) {
   return succeed_if(answer->success);
 }
 
+Status lua_hunt(Turn& turn) {
+  turn.agent.take_step();
+  const auto read = [&turn](std::string_view key) { return turn.agent.read(turn.node, key); };
+  turn.agent.send("hunt", one_field("from", read("pos"))
+                              .with_field(Value::string("mood"), read("mood"))
+                              .with_field(Value::string("prey"), read("prey"))
+                              .with_field(Value::string("skill"), Value::string("bite")));
+  return Status::kSuccess;
+}
+
 void lua_halt(Agent& agent, Node& node) {
   if (node.memory.index == 0) return;  // It was never called.
   try {
@@ -57,6 +67,7 @@ void lua_halt(Agent& agent, Node& node) {
 void add_script_twins(Kinds& kinds) {
   kinds["LuaBelow"] = {lua_below};
   kinds["LuaRoll"] = {lua_roll};
+  kinds["LuaHunt"] = {lua_hunt};
   kinds["LuaStroll"] = {lua_stroll, lua_halt};
   kinds["LuaFetch"] = {lua_fetch, lua_halt};
 }

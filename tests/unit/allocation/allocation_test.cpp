@@ -5,6 +5,8 @@
 #include <cstdlib>
 #include <new>
 
+#include "base/files/files.hpp"
+#include "tests/bench/common/hunt.hpp"
 #include "tests/support/game.hpp"
 #include "tests/support/ticks.hpp"
 
@@ -89,6 +91,34 @@ TEST(Allocation, ASteadyTickOfNativeNodesMakesNone) {
   }
   EXPECT_GT(commands, kAgents * kCountedTicks);
   EXPECT_EQ(counted, 0U);
+}
+
+// Counts the allocations of the last ticks, in which agents are sent real data in no order.
+std::size_t allocations_in_hunt(const std::string& tree) {
+  constexpr std::size_t kAgents = 1500;
+  constexpr TickNumber kWarmTicks = 60, kCountedTicks = 20;
+  World world(library_of({{tree + ".json", read_file("trees/bench/" + tree + ".json")},
+                          {"hunt.lua", read_file("scripts/hunt.lua")}}),
+              1);
+  Workspace workspace;
+  TickOutput output;
+  world.tick(bench::hunt_spawn_input(kAgents, tree), output, workspace);
+  std::size_t counted = 0;
+  for (TickNumber tick = 1; tick <= kWarmTicks + kCountedTicks; ++tick) {
+    const TickInput input = bench::hunt_input(kAgents, tick);
+    const std::size_t before = allocations;
+    world.tick(input, output, workspace);
+    if (tick > kWarmTicks) counted += allocations - before;
+    EXPECT_GT(output.command_count(), kAgents / 2);
+    EXPECT_TRUE(output.report.errors.empty());
+  }
+  return counted;
+}
+
+TEST(Allocation, ASteadyTickOfHuntMakesNone) { EXPECT_EQ(allocations_in_hunt("hunt"), 0U); }
+
+TEST(Allocation, ASteadyTickOfHuntInLuaMakesNoneInTheEngine) {
+  EXPECT_EQ(allocations_in_hunt("hunt-lua"), 0U);
 }
 
 TEST(Allocation, AFailureUnderAScriptLeavesTheTickAsAnExceptionAndTheScriptsStillRun) {
