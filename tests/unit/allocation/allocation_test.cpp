@@ -97,8 +97,9 @@ TEST(Allocation, ASteadyTickOfNativeNodesMakesNone) {
 std::size_t allocations_in_hunt(const std::string& tree) {
   constexpr std::size_t kAgents = 1500;
   constexpr TickNumber kWarmTicks = 60, kCountedTicks = 20;
-  World world(library_of({{tree + ".json", read_file("trees/bench/" + tree + ".json")},
-                          {"hunt.lua", read_file("scripts/hunt.lua")}}),
+  const auto text_of = [](const std::string& path) { return read_file(path, 1 << 20).bytes; };
+  World world(library_of({{tree + ".json", text_of("trees/bench/" + tree + ".json")},
+                          {"hunt.lua", text_of("scripts/hunt.lua")}}),
               1);
   Workspace workspace;
   TickOutput output;
