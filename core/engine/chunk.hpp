@@ -5,6 +5,7 @@
 #include <bit>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/engine/column_memory.hpp"
@@ -97,10 +98,40 @@ struct AgentExtras {
 
 // Rows of a `columns` block that lie side by side here too. They are written by the chunk's own job.
 struct ColumnWrite {
-  std::uint32_t block;
   std::uint32_t first;
   Row row;
   std::uint16_t count;
+};
+
+// What the blocks of one tick have for a chunk.
+struct ColumnWrites {
+  struct Block {
+    std::uint32_t index;  // In TickInput::columns.
+    std::uint32_t first;  // In `all`.
+  };
+
+  [[gnu::always_inline]] void add(std::uint32_t block, ColumnWrite write) {
+    if (std::exchange(last_block, block) != block) [[unlikely]]
+      blocks.push_back({block, static_cast<std::uint32_t>(all.size())});
+    all.push_back(write);
+  }
+  // Calls visit(index of a block, its writes).
+  template <class Visit>
+  void for_each_block(Visit visit) const {
+    for (std::size_t at = 0; at < blocks.size(); ++at) {
+      const std::size_t end = at + 1 < blocks.size() ? blocks[at + 1].first : all.size();
+      visit(blocks[at].index, std::span(all).subspan(blocks[at].first, end - blocks[at].first));
+    }
+  }
+  void clear() {
+    all.clear();
+    blocks.clear();
+    last_block = UINT32_MAX;
+  }
+
+  std::vector<ColumnWrite> all;
+  std::uint32_t last_block = UINT32_MAX;
+  std::vector<Block> blocks;
 };
 
 class Chunk {
@@ -168,7 +199,7 @@ class Chunk {
     earliest = until < earliest ? until : earliest;
   }
   void note_earliest_wake();
-  bool has_work(Micros now) const { return any_awake || earliest_wake_ <= now || !writes.empty(); }
+  bool has_work(Micros now) const { return any_awake || earliest_wake_ <= now || !writes.all.empty(); }
 
   // How many of the newest in TreeAgents::ignored_events are part of the agent's queue.
   std::uint32_t ignored_events_of(Row row) const {
@@ -181,7 +212,7 @@ class Chunk {
   std::vector<AgentId, ColumnAllocator<AgentId>> ids;
   ValueColumns vars{ValueColumns::Table::kUnlessMostlyEmpty};  // By slot.
   ValueColumns cells;                                          // By ValueCell.
-  std::vector<ColumnWrite> writes;
+  ColumnWrites writes;
   bool any_awake = false;
   bool may_have_changed = true;      // Its agents' variables, since the world's Space last looked.
   std::uint32_t ignored_events = 0;  // So far. It wraps round, so only differences mean anything.

@@ -3,6 +3,30 @@
 #include "core/engine/agent.hpp"
 
 namespace brainyard {
+namespace {
+
+// Gives where it stopped: at the first row that has no id, or whose fact takes more to find.
+[[gnu::noinline, gnu::flatten]] std::size_t read_known_facts(const Value* column,
+                                                             Entities::Shortcuts shortcuts,
+                                                             const std::uint64_t* ids, std::size_t at,
+                                                             std::size_t count, std::uint64_t* out) {
+  for (; at < count; ++at) {
+    EntityId id = 0;
+    if ((ids[at] & Value::kShapeMask) == Value::kIdShape) [[likely]] {
+      id = *reinterpret_cast<const EntityId*>(ids[at] - Value::kIdShape);
+    } else if (const std::optional<EntityId> other = Borrowed(ids[at])->to_unsigned()) {
+      id = *other;
+    } else {
+      break;
+    }
+    const Entities::Place place = shortcuts.find(id);
+    if (place == Entities::kNowhere || column[place].is_null()) break;
+    out[at] = column[place].bits();
+  }
+  return at;
+}
+
+}  // namespace
 
 const Value* ChunkEnvironment::column_of(const Variable& variable) const {
   if (variable.place == Variable::Place::kAgent) return run_.chunk.vars[variable.slot];
@@ -36,15 +60,12 @@ void ChunkEnvironment::read_fact(const BoundKey& key, std::span<const Row> rows,
   const Value* const column = run_.program.watches_entities ? nullptr : entities.column_at(key.handle);
   const Entities::Shortcuts shortcuts = entities.shortcuts();
   for (std::size_t at = 0; at < rows.size(); ++at) {
+    if (column) at = read_known_facts(column, shortcuts, ids, at, rows.size(), out);
+    if (at == rows.size()) break;
     const std::optional<EntityId> id = Borrowed(ids[at])->to_unsigned();
-    if (!id) [[unlikely]] {
-      out[at] = ids[at] == Value::kNullBits ? Value::kNullBits : kUndecided;
-      continue;
-    }
-    const Entities::Place place = shortcuts.find(*id);
-    out[at] = column && place != Entities::kNowhere ? column[place].bits() : Value::kNullBits;
-    if (out[at] == Value::kNullBits) [[unlikely]]
-      out[at] = Agent(run_, node_, rows[at]).entity(*id, key.text, key.handle).bits();
+    out[at] = id ? Agent(run_, node_, rows[at]).entity(*id, key.text, key.handle).bits()
+              : ids[at] == Value::kNullBits ? Value::kNullBits
+                                            : kUndecided;
   }
 }
 

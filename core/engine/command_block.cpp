@@ -28,17 +28,21 @@ void write_arguments(const ArgumentColumn& column, std::size_t count, std::uint6
                      std::size_t stride) {
   const Borrowed first(column.bits[0]);
   const std::uint64_t shape = first->shape();
-  const std::size_t width = first->is_view() ? Value::words_in(shape) : 0;
-  const Word name = column.name;
-  for (std::size_t at = 0; at < count; ++at, out += stride, words += width) {
-    std::uint64_t bits = column.bits[at];
-    if (width != 0) {
-      copy_view_words(reinterpret_cast<const std::uint64_t*>(bits - shape), width, words);
-      bits = shape | reinterpret_cast<std::uint64_t>(words);
+  const auto write_all = [&, name = column.name](auto bits_at) {
+    for (std::size_t at = 0; at < count; ++at) {
+      const std::uint64_t bits = bits_at(at);
+      out[at * stride].name = name;
+      __builtin_memcpy(static_cast<void*>(&out[at * stride].value), &bits, sizeof bits);
     }
-    out->name = name;
-    __builtin_memcpy(static_cast<void*>(&out->value), &bits, sizeof bits);
-  }
+  };
+  if (!first->is_view()) return write_all([&column](std::size_t at) { return column.bits[at]; });
+  with_view_size(shape, [&](auto size) {
+    write_all([&column, shape, words, size](std::size_t at) {
+      copy_view_words(reinterpret_cast<const std::uint64_t*>(column.bits[at] - shape), size,
+                      words + at * size);
+      return shape | reinterpret_cast<std::uint64_t>(words + at * size);
+    });
+  });
 }
 
 }  // namespace

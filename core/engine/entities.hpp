@@ -41,9 +41,8 @@ class Entities {
     std::size_t first_for(EntityId id) const { return id * 0x9E3779B97F4A7C15 >> shift; }
     Place find(EntityId id) const {
       const Shortcut* const two = entries + first_for(id);
-      const Place first = two[0].id == id ? two[0].place : kNowhere,
-                  second = two[1].id == id ? two[1].place : kNowhere;
-      return first & second;
+      // With no branch, since which of the two it is cannot be predicted.
+      return (two[0].place | -Place{two[0].id != id}) & (two[1].place | -Place{two[1].id != id});
     }
 
     const Shortcut* entries;

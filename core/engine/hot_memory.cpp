@@ -26,7 +26,8 @@ void HotMemory::add_world(const World& world) {
     const Program& program = chunk.program();
     add_object(chunk);
     add_items(chunk.ids);
-    add_items(chunk.writes);
+    add_items(chunk.writes.all);
+    add_items(chunk.writes.blocks);
     add(chunk.words({-program.lasting_words}),
         sizeof(std::int64_t) * chunk.all_words().stride() * (program.lasting_words + program.passing_words));
     if (chunk.vars.table()) add(chunk.vars.table(), sizeof(std::uintptr_t) * state.slot_count());

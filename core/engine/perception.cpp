@@ -28,28 +28,33 @@ class ColumnWriter {
 
   void write(std::span<const ColumnWrite> writes) {
     Scattered scattered;
-    std::size_t count = 0;
-    for (const ColumnWrite& write : writes) {
-      if (count + write.count > scattered.rows.size() || write.count >= kShortestRun)
-        write_scattered(scattered, std::exchange(count, 0));
-      if (write.count >= kShortestRun && copy_plain_run(write)) continue;
-      std::size_t at = 0;
-      do {
-        scattered.rows[count] = static_cast<Row>(write.row + at);
-        scattered.bits[count++] = fresh_[write.first + at].bits();
-      } while (++at < write.count);
+    const Value* const fresh = fresh_;
+    for (std::size_t next = 0; next < writes.size();) {
+      const ColumnWrite run = writes[next];
+      std::size_t count = 0;
+      if (run.count == 1) {
+        const std::span<const ColumnWrite> singles =
+            writes.subspan(next, std::min(writes.size() - next, kChunkRows));
+        for (; count < singles.size() && singles[count].count == 1; ++count)
+          scattered[count] = {fresh[singles[count].first].bits(), singles[count].row};
+        next += count;
+      } else {
+        ++next;
+        if (copy_plain_run(run)) continue;
+        for (; count < run.count; ++count)
+          scattered[count] = {fresh[run.first + count].bits(), static_cast<Row>(run.row + count)};
+      }
+      write_scattered(scattered, count);
     }
-    write_scattered(scattered, count);
   }
 
  private:
-  static constexpr std::size_t kShortestRun = 4;
-
   // All the new values are fetched before any is written, so that their cache misses overlap.
-  struct Scattered {
-    std::array<Row, kChunkRows> rows;
-    std::array<std::uint64_t, kChunkRows> bits;
+  struct Item {
+    std::uint64_t bits;
+    Row row;
   };
+  using Scattered = std::array<Item, kChunkRows>;
 
   static void copy_bits(Value* to, const void* from, std::size_t count) {
     std::memcpy(static_cast<void*>(to), from, count * sizeof(Value));
@@ -72,14 +77,14 @@ class ColumnWriter {
 
   void write_scattered(const Scattered& items, std::size_t count) {
     for (std::size_t at = 0; at < count;) {
-      const Borrowed value(items.bits[at]);
+      const Borrowed value(items[at].bits);
       const std::size_t end = !values_                                 ? at
                               : !value->is_boxed()                     ? copy_plain(items, at, count)
                               : value->is_view()                       ? copy_views(items, at, count)
                               : value->shape() == Value::kLastingShape ? copy_strings(items, at, count)
                                                                        : at;
       if (end == at)
-        perceive(chunk_, items.rows[at], slot_, key_, *value, limits_, output_.report,
+        perceive(chunk_, items[at].row, slot_, key_, *value, limits_, output_.report,
                  output_.room_for_columns);
       at = std::max(end, at + 1);
     }
@@ -89,23 +94,28 @@ class ColumnWriter {
 
   std::size_t copy_plain(const Scattered& items, std::size_t at, std::size_t count) {
     for (Value* const values = values_; at < count; ++at) {
-      const Row row = items.rows[at];
-      if (Borrowed(items.bits[at])->is_boxed() || values[row].is_boxed()) break;
-      if (is_asleep_on_it(row) && values[row].bits() != items.bits[at]) chunk_.wake(row);
-      copy_bits(values + row, &items.bits[at], 1);
+      const Row row = items[at].row;
+      if (Borrowed(items[at].bits)->is_boxed() || values[row].is_boxed()) break;
+      if (is_asleep_on_it(row) && values[row].bits() != items[at].bits) chunk_.wake(row);
+      copy_bits(values + row, &items[at].bits, 1);
     }
     return at;
   }
 
   std::size_t copy_views(const Scattered& items, std::size_t at, std::size_t count) {
-    const std::uint64_t shape = items.bits[at] & Value::kShapeMask;
-    const std::size_t words = Value::words_in(shape);
+    const std::uint64_t shape = items[at].bits & Value::kShapeMask;
+    return with_view_size(shape, [&](auto words) { return copy_views(items, at, count, shape, words); });
+  }
+
+  template <class Size>
+  std::size_t copy_views(const Scattered& items, std::size_t at, std::size_t count, std::uint64_t shape,
+                         Size words) {
     for (const Value* const values = values_; at < count; ++at) {
-      const Row row = items.rows[at];
-      if ((items.bits[at] & Value::kShapeMask) != shape || values[row].shape() != shape) break;
-      const auto* const fresh = reinterpret_cast<const std::uint64_t*>(items.bits[at] - shape);
+      const Row row = items[at].row;
+      if ((items[at].bits & Value::kShapeMask) != shape || values[row].shape() != shape) break;
+      const auto* const fresh = reinterpret_cast<const std::uint64_t*>(items[at].bits - shape);
       auto* const old = reinterpret_cast<std::uint64_t*>(values[row].bits() - shape);
-      if (is_asleep_on_it(row) && !std::equal(fresh, fresh + words, old)) chunk_.wake(row);
+      if (is_asleep_on_it(row) && !std::equal(fresh, fresh + words(), old)) chunk_.wake(row);
       copy_view_words(fresh, words, old);
     }
     return at;
@@ -119,15 +129,15 @@ class ColumnWriter {
     const std::uint64_t most = limits_.blackboard_bytes;
     std::int64_t grown = 0;
     for (Value* const values = values_; at < count; ++at) {
-      const Row row = items.rows[at];
-      const Borrowed fresh(items.bits[at]);
+      const Row row = items[at].row;
+      const Borrowed fresh(items[at].bits);
       if (fresh->shape() != Value::kLastingShape || values[row].shape() != Value::kLastingShape) break;
       const auto more = static_cast<std::int64_t>(fresh->as_string().size() - values[row].as_string().size());
       if (held[row] + more > static_cast<std::int64_t>(most)) break;
       held[row] += more;
       grown += more;
-      if (is_asleep_on_it(row) && values[row].bits() != items.bits[at]) chunk_.wake(row);
-      copy_bits(values + row, &items.bits[at], 1);
+      if (is_asleep_on_it(row) && values[row].bits() != items[at].bits) chunk_.wake(row);
+      copy_bits(values + row, &items[at].bits, 1);
     }
     room.grown += grown;
     return at;
@@ -143,6 +153,23 @@ class ColumnWriter {
   const bool watched_;
 };
 
+[[gnu::always_inline]] inline void prefetch_row(const WorldState& world, const Chunk& chunk,
+                                                std::uint32_t block, Row row) {
+  const Program& program = chunk.program();
+  bool may_wake = false;
+  for (const Column& column : world.progress.input->columns[block].columns) {
+    const Slot slot = world.progress.slots[column.key];
+    if (slot != kNoSlot) __builtin_prefetch(chunk.vars[slot] + row);
+    may_wake |= program.watches(slot);
+  }
+  if (!may_wake) return;
+  __builtin_prefetch(chunk.ids.data() + row);  // For its commands.
+  for (WordCell cell; cell.index < std::min(program.passing_words, kMostPrefetchedWords); ++cell.index) {
+    if (cell.index != kRandomStream.index && cell.index != kLastCommandId.index)
+      __builtin_prefetch(chunk.words(cell) + row);
+  }
+}
+
 }  // namespace
 
 void perceive(Chunk& chunk, Row row, Slot slot, std::string_view key, const Value& value,
@@ -157,37 +184,21 @@ void perceive(Chunk& chunk, Row row, Slot slot, std::string_view key, const Valu
 
 void prefetch_columns(const WorldState& world, const Chunk& chunk) {
   asm volatile("");  // GCC drops a call to a function that does nothing but prefetch.
-  if (chunk.writes.size() > kMostPrefetchedRows) return;
-  const Program& program = chunk.program();
-  for (const ColumnWrite& write : chunk.writes) {
-    bool may_wake = false;
-    for (const Column& column : world.progress.input->columns[write.block].columns) {
-      const Slot slot = world.progress.slots[column.key];
-      if (slot != kNoSlot) __builtin_prefetch(chunk.vars[slot] + write.row);
-      may_wake |= program.watches(slot);
-    }
-    if (!may_wake) continue;
-    __builtin_prefetch(chunk.ids.data() + write.row);  // For its commands.
-    for (WordCell cell; cell.index < std::min(program.passing_words, kMostPrefetchedWords); ++cell.index) {
-      if (cell.index != kRandomStream.index && cell.index != kLastCommandId.index)
-        __builtin_prefetch(chunk.words(cell) + write.row);
-    }
-  }
+  if (chunk.writes.all.size() > kMostPrefetchedRows) return;
+  chunk.writes.for_each_block([&](std::uint32_t block, std::span<const ColumnWrite> writes) {
+    asm volatile("");
+    for (const ColumnWrite& write : writes) prefetch_row(world, chunk, block, write.row);
+  });
 }
 
 void write_columns(const WorldState& world, Chunk& chunk, JobOutput& output) {
   const TickInput& input = *world.progress.input;
-  for (auto first = chunk.writes.begin(); first != chunk.writes.end();) {
-    const std::uint32_t block = first->block;
-    const auto end = std::find_if(first, chunk.writes.end(),
-                                  [block](const ColumnWrite& write) { return write.block != block; });
+  chunk.writes.for_each_block([&](std::uint32_t block, std::span<const ColumnWrite> writes) {
     for (const Column& column : input.columns[block].columns) {
-      if (!is_group_key(input.names[column.key]))
-        ColumnWriter(world, chunk, column, output).write({first, end});
+      if (!is_group_key(input.names[column.key])) ColumnWriter(world, chunk, column, output).write(writes);
     }
-    first = end;
     chunk.may_have_changed = true;
-  }
+  });
   chunk.writes.clear();
 }
 

@@ -57,8 +57,9 @@ JobCounts plan_jobs(WorldState& world) {
 
 [[gnu::always_inline]] inline void prefetch_write_list(const Chunk& chunk) {
   __builtin_prefetch(chunk.vars.table());
-  for (std::size_t at = 0; at < std::min<std::size_t>(chunk.writes.size(), 16); at += 4)
-    __builtin_prefetch(&chunk.writes[at]);
+  for (std::size_t at = 0; at < std::min<std::size_t>(chunk.writes.all.size(), 16); at += 8)
+    __builtin_prefetch(&chunk.writes.all[at]);
+  __builtin_prefetch(chunk.writes.blocks.data());
 }
 
 template <class AllowanceFor>

@@ -24,6 +24,24 @@ namespace {
   return order;
 }
 
+[[gnu::target("avx2")]] BitsCompared bits_by_fours(const std::uint64_t* left, const std::uint64_t* right,
+                                                   std::size_t count, std::uint64_t mask,
+                                                   std::uint64_t pattern) {
+  const __m256i masks = _mm256_set1_epi64x(static_cast<std::int64_t>(mask));
+  const __m256i patterns = _mm256_set1_epi64x(static_cast<std::int64_t>(pattern));
+  BitsCompared compared;
+  for (std::size_t at = 0; at < count; at += 4) {
+    const __m256i a = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(left + at));
+    const __m256i b = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(right + at));
+    const __m256i match =
+        _mm256_cmpeq_epi64(((a ^ patterns) | (b ^ patterns)) & masks, _mm256_setzero_si256());
+    compared.same |= static_cast<RowBits>(_mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpeq_epi64(a, b))))
+                     << at;
+    compared.both_match |= static_cast<RowBits>(_mm256_movemask_pd(_mm256_castsi256_pd(match))) << at;
+  }
+  return compared;
+}
+
 [[gnu::target("avx2")]] void square_roots_by_fours(std::uint64_t* numbers, std::size_t count) {
   for (std::size_t at = 0; at < count; at += 4) {
     auto* const four = reinterpret_cast<double*>(numbers + at);
@@ -49,6 +67,19 @@ Order order_of(const std::uint64_t* left, const std::uint64_t* right, std::size_
     order.unordered |= RowBits{std::isunordered(a, b)} << at;
   }
   return order;
+}
+
+BitsCompared compare_bits(const std::uint64_t* left, const std::uint64_t* right, std::size_t count,
+                          std::uint64_t mask, std::uint64_t pattern) {
+#ifdef __x86_64__
+  if (takes_vectors(count)) return bits_by_fours(left, right, count, mask, pattern);
+#endif
+  BitsCompared compared;
+  for (std::size_t at = 0; at < count; ++at) {
+    compared.same |= RowBits{left[at] == right[at]} << at;
+    compared.both_match |= RowBits{(((left[at] ^ pattern) | (right[at] ^ pattern)) & mask) == 0} << at;
+  }
+  return compared;
 }
 
 void take_square_roots(std::uint64_t* numbers, std::size_t count) {

@@ -14,6 +14,12 @@ struct Order {
 };
 
 Order order_of(const std::uint64_t* left, const std::uint64_t* right, std::size_t count);
+struct BitsCompared {
+  RowBits same = 0;
+  RowBits both_match = 0;  // Under the mask, both have the pattern.
+};
+BitsCompared compare_bits(const std::uint64_t* left, const std::uint64_t* right, std::size_t count,
+                          std::uint64_t mask, std::uint64_t pattern);
 void take_square_roots(std::uint64_t* numbers, std::size_t count);
 
 }  // namespace brainyard::expr

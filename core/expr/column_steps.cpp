@@ -60,16 +60,32 @@ void calculate_rows(Quick op, std::size_t count, std::uint64_t* left, const std:
   });
 }
 
-void measure_rows(std::size_t count, std::uint64_t* left, const std::uint64_t* right) {
-  constexpr std::uint64_t kUsual = Value::list_shape(3);
+// The squared distances, for as long as both points are views of this shape. Gives where it stopped.
+template <std::uint64_t kShape>
+std::size_t measure_alike(std::size_t at, std::size_t count, std::uint64_t* left,
+                          const std::uint64_t* right) {
+  constexpr std::size_t kAxes = kShape & 7, kStep = Value::words_in(kShape) / kAxes;
+  const auto point_at = [](std::uint64_t bits) {
+    const auto* const words = reinterpret_cast<const std::uint64_t*>(bits - kShape) + kStep - 1;
+    return Position3{std::bit_cast<double>(words[0]), std::bit_cast<double>(words[kStep]),
+                     kAxes == 3 ? std::bit_cast<double>(words[(kAxes - 1) * kStep]) : 0};
+  };
+  for (; at < count && (((left[at] ^ kShape) | (right[at] ^ kShape)) & Value::kShapeMask) == 0; ++at)
+    left[at] = std::bit_cast<std::uint64_t>(squared_distance(point_at(left[at]), point_at(right[at])));
+  return at;
+}
+
+[[gnu::noinline]] void measure_rows(std::size_t count, std::uint64_t* left, const std::uint64_t* right) {
   RowBits unset = 0, undecided = 0;
   for (std::size_t at = 0; at < count; ++at) {
+    at = measure_alike<Value::list_shape(3)>(at, count, left, right);
+    at = measure_alike<Value::list_shape(2)>(at, count, left, right);
+    at = measure_alike<Value::map_shape(3)>(at, count, left, right);
+    at = measure_alike<Value::map_shape(2)>(at, count, left, right);
+    if (at == count) break;
     const Borrowed a(left[at]), b(right[at]);
     Position3 from{}, to{};
-    if (a->shape() == kUsual && b->shape() == kUsual) [[likely]] {
-      __builtin_memcpy(&from, reinterpret_cast<const void*>(left[at] - kUsual), sizeof from);
-      __builtin_memcpy(&to, reinterpret_cast<const void*>(right[at] - kUsual), sizeof to);
-    } else if (a->is_null() || b->is_null()) {
+    if (a->is_null() || b->is_null()) {
       (left[at] == kUndecided || right[at] == kUndecided ? undecided : unset) |= RowBits{1} << at;
     } else if (!a->is_sendable() || !b->is_sendable() || !read_point(*a, from) || !read_point(*b, to)) {
       undecided |= RowBits{1} << at;
@@ -105,11 +121,12 @@ Verdicts equal_rows(RowBits rows, std::size_t count, const std::uint64_t* left, 
     return (bits == kUndecided) |
            (unsigned{Borrowed(bits)->is_boxed()} & ((bits & Value::kShapeMask) != Value::kLastingShape));
   };
-  RowBits same = 0, unsure = 0;
-  for (std::size_t at = count; at-- > 0;) {
-    same = 2 * same + (left[at] == right[at]);
-    unsure = 2 * unsure + (needs_a_look(left[at]) | needs_a_look(right[at]));
-  }
+  const BitsCompared compared = compare_bits(left, right, count, Value::kShapeMask, Value::kLastingShape);
+  const RowBits same = compared.same;
+  RowBits unsure = 0;
+  for_each_bit(rows & ~compared.both_match, [&](std::size_t at) {
+    unsure |= RowBits{needs_a_look(left[at]) | needs_a_look(right[at])} << at;
+  });
   Verdicts verdicts{same & rows & ~unsure, 0};
   for_each_bit(unsure & rows, [&](std::size_t at) {
     const bool undecided = left[at] == kUndecided || right[at] == kUndecided;

@@ -11,15 +11,32 @@
 
 namespace brainyard {
 
-// Copies the words of a view. Fixed sizes spare a call.
+// Copies the words of a view, to another place or onto themselves. Fixed sizes spare a call.
 [[gnu::always_inline]] inline void copy_view_words(const std::uint64_t* from, std::size_t count,
                                                    std::uint64_t* to) {
-  if (count == 1) {
-    *to = *from;
-  } else if (count == 3) {
-    __builtin_memmove(to, from, 3 * sizeof *to);
-  } else {
-    for (std::size_t at = 0; at < count; at += 2) __builtin_memmove(to + at, from + at, 2 * sizeof *to);
+  const auto copy_pair = [from, to](std::size_t at) {
+    __builtin_memmove(to + at, from + at, 2 * sizeof *to);
+  };
+  if (count >= 2) copy_pair(0);
+  if (count % 2 != 0) to[count - 1] = from[count - 1];
+  if (count >= 4) copy_pair(2);
+  if (count >= 6) copy_pair(4);
+}
+
+// Calls use(size), with the count of the shape's words as a constant, for a loop over many views.
+template <class Use>
+[[gnu::always_inline]] inline auto with_view_size(std::uint64_t shape, Use use) {
+  switch (Value::words_in(shape)) {
+    case 1:
+      return use(std::integral_constant<std::size_t, 1>());
+    case 2:
+      return use(std::integral_constant<std::size_t, 2>());
+    case 3:
+      return use(std::integral_constant<std::size_t, 3>());
+    case 4:
+      return use(std::integral_constant<std::size_t, 4>());
+    default:
+      return use(std::integral_constant<std::size_t, Value::kMostViewWords>());
   }
 }
 
