@@ -218,26 +218,14 @@ std::string_view word_text(Word word) {
   return fault.empty();
 }
 
-Value value_of(Frame::Field& field) {
-  switch (field.kind) {
-    case Frame::Field::kId:
-      return Value::view(Value::kIdShape, field.words);
-    case Frame::Field::kList:
-      return Value::view(Value::list_shape(field.count), field.words);
-    case Frame::Field::kAxes:
-      for (std::size_t axis = field.count; axis-- > 0;) {
-        field.words[2 * axis + 1] = field.words[axis];
-        field.words[2 * axis] = axis_names()[axis].bits();
-      }
-      return Value::view(Value::map_shape(field.count), field.words);
-    default:
-      return *Borrowed(field.value);
-  }
+Value value_of(const Frame::Field& field) {
+  if (field.kind == Frame::Field::kRaw) return *Borrowed(field.value);
+  return field.kind == Frame::Field::kId ? Value::id_at(&field.word) : Value::view(field.word, nullptr);
 }
 
 // An awaited command's id, or 1 for another. Its arguments are either in the frame or added already.
 [[gnu::flatten]] double send_command(std::int32_t action, std::int32_t awaited, std::int32_t field_count) {
-  for (Frame::Field& field : std::span(current->frame.fields, field_count))
+  for (const Frame::Field& field : std::span(current->frame.fields, field_count))
     current->arguments.push_back({field.name, value_of(field)});
   current->made.clear();
   current->list_staged_commands();

@@ -62,13 +62,12 @@ struct Frame {
   std::int32_t staged_count;
   // The arguments of the next command.
   struct Field {
-    enum Kind : std::int32_t { kRaw, kId, kList, kAxes };
+    enum Kind : std::int32_t { kRaw, kId, kView };
 
     Word name;
     Kind kind;
-    std::int32_t count;  // Of a position's numbers.
     Raw value;
-    std::uint64_t words[Value::kMostViewWords];  // An id, or those numbers.
+    std::uint64_t word;  // An id, or a view's bits.
   } fields[kFields];
   Outcome outcomes[kChunkRows];
   // Commands without arguments, counted but not yet listed. One loop lists them faster than a call each.

@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::string_view kPrelude =
     "local __by_step, __by_pow, __by_join, __by_weigh, __by_key, __by_pass, __by_globals, __by_fields, "
-    "__by_get, __by_set, __by_entity, __by_math, __by_borrows, __by_made, __by_bound, __by_sent = ... "
+    "__by_get, __by_set, __by_entity, __by_math, __by_borrows, __by_made, __by_bound, __by_sent, __by_id = "
+    "... "
     "return function(...) ";
 
 // LF line ends, and no "#!" line.

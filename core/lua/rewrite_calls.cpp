@@ -29,7 +29,7 @@ void Rewriter::call(Operand& callee) {
   }
   if (call.is_on_blackboard() && is_among(function, {"emit", "request"}) && call.given.size() == 2 &&
       call.given[1].form == Form::kRecord) {
-    name_fields_after(*call.given[1].last);
+    name_fields_after(*call.given[1].last, callee.is_name());
   }
   if (keys_ && call.is_on_blackboard()) pass_slot(call);
   if (keys_ && call.is_global && root == "math" && !method && call.function == callee.first + 2)
@@ -55,7 +55,8 @@ std::vector<Operand> Rewriter::arguments() {
   return given;
 }
 
-// `bb:get("hp")` becomes `__by_get(bb, 3, "hp")`, so that the JIT has the slot as a constant.
+// `bb:get("hp")` becomes `__by_get(bb, 3, "hp")`, so that the JIT has the slot as a constant. A read that
+// goes straight into bb:entity or bb:emit is also given its shortcut from runtime/views.lua.
 void Rewriter::pass_slot(const Call& call) {
   const Token* const method = call.function;
   const std::size_t count = call.given.size();
@@ -68,17 +69,22 @@ void Rewriter::pass_slot(const Call& call) {
   editor_.replace(method[-1].text, ",");
   editor_.replace(method->text, keep(std::to_string(keys_->intern(key))));
   editor_.replace(method[1].text, ",");
+  if (method->is("entity") && call.given[0].first == last_read_.first &&
+      call.given[0].last == last_read_.last)
+    editor_.before(last_read_.last->text, ",nil,__by_id");
   if (method->is("entity") || (method->is("get") && count == 1))
     last_read_ = {Form::kOther, call.callee.first, token_ - 1};
 }
 
 // Tells bb:emit which fields its table has. It then need not walk the table, and the JIT need not make it.
-void Rewriter::name_fields_after(const Token& record_end) {
+void Rewriter::name_fields_after(const Token& record_end, bool is_same_bb) {
   std::sort(last_record_.begin(), last_record_.end());
   last_record_.erase(std::unique(last_record_.begin(), last_record_.end()), last_record_.end());
   if (last_record_.size() > kMaxNamedFields) return;
   if (last_size_.tables == 1) take_back_payment();
-  for (const Operand& read : last_record_reads_) wrap(read, " __by_sent(bb,");
+  for (const Operand& read : last_record_reads_) {
+    if (is_same_bb) editor_.before(read.last->text, ",nil,__by_sent");
+  }
   std::string names = ",__by_fields";
   for (const std::string_view field : last_record_) names += fmt::format(",'{}'", field);
   editor_.after(record_end.text, keep(std::move(names)));

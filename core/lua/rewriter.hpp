@@ -110,7 +110,7 @@ class Rewriter : TokenReader {
   void call(Operand& callee);
   std::vector<Operand> arguments();
   void pass_slot(const Call& call);
-  void name_fields_after(const Token& record_end);
+  void name_fields_after(const Token& record_end, bool is_same_bb);
   static Form form_of(const Call& call);
 
   // rewrite_names.cpp

@@ -7,12 +7,14 @@ local ids = require "ids"
 local numbers = require "numbers"
 local text = require "text"
 local values = require "values"
+local views = require "views"
 
 local type, error, rawequal, floor, rshift = type, error, rawequal, math.floor, require("bit").rshift
 local digits_of, word_of, SPREAD, uint64 = ids.digits_of, ids.word_of, ids.SPREAD, ffi.typeof "uint64_t"
 local frame, get_slot, set_slot, decode, encode = host.frame, host.get_slot, host.set_slot, values.decode, values.encode
 local charge, charge_bytes, stop = budget.charge, budget.charge_bytes, budget.stop
 local words, send, stage = commands.words, commands.send, commands.stage
+local let_go = views.let_go
 
 local REQUEST_STATUS = { [0] = "running", "success", "failure" }
 
@@ -31,6 +33,7 @@ end
 --- Begins a call. One that faulted may have left its memory out.
 function blackboard.forget_memory()
   memory = nil
+  let_go()
 end
 
 --- Ends a call.
@@ -58,10 +61,11 @@ local function id(value, method)
   error("bb:" .. method .. " needs an id, not " .. (type(value) == "number" and value or type(value)))
 end
 
-local function read(slot, default)
+---@param shortcut? fun(raw: number): any One of the two in views.lua.
+local function read(slot, default, shortcut)
   local raw = frame.vars[slot][frame.row]
   if raw == raw then return raw end
-  local value = decode(raw)
+  local value = shortcut and shortcut(raw) or decode(raw)
   if type(value) == "nil" then value = decode(get_slot(slot)) end
   if type(value) == "nil" then return default end
   return value
@@ -71,8 +75,19 @@ local function write(slot, value)
   if set_slot(slot, encode(value, "the value")) == 0 then stop() end
 end
 
+local bare_id = ffi.new "uint64_t[1]"
+
+--- Whether it comes from views.id_in().
+local function is_bare_id(value)
+  return type(value) == "cdata" and ffi.istype(uint64, value)
+end
+
 local function ask_for_entity(entity, key)
   if type(entity) == "nil" then return nil end
+  if is_bare_id(entity) then
+    bare_id[0] = entity
+    return decode(host.entity(host.make_id(bare_id), key, #key))
+  end
   return decode(host.entity(id(entity, "entity"), key, #key))
 end
 
@@ -85,9 +100,11 @@ local function place_of(number)
   return two[1].id == number and two[1].place or -1
 end
 
-local function read_entity(slot, entity, key)
+local function read_entity(slot, entity, key, shortcut)
   local word, place = word_of(entity), -1
-  if word then
+  if is_bare_id(entity) then
+    place = place_of(entity)
+  elseif word then
     place = place_of(word[0])
   elseif type(entity) == "number" and entity >= 0 and entity <= 2 ^ 53 and floor(entity) == entity then
     place = place_of(ffi.cast(uint64, entity))
@@ -95,7 +112,7 @@ local function read_entity(slot, entity, key)
   if place >= 0 then
     local raw = frame.entity_columns[slot][place]
     if raw == raw then return raw end
-    local value = decode(raw)
+    local value = shortcut and shortcut(raw) or decode(raw)
     if type(value) ~= "nil" then return value end
   end
   return ask_for_entity(entity, key)
@@ -270,8 +287,8 @@ blackboard.bb = BB
 
 -- Rewritten scripts call these where a key is a literal. What they name `bb` may yet be something of their own.
 
-function blackboard.get_at(bb, slot, key, default)
-  if rawequal(bb, BB) then return (read(slot, default)) end
+function blackboard.get_at(bb, slot, key, default, shortcut)
+  if rawequal(bb, BB) then return (read(slot, default, shortcut)) end
   if type(default) == "nil" then return bb:get(key) end
   return bb:get(key, default)
 end
@@ -281,15 +298,9 @@ function blackboard.set_at(bb, slot, key, value)
   return bb:set(key, value)
 end
 
-function blackboard.entity_at(bb, slot, entity, key)
-  if rawequal(bb, BB) then return (read_entity(slot, entity, key)) end
+function blackboard.entity_at(bb, slot, entity, key, _, shortcut)
+  if rawequal(bb, BB) then return (read_entity(slot, entity, key, shortcut)) end
   return bb:entity(entity, key)
-end
-
---- Wraps a read whose result is a field of a command's arguments.
-function blackboard.sent(bb, value)
-  if rawequal(bb, BB) then return (commands.mark_position(value)) end
-  return value
 end
 
 return blackboard

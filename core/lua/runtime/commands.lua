@@ -3,14 +3,14 @@ local budget = require "budget"
 local host = require "host"
 local ids = require "ids"
 local values = require "values"
+local views = require "views"
 
 local type, next, error, rawequal, rawget = type, next, error, rawequal, rawget
 local frame, encode, iterate, stop = host.frame, values.encode, values.iterate, budget.stop
-local digits_of, word_of, was_position, charge = ids.digits_of, ids.word_of, values.was_position, budget.charge
-local getmetatable, setmetatable = getmetatable, setmetatable
+local digits_of, word_of, take_view = ids.digits_of, ids.word_of, views.take
 local add_argument, send_command = host.add_argument, host.send_command
 
-local RAW, ID, LIST, AXES = 0, 1, 2, 3 -- Frame::Field::Kind.
+local RAW, ID, VIEW = 0, 1, 2 -- Frame::Field::Kind.
 local FREE_COMMANDS, STAGED_ROOM = host.free_commands(), 1024
 
 ---@type table<string, integer> The version's number for each name of an action or argument.
@@ -37,40 +37,16 @@ local function stage_argument(args, _, previous)
   return nil
 end
 
-local POSITION = {}
-
---- Marks a value that goes straight from the blackboard into a command, if it is a position. Its table then need
---- not be walked, and the JIT need not make it.
-function commands.mark_position(value)
-  if type(value) == "table" and was_position() then setmetatable(value, POSITION) end
-  return value
-end
-
---- For what encode() would charge.
-local function stage_position(field, position)
-  local numbers, count = field.numbers, 2
-  if position.x then
-    field.kind, numbers[0], numbers[1] = AXES, position.x, position.y
-    if position.z then count, numbers[2] = 3, position.z end
-    charge(count / budget.BYTES_A_STEP)
-  else
-    field.kind, numbers[0], numbers[1] = LIST, position[1], position[2]
-    if position[3] then count, numbers[2] = 3, position[3] end
-    if position[4] then count, numbers[3] = 4, position[4] end
-  end
-  field.count = count
-  charge(count + 1)
-end
-
 ---@return integer count Of the frame's fields, with this one.
 local function stage_field(count, args, key)
   local value = rawget(args, key) -- No script may run while the frame holds raw values.
   if type(value) == "nil" then return count end
-  local field, id = frame.fields[count], word_of(value)
-  if id then
-    field.kind, field.id = ID, id[0]
-  elseif type(value) == "table" and rawequal(getmetatable(value), POSITION) then
-    stage_position(field, value)
+  local field, view = frame.fields[count], take_view(value)
+  local id = not view and word_of(value)
+  if view then
+    field.kind, field.word = VIEW, view
+  elseif id then
+    field.kind, field.word = ID, id[0]
   else
     if type(value) ~= "number" or value ~= value then value = encode(value, "args." .. key) end
     field.kind, field.value = RAW, value

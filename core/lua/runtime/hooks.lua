@@ -6,6 +6,7 @@ local jit_faults = require "jit_faults"
 local join = require "joining"
 local numbers = require "numbers"
 local order = require "order"
+local views = require "views"
 
 local type, tonumber, loadstring, setfenv = type, tonumber, loadstring, setfenv
 local charge_bytes, pow, SHORT = budget.charge_bytes, numbers.pow, budget.BYTES_A_STEP
@@ -57,7 +58,7 @@ function hooks.compile(code, chunk_name, readable, writable)
   if not chunk then return nil, problem end
   return setfenv(chunk, readable)(budget.step, power, join, weigh, order.stamp, pass, writable,
     commands.FIELDS_FOLLOW, blackboard.get_at, blackboard.set_at, blackboard.entity_at, hooks.math, borrows, made,
-    jit_faults.loop_bound, blackboard.sent)
+    jit_faults.loop_bound, views.hold, views.id_in)
 end
 
 return hooks

@@ -27,7 +27,7 @@ struct frame {
   uint32_t* commands_sent;
   double now, tick, length;
   int32_t entity_shift, count, next, row, child_outcome, staged_count;
-  struct { uint32_t name; int32_t kind, count; double value; union { uint64_t id; double numbers[6]; }; } fields[6];
+  struct { uint32_t name; int32_t kind; double value; uint64_t word; } fields[6];
   uint8_t outcomes[1024];
   uint32_t staged_actions[1024];
   uint16_t staged_rows[1024];

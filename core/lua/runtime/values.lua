@@ -63,13 +63,10 @@ local function remember(content, raw)
   known_strings = known_strings + 1
 end
 
-local decoded_a_view = false
-
 --- A constructor for each size, so that the JIT need not make a table that a script only looks into.
 ---@param count integer
 local function decode_position(tag, at, count)
   charge(count + 1)
-  decoded_a_view = true
   if tag == MAP_TAG then
     charge_bytes(count)
     if count == 2 then return { x = at[1], y = at[3] } end
@@ -78,12 +75,6 @@ local function decode_position(tag, at, count)
   if count == 3 then return { at[0], at[1], at[2] } end
   if count == 2 then return { at[0], at[1] } end
   return { at[0], at[1], at[2], at[3] }
-end
-
---- Whether the latest table to be decoded was a position, and so holds only its finite numbers.
----@return boolean
-function values.was_position()
-  return decoded_a_view
 end
 
 --- `raw` must be decoded before anything can change the place that it came from.
@@ -127,7 +118,6 @@ function decode_boxed(raw, tag)
   local length = frame.length
   if tag == LIST_TAG or tag == MAP_TAG then
     charge(length + 1)
-    decoded_a_view = false
     if length == 0 then return {} end
     local result = tag == LIST_TAG and new_table(length, 0) or new_table(0, length)
     iterate(tag == LIST_TAG and decode_item or decode_entry, result, cast(doubles, start), length)

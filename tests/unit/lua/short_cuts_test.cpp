@@ -57,6 +57,40 @@ TEST(ShortCuts, EntitiesReadTheSameAfterCollisionsReloadsAndRestarts) {
   EXPECT_TRUE(holds(result_of("return bb:entity(1.5, 'hp')"), "bb:entity needs an id, not 1.5"));
 }
 
+TEST(ShortCuts, AReadThatGoesIntoACommandKeepsItsValueWhateverLaterArgumentsDo) {
+  Game game =
+      scripted("T",
+               "local function meddle(bb, depth) bb:set('pos', {depth, 0, 0}) "
+               "  if depth > 0 then bb:emit('inner', {at = bb:get('pos'), z = meddle(bb, depth - 1)}) end "
+               "  pcall(function() bb:emit('lost', {at = bb:get('pos'), z = error('no')}) end) end " +
+                   task("T",
+                        "bb:emit('outer', {at = bb:get('pos'), who = bb:get('who'), "
+                        "  z = meddle(bb, bb:get('depth')), last = bb:entity(bb:get('who'), 'pos')})"));
+  const std::string outer = R"(outer{"at":[1,2],"last":{"x":4,"y":5,"z":6},"who":18446744073709551000})";
+  for (const int depth : {0, 2, 40}) {
+    std::string expected;
+    for (int inner = 1; inner <= depth; ++inner)
+      expected += R"(inner{"at":[)" + std::to_string(inner) + ",0,0]} ";
+    EXPECT_EQ(game.tick("{entities: [{ids: [18446744073709551000], vars: {pos: [{x: 4, y: 5, z: 6}]}}], "
+                        "set: [{agent: 1, vars: {pos: [1, 2], who: 18446744073709551000, depth: " +
+                        std::to_string(depth) + "}}]}"),
+              expected + outer);
+  }
+}
+
+TEST(ShortCuts, AnIdThatGoesIntoEntityMayNameNobodyOrBeNoId) {
+  const std::string read = "return bb:entity(bb:get('who'), 'hp')";
+  EXPECT_EQ(result_of(read, "{who: 18446744073709551000}"), "nil");
+  EXPECT_TRUE(holds(result_of(read, "{who: [1, 2]}"), "bb:entity needs an id, not table"));
+}
+
+TEST(ShortCuts, AScriptsOwnEmitGetsWhatWasRead) {
+  EXPECT_EQ(result_of("local own = {bb = {emit = function(_, _, args) return args.at[2] end}} "
+                      "return own.bb:emit('e', {at = bb:get('pos')})",
+                      "{pos: [1, 2]}"),
+            "2");
+}
+
 bool borrows_its_list(const std::string& body) {
   NameTable keys;
   return holds(lua::rewrite("brainyard.task('T', function(bb, args, list) " + body + " end)", &keys).code,
