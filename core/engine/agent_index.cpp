@@ -15,14 +15,11 @@ constexpr std::size_t kFewestInAPage = 16;
 
 void AgentIndex::place(AgentId id, Location at) {
   const std::uint64_t entry = reinterpret_cast<std::uint64_t>(at.chunk) << 16 | at.row;
-  if (const auto known = scattered_.find(id); known != scattered_.end()) {
-    known->second = entry;
-    return;
-  }
+  if (scattered_.replace(id, entry)) return;
   auto page = pages_.find(id / kPageIds);
   if (page == pages_.end() && deserves_page(id / kPageIds)) page = add_page(id / kPageIds);
   if (page == pages_.end()) {
-    scattered_.emplace(id, entry);
+    scattered_.add(id, entry);
     ++size_;
   } else if (std::exchange(page->second.entries[id % kPageIds], entry) == 0) {
     ++page->second.count;
@@ -57,7 +54,7 @@ AgentIndex::Pages::iterator AgentIndex::add_page(AgentId number) {
 void AgentIndex::scatter(Pages::iterator page) {
   for (std::size_t at = 0, left = page->second.count; left > 0; ++at) {
     if (page->second.entries[at] == 0) continue;
-    scattered_.emplace(page->first * kPageIds + at, page->second.entries[at]);
+    scattered_.add(page->first * kPageIds + at, page->second.entries[at]);
     --left;
   }
   pages_.erase(page);

@@ -4,6 +4,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "core/engine/chunk.hpp"
+#include "core/engine/id_table.hpp"
 
 namespace brainyard {
 
@@ -23,12 +24,11 @@ class AgentIndex {
 
   Location find(AgentId id) const {
     const std::uint64_t* entry = pages_.empty() ? nullptr : paged_entry(id);
-    if (entry && *entry != 0) return unpack(*entry);
-    const auto found = scattered_.find(id);
-    return found == scattered_.end() ? Location() : unpack(found->second);
+    return unpack(entry && *entry != 0 ? *entry : scattered_.find(id));
   }
   void prefetch(AgentId id) const {
-    if (!pages_.empty()) __builtin_prefetch(paged_entry(id));
+    const std::uint64_t* entry = pages_.empty() ? nullptr : paged_entry(id);
+    entry ? __builtin_prefetch(entry) : scattered_.prefetch(id);
   }
   void place(AgentId id, Location at);
   void remove(AgentId id);
@@ -55,7 +55,7 @@ class AgentIndex {
   void scatter(Pages::iterator page);
 
   Pages pages_;
-  boost::unordered_flat_map<AgentId, std::uint64_t> scattered_;
+  IdTable scattered_;
   std::size_t size_ = 0;
   // The latest new agents that were all of one range, which has no page.
   AgentId streak_page_ = 0;

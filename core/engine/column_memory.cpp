@@ -163,6 +163,11 @@ void give_back_column_memory(void* block, std::size_t bytes) noexcept {
   slabs().give_back(block, units_for(bytes));
 }
 
+void ask_for_huge_pages(void* block, std::size_t bytes) {
+  if (std::align(kSlabBytes, kSlabBytes, block, bytes))
+    madvise(block, bytes / kSlabBytes * kSlabBytes, MADV_HUGEPAGE);
+}
+
 void prepare_column_memory(std::size_t bytes) { slabs().prepare(bytes / (kSlabUnits * kUnitBytes) + 1); }
 
 void trim_column_memory() { slabs().drop_spares(); }

@@ -10,6 +10,8 @@ namespace brainyard {
 // Not cleared. Any thread may call these, and a block may be given back on another thread than took it.
 void* take_column_memory(std::size_t bytes);
 void give_back_column_memory(void* block, std::size_t bytes) noexcept;
+// For a large block from elsewhere, before it is first written.
+void ask_for_huge_pages(void* block, std::size_t bytes);
 // Gets about this much ready to be taken. New pages are slow to touch, so an idle thread can do it ahead.
 void prepare_column_memory(std::size_t bytes);
 // Returns to the system what is being kept for later.

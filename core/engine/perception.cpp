@@ -44,6 +44,7 @@ class ColumnWriter {
         for (; count < run.count; ++count)
           scattered[count] = {fresh[run.first + count].bits(), static_cast<Row>(run.row + count)};
       }
+      prefetch_views(scattered, count);
       write_scattered(scattered, count);
     }
   }
@@ -58,6 +59,12 @@ class ColumnWriter {
 
   static void copy_bits(Value* to, const void* from, std::size_t count) {
     std::memcpy(static_cast<void*>(to), from, count * sizeof(Value));
+  }
+
+  [[gnu::always_inline]] static void prefetch_views(const Scattered& items, std::size_t count) {
+    if (!Borrowed(items[0].bits)->is_view()) return;
+    for (std::size_t at = 0; at < count; ++at)
+      __builtin_prefetch(reinterpret_cast<const void*>(items[at].bits & ~Value::kShapeMask));
   }
 
   bool is_asleep_on_it(Row row) const { return watched_ && !chunk_.awake.has(row); }

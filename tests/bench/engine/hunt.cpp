@@ -46,7 +46,7 @@ Figures hunt_workload(const Options& options) { return hunt_beside_hand_written(
 Figures hunt_lua_workload(const Options& options) { return hunt_beside_hand_written(options, "hunt-lua"); }
 
 Figures hunt_threads_workload(const Options& options) {
-  const Hunt hunt(options.size(1000000, 5000), options.size(12, 4));
+  const Hunt hunt(options.size(1000000, 5000), options.size(20, 4));
   return on_one_thread_and_two(options, load_hunt("hunt", 2), [&](Match& match, const TimedTick& tick) {
     return time_hunt(hunt, "hunt", match, tick);
   });
