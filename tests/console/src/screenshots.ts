@@ -110,7 +110,12 @@ async function shootTheWarden(): Promise<void> {
 }
 
 async function shootTheDemo(): Promise<void> {
-  const demo = await start(owner, "demo", { "trees/世界首领.json": largeTree() }, "--speed", "2");
+  // The examples' own game file would refuse the large tree's names.
+  const files = {
+    "trees/examples.game.json": { rules: 2, space: { position: "pos" } },
+    "trees/世界首领.json": largeTree(),
+  };
+  const demo = await start(owner, "demo", files, "--speed", "2");
   const raid = encodeURIComponent("黑石山");
   await shoot("overview", demo, "", () => pause(9000));
   await shoot("debugger", demo, "#/debugger?agent=10000000000000000003", async (page) => {
