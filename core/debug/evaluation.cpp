@@ -51,7 +51,8 @@ ReadFrom where_found(const Agent& agent, std::string_view key, const Value& valu
              : ReadFrom::kOwn;
 }
 
-// Passes every question on, and notes the answer.
+// Passes every question on, and notes the answer. It must override all of Environment, or a watched agent
+// would be charged and woken differently.
 class NotingEnvironment final : public Environment {
  public:
   NotingEnvironment(const Agent& agent, Environment& inner, const VariableNames& names, Reads& reads)
@@ -72,6 +73,9 @@ class NotingEnvironment final : public Environment {
   }
   const Value& fact(std::uint64_t id, const BoundKey& key) override {
     return note_fact(id, key.text, inner_.fact(id, key));
+  }
+  const Value& fact_of(const NearThing& thing, const BoundKey& key) override {
+    return inner_.fact_of(thing, key);
   }
   bool has_event(std::string_view name) override {
     return note(fmt::format("event.{}", name), Value::boolean(inner_.has_event(name))).is_true();

@@ -21,6 +21,7 @@
 #include "server/storage/version_store.hpp"
 #include "tests/sim/checks.hpp"
 #include "tests/sim/engine_run.hpp"
+#include "tests/sim/random_space.hpp"
 #include "tests/sim/reference/world.hpp"
 #include "tests/sim/responder.hpp"
 #include "tests/support/game.hpp"
@@ -42,10 +43,7 @@ class ReferenceReads {
     };
   }
 
-  void tick(const Value& changes) {
-    plain_.tick(changes);
-    entities_[plain_.tick_number] = plain_.entities;
-  }
+  void tick(const Value& changes) { plain_.tick(changes); }
 
   void expect_true(const debug::Frame& frame) {
     for (const auto* marks : {&frame.nodes, &frame.earlier}) {
@@ -54,7 +52,7 @@ class ReferenceReads {
                      ", node " + std::to_string(mark.node) + " of " + frame.agent.tree);
         const Key key{mark.tick, frame.agent.id, frame.agent.tree, mark.node};
         for (const debug::Read& read : mark.values) expect_read(key, read);
-        if (mark.choice) expect_candidates(mark);
+        if (mark.choice) expect_candidates(key, *mark.choice);
         if (marks == &frame.nodes && conditions_.contains(key)) expect_complete(key, mark);
       }
     }
@@ -99,7 +97,10 @@ class ReferenceReads {
     const Seen& seen = reads_[key];
     std::string all;
     for (const auto& [name, value] : seen) all += " " + name + "=" + to_json(value);
-    EXPECT_TRUE(std::find(seen.begin(), seen.end(), std::pair(read.name, read.value)) != seen.end())
+    // The reference does not number the searches of one radius.
+    const bool is_search = read.name.find(" within ") != std::string::npos;
+    const std::string plain = is_search ? read.name.substr(0, read.name.find(" (")) : read.name;
+    EXPECT_TRUE(std::find(seen.begin(), seen.end(), std::pair(plain, read.value)) != seen.end())
         << "it shows " << read.name << "=" << to_json(read.value) << ", and the reference read" << all;
   }
 
@@ -112,20 +113,16 @@ class ReferenceReads {
     }
   }
 
-  void expect_candidates(const debug::NodeMark& mark) {
-    for (const debug::CandidateFate& fate : mark.choice->listed) {
-      reference::Variables& facts = entities_[mark.tick][fate.item.to_unsigned().value_or(0)];
-      for (const debug::Read& read : fate.values) {
-        ++compared;
-        EXPECT_EQ(to_json(read.value), to_json(facts[read.name.substr(std::size("it.") - 1)])) << read.name;
-      }
+  void expect_candidates(const Key& key, const debug::PickChoice& choice) {
+    for (const debug::CandidateFate& fate : choice.listed) {
+      for (const debug::Read& read : fate.values)
+        expect_read(key, {read.name + " of " + to_json(fate.item), read.value});
     }
   }
 
   reference::World plain_;
   std::map<Key, Seen> reads_;
   std::set<Key> conditions_;
-  std::map<TickNumber, std::map<EntityId, reference::Variables>> entities_;
 };
 
 // Writes a recording as a server does, with a block for each tick.
@@ -168,7 +165,9 @@ void for_each_seed(std::uint64_t least_a_seed, Play play) {
   const std::uint64_t seeds = text ? std::stoull(text) : 12;
   std::uint64_t compared = 0;
   for (std::uint64_t seed = 1; seed <= seeds && !testing::Test::HasFailure(); ++seed) {
-    const Scenario scenario = random_scenario(seed, {.agents = 6, .ticks = 24}, seed % 2 == 0 ? 2 : 1);
+    const Scale scale{.agents = 6, .ticks = 24};
+    Scenario scenario = random_scenario(seed, scale, seed % 2 == 0 ? 2 : 1);
+    if (seed % 4 < 2) add_space(scenario, scale);
     SCOPED_TRACE("seed " + std::to_string(seed) + "\ntree0: " + scenario.trees.at("tree0").notation() +
                  "\ntree1: " + scenario.trees.at("tree1").notation());
     ReferenceReads reference(scenario);

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "base/threads/clock.hpp"
+#include "core/debug/senses.hpp"
 #include "core/debug/world_debugger.hpp"
 #include "core/engine/inspect.hpp"
 #include "core/engine/snapshot.hpp"
@@ -11,6 +12,7 @@
 #include "server/console/frame_json.hpp"
 #include "tests/sim/checks.hpp"
 #include "tests/sim/engine_run.hpp"
+#include "tests/sim/random_space.hpp"
 #include "tests/sim/reference/world.hpp"
 #include "tests/sim/responder.hpp"
 #include "tests/support/game.hpp"
@@ -54,6 +56,7 @@ void expect_no_effect(const Scenario& scenario, std::size_t threads) {
   for (const ScriptedTick& tick : scenario.ticks) {
     const WorldState& world = watched.world.state();
     for (AgentId agent = 0; agent < 8; ++agent) debugger->watch(agent, {}).now(world);
+    debug::senses_of(world, 1 + dice.below(5));
     for (const char* tree : kAgentsTrees) debugger->crowd(tree, {}).report(world, {});
     if (world.tick < WorldDebugger::kMostBreakpoints)
       debugger->breakpoint(random_place(*world.library, dice), {});
@@ -75,7 +78,10 @@ void expect_no_effect(const Scenario& scenario, std::size_t threads) {
 TEST(Watching, ChangesNoByteOfAReplyOrSnapshot) {
   for (std::uint64_t seed = 1; seed <= watched_seeds() && !HasFailure(); ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
-    expect_no_effect(random_scenario(seed, {.agents = seed % 6 == 0 ? 60U : 5U, .ticks = 30}), 1);
+    const Scale scale{.agents = seed % 6 == 0 ? 60U : 5U, .ticks = 30};
+    Scenario scenario = random_scenario(seed, scale, seed % 4 == 1 ? 2 : 1);
+    if (seed % 2 == 1) add_space(scenario, scale);
+    expect_no_effect(scenario, 1);
   }
 }
 

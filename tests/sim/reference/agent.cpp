@@ -1,5 +1,7 @@
 #include "tests/sim/reference/agent.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "core/engine/random.hpp"
@@ -29,7 +31,7 @@ class AgentView final : public Environment {
   const Value& variable(VariableHandle handle) override { return agent_.read(from_, formula_.keys[handle]); }
   const Value& entity(std::uint64_t id, std::string_view key) override {
     const std::string name = "entity(" + std::to_string(id) + ")." + std::string(key);
-    return witnessed(agent_, from_, name, thing_fact(agent_.world, id, key));
+    return seen(name, thing_fact(agent_.world, id, key));
   }
   bool has_event(std::string_view name) override {
     const Value waits = Value::boolean(agent_.find_event(name, 0) != agent_.events.end());
@@ -41,15 +43,30 @@ class AgentView final : public Environment {
   }
   void find_near(const Value& centre, bool own, double radius, std::vector<NearThing>& found) override {
     add_things_near(agent_, own ? own_position(agent_, centre) : centre, radius, found);
+    if (!wants_nearest_) seen(fmt::format("things within {}", radius), Value::unsigned_integer(found.size()));
+  }
+  std::optional<NearThing> find_nearest(const Value& centre, bool own, double radius,
+                                        NearFilter& filter) override {
+    const bool before = std::exchange(wants_nearest_, true);
+    const std::optional<NearThing> nearest = Environment::find_nearest(centre, own, radius, filter);
+    wants_nearest_ = before;
+    seen(fmt::format("nearest within {}", radius), nearest ? Value::unsigned_integer(nearest->id) : Value());
+    return nearest;
   }
   Value self() override { return Value::unsigned_integer(agent_.id); }
-  Value now() override { return Value::number(seconds_from_micros(agent_.world.time)); }
-  Value members() override { return group_members(agent_); }
+  Value now() override { return seen("now()", Value::number(seconds_from_micros(agent_.world.time))); }
+  Value members() override { return seen("members()", group_members(agent_)); }
 
  private:
+  // The debugger leaves out what a filter learns of each thing.
+  const Value& seen(std::string_view name, const Value& value) const {
+    return candidate ? value : witnessed(agent_, from_, name, value);
+  }
+
   Agent& agent_;
   const Node& from_;
   const Formula& formula_;
+  bool wants_nearest_ = false;
 };
 
 }  // namespace

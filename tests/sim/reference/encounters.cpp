@@ -104,6 +104,12 @@ Status pick(Turn& turn) {
   for (const Value& item : from.as_list()) {
     const std::uint64_t id = item.to_unsigned().value();
     const Value& hp = thing_fact(turn.agent.world, id, "hp");
+    if (const auto& witness = turn.agent.world.read_witness) {
+      const double distance = distance_to(turn, id);
+      witness(turn.agent, turn.node, "it.hp of " + std::to_string(id), hp);
+      witness(turn.agent, turn.node, "it.distance of " + std::to_string(id),
+              distance == HUGE_VAL ? Value() : Value::number(distance));
+    }
     if (!turn.arg("where").is_null() && !(hp.as_number() > 0)) continue;
     if (!turn.arg("lowest").is_null()) {
       if (distance_to(turn, id) != HUGE_VAL) ranked.emplace(distance_to(turn, id), item);
