@@ -161,12 +161,12 @@ class FieldWriter {
 
 }  // namespace
 
-std::string add_field(Dice& dice, Scale scale, bool careless, Scenario& scenario) {
+void add_field(Dice& dice, Scale scale, bool careless, Scenario& scenario) {
   scenario.trees["hunter"] = hunter_branch(dice, careless, 3);
   FieldWriter writer(dice, scale);
   for (ScriptedTick& tick : scenario.ticks) writer.extend(tick.changes, &tick == &scenario.ticks.front());
-  return std::string(
-      dice.pick(R"({"position": "pos"};{"position": "pos", "agents": ["hp", "team", "kind"]})"));
+  scenario.space =
+      test::value_of(dice.pick("{position: 'pos'};{position: 'pos', agents: ['hp', 'team', 'kind']}"));
 }
 
 void unbox(TickInput& input) {

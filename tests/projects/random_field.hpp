@@ -7,8 +7,8 @@
 namespace brainyard::sim {
 
 // Gives every agent `pos`, `hp`, `team`, `kind` and `foe`, and adds entities, agents with 64-bit ids and the
-// tree `hunter`. Returns the game file's `space`.
-std::string add_field(Dice& dice, Scale scale, bool careless, Scenario& scenario);
+// tree `hunter`.
+void add_field(Dice& dice, Scale scale, bool careless, Scenario& scenario);
 
 // Makes its positions and large ids views, and lets its strings become lasting ones, as the codecs do.
 void unbox(TickInput& input);

@@ -83,13 +83,10 @@ RandomProject random_project(std::uint64_t seed) {
       scripted.children.push_back(scripted_branch(dice, careless));
     root = {"Parallel", {{"AlwaysRunning", {scripted}}, root}};
   }
-  const std::string space = dice.percent(70) ? add_field(dice, scale, careless, project.scenario) : "";
+  const bool has_field = dice.percent(70);
+  if (has_field) add_field(dice, scale, careless, project.scenario);
   project.files = project.scenario.all_files();
-  for (SourceFile& file : project.files) {
-    if (file.path.ends_with(".game.json") && !space.empty())
-      file.bytes.insert(1, "\"space\": " + space + ", ");
-  }
-  project.files.push_back({"random.lua", random_script(dice, careless, !space.empty())});
+  project.files.push_back({"random.lua", random_script(dice, careless, has_field)});
   return project;
 }
 
