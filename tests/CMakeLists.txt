@@ -27,7 +27,7 @@ file(GLOB suites CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE ${CMAKE_CURREN
 foreach(suite ${suites})
   if(suite MATCHES "^server")
     brainyard_test_program(${suite} unit/${suite} brainyard_tools brainyard_test_requests)
-  elseif(suite MATCHES "^proto")
+  elseif(suite MATCHES "^(proto|allocation)")
     brainyard_test_program(${suite} unit/${suite} brainyard_game brainyard_test_requests)
   else()
     brainyard_test_program(${suite} unit/${suite} brainyard_core)

@@ -82,9 +82,29 @@ void CommandWriter::add_value(const Value& value) {
     return text_.filled_to(write_plain_number(text_.make_room(kUsualTextBytes), value, unusual_));
   if (value.view_shape() != 0)
     return text_.filled_to(write_position(text_.make_room(kUsualTextBytes), value, unusual_));
+  if (value.is_list() || value.is_map()) return add_parts(value);
   unusual_.clear();
   append_json(unusual_, value);
   text_.append(unusual_);
+}
+
+// A JsonWriter would allocate for each.
+void CommandWriter::add_parts(const Value& value) {
+  text_.append(value.is_list() ? "[" : "{");
+  for (const Value& item : value.as_list()) {
+    if (&item != value.as_list().data()) text_.append(",");
+    add_value(item);
+  }
+  for (const MapEntry& entry : value.as_map()) {
+    if (&entry != value.as_map().data()) text_.append(",");
+    const std::string_view quote = entry.key.is_string() ? "" : "\"";
+    text_.append(quote);
+    add_value(entry.key);
+    text_.append(quote);
+    text_.append(":");
+    add_value(entry.value);
+  }
+  text_.append(value.is_list() ? "]" : "}");
 }
 
 std::string_view CommandWriter::text_of(const CommandBatch& batch, const Command& command) {

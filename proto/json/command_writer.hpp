@@ -21,6 +21,7 @@ class CommandWriter {
  private:
   std::string_view quoted(Word word);
   void add_value(const Value& value);
+  void add_parts(const Value& value);
 
   FrameNames names_;
   std::string quoted_;

@@ -9,9 +9,9 @@
 #include "tests/bench/common/hunt.hpp"
 #include "tests/support/game.hpp"
 #include "tests/support/ticks.hpp"
+#include "tests/unit/allocation/allocations.hpp"
 
 namespace {
-std::size_t allocations = 0;
 std::size_t refused_from = SIZE_MAX;  // In bytes.
 }  // namespace
 
