@@ -58,14 +58,15 @@ class BulkForms(ProjectTest):
         client = StockClient(self.serve())
         client.ask(open={})
         fields = [{"key": 2, "fixed_ids": [BIG, 0], "unset": [1]}, {"key": 3, "integers": [5, -6]}]
-        hits = {"names": ["talk", "hit", "from", "amount"], "spawn": spawning(1, 2),
+        client.ask(tick={"tick": 1, "changes": {"names": ["talk"], "spawn": spawning(1, 2)}})
+        hits = {"names": ["unused", "hit", "from", "amount"],
                 "event_blocks": [{"name": 1, "agents": [2, 1], "fields": fields}]}
-        asked = from_reply(client.ask(tick={"tick": 1, "changes": hits}))["commands"]
+        asked = from_reply(client.ask(tick={"tick": 2, "changes": hits}))["commands"]
         self.assertEqual({one["agent"]: one["args"]["hit"] for one in asked},
                          {2: {"from": BIG, "amount": 5}, 1: {"amount": -6}})
         answers = {"agents": [1, 2], "ids": [1, 1], "successes": [True, False],
                    "values": [{"values": [to_value("long"), to_value(None)]}]}
-        told = from_reply(client.ask(tick={"tick": 2, "changes": {"result_blocks": [answers]}}))["commands"]
+        told = from_reply(client.ask(tick={"tick": 3, "changes": {"result_blocks": [answers]}}))["commands"]
         self.assertEqual(told, [{"agent": 1, "action": "tell", "args": {"took": "long"}}])
 
     def test_a_kept_reply_comes_again_in_either_form_after_a_restart(self):

@@ -43,7 +43,8 @@ class Schema(unittest.TestCase):
                 Path(folder, name).write_text(text)
             done = self.check(folder)
         self.assertEqual(done.returncode, 1)
-        self.assertEqual(done.stderr.count("ields."), 5, done.stderr)
+        self.assertEqual(done.stderr.count("ields."), len(generated), done.stderr)
+        self.assertGreater(len(generated), 1)
 
 
 class BothEncodings(ProjectTest):

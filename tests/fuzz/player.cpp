@@ -69,7 +69,8 @@ TickOutput tick_and_encode(World& world, TickInput& input) {
 
   const Encoding encoding = output.tick % 2 == 0 ? Encoding::kJson : Encoding::kProtobuf;
   std::string bytes;
-  encode_commands(encoding, {{}, "w", output}, {.frame_bytes = 512}, bytes);
+  encode_commands(encoding, {.world = "w", .output = output, .tables = output.tick % 4 == 1},
+                  {.frame_bytes = 512}, bytes);
   FrameReader frames(bytes.size(), encoding);
   frames.append(bytes);
   std::size_t commands = 0;

@@ -57,6 +57,10 @@ bool decode_checked(Encoding encoding, std::string_view frame, Request& request)
   Request again;
   const auto refusal = decode_request(encoding, frame_of(encoding, request), kFuzzedWire, again);
   expect(!refusal, "a decoded request can be sent again", refusal ? refusal->message : "");
+  // The bulk forms may cost more of the budget, so they are given the usual limits.
+  const bool taken = !decode_request(
+      Encoding::kProtobuf, frame_of(Encoding::kProtobuf, request, test::ProtobufForm::kBulk), {}, again);
+  expect(taken && test::json_request(again) == test::json_request(request), "the bulk forms say the same");
   return true;
 }
 
@@ -136,6 +140,8 @@ Seeds request_lines() {
        R"("columns":[{"agents":[1,2],"vars":{"hp":[10,90],"dist":[1.5,0.1],"on":[true,false],"s":["a",null]}}])",
        R"("columns":[{"agents":[1,2],"vars":{"at":[{"x":1,"y":2},null],"target":[18446744073709551615,9]}}])",
        R"("results":[{"agent":1,"id":1,"status":"success","values":[1,"x"]}])",
+       R"("events":[{"agent":1,"name":"hit","data":{"from":9,"at":[1,2]}},{"agent":2,"name":"hit","data":{"from":8}}])",
+       R"("events":[{"agent":1,"name":"hit","data":"a"},{"agent":2,"name":"hit"},{"agent":2,"name":"left"}])",
        R"("events":[{"agent":1,"name":"hit","data":{"n":1}},{"group":"red","name":"hit"},{"name":"all"}])"}) {
     lines.push_back(fmt::format(R"({{"op":"tick","world":"w","tick":2,"time":0.5,{}}})", changes));
   }

@@ -83,6 +83,29 @@ TEST(BulkForms, RandomTicksDecodeAlikeInEveryForm) {
   }
 }
 
+TEST(BulkForms, ThatAreDamagedAreRefusedOrMeanSomethingThatThePlainFormsCanSay) {
+  std::mt19937_64 random(3);
+  Request decoded, again;
+  int refused = 0, accepted = 0;
+  for (std::size_t round = 0; round < 24; ++round) {
+    const std::string frame = protobuf_request(random_bulk_tick(random), ProtobufForm::kBulk).substr(4);
+    for (int tries = 0; tries < 12; ++tries) {
+      std::string damaged = frame;
+      damaged[random() % frame.size()] ^= static_cast<char>(1 << random() % 8);
+      const bool is_refused = decode_request(Encoding::kProtobuf, damaged, {}, decoded).has_value();
+      ++(is_refused ? refused : accepted);
+      if (is_refused) continue;
+      for (const ProtobufForm form : {ProtobufForm::kPlain, ProtobufForm::kBulk}) {
+        ASSERT_FALSE(
+            decode_request(Encoding::kProtobuf, protobuf_request(decoded, form).substr(4), {}, again));
+        ASSERT_EQ(json_request(again), json_request(decoded));
+      }
+    }
+  }
+  EXPECT_GT(refused, 30);
+  EXPECT_GT(accepted, 30);
+}
+
 TEST(BulkForms, PositionsIdsAndRepeatedStringsNeedNoBoxInAnyForm) {
   Request request{.op = Op::kTick, .world = "w", .tick = 1};
   ColumnBlock& block = request.changes.columns.emplace_back(ColumnBlock{std::vector<AgentId>(100)});
@@ -291,8 +314,13 @@ TEST(CommandTables, HoldThePlainFormsCommandsInOrderHoweverTheyAreSplit) {
   for (const std::uint64_t limit : {1, 1500, 2001, 1 << 20}) {
     const std::string bytes = tables_of(output, {limit});
     EXPECT_EQ(commands_in(bytes), plain);
-    for (const std::string& frame : frames_of(Encoding::kProtobuf, bytes))
-      EXPECT_TRUE(limit == 1 || frame.size() <= limit);
+    game::ReplyPart part;
+    for (const std::string& frame : frames_of(Encoding::kProtobuf, bytes)) {
+      if (frame.size() <= limit) continue;
+      part.read(frame);  // A command that does not fit comes alone.
+      ASSERT_EQ(part.commands.runs.size(), 1U) << limit;
+      EXPECT_EQ(part.commands.runs[0].agents.size(), 1U) << limit;
+    }
   }
 }
 
