@@ -14,6 +14,14 @@ using ItemType = AnyArray::Type;
 
 // All columns of so many rows are copied together, so that an array of structs is read from memory once.
 constexpr std::size_t kRowsAtOnce = 512;
+// With more in one call, its tick could pass a server's default frame_bytes, which would end the world.
+constexpr std::size_t kMostCallBytes = std::size_t{48} << 20;
+
+void check_call_bytes(std::size_t bytes) {
+  if (bytes > kMostCallBytes)
+    throw std::invalid_argument("one bulk call may hold 48 MiB, and this has " + std::to_string(bytes) +
+                                " bytes");
+}
 
 [[noreturn]] void refuse_array(std::string_view what, const std::string& problem) {
   throw std::invalid_argument("'" + std::string(what) + "' " + problem);
@@ -240,6 +248,7 @@ Block::Block(protobuf::ChangesField kind, bulk::Ids row_ids, std::span<const bul
       refuse_array(column.key, "is given twice");
     columns.push_back(start_column(column, rows));
   }
+  check_call_bytes(bytes());
   for (std::size_t first = 0; first < rows; first += kRowsAtOnce) {
     const std::size_t end = std::min(rows, first + kRowsAtOnce);
     copy_integers(row_ids, first, end, reinterpret_cast<char*>(ids.data()),
@@ -250,6 +259,7 @@ Block::Block(protobuf::ChangesField kind, bulk::Ids row_ids, std::span<const bul
     if (given[at].dictionary) check_indexes(columns[at], rows);
     if (given[at].parts[0].type >= ItemType::kString) copy_objects(given[at].parts[0], columns[at]);
   }
+  check_call_bytes(bytes());  // Now with its strings and Values.
 }
 
 void Block::keep_rows(const std::vector<bool>& kept) {

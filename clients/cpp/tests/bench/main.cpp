@@ -1,4 +1,4 @@
-// Gives each agent four values in every tick, as the clients' shared benchmark does, and checks the commands.
+// Gives each agent four values in every tick, by each of the client's calls, and checks the commands.
 #include <algorithm>
 #include <brainyard/engine.hpp>
 #include <cstdio>
@@ -13,11 +13,15 @@ using namespace brainyard::game;
 constexpr std::uint64_t kWarmUpTicks = 3;
 const Key kDist("dist"), kHp("hp"), kVisible("visible"), kTarget("target");
 
-enum class Way : std::uint8_t { kSet, kSetByText, kSetShuffled, kSetColumn };
+enum class Way : std::uint8_t { kSet, kSetByText, kSetShuffled, kSetColumn, kSetManyShuffled };
 
 // The game's own state.
 struct Crowd {
-  explicit Crowd(std::size_t size) : ids(size), dist(size), hp(size), visible(size), target(size) {
+  struct Sight {
+    bool visible;
+  };
+
+  explicit Crowd(std::size_t size) : ids(size), dist(size), hp(size), sights(size), target(size) {
     std::iota(ids.begin(), ids.end(), 1);
   }
 
@@ -28,20 +32,23 @@ struct Crowd {
       const AgentId agent = ids[at];
       dist[at] = static_cast<float>((7 * agent + 13 * tick) % 400) / 8;
       hp[at] = static_cast<std::int32_t>((agent + tick) / 10 % 100);
-      visible[at] = (agent + tick) / 20 % 2 == 0;
+      sights[at].visible = (agent + tick) / 20 % 2 == 0;
       target[at] = 1000 + agent % 50;
-      if (visible[at] && dist[at] < 10) sum += agent + hp[at] + target[at];
+      if (sights[at].visible && dist[at] < 10) sum += agent + hp[at] + target[at];
     }
     return sum;
   }
 
   void tell(World& world, Way way) const {
     if (way == Way::kSetByText) return set_each(world, "dist", "hp", "visible", "target");
+    if (way == Way::kSetManyShuffled)
+      return world.set_many(
+          ids, {{"dist", dist}, {"hp", hp}, {"visible", {sights, &Sight::visible}}, {"target", target}});
     if (way != Way::kSetColumn) return set_each(world, kDist, kHp, kVisible, kTarget);
     world.set_column(ids, kDist, dist);
     world.set_column(ids, kHp, hp);
     world.set_column(ids, kTarget, target);
-    for (std::size_t at = 0; at < ids.size(); ++at) world.set(ids[at], kVisible, visible[at] != 0);
+    for (std::size_t at = 0; at < ids.size(); ++at) world.set(ids[at], kVisible, sights[at].visible);
   }
 
   void set_each(World& world, const auto&... keys) const {
@@ -49,7 +56,7 @@ struct Crowd {
     for (std::size_t at = 0; at < ids.size(); ++at) {
       world.set(ids[at], dist_key, dist[at]);
       world.set(ids[at], hp_key, hp[at]);
-      world.set(ids[at], visible_key, visible[at] != 0);
+      world.set(ids[at], visible_key, sights[at].visible);
       world.set(ids[at], target_key, target[at]);
     }
   }
@@ -57,7 +64,7 @@ struct Crowd {
   std::vector<AgentId> ids;
   std::vector<float> dist;
   std::vector<std::int32_t> hp;
-  std::vector<char> visible;
+  std::vector<Sight> sights;
   std::vector<std::uint64_t> target;
 };
 
@@ -70,7 +77,8 @@ double seconds_on(clockid_t clock) {
 void measure(const char* name, World world, Way way, std::size_t agents, std::uint64_t ticks) {
   Crowd crowd(agents);
   for (const AgentId agent : crowd.ids) world.spawn(agent, "bench");
-  if (way == Way::kSetShuffled) std::shuffle(crowd.ids.begin(), crowd.ids.end(), std::mt19937(1));
+  if (way == Way::kSetShuffled || way == Way::kSetManyShuffled)
+    std::shuffle(crowd.ids.begin(), crowd.ids.end(), std::mt19937(1));
   std::uint64_t sum = 0, commands = 0;
   world.on_notice([](const Notice&) {});
   world.on("strike", [&](const Command& command) {
@@ -113,6 +121,7 @@ int main(int count, char** words) try {
   const auto remote = [] { return World("bench", {.timeout = std::chrono::seconds(120)}); };
   std::puts("| Way | Agents | Game's CPU for an agent-tick | Median tick | Longest | Commands in a tick |");
   std::puts("|---|--:|--:|--:|--:|--:|");
+  measure("`set_many`, agents shuffled", remote(), Way::kSetManyShuffled, agents, ticks);
   measure("`set_column`", remote(), Way::kSetColumn, agents, ticks);
   measure("`set` with a `Key`", remote(), Way::kSet, agents, ticks);
   measure("`set` with text", remote(), Way::kSetByText, agents, ticks);

@@ -94,6 +94,9 @@ TEST_F(BulkTest, ARefusedCallChangesNothing) {
     EXPECT_THROW(world.set_many(ids_, {{"x", two}, bad}), std::invalid_argument);
   }
   EXPECT_THROW(world.result_many(ids_, ids_, moods, {{"", three}}), std::invalid_argument);
+  constexpr std::size_t kTooMany = (48 << 20) / 12 + 1;
+  EXPECT_THROW(world.set_many({&mobs_[0].id, kTooMany, 0}, {{"x", bulk::Array(two.data(), kTooMany, 0)}}),
+               std::invalid_argument);
   EXPECT_EQ(echoes(world), "5;null;");
 }
 
