@@ -11,7 +11,7 @@ add_executable(bench_net)
 brainyard_add_sources(bench_net net)
 target_link_libraries(bench_net PRIVATE bench_common brainyard_tools brainyard_test_requests)
 
-add_test(NAME bench COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run --quick --no-build --no-peer
+add_test(NAME bench COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run --quick --no-build --no-peer --cpp-only
                             --build-dir ${PROJECT_BINARY_DIR})
 set_tests_properties(bench PROPERTIES TIMEOUT 300)
 

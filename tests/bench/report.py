@@ -40,6 +40,9 @@ MEASURES = [
     Measure("hunt over bulk Protobuf, times hand-written", "hunt-bulk", "ratio", SERVER_TIMES, goal=5),
     Measure("hunt over plain Protobuf, times hand-written", "hunt-protobuf", "ratio", SERVER_TIMES, goal=8),
     Measure("hunt over JSON, times hand-written", "hunt-json", "ratio", SERVER_TIMES, goal=30),
+    Measure("hunt-lua over bulk Protobuf, times hand-written", "hunt-lua-bulk", "ratio", SERVER_TIMES),
+    Measure("hunt-lua over plain Protobuf, times hand-written", "hunt-lua-protobuf", "ratio", SERVER_TIMES),
+    Measure("hunt-lua over JSON, times hand-written", "hunt-lua-json", "ratio", SERVER_TIMES),
     Measure("hunt, a million agents over bulk Protobuf", "million-bulk", "ratio", MILLION_TIMES, goal=5),
     Measure("hunt, a million agents over plain Protobuf", "million-protobuf", "ratio", MILLION_TIMES, goal=8),
     Measure("hunt, a million agents over JSON", "million-json", "ratio", MILLION_TIMES, goal=30),
@@ -94,6 +97,8 @@ MEASURES = [
     Measure("Cost of ten times the pushes", "growth", "push", goal=15),
     Measure("Share of saving entities that stops the world", "growth", "entities_standing", goal=0.2),
 ]
+
+CLIENT_GOALS = {"cpp": 3, "go": 6, "csharp": 6, "typescript": 12, "lua-jit": 12}
 
 SHAPE_GOAL = 6
 SHAPES = {
@@ -159,6 +164,16 @@ def shapes_table(figures: Figures) -> str:
     return table(rows)
 
 
+def clients_table(figures: Figures) -> str:
+    rows = [["hunt through", "The game's CPU time, ns", "Times hand-written", "Goal", "Verdict"]]
+    names = [name.removesuffix("_ratio") for name in figures if name.endswith("_ratio")]
+    for name in sorted(names, key=lambda name: figures[f"{name}_ratio"]):
+        ratio, goal = figures[f"{name}_ratio"], CLIENT_GOALS.get(name)
+        verdict = "" if goal is None else "goal met" if ratio <= goal else "missed"
+        rows.append([name, shown(figures[f"{name}_ns"]), shown(ratio), shown(goal), verdict])
+    return table(rows)
+
+
 def latency_curve(figures: Figures, percentile: str) -> list[tuple[int, float]]:
     return sorted((int(name.split(".")[0]), figure) for name, figure in figures.items()
                   if name.endswith(f".{percentile}_ms"))
@@ -174,6 +189,8 @@ def tables(results: dict[str, Figures]) -> str:
     parts = [target_table(results)]
     if "shapes" in results:
         parts.append(shapes_table(results["shapes"]))
+    if "hunt-clients" in results:
+        parts.append(clients_table(results["hunt-clients"]))
     if "scaling" in results:
         parts.append(scaling_table(results["scaling"]))
     if "latency" in results:

@@ -19,23 +19,26 @@ from report import Figures
 CHECKOUT = Path(__file__).resolve().parents[2]
 ORACLE = CHECKOUT / "tests" / "oracle"
 PATIENCE = 300  # Seconds, for one program.
+CLIENTS_PATIENCE = 1800  # They are packaged first.
 
 ENGINE = ["hunt", "hunt-lua", "hunt-threads", "hunt-memory", "skirmish", "skirmish-lua", "idle", "threads",
           "memory", "scaling", "reload", "snapshot", "growth", "runaways",
           "melee", "melee-corner", "melee-tenfold", "wild", "pack-engine"]
 WITH_PEER = ["skirmish-short", "raid", "zoo"]
-NETWORK = ["hunt-bulk", "hunt-protobuf", "hunt-json", "million-bulk", "million-protobuf", "million-json",
-           "shapes", "protobuf", "json", "matches", "fairness", "latency", "checkpoints", "pack"]
-WORKLOADS = ENGINE + WITH_PEER + NETWORK
+HUNTS = [f"{game}-{form}" for game in ("hunt", "hunt-lua", "million")
+         for form in ("bulk", "protobuf", "json")]
+NETWORK = HUNTS + ["shapes", "protobuf", "json", "matches", "fairness", "latency", "checkpoints", "pack"]
+CLIENTS = ["hunt-clients", "hunt-lua-clients"]
+WORKLOADS = ENGINE + WITH_PEER + NETWORK + CLIENTS
 
 
 class Failure(Exception):
     pass
 
 
-def figures_from(*command: object) -> Figures:
+def figures_from(*command: object, env: dict[str, str] | None = None, patience: int = PATIENCE) -> Figures:
     words = [str(word) for word in command]
-    printed = json.loads(subprocess.run(words, stdout=subprocess.PIPE, check=True, timeout=PATIENCE).stdout)
+    printed = json.loads(subprocess.check_output(words, env=env, timeout=patience))
     return {name: float(figure) for name, figure in printed.items() if name != "workload"}
 
 
@@ -43,11 +46,13 @@ def medians_of(rounds: list[Figures]) -> Figures:
     return {figure: statistics.median(one[figure] for one in rounds) for figure in rounds[0]}
 
 
-def build_programs(folder: Path, network: bool) -> None:
+def build_programs(folder: Path, names: list[str]) -> None:
     if not (folder / "CMakeCache.txt").exists():
         subprocess.run(["cmake", "-S", CHECKOUT, "-B", folder, "-G", "Ninja", "-DCMAKE_UNITY_BUILD=ON"],
                        stdout=sys.stderr, check=True)
-    targets = ["bench"] + (["bench_net", "brainyard"] if network else [])
+    targets = ["bench"]
+    for kind, programs in ((NETWORK, ["brainyard", "bench_net"]), (CLIENTS, ["brainyard", "client_driver"])):
+        targets += programs if set(names) & set(kind) else []
     jobs = str(len(os.sched_getaffinity(0)))
     subprocess.run(["cmake", "--build", str(folder), "--parallel", jobs, "--target", *targets],
                    stdout=sys.stderr, check=True)
@@ -70,10 +75,13 @@ class Runner:
     rounds: int
     quick: bool
     peer: bool
+    all_clients: bool
 
     def measure(self, name: str) -> Figures:
         if name == "checkpoints":
             return self.checkpoints()
+        if name in CLIENTS:
+            return self.through_clients(name)
         if name in NETWORK:
             return self.against_server(name, self.rounds)
         if name in WITH_PEER and self.peer:
@@ -87,6 +95,14 @@ class Runner:
     def against_server(self, name: str, rounds: int, state: str = "none") -> Figures:
         with self.server(state, "trees" if name == "pack" else "trees/bench") as (port, process_id):
             return self.call("bench_net", name, rounds, "--port", port, "--server-pid", process_id)
+
+    def through_clients(self, name: str) -> Figures:
+        flags: list[object] = ["--lua"] if name == "hunt-lua-clients" else []
+        flags += ["--quick"] if self.quick else []
+        flags += [] if self.all_clients else ["--driver", self.folder / "client_driver"]
+        places = {"BRAINYARD": str(self.folder / "brainyard"), "BRAINYARD_BUILD": str(self.folder)}
+        return figures_from(CHECKOUT / "clients" / "scenarios" / "bench", "--json", "--rounds", self.rounds,
+                            *flags, env=os.environ | places, patience=CLIENTS_PATIENCE)
 
     def checkpoints(self) -> Figures:
         rounds: list[Figures] = []
@@ -141,6 +157,7 @@ def read_arguments() -> argparse.Namespace:
     parser.add_argument("--quick", action="store_true", help="only check the right answers, on tiny sizes")
     parser.add_argument("--no-build", action="store_true", help="use the programs as they are")
     parser.add_argument("--no-peer", action="store_true", help="leave out npm behavior3")
+    parser.add_argument("--cpp-only", action="store_true", help="leave out the clients in other languages")
     parser.add_argument("--build-dir", type=Path, default=CHECKOUT / "build", help="default: build")
     parser.add_argument("--write-docs", action="store_true", help="put the figures in docs/performance.md")
     arguments = parser.parse_args()
@@ -150,17 +167,18 @@ def read_arguments() -> argparse.Namespace:
         arguments.rounds = 1 if arguments.quick else 5
     if arguments.rounds < 1:
         parser.error("--rounds must be at least 1")
-    partial = arguments.names or arguments.quick or arguments.no_peer or arguments.rounds < 5
-    if arguments.write_docs and partial:
+    partial = arguments.names or arguments.quick or arguments.no_peer or arguments.cpp_only
+    if arguments.write_docs and (partial or arguments.rounds < 5):
         parser.error("--write-docs needs a full run of at least five rounds")
     return arguments
 
 
 def run(arguments: argparse.Namespace) -> None:
     names = arguments.names or WORKLOADS
-    runner = Runner(arguments.build_dir.resolve(), arguments.rounds, arguments.quick, not arguments.no_peer)
+    runner = Runner(arguments.build_dir.resolve(), arguments.rounds, arguments.quick, not arguments.no_peer,
+                    not arguments.cpp_only)
     if not arguments.no_build:
-        build_programs(runner.folder, any(name in NETWORK for name in names))
+        build_programs(runner.folder, names)
         if runner.peer and any(name in WITH_PEER for name in names):
             build_peer()
     if not runner.quick and not is_optimised(runner.folder):

@@ -49,21 +49,26 @@ Figures skirmish_over(const Options& options) {
       [&](TickNumber tick) { return skirmish.inputs()[tick - 1]; }, form, options);
 }
 
-Figures play_hunt(const Hunt& hunt, WireForm form, const Options& options) {
+Figures play_hunt(const Hunt& hunt, std::string_view tree, WireForm form, const Options& options) {
   return beside_hand_written(
-      hunt, hunt.ticks(), [&] { return hunt_spawn_input(hunt.agents(), "hunt"); },
+      hunt, hunt.ticks(), [&] { return hunt_spawn_input(hunt.agents(), tree); },
       [&](TickNumber tick) { return hunt_input(hunt.agents(), tick); }, form, options);
 }
 
 template <const WireForm& form>
 Figures hunt_over(const Options& options) {
-  return play_hunt(Hunt::standard(options), form, options);
+  return play_hunt(Hunt::standard(options), "hunt", form, options);
+}
+
+template <const WireForm& form>
+Figures hunt_lua_over(const Options& options) {
+  return play_hunt(Hunt::standard(options), "hunt-lua", form, options);
 }
 
 template <const WireForm& form>
 Figures million_over(const Options& options) {
   const Hunt hunt(options.size(1000000, 300), options.size(form.encoding == Encoding::kJson ? 10 : 30, 2));
-  Figures figures = play_hunt(hunt, form, options);
+  Figures figures = play_hunt(hunt, "hunt", form, options);
   figures["cores_at_10_hz"] = figures["server_ns"] * static_cast<double>(hunt.agents()) * 10 / 1e9;
   return figures;
 }
@@ -231,6 +236,9 @@ constexpr Workload kNetworkWorkloads[] = {
     {"hunt-bulk", beside_idle_connection<hunt_over<kBulkForm>>},
     {"hunt-protobuf", beside_idle_connection<hunt_over<kReleasedForm>>},
     {"hunt-json", beside_idle_connection<hunt_over<kJsonForm>>},
+    {"hunt-lua-bulk", beside_idle_connection<hunt_lua_over<kBulkForm>>},
+    {"hunt-lua-protobuf", beside_idle_connection<hunt_lua_over<kReleasedForm>>},
+    {"hunt-lua-json", beside_idle_connection<hunt_lua_over<kJsonForm>>},
     {"million-bulk", beside_idle_connection<million_over<kBulkForm>>},
     {"million-protobuf", beside_idle_connection<million_over<kReleasedForm>>},
     {"million-json", beside_idle_connection<million_over<kJsonForm>>},
