@@ -1,7 +1,7 @@
 #include "proto/json/command_writer.hpp"
 
 #include <algorithm>
-#include <charconv>
+#include <bit>
 #include <cmath>
 #include <cstring>
 
@@ -19,7 +19,38 @@ char* write_literal(char* at, const char (&literal)[size]) {
   return at + size - 1;
 }
 
-char* write_unsigned(char* at, std::uint64_t number) { return std::to_chars(at, at + 20, number).ptr; }
+constexpr std::uint64_t kEightDigits = 100000000;
+
+// For a number under kEightDigits: a digit in each byte, the first in the lowest.
+[[gnu::always_inline]] inline std::uint64_t spread_digits(std::uint64_t number) {
+  const std::uint64_t fours = number / 10000 | number % 10000 << 32;
+  const std::uint64_t hundreds = fours * 10486 >> 20 & 0x0000007F0000007F;
+  const std::uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+  const std::uint64_t tens = twos * 103 >> 10 & 0x000F000F000F000F;
+  return tens | (twos - 10 * tens) << 8;
+}
+
+// It touches eight bytes.
+[[gnu::always_inline]] inline char* write_digits(char* at, std::uint64_t digits, int left_out = 0) {
+  const std::uint64_t text = (digits | 0x3030303030303030) >> 8 * left_out;
+  std::memcpy(at, &text, sizeof text);
+  return at + 8 - left_out;
+}
+
+[[gnu::always_inline]] inline char* write_first_digits(char* at, std::uint64_t number) {
+  const std::uint64_t digits = spread_digits(number);
+  return write_digits(at, digits, std::countr_zero(digits | 1ULL << 56) / 8);
+}
+
+// std::to_chars takes branches that depend on the length, which varies from one id or coordinate to the next.
+char* write_unsigned(char* at, std::uint64_t number) {
+  if (number < kEightDigits) return write_first_digits(at, number);
+  const std::uint64_t high = number / kEightDigits;
+  at = high < kEightDigits
+           ? write_first_digits(at, high)
+           : write_digits(write_first_digits(at, high / kEightDigits), spread_digits(high % kEightDigits));
+  return write_digits(at, spread_digits(number % kEightDigits));
+}
 
 // As append_number spells it, or null unless it is under a million and a whole number of thousandths. Such a
 // decimal has so few digits that no shorter one reads back as the same double.
@@ -29,7 +60,7 @@ char* write_short_number(char* at, double number) {
   const auto thousandths = static_cast<std::uint32_t>(size * 2000 + 1) / 2;
   if (static_cast<double>(thousandths) / 1000 != size || (size == 0 && std::signbit(number))) return nullptr;
   *at = '-';
-  at = write_unsigned(at + (number < 0), thousandths / 1000);
+  at = write_first_digits(at + (number < 0), thousandths / 1000);
   const std::uint32_t part = thousandths % 1000;
   at[0] = '.';
   at[1] = static_cast<char>('0' + part / 100);
@@ -67,7 +98,7 @@ void CommandWriter::start_frame(const TickOutput& output) {
   ends_.assign(1, 0);
 }
 
-std::string_view CommandWriter::quoted(Word word) {
+[[gnu::always_inline]] inline std::string_view CommandWriter::quoted(Word word) {
   std::uint32_t number = names_.find(word);
   if (number == 0) number = names_.add(word);
   if (number == ends_.size()) {

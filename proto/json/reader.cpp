@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <cstring>
 
@@ -27,33 +28,55 @@ const char* take_digits(const char* at, const char* end, std::uint64_t& number) 
   return at;
 }
 
-// Eight bytes of text as a number, or nothing unless they are all digits.
-std::optional<std::uint64_t> eight_digits(const char* at) {
+struct DigitRun {
+  unsigned length;
+  std::uint64_t number;
+};
+
+// The digits that eight bytes of text start with. No branch depends on how many they are.
+[[gnu::always_inline]] inline DigitRun leading_digits(const char* at) {
   std::uint64_t word = 0;
   std::memcpy(&word, at, sizeof word);
-  if (((word + 0x4646464646464646) | (word - 0x3030303030303030)) & 0x8080808080808080) return std::nullopt;
+  const std::uint64_t others =
+      ((word + 0x4646464646464646) | (word - 0x3030303030303030)) & 0x8080808080808080;
+  const auto length = static_cast<unsigned>(std::countr_zero(others)) / 8;
+  word = word << (32 - 4 * length) << (32 - 4 * length);
   word = (word & 0x0F0F0F0F0F0F0F0F) * (10 << 8 | 1) >> 8;
   word = (word & 0x00FF00FF00FF00FF) * (100 << 16 | 1) >> 16;
-  return (word & 0x0000FFFF0000FFFF) * (10000ULL << 32 | 1) >> 32;
+  return {length, (word & 0x0000FFFF0000FFFF) * (10000ULL << 32 | 1) >> 32};
 }
+
+constexpr std::uint64_t kWholePowersOfTen[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
 
 // Gives where a plain whole number of up to 64 bits ends, or null if the text is anything else.
 [[gnu::always_inline]] inline const char* take_unsigned(const char* first, const char* end,
                                                         std::uint64_t& number) {
   constexpr std::string_view kLargest = "18446744073709551615";
   const char* at = first;
-  for (; end - at >= 8; at += 8) {
-    const std::optional<std::uint64_t> digits = eight_digits(at);
-    if (!digits) break;
-    number = number * 100000000 + *digits;
+  for (unsigned taken = 8; taken == 8;) {
+    if (end - at < 8) {
+      at = take_digits(at, end, number);
+      break;
+    }
+    const DigitRun run = leading_digits(at);
+    number = number * kWholePowersOfTen[run.length] + run.number;
+    taken = run.length;
+    at += taken;
   }
-  at = take_digits(at, end, number);
   const auto length = static_cast<std::size_t>(at - first);
   if (length == 0 || length > kLargest.size() || (*first == '0' && length > 1)) return nullptr;
   if (at != end && (*at == '.' || is_exponent_mark(*at))) return nullptr;
   // Twenty digits that start with 1 and have wrapped give less than 10^19.
   const bool wrapped = (length == kLargest.size()) & ((*first != '1') | (number < 10000000000000000000ULL));
   return wrapped ? nullptr : at;
+}
+
+// With up to kExactDigits both operands of the division are exact, so the quotient is the nearest double.
+[[gnu::always_inline]] inline Value exact_quotient(std::uint64_t digits, std::size_t decimals,
+                                                   bool negative) {
+  const double magnitude = static_cast<double>(static_cast<std::int64_t>(digits)) / kPowersOfTen[decimals];
+  return Value::number(
+      std::bit_cast<double>(std::bit_cast<std::uint64_t>(magnitude) | std::uint64_t{negative} << 63));
 }
 
 }  // namespace
@@ -157,9 +180,25 @@ bool Reader::boolean() {
   return false;
 }
 
-// Most numbers in a game's perception are short. Both operands of the division are then exact, so the
-// quotient is the nearest double.
+// Most numbers in a game's perception have under eight digits on each side of the point. Whether one has a
+// point at all cannot be predicted, so a mask stands in for that branch.
 [[gnu::always_inline]] inline Value Reader::any_number() {
+  constexpr std::ptrdiff_t kMostRead = 1 + 8 + 1 + 8 + 1;
+  if (end_ - at_ < kMostRead) return medium_number();
+  const bool negative = *at_ == '-';
+  const char* const first = at_ + negative;
+  const DigitRun whole = leading_digits(first), part = leading_digits(first + whole.length + 1);
+  const unsigned has_point = first[whole.length] == '.', mask = 0 - has_point, decimals = part.length & mask;
+  const char* const end = first + whole.length + has_point + decimals;
+  const bool has_leading_zero = (*first == '0') & (whole.length > 1);
+  if ((whole.length - 1 >= 7) | (decimals - has_point >= 7) | has_leading_zero | is_exponent_mark(*end))
+    return medium_number();
+  at_ = end;
+  return exact_quotient(whole.number * kWholePowersOfTen[decimals] + (part.number & mask), decimals,
+                        negative);
+}
+
+Value Reader::medium_number() {
   const bool negative = *at_ == '-';
   const char* const first = at_ + negative;
   std::uint64_t digits = 0;
@@ -177,8 +216,7 @@ bool Reader::boolean() {
     return long_number();
   }
   at_ = at;
-  const double magnitude = static_cast<double>(static_cast<std::int64_t>(digits)) / kPowersOfTen[decimals];
-  return Value::number(negative ? -magnitude : magnitude);
+  return exact_quotient(digits, decimals, negative);
 }
 
 Value Reader::large_id_or_long_number() {

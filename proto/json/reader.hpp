@@ -38,7 +38,7 @@ class Reader {
   DecodeBudget& budget() { return budget_; }
 
   // The first character of the next token, or 0 at the end.
-  char peek() {
+  [[gnu::always_inline]] char peek() {
     if (at_ != end_ && *at_ > ' ') return *at_;
     return peek_past_blanks();
   }
@@ -84,7 +84,7 @@ class Reader {
   // Lua and PHP cannot tell the two apart.
   bool open(char opener, char closer);
   std::string_view key();
-  bool more(char closer) {
+  [[gnu::always_inline]] bool more(char closer) {
     const char next = peek();
     if (next != ',' && next != closer) fail_separator(closer);
     ++at_;
@@ -124,6 +124,7 @@ class Reader {
   void append_escape();
   std::uint32_t hex_code_unit();
   Value any_number();
+  Value medium_number();
   Value large_id_or_long_number();
   Value long_number();
   std::uint64_t short_digits(std::uint64_t (Reader::*otherwise)());

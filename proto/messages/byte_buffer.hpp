@@ -11,8 +11,8 @@ namespace brainyard {
 class ByteBuffer {
  public:
   // Where to write up to `most` bytes, and then where the writing ended.
-  char* make_room(std::size_t most) {
-    if (bytes_.size() - size_ < most) bytes_.resize(std::max(size_ + most, size_ + size_ / 2));
+  [[gnu::always_inline]] char* make_room(std::size_t most) {
+    if (bytes_.size() - size_ < most) grow(most);
     return bytes_.data() + size_;
   }
   void filled_to(const char* end) { size_ = end - bytes_.data(); }
@@ -26,6 +26,8 @@ class ByteBuffer {
   std::string_view bytes() const { return {bytes_.data(), size_}; }
 
  private:
+  [[gnu::noinline]] void grow(std::size_t most) { bytes_.resize(std::max(size_ + most, size_ + size_ / 2)); }
+
   std::string bytes_;
   std::size_t size_ = 0;
 };

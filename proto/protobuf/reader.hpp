@@ -54,14 +54,16 @@ class Refill {
     if (items_.size() < filled_) items_.resize(filled_);
     return items_.data() + filled_ - count;
   }
-  void add(Item&& item) {
-    if (filled_ == items_.size()) items_.emplace_back();
+  [[gnu::always_inline]] void add(Item&& item) {
+    if (filled_ == items_.size()) grow();
     new (&items_[filled_++]) Item(std::move(item));
   }
   std::size_t size() const { return filled_; }
   void finish() { items_.resize(filled_); }
 
  private:
+  [[gnu::noinline]] void grow() { items_.emplace_back(); }
+
   std::vector<Item>& items_;
   std::size_t filled_;
 };

@@ -21,14 +21,18 @@ char* write_nested(char* at, Tag tag, const Write& write) {
   return end + more;
 }
 
+// Half of all ids are above 2^63, so the field is chosen without a branch.
+[[gnu::always_inline]] inline char* write_id_kind(char* at, std::uint64_t id) {
+  using enum ValueField;
+  static_assert(Tag(kUnsignedInteger).number == Tag(kInteger).number + 1);
+  const bool fits_signed = id <= INT64_MAX;
+  *at = static_cast<char>(key_of(kUnsignedInteger, Wire::varint) - (fits_signed << 3));
+  return write_varint(at + 1, id << fits_signed);
+}
+
 char* write_number_kind(char* at, const Value& value) {
   using enum ValueField;
-  if (const std::optional<std::uint64_t> id = value.to_unsigned()) {
-    const bool fits_signed = *id <= INT64_MAX;
-    *at = static_cast<char>(key_of(kUnsignedInteger, Wire::varint) - (fits_signed << 3));
-    static_assert(Tag(kUnsignedInteger).number == Tag(kInteger).number + 1);
-    return write_varint(at + 1, *id << fits_signed);
-  }
+  if (const std::optional<std::uint64_t> id = value.to_unsigned()) return write_id_kind(at, *id);
   if (!value.is_integer()) return *at = key_of(kNumber, Wire::fixed64), store_at(at + 1, value.bits());
   *at = key_of(kInteger, Wire::varint);
   return write_varint(at + 1, protozero::encode_zigzag64(static_cast<std::int64_t>(value.as_integer())));
@@ -65,6 +69,20 @@ char* write_value_kind(char* at, const Value& value) {
 }  // namespace
 
 char* write_other_value(char* at, Tag tag, const Value& value) {
+  // An id or a position, whose lengths take one byte.
+  if (value.is_view() && !value.is_map()) {
+    char* end = at + 4;
+    if (value.is_list()) {
+      for (const Value& item : value.as_list()) end = write_value(end, ValueListField::kItems, item);
+      at[2] = key_of(ValueField::kList, Wire::length_delimited);
+      at[3] = static_cast<char>(end - at - 4);
+    } else {
+      end = write_id_kind(at + 2, *value.view_words());
+    }
+    at[0] = key_of(tag, Wire::length_delimited);
+    at[1] = static_cast<char>(end - at - 2);
+    return end;
+  }
   return write_nested(at, tag, [&](char* content) { return write_value_kind(content, value); });
 }
 

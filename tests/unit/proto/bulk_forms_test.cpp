@@ -233,6 +233,38 @@ TEST(BulkForms, JsonIdsAreExactUpToTheLargestAndRefusedPastIt) {
     EXPECT_TRUE(verdict_on(inspect(id)).starts_with("bad_message")) << id;
 }
 
+TEST(JsonNumbers, OfEveryLengthAreReadExactlyOrRefusedWhereverTheyStand) {
+  const auto line = [](const std::string& number, std::size_t blanks) {
+    return R"({"op":"update","world":"w","shared":{"a":)" + number + "}" + std::string(blanks, ' ') + "}";
+  };
+  const std::string digits = "90817263540918273";
+  for (const std::size_t blanks : {0, 20}) {
+    for (std::size_t whole = 1; whole <= 10; ++whole) {
+      for (std::size_t decimals = 0; decimals <= 10; ++decimals) {
+        const std::string number = (decimals % 2 ? "-" : "") + digits.substr(0, whole) +
+                                   (decimals ? "." + digits.substr(whole % 5, decimals) : "") +
+                                   (whole == decimals ? "E2" : "");
+        EXPECT_EQ(request_of(line(number, blanks)).changes.assignments.at(0).value.as_number(),
+                  std::stod(number))
+            << number;
+      }
+    }
+    EXPECT_TRUE(std::signbit(request_of(line("-0.0", blanks)).changes.assignments.at(0).value.as_number()));
+    for (const char* bad : {"-", "1.", "01", "-01.5", "1.e3", "-.5", "1.5.5", "1:", "1.5/", "1e"})
+      EXPECT_TRUE(verdict_on(line(bad, blanks)).starts_with("bad_message")) << bad;
+  }
+}
+
+TEST(JsonNumbers, IdsOfEveryLengthAreWrittenAndReadExactly) {
+  for (std::uint64_t power = 1, digits = 1; digits <= 20; power *= 10, ++digits) {
+    for (const std::uint64_t id : {power - 1, power, UINT64_MAX / power}) {
+      const std::string field = R"("agent":)" + std::to_string(id) + ",";
+      EXPECT_NE(bytes_of(Encoding::kJson, output_of({{id, "wander"}})).find(field), std::string::npos) << id;
+      EXPECT_EQ(request_of("{" + field + R"("op":"inspect","world":"w"})").agent, id);
+    }
+  }
+}
+
 TEST(Varints, AgreeWithProtozeroAtEveryLength) {
   for (int bits = 0; bits < 64; ++bits) {
     for (const std::uint64_t number : {std::uint64_t{1} << bits, UINT64_MAX >> bits}) {
@@ -259,6 +291,11 @@ TEST(Arguments, AreSpeltAsAnyOtherValueIs) {
     ByteBuffer written;
     protobuf::append_value(written, 1, value);
     ASSERT_EQ(written.bytes(), right) << to_json(value);
+    if (const std::uint64_t shape = value.view_shape()) {
+      written.clear();
+      protobuf::append_value(written, 1, Value::view(shape, value.view_words()));
+      ASSERT_EQ(written.bytes(), right) << "as a view: " << to_json(value);
+    }
     const std::string line = bytes_of(Encoding::kJson, output_of({{1, "wander", 0, {{"target", value}}}}));
     ASSERT_TRUE(line.ends_with(R"("args":{"target":)" + to_json(value) + "}}]}\n")) << line;
   }
