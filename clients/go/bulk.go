@@ -133,26 +133,28 @@ func (b *block) keep(wanted func(id uint64) bool) {
 }
 
 func (b *block) write(c *changes) {
-	if b.rows() == 0 {
-		return
+	if b.rows() > 0 {
+		c.spliced(b.field, func() { b.writeFields(c) })
 	}
-	defer c.end(c.begin(b.field))
+}
+
+func (b *block) writeFields(c *changes) {
 	columns, field := b.columns, blockVars
 	switch b.field {
 	case changesEventBlocks:
 		c.name(eventBlockName, b.name)
-		c.bytes(eventBlockAgents, b.ids.data)
+		c.array(eventBlockAgents, b.ids.data)
 		field = eventBlockFields
 	case changesResultBlocks:
-		c.bytes(resultBlockAgents, b.ids.data)
-		c.bytes(resultBlockIds, columns[0].data)
-		c.bytes(resultBlockSuccesses, columns[1].data)
+		c.array(resultBlockAgents, b.ids.data)
+		c.array(resultBlockIds, columns[0].data)
+		c.array(resultBlockSuccesses, columns[1].data)
 		columns, field = columns[2:], resultBlockValues
 	default:
-		c.bytes(blockFixedIds, b.ids.data)
+		c.array(blockFixedIds, b.ids.data)
 	}
 	for at := range columns {
-		c.column(field, &columns[at])
+		c.spliced(field, func() { c.column(&columns[at]) })
 	}
 }
 

@@ -149,13 +149,12 @@ func packVarints[T Integer](list int, wholes []T) packed {
 		all |= uint64(whole)
 	}
 	size := len(binary.AppendUvarint(nil, all))
-	data := make([]byte, 0, size*len(wholes))
-	for _, whole := range wholes {
-		rest := uint64(whole)
-		for left := size; left > 1; left-- {
-			data, rest = append(data, byte(rest)|128), rest>>7
+	data := make([]byte, size*len(wholes))
+	for place := 0; place < size; place++ {
+		more, shift := byte(bit(place < size-1)<<7), 7*uint(place)&63
+		for row, whole := range wholes {
+			data[row*size+place] = byte(uint64(whole)>>shift)&127 | more
 		}
-		data = append(data, byte(rest))
 	}
 	return packed{list: list, size: size, data: data}
 }
@@ -175,8 +174,7 @@ func (p *packed) keep(rows []int) {
 	}
 }
 
-func (c *changes) column(field int, p *packed) {
-	defer c.end(c.begin(field))
+func (c *changes) column(p *packed) {
 	c.name(columnKey, p.key)
 	c.uint(columnWidth, uint64(p.width))
 	if p.xyz {
@@ -194,5 +192,5 @@ func (c *changes) column(field int, p *packed) {
 	if unset.data != nil {
 		c.bytes(columnUnset, unset.data)
 	}
-	c.bytes(p.list, p.data)
+	c.array(p.list, p.data)
 }

@@ -6,7 +6,7 @@ const tickOverhead = 64
 type keptTick struct {
 	number  uint64
 	time    float64
-	changes []byte
+	changes pieces
 	version string // Known once it is answered.
 }
 
@@ -18,7 +18,7 @@ type keptTicks struct {
 	dropped               uint64 // The last tick dropped too early, until it is durable.
 }
 
-func (k *keptTicks) add(time float64, changes []byte) keptTick {
+func (k *keptTicks) add(time float64, changes pieces) keptTick {
 	tick := keptTick{number: k.answered + uint64(len(k.unanswered)) + 1, time: time, changes: changes}
 	k.unanswered = append(k.unanswered, tick)
 	return tick
@@ -34,7 +34,7 @@ func (k *keptTicks) answer(number uint64, version string) bool {
 	tick := shift(&k.unanswered)
 	tick.version = version
 	k.undurable, k.answered = append(k.undurable, tick), number
-	k.bytes += len(tick.changes) + tickOverhead
+	k.bytes += tick.changes.size() + tickOverhead
 	return true
 }
 
@@ -48,7 +48,7 @@ func (k *keptTicks) trim(durable uint64, mostBytes int, notify func(code, messag
 	}
 	for len(k.undurable) > 0 && (k.undurable[0].number <= k.durable || k.bytes > mostBytes) {
 		tick := shift(&k.undurable)
-		k.bytes -= len(tick.changes) + tickOverhead
+		k.bytes -= tick.changes.size() + tickOverhead
 		if tick.number > k.durable {
 			if k.dropped == 0 {
 				notify("resume_lost", "the ticks that are not yet durable pass BufferBytes")

@@ -2,7 +2,7 @@ package brainyard
 
 // changes is a Changes message in the making.
 type changes struct {
-	writer
+	splicer
 	names map[string]uint64
 	list  writer // The names, which go in last.
 }
@@ -125,8 +125,8 @@ func (n *notes) spawn(agent uint64, item func(*changes)) {
 	n.agents.addItem(agent, item)
 }
 
-func (n *notes) take() []byte {
-	c := &changes{writer: writer{n.encoded[:0]}, names: map[string]uint64{}}
+func (n *notes) take() pieces {
+	c := &changes{splicer: splicer{writer: writer{n.encoded[:0]}}, names: map[string]uint64{}}
 	c.takeTable(&n.agents, changesDespawn, changesColumns)
 	c.takeTable(&n.entities, changesForget, changesEntities)
 	n.shared.takeChanged(func(one *slot) {
@@ -140,6 +140,5 @@ func (n *notes) take() []byte {
 		}
 	}
 	n.messages, n.events, n.encoded = nil, 0, c.data
-	whole := make([]byte, 0, len(c.list.data)+len(c.data))
-	return append(append(whole, c.list.data...), c.data...)
+	return c.finish(c.list.data)
 }

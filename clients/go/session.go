@@ -63,7 +63,7 @@ func (s *session) isOwed() bool {
 	return !s.isOpen || len(s.ticks.unanswered) > 0 || len(s.requests) > 0
 }
 
-func (s *session) tick(time float64, changes []byte) {
+func (s *session) tick(time float64, changes pieces) {
 	if !s.isOwed() {
 		s.link.touch()
 	}
@@ -199,7 +199,7 @@ func (s *session) answer(at int, p *reply, err error) {
 }
 
 // send frames an op whose message is the body and then the tail. The tail is not copied.
-func (s *session) send(op int, ref int64, body, tail []byte) {
+func (s *session) send(op int, ref int64, body []byte, tail pieces) {
 	frame := writer{make([]byte, 4, 128)}
 	if ref != 0 {
 		frame.cell(requestRef, intCell(ref))
@@ -207,10 +207,10 @@ func (s *session) send(op int, ref int64, body, tail []byte) {
 	if op != requestHello {
 		frame.text(requestWorld, s.world)
 	}
-	frame.header(op, len(body)+len(tail))
+	frame.header(op, len(body)+tail.size())
 	frame.data = append(frame.data, body...)
-	binary.BigEndian.PutUint32(frame.data, uint32(len(frame.data)-4+len(tail)))
-	s.link.send(frame.data, tail)
+	binary.BigEndian.PutUint32(frame.data, uint32(len(frame.data)-4+tail.size()))
+	s.link.send(append(pieces{frame.data}, tail...)...)
 }
 
 func (s *session) sendTick(tick keptTick) {
@@ -228,9 +228,9 @@ func (s *session) sendTick(tick keptTick) {
 	if s.hasBulkForms {
 		body.uint(tickTables, 1)
 	} else {
-		tick.changes = withoutBulkForms(tick.changes)
+		tick.changes = pieces{withoutBulkForms(tick.changes.join())}
 	}
-	body.header(tickChanges, len(tick.changes))
+	body.header(tickChanges, tick.changes.size())
 	s.send(requestTick, 0, body.data, tick.changes)
 }
 

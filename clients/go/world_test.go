@@ -64,7 +64,7 @@ func TestWhatCannotBeSentIsRefusedAndLeavesNoNote(t *testing.T) {
 			}
 		}
 	}
-	if world.SetInt(1, "\xff", 1) == nil || len(world.notes.take()) != 0 {
+	if world.SetInt(1, "\xff", 1) == nil || world.notes.take().size() != 0 {
 		t.Error("something would be sent")
 	}
 }
@@ -123,7 +123,7 @@ func TestABadBulkCallIsRefusedAndLeavesNoNote(t *testing.T) {
 			}
 		}
 	}
-	if len(world.notes.take()) != 0 {
+	if world.notes.take().size() != 0 {
 		t.Error("something would be sent")
 	}
 }
@@ -143,7 +143,7 @@ func commandsInBothForms() []byte {
 	c.bytes(commandTableAgents, packIDs([]uint64{7}).data)
 	for _, column := range []Column{PointMaps(2, []float32{1, 2}), Texts([]string{"a"}, []int{0}), IDs([]uint64{9})} {
 		argument, _ := column.packRows("go", 1)
-		c.column(commandTableArguments, &argument)
+		c.spliced(commandTableArguments, func() { c.column(&argument) })
 	}
 	c.end(table)
 	c.bytes(commandsRuns, []byte{0, 1})

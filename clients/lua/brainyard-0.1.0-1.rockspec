@@ -25,10 +25,12 @@ build = {
     ["brainyard.luasec"] = "brainyard/luasec.lua",
     ["brainyard.luasocket"] = "brainyard/luasocket.lua",
     ["brainyard.notes"] = "brainyard/notes.lua",
+    ["brainyard.pieces"] = "brainyard/pieces.lua",
     ["brainyard.plain_forms"] = "brainyard/plain_forms.lua",
     ["brainyard.session"] = "brainyard/session.lua",
     ["brainyard.sheet"] = "brainyard/sheet.lua",
     ["brainyard.skynet"] = "brainyard/skynet.lua",
+    ["brainyard.views"] = "brainyard/views.lua",
     ["brainyard.world"] = "brainyard/world.lua",
   },
 }

@@ -4,6 +4,7 @@ local World = require("brainyard.world")
 local column = require("brainyard.column")
 local encode = require("brainyard.encode")
 local integers = require("brainyard.integers")
+local views = require("brainyard.views")
 
 ---The files are PEM.
 ---@class brainyard.Tls
@@ -43,6 +44,8 @@ local brainyard = {
   null = encode.null,
   ---Makes the columns of the bulk calls.
   column = column,
+  ---Stands for an FFI array wherever a bulk call takes a list.
+  view = views.new,
 }
 
 ---@param given? string|string[]

@@ -11,7 +11,7 @@ namespace Brainyard
         struct Tick
         {
             public double Time;
-            public long Start; // Counted from the first byte ever added.
+            public long Start;
             public int Size;
             public string Version;
         }
@@ -19,10 +19,10 @@ namespace Brainyard
         readonly long mostBytes;
         readonly Queue<Notice> notices;
         readonly List<Tick> ticks = new List<Tick>();
+        readonly PagedBytes bytes = new PagedBytes(); // Their changes.
         readonly PlainForms plainForms = new PlainForms();
         readonly Writer toRewrite = new Writer();
-        byte[] ring = new byte[256]; // Their changes. Its length is a power of two.
-        long added, answeredBytes;
+        long answeredBytes;
         int dropped; // From the front of the list, which is shifted only now and then.
         ulong durable, droppedTooSoon;
 
@@ -40,19 +40,8 @@ namespace Brainyard
 
         public void Add(double time, Writer changes)
         {
-            long oldest = dropped < ticks.Count ? ticks[dropped].Start : added;
-            if (added - oldest + changes.Length > ring.Length)
-            {
-                var held = new Writer();
-                CopyOut(oldest, (int)(added - oldest), held);
-                int length = ring.Length;
-                while (length < held.Length + changes.Length) length = checked(length * 2);
-                ring = new byte[length];
-                CopyIn(oldest, held);
-            }
-            CopyIn(added, changes);
-            ticks.Add(new Tick { Time = time, Start = added, Size = changes.Length });
-            added += changes.Length;
+            ticks.Add(new Tick { Time = time, Start = bytes.End, Size = changes.Length });
+            bytes.Add(changes);
             ++Last;
         }
 
@@ -69,12 +58,12 @@ namespace Brainyard
             {
                 to.Bool(TickField.Tables, true);
                 to.Head(TickField.Changes, tick.Size);
-                CopyOut(tick.Start, tick.Size, to);
+                bytes.CopyOut(tick.Start, tick.Size, to);
             }
             else
             {
                 toRewrite.Length = 0;
-                CopyOut(tick.Start, tick.Size, toRewrite);
+                bytes.CopyOut(tick.Start, tick.Size, toRewrite);
                 int changes = to.Begin(TickField.Changes);
                 plainForms.Write(to, toRewrite);
                 to.End(changes);
@@ -111,25 +100,12 @@ namespace Brainyard
                 if (oldest > durable) droppedTooSoon = oldest;
                 answeredBytes -= ticks[dropped++].Size + BytesBesideChanges;
             }
+            bytes.DropBefore(dropped < ticks.Count ? ticks[dropped].Start : bytes.End);
             if (dropped <= ticks.Count / 2) return;
             ticks.RemoveRange(0, dropped);
             dropped = 0;
         }
 
         int IndexOf(ulong number) => ticks.Count - 1 - (int)(Last - number);
-
-        void CopyIn(long position, Writer from)
-        {
-            int at = (int)(position % ring.Length), first = Math.Min(from.Length, ring.Length - at);
-            Buffer.BlockCopy(from.Bytes, 0, ring, at, first);
-            Buffer.BlockCopy(from.Bytes, first, ring, 0, from.Length - first);
-        }
-
-        void CopyOut(long position, int count, Writer to)
-        {
-            int at = (int)(position % ring.Length), first = Math.Min(count, ring.Length - at);
-            to.Append(ring, at, first);
-            to.Append(ring, 0, count - first);
-        }
     }
 }

@@ -1,6 +1,7 @@
 -- Lists of numbers and ids as little-endian bytes, and back. LuaJIT does this through its FFI.
 local encode = require("brainyard.encode")
 local integers = require("brainyard.integers")
+local views = require("brainyard.views")
 
 local byte, char, concat, floor = string.byte, string.char, table.concat, math.floor
 local id_of, join, split, unpack = integers.id, integers.join, integers.split, string.unpack
@@ -9,10 +10,11 @@ local WORD = integers.WORD
 local arrays = {}
 
 ---A table with keys but no item 1, such as a set of ids, would otherwise pass for an empty list.
----@param list any
+---@param given any A list or a view.
 ---@param what string Names it in the error.
 ---@return table list
-function arrays.checked(list, what)
+function arrays.checked(given, what)
+  local list = views.to_list(given)
   if type(list) ~= "table" or (list[1] == nil and next(list) ~= nil) then
     error(what .. " must be a list, from index 1", 0)
   end
@@ -66,13 +68,13 @@ end
 arrays.new = function() return {} end
 
 ---@param numbers number[]
----@return string
+---@return string bytes, 4|8 size Of floats or of doubles.
 function arrays.pack_numbers(numbers)
   local items = {}
   for index = 1, #numbers do
     items[index] = encode.double(checked(numbers[index]))
   end
-  return concat(items)
+  return concat(items), 8
 end
 
 ---@param ids brainyard.Id[]
@@ -97,48 +99,77 @@ function arrays.pack_bytes(count, byte_at)
   return concat(items)
 end
 
----@param bytes string
 ---@param size 4|8
+---@param bytes string
+---@param first integer
+---@param last integer
 ---@return number[]
-function arrays.unpack_numbers(bytes, size)
+function arrays.unpack_numbers(size, bytes, first, last)
   local numbers = {}
-  for index = 1, floor(#bytes / size) do
-    numbers[index] = arrays.number_at(bytes, (index - 1) * size + 1, size)
+  for index = 1, floor((last - first + 1) / size) do
+    numbers[index] = arrays.number_at(bytes, first + (index - 1) * size, size)
   end
   return numbers
 end
 
 ---@param bytes string
+---@param first? integer
+---@param last? integer
 ---@return brainyard.Integer[]
-function arrays.unpack_ids(bytes)
-  local ids = {}
-  for index = 1, floor(#bytes / 8) do
-    ids[index] = join(false, word_at(bytes, 8 * index - 3), word_at(bytes, 8 * index - 7))
+function arrays.unpack_ids(bytes, first, last)
+  local ids, before = {}, (first or 1) - 1
+  for index = 1, floor(((last or #bytes) - before) / 8) do
+    ids[index] = join(false, word_at(bytes, before + 8 * index - 3), word_at(bytes, before + 8 * index - 7))
   end
   return ids
 end
 
+-- The lists in a reply are not aligned, which only some processors allow.
 local has_ffi, ffi = pcall(require, "ffi")
-if not (jit and has_ffi and ffi.abi("le")) then
+if not (jit and has_ffi and ({ x86 = true, x64 = true, arm64 = true })[jit.arch]) then
   return arrays
 end
 
 local new_table = require("table.new")
+local scratch, scratch_bytes = nil, -1
+
+---Memory that lasts until the next call. New memory for each list would cost more than filling it.
+---@param pointer_type string
+---@param bytes integer
+---@return ffi.cdata*
+local function room_for(pointer_type, bytes)
+  if bytes > scratch_bytes then
+    scratch, scratch_bytes = ffi.new("uint8_t[?]", 2 * bytes), 2 * bytes
+  end
+  return ffi.cast(pointer_type, scratch)
+end
 
 function arrays.new(items)
   return new_table(items, 0)
 end
 
 function arrays.pack_numbers(numbers)
-  local items = ffi.new("double[?]", #numbers)
+  local floats, are_exact = room_for("float*", 4 * #numbers), true
   for index = 1, #numbers do
-    items[index - 1] = checked(numbers[index])
+    local number = checked(numbers[index])
+    floats[index - 1] = number
+    if floats[index - 1] ~= number then
+      are_exact = false
+      break
+    end
   end
-  return ffi.string(items, 8 * #numbers)
+  if are_exact then
+    return ffi.string(floats, 4 * #numbers), 4
+  end
+  local doubles = room_for("double*", 8 * #numbers)
+  for index = 1, #numbers do
+    doubles[index - 1] = checked(numbers[index])
+  end
+  return ffi.string(doubles, 8 * #numbers), 8
 end
 
 function arrays.pack_ids(ids)
-  local words = ffi.new("uint32_t[?]", 2 * #ids)
+  local words = room_for("uint32_t*", 8 * #ids)
   for index = 1, #ids do
     local _, high, low = split(id_of(ids[index]))
     words[2 * index - 2], words[2 * index - 1] = low, high
@@ -147,15 +178,16 @@ function arrays.pack_ids(ids)
 end
 
 function arrays.pack_bytes(count, byte_at)
-  local items = ffi.new("uint8_t[?]", count)
+  local items = room_for("uint8_t*", count)
   for index = 1, count do
     items[index - 1] = byte_at(index)
   end
   return ffi.string(items, count)
 end
 
-function arrays.unpack_numbers(bytes, size)
-  local items, count = ffi.cast(size == 4 and "const float*" or "const double*", bytes), floor(#bytes / size)
+function arrays.unpack_numbers(size, bytes, first, last)
+  local items = ffi.cast(size == 4 and "const float*" or "const double*", ffi.cast("const char*", bytes) + first - 1)
+  local count = floor((last - first + 1) / size)
   local numbers = new_table(count, 0)
   for index = 1, count do
     local number = items[index - 1]
@@ -164,8 +196,10 @@ function arrays.unpack_numbers(bytes, size)
   return numbers
 end
 
-function arrays.unpack_ids(bytes)
-  local words, count = ffi.cast("const uint32_t*", bytes), floor(#bytes / 8)
+function arrays.unpack_ids(bytes, first, last)
+  local before = (first or 1) - 1
+  local words = ffi.cast("const uint32_t*", ffi.cast("const char*", bytes) + before)
+  local count = floor(((last or #bytes) - before) / 8)
   local ids = new_table(count, 0)
   for index = 1, count do
     ids[index] = join(false, words[2 * index - 1], words[2 * index - 2])

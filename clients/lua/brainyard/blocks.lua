@@ -3,6 +3,7 @@ local arrays = require("brainyard.arrays")
 local column = require("brainyard.column")
 local encode = require("brainyard.encode")
 local fields = require("brainyard.fields")
+local pieces = require("brainyard.pieces")
 
 local bytes, concat, number = encode.bytes, table.concat, encode.number
 local CHANGES, COLUMN = fields.changes, fields.column
@@ -57,8 +58,8 @@ end
 ---@param columns table<string, brainyard.Column>
 ---@return brainyard.Block
 function Blocks.block(field, ids, columns)
-  local block, keys = { field = field, rows = #arrays.checked(ids, "the ids"), columns = {} }, {}
-  block.size, block.ids = checked_size(8 * #ids), arrays.pack_ids(ids)
+  local block, keys = { field = field, ids = column.pack_ids(ids, "the ids"), columns = {} }, {}
+  block.size, block.rows = checked_size(#block.ids), math.floor(#block.ids / 8)
   for key in pairs(type(columns) == "table" and columns or error("the columns must be a table by key", 0)) do
     keys[#keys + 1] = encode.checked_text(key, "a key")
   end
@@ -77,11 +78,11 @@ end
 ---@param dropped integer[] Rows, in falling order.
 ---@return string
 local function without(data, block, dropped)
-  local size, pieces, from = #data / block.rows, {}, 1
+  local size, kept, from = #data / block.rows, {}, 1
   for index = #dropped, 1, -1 do
-    pieces[#pieces + 1], from = data:sub(from, (dropped[index] - 1) * size), dropped[index] * size + 1
+    kept[#kept + 1], from = data:sub(from, (dropped[index] - 1) * size), dropped[index] * size + 1
   end
-  return concat(pieces) .. data:sub(from)
+  return concat(kept) .. data:sub(from)
 end
 
 ---Asks about the last row first.
@@ -103,44 +104,51 @@ local function drop(block, is_unwanted)
   end
 end
 
+---@param out string[]
+---@param field integer
 ---@param packed brainyard.Packed
 ---@param name fun(text: string): integer
----@return string
-local function encode_column(packed, name)
-  local unset = {}
+local function write_column(out, field, packed, name)
+  local start, unset = pieces.begin(out), {}
   for row in (packed.unset or ""):gmatch("()\1") do
     unset[#unset + 1] = encode.varint(row - 1)
   end
-  return number(COLUMN.key, name(packed.key)) .. number(COLUMN.width, packed.width)
+  out[#out + 1] = number(COLUMN.key, name(packed.key)) .. number(COLUMN.width, packed.width)
     .. (packed.xyz and number(COLUMN.xyz, true) or "") .. (packed.texts or "")
-    .. (unset[1] and bytes(COLUMN.unset, concat(unset)) or "") .. bytes(packed.list, packed.data)
+    .. (unset[1] and bytes(COLUMN.unset, concat(unset)) or "")
+  pieces.bytes(out, packed.list, packed.data)
+  pieces.finish(out, start, field)
 end
 
----That field of Changes.
+---Appends that field of Changes.
+---@param out string[]
 ---@param block brainyard.Block
 ---@param name fun(text: string): integer
----@return string
-function Blocks.encode(block, name)
-  local EVENTS, RESULTS, columns = fields.event_block, fields.result_block, block.columns
-  local out, first, field
+function Blocks.write(out, block, name)
   if block.rows == 0 then
-    return ""
-  elseif block.field == CHANGES.event_blocks then
-    out, first, field = { number(EVENTS.name, name(block.name)), bytes(EVENTS.agents, block.ids) }, 1, EVENTS.fields
+    return
+  end
+  local EVENTS, RESULTS, columns = fields.event_block, fields.result_block, block.columns
+  local start, first, field = pieces.begin(out), 1, fields.block.vars
+  if block.field == CHANGES.event_blocks then
+    out[#out + 1], field = number(EVENTS.name, name(block.name)), EVENTS.fields
+    pieces.bytes(out, EVENTS.agents, block.ids)
   elseif block.field == CHANGES.result_blocks then
     local ids = arrays.unpack_ids(columns[1].data)
     for row, id in ipairs(ids) do
       ids[row] = encode.varint(id)
     end
-    out = { bytes(RESULTS.agents, block.ids), bytes(RESULTS.ids, concat(ids)) }
-    out[3], first, field = bytes(RESULTS.successes, columns[2].data), 3, RESULTS.values
+    pieces.bytes(out, RESULTS.agents, block.ids)
+    pieces.bytes(out, RESULTS.ids, concat(ids))
+    pieces.bytes(out, RESULTS.successes, columns[2].data)
+    first, field = 3, RESULTS.values
   else
-    out, first, field = { bytes(fields.block.fixed_ids, block.ids) }, 1, fields.block.vars
+    pieces.bytes(out, fields.block.fixed_ids, block.ids)
   end
   for index = first, #columns do
-    out[#out + 1] = bytes(field, encode_column(columns[index], name))
+    write_column(out, field, columns[index], name)
   end
-  return bytes(block.field, concat(out))
+  pieces.finish(out, start, block.field)
 end
 
 ---@private
@@ -207,7 +215,9 @@ end
 function Blocks:take(out, name)
   self:drop_removed()
   for _, block in ipairs(self.all) do
-    out[#out + 1] = block.sets and Blocks.encode(block, name)
+    if block.sets then
+      Blocks.write(out, block, name)
+    end
   end
   self.all, self.load = {}, 0
 end

@@ -2,6 +2,7 @@
 local arrays = require("brainyard.arrays")
 local encode = require("brainyard.encode")
 local fields = require("brainyard.fields")
+local views = require("brainyard.views")
 
 local COLUMN = fields.column
 
@@ -31,19 +32,25 @@ local function new(pack)
   return setmetatable({ pack = pack }, Column)
 end
 
----@param flags boolean[]
+---@param given boolean[]|brainyard.View
 ---@return string
-local function pack_flags(flags)
-  return arrays.pack_bytes(#arrays.checked(flags, "its flags"), function(row)
+local function pack_flags(given)
+  local flags = arrays.checked(given, "its flags")
+  return arrays.pack_bytes(#flags, function(row)
     return flags[row] == true and 1 or flags[row] == false and 0 or error(("its flag %d is no boolean"):format(row), 0)
   end)
 end
 
----@param numbers number[]
+---@param numbers number[]|brainyard.View
 ---@return brainyard.Column
 function column.numbers(numbers)
   return new(function()
-    return { list = COLUMN.numbers, size = 8, data = arrays.pack_numbers(arrays.checked(numbers, "its numbers")) }
+    local floats = views.bytes(numbers, "float")
+    local data, size = floats or views.bytes(numbers, "double"), floats and 4 or 8
+    if not data then
+      data, size = arrays.pack_numbers(arrays.checked(numbers, "its numbers"))
+    end
+    return { list = size == 4 and COLUMN.floats or COLUMN.numbers, size = size, data = data }
   end)
 end
 
@@ -78,11 +85,19 @@ function column.point_maps(width, coordinates)
   return points(width, coordinates, true)
 end
 
----@param ids brainyard.Id[]
+---For the client's own use.
+---@param ids brainyard.Id[]|brainyard.View
+---@param what string Names them in an error.
+---@return string
+function column.pack_ids(ids, what)
+  return views.bytes(ids, "uint64_t") or arrays.pack_ids(arrays.checked(ids, what))
+end
+
+---@param ids brainyard.Id[]|brainyard.View
 ---@return brainyard.Column
 function column.ids(ids)
   return new(function()
-    return { list = COLUMN.fixed_ids, size = 8, data = arrays.pack_ids(arrays.checked(ids, "its ids")) }
+    return { list = COLUMN.fixed_ids, size = 8, data = column.pack_ids(ids, "its ids") }
   end)
 end
 
@@ -92,17 +107,18 @@ function column.bools(flags)
   return new(function() return { list = COLUMN.booleans, size = 1, data = pack_flags(flags) } end)
 end
 
----Each row is `dictionary[indexes[row]]`.
+---Each row is `dictionary[given[row]]`.
 ---@param dictionary string[]
----@param indexes integer[]
+---@param given integer[]|brainyard.View The indexes.
 ---@return brainyard.Column
-function column.texts(dictionary, indexes)
+function column.texts(dictionary, given)
   return new(function()
+    local indexes = arrays.checked(given, "its indexes")
     local texts, size = {}, #encode.varint(math.max(#arrays.checked(dictionary, "its dictionary") - 1, 0))
     for index = 1, #dictionary do
       texts[index] = encode.bytes(COLUMN.texts, encode.checked_text(dictionary[index], "a text"))
     end
-    for row = 1, #arrays.checked(indexes, "its indexes") do
+    for row = 1, #indexes do
       if not texts[indexes[row]] then
         error(("it has the index %s, but %d texts"):format(tostring(indexes[row]), #texts), 0)
       end

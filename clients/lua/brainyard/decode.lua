@@ -61,6 +61,31 @@ local function double(bytes)
   return arrays.number_at(bytes, 1, 8)
 end
 
+---Part of a string. A reply's large lists are read where they lie, and not copied out at each level.
+---@alias brainyard.Span {bytes: string, first: integer, last: integer}
+
+---Gives where the next field starts, this one's number, and either its varint or where its content starts.
+---@param bytes string
+---@param at integer
+---@param last integer
+---@return integer after, integer field, brainyard.Integer? varint, integer? first
+local function read_field(bytes, at, last)
+  local tag, number, first
+  tag, at = varint(bytes, at)
+  local wire_type = tag % 8
+  if wire_type == 0 or wire_type == 2 then
+    number, at = varint(bytes, at)
+  end
+  if wire_type ~= 0 then
+    local size = number or wire_type == 1 and 8 or wire_type == 5 and 4 or error("the reply is not valid Protobuf", 0)
+    number, first, at = nil, at, at + size
+  end
+  if at > last + 1 then
+    error("the reply is cut short", 0)
+  end
+  return at, floor(tag / 8), number, first
+end
+
 ---For a `for` loop over a message: gives where the next field starts, this one's number, and its content,
 ---which is an integer for a varint and otherwise a string.
 ---@param bytes string
@@ -70,40 +95,41 @@ local function next_field(bytes, at)
   if at > #bytes then
     return nil
   end
-  local tag, content
-  tag, at = varint(bytes, at)
-  local wire_type = tag % 8
-  if wire_type == 0 or wire_type == 2 then
-    content, at = varint(bytes, at)
-  end
-  if wire_type ~= 0 then
-    local size = content or wire_type == 1 and 8 or wire_type == 5 and 4 or error("the reply is not valid Protobuf", 0)
-    if at + size > #bytes + 1 then
-      error("the reply is cut short", 0)
-    end
-    content, at = bytes:sub(at, at + size - 1), at + size
-  end
-  return at, floor(tag / 8), content
+  local after, field, number, first = read_field(bytes, at, #bytes)
+  return after, field, number or bytes:sub(first, after - 1)
 end
 
+local NONE = {}
+
 ---The last of each field of a message, by name, with the names in `repeated` as lists.
----@param bytes string
+---@param source string|brainyard.Span
 ---@param numbers table<string, integer>
 ---@param repeated? string[]
+---@param spans? table<integer, true> The fields to give as spans.
 ---@return table<string, any>
-local function message(bytes, numbers, repeated)
-  local found, lists, named = {}, {}, {}
-  for _, name in ipairs(repeated or named) do
+local function message(source, numbers, repeated, spans)
+  local found, lists, named, bytes, at, last = {}, {}, {}, source, 1, #source
+  if type(source) == "table" then
+    bytes, at, last = source.bytes, source.first, source.last
+  end
+  for _, name in ipairs(repeated or NONE) do
     found[numbers[name]] = {}
     lists[numbers[name]] = found[numbers[name]]
   end
-  for _, field, content in next_field, bytes, 1 do
+  while at <= last do
+    local after, field, content, first = read_field(bytes, at, last)
+    if first and spans and spans[field] then
+      content = { bytes = bytes, first = first, last = after - 1 }
+    elseif first then
+      content = bytes:sub(first, after - 1)
+    end
     local list = lists[field]
     if list then
       list[#list + 1] = content
     else
       found[field] = content
     end
+    at = after
   end
   for name, number in pairs(numbers) do
     named[name] = found[number]
@@ -199,22 +225,27 @@ local function add_run(runs, rows, count)
     run.last = run.last + count
   end
   rows.taken = rows.taken + count
-  fitting(rows.taken <= #rows.agents)
+  fitting(rows.taken <= rows.agents.count)
 end
 
-local ARGUMENT_LISTS = { "numbers", "floats", "fixed_ids", "booleans", "text_indexes", "texts", "values" }
+local ARGUMENT_LISTS = { "booleans", "text_indexes", "texts", "values" }
+local SPANS = {
+  reply = { [fields.reply.commands] = true },
+  commands = { [fields.commands.tables] = true },
+  table = { [fields.command_table.agents] = true, [fields.command_table.arguments] = true },
+  argument = { [fields.column.numbers] = true, [fields.column.floats] = true, [fields.column.fixed_ids] = true },
+}
 
----@param bytes string
+---@param bytes string|brainyard.Span
 ---@param names string[]
 ---@return brainyard.Argument
 local function argument_of(bytes, names)
-  local body = message(bytes, fields.column, ARGUMENT_LISTS)
+  local body = message(bytes, fields.column, ARGUMENT_LISTS, SPANS.argument)
   local argument = { key = fitting(names[(body.key or 0) + 1]), width = body.width or 0, xyz = (body.xyz or 0) ~= 0 }
-  if body.numbers[1] or body.floats[1] then
-    local size = body.floats[1] and 4 or 8
-    argument.kind, argument.items = "numbers", arrays.unpack_numbers(body.floats[1] or body.numbers[1], size)
-  elseif body.fixed_ids[1] then
-    argument.kind, argument.items = "ids", arrays.unpack_ids(body.fixed_ids[1])
+  local span = body.floats or body.numbers or body.fixed_ids
+  if span then
+    argument.kind, argument.size = span == body.fixed_ids and "ids" or "numbers", span == body.floats and 4 or 8
+    argument.span, argument.count = span, floor((span.last - span.first + 1) / argument.size)
   else
     local items = body.values
     for row = 1, #items do
@@ -226,7 +257,7 @@ local function argument_of(bytes, names)
     for row, index in ipairs(column(body.text_indexes)) do
       items[row] = fitting(body.texts[index + 1])
     end
-    argument.kind, argument.items = "values", items
+    argument.kind, argument.items, argument.count = "values", items, #items
   end
   return argument
 end
@@ -237,12 +268,14 @@ end
 local function read_tables(body, runs)
   local tables, pairs_of = {}, column(body.runs)
   for index, bytes in ipairs(body.tables) do
-    local rows = message(bytes, fields.command_table, { "ids", "arguments" })
+    local rows = message(bytes, fields.command_table, { "ids", "arguments" }, SPANS.table)
     rows.action = (rows.action or 0) ~= 0 and fitting(body.names[rows.action + 1]) or nil
-    rows.agents, rows.ids, rows.taken = arrays.unpack_ids(rows.agents or ""), column(rows.ids), 0
+    local span = rows.agents or { bytes = "", first = 1, last = 0 }
+    rows.agents = { kind = "ids", width = 0, span = span, size = 8, count = floor((span.last - span.first + 1) / 8) }
+    rows.ids, rows.taken = column(rows.ids), 0
     for place, each in ipairs(rows.arguments) do
       local argument = argument_of(each, body.names)
-      rows.arguments[place] = fitting(#argument.items == #rows.agents * math.max(argument.width, 1)) and argument
+      rows.arguments[place] = fitting(argument.count == rows.agents.count * math.max(argument.width, 1)) and argument
     end
     tables[index] = rows
   end
@@ -265,15 +298,15 @@ local function read_listed(body, runs)
       fits = fits and rows.arguments[place].key == names[keys[before + place] + 1]
     end
     if not fits then
-      rows = { action = action ~= 0 and fitting(names[action + 1]) or nil, agents = {}, ids = {}, arguments = {} }
-      latest[action], rows.taken = rows, 0
+      rows = { action = action ~= 0 and fitting(names[action + 1]) or nil, ids = {}, arguments = {} }
+      latest[action], rows.taken, rows.agents = rows, 0, { kind = "ids", width = 0, items = {} }
       for place = 1, count do
         local key = fitting(names[keys[before + place] + 1])
         rows.arguments[place] = { key = key, kind = "values", width = 0, items = {} }
       end
     end
     local row = rows.taken + 1
-    rows.agents[row], rows.ids[row] = agent, id
+    rows.agents.items[row], rows.agents.count, rows.ids[row] = agent, row, id
     for place = 1, count do
       rows.arguments[place].items[row] = item_of(body.argument_values[before + place])
     end
@@ -288,10 +321,10 @@ local LISTS = {
 }
 local READERS = { welcome = function() end }
 
----@param bytes string
+---@param bytes brainyard.Span
 ---@param reply brainyard.Reply
 function READERS.commands(bytes, reply)
-  local body = message(bytes, fields.commands, LISTS)
+  local body = message(bytes, fields.commands, LISTS, SPANS.commands)
   read_listed(body, reply.items)
   read_tables(body, reply.items)
   for _, fault in ipairs(body.errors) do
@@ -341,11 +374,12 @@ local decode = {
   value = value_of, next_field = next_field, message = message, varints = column, argument = argument_of,
 }
 
----@param frame string
+---@param frame brainyard.Span
 ---@param earlier? brainyard.Reply Its parts so far.
 ---@return brainyard.Reply
 function decode.reply(frame, earlier)
-  local outer, reply = message(frame, fields.reply), earlier or { body = {}, items = {}, errors = {} }
+  local outer = message(frame, fields.reply, nil, SPANS.reply)
+  local reply = earlier or { body = {}, items = {}, errors = {} }
   reply.ref, reply.more = outer.ref and value_of(outer.ref), (outer.more or 0) ~= 0
   for op, read in pairs(READERS) do
     if outer[op] then

@@ -35,9 +35,9 @@ end
 ---@param run brainyard.Run
 local function deliver_next(world, run)
   local rows, first, gone = run.rows, run.first, world.gone
-  local is_gone, many = gone[rows.agents[first]], world.batch_handlers[rows.action]
+  local is_gone, many = next(gone) and gone[commands.value(rows.agents, first)], world.batch_handlers[rows.action]
   local last = many and not is_gone and not next(gone) and run.last or first
-  while many and not is_gone and last < run.last and not gone[rows.agents[last + 1]] do
+  while many and not is_gone and last < run.last and not gone[commands.value(rows.agents, last + 1)] do
     last = last + 1
   end
   run.first, world.runs_done = last + 1, world.runs_done + (last == run.last and 1 or 0)

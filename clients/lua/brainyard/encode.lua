@@ -89,6 +89,14 @@ function encode.fixed(field, number)
   return char(field * 8 + 1) .. double(number)
 end
 
+---What comes before `size` bytes of a message, text or packed list.
+---@param field integer
+---@param size integer
+---@return string
+function encode.head(field, size)
+  return char(field * 8 + 2) .. varint(size)
+end
+
 ---A message, text or packed list.
 ---@param field integer
 ---@param content string
@@ -186,11 +194,11 @@ function value_of(value, levels_left)
 end
 encode.value = value_of
 
----@param message string
+---What comes before a message of this size.
+---@param size integer
 ---@return string
-function encode.frame(message)
-  local size = #message
-  return char(floor(size / 0x1000000), floor(size / 0x10000) % 256, floor(size / 0x100) % 256, size % 256) .. message
+function encode.frame_head(size)
+  return char(floor(size / 0x1000000), floor(size / 0x10000) % 256, floor(size / 0x100) % 256, size % 256)
 end
 
 return encode

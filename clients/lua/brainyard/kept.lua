@@ -1,6 +1,7 @@
 -- The ticks that a server may need again, with no gaps.
 local encode = require("brainyard.encode")
 local fields = require("brainyard.fields")
+local pieces = require("brainyard.pieces")
 local without_bulk_forms = require("brainyard.plain_forms")
 
 local BYTES_BESIDE_CHANGES = 128
@@ -9,7 +10,7 @@ local BYTES_BESIDE_CHANGES = 128
 ---@field first integer
 ---@field last integer
 ---@field answered integer
----@field private ticks table<integer, {time: number, changes: string, version: string?}>
+---@field private ticks table<integer, {time: number, changes: string[], version: string?}>
 ---@field private durable integer
 ---@field private answered_bytes integer
 ---@field private most_bytes integer
@@ -27,7 +28,7 @@ function Kept.new(last, most_bytes)
 end
 
 ---@param time number
----@param changes string
+---@param changes string[]
 function Kept:add(time, changes)
   self.last = self.last + 1
   self.ticks[self.last] = { time = time, changes = changes }
@@ -36,18 +37,18 @@ end
 ---The `tick` field of a Request.
 ---@param number integer
 ---@param has_bulk_forms boolean
----@return string
+---@return string head, string[] rest
 function Kept:request(number, has_bulk_forms)
   local TICK, tick = fields.tick, self.ticks[number]
-  return encode.bytes(
-    fields.request.tick,
-    encode.number(TICK.tick, number)
-      .. encode.fixed(TICK.time, tick.time)
-      .. encode.number(TICK.ack, math.min(self.answered, number - 1))
-      .. (tick.version and encode.bytes(TICK.version, tick.version) or "")
-      .. (has_bulk_forms and encode.number(TICK.tables, true) or "")
-      .. encode.bytes(TICK.changes, has_bulk_forms and tick.changes or without_bulk_forms(tick.changes))
-  )
+  local changes = has_bulk_forms and tick.changes or { without_bulk_forms(table.concat(tick.changes)) }
+  local size = pieces.size(changes)
+  local head = encode.number(TICK.tick, number)
+    .. encode.fixed(TICK.time, tick.time)
+    .. encode.number(TICK.ack, math.min(self.answered, number - 1))
+    .. (tick.version and encode.bytes(TICK.version, tick.version) or "")
+    .. (has_bulk_forms and encode.number(TICK.tables, true) or "")
+    .. encode.head(TICK.changes, size)
+  return encode.head(fields.request.tick, #head + size) .. head, changes
 end
 
 ---@param commands {tick: integer, version: string?, durable: integer?}
@@ -59,7 +60,7 @@ function Kept:acknowledge(commands, next_to_write, notify)
   if is_new then
     local tick = self.ticks[commands.tick]
     self.answered, tick.version = commands.tick, commands.version
-    self.answered_bytes = self.answered_bytes + #tick.changes + BYTES_BESIDE_CHANGES
+    self.answered_bytes = self.answered_bytes + pieces.size(tick.changes) + BYTES_BESIDE_CHANGES
   end
   self.durable = math.max(self.durable, commands.durable or 0)
   for oldest = self.first, math.min(self.answered, next_to_write - 1) do
@@ -71,7 +72,7 @@ function Kept:acknowledge(commands, next_to_write, notify)
       end
       self.dropped_too_soon = oldest
     end
-    self.answered_bytes = self.answered_bytes - #self.ticks[oldest].changes - BYTES_BESIDE_CHANGES
+    self.answered_bytes = self.answered_bytes - pieces.size(self.ticks[oldest].changes) - BYTES_BESIDE_CHANGES
     self.ticks[oldest], self.first = nil, oldest + 1
   end
   if self.dropped_too_soon and self.durable >= self.dropped_too_soon then

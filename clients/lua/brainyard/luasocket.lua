@@ -3,7 +3,7 @@ local socket = require("socket")
 local Lookup = require("brainyard.lookup")
 
 local PATIENCE_WITH_ONE_ADDRESS = 2 -- One that does not answer must leave time for the name's others.
-local MOST_IN_ONE_READ = 2 ^ 16
+local MOST_IN_ONE_READ = 2 ^ 13 -- LuaSocket builds a longer string from several, which leaves garbage.
 local NOT_YET = { timeout = true, wantread = true, wantwrite = true }
 
 ---@class brainyard.SocketLink: brainyard.Link

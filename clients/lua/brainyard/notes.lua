@@ -5,6 +5,7 @@ local column = require("brainyard.column")
 local encode = require("brainyard.encode")
 local fields = require("brainyard.fields")
 local integers = require("brainyard.integers")
+local pieces = require("brainyard.pieces")
 
 local bytes, number, checked_text = encode.bytes, encode.number, encode.checked_text
 local CHANGES = fields.changes
@@ -255,8 +256,8 @@ function Notes:encode_control(item)
   return content
 end
 
----A Changes message. The notes are then empty.
----@return string
+---A Changes message, in pieces. The notes are then empty.
+---@return string[]
 function Notes:take()
   local out = { "" }
   for field, ids in pairs(self.removed) do
@@ -270,8 +271,11 @@ function Notes:take()
   self.agents:write_blocks(out, CHANGES.columns, name)
   local item = self.ring.after
   while item ~= self.ring do
-    out[#out + 1] = item.block and Blocks.encode(item.block, name)
-      or bytes(item.field, item.bytes or self:encode_control(item))
+    if item.block then
+      Blocks.write(out, item.block, name)
+    else
+      out[#out + 1] = bytes(item.field, item.bytes or self:encode_control(item))
+    end
     item = item.after
   end
   out[1] = table.concat(self.names)
@@ -283,7 +287,7 @@ function Notes:take()
     self.entities:sweep()
     self.shared:sweep()
   end
-  return table.concat(out)
+  return pieces.joined(out)
 end
 
 return Notes

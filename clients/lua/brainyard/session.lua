@@ -3,6 +3,7 @@ local Kept = require("brainyard.kept")
 local decode = require("brainyard.decode")
 local encode = require("brainyard.encode")
 local fields = require("brainyard.fields")
+local pieces = require("brainyard.pieces")
 
 local bytes, number, REQUEST = encode.bytes, encode.number, fields.request
 local SHORTEST_PAUSE, LONGEST_PAUSE = 0.05, 2
@@ -129,13 +130,19 @@ function Session:fail(code, message)
 end
 
 ---@private
----@param message string
-function Session:write(message)
+---@param head string
+---@param rest? string[] More of the same message.
+function Session:write(head, rest)
   if not self.owed[1] then
     self.heard_at = self.transport.now()
   end
-  self.owed[#self.owed + 1], self.owed_bytes = #message, self.owed_bytes + #message
-  self.link:send(encode.frame(message))
+  rest = rest or {}
+  local size = #head + pieces.size(rest)
+  self.owed[#self.owed + 1], self.owed_bytes = size, self.owed_bytes + size
+  self.link:send(encode.frame_head(size) .. head .. (rest[1] or ""))
+  for index = 2, #rest do
+    self.link:send(rest[index])
+  end
 end
 
 ---@private
@@ -152,7 +159,8 @@ function Session:flush()
       request.sent = true
       self:write(bytes(REQUEST.ref, encode.value(request.ref)) .. self.world .. request.op)
     elseif self.next_to_write <= self.kept.last and not is_ahead then
-      self:write(self.world .. self.kept:request(self.next_to_write, self.has_bulk_forms))
+      local head, changes = self.kept:request(self.next_to_write, self.has_bulk_forms)
+      self:write(self.world .. head, changes)
       self.next_to_write = self.next_to_write + 1
     else
       return
@@ -161,7 +169,7 @@ function Session:flush()
 end
 
 ---@param time number
----@param changes string
+---@param changes string[]
 function Session:send_tick(time, changes)
   self.time = time
   self.kept:add(time, changes)
@@ -176,12 +184,13 @@ function Session:send_request(ref, op)
 end
 
 ---@private
----@return string?
+---@return brainyard.Span?
 function Session:next_frame()
   while self.link do
     if self.held >= self.needed then
       if self.chunks[1] then
-        self.input, self.input_at, self.chunks = self.input:sub(self.input_at) .. table.concat(self.chunks), 1, {}
+        table.insert(self.chunks, 1, self.input:sub(self.input_at))
+        self.input, self.input_at, self.chunks = table.concat(self.chunks), 1, {}
       end
       local a, b, c, d = self.input:byte(self.input_at, self.input_at + 3)
       local size = 4 + ((a * 256 + b) * 256 + c) * 256 + d
@@ -189,7 +198,7 @@ function Session:next_frame()
         return self:retry("the answer is not in brainyard's protocol")
       elseif self.held >= size then
         self.input_at, self.held, self.needed = self.input_at + size, self.held - size, 4
-        return self.input:sub(self.input_at - size + 4, self.input_at - 1)
+        return { bytes = self.input, first = self.input_at - size + 4, last = self.input_at - 1 }
       end
       self.needed = size
     end

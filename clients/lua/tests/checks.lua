@@ -2,6 +2,7 @@
 local Blocks = require("brainyard.blocks")
 local Lookup = require("brainyard.lookup")
 local Notes = require("brainyard.notes")
+local arrays = require("brainyard.arrays")
 local brainyard = require("brainyard")
 local decode = require("brainyard.decode")
 local encode = require("brainyard.encode")
@@ -20,6 +21,10 @@ end
 
 local function hex(bytes)
   return (bytes:gsub(".", function(letter) return ("%02x"):format(letter:byte()) end))
+end
+
+local function frame(message)
+  return encode.frame_head(#message) .. message
 end
 
 -- A world whose server is a script: each call of `replies` gives the next bytes.
@@ -66,6 +71,68 @@ function CHECKS.doubles_keep_their_bits()
   equal(hex(encode.double(0)), "0000000000000000")
 end
 
+-- They are long enough for LuaJIT to compile the loops.
+function CHECKS.long_lists_come_back_exactly()
+  local odd = { "18446744073709551615", "9218868437227405312", "9223372036854775808", "9007199254740993", "0", "7" }
+  local ids, numbers = {}, {}
+  for index = 1, 900 do
+    ids[index] = brainyard.integer(odd[index % 12] or "1234567890123456" .. index)
+    numbers[index] = index / 4
+  end
+  for _, last in ipairs({ 1, 0.1, 2 ^ 24 + 1, 1e300 }) do
+    numbers[#numbers] = last
+    local bytes, size = arrays.pack_numbers(numbers)
+    local same_ids = arrays.unpack_ids(arrays.pack_ids(ids))
+    local same_numbers = arrays.unpack_numbers(size, bytes, 1, #bytes)
+    for index = 1, #ids do
+      equal(same_ids[index], ids[index])
+      equal(same_numbers[index], numbers[index])
+    end
+  end
+end
+
+function CHECKS.ffi_arrays_are_sent_as_their_lists_would_be()
+  if not jit then
+    return refused("need LuaJIT", brainyard.view, {})
+  end
+  local new, view, column, sent = require("ffi").new, brainyard.view, brainyard.column, {}
+  for index, list in ipairs({
+    function(_, ...) return { ... } end,
+    function(item, ...) return view(new(item .. "[9]", { ... }), select("#", ...)) end,
+  }) do
+    local world = scripted_world(function() return "" end)
+    world:set_many(list("uint64_t", 7, 2 ^ 40), {
+      a = column.numbers(list("double", 0.1, 2)):unset(list("bool", false, true)),
+      b = column.points(2, list("float", 1, 2, 3, 4.5)),
+      c = column.texts({ "calm", "brave" }, list("uint8_t", 2, 1)),
+      d = column.numbers(list("int32_t", -1, 5)),
+      e = column.ids(list("uint32_t", 8, 9)),
+    })
+    sent[index] = hex(table.concat(world.notes:take()))
+  end
+  equal(sent[2], sent[1])
+  refused("from 0 to its array's length, 2, not 3", view, new("float[?]", 2), 3)
+  for _, other in ipairs({ {}, new("float*"), new("float[2][3]"), new("struct { float x; }[2]") }) do
+    refused("needs a flat FFI array", view, other)
+  end
+end
+
+function CHECKS.a_batch_gives_any_argument_as_an_ffi_array()
+  local big = brainyard.integer("18446744073709551615")
+  local rows = {
+    agents = { kind = "ids", width = 0, items = { 1, 2, big } },
+    ids = {},
+    arguments = { { key = "x", kind = "values", width = 0, items = { 5, { x = 0.1, y = 3 }, 9 } } },
+  }
+  local batch = require("brainyard.commands").batch(rows, 2, 3)
+  if jit then
+    equal(tostring(batch:ffi_ids()[1]) .. tostring(batch:ffi_ids("x")[1]), big .. "ULL9ULL")
+    equal(batch:ffi_numbers("x")[1] + batch:ffi_numbers("x", 2)[0] + batch:ffi_numbers("absent")[1], 9 + 0.1)
+  else
+    refused("need LuaJIT", batch.ffi_ids, batch)
+  end
+end
+
 function CHECKS.mistakes_are_named()
   local world, loop = scripted_world(function() return "" end), {}
   loop[1] = loop
@@ -83,7 +150,7 @@ function CHECKS.mistakes_are_named()
   for _, text in ipairs({ "\128", "\192\175", "a\228\184", "\237\160\128", "\244\144\128\128" }) do
     refused("not valid UTF-8", world.set, world, 1, "x", text)
   end
-  equal(world.notes:take(), "")
+  equal(table.concat(world.notes:take()), "")
 end
 
 function CHECKS.mistakes_in_bulk_calls_are_named()
@@ -108,7 +175,7 @@ function CHECKS.mistakes_in_bulk_calls_are_named()
   end
   refused("'value 1' is refused", world.result_many, world, { 1 }, { 1 }, { true }, nil, column.ids({ 1 }))
   Blocks.most_call_bytes = most
-  equal(world.notes:take(), "")
+  equal(table.concat(world.notes:take()), "")
 end
 
 function CHECKS.a_table_that_is_changed_in_place_is_sent_again()
@@ -116,12 +183,12 @@ function CHECKS.a_table_that_is_changed_in_place_is_sent_again()
   for _, case in ipairs({ { 1, true }, { 1, false }, { 3, true } }) do
     position.x = case[1]
     world:set(1, "pos", position)
-    equal(world.notes:take() ~= "", case[2])
+    equal(table.concat(world.notes:take()) ~= "", case[2])
   end
 end
 
 function CHECKS.poll_carries_on_after_a_handler_fails()
-  local waiting, seen = encode.frame("\34\0"), ""
+  local waiting, seen = frame("\34\0"), ""
   local world = scripted_world(function()
     local bytes = waiting
     waiting = ""
@@ -129,7 +196,7 @@ function CHECKS.poll_carries_on_after_a_handler_fails()
   end)
   world:poll()
   equal(world:tick(1), true)
-  waiting = encode.frame(encode.bytes(5, "\8\1\50\0\50\2go\58\3\1\2\3\66\3\1\1\1"))
+  waiting = frame(encode.bytes(5, "\8\1\50\0\50\2go\58\3\1\2\3\66\3\1\1\1"))
   world:on("go", function(command)
     seen = seen .. command.agent
     return command.agent == 2 and world:poll()

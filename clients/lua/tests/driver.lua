@@ -211,7 +211,7 @@ end
 
 function REQUESTS.hunt()
   local hunt = dofile((debug.getinfo(1, "S").source:sub(2):gsub("driver%.lua$", "hunt.lua")))
-  return hunt(world, tonumber(word()), tonumber(word()))
+  return hunt(world, tonumber(word()), tonumber(word()), word() == "lists")
 end
 
 local between_requests = ...

@@ -10,19 +10,64 @@ local function guid(n)
   return integers.join(false, (n * 0x9E3779B9 + floor(low / WORD)) % WORD, low % WORD)
 end
 
-local function total(numbers)
-  local sum = 0
+-- How the game keeps its data: in lists, or in FFI arrays. `first` is the first index.
+local LISTS, ARRAYS = { first = 1 }, { first = 0 }
+
+function LISTS.new()
+  return {}
+end
+
+function LISTS.in_use(list, count)
+  for index = #list, count + 1, -1 do
+    list[index] = nil
+  end
+  return list
+end
+
+function LISTS.id(id)
+  return id
+end
+
+function LISTS.total(batch, key, width)
+  local numbers, sum = width and batch:points(key, width) or batch:numbers(key), 0
   for index = 1, #numbers do
     sum = sum + numbers[index]
   end
   return sum
 end
 
-local function total_of_ids(ids)
-  local sum = 0
+function LISTS.total_of_ids(batch, key)
+  local ids, sum = key and batch:ids(key) or batch.agents, 0
   for index = 1, #ids do
     local id = ids[index]
     sum = sum + (type(id) == "table" and id.low or id) % 0x10000
+  end
+  return sum
+end
+
+function ARRAYS.new(item, count)
+  return require("ffi").new(item .. "[?]", count)
+end
+
+ARRAYS.in_use = brainyard.view
+
+function ARRAYS.id(id)
+  local _, high, low = integers.split(id)
+  return require("ffi").new("uint64_t", high) * WORD + low
+end
+
+function ARRAYS.total(batch, key, width)
+  local numbers, sum = batch:ffi_numbers(key, width), 0
+  for index = 0, batch.count * (width or 1) - 1 do
+    sum = sum + numbers[index]
+  end
+  return sum
+end
+
+function ARRAYS.total_of_ids(batch, key)
+  local ids, sum = batch:ffi_ids(key), 0
+  for index = 0, batch.count - 1 do
+    sum = sum + tonumber(bit.band(ids[index], 0xFFFF))
   end
   return sum
 end
@@ -37,58 +82,65 @@ end
 
 local ACTIONS = { "flee", "attack", "chase", "wander" }
 local READERS = {
-  flee = function(batch) return total(batch:points("from", 3)) end,
-  attack = function(batch) return total_of_ids(batch:ids("target")) + total_length(batch:texts("skill")) end,
-  chase = function(batch) return total_of_ids(batch:ids("target")) + total(batch:numbers("speed")) end,
-  wander = function(batch) return total(batch:points("around", 3)) end,
+  flee = function(form, batch) return form.total(batch, "from", 3) end,
+  attack = function(form, batch) return form.total_of_ids(batch, "target") + total_length(batch:texts("skill")) end,
+  chase = function(form, batch) return form.total_of_ids(batch, "target") + form.total(batch, "speed") end,
+  wander = function(form, batch) return form.total(batch, "around", 3) end,
 }
 
-local function perceive(seen, all, t)
-  local agents, hp, pos, mood, places, rows = seen.agents, seen.hp, seen.pos, seen.mood, seen.places, 0
-  for j = 0, PLAYERS - 1 do
-    places[3 * j + 1], places[3 * j + 2], places[3 * j + 3] = j % 32 * 50, floor(j / 32) * 50 + t / 4, j % 4
-  end
-  for k = 0, #all - 1 do
-    local i = k * 3571 % #all
-    if t == 1 or (i + t * t) % 5 ~= 0 then
-      local root, target = (i * 7919 + floor((t + i) / 8) * 104729) % 1000003, 3 * (i * 31 % PLAYERS)
-      local h = root * root % 1000003
-      rows = rows + 1
-      agents[rows], hp[rows], mood[rows] = all[i + 1], 5 + h % 96, floor(h / 30720) % 3 + 1
-      pos[3 * rows - 2] = places[target + 1] + floor(h / 96) % 80 / 4
-      pos[3 * rows - 1] = places[target + 2] + floor(h / 7680) % 4 / 4
-      pos[3 * rows] = places[target + 3]
-    end
-  end
-  for row = #agents, rows + 1, -1 do
-    agents[row], hp[row], mood[row], pos[3 * row], pos[3 * row - 1], pos[3 * row - 2] = nil, nil, nil, nil, nil, nil
-  end
+local function place(j, t)
+  return j % 32 * 50, floor(j / 32) * 50 + t / 4, j % 4
 end
 
-return function(world, count, ticks)
-  local answer, sum, spent, players, all = {}, 0, 0, {}, {}
+-- Gives the rows that it has filled.
+local function perceive(seen, first, count, t)
+  local agents, hp, pos, mood, places, rows = seen.agents, seen.hp, seen.pos, seen.mood, seen.places, 0
+  for j = 0, PLAYERS - 1 do
+    places[first + 3 * j], places[first + 3 * j + 1], places[first + 3 * j + 2] = place(j, t)
+  end
+  for k = 0, count - 1 do
+    local i = k * 3571 % count
+    if t == 1 or (i + t * t) % 5 ~= 0 then
+      local root, row, at = (i * 7919 + floor((t + i) / 8) * 104729) % 1000003, first + rows, first + 3 * rows
+      local h, x, y, z = root * root % 1000003, place(i * 31 % PLAYERS, t)
+      agents[row], hp[row], mood[row] = seen.all[first + i], 5 + h % 96, floor(h / 30720) % 3 + 1
+      pos[at], pos[at + 1], pos[at + 2] = x + floor(h / 96) % 80 / 4, y + floor(h / 7680) % 4 / 4, z
+      rows = rows + 1
+    end
+  end
+  return rows
+end
+
+return function(world, count, ticks, wants_lists)
+  local form, answer, sum, spent = jit and not wants_lists and ARRAYS or LISTS, {}, 0, 0
   for index, action in ipairs(ACTIONS) do
     answer[index] = 0
     world:on_many(action, function(batch)
-      answer[index], sum = answer[index] + #batch.agents, sum + total_of_ids(batch.agents) + READERS[action](batch)
+      answer[index], sum = answer[index] + batch.count, sum + form.total_of_ids(batch) + READERS[action](form, batch)
     end)
   end
-  for j = 1, PLAYERS do
-    players[j] = guid(999999 + j)
-  end
-  for i = 1, count do
-    all[i] = guid(i)
-    world:spawn(all[i], "hunt", { target = players[(i - 1) * 31 % PLAYERS + 1] })
-  end
-  local seen = { agents = {}, hp = {}, pos = {}, mood = {}, places = {} }
-  local columns = {
-    hp = column.numbers(seen.hp), pos = column.points(3, seen.pos), mood = column.texts(MOODS, seen.mood),
+  local new, in_use = form.new, form.in_use
+  local seen = {
+    players = new("uint64_t", PLAYERS), places = new("float", 3 * PLAYERS), all = new("uint64_t", count),
+    agents = new("uint64_t", count), hp = new("float", count), pos = new("float", 3 * count),
+    mood = new("uint8_t", count),
   }
+  for j = 0, PLAYERS - 1 do
+    seen.players[form.first + j] = form.id(guid(1000000 + j))
+  end
+  for i = 0, count - 1 do
+    seen.all[form.first + i] = form.id(guid(i + 1))
+    world:spawn(guid(i + 1), "hunt", { target = guid(1000000 + i * 31 % PLAYERS) })
+  end
   for t = 1, ticks do
-    perceive(seen, all, t)
+    local rows = perceive(seen, form.first, count, t)
     local began = os.clock()
-    world:set_entities(players, { pos = column.points(3, seen.places) })
-    world:set_many(seen.agents, columns)
+    world:set_entities(in_use(seen.players, PLAYERS), { pos = column.points(3, in_use(seen.places, 3 * PLAYERS)) })
+    world:set_many(in_use(seen.agents, rows), {
+      hp = column.numbers(in_use(seen.hp, rows)),
+      pos = column.points(3, in_use(seen.pos, 3 * rows)),
+      mood = column.texts(MOODS, in_use(seen.mood, rows)),
+    })
     world:step(t)
     spent = t > 1 and spent + os.clock() - began or 0
   end

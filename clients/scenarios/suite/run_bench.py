@@ -32,10 +32,10 @@ def write_project(folder, is_lua):
 
 def play(name, program, server, size, expected):
     """Gives the nanoseconds of CPU for an agent-tick."""
-    game = Game(program)
+    game, variant = Game(program), ["lists"] if name.endswith("-lists") else []
     try:
         game.open("hunt", addresses=server.address, timeout=600)
-        spent, *answer = map(int, game.call("hunt", *size, patience=600).split())
+        spent, *answer = map(int, game.call("hunt", *size, *variant, patience=600).split())
     finally:
         game.end()
     if answer != expected:
@@ -83,6 +83,8 @@ def main():
         drivers = {name: arguments.driver.resolve()}
     else:
         drivers = packages.drivers(packages.prepare(parser, arguments))
+    if "lua-jit" in drivers:
+        drivers["lua-jit-lists"] = drivers["lua-jit"]
     with tempfile.TemporaryDirectory(prefix="brainyard-") as folder:
         write_project(Path(folder), arguments.lua)
         server = Server(folder, [])

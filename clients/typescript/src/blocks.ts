@@ -28,14 +28,14 @@ function countBytes({ data, unset, texts = [] }: Packed): number {
 }
 
 function writeColumn(changes: Changes, field: number, column: Packed): void {
-  changes.message(field, () => {
+  changes.spliced(field, () => {
     changes.name(ColumnField.key, column.key ?? "");
     changes.uint(ColumnField.width, column.width ?? 0);
     if (column.xyz) changes.uint(ColumnField.xyz, 1);
     for (const text of column.texts ?? []) changes.text(ColumnField.texts, text);
     if (column.unset?.includes(1))
       changes.message(ColumnField.unset, () => column.unset?.forEach((is, row) => is && changes.varint(row)));
-    changes.bytes(column.list, column.data);
+    changes.array(column.list, column.data);
   });
 }
 
@@ -75,19 +75,19 @@ export class Block {
   write(changes: Changes): void {
     if (this.ids.length === 0) return;
     const ids = bytesOf(this.ids);
-    changes.message(this.field, () => {
+    changes.spliced(this.field, () => {
       if (this.field === ChangesField.eventBlocks) {
         changes.name(EventBlockField.name, this.name);
-        changes.bytes(EventBlockField.agents, ids);
+        changes.array(EventBlockField.agents, ids);
         for (const column of this.#columns) writeColumn(changes, EventBlockField.fields, column);
       } else if (this.field === ChangesField.resultBlocks) {
         const [commands, successes, ...values] = this.#columns as [Packed, Packed, ...Packed[]];
-        changes.bytes(ResultBlockField.agents, ids);
+        changes.array(ResultBlockField.agents, ids);
         changes.message(ResultBlockField.ids, () => changes.varints(commands.data));
-        changes.bytes(ResultBlockField.successes, successes.data);
+        changes.array(ResultBlockField.successes, successes.data);
         for (const column of values) writeColumn(changes, ResultBlockField.values, column);
       } else {
-        changes.bytes(BlockField.fixedIds, ids);
+        changes.array(BlockField.fixedIds, ids);
         for (const column of this.#columns) writeColumn(changes, BlockField.vars, column);
       }
     });

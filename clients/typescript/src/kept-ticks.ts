@@ -1,3 +1,4 @@
+import { type Pieces, sizeOf } from "./splicer.js";
 import type { Notice } from "./types.js";
 
 /** What a kept tick counts for beside its changes, so that empty ones are bounded too. */
@@ -6,7 +7,7 @@ const OVERHEAD_BYTES = 256;
 export interface Tick {
   readonly number: number;
   readonly time: number;
-  readonly changes: Buffer;
+  readonly changes: Pieces;
   /** Known once it is answered. */
   version: string;
 }
@@ -25,7 +26,7 @@ export class KeptTicks {
     return this.answered - this.undurable.length;
   }
 
-  add(time: number, changes: Buffer): Tick {
+  add(time: number, changes: Pieces): Tick {
     const tick = { number: this.answered + this.unanswered.length + 1, time, changes, version: "" };
     this.unanswered.push(tick);
     return tick;
@@ -37,7 +38,7 @@ export class KeptTicks {
     if (tick?.number !== number) return false;
     this.unanswered.shift();
     this.undurable.push(tick);
-    this.#undurableBytes += tick.changes.length + OVERHEAD_BYTES;
+    this.#undurableBytes += sizeOf(tick.changes) + OVERHEAD_BYTES;
     this.answered = number;
     tick.version = version;
     return true;
@@ -57,7 +58,7 @@ export class KeptTicks {
         }
         this.#dropped = tick.number;
       }
-      this.#undurableBytes -= tick.changes.length + OVERHEAD_BYTES;
+      this.#undurableBytes -= sizeOf(tick.changes) + OVERHEAD_BYTES;
     }
   }
 }

@@ -2,9 +2,13 @@ import net from "node:net";
 import tls from "node:tls";
 
 import { Reply } from "./reply.js";
+import type { Pieces } from "./splicer.js";
 import type { TlsOptions } from "./types.js";
+import { Writer } from "./wire.js";
 
 const CHUNK_BYTES = 1 << 20;
+/** All links read into this, and take what they keep before the next read. */
+const landing = Buffer.allocUnsafeSlow(1 << 18);
 
 export function splitAddress(address: string): { host: string; port: number } | undefined {
   const [, bracketed, plain, port] = /^(?:\[(.+)\]|([^:]+)):(\d+)$/.exec(address.trim()) ?? [];
@@ -24,10 +28,9 @@ export class Link {
   readonly #socket: net.Socket;
   readonly #events: LinkEvents;
   #closed = false;
-  #unsent: Buffer[] = [Buffer.from("BRNY")];
+  #unsent: Uint8Array[] = [Buffer.from("BRNY")];
   #writing = false;
-  #unread: Buffer[] = [];
-  #missing = 4; // The bytes that must come before there is more to do.
+  readonly #unread = new Writer();
   #reply = new Reply();
 
   constructor(
@@ -37,7 +40,8 @@ export class Link {
     certified: string,
     events: LinkEvents,
   ) {
-    const place = { host: "", port: 0, ...splitAddress(address), autoSelectFamily: true };
+    const onread = { buffer: landing, callback: (size: number) => this.#read(landing.subarray(0, size)) };
+    const place = { host: "", port: 0, ...splitAddress(address), autoSelectFamily: true, onread };
     const name = secure?.servername || (splitAddress(certified)?.host ?? "");
     const identity = {
       servername: net.isIP(name) ? undefined : name,
@@ -46,7 +50,6 @@ export class Link {
     const socket = secure ? tls.connect({ ...identity, ...secure, ...place }) : net.connect(place);
     this.#socket = socket.setNoDelay();
     this.#events = events;
-    socket.on("data", (chunk: Buffer) => this.#read(chunk));
     socket.on("close", () => this.#break("the server closed the connection"));
     socket.on("error", (error: NodeJS.ErrnoException) =>
       this.#break(
@@ -56,9 +59,8 @@ export class Link {
     );
   }
 
-  /** The pieces must not change afterwards. */
-  send(...pieces: Buffer[]): void {
-    this.#unsent.push(...pieces);
+  send(pieces: Pieces): void {
+    for (const piece of pieces) this.#unsent.push(piece);
     if (!this.#writing) this.#write();
   }
 
@@ -69,37 +71,44 @@ export class Link {
 
   /** One chunk at a time, so that a long resend is spread over turns of the event loop. */
   #write(): void {
-    const batch: Buffer[] = [];
+    const batch: Uint8Array[] = [];
     let room = CHUNK_BYTES;
     for (let piece; room > 0 && (piece = this.#unsent.shift()); room -= piece.length) {
       if (piece.length > room) this.#unsent.unshift(piece.subarray(room));
       batch.push(piece.subarray(0, room));
     }
-    this.#writing = batch.length > 0;
-    if (!this.#writing) return;
-    this.#socket.write(Buffer.concat(batch), (error) => {
+    const last = batch.pop();
+    this.#writing = last !== undefined;
+    if (!last) return;
+    this.#socket.cork();
+    for (const piece of batch) this.#socket.write(piece);
+    this.#socket.write(last, (error) => {
       if (error || this.#closed) return;
       // A dead server's socket takes small writes too, so only large ones show life.
       if (room <= 0) this.#events.progressed();
       if (this.#unsent.length === 0) this.#writing = false;
       else setImmediate(() => this.#closed || this.#write());
     });
+    this.#socket.uncork();
   }
 
-  #read(chunk: Buffer): void {
-    if (this.#closed) return;
+  /** Says whether to read on. */
+  #read(chunk: Buffer): boolean {
+    if (this.#closed) return false;
     this.#events.progressed();
-    this.#unread.push(chunk);
-    if ((this.#missing -= chunk.length) > 0) return;
-    let rest = this.#unread.length === 1 ? chunk : Buffer.concat(this.#unread);
-    for (;;) {
-      const end = 4 + (rest.length < 4 ? 0 : rest.readUInt32BE());
-      this.#missing = end - rest.length;
-      if (this.#missing > 0 || this.#closed) break;
+    const unread = this.#unread;
+    if (unread.length > 0) unread.raw(chunk);
+    let rest = unread.length > 0 ? unread.view() : chunk;
+    const before = rest.length;
+    for (let end; rest.length >= 4 && rest.length >= (end = 4 + rest.readUInt32BE()) && !this.#closed;) {
       this.#takeFrame(rest.subarray(4, end));
       rest = rest.subarray(end);
     }
-    this.#unread = rest.length > 0 ? [rest] : [];
+    if (rest.length < before || unread.length === 0) {
+      unread.clear();
+      unread.raw(rest);
+    }
+    return true;
   }
 
   #takeFrame(frame: Buffer): void {

@@ -12,6 +12,7 @@ import {
   VarField,
 } from "./fields.js";
 import { Holder, type Slot, Table } from "./holders.js";
+import { type Pieces, Splicer } from "./splicer.js";
 import type { Control, Id, Input, SpawnOptions } from "./types.js";
 import { type Cell, checkCount, checkId, checkText, isInt32, toCell, writeCell, zigzag32 } from "./values.js";
 import { type Whole, Writer } from "./wire.js";
@@ -22,7 +23,7 @@ interface Cells {
 }
 
 /** A Changes message in the making. */
-export class Changes extends Writer {
+export class Changes extends Splicer {
   readonly #names = new Map<string, number>();
 
   name(field: number, name: string): void {
@@ -49,15 +50,11 @@ export class Changes extends Writer {
   }
 
   /** Gives the message, and starts another. */
-  finish(): Buffer {
+  finish(): Pieces {
     const names = new Writer();
     for (const name of this.#names.keys()) names.text(ChangesField.names, name);
-    // Not from Node's pool, since a kept tick would pin a whole slab.
-    const whole = Buffer.allocUnsafeSlow(names.view().length + this.view().length);
-    this.view().copy(whole, names.view().copy(whole));
     this.#names.clear();
-    this.clear();
-    return whole;
+    return this.takePieces(names.view());
   }
 
   #block(field: number, key: string, list: number, { ids, cells }: Cells): void {
@@ -177,7 +174,7 @@ export class Notes {
     return true;
   }
 
-  take(): Buffer {
+  take(): Pieces {
     const changes = this.#changes;
     changes.takeTable(this.agents, ChangesField.despawn, ChangesField.columns);
     changes.takeTable(this.entities, ChangesField.forget, ChangesField.entities);

@@ -4,6 +4,7 @@ import { KeptTicks, type Tick } from "./kept-ticks.js";
 import { Link, splitAddress } from "./link.js";
 import { withoutBulkForms } from "./plain-forms.js";
 import type { Reply } from "./reply.js";
+import { type Pieces, sizeOf } from "./splicer.js";
 import { type Notice, type TlsOptions, WorldError } from "./types.js";
 import { writeCell } from "./values.js";
 import { type Whole, Writer } from "./wire.js";
@@ -11,7 +12,6 @@ import { type Whole, Writer } from "./wire.js";
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 2000;
 const PASSING = ["moved", "draining", "unavailable", "unknown_world"];
-const NOTHING = Buffer.alloc(0);
 export const CLOSED: Notice = { code: "closed", message: "the world is closed" };
 
 type Op = Exclude<keyof typeof RequestField, "ref" | "world">;
@@ -67,7 +67,7 @@ export class Session {
     this.#connect();
   }
 
-  tick(time: number, changes: Buffer): void {
+  tick(time: number, changes: Pieces): void {
     if (!this.#isOwed()) this.#restartClock();
     this.time = time;
     const tick = this.#ticks.add(time, changes);
@@ -172,16 +172,16 @@ export class Session {
   }
 
   /** The op's message is the body and then the tail. */
-  #send(op: Op, body: Writer, ref = 0, tail: Buffer = NOTHING): void {
+  #send(op: Op, body: Writer, ref = 0, tail: Pieces = []): void {
     const frame = new Writer();
     frame.raw(new Uint8Array(4));
     if (ref > 0) writeCell(frame, RequestField.ref, ref);
     if (op !== "hello") frame.text(RequestField.world, this.#settings.world);
-    frame.header(RequestField[op], body.view().length + tail.length);
+    frame.header(RequestField[op], body.length + sizeOf(tail));
     frame.raw(body.view());
     const head = frame.view();
-    head.writeUInt32BE(head.length - 4 + tail.length);
-    this.#link?.send(head, tail);
+    head.writeUInt32BE(head.length - 4 + sizeOf(tail));
+    this.#link?.send([head, ...tail]);
   }
 
   #sendTick({ number, time, version, changes }: Tick): void {
@@ -191,8 +191,8 @@ export class Session {
     body.uint(TickField.ack, Math.min(this.#ticks.answered, number - 1));
     if (version) body.text(TickField.version, version);
     if (this.#hasBulkForms) body.uint(TickField.tables, 1);
-    const sent = this.#hasBulkForms ? changes : withoutBulkForms(changes);
-    body.header(TickField.changes, sent.length);
+    const sent = this.#hasBulkForms ? changes : [withoutBulkForms(Buffer.concat(changes))];
+    body.header(TickField.changes, sizeOf(sent));
     this.#send("tick", body, 0, sent);
   }
 

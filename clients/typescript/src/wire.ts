@@ -21,6 +21,10 @@ export class Writer {
   #buffer = Buffer.allocUnsafe(64);
   #length = 0;
 
+  get length(): number {
+    return this.#length;
+  }
+
   /** What has been written, until the next write. */
   view(): Buffer {
     return this.#buffer.subarray(0, this.#length);

@@ -7,6 +7,7 @@ import { test } from "node:test";
 import { ChangesField } from "../src/fields.js";
 import { Column, type Input, World } from "../src/index.js";
 import { Notes } from "../src/notes.js";
+import { sizeOf } from "../src/splicer.js";
 import { readValue, sameCell, toCell, writeCell } from "../src/values.js";
 import { Reader, Writer } from "../src/wire.js";
 
@@ -55,7 +56,7 @@ test("what cannot be sent is refused, and leaves no note", () => {
   for (const id of [-1, 1.5, 2 ** 53, 2n ** 64n, "1" as never, undefined as never]) {
     assert.throws(() => notes.agents.set(id, "x", 1, false), RangeError);
   }
-  assert.equal(notes.take().length, 0);
+  assert.equal(sizeOf(notes.take()), 0);
 });
 
 test("a bad bulk call is refused in plain words, and leaves no note", () => {
@@ -80,7 +81,7 @@ test("a bad bulk call is refused in plain words, and leaves no note", () => {
     assert.throws(() => notes.agents.setMany(ChangesField.columns, ids as never, columns as never), words);
     assert.throws(() => notes.emitMany("hit", ids as never, columns as never, 10), words);
   }
-  assert.deepEqual([notes.events, notes.take().length], [0, 0]);
+  assert.deepEqual([notes.events, sizeOf(notes.take())], [0, 0]);
 });
 
 test("a step ends with its signal, and a request with close", async () => {
