@@ -3,7 +3,7 @@ package brainyard
 // A Batch is commands of one action that stand together in a reply. Row n is a command for Agents[n].
 //
 // Its methods give an argument of every row, with the zero value where that is absent or of another kind.
-// They allocate once for a reply at most. Do not change the slices.
+// They allocate once for a reply at most. The slices last until the handler returns; do not change them.
 type Batch struct {
 	Action     string
 	Agents     []uint64

@@ -116,17 +116,15 @@ func (c Column) packRows(key string, rows int) (packed, error) {
 }
 
 func packNumbers[T Number](numbers []T, width int) (packed, error) {
-	kind := reflect.TypeOf(T(0)).Kind()
-	if kind == reflect.Float32 {
-		data := make([]byte, 4*len(numbers))
-		for at, n := range numbers {
-			binary.LittleEndian.PutUint32(data[4*at:], math.Float32bits(float32(n)))
-		}
-		return packed{list: columnFloats, size: 4, data: data, width: width}, nil
+	switch reflect.TypeOf(T(0)).Kind() {
+	case reflect.Float32:
+		return packed{list: columnFloats, size: 4, data: littleEndianCopy(numbers), width: width}, nil
+	case reflect.Float64:
+		return packed{list: columnNumbers, size: 8, data: littleEndianCopy(numbers), width: width}, nil
 	}
 	data := make([]byte, 8*len(numbers))
 	for at, n := range numbers {
-		if kind != reflect.Float64 && math.Abs(float64(n)) >= exactWholes {
+		if math.Abs(float64(n)) >= exactWholes {
 			return packed{}, fmt.Errorf("has the integer %v, which is not below 2^53", n)
 		}
 		binary.LittleEndian.PutUint64(data[8*at:], math.Float64bits(float64(n)))
@@ -135,11 +133,7 @@ func packNumbers[T Number](numbers []T, width int) (packed, error) {
 }
 
 func packIDs[T ~uint64](ids []T) packed {
-	data := make([]byte, 8*len(ids))
-	for at, id := range ids {
-		binary.LittleEndian.PutUint64(data[8*at:], uint64(id))
-	}
-	return packed{list: columnFixedIds, size: 8, data: data}
+	return packed{list: columnFixedIds, size: 8, data: littleEndianCopy(ids)}
 }
 
 // packVarints pads each varint to the size of the longest.

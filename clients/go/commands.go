@@ -112,29 +112,30 @@ func (r run) batch() Batch {
 	return b
 }
 
-// A nameList is the names of a frame.
-type nameList struct {
+// A columnReader reads the columns of one frame.
+type columnReader struct {
 	reader // For reporting damage.
 	names  []string
+	memory *replyMemory
 }
 
 // commandLists is the lists of a Commands message.
 type commandLists struct {
-	nameList
+	columnReader
 	agents, actions, ids, counts, keys []uint64
 	values                             []any
 	tables                             []reader
 	runs                               []uint64
 }
 
-func (c *nameList) require(holds bool) bool {
+func (c *columnReader) require(holds bool) bool {
 	if !holds {
 		c.fail()
 	}
 	return !*c.damaged
 }
 
-func (c *nameList) name(index uint64) string {
+func (c *columnReader) name(index uint64) string {
 	if !c.require(index < uint64(len(c.names))) {
 		return ""
 	}
@@ -164,7 +165,7 @@ func (c *commandLists) readTable(r reader) *commandTable {
 		case commandTableAction:
 			t.action, t.cancels = c.name(r.number), r.number == 0
 		case commandTableAgents:
-			t.agents = appendIDs(t.agents, r.content)
+			t.agents = c.memory.appendIDs(t.agents, r.content)
 		case commandTableIds:
 			t.ids = r.appendNumbers(t.ids)
 		case commandTableArguments:
@@ -183,7 +184,7 @@ func (c *commandLists) readTable(r reader) *commandTable {
 	return t
 }
 
-func (c *nameList) readArgument(r reader) (a argument) {
+func (c *columnReader) readArgument(r reader) (a argument) {
 	a.key = c.name(0)
 	for r.next() {
 		switch r.field {
@@ -200,9 +201,9 @@ func (c *nameList) readArgument(r reader) (a argument) {
 		case columnBooleans, columnTextIndexes:
 			a.list, a.wholes = r.field, r.appendNumbers(a.wholes)
 		case columnFixedIds:
-			a.list, a.wholes = r.field, appendIDs(a.wholes, r.content)
+			a.list, a.wholes = r.field, c.memory.appendIDs(a.wholes, r.content)
 		case columnFloats, columnNumbers:
-			a.list, a.numbers = r.field, appendFloats(a.numbers, r.content, r.field == columnFloats)
+			a.list, a.numbers = r.field, c.memory.appendFloats(a.numbers, r.content, r.field == columnFloats)
 		}
 	}
 	isText := a.list == columnTextIndexes
@@ -214,32 +215,27 @@ func (c *nameList) readArgument(r reader) (a argument) {
 	return a
 }
 
-func appendIDs(ids []uint64, data []byte) []uint64 {
-	ids, added := grown(ids, len(data)/8)
+func (m *replyMemory) appendIDs(ids []uint64, data []byte) []uint64 {
+	ids, added := m.ids.extend(ids, len(data)/8)
 	for at := range added {
 		added[at] = binary.LittleEndian.Uint64(data[8*at:])
 	}
 	return ids
 }
 
-func appendFloats(numbers []float64, data []byte, areSingle bool) []float64 {
+func (m *replyMemory) appendFloats(numbers []float64, data []byte, areSingle bool) []float64 {
 	if areSingle {
-		numbers, added := grown(numbers, len(data)/4)
+		numbers, added := m.numbers.extend(numbers, len(data)/4)
 		for at := range added {
 			added[at] = float64(math.Float32frombits(binary.LittleEndian.Uint32(data[4*at:])))
 		}
 		return numbers
 	}
-	numbers, added := grown(numbers, len(data)/8)
+	numbers, added := m.numbers.extend(numbers, len(data)/8)
 	for at := range added {
 		added[at] = math.Float64frombits(binary.LittleEndian.Uint64(data[8*at:]))
 	}
 	return numbers
-}
-
-func grown[T any](items []T, count int) (all, added []T) {
-	all = append(items, make([]T, count)...)
-	return all, all[len(items):]
 }
 
 // appendListed sorts the commands of a server without the bulk form into tables.

@@ -3,7 +3,7 @@ package brainyard
 // withoutBulkForms rewrites a Changes message of ours in the fields that every server knows. Ticks are kept in
 // the bulk forms, since the server that gets one again may not be the one that got it first.
 func withoutBulkForms(changes []byte) []byte {
-	p := plainWriter{nameList: nameList{reader: reader{rest: changes, damaged: new(bool)}}}
+	p := plainWriter{columnReader: columnReader{reader: reader{rest: changes, damaged: new(bool)}, memory: new(replyMemory)}}
 	for r := p.reader; r.next(); {
 		switch r.field {
 		case changesColumns, changesEntities:
@@ -23,7 +23,7 @@ func withoutBulkForms(changes []byte) []byte {
 }
 
 type plainWriter struct {
-	nameList
+	columnReader
 	out writer
 }
 
@@ -38,7 +38,7 @@ func fieldsOf(message reader) fields {
 	return found
 }
 
-func (f fields) ids(field int) []uint64     { return appendIDs(nil, f[field][0].content) }
+func (f fields) ids(field int) []uint64     { return new(replyMemory).appendIDs(nil, f[field][0].content) }
 func (f fields) numbers(field int) []uint64 { return f[field][0].appendNumbers(nil) }
 
 // cells gives a Column's key, and its value in each row.

@@ -58,6 +58,7 @@ type reply struct {
 	version              string
 	hasBulkForms         bool
 	runs                 []run
+	memory               *replyMemory
 	notices              []Notice
 	errorsLeftOut        uint64
 
@@ -118,7 +119,10 @@ func (p *reply) readField(r *reader) {
 }
 
 func (p *reply) readCommands(r reader) {
-	c := commandLists{nameList: nameList{reader: r}}
+	if p.memory == nil {
+		p.memory = spareMemory.Get().(*replyMemory)
+	}
+	c := commandLists{columnReader: columnReader{reader: r, memory: p.memory}}
 	for r.next() {
 		switch r.field {
 		case commandsTick:

@@ -248,6 +248,7 @@ func (w *World) notice(notice Notice) {
 
 func (w *World) endReply(ticked *reply) {
 	w.ticksHandled++
+	ticked.memory.release()
 	for agent, sent := range w.despawned {
 		if sent <= w.ticksHandled {
 			delete(w.despawned, agent)

@@ -60,7 +60,7 @@ namespace Brainyard
         public void Write(Writer to, Names names)
         {
             if (Rows == 0) return;
-            int start = to.Begin(field), first = 0, columnField = BlockField.Vars;
+            int start = to.BeginLarge(field), first = 0, columnField = BlockField.Vars;
             if (field == ChangesField.EventBlocks)
             {
                 to.Number(EventBlockField.Name, names.IndexOf(Name));
@@ -79,7 +79,7 @@ namespace Brainyard
                 to.Field(BlockField.FixedIds, ids);
             }
             for (int at = first; at < columns.Count; ++at) columns[at].Write(to, columnField, names);
-            to.End(start);
+            to.EndLarge(start);
         }
 
         void AddBytes(long more)

@@ -135,14 +135,14 @@ namespace Brainyard
 
         public void Write(Writer to, int field, Names names)
         {
-            int start = to.Begin(field);
+            int start = to.BeginLarge(field);
             to.Number(ColumnField.Key, names.IndexOf(Key));
             to.Number(ColumnField.Width, (ulong)width);
             if (xyz) to.Bool(ColumnField.Xyz, true);
             foreach (string text in texts) to.Text(ColumnField.Texts, text);
             if (unset.Length > 0) WriteUnset(to);
             to.Field(list, Data);
-            to.End(start);
+            to.EndLarge(start);
         }
 
         void WriteUnset(Writer to)
@@ -176,14 +176,26 @@ namespace Brainyard
             var bytes = column.Items as byte[];
             var integers = column.Items as int[];
             int count = texts.Count, size = Writer.SizeOfVarint((ulong)Math.Max(count - 1, 0));
-            bool isPlain = bytes != null && size == 1;
+            if (bytes != null && size == 1 && AreAllBelow(bytes, rows, count))
+            {
+                Data.Append(bytes, 0, rows);
+                return;
+            }
             for (int row = 0; row < rows; ++row)
             {
                 int index = bytes != null ? bytes[row] : integers[row];
                 if (index < 0 || index >= count) throw Refusal($"has the index {index}, but {count} texts");
-                if (!isPlain) Data.PaddedVarint((ulong)index, size);
+                Data.PaddedVarint((ulong)index, size);
             }
-            if (isPlain) Data.Append(bytes, 0, rows);
+        }
+
+        static bool AreAllBelow(byte[] indexes, int rows, int limit)
+        {
+            for (int row = 0; row < rows; ++row)
+            {
+                if (indexes[row] >= limit) return false;
+            }
+            return true;
         }
 
         void FillVarints(ulong[] wholes, int rows)

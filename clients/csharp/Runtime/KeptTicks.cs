@@ -49,7 +49,7 @@ namespace Brainyard
         public void Write(Writer to, ulong number, bool hasBulkForms)
         {
             Tick tick = ticks[IndexOf(number)];
-            int start = to.Begin(RequestField.Tick);
+            int start = to.BeginLarge(RequestField.Tick);
             to.Number(TickField.Tick, number);
             to.Double(TickField.Time, tick.Time);
             to.Number(TickField.Ack, Math.Min(Answered, number - 1));
@@ -68,7 +68,7 @@ namespace Brainyard
                 plainForms.Write(to, toRewrite);
                 to.End(changes);
             }
-            to.End(start);
+            to.EndLarge(start);
         }
 
         // False for a reply that had come before.

@@ -16,9 +16,10 @@ namespace Brainyard
     {
         // An address that does not answer must leave time for the name's others.
         const int PatienceWithOneAddressMs = 2000;
-        const int StretchBytes = 1 << 16;
+        const int StretchBytes = 1 << 18;
 
         readonly object gate = new object();
+        readonly ManualResetEventSlim hasMail = new ManualResetEventSlim(false, 0); // For the writer.
         readonly DnsEndPoint peer;
         readonly TlsOptions tls;
         readonly string certifiedHost;
@@ -61,13 +62,14 @@ namespace Brainyard
 
         public void RestartTimer() => Interlocked.Exchange(ref heardAt, Stopwatch.GetTimestamp());
 
+        // Leaves the writer empty.
         public void Send(Writer bytes)
         {
             lock (gate)
             {
-                outgoing.Append(bytes);
-                Monitor.PulseAll(gate);
+                outgoing.MoveFrom(bytes);
             }
+            hasMail.Set();
         }
 
         // False if nothing has come. After the last byte it throws AuthenticationException if the server's
@@ -78,8 +80,7 @@ namespace Brainyard
             {
                 if (incoming.Length == 0 && end != null) throw end;
                 if (incoming.Length == 0) return false;
-                into.Append(incoming);
-                incoming.Length = 0;
+                into.MoveFrom(incoming);
                 return true;
             }
         }
@@ -97,7 +98,7 @@ namespace Brainyard
             lock (gate)
             {
                 closed = true;
-                Monitor.PulseAll(gate);
+                hasMail.Set();
                 // Closing may wait for the threads that are using the socket.
                 if (socket != null) ThreadPool.QueueUserWorkItem(open => ((Socket)open).Close(), socket);
             }
@@ -139,9 +140,10 @@ namespace Brainyard
             {
                 for (var batch = new Writer();; batch.Length = 0)
                 {
+                    hasMail.Wait();
                     lock (gate)
                     {
-                        while (!closed && outgoing.Length == 0) Monitor.Wait(gate);
+                        hasMail.Reset();
                         if (closed) return;
                         batch = Interlocked.Exchange(ref outgoing, batch);
                     }

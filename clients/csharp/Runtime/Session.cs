@@ -213,7 +213,6 @@ namespace Brainyard
                 output.Bytes[start - 1 - at] = (byte)((output.Length - start) >> 8 * at & 0xFF);
             if (repliesOwed++ == 0) link.RestartTimer();
             link.Send(output);
-            output.Length = 0;
         }
 
         void Flush()

@@ -6,7 +6,7 @@ namespace Brainyard
     // Appends Protobuf fields to a buffer that is used again and again. proto/brainyard.proto has their numbers.
     sealed class Writer
     {
-        const int DeepestValue = 32;
+        const int DeepestValue = 32, LargeLengthBytes = 5;
 
         public byte[] Bytes = new byte[256];
         public int Length;
@@ -128,6 +128,39 @@ namespace Brainyard
             Length = start - 1;
             Varint((ulong)size);
             Length += size;
+        }
+
+        // As Begin, for a message that may be large: its length is padded, so that nothing has to move.
+        public int BeginLarge(int field)
+        {
+            Varint((ulong)field << 3 | 2);
+            PaddedVarint(0, LargeLengthBytes);
+            return Length;
+        }
+
+        public void EndLarge(int start)
+        {
+            int end = Length;
+            Length = start - LargeLengthBytes;
+            PaddedVarint((ulong)(end - start), LargeLengthBytes);
+            Length = end;
+        }
+
+        // Takes the other's bytes, which leaves it empty.
+        public void MoveFrom(Writer other)
+        {
+            if (Length > 0)
+            {
+                Append(other);
+            }
+            else
+            {
+                byte[] spare = Bytes;
+                Bytes = other.Bytes;
+                other.Bytes = spare;
+                Length = other.Length;
+            }
+            other.Length = 0;
         }
 
         public void Value(int field, Value value)

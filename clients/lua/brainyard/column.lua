@@ -113,24 +113,28 @@ end
 ---@return brainyard.Column
 function column.texts(dictionary, given)
   return new(function()
-    local indexes = arrays.checked(given, "its indexes")
+    local indexes, rows = views.open(given)
+    local shift = indexes and -1 or 0
+    if not indexes then
+      indexes, rows = arrays.checked(given, "its indexes"), #given
+    end
     local texts, size = {}, #encode.varint(math.max(#arrays.checked(dictionary, "its dictionary") - 1, 0))
     for index = 1, #dictionary do
       texts[index] = encode.bytes(COLUMN.texts, encode.checked_text(dictionary[index], "a text"))
     end
-    for row = 1, #indexes do
-      if not texts[indexes[row]] then
-        error(("it has the index %s, but %d texts"):format(tostring(indexes[row]), #texts), 0)
+    local function from_zero(row)
+      local index = indexes[row + shift]
+      if not texts[index] then
+        error(("it has the index %s, but %d texts"):format(tostring(index), #texts), 0)
       end
+      return index - 1
     end
     local function padded_varints(at)
       local place = (at - 1) % size
-      local digit = math.floor((indexes[(at - 1 - place) / size + 1] - 1) / 128 ^ place) % 128
+      local digit = math.floor(from_zero((at - 1 - place) / size + 1) / 128 ^ place) % 128
       return place < size - 1 and digit + 128 or digit
     end
-    local data = arrays.pack_bytes(size * #indexes, size > 1 and padded_varints or function(row)
-      return indexes[row] - 1
-    end)
+    local data = arrays.pack_bytes(size * rows, size > 1 and padded_varints or from_zero)
     return { list = COLUMN.text_indexes, size = size, data = data, texts = table.concat(texts) }
   end)
 end

@@ -49,6 +49,14 @@ function views.bytes(given, item)
 end
 
 ---@param given any
+---@return ffi.cdata*? array, integer? count If it is a view.
+function views.open(given)
+  if getmetatable(given) == View then
+    return given.array, given.count
+  end
+end
+
+---@param given any
 ---@return any list Anything but a view stays as it is.
 function views.to_list(given)
   if getmetatable(given) ~= View then

@@ -22,7 +22,9 @@ export class Batch {
     this.action = table.action ?? "";
     this.agents = table.agents.subarray(from, to);
     this.commandIds = table.ids?.subarray(from, to);
-    [this.#table, this.#from, this.#to] = [table, from, to];
+    this.#table = table;
+    this.#from = from;
+    this.#to = to;
   }
 
   numbers(key: string): Float64Array {
@@ -31,30 +33,19 @@ export class Batch {
 
   /** A list of numbers, or a map of x, y and z, as `width` numbers for each row. */
   points(key: string, width: number): Float64Array {
-    const stride = width || 1;
-    const all = this.#view(`numbers ${width}`, key, (argument, rows) => {
-      if (argument?.numbers && argument.width === width) return argument.numbers;
-      const numbers = new Float64Array(rows * stride);
-      for (let at = 0; argument && at < numbers.length; at++) {
-        const row = Math.floor(at / stride);
-        const item = width ? coordinate(argument, row, at % width) : argument.value(row);
-        if (typeof item === "number" || typeof item === "bigint") numbers[at] = Number(item);
-      }
-      return numbers;
-    });
-    return all.subarray(this.#from * stride, this.#to * stride);
+    const argument = this.#table.find(key);
+    const all = (argument?.width === width && argument.numbers) || this.#convertNumbers(key, width);
+    return all.subarray(this.#from * (width || 1), this.#to * (width || 1));
   }
 
   ids(key: string): BigUint64Array {
-    const all = this.#view(
-      "ids",
-      key,
-      (argument, rows) => argument?.ids ?? copyIds(each(argument, rows, toId)),
-    );
+    const all = this.#table.find(key)?.ids ?? this.#view("ids", key, idsOf);
     return all.subarray(this.#from, this.#to);
   }
 
   texts(key: string): string[] {
+    const argument = this.#table.find(key);
+    if (argument?.areTexts) return argument.values.slice(this.#from, this.#to) as string[];
     return this.#list("texts", key, (value) => (typeof value === "string" ? value : ""));
   }
 
@@ -65,6 +56,19 @@ export class Batch {
   /** As a command's `args` would have it, or null. */
   values(key: string): Value[] {
     return this.#list("values", key, (value) => value);
+  }
+
+  #convertNumbers(key: string, width: number): Float64Array {
+    const stride = width || 1;
+    return this.#view(`numbers ${width}`, key, (argument, rows) => {
+      const numbers = new Float64Array(rows * stride);
+      for (let at = 0; argument && at < numbers.length; at++) {
+        const row = Math.floor(at / stride);
+        const item = width ? coordinate(argument, row, at % width) : argument.value(row);
+        if (typeof item === "number" || typeof item === "bigint") numbers[at] = Number(item);
+      }
+      return numbers;
+    });
   }
 
   #list<Item>(kind: string, key: string, convert: (value: Value) => Item): Item[] {
@@ -80,12 +84,9 @@ export class Batch {
     key: string,
     convert: (argument: Argument | undefined, rows: number) => View,
   ): View {
-    const { views, args, agents } = this.#table;
+    const { views, agents } = this.#table;
     const name = `${kind} ${key}`;
-    if (!views.has(name)) {
-      const argument = args.find((one) => one.key === key);
-      views.set(name, convert(argument, agents.length));
-    }
+    if (!views.has(name)) views.set(name, convert(this.#table.find(key), agents.length));
     return views.get(name) as View;
   }
 }
@@ -94,6 +95,10 @@ function each<Item>(argument: Argument | undefined, rows: number, convert: (valu
   const items: Item[] = [];
   for (let row = 0; row < rows; row++) items.push(convert(argument?.value(row) ?? null));
   return items;
+}
+
+function idsOf(argument: Argument | undefined, rows: number): BigUint64Array {
+  return copyIds(each(argument, rows, toId));
 }
 
 function toId(value: Value): Id {

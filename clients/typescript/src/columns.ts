@@ -67,6 +67,8 @@ export class Column {
       checkList(indexes, "its indexes", 1);
       let size = 1;
       while (texts.length > 128 ** size) size++;
+      if (size === 1 && indexes instanceof Uint8Array && areAllBelow(indexes, texts.length))
+        return { list: ColumnField.textIndexes, size, data: new Uint8Array(indexes), texts };
       const data = new Uint8Array(size * indexes.length);
       for (let row = 0, at = 0; row < indexes.length; row++) {
         let index = indexes[row] ?? -1;
@@ -136,6 +138,11 @@ export function copyIds(ids: ArrayLike<Id>): BigUint64Array {
     else [halves[2 * row], halves[2 * row + 1]] = [id % 2 ** 32, id / 2 ** 32];
   }
   return copy;
+}
+
+function areAllBelow(indexes: Uint8Array, limit: number): boolean {
+  for (let at = 0; at < indexes.length; at++) if ((indexes[at] ?? 0) >= limit) return false;
+  return true;
 }
 
 function copyFlags(flags: Flags): Uint8Array {

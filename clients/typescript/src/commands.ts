@@ -14,6 +14,7 @@ export class Argument {
   numbers: Float64Array | undefined;
   ids: BigUint64Array | undefined;
   values: Value[] = [];
+  areTexts = false;
 
   constructor(public key = "") {}
 
@@ -35,6 +36,10 @@ export class CommandTable {
   args: Argument[] = [];
   /** The arguments as Batch's methods have given them. */
   readonly views = new Map<string, unknown>();
+
+  find(key: string): Argument | undefined {
+    return this.args.find((argument) => argument.key === key);
+  }
 
   command(row: number): Command {
     const args = {};
@@ -130,7 +135,9 @@ export class CommandLists {
 
 export function readArgument(reader: Reader, names: string[]): Argument {
   const argument = new Argument(names[0]);
-  const [texts, indexes, flags]: [string[], Whole[], Whole[]] = [[], [], []];
+  const texts: string[] = [];
+  const indexes: Whole[] = [];
+  const flags: Whole[] = [];
   while (reader.next()) {
     const { field } = reader;
     if (field === ColumnField.values) argument.values.push(readValue(reader.message()));
@@ -145,8 +152,9 @@ export function readArgument(reader: Reader, names: string[]): Argument {
     else if (field === ColumnField.textIndexes) reader.appendWholes(indexes);
     else if (field === ColumnField.texts) texts.push(reader.text());
   }
-  for (const flag of flags) argument.values.push(flag !== 0);
-  for (const index of indexes) argument.values.push(texts[Number(index)] ?? malformed());
+  argument.areTexts = indexes.length > 0;
+  if (flags.length > 0) argument.values = flags.map((flag) => flag !== 0);
+  if (argument.areTexts) argument.values = indexes.map((index) => texts[Number(index)] ?? malformed());
   return argument;
 }
 

@@ -29,7 +29,8 @@ export class Splicer extends Writer {
   spliced(field: number, writeFields: () => void): void {
     this.header(field, 0);
     this.raw(PADDING);
-    const [start, first] = [this.length, this.#arrays.length];
+    const start = this.length;
+    const first = this.#arrays.length;
     writeFields();
     const size = this.length - start + sizeOf(this.#arrays.slice(first));
     this.view().set([size | 128, (size >> 7) | 128, (size >> 14) | 128, size >> 21], start - 4);
