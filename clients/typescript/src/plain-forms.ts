@@ -1,5 +1,5 @@
-// Rewrites a tick for a server without the bulk forms. Ticks are kept in those forms, since the server that gets
-// one again may not be the one that got it first.
+// Rewrites a tick for a server without the bulk forms. Ticks are kept in those forms, since the server that
+// gets one again may not be the one that got it first.
 import { readArgument } from "./commands.js";
 import {
   BlockField,
