@@ -61,8 +61,9 @@ bool may_have_run_out_of_memory(const RandomProject& project) {
 }
 
 // The world stops at its limit, but each agent that is under way may finish a call and its exit handlers.
-std::uint64_t most_work_allowed(const Limits& limits) {
-  return 3 * world_work_limit(limits) + 3 * limits.script_bytes;  // Filling a VM is charged all at once.
+std::uint64_t most_work_allowed(const Limits& limits, std::size_t threads) {
+  // Filling a VM is charged all at once, and each thread has one.
+  return 3 * world_work_limit(limits) + 3 * limits.script_bytes * threads;
 }
 
 double processor_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
@@ -116,7 +117,7 @@ std::optional<std::string> play(const RandomProject& project, Played& played) {
         played.faults += output.report.faults;
       }
       played.most_work = std::max(played.most_work, output.report.work);
-      if (output.report.work > most_work_allowed(scenario.options.limits))
+      if (output.report.work > most_work_allowed(scenario.options.limits, kWays[way].threads))
         return fmt::format("tick {} is overlong: its work is {} ({})", output.tick, output.report.work,
                            kWays[way].name);
       const std::string reply = runs[way].reply() + fmt::format("work {}\n", output.report.work);
