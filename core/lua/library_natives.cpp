@@ -13,6 +13,7 @@ namespace brainyard::lua {
 namespace {
 
 Frame* frame_address() noexcept { return &current->frame; }
+double byte_limit() noexcept { return static_cast<double>(current->limits.script_bytes); }
 double step_limit() noexcept { return static_cast<double>(current->limits.script_steps); }
 // Commands beyond these are charged, so the engine must see each.
 double free_commands() noexcept {
@@ -50,6 +51,7 @@ void declare(Raw declaration) { current->declarations.push_back(current->take(de
 
 std::vector<Native> library_natives() {
   std::vector<Native> natives{native("frame_address", frame_address),
+                              native("byte_limit", byte_limit),
                               native("step_limit", step_limit),
                               native("free_commands", free_commands),
                               native("depth_limit", depth_limit),

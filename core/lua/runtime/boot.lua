@@ -15,6 +15,7 @@ jit.off()
 local behavior3 = require "behavior3"
 local blackboard = require "blackboard"
 local budget = require "budget"
+local collect = require "collect"
 local hooks = require "hooks"
 local host = require "host"
 local jit_faults = require "jit_faults"
@@ -113,4 +114,4 @@ local function check_memory()
   budget.check_memory(0)
 end
 
-return add_file, run_file, preload, list_names, bind, run_batch, budget.finish_failed, collectgarbage, check_memory
+return add_file, run_file, preload, list_names, bind, run_batch, budget.finish_failed, collect, check_memory

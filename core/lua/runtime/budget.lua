@@ -1,7 +1,8 @@
 -- Counts the steps of one call, and keeps the errors that end a call from being caught.
+local collect = require "collect"
 local host = require "host"
 
-local type, error, xpcall, collectgarbage, min, max = type, error, xpcall, collectgarbage, math.min, math.max
+local type, error, xpcall, min, max = type, error, xpcall, math.min, math.max
 local locate = require("handlers").locate
 local has_stopped, run_out_of_steps = host.has_stopped, host.run_out_of_steps
 local wants_collection, note_collection = host.wants_collection, host.note_collection
@@ -38,7 +39,7 @@ budget.stop = stop
 ---@param coming number
 local function check_memory(coming)
   if wants_collection(coming) == 0 then return end
-  collectgarbage()
+  collect()
   note_collection(coming, max(LIMIT - left - reserve, 0))
   if has_stopped() ~= 0 then stop() end
 end

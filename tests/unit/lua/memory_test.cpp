@@ -33,6 +33,23 @@ TEST(ScriptMemory, ACacheForEachAgentIsStoppedAtTheCapInsideABatch) {
   EXPECT_LT(game.world().library()->scripts->memory_bytes(), 17U << 20);
 }
 
+TEST(ScriptMemory, WhatTheJitKeepsIsNotHeldAgainstScripts) {
+  std::string body = "local sum, dice = 0, bb:random(1000000) ", script, tree = "Sequence[";
+  for (int bit = 0; bit < 12; ++bit) {
+    body += "if math.floor(dice / " + std::to_string(1 << bit) +
+            ") % 2 == 0 then sum = sum + bb:get('a', 1) + bb:random() else sum = sum - bb:get('b', 2) end ";
+  }
+  for (int number = 0; number < 8; ++number) {
+    script += task("T" + std::to_string(number), body + "bb:set('text', tostring(sum)) return true");
+    tree += "T" + std::to_string(number) + ", ";
+  }
+  Game game({{"s.lua", script}, {"t.json", tree_file(tree + "done]")}}, with_heap_of(2 << 20));
+  for (int tick = 0; tick < 8; ++tick) {
+    game.tick(tick == 0 ? spawning(1, 1000, "t") : "{}");
+    ASSERT_EQ(game.error_messages(), "");
+  }
+}
+
 TEST(ScriptMemory, ATreeThatKeepsFillingTheHeapIsCutShort) {
   Game game({{"s.lua", "local grids = {} " + task("T",
                                                   "local grid = {} for i = 1, 3600 do grid[i] = {i, i} end "
