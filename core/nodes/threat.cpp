@@ -9,20 +9,28 @@
 #include "core/game/game_file.hpp"
 #include "core/nodes/forgetting.hpp"
 #include "core/value/point.hpp"
+#include "core/value/prefetch.hpp"
 #include "core/value/text.hpp"
 
 namespace brainyard {
 namespace {
 
+// Ids are mostly large, and Value::to_unsigned() is too long to be inlined.
+[[gnu::always_inline]] inline std::uint64_t id_of(const MapEntry& entry) {
+  return entry.key.is_big_int() ? *entry.key.view_words() : static_cast<std::int64_t>(entry.key.as_number());
+}
+
 // These two are empty after a fault, which has been reported. An unset table is an empty one. It lasts until
 // the agent's next write.
 const Value* threat_table(const Agent& agent) {
   const Value& table = agent.input(0);
-  const auto is_entry = [](const MapEntry& entry) {
-    return entry.key.to_unsigned() && std::isfinite(entry.value.to_double());
-  };
+  // Negative keys come first, and strings last.
+  const std::span<const MapEntry> entries = table.as_map();
+  const bool has_ids =
+      entries.empty() || (entries.front().key.to_unsigned() && !entries.back().key.is_string());
+  const auto has_number = [](const MapEntry& entry) { return std::isfinite(entry.value.to_double()); };
   agent.charge_if_looping(table.as_map().size());
-  if (table.is_map() && std::all_of(table.as_map().begin(), table.as_map().end(), is_entry)) return &table;
+  if (table.is_map() && has_ids && std::ranges::all_of(entries, has_number)) return &table;
   if (table.is_null() || (table.is_list() && table.as_list().empty())) return &Value::null();
   agent.report(ErrorCode::kScriptError, "its input must be a threat table: a map from ids to numbers");
   return nullptr;
@@ -38,8 +46,9 @@ std::optional<Value> threat_id(const Agent& agent, const Expression& who) {
 // Null if the id is not in the table.
 const MapEntry* entry_of(const Value& table, std::optional<std::uint64_t> id) {
   const std::span<const MapEntry> entries = table.as_map();
-  const auto id_of = [](const MapEntry& entry) { return *entry.key.to_unsigned(); };
-  const auto found = id ? std::ranges::lower_bound(entries, *id, {}, id_of) : entries.end();
+  const auto found =
+      id ? std::ranges::lower_bound(entries, *id, {}, [](const MapEntry& entry) { return id_of(entry); })
+         : entries.end();
   return found != entries.end() && id_of(*found) == id ? &*found : nullptr;
 }
 
@@ -49,6 +58,26 @@ Value as_threat(double number) { return Value::number(number > 0 ? std::min(numb
 Next store_threat(const Agent& agent, const Value& table) {
   return agent.end(agent.set(agent.node().inputs.front(), table));
 }
+
+// A table and each of its large ids has a box of its own. Asking for a whole queue's lets the misses overlap.
+template <class Self>
+struct ThreatSteps : Steps<Self> {
+  void run(const Point& point, std::span<const Row> rows, ChunkRun& run) const override {
+    constexpr std::size_t kMostPrefetchedIds = 8;
+    const auto table_of = [&](Row row) -> const Value& {
+      return brainyard::Agent(run, *point.node, row).input(0);
+    };
+    for (const Row row : rows) prefetch_contents(table_of(row));
+    for (const Row row : rows) {
+      const std::span<const MapEntry> entries = table_of(row).as_map();
+      for (const MapEntry& entry : entries.first(std::min(entries.size(), kMostPrefetchedIds))) {
+        if (entry.key.is_big_int())
+          __builtin_prefetch(reinterpret_cast<const void*>(entry.key.bits() << 16 >> 16));
+      }
+    }
+    Steps<Self>::run(point, rows, run);
+  }
+};
 
 // How far the agent is from an entity, by the key that the game file's `space` names, or else `pos`.
 class Distances {
@@ -60,9 +89,9 @@ class Distances {
   }
 
   // Infinite if either has no position.
-  double to(const Agent& agent, const Value& id) const {
+  double to(const Agent& agent, std::uint64_t id) const {
     const std::optional<Position3> here = position_of(agent, agent.get(own_));
-    const std::optional<Position3> there = finite_point(agent.entity(*id.to_unsigned(), key, slot()));
+    const std::optional<Position3> there = finite_point(agent.entity(id, key, slot()));
     return here && there ? distance_apart(*here, *there) : HUGE_VAL;
   }
 
@@ -103,7 +132,7 @@ class ThreatTaunt : public SharesMemory {
   WordCell until_;
 };
 
-struct AddThreat : Steps<AddThreat> {
+struct AddThreat : ThreatSteps<AddThreat> {
   explicit AddThreat(NodeBuilder& builder)
       : who(optional_expression(builder, "who")), amount(builder, "amount") {}
 
@@ -141,7 +170,7 @@ struct ScaleThreat : Steps<ScaleThreat> {
   NumberArg factor;
 };
 
-class DropThreat : public Steps<DropThreat> {
+class DropThreat : public ThreatSteps<DropThreat> {
  public:
   explicit DropThreat(NodeBuilder& builder)
       : who_(optional_expression(builder, "who")),
@@ -161,7 +190,7 @@ class DropThreat : public Steps<DropThreat> {
     if (!reach) return agent.give_up();
     const auto must_go = [&](const MapEntry& entry) {
       if (who_) return entry.key == *id;
-      return is_gone(agent, entry.key) || (beyond_.given() && distances_.to(agent, entry.key) > *reach);
+      return is_gone(agent, id_of(entry)) || (beyond_.given() && distances_.to(agent, id_of(entry)) > *reach);
     };
     if (std::ranges::none_of(table->as_map(), must_go)) return agent.end(true);
     std::vector<MapEntry> entries(table->as_map().begin(), table->as_map().end());
@@ -170,8 +199,8 @@ class DropThreat : public Steps<DropThreat> {
   }
 
  private:
-  bool is_gone(const Agent& agent, const Value& id) const {
-    const Value& fact = agent.entity(*id.to_unsigned(), needs_, needs_slot_);
+  bool is_gone(const Agent& agent, std::uint64_t id) const {
+    const Value& fact = agent.entity(id, needs_, needs_slot_);
     return !fact.is_true() || fact.to_double() <= 0;
   }
 
@@ -226,7 +255,7 @@ class ChooseVictim final : public Steps<ChooseVictim>, public ThreatTaunt {
     const auto has_the_lead = [&](const MapEntry& entry) {
       const bool in_melee = entry.value.to_double() > to_pass * *melee_lead;
       const bool at_range = entry.value.to_double() > to_pass * *ranged_lead;
-      return in_melee == at_range || distances_.to(agent, entry.key) <= *melee ? in_melee : at_range;
+      return in_melee == at_range || distances_.to(agent, id_of(entry)) <= *melee ? in_melee : at_range;
     };
     const MapEntry* chosen = current;
     // Entries are in order of id, so the lower id wins a tie.

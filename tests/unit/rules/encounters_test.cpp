@@ -210,7 +210,9 @@ TEST(Threat, AnotherAgentCanBeOnTheTable) {
 TEST(Threat, ABadIdOrTableIsAFault) {
   Game game = threat_game();
   EXPECT_EQ(game.event("hit", "{by: 'bob', for: 1}"), "!script_error");
-  EXPECT_EQ(game.set("{threat: {bob: 1}}"), "!script_error");
+  for (const std::string table :
+       {"{bob: 1}", "{'7': 1, bob: 1}", "{'-1': 1, '7': 1}", "{'7': 'high'}", "[7]"})
+    EXPECT_EQ(game.set("{threat: " + table + "}"), "!script_error") << table;
   EXPECT_THAT(game.error_messages(), testing::HasSubstr("a map from ids to numbers"));
 }
 
