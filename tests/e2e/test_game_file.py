@@ -164,6 +164,7 @@ class InferTest(ProjectTest):
         for name in "trees", "scripts":
             shutil.copytree(REPOSITORY / name, self.folder / name, dirs_exist_ok=True)
         (self.folder / "trees/examples.game.json").unlink()
+        shutil.rmtree(self.folder / "trees/arena")  # A tree that searches has always had a game file.
         self.brainyard("infer", "--output", "trees/my.game.json")
         # A draft keeps rules 1, and the examples are written for rules 2.
         draft = json.loads((self.folder / "trees/my.game.json").read_text())
