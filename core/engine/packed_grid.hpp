@@ -14,10 +14,13 @@
 
 namespace brainyard {
 
-struct Thing {
+// One cache line, so that a search which has measured its distance has what most filters ask for.
+struct alignas(64) Thing {
+  using Facts = std::array<std::uint64_t, 3>;
+
   Position3 point{};
   std::uint64_t id = 0;
-  std::uint32_t place = 0;   // Becomes NearThing::place.
+  Facts facts{};             // See bits_to_carry().
   std::uint32_t handle = 0;  // ThingIndex's.
 };
 
@@ -51,6 +54,10 @@ class PackedGrid {
     }
     return true;
   }
+
+  // For a search that will come soon. The second reads what the first has fetched.
+  void prefetch_cells(const Position3& centre) const;
+  void prefetch_things(const Position3& centre) const;
 
  private:
   static constexpr std::uint32_t kCrowd = 64;  // A cell with more has a tree.
@@ -102,6 +109,10 @@ class PackedGrid {
     return visit_box(*nearer, centre, reach, visit) && visit_box(*farther, centre, reach, visit);
   }
 
+  // Where the cell before this one starts, in this row or one of the two beside it.
+  const std::uint32_t* start_beside(GridLayout::Cell cell, std::uint32_t row) const {
+    return &starts_[((cell[1] + row - 1) & (height_ - 1)) * width_ + ((cell[0] - 1) & (width_ - 1))];
+  }
   void lay_out(const Spread& spread, std::size_t count, double cell_size);
   const Box& box_from(std::uint32_t first) const;
   void add_box(std::uint32_t first, std::uint32_t end);
@@ -111,7 +122,7 @@ class PackedGrid {
   std::vector<Thing> things_;
   std::vector<std::uint32_t> starts_;  // Of each cell's things, row by row, and then their end.
   std::vector<Box> boxes_;             // In order of `first`, the larger ahead.
-  std::vector<std::uint32_t> cells_;   // Scratch.
+  std::vector<std::uint32_t> cells_;   // Scratch: each thing's cell, and then its place.
 };
 
 }  // namespace brainyard

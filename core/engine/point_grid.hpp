@@ -16,7 +16,9 @@ class PointGrid {
   struct Entry {
     Position3 point{};
     std::uint64_t id = 0;
-    double radius = 0;  // For its owner's use.
+    // These two are for its owner's use.
+    double radius = 0;
+    std::uint64_t taken_at = 0;
     Handle handle = 0;
   };
 
@@ -24,9 +26,8 @@ class PointGrid {
 
   std::size_t size() const { return places_.size() - free_.size(); }
   double cell_size() const { return layout_.cell_size(); }
-  const Entry& operator[](Handle handle) const {
-    return cells_[places_[handle].cell].entries[places_[handle].index];
-  }
+  // Its point must not be changed.
+  Entry& operator[](Handle handle) { return cells_[places_[handle].cell].entries[places_[handle].index]; }
 
   // The point must be finite.
   Handle add(Entry entry);
@@ -34,11 +35,11 @@ class PointGrid {
 
   // Gives `visit` the entries of each cell that may hold one within the radius, in no fixed order.
   template <class Visit>
-  void for_each_cell_near(const Position3& centre, double radius, Visit visit) const {
+  void for_each_cell_near(const Position3& centre, double radius, Visit visit) {
     const auto [first, last] = layout_.cells_near(centre, radius);
     const std::uint64_t left = first[0], right = last[0], top = first[1], bottom = last[1];
     if ((right - left + 1) * (bottom - top + 1) > cells_.size()) {
-      for (const Cell& cell : cells_) visit(std::span(cell.entries));
+      for (Cell& cell : cells_) visit(std::span(cell.entries));
       return;
     }
     for (std::uint64_t across = left; across <= right; ++across) {

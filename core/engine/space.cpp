@@ -29,6 +29,7 @@ Space::Space(WorldState& world) : position_slot_(world.find_slot(world.library->
   if (declared.agent_keys) {
     keys_.insert(keys_.end(), declared.agent_keys->begin(), declared.agent_keys->end());
     for (const std::string& key : keys_) slots_.push_back(world.find_slot(key));
+    carried_ = std::min(declared.agent_keys->size(), Thing::Facts().size());
   }
   for (Entities::Place place = 0; place < world.entities.size(); ++place)
     note_entity(world.entities.id_at(place));
@@ -39,6 +40,7 @@ Space::Space(WorldState& world) : position_slot_(world.find_slot(world.library->
 }
 
 void Space::update(WorldState& world) {
+  tick_ = world.tick;
   for (const AgentId id : world.progress.input->despawn) {
     if (!world.index.find(id)) watchers_.forget(id);
   }
@@ -64,9 +66,8 @@ void Space::drop_agent(AgentId id) {
   const std::optional<Entities::Place> place = agents_.find(id);
   if (!place) return;
   agents_.erase(id);
-  const ThingIndex::Handle of_last = agent_handles_[*place] = agent_handles_.back();
+  agent_handles_[*place] = agent_handles_.back();
   agent_handles_.pop_back();
-  if (of_last != ThingIndex::kNone) things_.move(of_last, things_[of_last].point, *place);
   changed_agents_.push_back(id);
   to_look_up_.push_back(id);
 }
@@ -95,8 +96,8 @@ void Space::update_agents_of(const Chunk& chunk, std::span<const Entities::Key> 
     const Entities::Place place =
         next < agents_.size() && agents_.id_at(next) == id ? next : agents_.find_or_add(id);
     next = place + 1;
-    if (place == agent_handles_.size()) agent_handles_.push_back(ThingIndex::kNone);
-    bool changed = false;
+    bool changed = place == agent_handles_.size();
+    if (changed) agent_handles_.push_back(ThingIndex::kNone);
     for (std::size_t key = 0; key < keys.size(); ++key) {
       changed |= agents_.set(place, keys[key], chunk.vars[slots_[key]][row], UINT64_MAX, room) ==
                  Variables::Outcome::kChanged;
@@ -104,34 +105,42 @@ void Space::update_agents_of(const Chunk& chunk, std::span<const Entities::Key> 
     if (!changed) return;
     changed_agents_.push_back(id);
     const ThingIndex::Handle handle = agent_handles_[place];
-    const std::optional<Position3> point = finite_point(chunk.vars[slots_.front()][row]);
+    const std::optional<Position3> point = position_in(chunk.vars[slots_.front()][row]);
     if (handle == ThingIndex::kNone || !point) return to_look_up_.push_back(id);
     note_change_at(things_[handle].point);
     note_change_at(*point);
-    things_.move(handle, *point, place);
+    Thing::Facts facts{};
+    for (std::size_t at = 0; at < carried_; ++at) facts[at] = bits_to_carry(chunk.vars[slots_[1 + at]][row]);
+    things_.move(handle, *point, facts);
   });
 }
 
 // Whoever watches where it was, or where it is, may now get another answer.
 void Space::update_thing(const WorldState& world, std::uint64_t id) {
-  const Value& own = position_of_entity(world, id);
-  const std::optional<Position3> point =
-      finite_point(own.is_null() ? agent_fact(id, keys_.front(), position_slot_) : own);
-  const std::optional<Entities::Place> as_agent = agents_.find(id);
-  const Entities::Place place = as_agent && !world.entities.find(id) ? *as_agent : Entities::kNowhere;
+  const std::optional<Position3> point = position_in(world.entity(id, keys_.front(), position_slot_));
+  Thing::Facts facts{};
+  for (std::size_t at = 0; at < carried_; ++at)
+    facts[at] = bits_to_carry(world.entity(id, keys_[1 + at], slots_[1 + at]));
   const auto known = handles_.find(id);
   ThingIndex::Handle handle = known == handles_.end() ? ThingIndex::kNone : known->second;
   if (handle != ThingIndex::kNone) note_change_at(things_[handle].point);
   if (point) note_change_at(*point);
   if (handle == ThingIndex::kNone) {
-    if (point) handles_.emplace(id, handle = things_.add(id, *point, place));
+    if (point) handles_.emplace(id, handle = things_.add(id, *point, facts));
   } else if (point) {
-    things_.move(handle, *point, place);
+    things_.move(handle, *point, facts);
   } else {
     things_.remove(std::exchange(handle, ThingIndex::kNone));
     handles_.erase(known);
   }
-  if (as_agent) agent_handles_[*as_agent] = place == Entities::kNowhere ? ThingIndex::kNone : handle;
+  const std::optional<Entities::Place> as_agent = agents_.find(id);
+  const bool is_both = as_agent && world.entities.find(id);
+  if (as_agent) agent_handles_[*as_agent] = is_both ? ThingIndex::kNone : handle;
+  if (is_both) {
+    also_entities_.insert(id);
+  } else {
+    also_entities_.erase(id);
+  }
 }
 
 void Space::watch(WorldState& world) {
@@ -154,7 +163,7 @@ void Space::watch(WorldState& world) {
   if (sampled == 0 || world.tick < next_refit_) return;
   std::nth_element(radii.begin(), radii.begin() + sampled * 3 / 4, radii.begin() + sampled);
   // Cells a little wider than most searches reach suit them best, however the things are bunched.
-  if (things_.suggest_cell_size(1.4 * radii[sampled * 3 / 4])) next_refit_ = world.tick + kTicksBetweenRefits;
+  if (things_.suggest_cell_size(1.1 * radii[sampled * 3 / 4])) next_refit_ = world.tick + kTicksBetweenRefits;
 }
 
 const Value& WorldFacts::agent_fact(AgentId id, std::string_view key, Slot slot) const {

@@ -2,14 +2,24 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace brainyard {
 
 bool SpaceWatchers::watch(AgentId agent, const Position3& centre, double radius, TickNumber tick) {
   constexpr std::size_t kMostPlaces = 16;
   constexpr double kSmallestRadius = 0x1p-10, kLargestRadius = 0x1p50;
-  if (const auto old = by_agent_.find(agent); old != by_agent_.end() && old->second.tick != tick)
+  const auto old = by_agent_.find(agent);
+  if (old != by_agent_.end() && std::exchange(old->second.tick, tick) != tick) {
+    // Most agents that are woken go back to sleep where they were.
+    const auto& places = old->second.places;
+    PointGrid* const grid = places.size() == 1 ? &levels_.at(places.front().first) : nullptr;
+    if (grid && radius <= grid->cell_size() && (*grid)[places.front().second].point == centre) {
+      (*grid)[places.front().second].radius = radius;
+      return true;
+    }
     forget(agent);
+  }
   Watched& watched = by_agent_[agent];
   watched.tick = tick;
   for (const auto& [level, handle] : watched.places) {
@@ -34,17 +44,28 @@ void SpaceWatchers::forget(AgentId agent) {
   by_agent_.erase(watched);
 }
 
-void SpaceWatchers::take_watchers_of(const Position3& point, std::vector<AgentId>& noticed) {
-  const std::size_t first = noticed.size();
-  for (const auto& level : levels_) {
-    const PointGrid& grid = level.second;
-    grid.for_each_cell_near(point, grid.cell_size(), [&](std::span<const PointGrid::Entry> places) {
-      for (const PointGrid::Entry& place : places) {
-        if (distance_apart(point, place.point) <= place.radius) noticed.push_back(place.id);
+// A taken place stays, with a negative radius, for its agent to watch again at the tick's end. It goes if it
+// is met in a later tick, or at once from a crowded cell, which every thing that moves there must look
+// through.
+void SpaceWatchers::take_watchers_of(const Position3& point, TickNumber tick, std::vector<AgentId>& noticed) {
+  constexpr std::size_t kCrowd = 64;
+  for (auto& level : levels_) {
+    PointGrid& grid = level.second;
+    grid.for_each_cell_near(point, grid.cell_size(), [&](std::span<PointGrid::Entry> places) {
+      for (PointGrid::Entry& place : places) {
+        if (place.radius < 0) {
+          if (place.taken_at != tick) to_forget_.push_back(place.id);
+        } else if (distance_apart(point, place.point) <= place.radius) {
+          noticed.push_back(place.id);
+          place.radius = -1;
+          place.taken_at = tick;
+          if (places.size() > kCrowd) to_forget_.push_back(place.id);
+        }
       }
     });
   }
-  for (std::size_t at = first; at < noticed.size(); ++at) forget(noticed[at]);
+  for (const AgentId agent : to_forget_) forget(agent);
+  to_forget_.clear();
 }
 
 }  // namespace brainyard

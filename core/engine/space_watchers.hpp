@@ -16,8 +16,8 @@ class SpaceWatchers {
   bool watch(AgentId agent, const Position3& centre, double radius, TickNumber tick);
   void forget(AgentId agent);
   bool empty() const { return levels_.empty(); }
-  // Adds the agents that watch the point to `noticed`, and forgets them.
-  void take_watchers_of(const Position3& point, std::vector<AgentId>& noticed);
+  // Adds the agents that watch the point to `noticed`. They then no longer watch that place.
+  void take_watchers_of(const Position3& point, TickNumber tick, std::vector<AgentId>& noticed);
 
  private:
   struct Watched {
@@ -28,6 +28,7 @@ class SpaceWatchers {
   // A level's radii are at most 2 to its power. Apart, one huge radius does not slow the search of the rest.
   std::map<int, PointGrid> levels_;
   boost::unordered_flat_map<AgentId, Watched> by_agent_;
+  std::vector<AgentId> to_forget_;  // Scratch.
 };
 
 }  // namespace brainyard

@@ -6,7 +6,7 @@
 namespace brainyard {
 
 // A new thing counts as resting, since a map's scenery comes all at once.
-ThingIndex::Handle ThingIndex::add(std::uint64_t id, const Position3& point, std::uint32_t place) {
+ThingIndex::Handle ThingIndex::add(std::uint64_t id, const Position3& point, const Thing::Facts& facts) {
   if (free_.empty()) {
     free_.push_back(static_cast<Handle>(things_.size()));
     things_.emplace_back();
@@ -14,7 +14,7 @@ ThingIndex::Handle ThingIndex::add(std::uint64_t id, const Position3& point, std
   }
   const Handle handle = free_.back();
   free_.pop_back();
-  things_[handle] = {point, id, place, handle};
+  things_[handle] = {point, id, facts, handle};
   states_[handle] = {.moved_at = packs_ - kPacksToRest};
   movers_.push_back(handle);
   has_changed_ = true;

@@ -19,17 +19,17 @@ class ThingIndex {
   static constexpr Handle kNone = UINT32_MAX;
 
   const Thing& operator[](Handle handle) const { return things_[handle]; }
-  double cell_size() const {
-    return (moving_.things().size() > settled_.things().size() ? moving_ : settled_).cell_size();
+  const PackedGrid& fuller_grid() const {
+    return moving_.things().size() > settled_.things().size() ? moving_ : settled_;
   }
 
   // Searches see these only after pack(). Points must be finite.
-  Handle add(std::uint64_t id, const Position3& point, std::uint32_t place);
-  void move(Handle handle, const Position3& to, std::uint32_t place) {
+  Handle add(std::uint64_t id, const Position3& point, const Thing::Facts& facts);
+  void move(Handle handle, const Position3& to, const Thing::Facts& facts) {
     Thing& thing = things_[handle];
-    if (thing.point == to && thing.place == place) return;
+    if (thing.point == to && thing.facts == facts) return;
     thing.point = to;
-    thing.place = place;
+    thing.facts = facts;
     states_[handle].moved_at = packs_;
     unsettle(handle);
   }

@@ -30,6 +30,7 @@ constexpr std::uint64_t kUndecided = Value::kNanBits;
 namespace expr {
 
 enum class Quick : std::uint8_t;
+struct FactTest;
 
 // `variable <op> number`, the commonest condition, which needs no registers.
 struct SimpleComparison {
@@ -68,12 +69,15 @@ struct NearThing {
 
   std::uint64_t id = 0;
   double distance = 0;
-  std::uint32_t place = UINT32_MAX;  // The host's own, for Environment::fact_of.
+  const std::uint64_t* facts = nullptr;  // The host's own, for Environment::fact_of.
 };
 
 class NearFilter {
  public:
   virtual bool passes(const NearThing& thing) = 0;
+
+  // If not null, a thing passes when all of these hold.
+  const std::vector<expr::FactTest>* tests = nullptr;
 
  protected:
   ~NearFilter() = default;

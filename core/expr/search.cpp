@@ -51,13 +51,15 @@ std::optional<bool> compare_plainly(Quick op, const Value& a, const Value& b) {
 
 class SearchFilter final : public NearFilter {
  public:
-  SearchFilter(const Search& search, Environment& environment) : search_(search), environment_(environment) {}
+  SearchFilter(const Search& search, Environment& environment) : search_(search), environment_(environment) {
+    if (!search.filter || !search.tests.empty()) tests = &search.tests;
+  }
 
   bool passes(const NearThing& thing) override {
     if (!search_.filter) return true;
     const Candidate candidate{Value::id_at(&thing.id), Value::number(thing.distance), &thing};
     const Candidate* outer = std::exchange(environment_.candidate, &candidate);
-    const bool passes = search_.tests.empty() ? run_filter() : run_tests(thing);
+    const bool passes = tests ? run_tests(thing) : run_filter();
     environment_.candidate = outer;
     return passes;
   }

@@ -21,7 +21,8 @@ std::string_view space_placeholder(char letter) {
     case 'r':
       return "0;2;3;5;5;8;k * 2;a;math.huge";
     case 'f':
-      return ";, it.hp > 0;, it.hp > 3 and it.n != n;, it.hp >= k;, it.distance > 2 or flag;, it.id != "
+      return ";, it.hp > 0;, it.hp != k and it.n <= a;, it.hp > 3 and it.n != n;, it.hp >= k;, it.distance > "
+             "2 or flag;, it.id != "
              "target;"
              ", it.hp + b > 6;, #near_point(it.spot, 3) > 1;, in_view(spot, it.spot, k, 2)";
     case 'S':

@@ -33,11 +33,11 @@ TEST(ThingIndex, GivesEachThingWithinTheRadiusOnceAsFewOrManyMove) {
       const std::uint64_t id = dice() % 1200;
       const Position3 point = bunched_point(dice);
       if (!things.contains(id)) {
-        things[id] = {index.add(id, point, 0), point};
+        things[id] = {index.add(id, point, {}), point};
       } else if (dice() % 5 == 0) {
         index.remove(things.extract(id).mapped().first);
       } else {
-        index.move(things[id].first, things[id].second = point, 0);
+        index.move(things[id].first, things[id].second = point, {});
       }
     }
     if (tick % 7 == 3) index.suggest_cell_size(tick % 2 == 0 ? 0.3 : 60);
@@ -61,8 +61,8 @@ TEST(ThingIndex, GivesEachThingWithinTheRadiusOnceAsFewOrManyMove) {
 
 TEST(ThingIndex, ASearchBesideACrowdDoesNotLookAtIt) {
   ThingIndex index;
-  for (std::uint64_t id = 0; id < 5000; ++id) index.add(id, {0, 0, 0}, 0);
-  index.add(5000, {7, 0, 0}, 0);
+  for (std::uint64_t id = 0; id < 5000; ++id) index.add(id, {0, 0, 0}, {});
+  index.add(5000, {7, 0, 0}, {});
   index.suggest_cell_size(100);
   index.pack();
   std::size_t looked_at = 0;

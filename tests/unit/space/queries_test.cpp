@@ -51,20 +51,25 @@ TEST(Near, AFilterMaySearchTooAndLeavesOutACandidateThatItFaultsOn) {
   EXPECT_EQ(answer_to("near(10, 1 // (it.hp - 20))"), "[7,5]");
 }
 
+// Things carry the keys that `agents` lists, and nearest() then has a way of its own.
 TEST(Near, AFilterOfPlainComparisonsGivesWhatAnyOtherWould) {
   const auto found_by = [](const std::string& filter) {
-    return Game::with_agent(showing("near(9, " + filter + ")"), {kEntitySpace})
+    std::string searches = "near(9, " + filter + ")";
+    for (int radius = 1; radius <= 9; ++radius)
+      searches += fmt::format(", nearest({}, {}) or 0", radius, filter);
+    return Game::with_agent(showing("[" + searches + "]"), {kAgentSpace})
         .tick(
-            "{set: [{agent: 1, vars: {pos: [0, 0], two: 2, word: 'b', wide: 18446744073709551000}}], "
-            "entities: [{"
-            "ids: [1, 2, 3, 4, 5, 6, 7, 8], vars: {pos: [[1, 0], [2, 0], [3, 0], [4, 0], [5, 0], [6, 0], [7, "
-            "0],"
-            " [8, 0]], k: [1, 2, '2', 'b', null, true, [2], 18446744073709551000]}}]}");
+            "{set: [{agent: 1, vars: {pos: [0, 0], zero: 0, two: 2, word: 'b', yes: true, wide: "
+            "18446744073709551000}}],"
+            " entities: [{ids: [11, 12, 13, 14, 15, 16, 17, 18, 19], vars: {pos: [[1, 0], [2, 0], [3, 0], "
+            "[4, 0], [5, 0],"
+            " [6, 0], [7, 0], [8, 0], [9, 0]], hp: [null, 2, -0.0, 3, true, '1', 'b', [2], "
+            "18446744073709551000]}}]}");
   };
-  EXPECT_EQ(found_by("it.k >= 1 and it.k != two"), R"(x{"v":[1,8]})");
+  EXPECT_EQ(found_by("it.hp >= 1 and it.hp != two"), R"(x{"v":[[14,19],0,0,0,14,14,14,14,14,14]})");
   for (const char* const comparison : {"<", "<=", ">", ">=", "==", "!="}) {
-    for (const char* const other : {"two", "word", "wide", "unset", "0 / 0", "'2'"}) {
-      const std::string filter = fmt::format("it.k {} {}", comparison, other);
+    for (const char* const other : {"zero", "two", "word", "yes", "wide", "unset", "0 / 0", "'1'"}) {
+      const std::string filter = fmt::format("it.hp {} {}", comparison, other);
       EXPECT_EQ(found_by(filter), found_by("not not (" + filter + ")")) << filter;
     }
   }
