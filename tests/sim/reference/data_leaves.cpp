@@ -154,7 +154,11 @@ Status math(Turn& turn) {
 }  // namespace
 
 void add_data_leaves(Kinds& kinds) {
-  for (const char* name : {"JustSuccess", "Succeeder", "Clear", "Log"}) {
+  kinds["Log"] = {[](Turn& turn) {
+    turn.input(0);  // Logs are not compared, but what nodes read is.
+    return Status::kSuccess;
+  }};
+  for (const char* name : {"JustSuccess", "Succeeder", "Clear"}) {
     kinds[name] = {[](Turn&) { return Status::kSuccess; }};
   }
   for (const char* name : {"JustFailure", "Failer"}) kinds[name] = {[](Turn&) { return Status::kFailure; }};
