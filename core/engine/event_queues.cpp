@@ -138,7 +138,13 @@ void EventDelivery::choose_what_to_skip() {
 }
 
 bool EventDelivery::send(Location at, QueuedEvent event) {
-  if (!takes(at.chunk->program(), event.name.as_string())) return true;
+  const Program& program = at.chunk->program();
+  if (&program != last_program_ || event.name != last_name_) {
+    last_program_ = &program;
+    last_name_ = event.name;
+    last_was_taken_ = takes(program, event.name.as_string());
+  }
+  if (!last_was_taken_) return true;
   event.bytes = share_of_event(event, 1);
   return push(at, std::move(event));
 }

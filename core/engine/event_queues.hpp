@@ -51,6 +51,10 @@ class EventDelivery {
   const bool rules_2_;
   std::size_t next_broadcast_ = 0;
   std::vector<TreeAgents*> ignoring_;
+  // Games send many of one event to agents of one tree, so its name is looked up once for them all.
+  const Program* last_program_ = nullptr;
+  Value last_name_;
+  bool last_was_taken_ = false;
 };
 
 }  // namespace brainyard

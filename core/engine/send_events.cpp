@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numeric>
 #include <optional>
+#include <utility>
 
 #include "core/engine/blackboard.hpp"
 #include "core/engine/changes.hpp"
@@ -114,6 +115,7 @@ void Changes::send_events() {
       __builtin_prefetch(extras->events.data());
     }
   }
+  std::optional<InputName> last_name;
   for (const EventInput& item : input_.events) {
     const auto agent = item.to == EventInput::To::kAgent ? std::optional(item.agent) : std::nullopt;
     const std::string& name = input_.names[item.name];
@@ -123,7 +125,8 @@ void Changes::send_events() {
       continue;
     }
     Value& shared_name = names[item.name];
-    if (!shared_name.is_string() || shared_name.as_string() != name)
+    if (std::exchange(last_name, item.name) != item.name &&
+        (!shared_name.is_string() || shared_name.as_string() != name))
       shared_name = Value::repeated_string(name);
     QueuedEvent event{shared_name, item.data, world_.now, static_cast<std::int64_t>(world_.tick)};
     const Location at = agent ? locate(*agent, "events") : Location();

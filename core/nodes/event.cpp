@@ -64,7 +64,7 @@ class Event : public Steps<Event> {
       if (!data) data = agent.get(*variable_);
       if (!agent.set(*variable_, Value())) return agent.give_up();
     }
-    return agent.end(data.has_value(), data.value_or(Value()));
+    return agent.end(data.has_value(), data ? *data : Value::null());
   }
 
  private:

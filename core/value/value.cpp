@@ -215,12 +215,12 @@ Value Value::with_field(const Value& key, Value value) const {
 }
 
 bool Value::same_content(const Value& a, const Value& b) {
+  if (a.is_big_int() && b.is_big_int()) return a.as_integer() == b.as_integer();
   if (a.type() != b.type()) {
     // A double beyond 2^53 can be the very number that a big integer is; long double holds both exactly.
     if (a.is_big_int() && b.is_number()) return static_cast<long double>(a.as_integer()) == b.as_number();
     return a.is_number() && b.is_big_int() && same_content(b, a);
   }
-  if (a.is_big_int()) return a.as_integer() == b.as_integer();
   if (a.is_string()) return a.as_string() == b.as_string();
   if (a.is_list()) return std::ranges::equal(a.as_list(), b.as_list());
   return std::ranges::equal(a.as_map(), b.as_map(), [](const MapEntry& x, const MapEntry& y) {
@@ -230,7 +230,11 @@ bool Value::same_content(const Value& a, const Value& b) {
 
 bool key_less(const Value& a, const Value& b) {
   if (a.is_string() != b.is_string()) return b.is_string();
-  return a.is_string() ? a.as_string() < b.as_string() : a.as_integer() < b.as_integer();
+  if (!a.is_string()) return a.as_integer() < b.as_integer();
+  // The first letters mostly differ, which spares a call.
+  const std::string_view left = a.as_string(), right = b.as_string();
+  return left.empty() || right.empty() || left[0] == right[0] ? left < right
+                                                              : std::char_traits<char>::lt(left[0], right[0]);
 }
 
 std::string_view describe_type(const Value& value) {
