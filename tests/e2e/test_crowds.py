@@ -6,12 +6,13 @@ class Searches(ProjectTest):
     def start(self, **game):
         self.write("trees/my.game.json", {"space": {"position": "pos"}, **game})
         self.write("trees/t.json", tree(command("saw", bind={"ids": "near(reach)"})))
+        self.write("trees/first.json", tree(command("saw", bind={"ids": "nearest(reach)"})))
         self.game = self.serve("--state", "none").connect()
         self.game.open()
 
-    def searchers(self, first, places, reach=5):
+    def searchers(self, first, places, brain="t"):
         return [
-            {"agent": first + at, "tree": "t", "vars": {"pos": pos, "reach": reach}}
+            {"agent": first + at, "tree": brain, "vars": {"pos": pos, "reach": 5}}
             for at, pos in enumerate(places)
         ]
 
@@ -41,8 +42,14 @@ class Searches(ProjectTest):
         reply = self.game.tick(despawn=[1, 2], spawn=self.searchers(3000000, [[5.001, 0]] * 20000))
         self.assertEqual(list(self.seen(reply).values()), [[9]] * 20000)
 
+        # Nor must nearest(), when its answer is a little nearer than the crowd.
+        spawn = self.searchers(4000000, [[3.6, 0]] * 20000 + [[3.4, 0]], "first")
+        reply = self.game.tick(despawn=list(self.seen(reply)), spawn=spawn)
+        self.assertEqual(list(self.seen(reply).values()), [9] * 20000)
+        self.assertEqual([one["code"] for one in reply["errors"]], ["budget_exceeded"])
+
         # Ten thousand searches in it would take hours, so the tree is cut short.
-        beside = list(self.seen(reply))
+        beside = [one["agent"] for one in spawn]
         reply = self.game.tick(despawn=beside, spawn=self.searchers(2000000, [[0, 0]] * 10000))
         self.assertEqual(reply["commands"], [])
         self.assertEqual({one["code"] for one in reply["errors"]}, {"budget_exceeded"})

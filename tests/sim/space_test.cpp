@@ -1,4 +1,4 @@
-// The random scenarios again, with space. SIM_SEEDS sets how many are tried.
+// The random scenarios again, with space. SIM_SEEDS and SIM_FIRST_SEED choose them.
 #include <gtest/gtest.h>
 
 #include <cstdlib>
@@ -11,8 +11,11 @@ namespace brainyard::sim {
 namespace {
 
 void expect_in_space(const Check& check, Scale scale, std::uint64_t thinning) {
-  const char* const seeds = std::getenv("SIM_SEEDS");
-  for (std::uint64_t seed = 1; seed <= (seeds ? std::stoull(seeds) : 40); seed += thinning) {
+  const auto setting = [](const char* name, std::uint64_t fallback) -> std::uint64_t {
+    return std::getenv(name) ? std::stoull(std::getenv(name)) : fallback;
+  };
+  const std::uint64_t first = setting("SIM_FIRST_SEED", 1);
+  for (std::uint64_t seed = first; seed < first + setting("SIM_SEEDS", 40); seed += thinning) {
     Scenario scenario = random_scenario(seed, scale, seed % 4 == 0 ? 1 : 2);
     add_space(scenario, scale);
     if (check(scenario)) FAIL() << shrink_and_describe(scenario, check);

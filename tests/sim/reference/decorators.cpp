@@ -148,6 +148,8 @@ std::vector<Value> watched_values(Turn& turn) {
     values.push_back(agent.read(turn.node, key.as_string()));
   for (const Node* node : turn.node.children[0].subtree()) {
     for (const std::string& key : node->input) values.push_back(agent.read(turn.node, key));
+    for (const Value& key : node->arg("cacheVars").as_list())
+      values.push_back(agent.read(turn.node, key.as_string()));
     if (node->name == "ChooseVictim" || node->name == "Sense" || node->name == "Increase")
       values.push_back(agent.read(turn.node, node->output[0]));
     if (node->name == "ChooseVictim" || node->name == "DropThreat" || !node->arg("lowest").is_null())
