@@ -21,6 +21,20 @@ void write_columns_now(WorldState& world) {
   output.room.grown += std::exchange(output.room_for_columns, {}).grown;
 }
 
+// They are scattered over the world, so each batch's cache misses are made to overlap.
+void wake_watchers(const WorldState& world, std::span<const AgentId> ids) {
+  std::array<Location, AgentIndex::kLookUpsTogether> found;
+  while (!ids.empty()) {
+    const std::span<const AgentId> some = ids.first(std::min(ids.size(), found.size()));
+    ids = ids.subspan(some.size());
+    for (const AgentId id : some) world.index.prefetch(id);
+    for (std::size_t at = 0; at < some.size(); ++at) found[at] = world.index.find(some[at]);
+    for (const Location at : std::span(found).first(some.size())) {
+      if (at && at.chunk->program().watches_space) at.chunk->wake(at.row);
+    }
+  }
+}
+
 }  // namespace
 
 Space::Space(WorldState& world) : position_slot_(world.find_slot(world.library->game->space->position_key)) {
@@ -54,10 +68,7 @@ void Space::update(WorldState& world) {
   }
   to_look_up_.clear();
   things_.pack();
-  for (const AgentId id : to_wake_) {
-    const Location at = world.index.find(id);
-    if (at && at.chunk->program().watches_space) at.chunk->wake(at.row);
-  }
+  wake_watchers(world, to_wake_);
   to_wake_.clear();
 }
 
