@@ -14,6 +14,17 @@ void for_each_agent(const Point& point, std::span<const Row> rows, ChunkRun& run
   run.queues.route(rows, [&](Row row) { return step(Agent(run, node, row)); });
 }
 
+// For a step that may be costly for each agent, as a search is. Once the run has spent its allowance, the
+// rest of the queue waits.
+template <class Step>
+void for_each_agent_until_paused(const Point& point, std::span<const Row> rows, ChunkRun& run, Step step) {
+  for_each_agent(point, rows, run, [&](Agent agent) -> Next {
+    if (run.must_pause()) [[unlikely]]
+      return static_cast<PointIndex>(&point - run.program.points.data());
+    return step(agent);
+  });
+}
+
 // `Self` has a handler for each signal that it can get:
 //   enter(agent), resume(agent), abort(agent), hook(agent, Hook),
 //   child_ended(agent, child, succeeded), child_running(agent, child), child_aborted(agent, child).
@@ -68,7 +79,7 @@ class Steps : public Behavior {
     const Self& self = static_cast<const Self&>(*this);
     const Signal signal = point.signal;
     const std::size_t child = point.child;
-    const auto each = [&](auto step) { for_each_agent(point, rows, run, step); };
+    const auto each = [&](auto step) { for_each_agent_until_paused(point, rows, run, step); };
     if constexpr (requires { &Self::enter; }) {
       if (signal == Signal::kEnter) return each([&](Agent agent) { return self.enter(agent); });
     }

@@ -14,7 +14,12 @@ class Check : public Behavior {
   }
 
   void run(const Point& point, std::span<const Row> rows, ChunkRun& run) const override {
-    route_by_condition(*condition_, *point.node, rows, run, point.node->on_success, point.node->on_failure);
+    if (condition_->partitions())
+      return route_by_condition(*condition_, *point.node, rows, run, point.node->on_success,
+                                point.node->on_failure);
+    for_each_agent_until_paused(point, rows, run, [this](Agent agent) {
+      return agent.end(agent.evaluate(*condition_).value_or(Value()).is_true());
+    });
   }
 
  private:

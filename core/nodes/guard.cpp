@@ -13,6 +13,8 @@ class Guard : public Steps<Guard> {
 
   void run(const Point& point, std::span<const Row> rows, ChunkRun& run) const override {
     const Node& node = *point.node;
+    const bool asks = point.signal == Signal::kEnter || point.signal == Signal::kResume;
+    if (asks && !condition_->partitions()) return Steps::run(point, rows, run);
     switch (point.signal) {
       case Signal::kEnter:
         return route_by_condition(*condition_, node, rows, run, node.children.front()->enter,
@@ -30,15 +32,20 @@ class Guard : public Steps<Guard> {
     }
   }
 
+  Next enter(Agent agent) const { return holds_for(agent) ? agent.enter_child(0) : agent.end(false); }
+  Next resume(Agent agent) const { return go_on(agent, holds_for(agent)); }
   Next child_aborted(Agent agent, std::size_t) const { return agent.end(false); }
 
  private:
+  bool holds_for(Agent agent) const { return agent.evaluate(*condition_).value_or(Value()).is_true(); }
+
+  static Next go_on(Agent agent, bool holds) {
+    return holds ? agent.enter_or_resume_child(0) : agent.abort_child_or(0, [&] { return agent.end(false); });
+  }
+
   void resume_all(const Point& point, std::span<const Row> rows, ChunkRun& run) const {
     const RowSet holds = rows_where(*condition_, *point.node, rows, run);
-    for_each_agent(point, rows, run, [&holds](Agent agent) {
-      if (holds.has(agent.row())) return agent.enter_or_resume_child(0);
-      return agent.abort_child_or(0, [&] { return agent.end(false); });
-    });
+    for_each_agent(point, rows, run, [&holds](Agent agent) { return go_on(agent, holds.has(agent.row())); });
   }
 
   std::optional<Expression> condition_;

@@ -29,7 +29,7 @@ std::string_view input_placeholder(char letter) {
     case 'm':
       return "'brave';'calm';'brave';'';'spelt by no tree';'a string that is too long to be a lasting one'";
     case 'z':
-      return "$p;$p;$i;$m;$d;$b;null;null;[$d];[$d, 'wolf'];{x: $d};{x: $d, y: null};-9007199254740993";
+      return "$p;$p;$i;$m;$d;$b;null;null;[$d];[$d, 'wolf'];{x: $d};{x: $d, y: true};-9007199254740993";
     case 'R':
       return "pos: $p;pos: $p;pos: $z;prey: $i;prey: $z;mood: $m;mood: $z;odd: $z";
     case 't':

@@ -106,7 +106,8 @@ constexpr Pattern kPatterns[] = {
      "$a($I);$a{bind: {at: '$Q'}};$a{params: {skill: 'bite'}, bind: {far: '$R'}}($I);$a!($I -> odd);"
      "$a!{restartOnChange: true}($I)"},
     {4, Shape::kLeaf,
-     "Calculate{value: '$Q'}(-> x);Calculate{value: '$Q'}(-> pos);Calculate{value: '[$Q, $Q]'}(-> odd);"
+     "Calculate{value: '$Q'}(-> x);Calculate{value: '$Q'}(-> pos);Calculate{value: '[$Q or 0, $Q or 0]'}(-> "
+     "odd);"
      "Let(pos -> group.focus);Let(odd -> prey);Index{index: 1}(pos -> pos);SendEvent{name: $e, to: "
      "'agent'}(k, pos)"},
     {10, Shape::kLeaf, "Check{value: '$C'}"},

@@ -112,5 +112,24 @@ TEST(Nearest, IsTheFirstOfNearInACrowdAndCostsTheSameAfterARestore) {
   EXPECT_LT(work, work_of_near);
 }
 
+// Each search is well within an agent's budget, and a whole queue of them is many times the world's.
+TEST(Searches, AQueueOfThemStopsAtTheWorldsBudget) {
+  std::string spawns;
+  for (int id = 1; id <= 1000; ++id)
+    spawns +=
+        fmt::format("{}{{agent: {}, tree: 't', vars: {{pos: [{}, 0]}}}}", id == 1 ? "" : ",", id, id % 9);
+  LoadOptions options;
+  options.limits.world_work = 2'000'000;
+  for (const char* const tree : {"Check{value: 'count_near(50) > 0'}",
+                                 "Guard{value: 'count_near(50) > 0'}[x]", "x{bind: {n: 'count_near(50)'}}"}) {
+    Game game(Files{{"t.json", tree_file(tree)},
+                    {"my.game.json", R"({"space": {"position": "pos", "agents": []}})"}},
+              options);
+    game.tick("{spawn: [" + spawns + "]}");
+    EXPECT_LT(game.output().report.work, 2 * options.limits.world_work) << tree;
+    EXPECT_GT(game.output().report.faults, 800U) << tree;
+  }
+}
+
 }  // namespace
 }  // namespace brainyard::test
