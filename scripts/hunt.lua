@@ -1,4 +1,4 @@
--- The leaves of trees/bench/hunt-lua.json.
+-- The leaves of trees/hunt/hunt-lua.json.
 
 brainyard.task("HuntScared", {
   doc = "Succeeds if `hp` is below a level, unless the agent's `mood` is brave.",

@@ -93,7 +93,8 @@ class Runner:
         return figures_from(self.folder / program, name, "--json", "--rounds", rounds, *sizes, *flags)
 
     def against_server(self, name: str, rounds: int, state: str = "none") -> Figures:
-        with self.server(state, "trees" if name == "pack" else "trees/bench") as (port, process_id):
+        trees = "trees" if name == "pack" else "trees/hunt" if name in HUNTS else "trees/bench"
+        with self.server(state, trees) as (port, process_id):
             return self.call("bench_net", name, rounds, "--port", port, "--server-pid", process_id)
 
     def through_clients(self, name: str) -> Figures:

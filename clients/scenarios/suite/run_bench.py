@@ -22,7 +22,7 @@ def hand_written_ns():
 
 
 def write_project(folder, is_lua):
-    tree = json.loads((REPOSITORY / "trees/bench" / ("hunt-lua.json" if is_lua else "hunt.json")).read_text())
+    tree = json.loads((REPOSITORY / "trees/hunt" / ("hunt-lua.json" if is_lua else "hunt.json")).read_text())
     for part in "trees", "scripts":
         (folder / part).mkdir()
     (folder / "trees/hunt.json").write_text(json.dumps({**tree, "name": "hunt"}))

@@ -7,7 +7,7 @@ namespace brainyard::bench {
 namespace {
 
 std::shared_ptr<const Library> load_hunt(const std::string& tree, std::size_t workers = 1) {
-  return load({.trees = {{tree + ".json", read_checkout_file("trees/bench/" + tree + ".json")}},
+  return load({.trees = {{tree + ".json", read_checkout_file("trees/hunt/" + tree + ".json")}},
                .scripts = {{"hunt.lua", read_checkout_file("scripts/hunt.lua")}}},
               workers);
 }

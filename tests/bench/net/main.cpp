@@ -1,4 +1,4 @@
-// `bench_net`: workloads against a `brainyard serve` on loopback that holds trees/bench and scripts.
+// `bench_net`: workloads against a `brainyard serve` on loopback that holds their trees, and scripts.
 // tests/bench/run starts the server, and passes --port and --server-pid.
 #include <sched.h>
 

@@ -98,7 +98,7 @@ std::size_t allocations_in_hunt(const std::string& tree) {
   constexpr std::size_t kAgents = 1500;
   constexpr TickNumber kWarmTicks = 60, kCountedTicks = 20;
   const auto text_of = [](const std::string& path) { return read_file(path, 1 << 20).bytes; };
-  World world(library_of({{tree + ".json", text_of("trees/bench/" + tree + ".json")},
+  World world(library_of({{tree + ".json", text_of("trees/hunt/" + tree + ".json")},
                           {"hunt.lua", text_of("scripts/hunt.lua")}}),
               1);
   Workspace workspace;
