@@ -13,7 +13,7 @@ Value variables_of_scope(const Agent& at_scope) {
   std::vector<MapEntry> vars;
   for (const CellInfo& cell : at_scope.node().cells) {
     if (!cell.holds_value) continue;
-    const Value value = at_scope[ValueCell{static_cast<std::uint32_t>(cell.index)}];
+    const Value& value = at_scope[ValueCell{static_cast<std::uint32_t>(cell.index)}];
     if (cell.name.starts_with(kDeclared)) {
       vars.push_back({Value::string(std::string_view(cell.name).substr(kDeclared.size())), value});
     } else {

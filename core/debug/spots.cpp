@@ -35,7 +35,7 @@ std::optional<Spot> spot_of_point(const Value& point) {
 std::optional<Spot> spot_of_agent(const Agent& agent) {
   const WorldFacts& world = agent.run().world;
   return find_spot(world, [&](std::string_view key) {
-    const Value value = agent.get(key);
+    const Value& value = agent.get(key);
     // A shared variable of such a name is nobody's position.
     const bool is_shared =
         !world.shared.get(key).is_null() && read_of_variable(agent, key, value).from == ReadFrom::kShared;

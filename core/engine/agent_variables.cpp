@@ -37,6 +37,7 @@ bool Agent::fits(const Value& value) const {
   return true;
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): it may be a part of what the cell holds now.
 bool Agent::store(ValueCell cell, Value value) const {
   if (value.is_boxed() && !fits(value)) return false;
   const Value& old = (*this)[cell];

@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include "core/engine/world_facts.hpp"
 #include "core/lua/context.hpp"
 
 struct lua_State;

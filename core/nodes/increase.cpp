@@ -18,7 +18,7 @@ class Increase : public Steps<Increase> {
   Next enter(Agent agent) const {
     const std::optional<double> by = by_.get(agent);
     if (!by) return agent.end(false);
-    const Value before = agent.get(counter_);
+    const Value& before = agent.get(counter_);
     const double sum = (before.is_null() ? 0 : before.to_double()) + *by;
     if (!std::isfinite(sum)) {
       agent.report(ErrorCode::kScriptError, "the counter and 'by' must be finite numbers");

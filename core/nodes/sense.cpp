@@ -29,7 +29,7 @@ class Sense : public Steps<Sense> {
   Next enter(Agent agent) const {
     Ids noticed, kept;
     if (!read_ids(agent, notice_, noticed) || !read_ids(agent, keep_, kept)) return agent.give_up();
-    const Value before = agent.get(sensed_);
+    const Value& before = agent.get(sensed_);
     agent.charge(price::kThing * before.as_map().size());
     Changes changes;
     for (const MapEntry& entry : before.as_map()) {

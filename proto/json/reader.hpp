@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "core/value/value.hpp"
@@ -99,8 +100,8 @@ class Reader {
   Value value() { return nested_value(value_depth_); }
   // A copy, which needs no store.
   Value owned_value() {
-    const Value view = value();
-    return {view};
+    Value view = value();
+    return std::as_const(view);
   }
   // Null if it is empty. The list itself does not count as a level of nesting.
   Value list_of_values();

@@ -26,7 +26,7 @@ bool widen_finite(std::string_view packed, std::uint64_t* words) {
   unsigned outside = 0;
   for (std::size_t at = 0; at < packed.size() / sizeof(Number); ++at) {
     const auto number = load<Number>(packed.data() + at * sizeof(Number));
-    outside |= number - number != 0;
+    outside |= number * 0 != 0;
     words[at * step] = std::bit_cast<std::uint64_t>(double{number});
   }
   return !outside;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 namespace brainyard::protobuf {
 
 void ValueReader::refuse_depth() const {
@@ -112,8 +114,8 @@ Value read_value(std::string_view bytes, std::uint64_t value_depth, DecodeBudget
   if (bytes.empty()) return {};
   ValueStore store;
   ValueMaker maker(bytes, store, budget);
-  const Value value = ValueReader(maker, value_depth).read(bytes);
-  return {value};  // A copy, which needs no store.
+  Value value = ValueReader(maker, value_depth).read(bytes);
+  return std::as_const(value);  // A copy, which needs no store.
 }
 
 }  // namespace brainyard::protobuf

@@ -132,7 +132,7 @@ TEST(Branch, ABadNumberOrTooManyNodesIsALoadError) {
                 HasSubstr("'number' must be a whole number from 1"));
   }
   std::string doubling = "a";
-  for (int level = 0; level < 30; ++level) doubling = "Subtree{path: 'twice.json'}[" + doubling + "]";
+  for (int level = 0; level < 30; ++level) doubling.insert(0, "Subtree{path: 'twice.json'}[").append("]");
   LoadOptions options;
   options.limits.tree_nodes = 200;
   EXPECT_THAT(
