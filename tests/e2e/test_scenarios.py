@@ -170,7 +170,7 @@ class ExamplesTest(ProjectTest):
     def test_every_example_has_a_scenario_that_passes(self):
         shown = self.brainyard("test", *self.FOLDERS).stdout
         for file in (REPOSITORY / "trees").glob("*/*.json"):
-            if len(file.suffixes) == 1 and "bench" not in file.relative_to(REPOSITORY).parts:
+            if len(file.suffixes) == 1 and file.parent.name not in ("bench", "hunt"):  # The benchmarks' own.
                 self.assertIn(f"ok    {file.with_suffix('.test.json')}", shown)
 
     def test_check_has_nothing_to_say_about_them(self):

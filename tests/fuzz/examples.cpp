@@ -35,8 +35,10 @@ std::string sample_keys(const std::vector<std::string>& labels, std::string_view
 
 std::shared_ptr<const Library> load_examples() {
   ProjectFiles files{checkout_files("trees", ".json"), checkout_files("scripts", ".lua")};
-  // The trees below use names of their own, which a game file would refuse.
-  std::erase_if(files.trees, [](const SourceFile& file) { return file.path.ends_with(".game.json"); });
+  // The trees below use names of their own, which a game file would refuse. The arena's cannot search without it.
+  std::erase_if(files.trees, [](const SourceFile& file) {
+    return file.path.ends_with(".game.json") || file.path.starts_with("arena/");
+  });
   ProjectFiles nodes;
   for (const NodeSpec* spec : built_in_specs()) {
     nodes.trees.push_back({"node/" + spec->name + ".json", tree_around(*spec)});
