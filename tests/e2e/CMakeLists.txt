@@ -9,6 +9,7 @@ foreach(module ${modules})
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(e2e_${name} PROPERTIES ENVIRONMENT BRAINYARD=$<TARGET_FILE:brainyard> TIMEOUT 300 LABELS e2e)
 endforeach()
-# Under the sanitizers all but the first of these take minutes, and reach little that other tests do not.
-set_property(TEST e2e_packaging e2e_corpus e2e_protobuf e2e_raid_boss e2e_crowds APPEND PROPERTY LABELS release_only)
+# Under the sanitizers all but the first of these are slow, and reach little that other tests do not.
+set_property(TEST e2e_packaging e2e_corpus e2e_protobuf e2e_raid_boss e2e_crowds e2e_editor_files
+             APPEND PROPERTY LABELS release_only)
 set_property(TEST e2e_admin e2e_cluster e2e_crashes e2e_in_charge e2e_record e2e_recovery e2e_reload e2e_versions e2e_worlds APPEND PROPERTY LABELS threaded)

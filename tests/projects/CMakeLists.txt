@@ -9,8 +9,10 @@ set(simulated ${CMAKE_CURRENT_SOURCE_DIR}/../sim/project)
 file(GLOB project_files CONFIGURE_DEPENDS RELATIVE ${simulated} ${simulated}/*)
 brainyard_embed(random_projects simulated_project_files ${simulated} ${project_files})
 target_link_libraries(random_projects PRIVATE brainyard_test_support Threads::Threads)
+set(seeds 6)
 if(BRAINYARD_SANITIZE)
   target_compile_definitions(random_projects PRIVATE BRAINYARD_SANITIZED)
+  set(seeds 2) # Each takes 20 seconds there.
 endif()
 
-add_test(NAME random_projects COMMAND random_projects --seeds 6)
+add_test(NAME random_projects COMMAND random_projects --seeds ${seeds})

@@ -23,4 +23,7 @@ add_test(NAME typed_cpp
 add_test(NAME bench_client COMMAND ${PROJECT_SOURCE_DIR}/clients/cpp/bench --agents 2000 --ticks 3)
 set_tests_properties(clients_cpp typed_cpp bench_client PROPERTIES TIMEOUT 300 ENVIRONMENT BRAINYARD=$<TARGET_FILE:brainyard>)
 set_tests_properties(bench_client PROPERTIES LABELS release_only)
+if(BRAINYARD_SANITIZE)
+  set_target_properties(bench_client PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
 set_property(TEST game APPEND PROPERTY LABELS threaded)
