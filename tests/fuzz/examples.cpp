@@ -35,7 +35,7 @@ std::string sample_keys(const std::vector<std::string>& labels, std::string_view
 
 std::shared_ptr<const Library> load_examples() {
   ProjectFiles files{checkout_files("trees", ".json"), checkout_files("scripts", ".lua")};
-  // The trees below use names of their own, which a game file would refuse. The arena's cannot search without it.
+  // A game file would refuse the names in the trees below, and the arena's trees cannot search without one.
   std::erase_if(files.trees, [](const SourceFile& file) {
     return file.path.ends_with(".game.json") || file.path.starts_with("arena/");
   });
