@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <mutex>
+#include <shared_mutex>
 
 #include "core/value/text.hpp"
 
@@ -31,6 +33,7 @@ struct LogState {
   LogLevel least = LogLevel::kInfo;
   spdlog::sink_ptr sink = std::make_shared<spdlog::sinks::stderr_sink_mt>();
   std::shared_ptr<spdlog::logger> direct = std::make_shared<spdlog::logger>("brainyard", sink);
+  std::shared_mutex changing;  // A server with a stuck tick ends the background log while its threads run.
   std::shared_ptr<spdlog::details::thread_pool> writer;
   std::shared_ptr<spdlog::logger> queued;
 };
@@ -104,14 +107,17 @@ bool log_enabled(LogLevel level) { return level >= log_state().least; }
 
 BackgroundLog::BackgroundLog() {
   LogState& state = log_state();
+  const std::lock_guard lock(state.changing);
   state.writer = std::make_shared<spdlog::details::thread_pool>(kQueuedLogLines, 1);
   state.queued = std::make_shared<spdlog::async_logger>("brainyard", state.sink, state.writer,
                                                         spdlog::async_overflow_policy::overrun_oldest);
 }
 
 BackgroundLog::~BackgroundLog() {
-  log_state().queued.reset();
-  log_state().writer.reset();  // Writes what is queued, then joins.
+  LogState& state = log_state();
+  const std::lock_guard lock(state.changing);
+  state.writer.reset();  // Writes what is queued, then joins.
+  state.queued.reset();
 }
 
 void write_log(LogLevel level, std::string_view message, std::initializer_list<LogField> fields) {
@@ -120,6 +126,7 @@ void write_log(LogLevel level, std::string_view message, std::initializer_list<L
   const std::string_view name = kLevelNames[static_cast<std::size_t>(level)];
   const std::string line = state.format == LogFormat::kJson ? json_log_line(name, message, fields)
                                                             : text_log_line(name, message, fields);
+  const std::shared_lock lock(state.changing);
   (state.queued ? state.queued : state.direct)->log(spdlog::level::info, spdlog::string_view_t(line));
 }
 
