@@ -1,8 +1,15 @@
 #include "base/threads/alarm_clock.hpp"
 
+#include <new>
+
 #include "base/threads/thread_role.hpp"
 
 namespace brainyard {
+namespace {
+
+constexpr std::chrono::milliseconds kWaitForMemory(100);
+
+}  // namespace
 
 AlarmClock::AlarmClock(bool threaded) {
   if (threaded) thread_ = std::thread([this] { run(); });
@@ -33,9 +40,17 @@ void AlarmClock::ring_due() {
   const Instant now = SteadyClock::now();
   std::unique_lock lock(mutex_);
   while (!stopping_ && !alarms_.empty() && alarms_.begin()->first.first <= now) {
-    const auto due = alarms_.extract(alarms_.begin());
+    auto due = alarms_.extract(alarms_.begin());
     lock.unlock();
-    due.mapped()(due.key());
+    try {
+      due.mapped()(due.key());
+    } catch (const std::bad_alloc&) {
+      // A script may hold the last of the memory until its call fails. Putting the alarm back needs none.
+      lock.lock();
+      alarms_.insert(std::move(due));
+      if (changed_.wait_for(lock, kWaitForMemory, [this] { return stopping_; })) return;
+      continue;
+    }
     lock.lock();
   }
 }
