@@ -37,6 +37,33 @@ bool is_list_of_names(const Json& json) {
          });
 }
 
+// Reads a node's position, id and name, where `place` stands in for a missing id. False, with the error
+// reported, if it is no object or lies too deep.
+bool begin_node(const Json& json, std::string_view name_field, std::int64_t place, std::size_t level,
+                const ReadContext& context, WrittenNode& node) {
+  node.position = json.position(context.file);
+  node.has_id = !loose_text(json["id"]).empty();
+  node.id = node.has_id ? json["id"].scalar : Value::integer(place);
+  node.name = loose_text(json[name_field]);
+  if (json.is_object() && level <= level_limit(context.limits)) return true;
+  about(node, context.reporter)
+      .error(json.is_object() ? level_limit_message(context.limits)
+                              : "a node must be an object, not " + show_value(json.to_value()));
+  return false;
+}
+
+// For the nested and task dialects. `count` is of the nodes so far.
+void read_branch(const Json& json, bool is_task, std::size_t level, std::int64_t& count,
+                 const ReadContext& context, WrittenNode& node) {
+  if (!begin_node(json, is_task ? "type" : "name", ++count, level, context, node)) return;
+  const std::span<const Json> children =
+      is_task ? read_task_node(json, context, node) : read_nested_node(json, level == 1, context, node);
+  node.children.reserve(children.size());
+  for (const Json& child : children)
+    read_branch(child, is_task, level + 1, count, context, node.children.emplace_back());
+  if (is_task && node.category == Category::kCondition) apply_is_true(node, context.reporter);
+}
+
 }  // namespace
 
 std::uint64_t level_limit(const Limits& limits) { return std::min(limits.tree_levels, kMostTreeLevels); }
@@ -75,7 +102,8 @@ std::vector<WrittenTree> read_trees(const Json& document, Dialect dialect, const
   tree.dialect = dialect;
   const bool bare = !unwrapped(document["root"]).is_object();
   const Json& root = unwrapped(bare ? document : document["root"]);
-  tree.root = dialect == Dialect::kTask ? read_task_root(root, context) : read_nested_root(root, context);
+  std::int64_t count = 0;
+  read_branch(root, dialect == Dialect::kTask, 1, count, context, tree.root);
   if (!bare) {
     const Position position = document.position(context.file);
     const FieldReader fields = file_fields(position, context.reporter);

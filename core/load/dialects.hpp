@@ -34,14 +34,14 @@ std::optional<Dialect> detect_dialect(const Json& document, const Catalog& catal
 std::vector<WrittenTree> read_trees(const Json& document, Dialect dialect, const ReadContext& context);
 
 // What those two are made of.
-// Reads a node's position, id and name, where `place` stands in for a missing id. False, with the error
-// reported, if it is no object or lies too deep.
-bool begin_node(const Json& json, std::string_view name_field, std::int64_t place, std::size_t level,
-                const ReadContext& context, WrittenNode& node);
-WrittenNode read_nested_root(const Json& root, const ReadContext& context);
+// These two fill in a node that has its position, id and name, and give the children that are left to read.
+std::span<const Json> read_nested_node(const Json& json, bool is_root, const ReadContext& context,
+                                       WrittenNode& node);
+std::span<const Json> read_task_node(const Json& json, const ReadContext& context, WrittenNode& node);
+// In the task dialect, a condition with "isTrue": false goes under a Not.
+void apply_is_true(WrittenNode& condition, Reporter& reporter);
 Overrides read_overrides(const Json& member, const ReadContext& context);
 bool is_task_type(std::string_view type);
-WrittenNode read_task_root(const Json& root, const ReadContext& context);
 bool is_classic(const Json& document);
 std::vector<WrittenTree> read_classic_trees(const Json& document, const ReadContext& context);
 

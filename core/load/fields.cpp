@@ -110,6 +110,15 @@ std::span<const Json> FieldReader::object(const Json& member) const {
   return {};
 }
 
+NodeFields FieldReader::node_fields(const Json& json) const {
+  return {.desc = loose_text(json["desc"]),
+          .args = args(json["args"]),
+          .input = names(json["input"]),
+          .output = names(json["output"]),
+          .debug = flag(json["debug"]),
+          .disabled = flag(json["disabled"])};
+}
+
 void FieldReader::error(const Json& at, std::string message) const {
   report_.add(Severity::kError, at.position(file_), std::move(message));
 }

@@ -41,6 +41,8 @@ class FieldReader {
   std::vector<WrittenArg> args(const Json& member) const;
   std::span<const Json> list(const Json& member) const;
   std::span<const Json> object(const Json& member) const;
+  // Takes a whole node, or an entry of `overrides`.
+  NodeFields node_fields(const Json& json) const;
 
   void error(const Json& at, std::string message) const;
   // Warns of each member that is a likely slip for one of `known`, and would be ignored.
