@@ -14,12 +14,6 @@
 namespace brainyard {
 namespace {
 
-std::size_t count_nodes(const NodeSource& source) {
-  std::size_t count = 1;
-  for (const NodeSource& child : source.children) count += count_nodes(child);
-  return count;
-}
-
 bool holds_script(const NodeSource& source) {
   return source.spec->scripted || std::any_of(source.children.begin(), source.children.end(), holds_script);
 }
@@ -46,7 +40,9 @@ class TreeCompiler final : NodeBuilder, VariableBinder {
     program_->name = tree.name;
     program_->rules = context_.rules;
     if (context_.rules >= 2) program_->paused_at = shared_word("paused at", Unit::kTime, kNotYet);
-    program_->nodes.resize(count_nodes(tree.root) + context_.watchers.size());
+    sources_ = all_nodes_of(tree.root);
+    for (const NodeSource& watcher : context_.watchers) sources_.push_back(&watcher);
+    program_->nodes.resize(sources_.size());
     reads_.resize(program_->nodes.size());
     rouses_.resize(program_->nodes.size());
     build(tree.root, {.first_word = kEngineWords});
@@ -93,7 +89,6 @@ class TreeCompiler final : NodeBuilder, VariableBinder {
     node.id = source.id;
     node.uuid = source.uuid;
     node.debug = source.debug;
-    sources_.push_back(&source);
     add_events_of(source, *program_);
     if (source.spec->role == Role::kRestart)
       program_->restart_asked = shared_word("restart asked", Unit::kPlain, 0);

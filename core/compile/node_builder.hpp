@@ -33,7 +33,6 @@ class NodeBuilder {
   // Null if the project has no game file.
   virtual const GameFile* game() const = 0;
   virtual int rules() const = 0;
-  // Of this node, one above it, or one that was built before it.
   virtual const NodeSource& source_of(const Node& node) const = 0;
   virtual const NodeSource* parent_source() const = 0;
   const Value& arg(std::string_view name) const { return source().args.field(name); }

@@ -6,22 +6,13 @@
 #include "core/game/game_file.hpp"
 
 namespace brainyard::debug {
-namespace {
-
-void list_depth_first(const NodeSource& source, std::vector<const NodeSource*>& sources) {
-  sources.push_back(&source);
-  for (const NodeSource& child : source.children) list_depth_first(child, sources);
-}
-
-}  // namespace
 
 TreePlan::TreePlan(std::shared_ptr<const Library> library, const Program& program)
     : library_(std::move(library)),
       version_(Value::string(library_->version)),
       program_(program),
-      entrances_(entrances_of(program)) {
-  list_depth_first(root_source(*library_, program), sources_);
-}
+      sources_(all_nodes_of(root_source(*library_, program))),
+      entrances_(entrances_of(program)) {}
 
 std::string_view TreePlan::label(const Node& node) const {
   const std::string_view own = source(node).args.field(source(node).spec->subject).as_string();

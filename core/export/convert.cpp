@@ -137,13 +137,8 @@ class Converter {
 
   const WrittenTree* main_tree() const {
     std::set<std::string_view> used;
-    std::vector<const WrittenNode*> left;
-    for (const WrittenTree& tree : trees_) left.push_back(&tree.root);
-    while (!left.empty()) {
-      const WrittenNode& node = *left.back();
-      left.pop_back();
-      used.insert(node.path);
-      for (const WrittenNode& child : node.children) left.push_back(&child);
+    for (const WrittenTree& tree : trees_) {
+      for (const WrittenNode* node : all_nodes_of(tree.root)) used.insert(node->path);
     }
     const auto unused = std::find_if(trees_.begin(), trees_.end(),
                                      [&](const WrittenTree& tree) { return !used.contains(tree.name); });

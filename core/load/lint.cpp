@@ -62,11 +62,8 @@ void warn_of_duplicate_ids(const WrittenTree& tree, Reporter& reporter) {
 }
 
 void report_bad_expressions(const NodeSource& root, Reporter& reporter) {
-  for (std::vector<const NodeSource*> left{&root}; !left.empty();) {
-    const NodeSource& node = *left.back();
-    left.pop_back();
-    if (node.spec && !node.spec->scripted && !node.spec->hidden) check_own_expressions(node, reporter);
-    for (const NodeSource& child : node.children) left.push_back(&child);
+  for (const NodeSource* node : all_nodes_of(root)) {
+    if (node->spec && !node->spec->scripted && !node->spec->hidden) check_own_expressions(*node, reporter);
   }
 }
 

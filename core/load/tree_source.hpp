@@ -43,4 +43,16 @@ struct TreeSource {
   std::vector<std::string> output;
 };
 
+// A NodeSource or a WrittenNode, and then all below it, depth first.
+template <class Node>
+std::vector<const Node*> all_nodes_of(const Node& root) {
+  std::vector<const Node*> nodes;
+  for (std::vector<const Node*> left{&root}; !left.empty();) {
+    const Node& node = *nodes.emplace_back(left.back());
+    left.pop_back();
+    for (auto child = node.children.rbegin(); child != node.children.rend(); ++child) left.push_back(&*child);
+  }
+  return nodes;
+}
+
 }  // namespace brainyard
