@@ -82,6 +82,10 @@ bool names_slot(const std::vector<std::string>& names, std::size_t slot) {
   return slot < names.size() && !names[slot].empty();
 }
 
+std::size_t most_slots(const std::vector<std::string>& labels) {
+  return !labels.empty() && is_repeating_slot(labels.back()) ? SIZE_MAX : labels.size();
+}
+
 class FieldBinder {
  public:
   FieldBinder(NodeFields& fields, const Signature& signature, const Limits& limits,
@@ -126,8 +130,8 @@ class FieldBinder {
                   fmt::format("input {} ({}) needs the name of a variable", slot + 1, spec_.input[slot]));
     }
     if (!is_built_in()) return;
-    drop_spare_slots(fields_.input, spec_.input, "input");
-    drop_spare_slots(fields_.output, spec_.output, "output");
+    drop_spare_slots(fields_.input, most_slots(spec_.input), spec_.name, "input", report_);
+    drop_spare_slots(fields_.output, most_slots(spec_.output), spec_.name, "output", report_);
   }
 
  private:
@@ -209,17 +213,6 @@ class FieldBinder {
     return {};
   }
 
-  void drop_spare_slots(std::vector<std::string>& names, const std::vector<std::string>& labels,
-                        std::string_view what) const {
-    if (names.size() <= labels.size() || (!labels.empty() && is_repeating_slot(labels.back()))) return;
-    for (std::size_t slot = labels.size(); slot < names.size(); ++slot) {
-      if (names[slot].empty()) continue;
-      report_.warning(
-          fmt::format("{} has no {} {}, so \"{}\" is ignored", spec_.name, what, slot + 1, names[slot]));
-    }
-    names.resize(labels.size());
-  }
-
   NodeFields& fields_;
   const Signature& signature_;
   const NodeSpec& spec_;
@@ -237,6 +230,16 @@ void bind_fields(NodeFields fields, const Signature& signature, const Limits& li
   binder.check_slots();
   node.input = std::move(fields.input);
   node.output = std::move(fields.output);
+}
+
+void drop_spare_slots(std::vector<std::string>& names, std::size_t slots, std::string_view owner,
+                      std::string_view side, const NodeReporter& report, Severity severity) {
+  for (std::size_t slot = slots; slot < names.size(); ++slot) {
+    if (names[slot].empty()) continue;
+    report.add(severity, report.position,
+               fmt::format("{} has no {} {}, so \"{}\" is ignored", owner, side, slot + 1, names[slot]));
+  }
+  names.resize(std::min(names.size(), slots));
 }
 
 }  // namespace brainyard

@@ -26,4 +26,9 @@ struct Signature {
 void bind_fields(NodeFields fields, const Signature& signature, const Limits& limits,
                  const NodeReporter& report, NodeSource& node);
 
+// Drops and reports the names past the `slots` that `owner` has. `side` is "input" or "output".
+void drop_spare_slots(std::vector<std::string>& names, std::size_t slots, std::string_view owner,
+                      std::string_view side, const NodeReporter& report,
+                      Severity severity = Severity::kWarning);
+
 }  // namespace brainyard

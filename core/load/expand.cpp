@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/load/arguments.hpp"
 #include "core/load/dialects.hpp"
 #include "core/load/fields.hpp"
 #include "core/load/lint.hpp"
@@ -103,35 +104,17 @@ class Expander {
   const WrittenTree& current_tree() const { return trees_[chain_.back().tree]; }
 
   // A file's overrides reach the nodes of its subtrees: the innermost file's first, the outermost last.
-  template <class Apply>
-  void for_each_patch(const WrittenNode& node, Apply apply) const {
-    for (std::size_t outer = chain_.size() - 1; outer-- > 0 && !node.uuid.empty();) {
-      const Overrides& overrides = trees_[chain_[outer].tree].overrides;
-      if (const auto patch = overrides.find(node.uuid); patch != overrides.end()) apply(patch->second);
-    }
-  }
-
   NodeFields patched_fields(const WrittenNode& node) const {
     NodeFields fields = node.fields;
-    for_each_patch(node, [&](const NodePatch& patch) { apply_patch(patch, fields); });
+    for (std::size_t outer = chain_.size() - 1; outer-- > 0 && !node.uuid.empty();) {
+      const Overrides& overrides = trees_[chain_[outer].tree].overrides;
+      if (const auto patch = overrides.find(node.uuid); patch != overrides.end())
+        apply_patch(patch->second, fields);
+    }
     return fields;
   }
 
-  bool is_enabled(const WrittenNode& node) const {
-    bool disabled = node.fields.disabled;
-    for_each_patch(node, [&](const NodePatch& patch) {
-      if (patch.has_disabled) disabled = patch.fields.disabled;
-    });
-    return !disabled;
-  }
-
-  std::vector<const WrittenNode*> enabled_children(const WrittenNode& node) const {
-    std::vector<const WrittenNode*> enabled;
-    for (const WrittenNode& child : node.children) {
-      if (is_enabled(child)) enabled.push_back(&child);
-    }
-    return enabled;
-  }
+  bool is_enabled(const WrittenNode& node) const { return !patched_fields(node).disabled; }
 
   // Counts nodes that start at `level`. False, with one error for the tree, if they do not fit.
   bool make_room(const WrittenNode& at, std::uint64_t level, std::uint64_t nodes, std::uint64_t levels) {
@@ -176,7 +159,10 @@ class Expander {
   }
 
   std::vector<const WrittenNode*> children_to_run(const WrittenNode& written, const NodeSpec* spec) const {
-    std::vector<const WrittenNode*> children = enabled_children(written);
+    std::vector<const WrittenNode*> children;
+    for (const WrittenNode& child : written.children) {
+      if (is_enabled(child)) children.push_back(&child);
+    }
     if (!spec) return children;
     const NodeReporter report = about(written, context_.reporter);
     const int count = static_cast<int>(children.size());
@@ -257,19 +243,10 @@ class Expander {
 
   void check_call(const WrittenNode& written, const std::string& callee, NodeSource& node) const {
     const NodeReporter report = about(written, context_.reporter);
-    const auto fit = [&](std::vector<std::string>& names, std::size_t slots, std::string_view what,
-                         Severity severity) {
-      for (std::size_t slot = slots; slot < names.size(); ++slot) {
-        if (names[slot].empty()) continue;
-        report.add(severity, written.position,
-                   fmt::format("the tree \"{}\" has no {} {}, so \"{}\" is ignored", callee, what, slot + 1,
-                               names[slot]));
-      }
-      names.resize(std::min(names.size(), slots));
-    };
-    fit(node.input, node.callee_input.size(), "input",
-        context_.catalog.rules() >= 2 ? Severity::kError : Severity::kWarning);
-    fit(node.output, node.callee_output.size(), "output", Severity::kWarning);
+    const std::string owner = fmt::format("the tree \"{}\"", callee);
+    drop_spare_slots(node.input, node.callee_input.size(), owner, "input", report,
+                     context_.catalog.rules() >= 2 ? Severity::kError : Severity::kWarning);
+    drop_spare_slots(node.output, node.callee_output.size(), owner, "output", report);
   }
 
   void report_missing(const WrittenNode& written, std::string_view path) const {
