@@ -62,7 +62,6 @@ class TreeCompiler final : NodeBuilder, VariableBinder {
   // What a node takes from those above it.
   struct Surroundings {
     const Node* parent = nullptr;
-    const NodeSource* parent_source = nullptr;
     WordCell strand = kRootCursor;
     std::uint32_t scope = kNoScope;
     std::int32_t first_word = 0;
@@ -115,7 +114,7 @@ class TreeCompiler final : NodeBuilder, VariableBinder {
     for (std::size_t index = 0; index < strand_count; ++index) strands.push_back(claim_word());
 
     const Current own = current_;
-    Surroundings inner{&node, &source, node.strand, own.inner_scope, own.next_word, own.around.in_background};
+    Surroundings inner{&node, node.strand, own.inner_scope, own.next_word, own.around.in_background};
     std::int32_t free_word = own.next_word;
     for (const NodeSource& child : source.children) {
       if (node.has_strands()) inner.strand = strands[std::min(node.children.size(), strands.size() - 1)];
@@ -214,10 +213,8 @@ class TreeCompiler final : NodeBuilder, VariableBinder {
   const GameFile* game() const override { return context_.game; }
   int rules() const override { return context_.rules; }
   const NodeSource& source_of(const Node& node) const override { return *sources_[node.index]; }
-  const NodeSource* parent_source() const override { return current_.around.parent_source; }
   void error(std::string message) override { report(Severity::kError, std::move(message)); }
   void warn(std::string message) override { report(Severity::kWarning, std::move(message)); }
-  void note(std::string message) override { report(Severity::kNote, std::move(message)); }
 
   WordCell word(std::string name, Unit unit) override {
     const WordCell cell = claim_word();

@@ -34,12 +34,10 @@ class NodeBuilder {
   virtual const GameFile* game() const = 0;
   virtual int rules() const = 0;
   virtual const NodeSource& source_of(const Node& node) const = 0;
-  virtual const NodeSource* parent_source() const = 0;
   const Value& arg(std::string_view name) const { return source().args.field(name); }
 
   virtual void error(std::string message) = 0;
   virtual void warn(std::string message) = 0;
-  virtual void note(std::string message) = 0;
 
   // Only while the Behavior is made. Cells are matched by name across versions.
   virtual WordCell word(std::string name, Unit unit = Unit::kPlain) = 0;

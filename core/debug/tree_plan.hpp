@@ -23,10 +23,7 @@ class TreePlan {
   NodeIndex size() const { return program_.root().end; }
   const NodeSource& source(const Node& node) const { return *sources_[node.index]; }
   bool is(const Node& node, Role role) const { return source(node).spec->role == role; }
-  // Whether it is the built-in node of that name.
-  bool is(const Node& node, std::string_view kind) const {
-    return source(node).spec->name == kind && !source(node).spec->scripted;
-  }
+  bool is(const Node& node, std::string_view kind) const { return source(node).spec->is_built_in(kind); }
   std::span<const Node> nodes() const { return std::span(program_.nodes).first(size()); }
   // See entrances_of().
   const Node* entrance(PointIndex point) const { return entrances_[point]; }

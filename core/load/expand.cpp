@@ -31,7 +31,7 @@ std::string count_children(int count) {
 
 // A script's or a game's own node may have the same name.
 bool is_built_in(const NodeSource& node, std::string_view name) {
-  return node.spec && node.spec->name == name && !node.spec->scripted &&
+  return node.spec && node.spec->is_built_in(name) &&
          (node.spec->is_new || node.spec->role == Role::kSubtree);
 }
 

@@ -23,7 +23,7 @@ enum class ArgType : std::uint8_t {
 };
 
 // What a string argument is the name of. For kLocals, its keys are names.
-enum class Named : std::uint8_t { kNothing, kEvent, kSentEvent, kAction, kState, kLocals };
+enum class Named : std::uint8_t { kNothing, kEvent, kSentEvent, kAction, kLocals };
 
 // What a built-in node's input needs, or what its output is given, for checks at load.
 enum class Holds : std::uint8_t {
@@ -103,6 +103,9 @@ struct ScriptEvents {
 constexpr int kAnyNumber = -1;
 
 struct NodeSpec {
+  // Whether it is the built-in node of that name, and not a script's namesake.
+  bool is_built_in(std::string_view kind) const { return name == kind && !scripted; }
+
   std::string name;
   Category category = Category::kAction;
   std::string doc;

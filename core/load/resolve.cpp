@@ -137,7 +137,6 @@ void resolve_node(const WrittenNode& written, NodeFields fields, const WrittenTr
   }
 
   node.spec = catalog.hidden(game_leaf_kind(written, fields, declared));
-  if (!node.spec) return report.error("this build has no nodes for the game's own leaves");
   if (node.spec->name == "GameCondition" && (!fields.args.empty() || !fields.input.empty())) {
     report.warning(fmt::format("it only reads the variable \"{}\", so its arguments and inputs go unused",
                                written.name));

@@ -142,8 +142,8 @@ std::int64_t to_count(double number) {
 }
 
 bool parent_is(const NodeBuilder& builder, std::string_view name) {
-  const NodeSource* parent = builder.parent_source();
-  return parent && !parent->spec->scripted && parent->spec->name == name;
+  const Node* parent = builder.node().parent;
+  return parent && builder.source_of(*parent).spec->is_built_in(name);
 }
 
 }  // namespace brainyard

@@ -221,7 +221,6 @@ void add_state_machine_nodes(std::vector<NodeKind>& kinds) {
       .children(1, kAnyNumber)
       .arg("initial", kString, "The state to start in.")
       .required()
-      .names(Named::kState)
       .role(Role::kStateMachine);
   declare<State>(
       kinds, Category::kComposite, "State",
@@ -240,7 +239,6 @@ void add_state_machine_nodes(std::vector<NodeKind>& kinds) {
       "state but its target, and is checked first.")
       .arg("to", kString, "The state to enter.")
       .required()
-      .names(Named::kState)
       .subject()
       .arg("on", kString,
            "An event, which it consumes. A machine in the state's body has the first claim on it.")
