@@ -281,10 +281,7 @@ class TreeCompiler final : NodeBuilder, VariableBinder {
     return found ? std::optional(TableRows{found->rows, found->grouped}) : std::nullopt;
   }
 
-  std::string_view position_key() const override {
-    return has_space() ? std::string_view(context_.game->space->position_key) : "pos";
-  }
-  bool has_space() const { return context_.game && context_.game->space; }
+  std::string_view position_key() const override { return position_key_of(context_.game); }
 
   std::optional<Expression> expression(std::string_view text) override {
     std::optional<Expression> compiled = compile_expression(text, false);
@@ -314,7 +311,7 @@ class TreeCompiler final : NodeBuilder, VariableBinder {
       return compiled;
     }
     const WorldReads& world = compiled->world_reads();
-    if (world.space && !has_space())
+    if (world.space && !(context_.game && context_.game->space))
       error(fmt::format("in '{:.200}': a search needs \"space\": {{\"position\": KEY}} in the game file",
                         text));
     Reads& reads = reads_[current_.node->index];

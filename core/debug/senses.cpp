@@ -9,6 +9,7 @@
 #include "core/engine/inspect.hpp"
 #include "core/expr/lexer.hpp"
 #include "core/expr/parser.hpp"
+#include "core/game/game_file.hpp"
 #include "core/value/text.hpp"
 
 namespace brainyard::debug {

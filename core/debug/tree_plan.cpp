@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/debug/flow.hpp"
-#include "core/game/game_file.hpp"
 
 namespace brainyard::debug {
 
@@ -17,10 +16,6 @@ TreePlan::TreePlan(std::shared_ptr<const Library> library, const Program& progra
 std::string_view TreePlan::label(const Node& node) const {
   const std::string_view own = source(node).args.field(source(node).spec->subject).as_string();
   return own.empty() ? node.name : own;
-}
-
-std::string_view position_key_of(const GameFile* game) {
-  return game && game->space ? std::string_view(game->space->position_key) : "pos";
 }
 
 const NodeSource& root_source(const Library& library, const Program& program) {

@@ -38,9 +38,6 @@ class TreePlan {
   std::vector<const Node*> entrances_;
 };
 
-// The variable that holds positions. `game` may be null.
-std::string_view position_key_of(const GameFile* game);
-
 const NodeSource& root_source(const Library& library, const Program& program);
 
 // The path from the trees folder of a file that a position names. Empty for a script.

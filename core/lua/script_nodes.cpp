@@ -4,6 +4,7 @@
 
 #include "core/engine/steps.hpp"
 #include "core/lua/site.hpp"
+#include "core/nodes/kit.hpp"
 
 namespace brainyard::lua {
 namespace {
@@ -11,8 +12,6 @@ namespace {
 // Stored as the count of answers seen, so that the node is always due. It cannot be stored as the tick,
 // because moving an agent to another world shifts stored ticks.
 constexpr std::int64_t kNotWaiting = -1;
-
-constexpr std::uint8_t bit_of(Hook hook) { return 1U << static_cast<unsigned>(hook); }
 
 // The agents of a queue that go into Lua together.
 class Batch {
@@ -291,7 +290,7 @@ class Watcher final : public Behavior {
   Watcher(Scripts& scripts, const Definition& definition, NodeBuilder& builder)
       : site_(scripts, definition, builder), notice_(builder.shared_word(definition.spec.name)) {
     traits.flow = Flow::kBackground;
-    traits.hooks = bit_of(Hook::kTickStart);
+    traits.hooks = hook_bit(Hook::kTickStart);
     traits.calls_script = true;
   }
 
@@ -327,7 +326,7 @@ class InterruptCounter final : public Behavior {
  public:
   explicit InterruptCounter(NodeBuilder& builder) : count_(interrupt_count(builder)) {
     traits.flow = Flow::kBackground;
-    traits.hooks = bit_of(Hook::kInterrupted);
+    traits.hooks = hook_bit(Hook::kInterrupted);
   }
 
   void run(const Point& point, std::span<const Row> rows, ChunkRun& run) const override {

@@ -17,9 +17,8 @@ class Check : public Behavior {
     if (condition_->partitions())
       return route_by_condition(*condition_, *point.node, rows, run, point.node->on_success,
                                 point.node->on_failure);
-    for_each_agent_until_paused(point, rows, run, [this](Agent agent) {
-      return agent.end(agent.evaluate(*condition_).value_or(Value()).is_true());
-    });
+    for_each_agent_until_paused(point, rows, run,
+                                [this](Agent agent) { return agent.end(is_met(agent, *condition_)); });
   }
 
  private:

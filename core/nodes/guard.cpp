@@ -32,13 +32,13 @@ class Guard : public Steps<Guard> {
     }
   }
 
-  Next enter(Agent agent) const { return holds_for(agent) ? agent.enter_child(0) : agent.end(false); }
-  Next resume(Agent agent) const { return go_on(agent, holds_for(agent)); }
+  Next enter(Agent agent) const {
+    return is_met(agent, *condition_) ? agent.enter_child(0) : agent.end(false);
+  }
+  Next resume(Agent agent) const { return go_on(agent, is_met(agent, *condition_)); }
   Next child_aborted(Agent agent, std::size_t) const { return agent.end(false); }
 
  private:
-  bool holds_for(Agent agent) const { return agent.evaluate(*condition_).value_or(Value()).is_true(); }
-
   static Next go_on(Agent agent, bool holds) {
     return holds ? agent.enter_or_resume_child(0) : agent.abort_child_or(0, [&] { return agent.end(false); });
   }

@@ -107,6 +107,11 @@ inline std::optional<Expression> optional_expression(NodeBuilder& builder, std::
   return text.is_null() ? std::nullopt : builder.expression(text.as_string());
 }
 
+// A condition that faults is not met.
+inline bool is_met(const Agent& agent, const Expression& condition) {
+  return agent.evaluate(condition).value_or(Value()).is_true();
+}
+
 // The entries of an argument that must be a map, if it is given. Lua cannot tell an empty one from a list.
 std::span<const MapEntry> map_argument(NodeBuilder& builder, std::string_view name, const Value& given);
 

@@ -23,7 +23,7 @@ class Pick : public Steps<Pick> {
       return one && one->world_reads().distance;
     };
     if (reads_distance(where_) || reads_distance(score_)) {
-      position_key_ = builder.game() && builder.game()->space ? builder.game()->space->position_key : "pos";
+      position_key_ = position_key_of(builder.game());
       position_ = builder.variable(position_key_);
     }
     traits = {.repeatable = order_ != Order::kRandom && order_ != Order::kWeighted, .writes_outputs = true};

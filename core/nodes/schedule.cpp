@@ -124,12 +124,6 @@ class Schedule : public Steps<Schedule> {
   Next child_running(Agent agent, std::size_t) const { return wait(agent); }
 
  private:
-  // An expression that faults counts as false.
-  static bool is_true(const Agent& agent, const std::optional<Expression>& condition) {
-    const std::optional<Value> truth = condition ? agent.evaluate(*condition) : std::nullopt;
-    return truth && truth->is_true();
-  }
-
   void skip_frozen_time(Agent agent) const {
     if (agent[frozen_since_] == kNotYet) return;
     const Micros frozen_for = agent.now() - shifted(std::exchange(agent[frozen_since_], agent.now()), 0);
@@ -140,7 +134,7 @@ class Schedule : public Steps<Schedule> {
   }
 
   bool check_freeze(Agent agent) const {
-    const bool frozen = is_true(agent, freeze_);
+    const bool frozen = freeze_ && is_met(agent, *freeze_);
     agent[frozen_since_] = frozen ? agent.now() : kNotYet;
     return frozen;
   }
@@ -161,7 +155,7 @@ class Schedule : public Steps<Schedule> {
         place = child;
       }
     }
-    if (chosen && !is_true(agent, hold_)) {
+    if (chosen && !(hold_ && is_met(agent, *hold_))) {
       chosen->note_start(agent);
       return agent.enter_child(place);
     }

@@ -15,7 +15,7 @@ class Sense : public Steps<Sense> {
         on_notice_(builder.arg("onNotice")),
         on_lose_(builder.arg("onLose")),
         sensed_(builder.variable(builder.source().output.empty() ? "" : builder.source().output.front())),
-        position_key_(builder.game() && builder.game()->space ? builder.game()->space->position_key : "pos") {
+        position_key_(position_key_of(builder.game())) {
     // A thing that a search found wakes the agent already when it moves.
     const auto is_search = [](const std::optional<Expression>& one) {
       return !one || one->world_reads().only_searches;

@@ -71,10 +71,7 @@ class StateMachine : public Steps<StateMachine> {
     for (const Transition* transition : state->transitions) {
       QueuedEvent* event = nullptr;
       if (!is_ready(agent, *state, *transition, event)) continue;
-      if (transition->when) {
-        const std::optional<Value> truth = transition->own(agent).evaluate(*transition->when);
-        if (!truth || !truth->is_true()) continue;
-      }
+      if (transition->when && !is_met(transition->own(agent), *transition->when)) continue;
       if (event && inner_machine_takes(agent, *node_.children[agent[current_]], *event)) {
         agent.stay_awake();
         continue;

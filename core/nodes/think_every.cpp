@@ -21,7 +21,7 @@ class ThinkEvery : public Steps<ThinkEvery> {
 
   Next resume(Agent agent) const {
     if (!can_sleep_) agent.stay_awake();
-    if (while_ && !agent.evaluate(*while_).value_or(Value()).is_true()) {
+    if (while_ && !is_met(agent, *while_)) {
       agent[due_] = kNotYet;
       return agent.enter_or_resume_child(0);
     }
