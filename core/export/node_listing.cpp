@@ -111,7 +111,9 @@ Json listed_arg(const ArgSpec& arg, const ListedNode& node) {
 
 }  // namespace
 
-std::vector<ListedNode> list_nodes(std::span<const NodeSpec> specs, std::span<const Declaration> commands) {
+std::vector<ListedNode> list_nodes(std::span<const NodeSpec> specs, std::vector<Declaration> commands,
+                                   const GameFile& game) {
+  for (Declaration& command : command_nodes(game)) commands.push_back(std::move(command));
   std::map<std::string_view, ListedNode> by_name;
   for (const NodeSpec& spec : specs) {
     if (!spec.hidden && !spec.scripted) by_name.emplace(spec.name, ListedNode{spec});
@@ -121,28 +123,18 @@ std::vector<ListedNode> list_nodes(std::span<const NodeSpec> specs, std::span<co
   for (const NodeSpec& spec : specs) {
     if (!spec.hidden && spec.scripted) by_name[spec.name] = {spec};
   }
-  std::vector<ListedNode> nodes;
-  for (auto& entry : by_name) {
-    std::erase_if(entry.second.spec.aliases,
-                  [&](const std::string& alias) { return by_name.contains(alias); });
-    nodes.push_back(std::move(entry.second));
-  }
-  return nodes;
-}
-
-std::vector<ListedNode> list_nodes(std::span<const NodeSpec> specs, std::vector<Declaration> commands,
-                                   const GameFile& game) {
-  for (Declaration& command : command_nodes(game)) commands.push_back(std::move(command));
-  std::vector<ListedNode> nodes = list_nodes(specs, commands);
   const auto names_in = [](const auto& section) {
     const std::vector<std::string_view> names = section ? section->names() : std::vector<std::string_view>();
     return std::vector<std::string>(names.begin(), names.end());
   };
-  for (ListedNode& node : nodes) {
+  std::vector<ListedNode> nodes;
+  for (auto& [name, node] : by_name) {
+    std::erase_if(node.spec.aliases, [&](const std::string& alias) { return by_name.contains(alias); });
     for (ArgSpec& arg : node.spec.args) {
       if (arg.names == Named::kAction) arg.options = names_in(game.commands);
       if (names_event(arg)) node.events = names_in(game.events);
     }
+    nodes.push_back(std::move(node));
   }
   return nodes;
 }

@@ -20,10 +20,8 @@ struct ListedNode {
   std::vector<std::string> events;  // The game's, to suggest for an argument that names an event.
 };
 
-// By name, without hidden nodes or those that a script or a command replaces.
-std::vector<ListedNode> list_nodes(std::span<const NodeSpec> specs, std::span<const Declaration> commands);
-
-// Adds the game file's commands, and offers its actions and events to the arguments that name one.
+// By name, without hidden nodes or those that a script or a command replaces. It adds the game file's
+// commands, and offers its actions and events to the arguments that name one.
 std::vector<ListedNode> list_nodes(std::span<const NodeSpec> specs, std::vector<Declaration> commands,
                                    const GameFile& game);
 

@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "core/load/strict_fields.hpp"
 #include "core/nodes/kit.hpp"
 #include "core/nodes/policy_network.hpp"
 #include "core/value/text.hpp"
@@ -24,12 +25,15 @@ std::shared_ptr<const PolicyNetwork> load_network(NodeBuilder& builder, const st
     if (!file.path.ends_with(".model.json")) continue;
     models.push_back(file.path);
     if (file.path != path) continue;
-    Diagnostics problems;
-    auto network = PolicyNetwork::read(file.bytes, builder.files().trees_folder + "/" + path, problems);
-    if (network) return std::make_shared<PolicyNetwork>(std::move(*network));
-    const Position& place = problems.back().position;
-    builder.error(fmt::format("{}:{}:{}: {}", place.file, place.line, place.column, problems.back().message));
-    return nullptr;
+    try {
+      return std::make_shared<PolicyNetwork>(
+          PolicyNetwork::read(file.bytes, builder.files().trees_folder + "/" + path));
+    } catch (const FieldError& error) {
+      const Position& place = error.diagnostic.position;
+      builder.error(
+          fmt::format("{}:{}:{}: {}", place.file, place.line, place.column, error.diagnostic.message));
+      return nullptr;
+    }
   }
   const std::string hint = did_you_mean(path, models, '\'');
   builder.error(fmt::format(

@@ -109,14 +109,8 @@ double activate_unit(PolicyNetwork::Activation activation, double sum) {
 
 }  // namespace
 
-std::optional<PolicyNetwork> PolicyNetwork::read(std::string_view bytes, std::string_view file,
-                                                 Diagnostics& diagnostics) {
-  try {
-    return NetworkReader(std::string(file), bytes).read();
-  } catch (const FieldError& error) {
-    diagnostics.push_back(error.diagnostic);
-    return std::nullopt;
-  }
+PolicyNetwork PolicyNetwork::read(std::string_view bytes, std::string file) {
+  return NetworkReader(std::move(file), bytes).read();
 }
 
 std::optional<std::size_t> PolicyNetwork::choose(Units& inputs) const {

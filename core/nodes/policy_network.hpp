@@ -4,10 +4,9 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
-
-#include "core/load/diagnostic.hpp"
 
 namespace brainyard {
 
@@ -25,9 +24,8 @@ struct PolicyNetwork {
     Activation activation = Activation::kIdentity;
   };
 
-  // Gives nothing, and one error, for a file that is no such network.
-  static std::optional<PolicyNetwork> read(std::string_view bytes, std::string_view file,
-                                           Diagnostics& diagnostics);
+  // Throws FieldError for a file that is no such network.
+  static PolicyNetwork read(std::string_view bytes, std::string file);
 
   std::size_t input_count() const { return mean.size(); }
   std::size_t output_count() const { return layers.back().bias.size(); }

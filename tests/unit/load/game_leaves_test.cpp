@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "core/export/node_listing.hpp"
+#include "core/game/game_file.hpp"
 #include "core/nodes/built_in.hpp"
 #include "tests/support/notation.hpp"
 #include "tests/unit/load/loading.hpp"
@@ -124,7 +125,7 @@ TEST(GameLeaves, NoFileMayNameAHiddenNode) {
 TEST(NodeListing, TheEditorsSettingReadsBackAsTheSameDeclarations) {
   std::vector<NodeSpec> specs;
   for (const NodeSpec* spec : built_in_specs()) specs.push_back(*spec);
-  const std::vector<ListedNode> nodes = list_nodes(specs, {});
+  const std::vector<ListedNode> nodes = list_nodes(specs, {}, GameFile());
   Diagnostics diagnostics;
   Reporter reporter(diagnostics);
   const std::vector<Declaration> read = read_declarations(
