@@ -29,8 +29,7 @@ class ProjectChecker {
     for (const NodeWrite& write : writes_) {
       if (!write.changes_only) names_.variables.write(write.name, UseSite::of(*write.node));
     }
-    if (project_.scripts)
-      scripts_ = check_scripts(project_.scripts->mentions(), nodes_, names_, diagnostics_);
+    if (project_.scripts) scripts_ = check_scripts(project_.scripts->mentions, nodes_, names_, diagnostics_);
     if (project_.game) work_out_shapes();
     for (const NodeSource* node : nodes_) check_node(*node, uses_of(*node), names_, parsed_, diagnostics_);
     for (const NodeWrite& write : writes_) check_write(write);

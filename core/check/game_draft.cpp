@@ -116,11 +116,11 @@ void GameDraft::add_project(const CompiledProject& project) {
 
 void GameDraft::add_scripts(const ScriptHost& scripts, const std::vector<const NodeSource*>& nodes) {
   using enum ScriptMention::Kind;
-  for (const ScriptMention& mention : scripts.mentions()) {
+  for (const ScriptMention& mention : scripts.mentions) {
     if (mention.kind == kWritesKey) written_.insert(mention.name);
     if (mention.kind == kSendsEvent) sent_events_.insert(mention.name);
   }
-  for (const ScriptMention& mention : scripts.mentions()) {
+  for (const ScriptMention& mention : scripts.mentions) {
     for (const auto& [name, site] : names_meant(mention, nodes)) {
       if (mention.kind == kReadsKey || mention.kind == kEntityKey)
         add_read({name}, "", mention.kind == kEntityKey);

@@ -19,20 +19,19 @@ class ScriptHost {
  public:
   virtual ~ScriptHost() = default;
 
-  virtual std::span<const NodeKind> kinds() const = 0;
-  virtual std::span<const ScriptTree> trees() const = 0;
-  // Nodes of Flow::kBackground, without children, to add to every tree. Their specs are among kinds().
-  virtual std::span<const NodeSource> watchers() const = 0;
-  // Whether any script could add a key to a scope.
-  virtual bool sets_locals() const = 0;
-  // From every file that was run or required. Valid until bind().
-  virtual std::span<const ScriptMention> mentions() const = 0;
   // Gives empty tables the keys, and the action and argument names, that the scripts' text holds.
   virtual void declare_names(NameTable& keys, NameTable& words) const = 0;
   // Called once, when every tree is compiled and the names are final.
   virtual void bind(const Library& library) = 0;
   // Bytes in all VMs. Any thread may ask.
   virtual std::uint64_t memory_bytes() const = 0;
+
+  std::vector<NodeKind> kinds;
+  std::vector<ScriptTree> trees;
+  // Nodes of Flow::kBackground, without children, to add to every tree. Their specs are among `kinds`.
+  std::vector<NodeSource> watchers;
+  bool sets_locals = false;             // Some script could add a key to a scope.
+  std::vector<ScriptMention> mentions;  // From every file that was run or required, until bind().
 };
 
 // Runs the scripts in one VM for each thread. Null if there are no scripts.

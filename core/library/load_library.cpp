@@ -97,13 +97,13 @@ LoadResult load_files(const ProjectFiles& files, const ProjectFiles& all_files, 
   std::vector<const NodeSpec*> scripted;
   std::span<const ScriptTree> script_trees;
   if (const ScriptHost* scripts = library->scripts.get()) {
-    for (const NodeKind& kind : scripts->kinds()) {
+    for (const NodeKind& kind : scripts->kinds) {
       context.kinds[&kind.spec] = &kind;
       scripted.push_back(&kind.spec);
     }
-    script_trees = scripts->trees();
-    context.watchers = scripts->watchers();
-    context.scripts_set_locals = scripts->sets_locals();
+    script_trees = scripts->trees;
+    context.watchers = scripts->watchers;
+    context.scripts_set_locals = scripts->sets_locals;
     scripts->declare_names(library->keys, *words);
   }
 

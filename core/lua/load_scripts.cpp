@@ -65,15 +65,10 @@ class LuaHost final : public ScriptHost {
            diagnostics);
     for (const Value& declaration : first.declarations) take(declaration, diagnostics);
     make_kinds();
+    sets_locals = holds_word("setLocal");
     while (!failed() && scripts_.vms.size() < options.workers) start_vm(options.limits, diagnostics, false);
     for (const std::unique_ptr<Vm>& vm : scripts_.vms) vm->declarations.clear();
   }
-
-  std::span<const NodeKind> kinds() const override { return kinds_; }
-  std::span<const ScriptTree> trees() const override { return trees_; }
-  std::span<const NodeSource> watchers() const override { return watchers_; }
-  bool sets_locals() const override { return holds_word("setLocal"); }
-  std::span<const ScriptMention> mentions() const override { return mentions_; }
 
   void declare_names(NameTable& keys, NameTable& words) const override {
     keys = keys_;
@@ -96,7 +91,7 @@ class LuaHost final : public ScriptHost {
                                                                      any_file(&Rewritten::may_read_items)));
     for (const std::unique_ptr<Vm>& vm : scripts_.vms) vm->call(Entry::kBind, names);
     files_.clear();
-    mentions_ = {};
+    mentions = {};
   }
 
   std::uint64_t memory_bytes() const override {
@@ -161,7 +156,7 @@ class LuaHost final : public ScriptHost {
       diagnostics.insert(diagnostics.end(), script.rewritten.diagnostics.begin(),
                          script.rewritten.diagnostics.end());
       for (const ScriptMention& mention : script.rewritten.mentions)
-        mentions_.emplace_back(mention).position.file = shown;
+        mentions.emplace_back(mention).position.file = shown;
       if (!for_unknown_names) continue;
       for (Diagnostic& unknown : unknown_names(script.rewritten, defined, *for_unknown_names))
         diagnostics.emplace_back(std::move(unknown)).position.file = shown;
@@ -217,7 +212,7 @@ class LuaHost final : public ScriptHost {
     };
     if (!declaration.field("name").is_sendable()) refuse("this name is not valid UTF-8");
     if (declaration.field("kind").as_string() == "tree") {
-      trees_.push_back(
+      trees.push_back(
           {std::string(declaration.field("name").as_string()), declaration.field("document"), position});
       return;
     }
@@ -252,20 +247,20 @@ class LuaHost final : public ScriptHost {
     for (const Definition& definition : scripts_.definitions) {
       if (definition.gives_way) continue;
       watched_keys.push_back(definition.watched_key);
-      kinds_.push_back({definition.spec, [this, &definition](NodeBuilder& builder) {
-                          return make_script_node(scripts_, definition, builder);
-                        }});
+      kinds.push_back({definition.spec, [this, &definition](NodeBuilder& builder) {
+                         return make_script_node(scripts_, definition, builder);
+                       }});
     }
     scripts_.has_inner_variables = holds_word("_inner_var");
-    if (scripts_.has_inner_variables) kinds_.push_back(interrupt_counter_kind());
-    for (std::size_t i = 0; i < kinds_.size(); ++i) {
-      const NodeSpec& spec = kinds_[i].spec;
+    if (scripts_.has_inner_variables) kinds.push_back(interrupt_counter_kind());
+    for (std::size_t i = 0; i < kinds.size(); ++i) {
+      const NodeSpec& spec = kinds[i].spec;
       if (!spec.hidden) continue;
-      NodeSource& source = watchers_.emplace_back(NodeSource{.spec = &spec,
-                                                             .name = spec.name,
-                                                             .id = Value::integer(0),
-                                                             .uuid = spec.name,
-                                                             .args = Value::map({})});
+      NodeSource& source = watchers.emplace_back(NodeSource{.spec = &spec,
+                                                            .name = spec.name,
+                                                            .id = Value::integer(0),
+                                                            .uuid = spec.name,
+                                                            .args = Value::map({})});
       if (i < watched_keys.size()) source.input = {watched_keys[i]};
     }
   }
@@ -274,16 +269,12 @@ class LuaHost final : public ScriptHost {
   bool compiles_;
   int rules_;
   bool globals_were_written_ = true;
-  std::vector<ScriptMention> mentions_;
   std::map<std::string, ScriptEvents> events_by_path_;
   ScriptsByPath files_;  // Until bind().
   NameTable keys_;       // The rewritten code holds their numbers.
   Scripts scripts_;
   std::map<std::string, Position> places_;
   std::map<std::string, int> watcher_counts_;
-  std::vector<NodeKind> kinds_;
-  std::vector<ScriptTree> trees_;
-  std::vector<NodeSource> watchers_;
 };
 
 }  // namespace
