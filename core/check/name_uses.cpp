@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <optional>
-#include <tuple>
 #include <utility>
 
 #include "core/load/fields.hpp"
@@ -48,11 +47,8 @@ class TypoFinder {
 
 // A subtree's node is met once for each use of the subtree.
 bool is_one_place(const std::vector<UseSite>& sites) {
-  const auto place = [](const UseSite& site) {
-    return std::tie(site.position->file, site.position->line, site.position->column);
-  };
-  return std::all_of(sites.begin(), sites.end(),
-                     [&](const UseSite& site) { return place(site) == place(sites.front()); });
+  return std::ranges::all_of(sites,
+                             [&](const UseSite& site) { return *site.position == *sites.front().position; });
 }
 
 }  // namespace

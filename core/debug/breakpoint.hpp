@@ -1,7 +1,7 @@
 // Catches the first tick in which any agent enters a node, or ends it in a given way.
 #pragma once
 
-#include <tuple>
+#include <compare>
 #include <unordered_map>
 
 #include "core/debug/frame.hpp"
@@ -14,9 +14,7 @@ struct BreakpointPlace {
   Happening on = Happening::kEntered;
   std::string key;
 
-  bool operator<(const BreakpointPlace& other) const {
-    return std::tie(tree, node, on, key) < std::tie(other.tree, other.node, other.on, other.key);
-  }
+  auto operator<=>(const BreakpointPlace&) const = default;
 };
 
 class Breakpoint {

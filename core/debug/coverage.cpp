@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <tuple>
 
 #include "core/debug/flow.hpp"
 #include "core/engine/agent.hpp"
@@ -78,12 +77,11 @@ std::vector<std::string> Coverage::report(bool every_tree) {
     if (every_tree) tree_of(*program);
   }
   // A script's tree has all its nodes at one position, so the id is part of the key.
-  std::map<std::tuple<std::string_view, std::uint32_t, std::uint32_t, std::string>, WrittenPlace> places;
+  std::map<std::pair<Position, std::string>, WrittenPlace> places;
   for (const auto& [name, tree] : trees_) {
-    for (const Node& node : std::span(tree.plan.program().nodes).first(tree.plan.size())) {
+    for (const Node& node : tree.plan.nodes()) {
       const NodeSource& source = tree.plan.source(node);
-      WrittenPlace& place =
-          places[{source.position.file, source.position.line, source.position.column, to_text(source.id)}];
+      WrittenPlace& place = places[{source.position, to_text(source.id)}];
       place.source = &source;
       place.taken = place.taken || tree.taken[node.index];
       place.starts_branch = place.starts_branch || !node.parent || tree.taken[node.parent->index];

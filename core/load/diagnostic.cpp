@@ -37,11 +37,9 @@ bool has_errors(const Diagnostics& diagnostics) {
 
 void sort_and_deduplicate(Diagnostics& diagnostics) {
   const auto key = [](const Diagnostic& each) {
-    return std::tie(each.position.file, each.position.line, each.position.column, each.severity, each.node_id,
-                    each.node_name, each.message);
+    return std::tie(each.position, each.severity, each.node_id, each.node_name, each.message);
   };
-  std::sort(diagnostics.begin(), diagnostics.end(),
-            [&](const Diagnostic& a, const Diagnostic& b) { return key(a) < key(b); });
+  std::ranges::sort(diagnostics, {}, key);
   const auto same = [&](const Diagnostic& a, const Diagnostic& b) { return key(a) == key(b); };
   diagnostics.erase(std::unique(diagnostics.begin(), diagnostics.end(), same), diagnostics.end());
 }

@@ -1,6 +1,7 @@
 // A problem in a user's file, with its place.
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -9,6 +10,8 @@
 namespace brainyard {
 
 struct Position {
+  auto operator<=>(const Position&) const = default;
+
   std::string file;        // As the user knows it: "trees/monsters/wolf.json".
   std::uint32_t line = 1;  // Both from 1; columns count characters.
   std::uint32_t column = 1;

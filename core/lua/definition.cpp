@@ -40,15 +40,15 @@ void set_children(NodeSpec& spec, const Value& children, bool optional) {
 
 Definition read_definition(const Value& declaration, std::uint32_t number, std::string_view source,
                            const Position& position, Diagnostics& diagnostics) {
+  const Form form = form_of(declaration.field("kind").as_string());
   Definition definition{
-      .form = form_of(declaration.field("kind").as_string()),
+      .form = form,
       .number = number,
       .spec = described(declaration, position, diagnostics),
       .place = fmt::format("{}:{}", declaration.field("file").as_string(), position.line),
       .has_recheck = declaration.field("recheck").is_true(),
       .has_abort = declaration.field("abort").is_true(),
-      .is_parallel = form_of(declaration.field("kind").as_string()) == Form::kNode &&
-                     declaration.field("parallel").is_true(),
+      .is_parallel = form == Form::kNode && declaration.field("parallel").is_true(),
   };
   NodeSpec& spec = definition.spec;
   spec.scripted = true;
@@ -62,11 +62,8 @@ Definition read_definition(const Value& declaration, std::uint32_t number, std::
     case Form::kTask:
       if (spec.max_children != 0) {
         diagnostics.push_back(
-            {Severity::kError,
-             position,
-             {},
-             {},
-             fmt::format("the task '{}' cannot have children; use brainyard.node", spec.name)});
+            {.position = position,
+             .message = fmt::format("the task '{}' cannot have children; use brainyard.node", spec.name)});
       }
       break;
     case Form::kNode:

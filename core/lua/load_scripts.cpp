@@ -116,20 +116,13 @@ class LuaHost final : public ScriptHost {
   void read(const SourceFile& file, const Limits& limits, Diagnostics& diagnostics) {
     if (file.path.starts_with('.') || file.path.find("/.") != std::string::npos) return;
     const std::string shown = shown_path(folder_, file.path);
+    const auto refuse = [&](std::string message) {
+      diagnostics.push_back({.position = {shown}, .message = std::move(message)});
+    };
     if (file.bytes.size() > limits.file_bytes) {
-      diagnostics.push_back(
-          {Severity::kError,
-           {shown},
-           {},
-           {},
-           fmt::format("the file is larger than the limit file_bytes ({})", limits.file_bytes)});
-      return;
+      return refuse(fmt::format("the file is larger than the limit file_bytes ({})", limits.file_bytes));
     }
-    if (file.bytes.starts_with('\x1b')) {
-      diagnostics.push_back(
-          {Severity::kError, {shown}, {}, {}, "this is Lua bytecode; only source text can be loaded"});
-      return;
-    }
+    if (file.bytes.starts_with('\x1b')) return refuse("this is Lua bytecode; only source text can be loaded");
     std::optional<std::string> source = decode_text(file.bytes, shown, diagnostics);
     if (!source) return;
     Rewritten rewritten = rewrite(*source, &keys_);

@@ -5,35 +5,25 @@
 #include "core/value/suggest.hpp"
 
 namespace brainyard::lua {
-namespace {
-
-std::string hint_among(std::string_view name, const std::set<std::string, std::less<>>& known) {
-  return did_you_mean(name, std::vector<std::string_view>(known.begin(), known.end()), '\'');
-}
-
-}  // namespace
 
 Diagnostics unknown_names(const Rewritten& script, const DefinedNames& defined, Severity severity) {
   Diagnostics found;
-  for (const auto& [name, position] : script.globals) {
+  const auto report = [&](const PlacedName& unknown, const std::string& problem, const auto& known) {
+    const std::vector<std::string_view> names(known.begin(), known.end());
+    found.push_back({severity, unknown.position, "", "", problem + did_you_mean(unknown.name, names, '\'')});
+  };
+  for (const PlacedName& global : script.globals) {
+    const std::string& name = global.name;
     const std::size_t dot = name.find('.');
     if (defined.globals.contains(name) ||
         (dot != std::string::npos && !defined.libraries.contains(name.substr(0, dot))))
       continue;
-    found.push_back({severity,
-                     position,
-                     {},
-                     {},
-                     fmt::format("no script defines the global '{:.200}', so it is nil{}", name,
-                                 hint_among(name, defined.globals))});
+    report(global, fmt::format("no script defines the global '{:.200}', so it is nil", name),
+           defined.globals);
   }
-  for (const auto& [name, position] : script.methods) {
-    if (defined.methods.contains(name)) continue;
-    found.push_back({severity,
-                     position,
-                     {},
-                     {},
-                     fmt::format("bb has no method '{:.200}'{}", name, hint_among(name, defined.methods))});
+  for (const PlacedName& method : script.methods) {
+    if (defined.methods.contains(method.name)) continue;
+    report(method, fmt::format("bb has no method '{:.200}'", method.name), defined.methods);
   }
   return found;
 }
