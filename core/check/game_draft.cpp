@@ -163,8 +163,7 @@ void GameDraft::add_command(const NodeSource& node, std::string_view action) {
   if (awaits) command.results = std::max(command.results, node.output.size());
   for (const MapEntry& entry : (own_node ? node.args : node.args.field("params")).as_map()) {
     const std::string name = to_text(entry.key);
-    const bool computed = std::any_of(node.computed_args.begin(), node.computed_args.end(),
-                                      [&](const ComputedArg& arg) { return arg.name == name; });
+    const bool computed = std::ranges::count(node.computed_args, name, &ComputedArg::name) > 0;
     widen(command.args[name].used, computed ? "float" : type_of_value(entry.value));
     command.args[name].times_given += !entry.value.is_null();
   }

@@ -76,8 +76,7 @@ class NodeChecker {
     for (const MapEntry& entry : (own_node ? node_.args : node_.args.field("params")).as_map()) {
       const std::string name = to_text(entry.key);
       if (own_node && is_node_setting(command, name)) continue;
-      const bool computed = std::any_of(node_.computed_args.begin(), node_.computed_args.end(),
-                                        [&](const ComputedArg& arg) { return arg.name == name; });
+      const bool computed = std::ranges::count(node_.computed_args, name, &ComputedArg::name) > 0;
       computed ? check_computed(name, to_text(entry.value)) : check_argument(command, name, entry.value);
     }
     for (const std::string& name : node_.input) {

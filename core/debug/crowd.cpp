@@ -76,7 +76,7 @@ std::vector<NodeTally> tally_nodes(const CrowdReport& report) {
       nodes[parent->index].reached |= nodes[index].reached;
   }
   // A transition is never entered: its machine reads it.
-  for (const Node& node : std::span(program.nodes).first(plan.size())) {
+  for (const Node& node : plan.nodes()) {
     if (plan.is(node, Role::kTransition)) nodes[node.index].reached = nodes[node.parent->index].reached;
   }
   return nodes;

@@ -31,10 +31,9 @@ void drop_failed_tries(Reads& reads) {
 bool is_scoped(const Agent& agent, std::string_view key) {
   const std::vector<Scope>& scopes = agent.run().program.scopes;
   const Slot slot = agent.run().world.find_slot(key);
-  const auto is_it = [slot](const Scope::Local& local) { return local.slot == slot; };
   for (std::uint32_t at = agent.node().scope; at != kNoScope; at = scopes[at].parent) {
     const Scope& scope = scopes[at];
-    if (std::any_of(scope.locals.begin(), scope.locals.end(), is_it)) return true;
+    if (std::ranges::count(scope.locals, slot, &Scope::Local::slot) > 0) return true;
     if (scope.added && !agent[*scope.added].field(key).is_null()) return true;
   }
   return false;
@@ -63,8 +62,7 @@ class NotingEnvironment final : public Environment {
   const Value& variable(VariableHandle handle) override {
     const Value& value = inner_.variable(handle);
     const std::string_view key = names_(handle);
-    const auto is_it = [key](const Read& read) { return read.name == key; };
-    if (std::none_of(reads_.begin(), reads_.end(), is_it))
+    if (std::ranges::count(reads_, key, &Read::name) == 0)
       add_read(reads_, read_of_variable(agent_, key, value));
     return value;
   }
@@ -137,8 +135,7 @@ std::string_view word_for(ReadFrom from) {
 }
 
 void add_read(Reads& reads, Read read) {
-  const auto is_same = [&read](const Read& other) { return other.name == read.name; };
-  if (reads.size() < kMostReads && std::none_of(reads.begin(), reads.end(), is_same))
+  if (reads.size() < kMostReads && std::ranges::count(reads, read.name, &Read::name) == 0)
     reads.push_back(std::move(read));
 }
 

@@ -122,8 +122,7 @@ std::vector<OutsideRead> outside_reads(const Frame& frame) {
 }
 
 bool is_spawned(AgentId agent, const TickInput& input, const TickReport& report) {
-  const auto is_its = [agent](const Spawn& spawn) { return spawn.agent == agent; };
-  if (std::none_of(input.spawn.begin(), input.spawn.end(), is_its)) return false;
+  if (std::ranges::count(input.spawn, agent, &Spawn::agent) == 0) return false;
   const auto is_refusal = [agent](const TickError& error) {
     return error.agent == agent && error.code == ErrorCode::kDuplicateAgent;
   };

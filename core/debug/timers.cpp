@@ -6,8 +6,7 @@ namespace brainyard::debug {
 namespace {
 
 const CellInfo* find_cell(const std::vector<CellInfo>& cells, std::string_view name) {
-  const auto found =
-      std::find_if(cells.begin(), cells.end(), [name](const CellInfo& cell) { return cell.name == name; });
+  const auto found = std::ranges::find(cells, name, &CellInfo::name);
   return found == cells.end() ? nullptr : &*found;
 }
 
@@ -206,8 +205,7 @@ std::vector<ThreatTable> threat_tables_of(const TreePlan& plan, ChunkRun& run, R
     };
     if (!in_sight(node.inputs.front())) continue;
     const std::string& variable = plan.source(node).input.front();
-    auto table = std::find_if(tables.begin(), tables.end(),
-                              [&](const ThreatTable& one) { return one.variable == variable; });
+    auto table = std::ranges::find(tables, variable, &ThreatTable::variable);
     if (table == tables.end()) table = tables.insert(table, read_threat_table(agent, variable));
     if (table->victim.is_null() && !node.outputs.empty() && in_sight(node.outputs.front()))
       table->victim = agent.get(node.outputs.front());

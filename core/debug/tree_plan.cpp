@@ -19,8 +19,7 @@ std::string_view TreePlan::label(const Node& node) const {
 }
 
 const NodeSource& root_source(const Library& library, const Program& program) {
-  const auto before = [](const TreeSource& tree, const std::string& name) { return tree.name < name; };
-  return std::lower_bound(library.sources->begin(), library.sources->end(), program.name, before)->root;
+  return std::ranges::lower_bound(*library.sources, program.name, {}, &TreeSource::name)->root;
 }
 
 std::string_view tree_file_of(std::string_view shown, std::string_view trees_folder) {

@@ -35,9 +35,8 @@ std::shared_ptr<const Frame> Watch::record(const WorldState& world, const TickIn
   if (!at || spawned) forget_agent();
   if (!at) return nullptr;
   const bool same_vars = has_variables(world, *at.chunk, at.row, last_vars_);
-  const auto is_own = [this](const TickError& error) { return error.agent == agent_; };
   if (!path_.ran() && same_vars && !reloaded &&
-      std::none_of(report.errors.begin(), report.errors.end(), is_own))
+      std::ranges::count(report.errors, std::optional(agent_), &TickError::agent) == 0)
     return nullptr;
   Frame frame = take_frame(world, at, path_, same_vars ? last_vars_ : own_variables(world, *at.chunk, at.row),
                            bystander_);

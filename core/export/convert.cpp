@@ -244,8 +244,8 @@ class Converter {
     spec.category = *node.category;
     if (spec.category >= Category::kDecorator) spec.max_children = kAnyNumber;
     for (const WrittenArg& arg : node.fields.args) {
-      const auto same = [&](const ArgSpec& each) { return each.name == arg.name; };
-      if (std::none_of(spec.args.begin(), spec.args.end(), same)) spec.args.push_back({.name = arg.name});
+      if (std::ranges::count(spec.args, arg.name, &ArgSpec::name) == 0)
+        spec.args.push_back({.name = arg.name});
     }
   }
 

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <new>
 #include <vector>
 
@@ -83,16 +84,11 @@ class RowSplitter {
 
 std::optional<std::string> decode_csv(std::string_view bytes, std::string_view file,
                                       Diagnostics& diagnostics) {
-  const std::optional<std::string> decoded = decode_text(bytes, file, diagnostics);
-  if (!decoded) return std::nullopt;
-  std::string text;
-  text.reserve(decoded->size() + 1);
-  char previous = 0;
-  for (const char c : *decoded) {
-    if (c != '\n' || previous != '\r') text += c == '\r' ? '\n' : c;
-    previous = c;
-  }
-  if (!text.ends_with('\n')) text += '\n';
+  std::optional<std::string> text = decode_text(bytes, file, diagnostics);
+  if (!text) return std::nullopt;
+  boost::replace_all(*text, "\r\n", "\n");
+  std::ranges::replace(*text, '\r', '\n');
+  if (!text->ends_with('\n')) *text += '\n';
   return text;
 }
 

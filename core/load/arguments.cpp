@@ -20,8 +20,7 @@ struct OldArgName {
 constexpr OldArgName kOldArgNames[] = {{"Log", "str", "message"}, {"Listen", "builtin", "event"}};
 
 const ArgSpec* declared_arg(const NodeSpec& spec, std::string_view name) {
-  const auto arg = std::find_if(spec.args.begin(), spec.args.end(),
-                                [&](const ArgSpec& each) { return each.name == name; });
+  const auto arg = std::ranges::find(spec.args, name, &ArgSpec::name);
   return arg == spec.args.end() ? nullptr : &*arg;
 }
 

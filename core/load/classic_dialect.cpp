@@ -47,9 +47,8 @@ bool use_fits(const NodeSpec& spec, const WrittenNode& node, bool has_children) 
       std::any_of(spec.output.begin(), spec.output.end(), is_required_slot)) {
     return false;
   }
-  return std::all_of(args.begin(), args.end(), [&](const WrittenArg& arg) {
-    return std::any_of(spec.args.begin(), spec.args.end(),
-                       [&](const ArgSpec& each) { return each.name == arg.name; });
+  return std::ranges::all_of(args, [&](const WrittenArg& arg) {
+    return std::ranges::count(spec.args, arg.name, &ArgSpec::name) > 0;
   });
 }
 

@@ -261,8 +261,7 @@ class Expander {
     chain_.back().reference = &reference;
     if (built.state == State::kFaulty) {
       incomplete_ = true;
-    } else if (std::any_of(chain_.begin(), chain_.end(),
-                           [&](const Visit& visit) { return visit.tree == target; })) {
+    } else if (std::ranges::count(chain_, target, &Visit::tree) > 0) {
       report_cycle(target);
     } else if (built.state == State::kGood && !has_overrides()) {
       if (make_room(reference, level, built.nodes, built.levels)) node = built.root;
@@ -281,9 +280,7 @@ class Expander {
 
   // Always from its first tree by name, so that it reads the same wherever it was entered.
   void report_cycle(std::size_t target) const {
-    std::vector<Visit> cycle(
-        std::find_if(chain_.begin(), chain_.end(), [&](const Visit& visit) { return visit.tree == target; }),
-        chain_.end());
+    std::vector<Visit> cycle(std::ranges::find(chain_, target, &Visit::tree), chain_.end());
     const auto by_name = [&](const Visit& a, const Visit& b) {
       return trees_[a.tree].name < trees_[b.tree].name;
     };

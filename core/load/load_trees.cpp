@@ -25,8 +25,7 @@ class ProjectReader {
   std::vector<WrittenTree> read(std::span<const ScriptTree> script_trees) {
     std::vector<const SourceFile*> sorted;
     for (const SourceFile& file : files_.trees) sorted.push_back(&file);
-    std::sort(sorted.begin(), sorted.end(),
-              [](const SourceFile* a, const SourceFile* b) { return a->path < b->path; });
+    std::ranges::sort(sorted, {}, &SourceFile::path);
 
     // What a tree's names mean depends on every declaration, so trees wait until all are known.
     std::vector<std::pair<const SourceFile*, Json>> waiting;
@@ -126,8 +125,7 @@ class ProjectReader {
   }
 
   std::vector<WrittenTree> sorted_trees() {
-    std::stable_sort(trees_.begin(), trees_.end(),
-                     [](const WrittenTree& a, const WrittenTree& b) { return a.name < b.name; });
+    std::ranges::stable_sort(trees_, {}, &WrittenTree::name);
     std::vector<WrittenTree> distinct;
     for (WrittenTree& tree : trees_) {
       if (distinct.empty() || distinct.back().name != tree.name) {

@@ -1,6 +1,6 @@
 #include "core/load/strict_fields.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -32,10 +32,7 @@ void StrictFields::allow_only(const Json& object, std::string_view what,
     const std::string name = to_text(member.key);
     if (std::find(known.begin(), known.end(), name) == known.end()) {
       std::string hint = suggest(name, known);
-      if (hint.empty()) {
-        for (const std::string_view field : known)
-          hint.append(hint.empty() ? " It has " : ", ").append(field);
-      }
+      if (hint.empty() && !known.empty()) hint = fmt::format(" It has {}", fmt::join(known, ", "));
       refuse(member, fmt::format("{} has no field '{}'.{}", what, name, hint));
     }
     if (&object[name] != &member) refuse(object[name], fmt::format("'{}' is given twice", name));

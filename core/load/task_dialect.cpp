@@ -35,8 +35,7 @@ constexpr std::string_view kTaskFields[] = {
     "debug", "disabled", "name", "desc", "title",    "label", "description", "comment", "$schema"};
 
 const TaskType* find_task_type(std::string_view type) {
-  const auto* found = std::find_if(std::begin(kTaskTypes), std::end(kTaskTypes),
-                                   [&](const TaskType& each) { return each.type == type; });
+  const auto* found = std::ranges::find(kTaskTypes, type, &TaskType::type);
   return found == std::end(kTaskTypes) ? nullptr : found;
 }
 

@@ -1,6 +1,6 @@
 #include "core/load/tree_index.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -23,9 +23,7 @@ std::string normal_path(std::string_view path) {
       parts.push_back(part);
     }
   }
-  std::string normal;
-  for (const std::string_view part : parts) normal.append(normal.empty() ? "" : "/").append(part);
-  return normal;
+  return fmt::format("{}", fmt::join(parts, "/"));
 }
 
 }  // namespace
