@@ -19,11 +19,6 @@ namespace {
 
 constexpr std::size_t kLongestPrint = 200;
 
-Value pair_of(std::string_view name, Value first, std::string_view other_name, Value second) {
-  return Value::map(
-      {{Value::string(name), std::move(first)}, {Value::string(other_name), std::move(second)}});
-}
-
 // The names that the runtime may take a short cut for, each with its number.
 template <class Wanted>
 Value numbered(const NameTable& names, Wanted wanted) {
@@ -78,17 +73,16 @@ class LuaHost final : public ScriptHost {
   }
 
   void bind(const Library& library) override {
-    const Value names =
-        pair_of("keys", numbered(library.keys, [](std::string_view key) { return !is_group_key(key); }),
-                "words",
-                numbered(*library.words,
-                         [&](std::string_view word) {
-                           return !parse_plain_integer(word) && !needs_arguments(library, word);
-                         }))
-            .with_field(Value::string("sites"), Value::integer(scripts_.site_count))
-            .with_field(Value::string("compile"), Value::boolean(compiles_))
-            .with_field(Value::string("grows_lists"), Value::boolean(any_file(&Rewritten::may_grow_tables) &&
-                                                                     any_file(&Rewritten::may_read_items)));
+    const auto is_own_key = [](std::string_view key) { return !is_group_key(key); };
+    const auto is_plain_word = [&](std::string_view word) {
+      return !parse_plain_integer(word) && !needs_arguments(library, word);
+    };
+    const bool grows_lists = any_file(&Rewritten::may_grow_tables) && any_file(&Rewritten::may_read_items);
+    const Value names = Value::map({{Value::string("keys"), numbered(library.keys, is_own_key)},
+                                    {Value::string("words"), numbered(*library.words, is_plain_word)},
+                                    {Value::string("sites"), Value::integer(scripts_.site_count)},
+                                    {Value::string("compile"), Value::boolean(compiles_)},
+                                    {Value::string("grows_lists"), Value::boolean(grows_lists)}});
     for (const std::unique_ptr<Vm>& vm : scripts_.vms) vm->call(Entry::kBind, names);
     files_.clear();
     mentions = {};
@@ -185,7 +179,8 @@ class LuaHost final : public ScriptHost {
     };
     std::vector<const std::string*> to_run;
     for (const auto& [path, script] : files_) {
-      const Value file = pair_of("path", Value::string(path), "code", Value::string(script.rewritten.code));
+      const Value file = Value::map({{Value::string("path"), Value::string(path)},
+                                     {Value::string("code"), Value::string(script.rewritten.code)}});
       if (succeeds(Entry::kAddFile, file, path) && !path.starts_with("lib/")) to_run.push_back(&path);
     }
     for (const std::string* path : to_run) succeeds(Entry::kRunFile, Value::string(*path), *path);
