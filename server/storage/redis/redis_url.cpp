@@ -1,6 +1,7 @@
 #include "server/storage/redis/redis_url.hpp"
 
 #include <boost/url/parse.hpp>
+#include <charconv>
 
 #include "base/net/url.hpp"
 
@@ -36,10 +37,10 @@ RedisUrl parse_redis_url(std::string_view text) {
   url.address = {parts->host_address(), static_cast<std::uint16_t>(*port)};
   url.user = parts->user();
   url.password = parts->password();
-  if (const std::string path = parts->path(); path.size() > 1) {
-    const auto database = parse_count(path.substr(1), UINT32_MAX);
-    if (!database) refuse_url("the database is not a number");
-    url.database = *database;
+  if (const std::string_view path = parts->encoded_path(); path.size() > 1) {
+    const char* const end = path.data() + path.size();
+    const auto [stop, error] = std::from_chars(path.data() + 1, end, url.database);
+    if (stop != end || error != std::errc()) refuse_url("the database is not a number");
   }
   return url;
 }
