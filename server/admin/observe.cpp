@@ -84,8 +84,9 @@ std::vector<std::string> stuck_worlds(const AdminView& view) {
   return names;
 }
 
-HttpError no_such_world(const std::string& world) {
-  return {404, fmt::format("there is no world '{}'", world)};
+void visit_world(const AdminView& view, const std::string& world,
+                 const std::function<void(HostedWorld&)>& visit) {
+  if (!view.host.visit(world, visit)) throw HttpError(404, fmt::format("there is no world '{}'", world));
 }
 
 HttpError no_such_agent(const std::string& world, AgentId agent) {
@@ -126,12 +127,11 @@ HttpResponse answer_inspect(const AdminView& view, const HttpRequest& request) {
   std::optional<AgentDetails> details;
   debug::Lines explanation;
   std::string version;
-  const auto look = [&](HostedWorld& hosted) {
+  visit_world(view, world, [&](HostedWorld& hosted) {
     details = hosted.world().inspect(agent);
     explanation = debug::explain_agent(hosted.world().state(), agent);
     version = hosted.world().library()->version;
-  };
-  if (!view.host.visit(world, look)) throw no_such_world(world);
+  });
   if (!details) throw no_such_agent(world, agent);
   HttpResponse response{200, "application/json"};
   encode_reply(Encoding::kJson, {{}, world, std::move(*details)}, view.host.setup().wire_limits(),
@@ -148,20 +148,14 @@ HttpResponse answer_trace(const AdminView& view, const HttpRequest& request) {
   const Instant ends = SteadyClock::now() + watch_time(request);
   const auto trace = std::make_shared<AgentTrace>(
       agent, std::llround(amount_parameter(request, "ticks", kUsualTraceTicks, kMostTraceTicks)));
-  std::optional<HttpError> refusal = no_such_world(world);
-  view.host.visit(world, [&](HostedWorld& hosted) {
-    if (!hosted.world().has_agent(agent)) {
-      refusal = no_such_agent(world, agent);
-    } else if (!hosted.begin_trace(trace)) {
-      refusal = HttpError(409, fmt::format("an agent of world '{}' is being traced already", world));
-    } else {
-      const auto watch = std::make_shared<debug::Watch>(hosted.world().state(), agent);
-      debugger_of(view, hosted).serve(watch);
-      trace->explain_with(watch);
-      refusal.reset();
-    }
+  visit_world(view, world, [&](HostedWorld& hosted) {
+    if (!hosted.world().has_agent(agent)) throw no_such_agent(world, agent);
+    if (!hosted.begin_trace(trace))
+      throw HttpError(409, fmt::format("an agent of world '{}' is being traced already", world));
+    const auto watch = std::make_shared<debug::Watch>(hosted.world().state(), agent);
+    debugger_of(view, hosted).serve(watch);
+    trace->explain_with(watch);
   });
-  if (refusal) return error_response(refusal->status, refusal->what());
   while (!view.stopping && SteadyClock::now() < ends && !trace->wait(kStopCheckInterval)) {
   }
   trace->end();  // If the world is stuck, it drops the trace after that tick.

@@ -6,7 +6,11 @@
 
 namespace brainyard {
 
-HttpError no_such_world(const std::string& world);
+class HostedWorld;
+
+// Between two of its ticks. Throws an HttpError if there is no such world.
+void visit_world(const AdminView& view, const std::string& world,
+                 const std::function<void(HostedWorld&)>& visit);
 HttpError no_such_agent(const std::string& world, AgentId agent);
 
 // Their names.

@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "base/settings/settings.hpp"
+#include "core/debug/world_debugger.hpp"
 #include "core/value/suggest.hpp"
+#include "server/versions/releases.hpp"
 #include "server/worlds/world_host.hpp"
 
 namespace brainyard {
@@ -16,10 +18,8 @@ constexpr std::size_t kMostWaitingRequests = 24;
 constexpr std::size_t kKeptForOperators = 8;
 
 const AdminRoute* find_route(const std::vector<AdminRoute>& routes, std::string_view path) {
-  for (const AdminRoute& route : routes) {
-    if (route.path == path) return &route;
-  }
-  return nullptr;
+  const auto found = std::ranges::find(routes, path, &AdminRoute::path);
+  return found == routes.end() ? nullptr : &*found;
 }
 
 HttpResponse no_such_route(const std::vector<AdminRoute>& routes, std::string_view path) {
@@ -50,7 +50,11 @@ HttpResponse answer_route(const AdminRoute& route, const AdminView& view, const 
   try {
     return route.answer(view, request);
   } catch (const HttpError& error) {
-    return error_response(error.status, error.what());
+    return error_response(error.status, error.what(), error.details);
+  } catch (const FilesChanged& error) {
+    return error_response(409, error.what());
+  } catch (const debug::DebuggerFull& error) {
+    return error_response(429, error.what());
   } catch (const WorldStuck& error) {
     return error_response(503, error.what());
   } catch (const UsageError& error) {

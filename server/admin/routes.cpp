@@ -134,12 +134,8 @@ HttpResponse answer_rollback(const AdminView& view, const HttpRequest& request) 
 }
 
 HttpResponse answer_restore(const AdminView& view, const HttpRequest& request) {
-  try {
-    return release_response(view, view.releases.restore(text_parameter(request, "version"),
-                                                        request.parameter("files"), cause_of(request)));
-  } catch (const FilesChanged& error) {
-    return error_response(409, error.what());
-  }
+  return release_response(view, view.releases.restore(text_parameter(request, "version"),
+                                                      request.parameter("files"), cause_of(request)));
 }
 
 HttpResponse answer_drain(const AdminView& view, const HttpRequest& request) {

@@ -15,15 +15,6 @@ namespace {
 
 constexpr std::size_t kLongestKey = 200;
 
-void visit_or_refuse(const ConsoleView& view, const std::string& world,
-                     const std::function<void(HostedWorld&)>& visit) {
-  try {
-    if (!view.host.visit(world, visit)) throw no_such_world(world);
-  } catch (const DebuggerFull& full) {
-    throw HttpError(429, full.what());
-  }
-}
-
 Happening happening_parameter(const HttpRequest& request) {
   const std::string_view on = request.parameter("on");
   if (on.empty() || on == "enter") return Happening::kEntered;
@@ -46,7 +37,7 @@ HttpResponse answer_watch(const ConsoleView& view, const HttpRequest& request) {
   TickNumber tick = 0;
   Frames frames;
   Present now;
-  visit_or_refuse(view, name, [&](HostedWorld& hosted) {
+  visit_world(view, name, [&](HostedWorld& hosted) {
     World& world = hosted.world();
     const WorldDebugger* debugger = find_debugger(world);
     if (!world.has_agent(agent) && !(debugger && debugger->has_watch(agent)))
@@ -75,7 +66,7 @@ HttpResponse answer_breakpoint(const ConsoleView& view, const HttpRequest& reque
   std::string version(request.parameter("version"));
   Breakpoint::State state = Breakpoint::State::kStale;
   Present hit;
-  visit_or_refuse(view, name, [&](HostedWorld& hosted) {
+  visit_world(view, name, [&](HostedWorld& hosted) {
     const World& world = hosted.world();
     const WorldDebugger* debugger = find_debugger(hosted.world());
     if (!debugger || !debugger->has_breakpoint(place)) {
@@ -116,7 +107,7 @@ HttpResponse answer_crowd(const ConsoleView& view, const HttpRequest& request) {
     if (!is_first) sum->second.add(*report);
   };
   if (one_world) {
-    visit_or_refuse(view, pattern, count);
+    visit_world(view, pattern, count);
   } else {
     view.host.visit_all([&count](HostedWorld& hosted) {
       try {

@@ -14,41 +14,35 @@
 namespace brainyard::console {
 namespace {
 
-std::optional<HttpResponse> refuse_if_changed(const FileOnDisk& file, std::string_view revision) {
-  if (file.revision() == revision) return std::nullopt;
+void refuse_if_changed(const FileOnDisk& file, std::string_view revision) {
+  if (file.revision() == revision) return;
   const char* what = !file.exists              ? "has been removed"
                      : revision == kNoRevision ? "exists already"
                                                : "has been changed by someone else";
   Diagnostics ignored;
   const auto text = file.exists ? decode_text(file.bytes, file.path, ignored) : std::nullopt;
-  return json_response(409, json_object({{"error", fmt::format("{} {}", file.path, what)},
-                                         {"revision", file.exists ? Value::string(file.revision()) : Value()},
-                                         {"text", text ? Value::string(*text) : Value()}}));
+  throw HttpError(409, fmt::format("{} {}", file.path, what),
+                  json_object({{"revision", file.exists ? Value::string(file.revision()) : Value()},
+                               {"text", text ? Value::string(*text) : Value()}}));
 }
 
 // Looks at the files again, as another editor may have written since they were read.
-std::optional<HttpResponse> refuse_if_any_changed(const ConsoleView& view,
-                                                  const std::vector<FileEdit>& edits) {
+void refuse_if_any_changed(const ConsoleView& view, const std::vector<FileEdit>& edits) {
   for (const FileEdit& edit : edits) {
-    const FileOnDisk file(view.console.brains, edit.file.kind, edit.file.path);
-    if (auto refusal = refuse_if_changed(file, edit.revision)) return refusal;
-    if (!edit.target) continue;
-    const FileOnDisk target(view.console.brains, edit.file.kind, edit.target->path);
-    if (auto refusal = refuse_if_changed(target, kNoRevision)) return refusal;
+    refuse_if_changed({view.console.brains, edit.file.kind, edit.file.path}, edit.revision);
+    if (edit.target) refuse_if_changed({view.console.brains, edit.file.kind, edit.target->path}, kNoRevision);
   }
-  return std::nullopt;
 }
 
-std::optional<HttpResponse> refuse_unwritable(const std::vector<FileEdit>& edits) {
+void refuse_unwritable(const std::vector<FileEdit>& edits) {
   for (const FileEdit& edit : edits) {
-    if (auto refusal = refuse_if_changed(edit.file, edit.revision)) return refusal;
+    refuse_if_changed(edit.file, edit.revision);
     if (!edit.file.exists && (edit.target || !edit.bytes))
-      return error_response(404, "there is no file " + edit.file.path);
-    if (edit.target && edit.target->exists) return refuse_if_changed(*edit.target, kNoRevision);
+      throw HttpError(404, "there is no file " + edit.file.path);
+    if (edit.target) refuse_if_changed(*edit.target, kNoRevision);
     // Some version control systems mark a file so until it is checked out.
-    if (edit.file.read_only) return error_response(403, edit.file.path + " is read-only");
+    if (edit.file.read_only) throw HttpError(403, edit.file.path + " is read-only");
   }
-  return std::nullopt;
 }
 
 HttpResponse checked_response(const ConsoleView& view, const std::vector<FileEdit>& edits) {
@@ -75,29 +69,20 @@ HttpResponse saved_response(const ConsoleView& view, const FileEdit& first, std:
 
 HttpResponse save_edits(const ConsoleView& view, const HttpRequest& request,
                         const std::vector<FileEdit>& edits) {
-  if (auto refusal = refuse_unwritable(edits)) return *refusal;
+  refuse_unwritable(edits);
   DraftVerdict verdict;
-  std::optional<HttpResponse> refusal;
   const auto write = [&](const ProjectOnDisk& before, const ProjectOnDisk& after) {
     verdict = judge_edits(view, edits, before, after);
-    if (verdict.may_be_saved) {
-      refusal = refuse_if_any_changed(view, edits);
-    } else {
-      refusal = json_response(
-          422, json_object({{"error", "the draft has errors, so nothing was saved"},
-                            {"problems", problems_json(verdict.problems, view.console.brains.folders)}}));
+    if (!verdict.may_be_saved) {
+      throw HttpError(
+          422, "the draft has errors, so nothing was saved",
+          json_object({{"problems", problems_json(verdict.problems, view.console.brains.folders)}}));
     }
-    if (!refusal) write_edits(edits);
-    return !refusal;
+    refuse_if_any_changed(view, edits);
+    write_edits(edits);
   };
-  SaveResult saved;
-  try {
-    saved = view.releases.save(
-        {changes_of(edits), write, std::string(request.parameter("files")), cause_of(request, "console")});
-  } catch (const FilesChanged& error) {
-    return error_response(409, error.what());
-  }
-  if (refusal) return *refusal;
+  const SaveResult saved = view.releases.save(
+      {changes_of(edits), write, std::string(request.parameter("files")), cause_of(request, "console")});
   if (!saved.release) return saved_response(view, edits.front(), "saved", saved.left_out, verdict.problems);
   if (saved.release->outcome == ReleaseOutcome::kRefused)
     return saved_response(view, edits.front(), "refused", saved.left_out, saved.release->problems);
@@ -121,7 +106,7 @@ HttpResponse answer_save(const ConsoleView& view, const HttpRequest& request) {
   set_thread_role("editor", ThreadRole::kBulk);
   const std::lock_guard turn(view.console.editing);
   FileEdit edit{{view, request}, revision};
-  if (auto refusal = refuse_if_changed(edit.file, revision)) return *refusal;
+  refuse_if_changed(edit.file, revision);
   const bool unchanged = text == edit.file.text() && edit.file.exists;
   edit.bytes = unchanged ? edit.file.bytes : encode_like(edit.file.bytes, text);
   if (!unchanged) return save_edits(view, request, {edit});
@@ -138,8 +123,8 @@ HttpResponse answer_change(const ConsoleView& view, const HttpRequest& request) 
   if (std::ranges::any_of(edits, [](const FileEdit& edit) { return edit.revision.empty(); }))
     throw UsageError("each change needs the 'revision' that it started from");
   if (!only_checks) return save_edits(view, request, edits);
-  const std::optional<HttpResponse> refusal = refuse_unwritable(edits);
-  return refusal ? *refusal : checked_response(view, edits);
+  refuse_unwritable(edits);
+  return checked_response(view, edits);
 }
 
 }  // namespace brainyard::console

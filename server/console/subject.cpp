@@ -16,8 +16,7 @@ void look_at_world(const ConsoleView& view, const HttpRequest& request,
   }
   if (request.query.contains("tick")) throw UsageError("'tick' is for a recording");
   const std::string name = text_parameter(request, "world");
-  if (!view.host.visit(name, [&](HostedWorld& hosted) { look(hosted.world(), name); }))
-    throw no_such_world(name);
+  visit_world(view, name, [&](HostedWorld& hosted) { look(hosted.world(), name); });
 }
 
 bool names_a_world(const HttpRequest& request) {

@@ -9,7 +9,6 @@
 #include <boost/beast/http/string_body.hpp>
 #include <mutex>
 
-#include "base/text/json_fields.hpp"
 #include "core/value/text.hpp"
 
 namespace brainyard {
@@ -167,8 +166,8 @@ HttpResponse json_response(int status, const Value& json) {
   return json_text_response(status, to_json(json));
 }
 
-HttpResponse error_response(int status, std::string_view message) {
-  return json_response(status, json_object({{"error", message}}));
+HttpResponse error_response(int status, std::string_view message, const Value& details) {
+  return json_response(status, details.with_field(Value::string("error"), Value::string(message)));
 }
 
 std::shared_ptr<Conversation> make_http_conversation(HttpHandler handler, HttpBodyLimit body_limit) {

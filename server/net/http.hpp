@@ -35,17 +35,19 @@ struct HttpResponse {
   std::string extra_headers;  // Whole lines.
 };
 
-// A route may throw it, for error_response(status, what()).
+// A route may throw it, for error_response(status, what(), details).
 struct HttpError : std::runtime_error {
-  HttpError(int status, const std::string& message) : std::runtime_error(message), status(status) {}
+  HttpError(int status, const std::string& message, Value details = {})
+      : std::runtime_error(message), status(status), details(std::move(details)) {}
 
   int status;
+  Value details;
 };
 
 HttpResponse json_text_response(int status, std::string json);
 HttpResponse json_response(int status, const Value& json);
-// {"error": message}
-HttpResponse error_response(int status, std::string_view message);
+// {"error": message}, with the fields of the map `details`.
+HttpResponse error_response(int status, std::string_view message, const Value& details = {});
 
 // The handler must call `respond` once, at any time and on any thread.
 using HttpResponder = std::function<void(const HttpResponse&)>;

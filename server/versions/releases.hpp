@@ -34,8 +34,8 @@ struct ReloadRequest {
 
 struct SaveRequest {
   std::vector<FileChange> changes;  // Only their `after` is used.
-  // Gets the files on disk, as they are and as they would be. It writes the changes, or gives false.
-  std::function<bool(const ProjectOnDisk& before, const ProjectOnDisk& after)> write;
+  // Gets the files on disk, as they are and as they would be. It writes the changes, or throws.
+  std::function<void(const ProjectOnDisk& before, const ProjectOnDisk& after)> write;
   // The other files are those of the newest version, unless this is set: then those on disk, of this hash.
   std::string with_files;
   ChangeCause cause;

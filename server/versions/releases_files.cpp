@@ -49,7 +49,7 @@ SaveResult Releases::save(const SaveRequest& request) {
   const std::string files_before = version_hash(before.files, brains_.load);
   if (!request.with_files.empty() && request.with_files != files_before) throw FilesChanged();
   const ProjectOnDisk after = project_after(before, request.changes, brains_.load.limits);
-  if (!request.write(before, after)) return {};
+  request.write(before, after);
   const bool changes_version = std::ranges::any_of(request.changes, [&](const FileChange& change) {
     return belongs_to(before.files, change) || belongs_to(after.files, change);
   });
