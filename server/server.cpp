@@ -104,7 +104,7 @@ struct Server::Parts {
         host(setup),
         game_port(game_port_setup()),
         admin_port(admin_port_setup()),
-        console(with_threads(options.brains, setup.threads()), options.record.folder, options.project_name),
+        console{with_threads(options.brains, setup.threads()), options.record.folder, options.project_name},
         router(std::in_place, all_routes(console, host, options), credentials, admin_names(options)) {}
 
   ~Parts() {
@@ -223,8 +223,7 @@ struct Server::Parts {
   }
 
   PortSetup admin_port_setup() {
-    const bool has_token = credentials.has(TokenKind::kAdmin) || credentials.has(TokenKind::kAdminReader);
-    PortSetup port = port_setup("admin", options.admin, has_token, "--admin-token-file");
+    PortSetup port = port_setup("admin", options.admin, credentials.has_admin_tokens(), "--admin-token-file");
     port.most_served = descriptors.admin_served;
     port.most_open = descriptors.admin_open;
     port.converse = [this](const Arrival& arrival) {

@@ -6,6 +6,7 @@
 #include <array>
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/replace.hpp>
+#include <boost/algorithm/string/split.hpp>
 #include <cstdlib>
 
 #include "core/load/fields.hpp"
@@ -49,9 +50,7 @@ std::uint64_t within(std::optional<std::uint64_t> count, std::uint64_t least, st
 }
 
 bool parse_switch(std::string_view given) {
-  const std::string text = boost::to_lower_copy(std::string(trim_spaces(given)));
-  if (text == "true" || text == "1" || text == "yes" || text == "on") return true;
-  if (text == "false" || text == "0" || text == "no" || text == "off") return false;
+  if (const std::optional<bool> truth = loose_bool(Value::string(given))) return *truth;
   throw UsageError("expected true or false");
 }
 
@@ -61,12 +60,9 @@ std::string variable_of(const Setting& setting) {
 
 std::vector<std::string> split_at_commas(std::string_view text) {
   std::vector<std::string> items;
-  while (!text.empty()) {
-    const std::size_t end = std::min(text.find(','), text.size());
-    if (const std::string_view item = trim_spaces(text.substr(0, end)); !item.empty())
-      items.emplace_back(item);
-    text.remove_prefix(std::min(end + 1, text.size()));
-  }
+  boost::split(items, text, [](char letter) { return letter == ','; });
+  for (std::string& item : items) item = std::string(trim_spaces(item));
+  std::erase(items, "");
   return items;
 }
 
@@ -184,10 +180,8 @@ bool Settings::given_as_flag(Text name) const {
 }
 
 Setting* Settings::find(Text name) {
-  for (Setting& setting : settings_) {
-    if (setting.name == name) return &setting;
-  }
-  return nullptr;
+  const auto found = std::ranges::find(settings_, name, &Setting::name);
+  return found == settings_.end() ? nullptr : &*found;
 }
 
 std::vector<std::string_view> Settings::names() const {

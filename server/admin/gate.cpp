@@ -2,16 +2,13 @@
 
 #include <arpa/inet.h>
 #include <fmt/core.h>
-#include <strings.h>
 
 #include <algorithm>
 
+#include "core/load/fields.hpp"
+
 namespace brainyard {
 namespace {
-
-bool same_but_for_case(std::string_view a, std::string_view b) {
-  return a.size() == b.size() && (a.empty() || strncasecmp(a.data(), b.data(), a.size()) == 0);
-}
 
 // A page's author can point a DNS name of their own at this server, but not an address or "localhost".
 bool is_own_host(std::string_view host, const std::vector<std::string>& own_names) {
@@ -19,9 +16,9 @@ bool is_own_host(std::string_view host, const std::vector<std::string>& own_name
   const std::string name(bracketed ? host.substr(1, host.find(']') - 1) : host.substr(0, host.find(':')));
   in6_addr address{};
   return host.empty() || inet_pton(bracketed ? AF_INET6 : AF_INET, name.c_str(), &address) == 1 ||
-         same_but_for_case(name, "localhost") ||
+         equal_ignoring_case(name, "localhost") ||
          std::any_of(own_names.begin(), own_names.end(),
-                     [&name](const auto& own) { return same_but_for_case(name, own); });
+                     [&name](const auto& own) { return equal_ignoring_case(name, own); });
 }
 
 // A link on a wiki or a dashboard may open the console in a tab, which tells that page nothing.
@@ -38,13 +35,13 @@ bool is_cross_origin(const HttpRequest& request) {
   const std::string_view origin = request.header("origin");
   const std::size_t scheme_end = origin.find("://");
   return scheme_end == std::string_view::npos ||
-         !same_but_for_case(origin.substr(scheme_end + 3), request.header("host"));
+         !equal_ignoring_case(origin.substr(scheme_end + 3), request.header("host"));
 }
 
 // Empty if there is none. No valid token is empty.
 std::string_view bearer_token(std::string_view authorization) {
   constexpr std::string_view kScheme = "Bearer ";
-  return same_but_for_case(authorization.substr(0, kScheme.size()), kScheme)
+  return equal_ignoring_case(authorization.substr(0, kScheme.size()), kScheme)
              ? authorization.substr(kScheme.size())
              : "";
 }
@@ -55,14 +52,10 @@ Right right_of_token(std::string_view authorization, const Credentials& credenti
   return credentials.accepts(TokenKind::kAdminReader, token) ? Right::kRead : Right::kNone;
 }
 
-bool needs_token(const Credentials& credentials) {
-  return credentials.has(TokenKind::kAdmin) || credentials.has(TokenKind::kAdminReader);
-}
-
 }  // namespace
 
 bool may_write(const HttpRequest& request, const Credentials& credentials) {
-  return !needs_token(credentials) ||
+  return !credentials.has_admin_tokens() ||
          right_of_token(request.header("authorization"), credentials) == Right::kWrite;
 }
 
@@ -76,7 +69,7 @@ std::optional<HttpResponse> refuse_entry(const HttpRequest& request, Right neede
                                          const Credentials& credentials,
                                          const std::vector<std::string>& own_names) {
   if (is_cross_origin(request)) return error_response(403, "requests from another origin are refused");
-  const bool has_tokens = needs_token(credentials);
+  const bool has_tokens = credentials.has_admin_tokens();
   const Right shown = right_of_token(request.header("authorization"), credentials);
   if (has_tokens && shown == Right::kNone && needed != Right::kNone) {
     HttpResponse response =

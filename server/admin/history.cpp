@@ -1,5 +1,7 @@
 #include "server/admin/history.hpp"
 
+#include <algorithm>
+
 #include "base/text/json_fields.hpp"
 #include "core/value/utf8.hpp"
 #include "server/admin/parameters.hpp"
@@ -27,11 +29,9 @@ ChangeCause cause_of(const HttpRequest& request, std::string_view via) {
 }
 
 HttpResponse answer_history(const AdminView& view, const HttpRequest& /*request*/) {
-  const std::vector<ChangeRecord> changes = view.releases.status().history.changes;
-  std::vector<Value> list;
-  for (auto change = changes.rbegin(); change != changes.rend(); ++change)
-    list.push_back(change_json(*change));
-  return json_response(200, json_object({{"changes", list}}));
+  std::vector<ChangeRecord> changes = view.releases.status().history.changes;
+  std::ranges::reverse(changes);
+  return json_response(200, json_object({{"changes", json_list(changes, change_json)}}));
 }
 
 HttpResponse answer_diff(const AdminView& view, const HttpRequest& request) {

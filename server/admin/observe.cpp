@@ -115,9 +115,7 @@ HttpResponse answer_worlds(const AdminView& view, const HttpRequest& request) {
   for (const RunningTick& running : view.host.status().stuck) {
     if (matches_pattern(running.world, pattern)) by_name[running.world] = stuck_world_json(running);
   }
-  std::vector<Value> worlds;
-  worlds.reserve(by_name.size());
-  for (const auto& entry : by_name) worlds.push_back(entry.second);
+  const Value worlds = json_list(by_name, [](const auto& entry) { return entry.second; });
   return json_response(200, json_object({{"worlds", worlds}}));
 }
 

@@ -31,7 +31,7 @@ struct AdminView {
 
 struct AdminRoute {
   std::string_view method;
-  std::string_view path;
+  std::string path;
   Right right;
   bool waits;  // For a load or for a world, so it needs a thread of its own.
   std::vector<std::string_view> parameters;

@@ -14,8 +14,6 @@ std::span<const EmbeddedFile> console_files();
 namespace console {
 namespace {
 
-constexpr std::string_view kFrontPage = "index.html";
-
 const char* content_type_of(std::string_view name) {
   return name.ends_with(".html")  ? "text/html; charset=utf-8"
          : name.ends_with(".js")  ? "text/javascript; charset=utf-8"
@@ -24,22 +22,12 @@ const char* content_type_of(std::string_view name) {
                                   : "text/plain; charset=utf-8";
 }
 
-HttpResponse answer_page(const AdminView& /*view*/, const HttpRequest& request) {
-  const std::string_view name = request.path == "/" ? kFrontPage : std::string_view(request.path).substr(1);
-  const std::span<const EmbeddedFile> files = console_files();
-  const auto file =
-      std::find_if(files.begin(), files.end(), [name](const EmbeddedFile& one) { return one.path == name; });
-  return {200, content_type_of(name), std::string(file->content)};
-}
-
-const std::vector<std::string>& page_paths() {
-  static const std::vector<std::string> paths = [] {
-    std::vector<std::string> all;
-    for (const EmbeddedFile& file : console_files())
-      all.push_back(file.path == kFrontPage ? "/" : "/" + std::string(file.path));
-    return all;
-  }();
-  return paths;
+AdminRoute page_route(const EmbeddedFile& file) {
+  const auto answer = [file](const AdminView&, const HttpRequest&) {
+    return HttpResponse{200, content_type_of(file.path), std::string(file.content)};
+  };
+  return {"GET", file.path == "index.html" ? "/" : "/" + std::string(file.path), Right::kNone, false, {},
+          answer};
 }
 
 HttpResponse answer_overview(const AdminView& view, const HttpRequest& request) {
@@ -77,10 +65,10 @@ std::vector<AdminRoute> console_routes(Console& shared) {
       return answer({view, shared}, request);
     };
   };
-  const auto reading = [&](std::string_view path, std::vector<std::string_view> parameters, Answer* answer) {
+  const auto reading = [&](const char* path, std::vector<std::string_view> parameters, Answer* answer) {
     return AdminRoute{"GET", path, Right::kRead, true, std::move(parameters), bound(answer)};
   };
-  const auto drafting = [&](std::string_view path, std::vector<std::string_view> parameters, Answer* answer) {
+  const auto drafting = [&](const char* path, std::vector<std::string_view> parameters, Answer* answer) {
     return AdminRoute{"POST", path, Right::kWrite, true, std::move(parameters), bound(answer), true};
   };
   std::vector<AdminRoute> routes = {
@@ -108,8 +96,7 @@ std::vector<AdminRoute> console_routes(Console& shared) {
       drafting("/api/test", {"path", "only", "seconds"}, answer_test),
   };
   // The page holds no secret, and is what asks for the token.
-  for (const std::string& path : page_paths())
-    routes.push_back({"GET", path, Right::kNone, false, {}, answer_page});
+  for (const EmbeddedFile& file : console_files()) routes.push_back(page_route(file));
   return routes;
 }
 

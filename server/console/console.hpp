@@ -17,13 +17,7 @@ struct OpenRecording;
 }
 
 struct Console {
-  // `brains.load.workers` must be the host's number of threads.
-  Console(BrainOptions brains, std::string record_folder, std::string project_name = "")
-      : brains(std::move(brains)),
-        record_folder(std::move(record_folder)),
-        project_name(std::move(project_name)) {}
-
-  const BrainOptions brains;
+  const BrainOptions brains;  // `load.workers` must be the host's number of threads.
   const std::string record_folder;
   const std::string project_name;  // See ServerOptions.
 

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "base/text/json_fields.hpp"
 #include "server/console/frame_json.hpp"
 
@@ -34,8 +32,6 @@ Value crowd_json(const CrowdReport& report) {
   }
   std::uint64_t nanoseconds = 0;
   for (const PointTally& tally : report.points) nanoseconds += tally.nanoseconds;
-  std::vector<Value> faults(report.faults.size());
-  std::transform(report.faults.begin(), report.faults.end(), faults.begin(), fault_json);
   return json_object({{"tree", report.plan->program().name},
                       {"version", report.plan->library().version},
                       {"worlds", report.worlds},
@@ -44,7 +40,7 @@ Value crowd_json(const CrowdReport& report) {
                       {"asleep", report.census.asleep},
                       {"seconds", seconds(nanoseconds)},
                       {"nodes", nodes},
-                      {"faults", faults}});
+                      {"faults", json_list(report.faults, fault_json)}});
 }
 
 }  // namespace brainyard::console

@@ -51,9 +51,8 @@ std::uint64_t branches_under(const WrittenNode& node) {
 Value listed_file(const SourceFile& file, const Limits& limits) {
   const TreeFileContent content = survey_tree_file(file.path, file.bytes, limits);
   if (content.other_json) return {};
-  std::vector<std::string> names;
-  names.reserve(content.trees.size());
-  for (const WrittenTree& tree : content.trees) names.push_back(tree.name);
+  const Value names =
+      json_list(content.trees, [](const WrittenTree& tree) { return Value::string(tree.name); });
   const WrittenTree none;
   const WrittenTree& first = content.trees.empty() ? none : content.trees.front();
   return json_object({{"path", file.path},

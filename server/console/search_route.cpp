@@ -53,14 +53,12 @@ void check_tree_and_node(const HttpRequest& request, const Library& library) {
 }
 
 Value search_json(const SearchResult& result, const std::string& world, TickNumber tick) {
-  std::vector<Value> agents;
-  agents.reserve(result.agents.size());
-  for (const FoundAgent& agent : result.agents) {
-    agents.push_back(json_object({{"agent", id_json(agent.id)},
-                                  {"tree", agent.tree},
-                                  {"asleep", agent.asleep},
-                                  {"running", agent.running}}));
-  }
+  const Value agents = json_list(result.agents, [](const FoundAgent& agent) {
+    return json_object({{"agent", id_json(agent.id)},
+                        {"tree", agent.tree},
+                        {"asleep", agent.asleep},
+                        {"running", agent.running}});
+  });
   return json_object({{"world", world},
                       {"tick", tick},
                       {"total", result.total},

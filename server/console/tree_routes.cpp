@@ -31,9 +31,8 @@ Value own_file_json(const Library& library, std::string_view tree) {
 
 Value node_json(const TreePlan& plan, const Node& node) {
   const NodeSource& source = plan.source(node);
-  std::vector<Value> children;
-  children.reserve(node.children.size());
-  for (const Node* child : node.children) children.push_back(Value::integer(child->index));
+  const Value children =
+      json_list(node.children, [](const Node* child) { return Value::integer(child->index); });
   return json_object({{"node", Value::integer(node.index)},
                       {"parent", node.parent ? Value::integer(node.parent->index) : Value()},
                       {"children", children},
@@ -83,14 +82,12 @@ HttpResponse answer_trees(const ConsoleView& view, const HttpRequest& request) {
   } else {
     view.host.visit_all([&](HostedWorld& hosted) { count_agents(hosted.world(), agents); });
   }
-  std::vector<Value> trees;
-  trees.reserve(library->programs.size());
-  for (const auto& program : library->programs) {
-    trees.push_back(json_object({{"name", program->name},
-                                 {"file", own_file_json(*library, program->name)},
-                                 {"nodes", Value::integer(program->root().end)},
-                                 {"agents", agents[program->name]}}));
-  }
+  const Value trees = json_list(library->programs, [&](const auto& program) {
+    return json_object({{"name", program->name},
+                        {"file", own_file_json(*library, program->name)},
+                        {"nodes", Value::integer(program->root().end)},
+                        {"agents", agents[program->name]}});
+  });
   return json_response(200, json_object({{"version", library->version}, {"trees", trees}}));
 }
 
@@ -98,10 +95,8 @@ HttpResponse answer_tree(const ConsoleView& view, const HttpRequest& request) {
   const std::string name = text_parameter(request, "name");
   const std::shared_ptr<const Library> library = library_wanted(view, request);
   const TreePlan plan(library, program_named(*library, name));
-  std::vector<Value> nodes;
-  nodes.reserve(plan.size());
-  for (const Node& node : std::span(plan.program().nodes).first(plan.size()))
-    nodes.push_back(node_json(plan, node));
+  const Value nodes = json_list(std::span(plan.program().nodes).first(plan.size()),
+                                [&plan](const Node& node) { return node_json(plan, node); });
   return json_response(200, json_object({{"name", name},
                                          {"version", library->version},
                                          {"file", own_file_json(*library, name)},

@@ -33,6 +33,7 @@ class Credentials {
   void refresh();
 
   bool has(TokenKind kind) const { return !tokens_[static_cast<std::size_t>(kind)].path.empty(); }
+  bool has_admin_tokens() const { return has(TokenKind::kAdmin) || has(TokenKind::kAdminReader); }
   // Nothing if the token is wrong.
   std::optional<std::string> name_of(TokenKind kind, std::string_view token) const;
   bool accepts(TokenKind kind, std::string_view token) const { return name_of(kind, token).has_value(); }

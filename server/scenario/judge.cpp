@@ -67,13 +67,6 @@ std::string difference(const CommandPattern& pattern, const SentCommand& sent) {
   return {};
 }
 
-const SentCommand* find_sent(const CommandPattern& pattern, const StepRecord& record) {
-  for (const SentCommand& sent : record.commands) {
-    if (matches(pattern, sent)) return &sent;
-  }
-  return nullptr;
-}
-
 std::optional<Failure> judge_errors(const Step& step, const StepRecord& record) {
   const auto is_meant = [](const ExpectedError& expected, const TickError& error) {
     return expected.text == name_of(error.code) || error.message.find(expected.text) != std::string::npos;
@@ -159,13 +152,11 @@ std::optional<Failure> judge_presence(const Step& step, const StepRecord& record
     return Failure{pattern.position, message, pattern.agent, {"sent:     " + shown_list(sent)}};
   }
   for (const CommandPattern& pattern : step.excluded) {
-    if (const SentCommand* sent = find_sent(pattern, record)) {
-      return Failure{
-          pattern.position,
-          fmt::format("agent {} sent {}, at {}", sent->agent, shown(sent), describe_time(sent->time)),
-          sent->agent,
-          {},
-          sent->tick};
+    for (const SentCommand& sent : record.commands) {
+      if (!matches(pattern, sent)) continue;
+      const std::string message =
+          fmt::format("agent {} sent {}, at {}", sent.agent, shown(&sent), describe_time(sent.time));
+      return Failure{pattern.position, message, sent.agent, {}, sent.tick};
     }
   }
   return std::nullopt;

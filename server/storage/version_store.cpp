@@ -48,16 +48,15 @@ Value past_version_json(const PastVersion& past) {
 
 Value history_json(const VersionHistory& history) {
   // Releases that know nothing of trials pass over them, so the format is still 1.
-  std::vector<Value> trials;
-  trials.reserve(history.trials.size());
-  for (const auto& [server, trial] : history.trials) {
+  const Value trials = json_list(history.trials, [](const auto& entry) {
+    const auto& [server, trial] = entry;
     const Value rate = trial.former_fault_rate ? Value::number(*trial.former_fault_rate) : Value();
-    trials.push_back(json_object({{"server", server},
-                                  {"version", trial.version},
-                                  {"former_fault_rate", rate},
-                                  {"crashes", trial.crashes},
-                                  {"running", trial.running}}));
-  }
+    return json_object({{"server", server},
+                        {"version", trial.version},
+                        {"former_fault_rate", rate},
+                        {"crashes", trial.crashes},
+                        {"running", trial.running}});
+  });
   return json_object({{"format", kHistoryFormat},
                       {"changes", json_list(history.changes, change_json)},
                       {"trials", trials},

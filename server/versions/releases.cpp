@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/loading/load_project.hpp"
+#include "core/value/text.hpp"
 #include "server/storage/world_archive.hpp"
 #include "server/worlds/world_host.hpp"
 
@@ -60,8 +61,7 @@ TrialRecord Releases::count_crash() {
   TrialRecord trial = store_.trial_in(history);
   if (trial.version.empty() || history.versions.empty() || options_.rollback_window == 0) return {};
   if (!std::exchange(trial.running, true) || ++trial.crashes < options_.rollback_crashes) return trial;
-  const std::string failure = fmt::format("was on trial when the server died, {} time{}", trial.crashes,
-                                          trial.crashes == 1 ? "" : "s");
+  const std::string failure = "was on trial when the server died, " + counted(trial.crashes, "time");
   log_error("version {} {}", trial.version, failure);
   const auto is_other = [&trial](const PastVersion& past) {
     return !past.rolled_back && past.hash != trial.version;
@@ -82,7 +82,7 @@ TrialRecord Releases::count_crash() {
 }
 
 void Releases::resume_trial(const TrialRecord& before) {
-  const std::shared_ptr<Version>& newest = deployment_.canary ? deployment_.canary : deployment_.live;
+  const std::shared_ptr<Version>& newest = deployment_.newest();
   if (newest->hash != before.version) return;
   trial_ = Trial{newest, before.former_fault_rate, SteadyClock::now() + duration_of(options_.rollback_window),
                  before.crashes};
@@ -166,10 +166,8 @@ ReleaseResult Releases::reload(const ReloadRequest& request) {
 
 ReleaseResult Releases::take_files(const ProjectOnDisk& project, const ReloadRequest& request) {
   const std::string files = version_hash(project.files, brains_.load);
-  if (!files.starts_with(request.expected) && !has_errors(project.diagnostics)) {
-    return {ReleaseOutcome::kRefused,
-            {problem(fmt::format("the files here are version {}, not {}", files, request.expected))}};
-  }
+  if (!files.starts_with(request.expected) && !has_errors(project.diagnostics))
+    return refused_because(fmt::format("the files here are version {}, not {}", files, request.expected));
   state_.files_version = files;
   may_pass_later_ = has_errors(project.diagnostics);
   if (may_pass_later_) return refuse_files(project.diagnostics);
@@ -227,7 +225,7 @@ ReleaseResult Releases::refuse_files(Diagnostics problems) {
 
 ReleaseResult Releases::promote(const ChangeCause& cause) {
   const std::lock_guard lock(turn_);
-  if (!deployment_.canary) return {ReleaseOutcome::kRefused, {problem("there is no canary to promote")}};
+  if (!deployment_.canary) return refused_because("there is no canary to promote");
   const Deployment next{deployment_.canary};
   Diagnostics problems;
   if (!keeps_trees_in_use(next, problems)) return {ReleaseOutcome::kRefused, problems};
@@ -241,11 +239,9 @@ ReleaseResult Releases::promote(const ChangeCause& cause) {
 
 ReleaseResult Releases::roll_back(std::string_view to, std::string_view from, const ChangeCause& cause) {
   const std::lock_guard lock(turn_);
-  if (const std::string& newest = deployment_.newest()->hash; !newest.starts_with(from)) {
-    return {ReleaseOutcome::kRefused,
-            {problem(fmt::format("version {} has replaced {} meanwhile, so nothing was rolled back", newest,
-                                 from))}};
-  }
+  if (const std::string& newest = deployment_.newest()->hash; !newest.starts_with(from))
+    return refused_because(
+        fmt::format("version {} has replaced {} meanwhile, so nothing was rolled back", newest, from));
   // The watcher may not have seen the latest files, and they must not undo this a moment later.
   const std::string files = version_hash(read_files().files, brains_.load);
   ReleaseResult result = go_back(to, files, cause);
@@ -464,7 +460,7 @@ std::shared_ptr<Version> Releases::load_stored(const std::string& hash, Diagnost
 }
 
 bool Releases::keeps_trees_in_use(const Deployment& next, Diagnostics& problems) {
-  const Version& arriving = next.canary ? *next.canary : *next.live;
+  const Version& arriving = *next.newest();
   const std::vector<std::string> trees = tree_names(*arriving.library);
   const std::vector<std::shared_ptr<Version>> versions = loaded();
   const bool drops_a_tree = std::any_of(versions.begin(), versions.end(), [&trees](const auto& version) {

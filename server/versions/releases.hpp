@@ -25,6 +25,10 @@ struct ReleaseResult {
   Diagnostics problems;
 };
 
+inline ReleaseResult refused_because(std::string message) {
+  return {ReleaseOutcome::kRefused, {{.message = std::move(message)}}};
+}
+
 struct ReloadRequest {
   std::vector<std::string> canary_worlds;  // Empty for what --canary says.
   bool force = false;                      // Load files that were rolled back, too.

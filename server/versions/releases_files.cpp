@@ -15,10 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-ReleaseResult refused_because(std::string message) {
-  return {ReleaseOutcome::kRefused, {{.message = std::move(message)}}};
-}
-
 // Scenarios, and tables that the game file does not name, are no part of a version.
 bool belongs_to(const ProjectFiles& files, const FileChange& change) {
   if (change.is_script) return true;

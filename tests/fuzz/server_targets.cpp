@@ -72,7 +72,7 @@ std::string converse(std::string_view input, std::size_t piece, const HttpHandle
 }
 
 std::vector<AdminRoute> every_route() {
-  static Console console({}, "");
+  static Console console{};
   std::vector<AdminRoute> routes = admin_routes();
   for (const AdminRoute& route : console_routes(console)) routes.push_back(route);
   return routes;
