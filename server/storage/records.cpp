@@ -7,9 +7,10 @@
 #include <boost/algorithm/hex.hpp>
 #include <charconv>
 #include <cstring>
-#include <functional>
+#include <map>
 #include <protozero/pbf_reader.hpp>
 #include <protozero/pbf_writer.hpp>
+#include <set>
 
 #include "core/value/yield_point.hpp"
 
@@ -59,13 +60,8 @@ std::string sha256_of(std::string_view bytes) {
   return digest;
 }
 
-using FieldWriter = std::function<void(protozero::pbf_writer&)>;
-
-std::string unsealed_record(std::string_view kind, const FieldWriter& write_fields) {
-  std::string bytes = fmt::format("brainyard {} {}\n", kind, kRecordFormat);
-  protozero::pbf_writer writer(bytes);
-  write_fields(writer);
-  return bytes;
+std::string first_line(std::string_view kind) {
+  return fmt::format("brainyard {} {}\n", kind, kRecordFormat);
 }
 
 std::string sealed(std::string bytes) {
@@ -73,13 +69,21 @@ std::string sealed(std::string bytes) {
   return bytes;
 }
 
-std::string write_record(std::string_view kind, const FieldWriter& write_fields) {
-  return sealed(unsealed_record(kind, write_fields));
-}
+// What a record holds. The texts lie in its bytes.
+struct RecordFields {
+  std::string last_text(RecordField field) {
+    return texts[field].empty() ? "" : std::string(texts[field].back());
+  }
+  std::vector<std::string> all_texts(RecordField field) { return {texts[field].begin(), texts[field].end()}; }
 
-// `read_field` gives false for a field that does not belong.
-bool read_record(std::string_view kind, std::string_view bytes,
-                 const std::function<bool(protozero::pbf_reader&)>& read_field) {
+  std::map<protozero::pbf_tag_type, std::uint64_t> numbers;
+  std::map<protozero::pbf_tag_type, double> doubles;
+  std::map<protozero::pbf_tag_type, std::vector<std::string_view>> texts;
+};
+
+// False if it is damaged, or has a field that is not `known`.
+bool read_record(std::string_view kind, std::string_view bytes, const std::set<std::uint32_t>& known,
+                 RecordFields& fields) {
   const std::string opening = fmt::format("brainyard {} ", kind);
   if (!bytes.starts_with(opening) || bytes.size() < opening.size() + SHA256_DIGEST_LENGTH) return false;
   const std::string_view covered = bytes.substr(0, bytes.size() - SHA256_DIGEST_LENGTH);
@@ -96,7 +100,16 @@ bool read_record(std::string_view kind, std::string_view bytes,
   try {
     for (protozero::pbf_reader reader(line_end + 1, static_cast<std::size_t>(end - line_end - 1));
          reader.next();) {
-      if (!read_field(reader)) return false;
+      if (!known.contains(reader.tag_and_type())) return false;
+      const protozero::pbf_tag_type field = reader.tag();
+      if (reader.wire_type() == protozero::pbf_wire_type::varint) {
+        fields.numbers[field] = reader.get_uint64();
+      } else if (reader.wire_type() == protozero::pbf_wire_type::fixed64) {
+        fields.doubles[field] = reader.get_double();
+      } else {
+        const protozero::data_view text = reader.get_view();
+        fields.texts[field].emplace_back(text.data(), text.size());
+      }
     }
   } catch (const protozero::exception&) {
     return false;
@@ -104,77 +117,18 @@ bool read_record(std::string_view kind, std::string_view bytes,
   return true;
 }
 
-bool read_claim_field(protozero::pbf_reader& reader, Claim& claim) {
-  switch (reader.tag_and_type()) {
-    case text_field(kWorldField):
-      claim.world = reader.get_string();
-      return true;
-    case number_field(kEpochField):
-      claim.epoch = reader.get_uint64();
-      return true;
-    case number_field(kSeedField):
-      claim.seed = reader.get_uint64();
-      return true;
-    case double_field(kHzField):
-      claim.hz = reader.get_double();
-      return true;
-    case number_field(kLeftAtField):
-      claim.left_at = reader.get_uint64();
-      return true;
-    case text_field(kVersionField):
-      claim.versions.push_back(reader.get_string());
-      return true;
-    default:
-      return false;
-  }
-}
-
-bool read_checkpoint_field(protozero::pbf_reader& reader, Checkpoint& checkpoint,
-                           std::vector<protozero::data_view>& pieces) {
-  switch (reader.tag_and_type()) {
-    case number_field(kSequenceField):
-      checkpoint.sequence = reader.get_uint64();
-      return true;
-    case number_field(kEpochField):
-      checkpoint.epoch = reader.get_uint64();
-      return true;
-    case number_field(kTickField):
-      checkpoint.tick = reader.get_uint64();
-      return true;
-    case text_field(kVersionField):
-      checkpoint.version = reader.get_string();
-      return true;
-    case text_field(kSnapshotField):
-      pieces.push_back(reader.get_view());
-      return true;
-    case text_field(kReplyField):
-      checkpoint.replies.push_back(reader.get_string());
-      return true;
-    case double_field(kHzField):
-      checkpoint.hz = reader.get_double();
-      return true;
-    case number_field(kAppliedSeqField):
-      checkpoint.applied_seq = reader.get_uint64();
-      return true;
-    case number_field(kAcknowledgesField):
-      checkpoint.acknowledges = reader.get_uint64() != 0;
-      return true;
-    default:
-      return false;
-  }
-}
-
 }  // namespace
 
 std::string encode_claim(const Claim& claim) {
-  return write_record("claim", [&claim](protozero::pbf_writer& writer) {
-    writer.add_string(kWorldField, claim.world);
-    writer.add_uint64(kEpochField, claim.epoch);
-    writer.add_uint64(kSeedField, claim.seed);
-    writer.add_double(kHzField, claim.hz);
-    writer.add_uint64(kLeftAtField, claim.left_at);
-    for (const std::string& version : claim.versions) writer.add_string(kVersionField, version);
-  });
+  std::string bytes = first_line("claim");
+  protozero::pbf_writer writer(bytes);
+  writer.add_string(kWorldField, claim.world);
+  writer.add_uint64(kEpochField, claim.epoch);
+  writer.add_uint64(kSeedField, claim.seed);
+  writer.add_double(kHzField, claim.hz);
+  writer.add_uint64(kLeftAtField, claim.left_at);
+  for (const std::string& version : claim.versions) writer.add_string(kVersionField, version);
+  return sealed(std::move(bytes));
 }
 
 // Touching new memory costs more than all else here, so the record is built around the snapshot where it
@@ -184,18 +138,18 @@ std::string encode_checkpoint(Checkpoint checkpoint) {
   constexpr std::size_t kPieceBytes = 1 << 30;
   std::string& snapshot = checkpoint.snapshot;
   const std::size_t last_piece = snapshot.size() / kPieceBytes * kPieceBytes;
-  std::string head = unsealed_record("checkpoint", [&](protozero::pbf_writer& writer) {
-    writer.add_uint64(kSequenceField, checkpoint.sequence);
-    writer.add_uint64(kEpochField, checkpoint.epoch);
-    writer.add_uint64(kTickField, checkpoint.tick);
-    writer.add_string(kVersionField, checkpoint.version);
-    writer.add_double(kHzField, checkpoint.hz);
-    if (checkpoint.applied_seq) writer.add_uint64(kAppliedSeqField, *checkpoint.applied_seq);
-    writer.add_bool(kAcknowledgesField, checkpoint.acknowledges);
-    for (const std::string& reply : checkpoint.replies) writer.add_bytes(kReplyField, reply);
-    for (std::size_t at = 0; at < last_piece; at += kPieceBytes)
-      writer.add_bytes(kSnapshotField, snapshot.data() + at, kPieceBytes);
-  });
+  std::string head = first_line("checkpoint");
+  protozero::pbf_writer writer(head);
+  writer.add_uint64(kSequenceField, checkpoint.sequence);
+  writer.add_uint64(kEpochField, checkpoint.epoch);
+  writer.add_uint64(kTickField, checkpoint.tick);
+  writer.add_string(kVersionField, checkpoint.version);
+  writer.add_double(kHzField, checkpoint.hz);
+  if (checkpoint.applied_seq) writer.add_uint64(kAppliedSeqField, *checkpoint.applied_seq);
+  writer.add_bool(kAcknowledgesField, checkpoint.acknowledges);
+  for (const std::string& reply : checkpoint.replies) writer.add_bytes(kReplyField, reply);
+  for (std::size_t at = 0; at < last_piece; at += kPieceBytes)
+    writer.add_bytes(kSnapshotField, snapshot.data() + at, kPieceBytes);
   protozero::add_varint_to_buffer(&head, text_field(kSnapshotField));
   protozero::add_varint_to_buffer(&head, snapshot.size() - last_piece);
   snapshot.replace(0, last_piece, head);
@@ -208,27 +162,42 @@ const std::string& checkpoint_in_parts_marker() {
 }
 
 std::string encode_last_epoch(std::uint64_t epoch) {
-  return write_record("last-epoch",
-                      [epoch](protozero::pbf_writer& writer) { writer.add_uint64(kEpochField, epoch); });
+  std::string bytes = first_line("last-epoch");
+  protozero::pbf_writer(bytes).add_uint64(kEpochField, epoch);
+  return sealed(std::move(bytes));
 }
 
 std::optional<Claim> decode_claim(std::string_view bytes) {
-  Claim claim;
-  const auto read = [&claim](protozero::pbf_reader& reader) { return read_claim_field(reader, claim); };
-  if (!read_record("claim", bytes, read)) return std::nullopt;
-  return claim;
+  const std::set known = {text_field(kWorldField), number_field(kEpochField),  number_field(kSeedField),
+                          double_field(kHzField),  number_field(kLeftAtField), text_field(kVersionField)};
+  RecordFields fields;
+  if (!read_record("claim", bytes, known, fields)) return std::nullopt;
+  return Claim{.world = fields.last_text(kWorldField),
+               .epoch = fields.numbers[kEpochField],
+               .seed = fields.numbers[kSeedField],
+               .hz = fields.doubles[kHzField],
+               .left_at = fields.numbers[kLeftAtField],
+               .versions = fields.all_texts(kVersionField)};
 }
 
 // The snapshot takes over the record's memory, for the same reason.
 std::optional<Checkpoint> decode_checkpoint(std::string bytes) {
-  Checkpoint checkpoint;
-  std::vector<protozero::data_view> pieces;
-  const auto read = [&](protozero::pbf_reader& reader) {
-    return read_checkpoint_field(reader, checkpoint, pieces);
-  };
-  if (!read_record("checkpoint", bytes, read)) return std::nullopt;
+  const std::set known = {
+      number_field(kSequenceField), number_field(kEpochField),      number_field(kTickField),
+      text_field(kVersionField),    text_field(kSnapshotField),     text_field(kReplyField),
+      double_field(kHzField),       number_field(kAppliedSeqField), number_field(kAcknowledgesField)};
+  RecordFields fields;
+  if (!read_record("checkpoint", bytes, known, fields)) return std::nullopt;
+  Checkpoint checkpoint{.sequence = fields.numbers[kSequenceField],
+                        .epoch = fields.numbers[kEpochField],
+                        .tick = fields.numbers[kTickField],
+                        .version = fields.last_text(kVersionField),
+                        .replies = fields.all_texts(kReplyField),
+                        .hz = fields.doubles[kHzField],
+                        .acknowledges = fields.numbers[kAcknowledgesField] != 0};
+  if (fields.numbers.contains(kAppliedSeqField)) checkpoint.applied_seq = fields.numbers[kAppliedSeqField];
   std::size_t size = 0;
-  for (const protozero::data_view& piece : pieces) {
+  for (const std::string_view piece : fields.texts[kSnapshotField]) {
     std::memmove(bytes.data() + size, piece.data(), piece.size());
     size += piece.size();
   }
@@ -238,14 +207,9 @@ std::optional<Checkpoint> decode_checkpoint(std::string bytes) {
 }
 
 std::optional<std::uint64_t> decode_last_epoch(std::string_view bytes) {
-  std::uint64_t epoch = 0;
-  const auto read = [&epoch](protozero::pbf_reader& reader) {
-    if (reader.tag_and_type() != number_field(kEpochField)) return false;
-    epoch = reader.get_uint64();
-    return true;
-  };
-  if (!read_record("last-epoch", bytes, read)) return std::nullopt;
-  return epoch;
+  RecordFields fields;
+  if (!read_record("last-epoch", bytes, {number_field(kEpochField)}, fields)) return std::nullopt;
+  return fields.numbers[kEpochField];
 }
 
 std::string world_key(std::string_view name) {
