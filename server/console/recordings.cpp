@@ -18,11 +18,12 @@ namespace brainyard::console {
 
 struct OpenRecording {
   OpenRecording(std::string file, const struct stat& status)
-      : path(std::move(file)), inode(status.st_ino), size(status.st_size), player(path) {}
+      : path(std::move(file)), inode(status.st_ino), size(status.st_size), player(path, brains) {}
 
   const std::string path;
   const ino_t inode;
   const off_t size;
+  RecordedBrains brains;
   RecordingPlayer player;
   std::map<std::string, std::weak_ptr<const Library>> versions;  // Those that it has met.
   bool ran_out = false;
@@ -151,9 +152,10 @@ std::shared_ptr<const Library> recorded_version(const ConsoleView& view, const H
 HttpResponse answer_recordings(const ConsoleView& view, const HttpRequest& /*request*/) {
   const std::string& folder = view.console.record_folder;
   std::vector<Value> recordings;
-  if (!folder.empty()) {
-    for (const RecordingSummary& summary : list_recordings(folder))
-      recordings.push_back(recording_json(summary));
+  for (RecordingSummary& summary : find_recordings({folder}, {})) {
+    if (summary.name == folder) continue;  // It only says that the folder cannot be read.
+    summary.name.erase(0, summary.name.rfind('/') + 1);
+    recordings.push_back(recording_json(summary));
   }
   return json_response(200, json_object({{"recording_on", !folder.empty()}, {"recordings", recordings}}));
 }

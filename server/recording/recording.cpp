@@ -26,28 +26,9 @@ void walk_blocks(const BlockFile& file, RecordingSummary& summary) try {
   return;
 }
 
-void sort_recordings(std::vector<RecordingSummary>& summaries) {
-  const auto order = [](const RecordingSummary& summary) {
-    const RecordingHeading& heading = summary.heading;
-    return std::tie(heading.world, heading.started_at, heading.checkpoint_tick, summary.name);
-  };
-  std::sort(summaries.begin(), summaries.end(),
-            [&order](const auto& a, const auto& b) { return order(a) < order(b); });
-}
-
-std::vector<std::filesystem::path> recordings_in(const std::string& folder, std::error_code& error) {
-  std::vector<std::filesystem::path> paths;
-  for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
-       entry.increment(error)) {
-    if (is_recording_name(entry->path().filename().native())) paths.push_back(entry->path());
-  }
-  return paths;
-}
-
-// A server's size cap may have taken it since its folder was read.
-bool has_vanished(const RecordingSummary& summary, const std::filesystem::path& path) {
-  std::error_code ignored;
-  return !summary.error.empty() && !std::filesystem::exists(path, ignored);
+auto listing_order(const RecordingSummary& summary) {
+  const RecordingHeading& heading = summary.heading;
+  return std::tie(heading.world, heading.started_at, heading.checkpoint_tick, summary.name);
 }
 
 }  // namespace
@@ -58,7 +39,7 @@ std::string_view name_of(RecordingCause cause) {
 }
 
 RecordingSummary summarise_recording(const std::string& path) {
-  RecordingSummary summary{.name = path.substr(path.rfind('/') + 1)};
+  RecordingSummary summary{.name = path};
   try {
     const BlockFile file(path);
     summary.heading = file.heading();
@@ -72,17 +53,6 @@ RecordingSummary summarise_recording(const std::string& path) {
   return summary;
 }
 
-std::vector<RecordingSummary> list_recordings(const std::string& folder) {
-  std::vector<RecordingSummary> summaries;
-  std::error_code ignored;
-  for (const std::filesystem::path& path : recordings_in(folder, ignored)) {
-    RecordingSummary summary = summarise_recording(path);
-    if (!has_vanished(summary, path)) summaries.push_back(std::move(summary));
-  }
-  sort_recordings(summaries);
-  return summaries;
-}
-
 std::vector<RecordingSummary> find_recordings(const std::vector<std::string>& paths,
                                               const std::vector<std::string>& world_patterns) {
   std::vector<RecordingSummary> summaries;
@@ -90,8 +60,9 @@ std::vector<RecordingSummary> find_recordings(const std::vector<std::string>& pa
   const auto add = [&](const std::filesystem::path& path, bool named) {
     if (!seen.insert(path.lexically_normal()).second) return;
     RecordingSummary summary = summarise_recording(path);
-    summary.name = path;
-    if (!named && has_vanished(summary, path)) return;
+    // A server's size cap may have taken it since its folder was read.
+    if (std::error_code ignored; !named && !summary.error.empty() && !std::filesystem::exists(path, ignored))
+      return;
     if (!summary.error.empty() || is_chosen_world(summary.heading.world, world_patterns))
       summaries.push_back(std::move(summary));
   };
@@ -101,10 +72,13 @@ std::vector<RecordingSummary> find_recordings(const std::vector<std::string>& pa
       add(path, true);
       continue;
     }
-    for (const std::filesystem::path& file : recordings_in(path, error)) add(file, false);
+    for (std::filesystem::directory_iterator entry(path, error), end; !error && entry != end;
+         entry.increment(error)) {
+      if (is_recording_name(entry->path().filename().native())) add(entry->path(), false);
+    }
     if (error) summaries.push_back({.name = path, .error = "the folder cannot be read: " + error.message()});
   }
-  sort_recordings(summaries);
+  std::ranges::sort(summaries, {}, listing_order);
   return summaries;
 }
 

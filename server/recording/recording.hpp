@@ -55,7 +55,7 @@ struct RecordedVersion {
 };
 
 struct RecordingSummary {
-  std::string name;  // Of the file, without its folder.
+  std::string name;  // Its path.
   std::uint64_t bytes = 0;
   std::string error;  // If it is set, the rest is not.
   RecordingHeading heading;
@@ -67,9 +67,7 @@ struct RecordingSummary {
 
 // Reads only the heads of the file's blocks. Safe while a server writes or removes the file.
 RecordingSummary summarise_recording(const std::string& path);
-// By world, and then oldest first. Empty if there is no such folder.
-std::vector<RecordingSummary> list_recordings(const std::string& folder);
-// The files, and the recordings in the folders, among `paths`, in that same order. Each name is a whole path.
+// The files, and the recordings in the folders, among `paths`: by world, and then oldest first.
 // With patterns, it leaves out the worlds that match none.
 std::vector<RecordingSummary> find_recordings(const std::vector<std::string>& paths,
                                               const std::vector<std::string>& world_patterns);

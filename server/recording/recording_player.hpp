@@ -1,28 +1,25 @@
 // Runs a recording's world again, one tick at a time.
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 
 #include "core/engine/world.hpp"
-#include "core/load/project.hpp"
-#include "server/recording/recording.hpp"
+#include "server/recording/recorded_brains.hpp"
+#include "server/recording/recording_reader.hpp"
 
 namespace brainyard {
 
-class RecordedBrains;
-
-// One thread uses it at a time. It has libraries and a Worker of its own, and shares nothing with a server.
+// One thread uses it at a time. It shares nothing with a server.
 class RecordingPlayer {
  public:
   // Leaves the world at the file's checkpoint. It and step() throw RecordingError.
-  explicit RecordingPlayer(const std::string& path);
   // Players on one thread may share `brains`, which must outlast them.
-  RecordingPlayer(const std::string& path, RecordedBrains& brains);
-  ~RecordingPlayer();
+  RecordingPlayer(const std::string& path, RecordedBrains& brains) : brains_(brains), reader_(path) {
+    rewind();
+  }
 
-  const RecordingHeading& heading() const;
+  const RecordingHeading& heading() const { return reader_.heading(); }
 
   // Runs the next tick. False, with nothing changed, at the end of what is whole in the file.
   bool step();
@@ -30,16 +27,13 @@ class RecordingPlayer {
   void rewind();
 
   // Trace and inspect it freely. world().library() is the version of the last tick.
-  World& world();
-  // The sources of that version.
-  const ProjectFiles& files() const;
+  World& world() { return *world_; }
   // These are of the last step.
-  const TickInput& input() const;
-  const TickOutput& output() const;
+  const TickInput& input() const { return reader_.input(); }
+  const TickOutput& output() const { return output_; }
   // Whether its commands and errors are those that the server gave.
   bool matches() const;
-  // What the server gave: as much of an output as a reply holds.
-  TickOutput recorded_output() const;
+  TickOutput recorded_output() const { return reader_.recorded_output(); }
 
   // From the next step on, the world runs the substitutes of `brains`, and takes them up as in a reload.
   void substitute();
@@ -47,8 +41,14 @@ class RecordingPlayer {
   void continue_with(World world);
 
  private:
-  struct Parts;
-  std::unique_ptr<Parts> parts_;
+  void follow_version();
+
+  RecordedBrains& brains_;
+  RecordingReader reader_;
+  std::optional<World> world_;
+  bool substituted_ = false;
+  std::string adopted_;        // The hash, as recorded, of the version that the world runs.
+  mutable TickOutput output_;  // matches() lends it another version's name.
 };
 
 }  // namespace brainyard

@@ -1,13 +1,12 @@
 #include "server/recording/recording_reader.hpp"
 
 #include "core/library/load_library.hpp"
+#include "proto/codec.hpp"
 #include "server/recording/engine_settings.hpp"
 #include "server/recording/input_bytes.hpp"
 #include "server/storage/version_store.hpp"
 
 namespace brainyard {
-
-RecordingReader::RecordingReader(const std::string& path) : file_(path) {}
 
 std::string RecordingReader::start() {
   offset_ = file_.after_heading();
@@ -77,6 +76,12 @@ bool RecordingReader::next_tick() {
   rest_.require(rest_.bytes_left() == 0 ? tick_ == block_.tick : tick_ < block_.tick);
   if (!rest_.ok()) throw damage_at(block_.offset);
   return true;
+}
+
+TickOutput RecordingReader::recorded_output() const {
+  std::optional<TickOutput> recorded = restore_output(saved_output_);
+  if (!recorded) throw RecordingError("the reply to tick " + std::to_string(tick_) + " is damaged");
+  return std::move(*recorded);
 }
 
 }  // namespace brainyard

@@ -6,6 +6,7 @@
 
 #include "core/engine/snapshot_bytes.hpp"
 #include "core/engine/tick_input.hpp"
+#include "core/engine/tick_output.hpp"
 #include "core/load/project.hpp"
 #include "server/recording/blocks.hpp"
 
@@ -14,7 +15,7 @@ namespace brainyard {
 // Every member throws RecordingError. It holds one block at a time.
 class RecordingReader {
  public:
-  explicit RecordingReader(const std::string& path);
+  explicit RecordingReader(const std::string& path) : file_(path) {}
   RecordingReader(const RecordingReader&) = delete;
 
   const RecordingHeading& heading() const { return file_.heading(); }
@@ -28,6 +29,8 @@ class RecordingReader {
   const ProjectFiles& files() const { return sources_.at(version_); }
   const TickInput& input() const { return input_; }
   std::string_view saved_output() const { return saved_output_; }  // For restore_output.
+  // What the server gave: as much of an output as a reply holds.
+  TickOutput recorded_output() const;
 
  private:
   // Reads on to the next block that is not about versions.

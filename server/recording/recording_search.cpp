@@ -4,7 +4,6 @@
 
 #include "base/text/json_fields.hpp"
 #include "core/value/text.hpp"
-#include "proto/codec.hpp"
 #include "server/recording/recording_reader.hpp"
 #include "server/worlds/agent_trace.hpp"
 #include "server/worlds/deployment.hpp"
@@ -37,11 +36,10 @@ class RecordingSearch {
  private:
   void search_tick(const RecordingReader& reader) {
     if (!finds.first_tick) finds.first_tick = here_.tick;
-    const std::optional<TickOutput> output = restore_output(reader.saved_output());
-    if (!output) throw RecordingError(fmt::format("the reply to tick {} is damaged", here_.tick));
+    const TickOutput output = reader.recorded_output();
     if (query_.action.empty()) search_changes(reader.input());
-    search_commands(*output);
-    for (const TickError& error : output->report.errors) {
+    search_commands(output);
+    for (const TickError& error : output.report.errors) {
       if (query_.action.empty() && error.agent && wants(*error.agent))
         add(*error.agent, "error", fmt::format("{}: {}", name_of(error.code), error.message));
     }

@@ -245,7 +245,8 @@ TEST(ValuesRead, InARecordingAreThoseThatTheReferenceRead) {
                 [](const Scenario& scenario, EngineRun& engine, ReferenceReads& reference, const auto& run) {
                   TestRecording recording(engine.world, scenario.options);
                   run([&](const TickInput& input) { recording.add(input, engine.output); });
-                  RecordingPlayer player(recording.save());
+                  RecordedBrains recorded_brains;
+                  RecordingPlayer player(recording.save(), recorded_brains);
                   for (AgentId agent = 1; agent <= 3; ++agent) {
                     player.rewind();
                     debug::Follower follower(player.world(), agent);
