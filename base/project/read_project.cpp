@@ -20,16 +20,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
-using NameFilter = bool (*)(std::string_view);
+// The trees folder or the scripts folder: which of its files are wanted, and where they are listed.
+struct RootFiles {
+  bool (*wanted)(std::string_view name);
+  std::vector<std::string>& found;
+  std::vector<std::string>* others = nullptr;
+};
 
 bool is_editor_file(std::string_view name) {
   return has_extension(name, ".b3-setting") || has_extension(name, ".b3-workspace") ||
          name == "node-config.json";
 }
-bool is_tree_file(std::string_view name) {
-  return has_extension(name, ".json") || has_extension(name, ".b3") || is_editor_file(name);
-}
-bool is_script_file(std::string_view name) { return has_extension(name, ".lua"); }
 
 std::string without_last_slashes(std::string path) {
   while (path.size() > 1 && path.back() == '/') path.pop_back();
@@ -73,11 +74,11 @@ class ProjectLister {
  public:
   explicit ProjectLister(const ProjectFolders& folders) : entries_left_(folders.most_entries) {
     const std::string trees = without_last_slashes(folders.trees);
-    list_root(trees, "--trees", true, is_tree_file, listing.trees);
+    list_root(trees, "--trees", true, {is_tree_file, listing.trees, &listing.other_files});
     list_tables(trees);
     list_beside(trees);
-    list_root(without_last_slashes(folders.scripts), "--scripts", folders.scripts_required, is_script_file,
-              listing.scripts);
+    list_root(without_last_slashes(folders.scripts), "--scripts", folders.scripts_required,
+              {is_script_file, listing.scripts});
     for (auto* paths : {&listing.trees, &listing.scripts, &listing.folders}) {
       std::sort(paths->begin(), paths->end());
       paths->erase(std::unique(paths->begin(), paths->end()), paths->end());
@@ -87,8 +88,7 @@ class ProjectLister {
   ProjectListing listing;
 
  private:
-  void list_root(const std::string& root, std::string_view flag, bool required, NameFilter wanted,
-                 std::vector<std::string>& found) {
+  void list_root(const std::string& root, std::string_view flag, bool required, const RootFiles& files) {
     listing.folders.push_back(parent_of(named_path(root)));
     struct stat status {};
     if (::stat(root.c_str(), &status) != 0) {
@@ -97,7 +97,7 @@ class ProjectLister {
     } else if (!S_ISDIR(status.st_mode)) {
       report(Severity::kError, root, fmt::format("{} takes a folder, and this is a file", flag));
     } else {
-      list_folder(root, "", status, wanted, found);
+      list_folder(root, "", status, files);
     }
   }
 
@@ -130,7 +130,7 @@ class ProjectLister {
   }
 
   void list_folder(const std::string& folder, const std::string& prefix, const struct stat& own,
-                   NameFilter wanted, std::vector<std::string>& found) {
+                   const RootFiles& files) {
     const std::pair identity(own.st_dev, own.st_ino);
     if (std::find(ancestors_.begin(), ancestors_.end(), identity) != ancestors_.end()) return;
     std::error_code error;
@@ -147,15 +147,15 @@ class ProjectLister {
       const std::string path = fmt::format("{}/{}", folder, name);
       struct stat status {};
       if (::stat(path.c_str(), &status) != 0) {
-        if (wanted(name)) report(Severity::kError, path, "cannot be read: " + last_system_error());
+        if (files.wanted(name)) report(Severity::kError, path, "cannot be read: " + last_system_error());
       } else if (S_ISDIR(status.st_mode)) {
-        list_folder(path, prefix + name + "/", status, wanted, found);
-      } else if (wanted(name) && S_ISREG(status.st_mode)) {
-        add_file(path, prefix + name, status, found);
-      } else if (wanted(name)) {
+        list_folder(path, prefix + name + "/", status, files);
+      } else if (files.wanted(name) && S_ISREG(status.st_mode)) {
+        add_file(path, prefix + name, status, files.found);
+      } else if (files.wanted(name)) {
         report(Severity::kWarning, path, "skipped, as it is not an ordinary file");
-      } else if (S_ISREG(status.st_mode) && wanted == is_tree_file) {
-        listing.other_files.push_back(prefix + name);
+      } else if (S_ISREG(status.st_mode) && files.others) {
+        files.others->push_back(prefix + name);
       }
     }
     ancestors_.pop_back();
@@ -213,6 +213,11 @@ std::vector<SourceFile> read_listed(const std::string& folder, const std::vector
 }
 
 }  // namespace
+
+bool is_tree_file(std::string_view name) {
+  return has_extension(name, ".json") || has_extension(name, ".b3") || is_editor_file(name);
+}
+bool is_script_file(std::string_view name) { return has_extension(name, ".lua"); }
 
 ProjectListing list_project(const ProjectFolders& folders) { return ProjectLister(folders).listing; }
 

@@ -27,6 +27,10 @@ struct ProjectListing {
   Diagnostics diagnostics;
 };
 
+// Editors' setting files count as trees. Any other file among ProjectFiles::trees is a table.
+bool is_tree_file(std::string_view name);
+bool is_script_file(std::string_view name);
+
 // Skips names that start with a dot, and follows symbolic links, but not in circles.
 ProjectListing list_project(const ProjectFolders& folders);
 

@@ -19,7 +19,6 @@
 #include "server/console/draft.hpp"
 #include "server/console/tree_file.hpp"
 #include "server/scenario/scenario.hpp"
-#include "server/versions/apply_changes.hpp"
 #include "server/worlds/world_host.hpp"
 
 namespace brainyard::console {
@@ -77,7 +76,7 @@ bool may_be_opened(const ConsoleView& view, FileKind kind, const std::string& pa
 
 FileKind kind_in_trees_folder(const SourceFile& file) {
   if (scenario::is_scenario_file(file.path)) return FileKind::kScenario;
-  if (is_table_file(file.path)) return FileKind::kTable;
+  if (!is_tree_file(file.path)) return FileKind::kTable;
   return is_game_file(file) ? FileKind::kGame : FileKind::kTree;
 }
 

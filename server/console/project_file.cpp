@@ -30,8 +30,6 @@ bool has_tree_extension(std::string_view path) {
   return (has_extension(path, ".json") || has_extension(path, ".b3")) && !is_companion_file(path);
 }
 
-bool has_script_extension(std::string_view path) { return has_extension(path, ".lua"); }
-
 struct KindOfFile {
   std::string_view name;
   bool (*fits)(std::string_view path);
@@ -41,7 +39,7 @@ struct KindOfFile {
 // By FileKind.
 constexpr KindOfFile kKindsOfFile[] = {
     {"tree", has_tree_extension, "must be a tree's, and end in .json or .b3"},
-    {"script", has_script_extension, "must be a script's, and end in .lua"},
+    {"script", is_script_file, "must be a script's, and end in .lua"},
     {"scenario", scenario::is_scenario_file, "must be a scenario's, and end in .test.json"},
     {"game", has_game_file_name, "must be a game file's, and end in .game.json"},
     {"table", has_table_extension, "must be a table's, and end in .csv, .tsv or .txt"},

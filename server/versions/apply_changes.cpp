@@ -6,7 +6,6 @@
 #include "base/files/files.hpp"
 #include "core/game/read_game_file.hpp"
 #include "core/game/read_tables.hpp"
-#include "core/load/file_names.hpp"
 
 namespace brainyard {
 namespace {
@@ -25,13 +24,18 @@ void make_changes(ProjectFiles& project, std::span<const FileChange> changes) {
   }
 }
 
+std::vector<std::string> table_paths(const ProjectFiles& project) {
+  std::vector<std::string> paths;
+  for (const SourceFile& file : project.trees) {
+    if (!is_tree_file(file.path)) paths.push_back(file.path);
+  }
+  return paths;
+}
+
 // Drops the tables that the game file does not name. Gives those of `spare` that it names and `project`
 // lacks.
 std::set<std::string> settle_tables(ProjectFiles& project, const std::vector<std::string>& spare) {
-  std::vector<std::string> present;
-  for (const SourceFile& file : project.trees) {
-    if (is_table_file(file.path)) present.push_back(file.path);
-  }
+  const std::vector<std::string> present = table_paths(project);
   Diagnostics ignored;
   const GameFile game = read_game_file(project, ignored).value_or(GameFile());
   std::set<std::string> kept, lacking;
@@ -43,17 +47,12 @@ std::set<std::string> settle_tables(ProjectFiles& project, const std::vector<std
     }
   }
   std::erase_if(project.trees, [&kept](const SourceFile& file) {
-    return is_table_file(file.path) && !kept.contains(file.path);
+    return !is_tree_file(file.path) && !kept.contains(file.path);
   });
   return lacking;
 }
 
 }  // namespace
-
-bool is_table_file(std::string_view path) {
-  return !has_extension(path, ".json") && !has_extension(path, ".b3") &&
-         !has_extension(path, ".b3-setting") && !has_extension(path, ".b3-workspace");
-}
 
 ProjectOnDisk project_after(const ProjectOnDisk& before, std::span<const FileChange> changes,
                             const Limits& limits) {
@@ -79,11 +78,7 @@ ProjectFiles version_after(const ProjectFiles& version, std::span<const FileChan
   ProjectFiles files{version.trees, version.scripts, on_disk.trees_folder, on_disk.scripts_folder,
                      on_disk.trees_folder_name};
   make_changes(files, changes);
-  std::vector<std::string> spare;
-  for (const SourceFile& file : on_disk.trees) {
-    if (is_table_file(file.path)) spare.push_back(file.path);
-  }
-  for (const std::string& path : settle_tables(files, spare))
+  for (const std::string& path : settle_tables(files, table_paths(on_disk)))
     put_file(files.trees, *std::ranges::find(on_disk.trees, path, &SourceFile::path));
   return files;
 }

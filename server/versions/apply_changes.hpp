@@ -8,9 +8,6 @@
 
 namespace brainyard {
 
-// For a path among ProjectFiles::trees.
-bool is_table_file(std::string_view path);
-
 // What read_project() would give once the changes were written. It reads only the tables that a changed game
 // file newly names.
 ProjectOnDisk project_after(const ProjectOnDisk& before, std::span<const FileChange> changes,
