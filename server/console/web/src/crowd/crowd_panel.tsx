@@ -4,7 +4,7 @@ import { Facts, NodeFacts } from "../tree/node_facts";
 import type { LiveNode, LiveTree } from "../tree/running_tree";
 import { link } from "../ui/address";
 import { compact, count, duration, percent, plural } from "../ui/format";
-import { Section } from "../ui/parts";
+import { More, Section } from "../ui/parts";
 import { amount, costShare, successRate } from "./counts";
 
 const RANKINGS = {
@@ -107,9 +107,7 @@ export function CrowdPanel({ tree, crowd, world, selected, onSelect }: Props) {
             .slice(0, LISTED_BRANCHES)
             .map((node) => row(node, plural(flatten<TreeNode>(node).length, "node")))}
         </ul>
-        {unreached.length > LISTED_BRANCHES && (
-          <small>and {count(unreached.length - LISTED_BRANCHES)} more</small>
-        )}
+        <More left={unreached.length - LISTED_BRANCHES} />
       </Section>
       {ranking("cost")}
       {ranking("failures")}

@@ -5,7 +5,7 @@ import { type TreeNode, argText, flatten, title } from "../tree/model";
 import type { LiveTree } from "../tree/running_tree";
 import { count, percent } from "../ui/format";
 import { classes } from "../ui/hooks";
-import { Section } from "../ui/parts";
+import { More, Section } from "../ui/parts";
 import { type Reasons, valuesText } from "./reasons";
 
 const LISTED_THREATS = 12;
@@ -46,7 +46,7 @@ function Threats({ table }: { table: ThreatTable }) {
           </li>
         ))}
       </ul>
-      {entries.length > listed.length && <small>and {count(entries.length - listed.length)} more</small>}
+      <More left={entries.length - listed.length} />
     </Section>
   );
 }
@@ -101,9 +101,7 @@ function Timers({ tree, frame, reasons, onSelect }: Props) {
   return (
     <Section title="Timers">
       <ul>{frame.timers.slice(0, LISTED_TIMERS).map(row)}</ul>
-      {frame.timers.length > LISTED_TIMERS && (
-        <small>and {count(frame.timers.length - LISTED_TIMERS)} more</small>
-      )}
+      <More left={frame.timers.length - LISTED_TIMERS} />
     </Section>
   );
 }
@@ -120,7 +118,6 @@ const VERDICTS: Record<Candidate["verdict"], string> = {
 
 function Choice({ node, mark }: { node: TreeNode; mark: NodeResult }) {
   const candidates = mark.candidates ?? [];
-  const unlisted = (mark.candidate_count ?? 0) - candidates.length;
   const rules = ["from", "where", "lowest", "highest", "weight"].filter((name) => node.args[name]);
   return (
     <Section
@@ -148,7 +145,7 @@ function Choice({ node, mark }: { node: TreeNode; mark: NodeResult }) {
           </li>
         ))}
       </ul>
-      {unlisted > 0 && <small>and {count(unlisted)} more</small>}
+      <More left={(mark.candidate_count ?? 0) - candidates.length} />
     </Section>
   );
 }

@@ -6,7 +6,7 @@ import { argText, title } from "../tree/model";
 import type { LiveTree } from "../tree/running_tree";
 import { count } from "../ui/format";
 import { classes } from "../ui/hooks";
-import { Section } from "../ui/parts";
+import { More, Section, TextBox } from "../ui/parts";
 
 const LISTED_VARIABLES = 200;
 
@@ -40,12 +40,7 @@ export function Blackboard({ frame }: { frame: Frame }) {
   const all = [...new Set([...Object.keys(frame.vars), ...frame.changed])].sort();
   const names = all.filter((name) => name.toLowerCase().includes(filter.toLowerCase()));
   const search = (all.length > 12 || filter) && (
-    <input
-      aria-label="Filter variables"
-      placeholder="Filter"
-      value={filter}
-      onChange={(e) => setFilter(e.target.value)}
-    />
+    <TextBox label="Filter variables" placeholder="Filter" value={filter} onType={setFilter} />
   );
   return (
     <Section title="Blackboard" aside={search}>
@@ -55,7 +50,7 @@ export function Blackboard({ frame }: { frame: Frame }) {
           <Variable key={name} name={name} value={own(frame.vars, name)} was={own(frame.was, name)} />
         ))}
       </dl>
-      {names.length > LISTED_VARIABLES && <small>and {count(names.length - LISTED_VARIABLES)} more</small>}
+      <More left={names.length - LISTED_VARIABLES} />
       {frame.group && <small>In the group {frame.group}</small>}
     </Section>
   );

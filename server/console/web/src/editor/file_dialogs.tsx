@@ -4,7 +4,7 @@ import { asApiError, get, post, route } from "../api/client";
 import type { Checked, FileContent, FileEdit, FileKind, Saved } from "../api/types";
 import { go } from "../ui/address";
 import { useSettled, useStable } from "../ui/hooks";
-import { Choice, Dialog, Notice } from "../ui/parts";
+import { Check, Choice, Dialog, Notice, TextBox } from "../ui/parts";
 import { type Catalog, kindIn, listedFile, scenarioBeside } from "./catalog";
 import { NEW_FILE } from "./draft";
 import { KINDS, extensionOf, pathFault, withoutExtension } from "./file_kinds";
@@ -176,13 +176,7 @@ export function RenameDialog({ catalog, taken, path, onDone, onClose }: ChangePr
     <Dialog title={`Rename ${path}`} onClose={onClose}>
       <form onSubmit={submit}>
         <div className="dialog-body">
-          <input
-            aria-label="New name"
-            value={name}
-            autoComplete="off"
-            data-first
-            onChange={(e) => setName(e.target.value)}
-          />
+          <TextBox label="New name" value={name} autoComplete="off" data-first onType={setName} />
           {fault && <Notice tone="error">{fault}</Notice>}
           <PlanView plan={plan} />
           {kind === "tree" && <small>A game that spawns agents with this tree must use its new name.</small>}
@@ -223,10 +217,11 @@ export function RemoveDialog({ catalog, path, onDone, onClose }: ChangeProps) {
           {draft && "Your unsaved draft goes too."}
         </p>
         {onDisk && beside && (
-          <label className="check">
-            <input type="checkbox" checked={withScenario} onChange={() => setWithScenario(!withScenario)} />
-            Remove its scenario, {beside}
-          </label>
+          <Check
+            label={`Remove its scenario, ${beside}`}
+            on={withScenario}
+            onToggle={() => setWithScenario(!withScenario)}
+          />
         )}
         <PlanView plan={plan && { ...plan, edits: [] }} />
       </div>

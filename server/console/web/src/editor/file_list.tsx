@@ -2,7 +2,7 @@
 import { Fragment, useState } from "react";
 import type { Saved } from "../api/types";
 import { link } from "../ui/address";
-import { IconButton } from "../ui/parts";
+import { IconButton, TextBox } from "../ui/parts";
 import { type Catalog, kindIn } from "./catalog";
 import { NewFileDialog, RemoveDialog, RenameDialog } from "./file_dialogs";
 import { KINDS } from "./file_kinds";
@@ -34,12 +34,7 @@ export function FileList({ catalog, open, mayWrite, onChanged }: Props) {
   return (
     <section className="files" aria-label="Files">
       <div className="list-head">
-        <input
-          aria-label="Filter files"
-          placeholder="Files"
-          value={filter}
-          onChange={(e) => setFilter(e.target.value)}
-        />
+        <TextBox label="Filter files" placeholder="Files" value={filter} onType={setFilter} />
         {mayWrite && (
           <>
             <IconButton icon="plus" label="New file" onClick={() => setDialog("new")} />

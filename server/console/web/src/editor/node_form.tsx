@@ -5,7 +5,7 @@ import { JsonError, member } from "../json/syntax";
 import { brief } from "../json/value";
 import { ancestors, argText } from "../tree/model";
 import { link } from "../ui/address";
-import { Section } from "../ui/parts";
+import { Check, Section } from "../ui/parts";
 import { typedJson, typedText } from "./arguments";
 import { type Catalog, calledFile, subtreePaths } from "./catalog";
 import { type Change, renameState, setArg, setField, setFlag, setSlot, stateNameFault } from "./changes";
@@ -69,14 +69,11 @@ function ArgField(props: FormProps & { arg: ArgDefinition }) {
     const on = text === "" ? byDefault : /^(true|yes|on|1)$/i.test(text);
     return (
       <div className="field">
-        <label className="check">
-          <input
-            type="checkbox"
-            checked={on}
-            onChange={() => set(on && !byDefault && !arg.required ? undefined : String(!on))}
-          />
-          {arg.name}
-        </label>
+        <Check
+          label={arg.name}
+          on={on}
+          onToggle={() => set(on && !byDefault && !arg.required ? undefined : String(!on))}
+        />
         <small>{help}</small>
       </div>
     );
@@ -209,14 +206,11 @@ export function NodeForm(props: FormProps) {
       ? apply(setField(document, node, field, typed ? JSON.stringify(typed) : undefined), field)
       : undefined;
   const flag = (name: "disabled" | "debug", label: string) => (
-    <label className="check">
-      <input
-        type="checkbox"
-        checked={Boolean(node[name])}
-        onChange={() => apply(setFlag(document, node, name, !node[name]))}
-      />
-      {label}
-    </label>
+    <Check
+      label={label}
+      on={Boolean(node[name])}
+      onToggle={() => apply(setFlag(document, node, name, !node[name]))}
+    />
   );
   const called = calledFile(catalog, node);
   const unknown = node.syntax.entries.map((entry) => entry.key).filter((key) => !SHOWN_FIELDS.includes(key));

@@ -4,7 +4,7 @@ import type { FileContent, FileKind, Problem, Saved } from "../api/types";
 import { go } from "../ui/address";
 import { FileChanges } from "../ui/file_changes";
 import { Icon } from "../ui/icon";
-import { Dialog, Notice } from "../ui/parts";
+import { Check, Dialog, Notice, TextBox } from "../ui/parts";
 import { DiffView } from "./diff_view";
 import { type Draft, NEW_FILE } from "./draft";
 import { projectPath } from "./file_kinds";
@@ -92,22 +92,19 @@ export function SaveDialog({
           <>
             <h3>These other files on disk are not live</h3>
             <FileChanges files={others} />
-            <label className="check">
-              <input
-                type="checkbox"
-                checked={includes}
-                onChange={() => setWithFiles(includes ? undefined : onDisk?.to)}
-              />
-              Publish them too
-            </label>
+            <Check
+              label="Publish them too"
+              on={includes}
+              onToggle={() => setWithFiles(includes ? undefined : onDisk?.to)}
+            />
           </>
         )}
-        <input
+        <TextBox
           hidden={!publishes}
-          aria-label="Note"
+          label="Note"
           placeholder="Why? For the history"
           value={note}
-          onChange={(event) => setNote(event.target.value)}
+          onType={setNote}
         />
         {refusal && <Notice tone="error">{refusal}</Notice>}
       </div>

@@ -3,7 +3,7 @@ import { type KeyboardEvent, useEffect, useId, useRef, useState } from "react";
 import type { Position } from "../json/syntax";
 import { count, plural } from "../ui/format";
 import { useStable } from "../ui/hooks";
-import { IconButton } from "../ui/parts";
+import { IconButton, TextBox } from "../ui/parts";
 import { type Row, type Sheet, addRow, headingKey, removeRow, setCell } from "./csv";
 import type { Name } from "./game_names";
 import type { PlacedProblem } from "./problems";
@@ -99,12 +99,12 @@ export function TableGrid({ sheet, columns, problems, caret, readOnly, onChange 
   return (
     <div className="sheet">
       <div className="bar">
-        <input
-          aria-label="Filter rows"
+        <TextBox
+          label="Filter rows"
           placeholder="Filter"
           value={filter}
           onFocus={() => setEdited(undefined)}
-          onChange={({ target }) => setFilter(target.value)}
+          onType={setFilter}
         />
         <small className="grow">
           {lastPage > 0 && `${count(page * PAGE_ROWS + 1)} to ${count(page * PAGE_ROWS + shown.length)} of `}

@@ -9,7 +9,7 @@ import type { Box } from "../tree/layout";
 import { amend, go, useAddress } from "../ui/address";
 import { count, plural } from "../ui/format";
 import { useSettled, useSize } from "../ui/hooks";
-import { Choice, Empty } from "../ui/parts";
+import { Choice, Empty, TextBox } from "../ui/parts";
 import { useTheme } from "../ui/theme";
 import { type Camera, type Dot, cameraFor, drawMap, extent, seriesColour, seriesShape } from "./map_drawing";
 import { SensesKey, withRadii } from "./map_senses";
@@ -132,13 +132,7 @@ export function MapPanel({ world, agents }: { world: string; agents: number }) {
           {pinned && map && !senses && ` · no agent ${pinned}`}
           {map?.sampled && ` · a sample of ${count(map.id.length)} from ${plural(map.agents, "agent")}`}
         </small>
-        {colouring === "value" && (
-          <input
-            aria-label="Variable"
-            value={variable}
-            onChange={(event) => setVariable(event.target.value)}
-          />
-        )}
+        {colouring === "value" && <TextBox label="Variable" value={variable} onType={setVariable} />}
         <input
           className="choose-agent"
           aria-label="Show the senses of agent"

@@ -5,7 +5,7 @@ import { useServer, useWorlds } from "../api/server";
 import type { FileEntry, OtherFile, World } from "../api/types";
 import { type Params, link } from "../ui/address";
 import { compact, count, duration, plural, shortVersion } from "../ui/format";
-import { Empty, Notice, Tile } from "../ui/parts";
+import { Empty, Notice, TextBox, Tile } from "../ui/parts";
 import { MapPanel } from "./map_panel";
 import { Plot, type Series } from "./plot";
 import { meanTick, perSecond, tickQuantile } from "./rates";
@@ -97,12 +97,7 @@ function WorldsPanel({ worlds, shown }: { worlds: World[]; shown?: World }) {
       <header>
         <h2 className="grow">Worlds</h2>
         {(worlds.length > 8 || filter) && (
-          <input
-            aria-label="Filter"
-            placeholder="Filter"
-            value={filter}
-            onChange={(e) => setFilter(e.target.value)}
-          />
+          <TextBox label="Filter" placeholder="Filter" value={filter} onType={setFilter} />
         )}
       </header>
       <div className="scroll">

@@ -5,7 +5,7 @@ import { useServer } from "../api/server";
 import type { Release, VersionList } from "../api/types";
 import { duration, shortVersion } from "../ui/format";
 import { Icon } from "../ui/icon";
-import { Dialog, IconButton, Notice } from "../ui/parts";
+import { Dialog, IconButton, Notice, TextBox } from "../ui/parts";
 import { HistoryDialog, RestoreDialog } from "./history_dialogs";
 
 const OUTCOMES: Record<Release["outcome"], (version: string) => string> = {
@@ -133,12 +133,7 @@ export function VersionsPanel() {
               Every world on this server goes back to {shortVersion(asking.to)}. Agents keep their variables,
               and the files stay as they are.
             </p>
-            <input
-              aria-label="Note"
-              placeholder="Why? For the history"
-              value={note}
-              onChange={(event) => setNote(event.target.value)}
-            />
+            <TextBox label="Note" placeholder="Why? For the history" value={note} onType={setNote} />
           </div>
           <footer>
             <button onClick={() => setAsking(undefined)}>Cancel</button>

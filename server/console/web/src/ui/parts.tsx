@@ -1,6 +1,13 @@
 // The small parts that every view is made of.
-import { type ButtonHTMLAttributes, type ReactNode, useLayoutEffect, useRef } from "react";
+import {
+  type ButtonHTMLAttributes,
+  type InputHTMLAttributes,
+  type ReactNode,
+  useLayoutEffect,
+  useRef,
+} from "react";
 import type { Status } from "../tree/model";
+import { count } from "./format";
 import { Icon, type IconName } from "./icon";
 
 type ButtonProps = ButtonHTMLAttributes<HTMLButtonElement>;
@@ -141,4 +148,28 @@ export function Dialog({ title, wide, onClose, children }: DialogProps) {
       {children}
     </dialog>
   );
+}
+
+type InputProps = Omit<InputHTMLAttributes<HTMLInputElement>, "onChange">;
+
+export function TextBox({
+  label,
+  onType,
+  ...rest
+}: { label: string; onType: (text: string) => void } & InputProps) {
+  return <input aria-label={label} onChange={({ target }) => onType(target.value)} {...rest} />;
+}
+
+export function Check({ label, on, onToggle }: { label: string; on: boolean; onToggle: () => void }) {
+  return (
+    <label className="check">
+      <input type="checkbox" checked={on} onChange={onToggle} />
+      {label}
+    </label>
+  );
+}
+
+/** Ends a list that was cut short. */
+export function More({ left }: { left: number }) {
+  return left > 0 && <small>and {count(left)} more</small>;
 }
