@@ -5,16 +5,19 @@ import { type ApiError, asApiError, get } from "./client";
 const RETRY_MS = 1000;
 
 /**
- * Runs `step` until the signal ends, or it returns false, with a pause after each run. A hidden tab asks for
- * nothing, so that its watches lapse and cost the server nothing.
+ * Runs `step` until it returns false, with a pause after each run, and gives the function that ends it sooner.
+ * A hidden tab asks for nothing, so that its watches lapse and cost the server nothing.
  */
-export function repeat(step: () => Promise<boolean>, pauseMs: () => number, signal: AbortSignal): void {
+export function repeat(step: (signal: AbortSignal) => Promise<boolean>, pauseMs: () => number): () => void {
+  const control = new AbortController();
+  const { signal } = control;
   const run = async (): Promise<void> => {
     if (signal.aborted) return;
     if (document.hidden) document.addEventListener("visibilitychange", run, { once: true, signal });
-    else if (await step()) setTimeout(run, pauseMs());
+    else if (await step(signal)) setTimeout(run, pauseMs());
   };
   void run();
+  return () => control.abort();
 }
 
 export interface Polled<Answer> {
@@ -32,9 +35,7 @@ export function usePoll<Answer>(url: string | undefined, pauseMs?: number, keep 
   const repeats = pauseMs !== undefined;
   useEffect(() => {
     if (url === undefined) return;
-    const control = new AbortController();
-    const { signal } = control;
-    const step = async (): Promise<boolean> => {
+    const step = async (signal: AbortSignal): Promise<boolean> => {
       try {
         const data = await get<Answer>(url, signal);
         if (!signal.aborted) setState({ url, data });
@@ -47,8 +48,7 @@ export function usePoll<Answer>(url: string | undefined, pauseMs?: number, keep 
         return true;
       }
     };
-    repeat(step, pause, signal);
-    return () => control.abort();
+    return repeat(step, pause);
   }, [url, repeats, pause, round]);
   const refresh = useCallback(() => setRound((last) => last + 1), []);
   const current = state.url === url || (keep && url !== undefined);

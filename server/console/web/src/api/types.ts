@@ -6,7 +6,6 @@ export interface ServerStatus {
   version: string;
   files_version: string | null;
   canary: string | null;
-  reload: string;
   reload_errors: string[];
   files_held: boolean;
   rollback_reason: string | null;
@@ -229,7 +228,6 @@ export interface Watch {
 }
 
 export interface BreakpointState {
-  version: string;
   state: "waiting" | "hit" | "stale";
   hit: Frame | null;
 }
@@ -247,7 +245,6 @@ export interface NodeCounts {
 }
 
 export interface Crowd {
-  tree: string;
   version: string;
   ticks: number;
   agents: number;
@@ -294,7 +291,6 @@ export interface NodeDefinition extends Declared {
   aliases: string[];
   lua?: boolean;
   command?: string;
-  min_children: number;
   max_children: number | null;
   args: ArgDefinition[];
   input: string[];

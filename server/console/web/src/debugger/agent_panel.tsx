@@ -3,13 +3,12 @@ import { Fragment } from "react";
 import type { Command, Frame } from "../api/types";
 import { brief } from "../json/value";
 import { type TreeNode, summary, title } from "../tree/model";
-import type { LiveTree } from "../tree/running_tree";
 import { count } from "../ui/format";
 import { classes } from "../ui/hooks";
 import { Mark, Notice, Section } from "../ui/parts";
-import { seconds } from "./encounter_panels";
+import { type PanelProps, seconds } from "./encounter_panels";
 import { breakBefore, runningLeaves } from "./frames";
-import { type Reasons, failures, valuesText } from "./reasons";
+import { failures, valuesText } from "./reasons";
 
 const LISTED_FAILURES = 12;
 const LISTED_COMMANDS = 8;
@@ -36,14 +35,7 @@ function standing(frame: Frame): string {
   return frame.every > 1 ? `It runs once in ${frame.every} ticks.` : "It runs on every tick.";
 }
 
-interface WhyProps {
-  tree: LiveTree;
-  frame: Frame;
-  reasons: Reasons;
-  onSelect: (node: TreeNode) => void;
-}
-
-export function Why({ tree, frame, reasons, onSelect }: WhyProps) {
+export function Why({ tree, frame, reasons, onSelect }: PanelProps) {
   const failed = failures(tree, frame, reasons);
   const row = (node: TreeNode, status: "running" | "failure") => {
     const look = reasons.get(node.key);

@@ -11,7 +11,7 @@ import { type Reasons, valuesText } from "./reasons";
 const LISTED_THREATS = 12;
 const LISTED_TIMERS = 40;
 
-interface Props {
+export interface PanelProps {
   tree: LiveTree;
   frame: Frame;
   reasons: Reasons;
@@ -76,7 +76,7 @@ function timerText({ state, left }: Timer): string {
   return seconds(Math.max(left, 0));
 }
 
-function Timers({ tree, frame, reasons, onSelect }: Props) {
+function Timers({ tree, frame, reasons, onSelect }: PanelProps) {
   const row = (timer: Timer, at: number) => {
     const node = tree.nodes[timer.node];
     // An Every that is due waits for its Schedule, whose values say whether it is held.
@@ -150,7 +150,7 @@ function Choice({ node, mark }: { node: TreeNode; mark: NodeResult }) {
   );
 }
 
-export function EncounterPanels(props: Props) {
+export function EncounterPanels(props: PanelProps) {
   const { tree, frame } = props;
   const picks = [...frame.nodes, ...frame.earlier]
     .filter((mark) => mark.candidates)

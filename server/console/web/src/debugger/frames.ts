@@ -37,10 +37,8 @@ function withStart({ before, ticks }: Watch): Frame[] {
 export function useFrames({ world, recording, tick }: Source, agent: string): Followed {
   const [followed, setFollowed] = useState<Followed>({ frames: [] });
   useEffect(() => {
-    const control = new AbortController();
-    const { signal } = control;
     let frames: Frame[] = [];
-    const step = async (): Promise<boolean> => {
+    const step = async (signal: AbortSignal): Promise<boolean> => {
       const last = frames.at(-1)?.tick;
       const url = recording
         ? route("recording", {
@@ -64,8 +62,7 @@ export function useFrames({ world, recording, tick }: Source, agent: string): Fo
       }
       return !recording;
     };
-    repeat(step, () => WATCH_PAUSE_MS, signal);
-    return () => control.abort();
+    return repeat(step, () => WATCH_PAUSE_MS);
   }, [world, recording, tick, agent]);
   return followed;
 }

@@ -5,13 +5,13 @@ import { useServer } from "../api/server";
 import type { FileContent, FileEntry, NodeDefinition, OtherFile, Saved } from "../api/types";
 import { type Params, go } from "../ui/address";
 import { Empty } from "../ui/parts";
-import { type Catalog, definitionFinder, kindIn } from "./catalog";
-import { FileEditor } from "./file_editor";
+import { definitionFinder, kindIn } from "./catalog";
+import { FileEditor, type FileEditorProps } from "./file_editor";
 import { FileList } from "./file_list";
 import { type GameNames, readGameNames } from "./game_names";
 import { takeDraft } from "./kept_drafts";
 import { type Message, MessageBar, savedMessage } from "./messages";
-import { type ScenarioRuns, useScenarioRuns } from "./scenario_runs";
+import { useScenarioRuns } from "./scenario_runs";
 
 function Blank({ fileList, children }: { fileList: ReactNode; children?: ReactNode }) {
   return (
@@ -24,15 +24,7 @@ function Blank({ fileList, children }: { fileList: ReactNode; children?: ReactNo
   );
 }
 
-interface OpenProps {
-  path: string;
-  params: Params;
-  catalog: Catalog;
-  runs: ScenarioRuns;
-  greeting: Message | undefined;
-  fileList: ReactNode;
-  onSaved: () => void;
-}
+type OpenProps = Omit<FileEditorProps, "opened" | "target"> & { params: Params };
 
 function OpenFile({ path, params: { line, column }, ...rest }: OpenProps) {
   const { project } = rest.catalog;

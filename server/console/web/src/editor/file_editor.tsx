@@ -27,7 +27,7 @@ import { TextView } from "./text_views";
 import { useTreeEditing } from "./tree_editing";
 import { useUnpublished } from "./unpublished";
 
-interface Props {
+export interface FileEditorProps {
   path: string;
   opened: FileContent;
   catalog: Catalog;
@@ -50,7 +50,16 @@ function problemLooks(document: TreeDocument, problems: PlacedProblem[]): Map<st
   return looks;
 }
 
-export function FileEditor({ path, opened, catalog, runs, target, fileList, greeting, onSaved }: Props) {
+export function FileEditor({
+  path,
+  opened,
+  catalog,
+  runs,
+  target,
+  fileList,
+  greeting,
+  onSaved,
+}: FileEditorProps) {
   const { status, totals, refresh } = useServer();
   const readOnly = !totals.may_write || opened.read_only === true;
   const kind = kindIn(catalog, path);

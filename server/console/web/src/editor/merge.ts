@@ -2,6 +2,7 @@
 import { lift, removeEntry, splice } from "../json/edit";
 import { type Container, type Syntax, member, positionAt } from "../json/syntax";
 import { toJson } from "../json/value";
+import { flatten } from "../tree/model";
 import { identities, insertLifted, moveNode, removeNode, reread, setLifted } from "./changes";
 import { type FileNode, type NestedDocument, ROOT_KEY, readDocument } from "./document";
 import {
@@ -13,7 +14,7 @@ import {
   mergeFields,
 } from "./merge_fields";
 import { merge as mergeLines } from "./merge_lines";
-import { type MergedNode, type Versions, describe, inOrder, mergeShape } from "./merge_shape";
+import { type MergedNode, ShapeMerger, type Versions, describe, inOrder } from "./merge_shape";
 
 export interface Merged {
   text: string;
@@ -37,10 +38,6 @@ function withoutHolder({ text, root }: NestedDocument): string | undefined {
     : undefined;
 }
 
-function within(node: MergedNode): MergedNode[] {
-  return [node, ...node.children.flatMap(within)];
-}
-
 /** Their text, as it is changed step by step into the merged one. */
 class MergedText {
   /** By the nodes' order in the text, which is also that of `document.nodes`. */
@@ -51,12 +48,12 @@ class MergedText {
     private readonly mine: NestedDocument,
     top: MergedNode,
   ) {
-    const kept = new Map(within(top).map((node) => [node.theirs, node]));
+    const kept = new Map(flatten(top).map((node) => [node.theirs, node]));
     this.order = [...document.nodes.values()].map((node) => kept.get(node));
     this.arrange(top);
     for (let at = this.order.indexOf(undefined); at >= 0; at = this.order.indexOf(undefined)) {
       const node = this.nodes()[at] as FileNode;
-      this.order.splice(at, this.sizeOf(node));
+      this.order.splice(at, flatten(node).length);
       this.take(removeNode(this.document, node)?.text);
     }
   }
@@ -71,10 +68,6 @@ class MergedText {
 
   private nodes(): FileNode[] {
     return [...this.document.nodes.values()];
-  }
-
-  private sizeOf(node: FileNode): number {
-    return node.children.reduce((size, child) => size + this.sizeOf(child), 1);
   }
 
   private take(text: string | undefined): void {
@@ -100,7 +93,7 @@ class MergedText {
       ? insertLifted(this.document, place, text)
       : moveNode(this.document, this.find(node), place);
     if (!change) return;
-    const moved = from < 0 ? branch : this.order.splice(from, this.sizeOf(this.find(node)));
+    const moved = from < 0 ? branch : this.order.splice(from, flatten(this.find(node)).length);
     this.take(change.text);
     this.order.splice([...this.document.nodes.keys()].indexOf(change.select ?? ""), 0, ...moved);
   }
@@ -108,7 +101,7 @@ class MergedText {
   /** My text for a node that theirs lacks: with its branch if all of that is new, and else without children. */
   private newBranch(node: MergedNode): [string, MergedNode[]] {
     const own = node.mine as FileNode;
-    const branch = within(node);
+    const branch = flatten(node);
     const isAsWritten = (each: MergedNode): boolean =>
       !each.theirs &&
       each.children.length === each.mine?.children.length &&
@@ -124,7 +117,7 @@ class MergedText {
 }
 
 function mergeNodes(versions: Versions, settle: Settle): string | undefined {
-  const top = mergeShape(versions, settle);
+  const top = new ShapeMerger(versions, settle).merge();
   if (!top) return undefined;
   const merged = new MergedText(versions.theirs, versions.mine, top);
   const changesTo = (objects: Container[], owner: string, skipped: string[]): FieldChange[] => {
@@ -141,7 +134,7 @@ function mergeNodes(versions: Versions, settle: Settle): string | undefined {
   for (const change of changesTo(tops, "the file", ["root"]))
     merged.change((document) => document.top, change);
 
-  const nodes = within(top);
+  const nodes = flatten(top);
   const theirIds = new Set(nodes.map((node) => node.theirs?.id));
   for (const node of nodes) {
     const { base, mine, theirs } = node;

@@ -26,7 +26,8 @@ export function inOrder<T>(before: T[], after: T[]): Set<T> {
   return new Set(kept.flatMap((part) => part.value));
 }
 
-class ShapeMerger {
+/** The roots of the three versions must stand for the same node. */
+export class ShapeMerger {
   private readonly merged = new Map<FileNode, MergedNode>();
   /** The nodes that each side added, moved, or put in another order. */
   private readonly placed = { mine: new Set<MergedNode>(), theirs: new Set<MergedNode>() };
@@ -166,9 +167,4 @@ class ShapeMerger {
     parent.children = children;
     for (const child of children) this.gatherChildren(child);
   }
-}
-
-/** The roots of the three versions must stand for the same node. */
-export function mergeShape(versions: Versions, settle: Settle): MergedNode | undefined {
-  return new ShapeMerger(versions, settle).merge();
 }

@@ -65,15 +65,20 @@ function hintsAt(editor: Editor, complete: Completer): Hints | undefined {
   return { list, from: { line: to.line, ch: to.ch - found.word.length }, to };
 }
 
-interface Props {
-  text: string;
-  language: keyof typeof MODES;
+/** What a file is shown with, as text or as a grid. */
+export interface Shown {
   problems: PlacedProblem[];
-  /** Where to put the caret, anew for each object. */
+  /** Where to put the caret, anew for each object. In a table, a position's column counts cells. */
   caret: Position | undefined;
   readOnly: boolean;
+  /** Changes from one `field` in a row are undone together. */
+  onChange: (text: string, field?: string) => void;
+}
+
+interface Props extends Shown {
+  text: string;
+  language: keyof typeof MODES;
   complete: Completer;
-  onChange: (text: string) => void;
 }
 
 export function SourceText({ text, language, problems, caret, readOnly, complete, onChange }: Props) {

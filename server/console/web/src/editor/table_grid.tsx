@@ -6,20 +6,14 @@ import { useStable } from "../ui/hooks";
 import { IconButton, TextBox } from "../ui/parts";
 import { type Row, type Sheet, addRow, headingKey, removeRow, setCell } from "./csv";
 import type { Name } from "./game_names";
-import type { PlacedProblem } from "./problems";
+import type { Shown } from "./source_text";
 
 const PAGE_ROWS = 50;
 
-interface Props {
+interface Props extends Shown {
   sheet: Sheet;
   /** Those that the game file declares. */
   columns: Name[];
-  problems: PlacedProblem[];
-  /** The cell to go to, anew for each object. In a table, a position's column counts cells. */
-  caret: Position | undefined;
-  readOnly: boolean;
-  /** Changes from one `field` in a row are undone together. */
-  onChange: (text: string, field?: string) => void;
 }
 
 export function TableGrid({ sheet, columns, problems, caret, readOnly, onChange }: Props) {

@@ -1,23 +1,17 @@
 // A file that is not drawn as a tree: a table as a grid, and anything as text.
 import { useMemo } from "react";
 import type { FileKind } from "../api/types";
-import type { Position } from "../json/syntax";
 import { readSheet } from "./csv";
 import { type GameNames, completeJson, completeLua } from "./game_names";
-import type { PlacedProblem } from "./problems";
-import { SourceText } from "./source_text";
+import { type Shown, SourceText } from "./source_text";
 import { TableGrid } from "./table_grid";
 
-interface Props {
+interface Props extends Shown {
   kind: FileKind;
   path: string;
   text: string;
   game: GameNames;
   asGrid: boolean;
-  problems: PlacedProblem[];
-  caret: Position | undefined;
-  readOnly: boolean;
-  onChange: (text: string, field?: string) => void;
 }
 
 export function TextView({ kind, path, text, game, asGrid, onChange, ...shared }: Props) {
@@ -39,13 +33,8 @@ export function TextView({ kind, path, text, game, asGrid, onChange, ...shared }
     [asGrid, text, columns],
   );
   if (sheet) return <TableGrid sheet={sheet} columns={columns} onChange={onChange} {...shared} />;
-  const complete = {
-    script: completeLua,
-    tree: completeJson,
-    scenario: completeJson,
-    game: undefined,
-    table: undefined,
-  }[kind];
+  const complete =
+    kind === "script" ? completeLua : kind === "tree" || kind === "scenario" ? completeJson : undefined;
   return (
     <SourceText
       text={text}

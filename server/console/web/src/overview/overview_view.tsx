@@ -17,20 +17,12 @@ const LATENCY: Series[] = [
   { label: "99% under", colour: "series-4", value: (before, after) => tickQuantile(before, after, 0.99) },
 ];
 const WORK: Series[] = [
-  {
-    label: "agents run",
-    colour: "series-0",
-    value: (before, after) => perSecond(before, after, "agents_run"),
-  },
-  { label: "commands", colour: "series-2", value: (before, after) => perSecond(before, after, "commands") },
+  { label: "agents run", colour: "series-0", value: perSecond("agents_run") },
+  { label: "commands", colour: "series-2", value: perSecond("commands") },
 ];
 const TROUBLE: Series[] = [
-  { label: "faults", colour: "failure", value: (before, after) => perSecond(before, after, "faults") },
-  {
-    label: "missed ticks",
-    colour: "series-1",
-    value: (before, after) => perSecond(before, after, "missed_ticks"),
-  },
+  { label: "faults", colour: "failure", value: perSecond("faults") },
+  { label: "missed ticks", colour: "series-1", value: perSecond("missed_ticks") },
 ];
 const LISTED_WORLDS = 100;
 
@@ -40,7 +32,7 @@ function Tiles() {
   const recent = before && before.uptime < totals.uptime ? before : undefined;
   const mean = recent && meanTick(recent, totals);
   const slowest = recent && tickQuantile(recent, totals, 0.99);
-  const faults = recent ? perSecond(recent, totals, "faults") : 0;
+  const faults = recent ? perSecond("faults")(recent, totals) : 0;
   return (
     <div className="tiles">
       <Tile label="Worlds" value={count(totals.worlds)} note={plural(status.connections, "connection")} />
@@ -52,7 +44,7 @@ function Tiles() {
       />
       <Tile
         label="Commands a second"
-        value={recent ? compact(perSecond(recent, totals, "commands")) : "–"}
+        value={recent ? compact(perSecond("commands")(recent, totals)) : "–"}
         note={`${compact(totals.commands)} in all`}
       />
       <Tile

@@ -3,8 +3,8 @@ import type { Totals } from "../api/types";
 
 type Counter = "ticks" | "commands" | "agents_run" | "faults" | "missed_ticks";
 
-export function perSecond(before: Totals, after: Totals, counter: Counter): number {
-  return (after[counter] - before[counter]) / (after.uptime - before.uptime);
+export function perSecond(counter: Counter): (before: Totals, after: Totals) => number {
+  return (before, after) => (after[counter] - before[counter]) / (after.uptime - before.uptime);
 }
 
 export function meanTick(before: Totals, after: Totals): number | undefined {
