@@ -105,7 +105,7 @@ function Session({ restart }: { restart: () => void }) {
   };
   return (
     <>
-      <header className="top">
+      <header className="bar top">
         <a className="brand" href={link("overview")}>
           <img src="icon.svg" alt="" />
           brainyard

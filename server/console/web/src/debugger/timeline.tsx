@@ -128,7 +128,7 @@ export function Timeline({ frames, tree, cursor, onCursor, onLive, onEarlier, on
               className="stretch"
               style={{ left: share(start), width: share(length), color: tint }}
             >
-              {length / frames.length > 0.04 && <span>{label || other}</span>}
+              {length / frames.length > 0.04 && <span className="clip">{label || other}</span>}
             </span>
           );
         })}

@@ -28,7 +28,7 @@ function Variable({ name, value, was, children }: VariableProps) {
       <dt>{name}</dt>
       <dd>
         <span>{brief(value)}</span>
-        {was !== undefined && <del>{brief(was)}</del>}
+        {was !== undefined && <del className="clip">{brief(was)}</del>}
         {children}
       </dd>
     </div>

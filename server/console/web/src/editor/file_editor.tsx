@@ -181,7 +181,7 @@ export function FileEditor({
         )}
       </aside>
       <div className="stage">
-        <header className="bar file-bar">
+        <header className="bar wraps file-bar">
           <div className="file-title">
             <h1 className="clip" title={path}>
               {path}

@@ -3,7 +3,7 @@ import type { Declared } from "../api/types";
 import { type ValueMap, brief } from "../json/value";
 
 export type NodeKind = "composite" | "decorator" | "condition" | "action" | "subtree" | "state" | "unknown";
-export type Status = "running" | "success" | "failure" | "aborted" | "fault";
+export type Status = "running" | "success" | "failure" | "aborted";
 
 export interface TreeNode {
   /** Unique in its tree, which `id` need not be. */

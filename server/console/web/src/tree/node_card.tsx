@@ -72,25 +72,27 @@ export const NodeCard = memo(function NodeCard(props: Props) {
       {props.breakpoint && <span className="breakpoint-dot" role="img" aria-label="breakpoint" />}
       <div className="card-head">
         <Icon name={node.kind} />
-        <span className="card-name">
+        <span className="card-name clip">
           {node.name} <em>{subject(node)}</em>
         </span>
         {problem && <Icon name="warning" />}
         {badge ? (
           <span className="card-badge">{badge}</span>
         ) : (
-          !folded && <span className="card-id">{node.id}</span>
+          !folded && <span className="card-id clip">{node.id}</span>
         )}
         {foldButton}
         {status && <Mark status={status} />}
       </div>
       {card.descLines > 0 && <div className={`card-desc lines-${card.descLines}`}>{node.desc}</div>}
       {card.lines.map((line, at) => (
-        <div key={at} className="card-line">
+        <div key={at} className="card-line clip">
           {line}
         </div>
       ))}
-      {card.hasNote && <div className={classes("card-note", !note && "blank")}>{note ?? "not tested"}</div>}
+      {card.hasNote && (
+        <div className={classes("card-note clip", !note && "blank")}>{note ?? "not tested"}</div>
+      )}
       {rate !== undefined && (
         <span className="rate">
           <span style={{ width: `${rate * 100}%` }} />

@@ -6,7 +6,6 @@ const PATHS = {
   failure: "M4 4l8 8M12 4l-8 8",
   running: "M5.5 3.5v9l7-4.5z",
   aborted: `${RING}M4 12l8-8`,
-  fault: "M8 3.5v5.5M8 12.4v.1",
   warning: "M8 2l6.5 11.5h-13zM8 6.5v3M8 11.5v.1",
   note: `${RING}M8 7.5V11M8 5v.1`,
   composite: "M2 8h4M6 3.5v9M6 3.5h8M6 8h8M6 12.5h8",
