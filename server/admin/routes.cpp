@@ -1,6 +1,5 @@
 #include "server/admin/routes.hpp"
 
-#include <algorithm>
 #include <array>
 
 #include "base/settings/program_version.hpp"

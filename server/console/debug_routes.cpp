@@ -1,7 +1,6 @@
 // Watches, breakpoints and crowd counts in a server's worlds.
 #include <algorithm>
 
-#include "base/text/json_fields.hpp"
 #include "core/debug/world_debugger.hpp"
 #include "server/admin/debugging.hpp"
 #include "server/admin/observe.hpp"

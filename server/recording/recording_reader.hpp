@@ -2,7 +2,6 @@
 #pragma once
 
 #include <map>
-#include <memory>
 
 #include "core/engine/snapshot_bytes.hpp"
 #include "core/engine/tick_input.hpp"

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "core/load/fields.hpp"
 #include "core/load/strict_fields.hpp"
 #include "core/value/text.hpp"

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <dtl/dtl.hpp>
 #include <map>
 #include <sstream>
