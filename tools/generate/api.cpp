@@ -111,12 +111,37 @@ class ApiBuilder {
   Api api_;
 };
 
+std::vector<std::string_view> targets_of(Call::Does does) {
+  using enum Call::Does;
+  if (does == kSetShared || does == kEmitToAll) return {};
+  if (does == kSucceed) return {"agent", "id"};
+  return {does == kSetEntity ? "entity" : does == kEmitToGroup ? "group" : "agent"};
+}
+
 }  // namespace
 
-std::vector<std::string_view> Call::targets() const {
-  if (does == Does::kSetShared || does == Does::kEmitToAll) return {};
-  if (does == Does::kSucceed) return {"agent", "id"};
-  return {does == Does::kSetEntity ? "entity" : does == Does::kEmitToGroup ? "group" : "agent"};
+std::string parameters(const Call& call, std::string_view id, std::string_view group, std::string_view value,
+                       std::string_view separator) {
+  std::string text = joined(targets_of(call.does), separator, [&](std::string_view name) {
+    return fmt::format(fmt::runtime(name == "group" ? group : id), name);
+  });
+  return call.takes_value() ? text.append(text.empty() ? "" : separator).append(value) : text;
+}
+
+std::string sent_value(const Call& call, const ValueFormats& formats) {
+  const bool listed = call.does == Call::Does::kSucceed;
+  const std::string items = joined(call.record.fields, ", ", [&](const Field& field) {
+    const std::string value = formats.write(field.type, "value." + field.name);
+    return listed ? value : fmt::format(fmt::runtime(formats.entry), field.wire, value);
+  });
+  if (listed && formats.results.empty()) return items.empty() ? "" : ", " + items;
+  if (!listed && !call.takes_value()) return std::string(formats.null);
+  if (call.sets()) return formats.write(call.type, "value");
+  return fmt::format(fmt::runtime(listed ? formats.results : formats.map), items);
+}
+
+std::string body_of(const Call& call, std::span<const std::string_view> bodies, std::string_view value) {
+  return fmt::format(fmt::runtime(bodies[static_cast<std::size_t>(call.does)]), call.wire, value);
 }
 
 std::string Api::notice() const {

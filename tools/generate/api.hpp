@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -70,9 +72,8 @@ struct Call {
   Record record;
 
   bool sets() const { return does <= Does::kSetShared; }
+  bool emits() const { return !sets() && does != Does::kSucceed; }
   bool takes_value() const { return sets() ? !clears : !record.fields.empty(); }
-  // The names of the parameters before the value. A group is text, and the others are ids.
-  std::vector<std::string_view> targets() const;
 };
 
 struct Api {
@@ -109,16 +110,28 @@ template <class Items, class Write>
 std::string joined(const Items& items, std::string_view separator, Write write) {
   std::string text;
   for (const auto& item : items)
-    text.append(&item == &*std::begin(items) ? "" : separator).append(write(item));
+    text.append(&item == &*std::begin(items) ? "" : separator).append(std::invoke(write, item));
   return text;
 }
 
-// A call's parameters: target(name) for each target, and then `value` if it takes one.
-template <class Target>
-std::string parameters(const Call& call, Target target, std::string_view value) {
-  std::string text = joined(call.targets(), ", ", target);
-  return call.takes_value() ? text.append(text.empty() ? "" : ", ").append(value) : text;
-}
+// A call's parameters: the name of each target in the format for an id or a group, and then any `value`.
+std::string parameters(const Call& call, std::string_view id, std::string_view group, std::string_view value,
+                       std::string_view separator = ", ");
+
+// How a language spells what a call gives to the client.
+struct ValueFormats {
+  std::string_view null;
+  std::string_view entry;    // Of a name and a value.
+  std::string_view map;      // Of its entries.
+  std::string_view results;  // Of their values. Empty if each is a further argument.
+  std::string (*write)(const Type&, const std::string&) = [](const Type&, const std::string& it) {
+    return it;
+  };
+};
+std::string sent_value(const Call& call, const ValueFormats& formats);
+
+// `bodies` are formats of the name on the wire and the value, in the order of Call::Does.
+std::string body_of(const Call& call, std::span<const std::string_view> bodies, std::string_view value);
 
 // From a table in the order of an enumeration.
 template <std::size_t Size>

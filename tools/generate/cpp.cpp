@@ -122,8 +122,7 @@ std::string cpp_type(const Type& type) {
 }
 
 std::string cpp_enum(const Choice& choice) {
-  return fmt::format("\nenum class {} {{ {} }};\n", choice.name,
-                     joined(choice.options, ", ", [](const Field& option) { return option.name; }));
+  return fmt::format("\nenum class {} {{ {} }};\n", choice.name, joined(choice.options, ", ", &Field::name));
 }
 
 std::string cpp_enum_codec(const Choice& choice) {
@@ -166,37 +165,23 @@ std::string cpp_binding(const Handler& handler) {
                      handler.name);
 }
 
-std::string cpp_value(const Call& call) {
-  const bool listed = call.does == Call::Does::kSucceed;
-  const std::string items = joined(call.record.fields, ", ", [&](const Field& field) {
-    const std::string value = "detail::write(value." + field.name + ")";
-    return listed ? value : fmt::format("{{{}, {}}}", field.wire, value);
-  });
-  if (listed) return "{" + items + "}";
-  if (!call.takes_value()) return "Value()";
-  return call.sets() ? "detail::write(value)" : "Value::map({" + items + "})";
+std::string cpp_write(const Type& /*type*/, const std::string& value) {
+  return "detail::write(" + value + ")";
 }
 
 std::string cpp_call(const Call& call) {
-  constexpr std::string_view kBodies[] = {"world_->set(agent, key, {1})",
-                                          "world_->overwrite(agent, key, {1})",
-                                          "world_->set_entity(entity, key, {1})",
-                                          "world_->set_shared({0}, {1})",
-                                          "return world_->emit_to(agent, {0}, {1})",
-                                          "return world_->emit_to_group(group, {0}, {1})",
-                                          "return world_->emit({0}, {1})",
-                                          "world_->result(agent, id, true, {1})"};
-  const std::string body = fmt::format(fmt::runtime(spelled(kBodies, call.does)), call.wire, cpp_value(call));
-  const auto target = [](std::string_view name) {
-    return fmt::format("{} {}", name == "group" ? "std::string_view" : "std::uint64_t", name);
-  };
-  const std::string value =
-      fmt::format("const {}& value", call.sets() ? cpp_type(call.type) : call.record.name);
+  constexpr std::string_view kBodies[] = {
+      "set(agent, key, {1})", "overwrite(agent, key, {1})",  "set_entity(entity, key, {1})",
+      "set_shared({0}, {1})", "emit_to(agent, {0}, {1})",    "emit_to_group(group, {0}, {1})",
+      "emit({0}, {1})",       "result(agent, id, true, {1})"};
+  constexpr ValueFormats kValues{"Value()", "{{{}, {}}}", "Value::map({{{}}})", "{{{}}}", cpp_write};
+  const std::string value = "const " + (call.sets() ? cpp_type(call.type) : call.record.name) + "& value";
   const std::string key = call.does <= Call::Does::kSetEntity
                               ? "    static const ::brainyard::game::Key key(" + call.wire + ");\n"
                               : "";
-  return fmt::format("\n  {} {}({}) {{\n{}    {};\n  }}\n", body.starts_with("return") ? "bool" : "void",
-                     call.name, parameters(call, target, value), key, body);
+  return fmt::format("\n  {} {}({}) {{\n{}    {}world_->{};\n  }}\n", call.emits() ? "bool" : "void",
+                     call.name, parameters(call, "std::uint64_t {}", "std::string_view {}", value), key,
+                     call.emits() ? "return " : "", body_of(call, kBodies, sent_value(call, kValues)));
 }
 
 std::string write_cpp(const Api& api) {

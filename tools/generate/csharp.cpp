@@ -119,7 +119,7 @@ std::string csharp_read(const Type& declared, const std::string& value) {
 
 std::string csharp_enum(const Choice& choice) {
   return fmt::format("\n    public enum {} {{ {} }}\n", choice.name,
-                     joined(choice.options, ", ", [](const Field& option) { return option.name; }));
+                     joined(choice.options, ", ", &Field::name));
 }
 
 std::string csharp_enum_codec(const Choice& choice) {
@@ -127,8 +127,7 @@ std::string csharp_enum_codec(const Choice& choice) {
         static readonly string[] namesOf{0} = {{ {1} }};
         static Value WriteChoice({0} choice) => choice < 0 ? null : namesOf{0}[(int)choice];
 )",
-                     choice.name,
-                     joined(choice.options, ", ", [](const Field& option) { return option.wire; }));
+                     choice.name, joined(choice.options, ", ", &Field::wire));
 }
 
 std::string csharp_struct(const Record& record, std::string_view first) {
@@ -152,39 +151,25 @@ std::string csharp_binding(const Handler& handler) {
                      }));
 }
 
-std::string csharp_value(const Call& call) {
-  const bool listed = call.does == Call::Does::kSucceed;
-  const std::string items = joined(call.record.fields, ", ", [&](const Field& field) {
-    return (listed ? "" : "[" + field.wire + "] = ") + csharp_write(field.type, "value." + field.name);
-  });
-  if (listed) return "new Value[] { " + items + " }";
-  if (!call.takes_value()) return "Value.Null";
-  return call.sets() ? csharp_write(call.type, "value") : "Value.Map(new Brainyard.Vars { " + items + " })";
-}
-
 std::string csharp_call(const Call& call) {
   constexpr std::string_view kBodies[] = {
       "Set(agent, {0}, {1})", "Overwrite(agent, {0}, {1})",  "SetEntity(entity, {0}, {1})",
       "SetShared({0}, {1})",  "EmitTo(agent, {0}, {1})",     "EmitToGroup(group, {0}, {1})",
       "Emit({0}, {1})",       "Result(agent, id, true, {1})"};
-  const auto target = [](std::string_view name) {
-    return fmt::format("{} {}", name == "group" ? "string" : "ulong", name);
-  };
-  const std::string body =
-      fmt::format(fmt::runtime(spelled(kBodies, call.does)), call.wire, csharp_value(call));
-  const std::string head = fmt::format(
-      "\n        public {} {}({})", body.starts_with("Emit") ? "bool" : "void", call.name,
-      parameters(call, target, (call.sets() ? csharp_type(call.type) : call.record.name) + " value"));
+  constexpr ValueFormats kValues{"Value.Null", "[{}] = {}", "Value.Map(new Brainyard.Vars {{ {} }})",
+                                 "new Value[] {{ {} }}", csharp_write};
+  const std::string value = (call.sets() ? csharp_type(call.type) : call.record.name) + " value";
+  const std::string head = fmt::format("\n        public {} {}({})", call.emits() ? "bool" : "void",
+                                       call.name, parameters(call, "ulong {}", "string {}", value));
   const bool has_short_cut = call.does == Call::Does::kSet || call.does == Call::Does::kSetEntity;
   if (!has_short_cut || call.type.kind != Kind::kVec || call.type.lists > 0)
-    return fmt::format("{} =>\n            world.{};\n", head, body);
+    return fmt::format("{} =>\n            world.{};\n", head,
+                       body_of(call, kBodies, sent_value(call, kValues)));
   // Positions are set in every frame, and these calls make no garbage.
-  const auto with = [&](std::string_view parts) {
-    return fmt::format(fmt::runtime(spelled(kBodies, call.does)), call.wire, parts);
-  };
   return fmt::format(
       "{}\n        {{\n            if (value.Z.HasValue) world.{};\n            else world.{};\n        }}\n",
-      head, with("value.X, value.Y, value.Z.Value"), with("value.X, value.Y"));
+      head, body_of(call, kBodies, "value.X, value.Y, value.Z.Value"),
+      body_of(call, kBodies, "value.X, value.Y"));
 }
 
 std::string write_csharp(const Api& api) {

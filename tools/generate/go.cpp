@@ -128,34 +128,24 @@ std::string go_binding(const Handler& handler) {
       handler.wire, handler.command.name, reads, handler.name);
 }
 
-std::string go_value(const Call& call) {
-  const bool listed = call.does == Call::Does::kSucceed;
-  std::string items = joined(call.record.fields, listed ? "" : ", ", [&](const Field& field) {
-    const std::string value = "value." + field.name;
-    return (listed ? ", " : field.wire + ": ") +
-           (field.type.optional ? "writeOptional(" + value + ")" : value);
-  });
-  if (listed) return items;
-  if (!call.takes_value()) return "nil";
-  return call.sets() ? "value" : "brainyard.Vars{" + items + "}";
+std::string go_write(const Type& type, const std::string& value) {
+  return type.optional ? "writeOptional(" + value + ")" : value;
 }
 
 std::string go_call(const Call& call) {
-  constexpr std::string_view kBodies[] = {"Set{2}(agent, {0}, {1})",     "Overwrite(agent, {0}, {1})",
+  constexpr std::string_view kBodies[] = {"Set(agent, {0}, {1})",        "Overwrite(agent, {0}, {1})",
                                           "SetEntity(entity, {0}, {1})", "SetShared({0}, {1})",
                                           "Emit(agent, {0}, {1})",       "EmitGroup(group, {0}, {1})",
                                           "EmitAll({0}, {1})",           "Result(agent, id, true{1})"};
+  constexpr ValueFormats kValues{"nil", "{}: {}", "brainyard.Vars{{{}}}", "", go_write};
+  std::string body = body_of(call, kBodies, sent_value(call, kValues));
   // The client's setters that need no interface value.
   constexpr std::string_view kQuickSetters[] = {"", "Bool", "Int", "Float"};
-  const std::string quick =
-      call.type.lists == 0 && call.type.kind <= Kind::kFloat ? spelled(kQuickSetters, call.type.kind) : "";
-  const auto target = [](std::string_view name) {
-    return fmt::format("{} {}", name, name == "group" ? "string" : "uint64");
-  };
-  return fmt::format(
-      "\nfunc (w TypedWorld) {}({}) error {{\n\treturn w.World.{}\n}}\n", call.name,
-      parameters(call, target, "value " + (call.sets() ? go_type(call.type) : call.record.name)),
-      fmt::format(fmt::runtime(spelled(kBodies, call.does)), call.wire, go_value(call), quick));
+  if (call.does == Call::Does::kSet && call.type.lists == 0 && call.type.kind <= Kind::kFloat)
+    body.insert(body.find('('), spelled(kQuickSetters, call.type.kind));
+  const std::string value = "value " + (call.sets() ? go_type(call.type) : call.record.name);
+  return fmt::format("\nfunc (w TypedWorld) {}({}) error {{\n\treturn w.World.{}\n}}\n", call.name,
+                     parameters(call, "{} uint64", "{} string", value), body);
 }
 
 std::string write_go(const Api& api) {

@@ -106,15 +106,8 @@ std::string lua_binding(const Handler& handler) {
                      }));
 }
 
-std::string lua_value(const Call& call) {
-  const bool listed = call.does == Call::Does::kSucceed;
-  std::string items = joined(call.record.fields, listed ? "" : ", ", [&](const Field& field) {
-    return (listed ? ", " : "[" + field.wire + "] = ") +
-           lua_converted(Kind::kMap, field.type, "value." + field.name);
-  });
-  if (listed) return items;
-  if (!call.takes_value()) return "nil";
-  return call.sets() ? lua_converted(Kind::kMap, call.type, "value") : "brainyard.map({ " + items + " })";
+std::string lua_write(const Type& type, const std::string& value) {
+  return lua_converted(Kind::kMap, type, value);
 }
 
 std::string lua_call(const Api& api, const Call& call) {
@@ -126,27 +119,21 @@ std::string lua_call(const Api& api, const Call& call) {
                                           "emit({0}, {1}, {{ group = assert(group) }})",
                                           "emit({0}, {1})",
                                           "result(agent, id, true{1})"};
-  std::string text =
-      "\n" + joined(call.targets(), "", [](std::string_view name) {
-        return fmt::format("---@param {} {}\n", name, name == "group" ? "string" : "brainyard.Id");
-      });
-  if (call.takes_value())
-    text += fmt::format("---@param value {}\n",
-                        call.sets() ? lua_type(api, call.type) : api.space + "." + call.record.name);
-  const std::string body = fmt::format(fmt::runtime(spelled(kBodies, call.does)), call.wire, lua_value(call));
-  const bool emits = body.starts_with("emit");
-  return text + fmt::format("{}function TypedWorld:{}({})\n  {}self.world:{}\nend\n",
-                            emits ? "---@return boolean taken\n" : "", call.name,
-                            parameters(
-                                call, [](std::string_view name) { return name; }, "value"),
-                            emits ? "return " : "", body);
+  constexpr ValueFormats kValues{"nil", "[{}] = {}", "brainyard.map({{ {} }})", "", lua_write};
+  const std::string type = call.sets() ? lua_type(api, call.type) : api.space + "." + call.record.name;
+  const std::string annotations = parameters(call, "---@param {} brainyard.Id\n", "---@param {} string\n",
+                                             "---@param value " + type + "\n", "");
+  return fmt::format("\n{}{}function TypedWorld:{}({})\n  {}self.world:{}\nend\n", annotations,
+                     call.emits() ? "---@return boolean taken\n" : "", call.name,
+                     parameters(call, "{}", "{}", "value"), call.emits() ? "return " : "",
+                     body_of(call, kBodies, sent_value(call, kValues)));
 }
 
 std::string write_lua(const Api& api) {
   std::string types, handlers, needed, bindings = joined(api.handlers, "", lua_binding);
   for (const Choice& choice : api.choices) {
     types += fmt::format("---@alias {}.{} {}\n", api.space, choice.name,
-                         joined(choice.options, "|", [](const Field& option) { return option.wire; }));
+                         joined(choice.options, "|", &Field::wire));
   }
   for (const Record& record : api.records) types += lua_class(api, record, "");
   for (const Handler& handler : api.handlers) {

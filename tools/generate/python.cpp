@@ -74,31 +74,16 @@ std::string python_binding(const Handler& handler) {
                      }));
 }
 
-std::string python_value(const Call& call) {
-  const bool listed = call.does == Call::Does::kSucceed;
-  const std::string items = joined(call.record.fields, ", ", [&](const Field& field) {
-    return (listed ? "" : field.wire + ": ") + "value." + field.name;
-  });
-  if (listed) return "[" + items + "]";
-  if (!call.takes_value()) return "None";
-  return call.sets() ? "value" : "{" + items + "}";
-}
-
 std::string python_call(const Call& call) {
   constexpr std::string_view kBodies[] = {
       "set(agent, {0}, {1})", "overwrite(agent, {0}, {1})",  "set_entity(entity, {0}, {1})",
       "set_shared({0}, {1})", "emit({0}, {1}, agent=agent)", "emit({0}, {1}, group=group)",
       "emit({0}, {1})",       "result(agent, id, True, {1})"};
-  const auto target = [](std::string_view name) {
-    return fmt::format("{}: {}", name, name == "group" ? "str" : "int");
-  };
-  const std::string list =
-      parameters(call, target, "value: " + (call.sets() ? python_type(call.type) : call.record.name));
-  const std::string body =
-      fmt::format(fmt::runtime(spelled(kBodies, call.does)), call.wire, python_value(call));
-  const bool emits = body.starts_with("emit");
-  return fmt::format("\n    def {}(self{}{}) -> {}:\n        {}self.world.{}\n", call.name,
-                     list.empty() ? "" : ", ", list, emits ? "bool" : "None", emits ? "return " : "", body);
+  constexpr ValueFormats kValues{"None", "{}: {}", "{{{}}}", "[{}]"};
+  const std::string value = ", value: " + (call.sets() ? python_type(call.type) : call.record.name);
+  return fmt::format("\n    def {}(self{}) -> {}:\n        {}self.world.{}\n", call.name,
+                     parameters(call, ", {}: int", ", {}: str", value, ""), call.emits() ? "bool" : "None",
+                     call.emits() ? "return " : "", body_of(call, kBodies, sent_value(call, kValues)));
 }
 
 std::string python_handler(std::string_view name, std::string_view list, const std::string& doc) {
@@ -109,8 +94,7 @@ std::string python_handler(std::string_view name, std::string_view list, const s
 std::string write_python(const Api& api) {
   std::string types, handlers, bindings = joined(api.handlers, "", python_binding);
   for (const Choice& choice : api.choices)
-    types += fmt::format("{} = Literal[{}]\n", choice.name,
-                         joined(choice.options, ", ", [](const Field& option) { return option.wire; }));
+    types += fmt::format("{} = Literal[{}]\n", choice.name, joined(choice.options, ", ", &Field::wire));
   for (const Record& record : api.records) types += python_class(record, "");
   for (const Handler& handler : api.handlers) {
     types += python_class(handler.command,

@@ -85,40 +85,24 @@ std::string typescript_binding(const Handler& handler) {
                      }));
 }
 
-std::string typescript_value(const Call& call) {
-  const bool listed = call.does == Call::Does::kSucceed;
-  // A key in brackets is a plain key even if it is "__proto__".
-  const std::string items = joined(call.record.fields, ", ", [&](const Field& field) {
-    return (listed ? "" : "[" + field.wire + "]: ") + "value." + field.name;
-  });
-  if (listed) return "[" + items + "]";
-  if (!call.takes_value()) return "null";
-  return call.sets() ? "value" : "{ " + items + " }";
-}
-
 std::string typescript_call(const Call& call) {
   constexpr std::string_view kBodies[] = {
       "set(agent, {0}, {1})", "overwrite(agent, {0}, {1})",  "setEntity(entity, {0}, {1})",
       "setShared({0}, {1})",  "emit({0}, {1}, {{ agent }})", "emit({0}, {1}, {{ group }})",
       "emit({0}, {1})",       "result(agent, id, true, {1})"};
-  const auto target = [](std::string_view name) {
-    return fmt::format("{}: {}", name, name == "group" ? "string" : "brainyard.Id");
-  };
-  const std::string body =
-      fmt::format(fmt::runtime(spelled(kBodies, call.does)), call.wire, typescript_value(call));
-  const bool emits = body.starts_with("emit");
-  return fmt::format(
-      "\n  {}({}): {} {{\n    {}this.world.{};\n  }}\n", call.name,
-      parameters(call, target,
-                 "value: " + (call.sets() ? typescript_type(call.type, true) : call.record.name)),
-      emits ? "boolean" : "void", emits ? "return " : "", body);
+  // A key in brackets is a plain key even if it is "__proto__".
+  constexpr ValueFormats kValues{"null", "[{}]: {}", "{{ {} }}", "[{}]"};
+  const std::string value = "value: " + (call.sets() ? typescript_type(call.type, true) : call.record.name);
+  return fmt::format("\n  {}({}): {} {{\n    {}this.world.{};\n  }}\n", call.name,
+                     parameters(call, "{}: brainyard.Id", "{}: string", value),
+                     call.emits() ? "boolean" : "void", call.emits() ? "return " : "",
+                     body_of(call, kBodies, sent_value(call, kValues)));
 }
 
 std::string write_typescript(const Api& api) {
   std::string types, handlers, bindings = joined(api.handlers, "", typescript_binding);
   for (const Choice& choice : api.choices)
-    types += fmt::format("export type {} = {};\n", choice.name,
-                         joined(choice.options, " | ", [](const Field& option) { return option.wire; }));
+    types += fmt::format("export type {} = {};\n", choice.name, joined(choice.options, " | ", &Field::wire));
   for (const Record& record : api.records) types += typescript_interface(record, true);
   for (const Handler& handler : api.handlers) {
     types += typescript_interface(handler.command, false);
