@@ -41,11 +41,9 @@ class ArenaCommand : public CliCommand {
     settings.address("admin", "The admin port of the arena's own server", server_.admin);
     server_.access.declare_for_console(settings);
     server_.brains.declare(settings);
-    settings.after_parsing(
-        [this, &settings] { folders_given_ = settings.given("trees") || settings.given("scripts"); });
   }
 
-  int run() override {
+  int run(const Settings& settings) override {
     constexpr std::uint64_t kOtherDescriptors = 64;
     for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { arena_must_close = true; });
     std::signal(SIGPIPE, SIG_IGN);
@@ -55,7 +53,7 @@ class ArenaCommand : public CliCommand {
     std::optional<Server> server;
     game::Options link{.seed = game_.seed};
     if (brains_address_.host.empty()) {
-      copy = demo::copy_unless_monster_is_in(server_.brains.folders, folders_given_);
+      copy = demo::copy_unless_monster_is_in(server_.brains.folders, settings);
       server_.network.connections = 4;
       link.buffer_bytes = 0;  // That server cannot die alone, so no tick need be kept for resending.
       brains_address_ = server.emplace(server_).listen_address();
@@ -138,7 +136,6 @@ class ArenaCommand : public CliCommand {
   std::string world_ = "arena";
   std::string senses_ = "auto";
   ServerOptions server_;
-  bool folders_given_ = false;
 };
 
 }  // namespace

@@ -50,11 +50,12 @@ bool DemoFolder::edited() const {
          });
 }
 
-std::unique_ptr<DemoFolder> copy_unless_monster_is_in(ProjectFolders& folders, bool were_named) {
+std::unique_ptr<DemoFolder> copy_unless_monster_is_in(ProjectFolders& folders, const Settings& settings) {
   const std::string tree = folders.trees + "/monster.json";
   std::error_code ignored;
   if (std::filesystem::exists(tree, ignored)) return nullptr;
-  if (were_named) throw std::runtime_error("the monsters need the tree " + tree);
+  if (settings.given("trees") || settings.given("scripts"))
+    throw std::runtime_error("the monsters need the tree " + tree);
   auto copy = std::make_unique<DemoFolder>();
   folders.trees = copy->path() + "/trees";
   folders.scripts = copy->path() + "/scripts";

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/project/read_project.hpp"
+#include "base/settings/settings.hpp"
 #include "tools/arena/senses.hpp"
 
 namespace brainyard::demo {
@@ -25,7 +26,7 @@ class DemoFolder {
 };
 
 // If the folders lack the monster's tree, points them at a new copy, or throws if the user named them.
-std::unique_ptr<DemoFolder> copy_unless_monster_is_in(ProjectFolders& folders, bool were_named);
+std::unique_ptr<DemoFolder> copy_unless_monster_is_in(ProjectFolders& folders, const Settings& settings);
 
 // Senses::kBrains if the folders have the trees for that.
 arena::Senses senses_for(const ProjectFolders& folders);

@@ -20,7 +20,7 @@ class CliCommand {
   // Binds settings to members. It must do nothing else: it is also called to check a shared config file.
   virtual void declare(Settings& settings) = 0;
   // Gives the exit status. A UsageError ends the program with 2, and any other exception with 1.
-  virtual int run() = 0;
+  virtual int run(const Settings& settings) = 0;
 };
 
 struct CommandSpec {

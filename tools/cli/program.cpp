@@ -89,7 +89,7 @@ int invoke_command(const Commands& commands, const CommandSpec& spec, const std:
   configure_log(call.log_format == "json" ? LogFormat::kJson : LogFormat::kText,
                 log_level_named(call.log_level));
   call.settings.finish();
-  return call.command->run();
+  return call.command->run(call.settings);
 }
 
 void print_problem(const std::string& text) { std::fputs(text.c_str(), stderr); }

@@ -93,10 +93,10 @@ class CtlCommand : public CliCommand {
     settings.text("tls-ca", "FILE", "Trust these PEM authorities, not the system's", ca_);
     settings.text("client-cert", "FILE", "A PEM certificate to show", cert_);
     settings.text("client-key", "FILE", "Its PEM private key", key_);
-    settings.after_parsing([this, &settings] { choose_action(settings); });
   }
 
-  int run() override {
+  int run(const Settings& settings) override {
+    choose_action(settings);
     std::signal(SIGPIPE, SIG_IGN);
     prepare_call();
     std::vector<AdminAnswer> answers = call_all();
@@ -109,7 +109,7 @@ class CtlCommand : public CliCommand {
   }
 
  private:
-  void choose_action(Settings& settings) {
+  void choose_action(const Settings& settings) {
     action_ = &find_action(words_[0]);
     const std::size_t given = words_.size() - 1;
     if (given < action_->needed_arguments || given > action_->arguments.size()) {

@@ -35,19 +35,16 @@ class DemoCommand : public CliCommand {
     settings.address("admin", "The server's admin port, which serves the console", options_.admin);
     options_.access.declare_for_console(settings);
     options_.brains.declare(settings);
-    settings.after_parsing([this, &settings] {
-      folders_given_ = settings.given("trees") || settings.given("scripts");
-      admin_given_ = settings.given("admin");
-    });
   }
 
-  int run() override {
+  int run(const Settings& settings) override {
     for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { demo_interrupted = true; });
     std::signal(SIGPIPE, SIG_IGN);
 
-    const auto copy = demo::copy_unless_monster_is_in(options_.brains.folders, folders_given_);
+    const auto copy = demo::copy_unless_monster_is_in(options_.brains.folders, settings);
     if (copy) options_.project_name = "the demo's copy";
-    print_line("total: " + demo::describe_tally(play()));
+    const demo::Tally tally = play(*start_server(settings.given("admin")));
+    print_line("total: " + demo::describe_tally(tally));
     if (copy && copy->edited()) print_line("Your edits are kept in " + demo::printable(copy->path()));
     return kExitOk;
   }
@@ -56,20 +53,18 @@ class DemoCommand : public CliCommand {
   using Clock = std::chrono::steady_clock;
   using Seconds = std::chrono::duration<double>;
 
-  std::unique_ptr<Server> start_server() const {
+  std::unique_ptr<Server> start_server(bool admin_given) const {
     ServerOptions options = options_;
     for (auto& port = options.admin.port;; port = port < kLastConsolePort ? port + 1 : 0) {
       try {
         return std::make_unique<Server>(options);
       } catch (const AddressTaken&) {
-        if (admin_given_ || port == 0) throw;
+        if (admin_given || port == 0) throw;
       }
     }
   }
 
-  demo::Tally play() const {
-    const std::unique_ptr<Server> started = start_server();
-    const Server& server = *started;
+  demo::Tally play(const Server& server) const {
     const ProjectFolders& folders = options_.brains.folders;
     const std::string address = to_string(server.listen_address()),
                       admin = "http://" + to_string(server.admin_address());
@@ -126,8 +121,6 @@ class DemoCommand : public CliCommand {
   std::uint64_t monsters_ = 16;
   std::uint64_t bosses_ = 1;
   std::uint64_t seed_ = 1;
-  bool folders_given_ = false;
-  bool admin_given_ = false;
 };
 
 }  // namespace

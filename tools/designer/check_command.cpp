@@ -159,12 +159,11 @@ class CheckCommand : public CliCommand {
     settings.flag("json", "Print one JSON object, for tools.", json_);
     settings.flag("strict", "Fail on warnings too. Notes never fail.", strict_);
     brains_.declare(settings);
-    settings.after_parsing([this, &settings] { trees_given_ = settings.given("trees"); });
   }
 
-  int run() override {
+  int run(const Settings& settings) override {
     ProjectOnDisk project =
-        read_project_if_any(brains_.folders, trees_given_ || files_.empty(), brains_.load.limits);
+        read_project_if_any(brains_.folders, settings.given("trees") || files_.empty(), brains_.load.limits);
     const FileSelection selection(files_, brains_.load.limits, project);
     LoadResult result = load_project(project, brains_.load);
     check_scenarios(project.files, brains_.load.limits, result.diagnostics);
@@ -211,7 +210,6 @@ class CheckCommand : public CliCommand {
   std::vector<std::string> files_;
   bool json_ = false;
   bool strict_ = false;
-  bool trees_given_ = false;
 };
 
 }  // namespace

@@ -78,7 +78,7 @@ class ConvertCommand : public CliCommand {
     brains_.declare(settings);
   }
 
-  int run() override {
+  int run(const Settings& /*settings*/) override {
     if (!title_.empty() && !output_.empty())
       throw UsageError("--output writes every tree, so it takes no --tree");
     const SourceFile source{files_.front(), file_bytes(files_.front(), brains_.load.limits.file_bytes)};

@@ -88,7 +88,7 @@ class InferCommand : public CliCommand {
     brains_.declare(settings);
   }
 
-  int run() override {
+  int run(const Settings& /*settings*/) override {
     ProjectOnDisk project = read_project(brains_.folders, brains_.load.limits);
     refuse_to_replace(project.files);
     GameDraft draft;

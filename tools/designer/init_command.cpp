@@ -43,7 +43,7 @@ class InitCommand : public CliCommand {
     settings.choice("bots", swarm::bot_starter_kinds(), "Make bots that load-test this kind of game", bots_);
   }
 
-  int run() override {
+  int run(const Settings& /*settings*/) override {
     const std::string& folder = folders_.front();
     const std::vector<SourceFile> files = bots_.empty() ? starter_project() : swarm::bot_starter(bots_);
     for (const SourceFile& file : files) {

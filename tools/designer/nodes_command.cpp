@@ -25,12 +25,12 @@ class NodesCommand : public CliCommand {
                   output_);
     settings.flag("built-in", "Leave out the project's own nodes.", built_in_);
     brains_.declare(settings);
-    settings.after_parsing([this, &settings] { trees_given_ = settings.given("trees"); });
   }
 
-  int run() override {
+  int run(const Settings& settings) override {
     ProjectOnDisk project =
-        built_in_ ? ProjectOnDisk() : read_project_if_any(brains_.folders, trees_given_, brains_.load.limits);
+        built_in_ ? ProjectOnDisk()
+                  : read_project_if_any(brains_.folders, settings.given("trees"), brains_.load.limits);
     // The file that is being replaced must not keep alive a node that is declared nowhere else.
     std::erase_if(project.files.trees, [&](const SourceFile& file) {
       std::error_code ignored;
@@ -67,7 +67,6 @@ class NodesCommand : public CliCommand {
   std::string format_ = "markdown";
   std::string output_;
   bool built_in_ = false;
-  bool trees_given_ = false;
 };
 
 }  // namespace

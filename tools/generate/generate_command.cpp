@@ -29,7 +29,7 @@ class GenerateCommand : public CliCommand {
     brains_.declare(settings);
   }
 
-  int run() override {
+  int run(const Settings& /*settings*/) override {
     if (language_.empty()) throw UsageError("give --lang cpp, csharp, go, lua, python or typescript");
     if (check_ && output_.empty()) throw UsageError("--check needs --output FILE");
     const generate::Language& language =

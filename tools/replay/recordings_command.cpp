@@ -92,7 +92,7 @@ class RecordingsCommand : public CliCommand {
     search_.declare(settings);
   }
 
-  int run() override {
+  int run(const Settings& /*settings*/) override {
     std::vector<Value> listed;
     std::vector<TableRow> rows = {
         {"WORLD", "STARTED", "START", "TICKS", "GAME TIME", "AGENTS", "BYTES", "VERSIONS", "FILE"}};

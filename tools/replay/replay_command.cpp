@@ -35,12 +35,14 @@ class ReplayCommand : public CliCommand {
     describe_as_substitute(settings, "scripts", "Compare with these scripts, in place of the recorded ones");
     for (const auto& setting : engine_settings({}))
       settings.find(setting.first)->default_text = "as recorded";
-    settings.after_parsing([this, &settings] { take_flags(settings); });
   }
 
-  int run() override {
-    if (!read_substitutes()) return kExitFailed;
-    RecordedBrains brains(std::move(substitutes_), brains_.load.workers);
+  int run(const Settings& settings) override {
+    if (to_tick_ > 0) options_.to_tick = to_tick_;
+    if (options_.from_tick > options_.to_tick) throw UsageError("--from-tick is after --to-tick");
+    Substitutes substitutes;
+    if (!read_substitutes(settings, substitutes)) return kExitFailed;
+    RecordedBrains brains(std::move(substitutes), brains_.load.workers);
     const std::vector<RecordingSummary> files = choose_files();
     for (auto first = files.begin(); first != files.end();) {
       auto end = first + 1;
@@ -66,30 +68,25 @@ class ReplayCommand : public CliCommand {
     settings.find(name)->default_text.clear();
   }
 
-  // Only flags count: a config file or a variable that is meant for `serve` must not change a replay.
-  void take_flags(const Settings& settings) {
-    other_trees_ = settings.given_as_flag("trees");
-    other_scripts_ = settings.given_as_flag("scripts");
-    for (const auto& [name, value] : engine_settings(brains_.load)) {
-      if (settings.given_as_flag(name)) substitutes_.settings[name] = value;
-    }
-    if (to_tick_ > 0) options_.to_tick = to_tick_;
-    if (options_.from_tick > options_.to_tick) throw UsageError("--from-tick is after --to-tick");
-  }
-
   bool narrowed() const { return !worlds_.empty() || options_.from_tick > 0 || to_tick_ > 0; }
 
-  bool read_substitutes() {
-    if (!other_trees_ && !other_scripts_) return true;
+  // Only flags count: a config file or a variable that is meant for `serve` must not change a replay.
+  bool read_substitutes(const Settings& settings, Substitutes& substitutes) const {
+    for (const auto& [name, value] : engine_settings(brains_.load)) {
+      if (settings.given_as_flag(name)) substitutes.settings[name] = value;
+    }
+    const bool other_trees = settings.given_as_flag("trees"),
+               other_scripts = settings.given_as_flag("scripts");
+    if (!other_trees && !other_scripts) return true;
     // The folder that is not replaced need not exist.
     ProjectFolders folders = brains_.folders;
-    if (!other_trees_) folders.trees = folders.scripts;
-    if (!other_scripts_) folders.scripts = folders.trees;
+    if (!other_trees) folders.trees = folders.scripts;
+    if (!other_scripts) folders.scripts = folders.trees;
     ProjectOnDisk project = read_project(folders, brains_.load.limits);
     sort_and_deduplicate(project.diagnostics);
     log_diagnostics(project.diagnostics);
-    if (other_trees_) substitutes_.trees = project.files;
-    if (other_scripts_) substitutes_.scripts = project.files;
+    if (other_trees) substitutes.trees = project.files;
+    if (other_scripts) substitutes.scripts = project.files;
     return !has_errors(project.diagnostics);
   }
 
@@ -129,9 +126,6 @@ class ReplayCommand : public CliCommand {
   std::uint64_t to_tick_ = 0;
   bool fail_on_change_ = false;
   bool json_ = false;
-  bool other_trees_ = false;
-  bool other_scripts_ = false;
-  Substitutes substitutes_;
 
   bool ok_ = true;
   bool met_traced_ = false;

@@ -66,13 +66,11 @@ class TestCommand final : public CliCommand {
                   wants_coverage_);
     settings.text("junit", "FILE", "Also write the results there, as JUnit XML", junit_path_);
     settings.count("only-seed", "Play each scenario that has many seeds with just this one", only_seed_);
-    settings.after_parsing([this, &settings] {
-      if (settings.given("only-seed")) options_.only_seed = only_seed_;
-    });
     brains_.declare(settings);
   }
 
-  int run() override {
+  int run(const Settings& settings) override {
+    if (settings.given("only-seed")) options_.only_seed = only_seed_;
     if (!watch_) return run_all() ? kExitOk : kExitFailed;
     for (;;) {
       const std::string tested = stamp();

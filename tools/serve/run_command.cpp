@@ -83,7 +83,7 @@ class RunCommand : public CliCommand {
     setup_.options.declare(settings);
   }
 
-  int run() override {
+  int run(const Settings& /*settings*/) override {
     const bool from_file = !files_.empty() && files_[0] != "-";
     const std::string name = from_file ? files_[0] : "standard input";
     const Descriptor file(from_file ? ::open(name.c_str(), O_RDONLY | O_CLOEXEC) : -1);

@@ -37,7 +37,7 @@ class ServeCommand : public CliCommand {
  public:
   void declare(Settings& settings) override { options_.declare(settings); }
 
-  int run() override {
+  int run(const Settings& /*settings*/) override {
     raise_descriptor_limit();
     std::signal(SIGPIPE, SIG_IGN);
     const sigset_t signals = block_steering_signals();

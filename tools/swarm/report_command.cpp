@@ -16,7 +16,7 @@ class ReportCommand : public CliCommand {
     outputs_.declare(settings);
   }
 
-  int run() override {
+  int run(const Settings& /*settings*/) override {
     outputs_.prepare();
     swarm::BotResults merged;
     std::map<std::string, std::string> file_of_run;

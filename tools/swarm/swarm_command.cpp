@@ -12,7 +12,6 @@ namespace {
 class SwarmCommand : public CliCommand {
  public:
   void declare(Settings& settings) override {
-    settings_ = &settings;
     settings.number("hz", "N", "Ticks a second; with --connect, 0 goes as fast as replies come", options_.hz,
                     0, 100000);
     settings.number("seconds", "N", "How long to run; a scenario's stages are scaled to it", options_.seconds,
@@ -57,25 +56,26 @@ class SwarmCommand : public CliCommand {
   }
 
   // A flag decides before a variable or a config file does, as those may be meant for the other kind of run.
-  int run() override {
-    const std::string_view for_server = first_flag(
-        {"connect", "agents", "worlds", "connections", "ticks", "workload", "encoding", "token-file"});
+  int run(const Settings& settings) override {
+    const std::string_view for_server = first_flag(settings, {"connect", "agents", "worlds", "connections",
+                                                              "ticks", "workload", "encoding", "token-file"});
     const std::string_view for_bots =
-        first_flag({"target", "adapter", "scenario", "bots", "first-bot", "progress", "report-json",
-                    "report-html", "trees", "scripts", "threads", "accounts", "var", "compare", "admin",
-                    "tls-ca", "client-cert", "client-key", "tls-skip-verify"});
+        first_flag(settings, {"target", "adapter", "scenario", "bots", "first-bot", "progress", "report-json",
+                              "report-html", "trees", "scripts", "threads", "accounts", "var", "compare",
+                              "admin", "tls-ca", "client-cert", "client-key", "tls-skip-verify"});
     if (!for_server.empty() && !for_bots.empty()) {
       throw UsageError(fmt::format("--{} is for loading a brainyard server, and --{} for bots against a game",
                                    for_server, for_bots));
     }
-    const bool bots_configured = settings_->given("target") || !adapter_.empty() || !scenario_.empty();
-    return !for_bots.empty() || (for_server.empty() && bots_configured) ? run_bots() : load_server();
+    const bool bots_configured = settings.given("target") || !adapter_.empty() || !scenario_.empty();
+    return !for_bots.empty() || (for_server.empty() && bots_configured) ? run_bots(settings) : load_server();
   }
 
  private:
-  std::string_view first_flag(std::initializer_list<std::string_view> names) const {
+  static std::string_view first_flag(const Settings& settings,
+                                     std::initializer_list<std::string_view> names) {
     for (const std::string_view name : names) {
-      if (settings_->given_as_flag(name)) return name;
+      if (settings.given_as_flag(name)) return name;
     }
     return {};
   }
@@ -94,18 +94,18 @@ class SwarmCommand : public CliCommand {
     return result.passed() ? kExitOk : kExitFailed;
   }
 
-  int run_bots() {
+  int run_bots(const Settings& settings) {
     if (bots_.target.address.host.empty())
       throw UsageError("bots need --target HOST:PORT, or a URL: there is no default target");
     // A variable or a config file names the admin port of a server, which a swarm must not take.
-    if (!settings_->given_as_flag("admin")) bots_.admin = {};
-    const swarm::Plan plan = make_plan();
+    if (!settings.given_as_flag("admin")) bots_.admin = {};
+    const swarm::Plan plan = make_plan(settings);
     ProjectFolders& folders = bots_.brains.folders;
-    if (!plan.trees.empty() && !settings_->given_as_flag("trees")) {
+    if (!plan.trees.empty() && !settings.given_as_flag("trees")) {
       folders.trees = plan.trees;
-      if (!settings_->given("scripts")) folders.scripts = plan.trees + "/../scripts";
+      if (!settings.given("scripts")) folders.scripts = plan.trees + "/../scripts";
     }
-    if (!plan.scripts.empty() && !settings_->given_as_flag("scripts")) {
+    if (!plan.scripts.empty() && !settings.given_as_flag("scripts")) {
       folders.scripts = plan.scripts;
       folders.scripts_required = true;
     }
@@ -113,10 +113,10 @@ class SwarmCommand : public CliCommand {
     return outputs_.deliver(swarm::run_bots(plan, bots_));
   }
 
-  swarm::Plan make_plan() const {
+  swarm::Plan make_plan(const Settings& settings) const {
     const bool has_scenario = !scenario_.empty();
     const auto applies = [&](std::string_view name) {
-      return has_scenario ? settings_->given_as_flag(name) : settings_->given(name);
+      return has_scenario ? settings.given_as_flag(name) : settings.given(name);
     };
     if (has_scenario == applies("tree")) throw UsageError("bots need either --scenario FILE or --tree NAME");
     swarm::Plan plan = has_scenario ? swarm::read_plan(scenario_) : swarm::Plan{options_.tree};
@@ -130,7 +130,7 @@ class SwarmCommand : public CliCommand {
     if (applies("timeout"))
       plan.timeout = within("timeout", options_.timeout, 0.001, swarm::kLongestBotTimeout);
     if (applies("seconds")) plan.scale_to_seconds(within("seconds", options_.seconds, 0.001, 1e7));
-    if (settings_->given("bots")) plan.scale_to_bots(bot_count_);
+    if (settings.given("bots")) plan.scale_to_bots(bot_count_);
     if (applies("accounts") || plan.accounts.empty()) plan.accounts = accounts_;
     for (const std::string& variable : variables_) plan.set_variable(variable);
     return plan;
@@ -141,7 +141,6 @@ class SwarmCommand : public CliCommand {
     throw UsageError(fmt::format("for bots, --{} must be from {} to {}", name, least, most));
   }
 
-  const Settings* settings_ = nullptr;
   swarm::SwarmOptions options_;
   std::string token_file_;
   swarm::BotOptions bots_;
