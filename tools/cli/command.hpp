@@ -39,5 +39,7 @@ CommandSpec command_spec(std::string_view name, std::string_view summary, std::s
 // Writes a result to standard output and flushes it. Throws if it cannot be written.
 void print(std::string_view text);
 void print_line(std::string_view text);
+// With a space for each control character, so that a user's text can neither add a line nor steer a terminal.
+std::string without_controls(std::string_view text);
 
 }  // namespace brainyard

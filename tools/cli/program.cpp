@@ -104,6 +104,13 @@ void print(std::string_view text) {
 
 void print_line(std::string_view text) { print(std::string(text) + "\n"); }
 
+std::string without_controls(std::string_view text) {
+  std::string safe(text);
+  std::replace_if(
+      safe.begin(), safe.end(), [](unsigned char code) { return code < ' ' || code == 0x7F; }, ' ');
+  return safe;
+}
+
 int run_program(Commands commands, std::vector<std::string> words) {
   std::sort(commands.begin(), commands.end(), [](const auto& a, const auto& b) { return a.name < b.name; });
   if (words.empty()) {

@@ -29,10 +29,6 @@ void add_indented(TextLines& lines, const Value& list) {
   for (const Value& item : list.as_list()) lines.push_back("  " + to_text(item));
 }
 
-std::string node_text(const Value& node) {
-  return fmt::format("node {} ({})", cell(node, "id"), cell(node, "name"));
-}
-
 void add_traced_tick(TextLines& lines, const Value& tick) {
   lines.push_back(fmt::format("tick {} at {} s", cell(tick, "tick"), cell(tick, "time")));
   for (const MapEntry& variable : tick.field("changed").as_map()) {
@@ -196,7 +192,7 @@ TextLines profile_text(const Value& answer) {
     std::size_t listed = 0;
     for (const Value& node : answer.field("nodes").as_list()) {
       if (node.field("tree") == tree.field("tree") && ++listed <= kNodesOfATree)
-        rows.push_back(row(node, "  " + node_text(node)));
+        rows.push_back(row(node, fmt::format("  node {} ({})", cell(node, "id"), cell(node, "name"))));
     }
   }
   return table(rows);

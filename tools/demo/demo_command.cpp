@@ -5,6 +5,7 @@
 #include <memory>
 #include <thread>
 
+#include "base/threads/clock.hpp"
 #include "server/net/port.hpp"
 #include "server/server.hpp"
 #include "tools/arena/demo_folder.hpp"
@@ -45,14 +46,11 @@ class DemoCommand : public CliCommand {
     if (copy) options_.project_name = "the demo's copy";
     const demo::Tally tally = play(*start_server(settings.given("admin")));
     print_line("total: " + demo::describe_tally(tally));
-    if (copy && copy->edited()) print_line("Your edits are kept in " + demo::printable(copy->path()));
+    if (copy && copy->edited()) print_line("Your edits are kept in " + without_controls(copy->path()));
     return kExitOk;
   }
 
  private:
-  using Clock = std::chrono::steady_clock;
-  using Seconds = std::chrono::duration<double>;
-
   std::unique_ptr<Server> start_server(bool admin_given) const {
     ServerOptions options = options_;
     for (auto& port = options.admin.port;; port = port < kLastConsolePort ? port + 1 : 0) {
@@ -84,17 +82,16 @@ class DemoCommand : public CliCommand {
     });
 
     const std::unique_ptr<demo::View> view = demo::make_view();
-    const auto period =
-        std::chrono::round<Clock::duration>(Seconds(seconds_from_micros(arena::kTickSpan) / speed_));
+    const Duration period = duration_of(seconds_from_micros(arena::kTickSpan) / speed_);
     // Counted in ticks, each of which waits for its commands, so that a slow machine plays the same game.
     const auto over = [&] { return seconds_ > 0 && seconds_from_micros(game.time()) >= seconds_ * speed_; };
     while (!demo_interrupted && !over()) {
-      const Clock::time_point start = Clock::now();
+      const Instant start = SteadyClock::now();
       note_files(server, status);
       brains.perceive(game.advance());
-      const Clock::time_point sent = Clock::now();
+      const Instant sent = SteadyClock::now();
       brains.world().step(seconds_from_micros(game.time()));
-      status.round_trip_ms = Seconds(Clock::now() - sent).count() * 1000;
+      status.round_trip_ms = seconds_in(SteadyClock::now() - sent) * 1000;
       status.tally = {game.score(), brains.commands()};
       view->show(game, status);
       std::this_thread::sleep_until(start + period);

@@ -16,7 +16,7 @@ namespace brainyard::demo {
 namespace {
 
 std::string invitation(const DemoStatus& status) {
-  return printable(
+  return without_controls(
       fmt::format("Edit {} or the Lua in {} while this runs.", status.tree_file, status.scripts_folder));
 }
 
@@ -31,11 +31,12 @@ class PlainView : public View {
       print_line(fmt::format("reloaded: version {}", status.version));
     }
     if (status.problems != shown_.problems) {
-      for (const std::string& problem : status.problems) print_line("not reloaded: " + printable(problem));
+      for (const std::string& problem : status.problems)
+        print_line("not reloaded: " + without_controls(problem));
       if (status.problems.empty()) print_line("the files load again");
     }
     if (!status.fault.empty() && status.fault != shown_.fault)
-      print_line("fault: " + printable(status.fault));
+      print_line("fault: " + without_controls(status.fault));
     if (game.time() % kSecond == 0) {
       print_line(fmt::format("second {}: {}", game.time() / kSecond, describe_tally(status.tally, tallied_)));
       tallied_ = status.tally;
@@ -156,7 +157,7 @@ class TerminalView : public View {
   std::vector<std::string> summary(const arena::Game& game, const DemoStatus& status) const {
     constexpr std::size_t kShownProblems = 3;
     std::vector<std::string> lines;
-    const auto add = [&](int colour, std::string_view text) { wrap(colour, printable(text), lines); };
+    const auto add = [&](int colour, std::string_view text) { wrap(colour, without_controls(text), lines); };
     if (const arena::Body& last = game.monsters().back(); last.is_boss())
       add(kBossLook.colour, health_bar(last));
     add(kPlain, describe_tally(status.tally));
@@ -207,20 +208,13 @@ std::string describe_tally(const Tally& tally, const Tally& earlier) {
   for (const auto& [action, count] : tally.commands) {
     const auto before = earlier.commands.find(action);
     const std::uint64_t since = count - (before == earlier.commands.end() ? 0 : before->second);
-    if (since > 0) text += fmt::format("{}={} ", printable(action), since);
+    if (since > 0) text += fmt::format("{}={} ", without_controls(action), since);
   }
   text +=
       fmt::format("damage={:.0f} heroes_slain={} monsters_slain={}", tally.damage - earlier.damage,
                   tally.heroes_slain - earlier.heroes_slain, tally.monsters_slain - earlier.monsters_slain);
   const std::uint64_t bosses = tally.bosses_slain - earlier.bosses_slain;
   return bosses == 0 ? text : text + fmt::format(" bosses_slain={}", bosses);
-}
-
-std::string printable(std::string_view text) {
-  std::string safe(text);
-  std::replace_if(
-      safe.begin(), safe.end(), [](unsigned char code) { return code < ' ' || code == 0x7F; }, ' ');
-  return safe;
 }
 
 }  // namespace brainyard::demo

@@ -40,7 +40,4 @@ std::unique_ptr<View> make_view();
 // "attack=4 wander=9 damage=60 heroes_slain=0 monsters_slain=1", counted from `earlier` on.
 std::string describe_tally(const Tally& tally, const Tally& earlier = {});
 
-// With no control characters, so that names from a user's files cannot steer the terminal.
-std::string printable(std::string_view text);
-
 }  // namespace brainyard::demo

@@ -146,8 +146,7 @@ Json problem_as_json(const Diagnostic& problem) {
 }
 
 std::size_t count_problems(const Diagnostics& problems, Severity severity) {
-  return std::count_if(problems.begin(), problems.end(),
-                       [severity](const Diagnostic& each) { return each.severity == severity; });
+  return std::ranges::count(problems, severity, &Diagnostic::severity);
 }
 
 std::size_t count_errors(const Diagnostics& problems) { return count_problems(problems, Severity::kError); }

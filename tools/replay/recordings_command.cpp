@@ -16,14 +16,9 @@ namespace {
 
 Value recording_as_json(const RecordingSummary& file) {
   const RecordingHeading& heading = file.heading;
-  std::vector<Value> versions;
-  versions.reserve(file.versions.size());
-  for (const RecordedVersion& version : file.versions)
-    versions.push_back(json_object({{"version", version.hash}, {"from_tick", version.from_tick}}));
-  std::vector<MapEntry> settings;
-  settings.reserve(heading.settings.size());
-  for (const auto& [name, value] : heading.settings)
-    settings.push_back({Value::string(name), Value::string(value)});
+  const auto version_as_json = [](const RecordedVersion& version) {
+    return json_object({{"version", version.hash}, {"from_tick", version.from_tick}});
+  };
   return json_object({{"file", file.name},
                       {"bytes", file.bytes},
                       {"world", heading.world},
@@ -38,8 +33,8 @@ Value recording_as_json(const RecordingSummary& file) {
                       {"last_tick", file.last_tick},
                       {"start_time", seconds_from_micros(heading.checkpoint_time)},
                       {"last_time", seconds_from_micros(file.last_time)},
-                      {"versions", versions},
-                      {"settings", Value::map(std::move(settings))},
+                      {"versions", json_list(file.versions, version_as_json)},
+                      {"settings", json_map(heading.settings, Value::string)},
                       {"finished", file.finished}});
 }
 

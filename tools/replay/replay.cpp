@@ -11,10 +11,6 @@
 namespace brainyard {
 namespace {
 
-Value agent_or_null(std::optional<AgentId> agent) {
-  return agent ? Value::unsigned_integer(*agent) : Value();
-}
-
 Value with_both_outputs(const Value& entry, const TickOutput& recorded, const TickOutput& replayed,
                         std::optional<AgentId> agent) {
   return entry.with_field(Value::string("recorded"), agent_output(recorded, agent))
@@ -98,7 +94,7 @@ class ReplayRun {
         agents.empty() ? first_misplaced_agent(recorded, replayed) : agents.front();
     const Value entry = json_object({{"tick", replayed.tick},
                                      {"time", seconds_from_micros(replayed.time)},
-                                     {"agent", agent_or_null(agent)},
+                                     {"agent", agent ? Value::unsigned_integer(*agent) : Value()},
                                      {"agents", agents.size()}});
     difference_ = with_both_outputs(entry, recorded, replayed, agent);
   }

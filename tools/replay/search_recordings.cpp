@@ -12,31 +12,26 @@
 namespace brainyard {
 
 void RecordingsSearch::declare(Settings& settings) {
+  const auto declare_time = [&settings](const char* name, const char* help, UnixMicros& target) {
+    settings.add({name, "TIME", help, "", "", [&target](std::string_view text) {
+                    const std::optional<UnixMicros> time = parse_clock_time(text);
+                    if (!time) throw UsageError("expected a time such as 2026-12-25T08:35:57Z");
+                    target = *time;
+                  }});
+  };
   settings.section("Searching");
   settings.add({"agent", "AGENT", "List what this agent did", "", "", [this](std::string_view text) {
                   query_.agent = parse_plain_integer(text).value_or(Value()).to_unsigned();
                   if (!query_.agent) throw UsageError("expected an agent's id");
-                  asked_for_ = true;
                 }});
   settings.text("action", "NAME", "List the commands of this name; * is any text", query_.action);
-  declare_time(settings, "from", "List what happened from this time on, such as 2026-12-25T21:40+08:00",
-               query_.from);
-  declare_time(settings, "to", "And up to this time. Without a zone, a time is in UTC", query_.to);
+  declare_time("from", "List what happened from this time on, such as 2026-12-25T21:40+08:00", query_.from);
+  declare_time("to", "And up to this time. Without a zone, a time is in UTC", query_.to);
   settings.count("limit", "The most finds to list", limit_, 1, 1'000'000);
-  settings.after_parsing([this] {
-    asked_for_ |= !query_.action.empty();
+  settings.after_parsing([this, &settings] {
+    asked_for_ = query_.agent || !query_.action.empty() || settings.given("from") || settings.given("to");
     if (query_.from > query_.to) throw UsageError("--from is after --to");
   });
-}
-
-void RecordingsSearch::declare_time(Settings& settings, std::string_view name, std::string_view help,
-                                    UnixMicros& target) {
-  settings.add({std::string(name), "TIME", std::string(help), "", "", [this, &target](std::string_view text) {
-                  const std::optional<UnixMicros> time = parse_clock_time(text);
-                  if (!time) throw UsageError("expected a time such as 2026-12-25T08:35:57Z");
-                  target = *time;
-                  asked_for_ = true;
-                }});
 }
 
 std::string RecordingsSearch::search(const RecordingSummary& file) {

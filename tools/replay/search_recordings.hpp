@@ -23,8 +23,6 @@ class RecordingsSearch {
   void print() const;
 
  private:
-  void declare_time(Settings& settings, std::string_view name, std::string_view help, UnixMicros& target);
-
   RecordingQuery query_;
   std::uint64_t limit_ = 1000;
   bool asked_for_ = false;

@@ -3,13 +3,13 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <chrono>
-#include <cstdlib>
+#include <filesystem>
 #include <thread>
 
 #include "base/files/files.hpp"
 #include "base/loading/load_project.hpp"
 #include "base/project/brain_options.hpp"
+#include "base/threads/clock.hpp"
 #include "core/debug/coverage.hpp"
 #include "server/scenario/known_names.hpp"
 #include "server/scenario/play.hpp"
@@ -26,12 +26,8 @@ struct ScenarioFile {
   std::string tree;  // The one beside it.
 };
 
-// Names and notes are the user's text, and must not forge a line or steer the terminal.
-void print_as_text(std::string line) {
-  std::replace_if(
-      line.begin(), line.end(), [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
-  print_line(line);
-}
+// Names and notes are the user's text.
+void print_as_text(std::string_view line) { print_line(without_controls(line)); }
 
 std::vector<std::string> error_lines(const Diagnostics& problems) {
   std::vector<std::string> lines;
@@ -39,14 +35,6 @@ std::vector<std::string> error_lines(const Diagnostics& problems) {
     if (problem.severity == Severity::kError) lines.push_back(to_string(problem));
   }
   return lines;
-}
-
-// Follows links to folders but not a link that is the file itself, whose own name gives its tree.
-std::string resolve_folders(const std::string& path, bool is_folder) {
-  const std::size_t name = is_folder ? path.size() : path.rfind('/') + 1;
-  const std::unique_ptr<char, void (*)(void*)> real(
-      ::realpath((path.substr(0, name) + (is_folder ? "/." : ".")).c_str(), nullptr), std::free);
-  return real ? fmt::format("{}/{}", real.get(), path.substr(name)) : path;
 }
 
 // A tree's file stands for the scenario beside it.
@@ -97,10 +85,12 @@ class TestCommand final : public CliCommand {
     return files;
   }
 
-  // `fallback` serves for a file outside the trees folder.
-  std::string tree_beside(const std::string& path, const std::string& fallback) const {
-    const std::string real = resolve_folders(path, false),
-                      root = resolve_folders(brains_.folders.trees, true);
+  // `fallback` serves for a file outside the trees folder. Links to folders are followed, but not a link that
+  // is the file itself, whose own name gives its tree.
+  std::string tree_beside(const std::filesystem::path& path, const std::string& fallback) const {
+    std::error_code ignored;
+    const std::string real = canonical(absolute(path, ignored).parent_path(), ignored) / path.filename(),
+                      root = std::filesystem::canonical(brains_.folders.trees, ignored) / "";
     return real.starts_with(root) ? scenario::without_suffix(real.substr(root.size())) : fallback;
   }
 
@@ -108,8 +98,7 @@ class TestCommand final : public CliCommand {
     if (chosen_.empty()) return scenarios_under(brains_.folders.trees);
     std::vector<ScenarioFile> files;
     for (const std::string& word : chosen_) {
-      struct stat status {};
-      if (::stat(word.c_str(), &status) == 0 && S_ISDIR(status.st_mode)) {
+      if (std::error_code ignored; std::filesystem::is_directory(word, ignored)) {
         for (ScenarioFile& file : scenarios_under(word)) files.push_back(std::move(file));
       } else {
         const std::string path = scenario_path_for(word);
@@ -192,10 +181,9 @@ class TestCommand final : public CliCommand {
                Workspace& workspace) {
     scenario::Trace trace;
     if (trace_) trace = [](const std::string& line) { print_as_text("      " + line); };
-    const auto began = std::chrono::steady_clock::now();
+    const Instant began = SteadyClock::now();
     const std::optional<scenario::Failure> failure = scenario::play(one, library, workspace, trace, options_);
-    const std::chrono::duration<double> took = std::chrono::steady_clock::now() - began;
-    scenario::TestCase result{file.path, one.name, took.count()};
+    scenario::TestCase result{file.path, one.name, seconds_in(SteadyClock::now() - began)};
     for (const std::optional<scenario::Failure>& found : {names.find_impossible(one), failure}) {
       if (!found) continue;
       result.problem.push_back(

@@ -3,19 +3,15 @@
 #include <fmt/core.h>
 
 #include <boost/asio/connect.hpp>
-#include <boost/asio/io_context.hpp>
-#include <boost/asio/ip/tcp.hpp>
 #include <deque>
 #include <stdexcept>
 
+#include "base/net/sockets.hpp"
 #include "proto/frame_reader.hpp"
 
 namespace brainyard::swarm {
 
 struct Connections::State {
-  using Tcp = boost::asio::ip::tcp;
-  using Error = boost::system::error_code;
-
   struct Peer {
     Tcp::socket socket;
     FrameReader frames;
@@ -26,17 +22,15 @@ struct Connections::State {
   void run_one() {
     if (context.stopped()) context.restart();
     if (context.run_one_for(patience) != 0) return;
-    throw std::runtime_error(
-        fmt::format("{} has not answered for {} s", server, std::chrono::duration<double>(patience).count()));
+    throw std::runtime_error(fmt::format("{} has not answered for {} s", server, seconds_in(patience)));
   }
 
   void connect(Peer& peer, const Address& address) {
-    Error error;
+    NetError error;
     const auto places = Tcp::resolver(context).resolve(address.host, std::to_string(address.port), error);
-    if (!error)
-      boost::asio::async_connect(peer.socket, places, [&](Error outcome, auto) { error = outcome; });
-    if (!error) error = boost::asio::error::in_progress;
-    while (error == boost::asio::error::in_progress) run_one();
+    if (!error) asio::async_connect(peer.socket, places, [&](NetError outcome, auto) { error = outcome; });
+    if (!error) error = asio::error::in_progress;
+    while (error == asio::error::in_progress) run_one();
     if (error) throw std::runtime_error(fmt::format("cannot connect to {}: {}", server, error.message()));
     // Otherwise a request sent before the last one's reply waits some 40 ms for a delayed ACK.
     peer.socket.set_option(Tcp::no_delay(true));
@@ -50,8 +44,8 @@ struct Connections::State {
     }
     if (peer.writing.empty()) return;
     // Reading reports a failure, after any reply in which the server gave its reason.
-    peer.socket.async_write_some(boost::asio::buffer(peer.writing) + written,
-                                 [this, &peer, written](Error error, std::size_t size) {
+    peer.socket.async_write_some(asio::buffer(peer.writing) + written,
+                                 [this, &peer, written](NetError error, std::size_t size) {
                                    owner.bytes_sent += size;
                                    if (!error) write(peer, written + size);
                                  });
@@ -59,8 +53,8 @@ struct Connections::State {
 
   void read(Peer& peer) {
     const std::span<char> room = peer.frames.prepare();
-    peer.socket.async_read_some(boost::asio::buffer(room.data(), room.size()),
-                                [this, &peer](Error error, std::size_t size) {
+    peer.socket.async_read_some(asio::buffer(room.data(), room.size()),
+                                [this, &peer](NetError error, std::size_t size) {
                                   owner.bytes_received += size;
                                   peer.frames.commit(size);
                                   have_read.emplace_back(&peer, error);
@@ -70,17 +64,17 @@ struct Connections::State {
   Connections& owner;
   std::string server;
   std::chrono::milliseconds patience;
-  boost::asio::io_context context{1};
+  asio::io_context context{1};
   std::deque<Peer> peers;
   std::vector<Peer*> unflushed;
-  std::deque<std::pair<Peer*, Error>> have_read;
+  std::deque<std::pair<Peer*, NetError>> have_read;
 };
 
 Connections::Connections(const Address& server, Encoding encoding, std::size_t count,
                          std::chrono::milliseconds patience)
     : state_(new State{*this, to_string(server), patience}) {
   for (std::size_t index = 0; index < count; ++index) {
-    state_->peers.push_back({State::Tcp::socket(state_->context), FrameReader(INT32_MAX, encoding)});
+    state_->peers.push_back({Tcp::socket(state_->context), FrameReader(INT32_MAX, encoding)});
     state_->connect(state_->peers.back(), server);
     if (encoding == Encoding::kProtobuf) queue(index, kProtobufPreamble);
   }

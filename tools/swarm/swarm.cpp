@@ -5,14 +5,12 @@
 #include <thread>
 
 #include "base/log/log.hpp"
+#include "base/threads/clock.hpp"
 #include "tools/swarm/connections.hpp"
 #include "tools/swarm/frames.hpp"
 
 namespace brainyard::swarm {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-using Seconds = std::chrono::duration<double>;
 
 // Ticks all its worlds together, as one game server's frame would.
 class Swarm {
@@ -22,7 +20,7 @@ class Swarm {
         encoding_(options.encoding == "json" ? Encoding::kJson : Encoding::kProtobuf),
         skirmish_(options.agents),
         connections_(options.server, encoding_, options.connections,
-                     std::chrono::ceil<std::chrono::milliseconds>(Seconds(options.timeout))) {
+                     std::chrono::ceil<std::chrono::milliseconds>(duration_of(options.timeout))) {
     // Random, so that several swarms can share a server.
     const std::string prefix = fmt::format("swarm-{:08x}-", std::random_device()());
     for (std::uint64_t world = 0; world < options.worlds; ++world)
@@ -92,32 +90,32 @@ class Swarm {
 
   void spawn() {
     queue_next_tick();
-    const Clock::time_point start = Clock::now();
+    const Instant start = SteadyClock::now();
     exchange(options_.worlds);
-    result_.spawn_seconds = Seconds(Clock::now() - start).count();
+    result_.spawn_seconds = seconds_in(SteadyClock::now() - start);
   }
 
-  bool has_ticks_left(Clock::duration elapsed) const {
+  bool has_ticks_left(Duration elapsed) const {
     if (options_.ticks != 0) return result_.ticks < options_.ticks;
-    if (options_.hz == 0) return elapsed < Seconds(options_.seconds);
+    if (options_.hz == 0) return seconds_in(elapsed) < options_.seconds;
     return static_cast<double>(result_.ticks) < std::round(options_.hz * options_.seconds);
   }
 
   // The schedule never slips: after a stall, the overdue ticks follow one another and each counts as late.
   void play() {
     const bool paced = options_.hz != 0;
-    const Clock::time_point start = Clock::now();
+    const Instant start = SteadyClock::now();
     const auto due_after = [&](std::uint64_t periods) {
-      return start + std::chrono::round<Clock::duration>(Seconds(static_cast<double>(periods) / options_.hz));
+      return start + duration_of(static_cast<double>(periods) / options_.hz);
     };
-    Clock::time_point last_progress = start;
-    while (has_ticks_left(Clock::now() - start)) {
+    Instant last_progress = start;
+    while (has_ticks_left(SteadyClock::now() - start)) {
       queue_next_tick();
-      const Clock::time_point due = paced ? due_after(result_.ticks - 1) : Clock::now();
+      const Instant due = paced ? due_after(result_.ticks - 1) : SteadyClock::now();
       std::this_thread::sleep_until(due);
-      Clock::time_point answered;
+      Instant answered;
       exchange(options_.worlds, [&] {
-        answered = Clock::now();
+        answered = SteadyClock::now();
         result_.latencies.add(answered - due);
       });
       result_.missed_ticks += paced && answered > due_after(result_.ticks);
@@ -127,7 +125,7 @@ class Swarm {
                  result_.latencies.milliseconds_at(990));
       }
     }
-    result_.seconds = Seconds(Clock::now() - start).count();
+    result_.seconds = seconds_in(SteadyClock::now() - start);
   }
 
   const SwarmOptions& options_;
