@@ -3,9 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <boost/endian/conversion.hpp>
 #include <cmath>
+#include <cstring>
 
 namespace brainyard::swarm {
 namespace {
@@ -17,7 +16,6 @@ enum KcpCommand : std::uint8_t {
   kKcpTellWindow = 84
 };
 
-constexpr std::size_t kKcpHeaderBytes = 24;
 constexpr std::size_t kKcpWindow = 256;
 constexpr std::size_t kKcpMostFragments = 127;
 constexpr Kcp::Millis kKcpLeastPatience = 30, kKcpMostPatience = 5000, kKcpProbePause = 200;
@@ -27,38 +25,18 @@ std::int32_t ahead_of(std::uint32_t a, std::uint32_t b) { return static_cast<std
 
 }  // namespace
 
-Kcp::Header Kcp::read_header(std::string_view bytes) {
-  using namespace boost::endian;
-  const auto* at = reinterpret_cast<const unsigned char*>(bytes.data());
-  return {load_little_u32(at),
-          at[4],
-          at[5],
-          load_little_u16(at + 6),
-          load_little_u32(at + 8),
-          load_little_u32(at + 12),
-          load_little_u32(at + 16),
-          load_little_u32(at + 20)};
-}
-
-void Kcp::append_segment(std::vector<std::string>& datagrams, const Header& header,
-                         std::string_view bytes) const {
-  using namespace boost::endian;
-  std::array<unsigned char, kKcpHeaderBytes> head{};
-  store_little_u32(head.data(), conv_);
-  head[4] = header.command;
-  head[5] = header.fragments_left;
-  store_little_u16(&head[6], kKcpWindow);  // Messages are taken as they come, so the window never shrinks.
-  store_little_u32(&head[8], header.time);
-  store_little_u32(&head[12], header.number);
-  store_little_u32(&head[16], next_incoming_);
-  store_little_u32(&head[20], static_cast<std::uint32_t>(bytes.size()));
-  if (datagrams.empty() || datagrams.back().size() + head.size() + bytes.size() > mtu_)
+void Kcp::append_segment(std::vector<std::string>& datagrams, Header header, std::string_view bytes) const {
+  header.conv = conv_;
+  header.window = kKcpWindow;  // Messages are taken as they come, so the window never shrinks.
+  header.next_wanted = next_incoming_;
+  header.length = static_cast<std::uint32_t>(bytes.size());
+  if (datagrams.empty() || datagrams.back().size() + sizeof header + bytes.size() > mtu_)
     datagrams.emplace_back();
-  datagrams.back().append(head.begin(), head.end()).append(bytes);
+  datagrams.back().append(reinterpret_cast<const char*>(&header), sizeof header).append(bytes);
 }
 
 void Kcp::send(std::string_view message) {
-  const std::size_t room = mtu_ - kKcpHeaderBytes;
+  const std::size_t room = mtu_ - sizeof(Header);
   const std::size_t fragments = std::max<std::size_t>((message.size() + room - 1) / room, 1);
   if (fragments > kKcpMostFragments) {
     throw std::runtime_error(fmt::format("a KCP message holds at most {} bytes, not {}",
@@ -74,11 +52,13 @@ void Kcp::send(std::string_view message) {
 std::optional<NetFault> Kcp::receive(std::string_view datagram, Millis now,
                                      std::vector<std::string>& messages) {
   while (!datagram.empty()) {
-    if (datagram.size() < kKcpHeaderBytes) return NetFault{kMalformedFrame, "KCP: a header is cut short"};
-    const Header header = read_header(datagram);
-    datagram.remove_prefix(kKcpHeaderBytes);
+    if (datagram.size() < sizeof(Header)) return NetFault{kMalformedFrame, "KCP: a header is cut short"};
+    Header header;
+    std::memcpy(&header, datagram.data(), sizeof header);
+    datagram.remove_prefix(sizeof(Header));
     if (header.conv != conv_)
-      return NetFault{kMalformedFrame, fmt::format("KCP: a segment has conv {}, not {}", header.conv, conv_)};
+      return NetFault{kMalformedFrame,
+                      fmt::format("KCP: a segment has conv {}, not {}", header.conv.value(), conv_)};
     if (header.length > datagram.size()) return NetFault{kMalformedFrame, "KCP: a segment is cut short"};
     if (header.command < kKcpData || header.command > kKcpTellWindow)
       return NetFault{kMalformedFrame, fmt::format("KCP: there is no command {}", header.command)};

@@ -4,6 +4,7 @@
 // does: no delay, a resend after two later segments were acknowledged, and no congestion window.
 #pragma once
 
+#include <boost/endian/arithmetic.hpp>
 #include <cstdint>
 #include <deque>
 #include <map>
@@ -34,16 +35,18 @@ class Kcp {
   std::size_t unacknowledged_bytes() const { return outgoing_bytes_; }
 
  private:
+  // As it lies in a datagram.
   struct Header {
-    std::uint32_t conv = 0;
-    std::uint8_t command = 0;
-    std::uint8_t fragments_left = 0;
-    std::uint16_t window = 0;
-    Millis time = 0;
-    std::uint32_t number = 0;
-    std::uint32_t next_wanted = 0;
-    std::uint32_t length = 0;
+    boost::endian::little_uint32_t conv;
+    std::uint8_t command;
+    std::uint8_t fragments_left;
+    boost::endian::little_uint16_t window;
+    boost::endian::little_uint32_t time;
+    boost::endian::little_uint32_t number;
+    boost::endian::little_uint32_t next_wanted;
+    boost::endian::little_uint32_t length;
   };
+  static_assert(sizeof(Header) == 24);
 
   struct Outgoing {
     std::string bytes;
@@ -60,9 +63,7 @@ class Kcp {
     std::uint8_t fragments_left = 0;
   };
 
-  static Header read_header(std::string_view bytes);
-  void append_segment(std::vector<std::string>& datagrams, const Header& header,
-                      std::string_view bytes) const;
+  void append_segment(std::vector<std::string>& datagrams, Header header, std::string_view bytes) const;
   void take_acknowledgement(const Header& header, Millis now);
   void forget_acknowledged(std::uint32_t next_wanted);
   void take_data(const Header& header, std::string_view bytes);
