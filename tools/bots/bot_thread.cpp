@@ -21,7 +21,7 @@ BotThread::BotThread(const RunSetup& setup, std::size_t number, std::unique_ptr<
       brains_(std::move(world), phases_),
       adapter_({setup, *this, brains_, measurements_, packets_, loop_},
                setup.plan.seed % 1000003 * 1000003 + setup.first_bot * 257 + number) {
-  loop_.look_up(setup.target.address.host);
+  loop_.resolver().look_up_now(setup.target.address.host);
   for (std::uint64_t index = 0; index < setup.cast.size(); ++index) {
     if (index / phases_ % setup.bot_threads == number) bots_.emplace_back().index = index;
   }

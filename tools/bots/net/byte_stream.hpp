@@ -1,7 +1,6 @@
 // A TCP connection behind plain functions, so that what is built on it is compiled once, with or without TLS.
 #pragma once
 
-#include <boost/asio/ip/tcp.hpp>
 #include <functional>
 #include <optional>
 
@@ -14,14 +13,14 @@ namespace brainyard::swarm {
 class ByteStream {
  public:
   using Connected = std::function<void(const std::optional<NetFault>&)>;
-  using Transferred = std::function<void(boost::system::error_code, std::size_t)>;
+  using Transferred = std::function<void(NetError, std::size_t)>;
 
   explicit ByteStream(EventLoop& loop) : socket_(loop.io()), loop_(loop) {}
   virtual ~ByteStream() = default;
 
   void connect(const Address& address, Connected connected);
-  virtual void read_some(boost::asio::mutable_buffer buffer, Transferred done);
-  virtual void write_all(boost::asio::const_buffer buffer, Transferred done);
+  virtual void read_some(asio::mutable_buffer buffer, Transferred done);
+  virtual void write_all(asio::const_buffer buffer, Transferred done);
   // Tells the server that nothing more will come.
   virtual void finish_sending(const std::function<void()>& done);
   // Ends whatever is under way with an error.
@@ -29,13 +28,13 @@ class ByteStream {
 
   bool has_reached_server() const { return reached_; }
   // What a failed read means.
-  virtual NetFault fault_of(boost::system::error_code error) const;
+  virtual NetFault fault_of(NetError error) const;
 
  protected:
   // Runs once TCP has connected.
   virtual void shake_hands(const Connected& connected) { connected(std::nullopt); }
 
-  boost::asio::ip::tcp::socket socket_;
+  Tcp::socket socket_;
   EventLoop& loop_;
 
  private:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -68,7 +69,7 @@ class ConnectionEvents {
   virtual void ended(ConnectionId id, const NetFault& fault) = 0;
 };
 
-class Connection {
+class Connection : public std::enable_shared_from_this<Connection> {
  public:
   Connection(ConnectionId id, ConnectionEvents& events) : id_(id), events_(&events) {}
   virtual ~Connection() = default;

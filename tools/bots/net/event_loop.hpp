@@ -1,40 +1,35 @@
-// One thread's Asio loop, for code that keeps a schedule of its own and should not include Asio.
+// One thread's Asio loop, for code that keeps a schedule of its own.
 #pragma once
 
-#include <memory>
-#include <string>
+#include <optional>
 
-#include "base/threads/clock.hpp"
-
-namespace boost::asio {
-class io_context;
-}
+#include "base/net/sockets.hpp"
+#include "tools/bots/net/handshake_thread.hpp"
+#include "tools/bots/net/resolver.hpp"
 
 namespace brainyard::swarm {
 
-class HandshakeThread;
-class Resolver;
-
 class EventLoop {
  public:
-  EventLoop();
   ~EventLoop();
 
   // If the deadline has passed, it still serves one round of sockets.
   void run_until(Instant deadline);
   // Returns once the connections that were closed have delivered their last bytes, or have given up.
   void finish();
-  // Looks a host up now, and keeps its address. Throws if it has none.
-  void look_up(const std::string& host);
 
-  boost::asio::io_context& io();
-  Resolver& resolver();
+  asio::io_context& io() { return io_; }
+  Resolver& resolver() { return resolver_; }
   // Starts it, the first time.
-  HandshakeThread& handshake_thread();
+  HandshakeThread& handshake_thread() { return handshakes_ ? *handshakes_ : handshakes_.emplace(); }
 
  private:
-  struct Parts;
-  std::unique_ptr<Parts> parts_;
+  std::optional<HandshakeThread> handshakes_;  // Reads that are pending in `io_` refer to it.
+  asio::io_context io_{1};
+  // io_context::run_until() counts in whole milliseconds, which would show in latencies.
+  asio::steady_timer timer_{io_};
+  Resolver resolver_{io_};
+  bool is_due_ = false;
 };
 
 }  // namespace brainyard::swarm

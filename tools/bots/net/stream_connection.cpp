@@ -1,6 +1,5 @@
 // TCP and TLS.
 #include <boost/asio/post.hpp>
-#include <boost/asio/steady_timer.hpp>
 
 #include "tools/bots/net/byte_stream.hpp"
 #include "tools/bots/net/transports.hpp"
@@ -8,7 +7,7 @@
 namespace brainyard::swarm {
 namespace {
 
-class StreamConnection final : public Connection, public std::enable_shared_from_this<StreamConnection> {
+class StreamConnection final : public Connection {
  public:
   StreamConnection(EventLoop& loop, ConnectionEvents& events, ConnectionId id, const Destination& destination)
       : Connection(id, events), stream_(make_byte_stream(loop, destination)), deadline_(loop.io()) {}
@@ -24,8 +23,8 @@ class StreamConnection final : public Connection, public std::enable_shared_from
 
   void send(std::string_view bytes, const SendOptions& /*options*/) override {
     if (unsent_.size() > kMostUnsentBytes) {
-      return boost::asio::post(deadline_.get_executor(),
-                               [this, self = shared_from_this()] { end(too_much_unsent()); });
+      return asio::post(deadline_.get_executor(),
+                        [this, self = shared_from_this()] { end(too_much_unsent()); });
     }
     unsent_ += bytes;
     if (sending_.empty()) write();
@@ -37,8 +36,8 @@ class StreamConnection final : public Connection, public std::enable_shared_from
   static constexpr std::size_t kFirstBuffer = 2 << 10, kLargestBuffer = 64 << 10;
 
   void read() {
-    stream_->read_some(boost::asio::buffer(buffer_),
-                       [this, self = shared_from_this()](boost::system::error_code error, std::size_t size) {
+    stream_->read_some(asio::buffer(buffer_),
+                       [this, self = shared_from_this()](NetError error, std::size_t size) {
                          if (error) return end(stream_->fault_of(error));
                          report_bytes({buffer_.data(), size});
                          if (size == buffer_.size() && size < kLargestBuffer) buffer_.resize(2 * size);
@@ -51,8 +50,8 @@ class StreamConnection final : public Connection, public std::enable_shared_from
     if (unsent_.empty())
       return is_closed() ? stream_->finish_sending([self = shared_from_this()] {}) : void();
     sending_.swap(unsent_);
-    stream_->write_all(boost::asio::buffer(sending_),
-                       [this, self = shared_from_this()](boost::system::error_code error, std::size_t) {
+    stream_->write_all(asio::buffer(sending_),
+                       [this, self = shared_from_this()](NetError error, std::size_t) {
                          sending_.clear();
                          if (!error) write();
                        });
@@ -62,7 +61,7 @@ class StreamConnection final : public Connection, public std::enable_shared_from
   void hang_up() override {
     if (!is_open_) return drop();
     deadline_.expires_after(duration_of(kLongestCloseSeconds));
-    deadline_.async_wait([this, self = shared_from_this()](boost::system::error_code) { drop(); });
+    deadline_.async_wait([this, self = shared_from_this()](NetError) { drop(); });
     if (sending_.empty()) write();
   }
 
@@ -72,7 +71,7 @@ class StreamConnection final : public Connection, public std::enable_shared_from
   }
 
   std::unique_ptr<ByteStream> stream_;
-  boost::asio::steady_timer deadline_;
+  asio::steady_timer deadline_;
   std::vector<char> buffer_ = std::vector<char>(kFirstBuffer);
   std::string sending_;
   std::string unsent_;

@@ -2,12 +2,9 @@
 #include <enet/enet.h>
 #include <fmt/core.h>
 
-#include <boost/asio/io_context.hpp>
 #include <boost/asio/posix/stream_descriptor.hpp>
-#include <boost/asio/steady_timer.hpp>
 
 #include "base/files/files.hpp"
-#include "tools/bots/net/resolver.hpp"
 #include "tools/bots/net/transports.hpp"
 
 namespace brainyard::swarm {
@@ -18,13 +15,13 @@ void prepare_enet() {
   [[maybe_unused]] static const enet_uint32 once = (enet_initialize(), enet_crc32(nullptr, 0));
 }
 
-class EnetConnection final : public Connection, public std::enable_shared_from_this<EnetConnection> {
+class EnetConnection final : public Connection {
  public:
   EnetConnection(EventLoop& loop, ConnectionEvents& events, ConnectionId id)
       : Connection(id, events), readiness_(loop.io()), timer_(loop.io()) {}
   ~EnetConnection() override { readiness_.release(); }
 
-  void start(const Destination& destination, const boost::asio::ip::address& ip, const std::string& problem) {
+  void start(const Destination& destination, const asio::ip::address& ip, const std::string& problem) {
     if (is_closed() || !problem.empty()) return end({kCannotConnect, problem});
     if (!ip.is_v4()) return end({kCannotConnect, "ENet needs an IPv4 address"});
     prepare_enet();
@@ -60,8 +57,8 @@ class EnetConnection final : public Connection, public std::enable_shared_from_t
 
  private:
   void wait() {
-    readiness_.async_wait(boost::asio::posix::descriptor_base::wait_read,
-                          [this, self = shared_from_this()](boost::system::error_code error) {
+    readiness_.async_wait(asio::posix::descriptor_base::wait_read,
+                          [this, self = shared_from_this()](NetError error) {
                             if (!error) serve();
                             if (!error && host_) wait();
                           });
@@ -103,7 +100,7 @@ class EnetConnection final : public Connection, public std::enable_shared_from_t
     if (wanted >= service_at_) return;
     service_at_ = wanted;
     timer_.expires_at(wanted);
-    timer_.async_wait([this, self = shared_from_this()](boost::system::error_code error) {
+    timer_.async_wait([this, self = shared_from_this()](NetError error) {
       if (error) return;
       service_at_ = Instant::max();
       serve();
@@ -125,8 +122,8 @@ class EnetConnection final : public Connection, public std::enable_shared_from_t
 
   std::unique_ptr<ENetHost, void (*)(ENetHost*)> host_{nullptr, enet_host_destroy};
   ENetPeer* peer_ = nullptr;
-  boost::asio::posix::stream_descriptor readiness_;  // The host owns the descriptor.
-  boost::asio::steady_timer timer_;
+  asio::posix::stream_descriptor readiness_;  // The host owns the descriptor.
+  asio::steady_timer timer_;
   Instant service_at_ = Instant::max();
   Instant close_by_ = Instant::max();
   std::size_t limit_ = 0;
@@ -139,11 +136,10 @@ class EnetConnection final : public Connection, public std::enable_shared_from_t
 std::shared_ptr<Connection> open_enet(EventLoop& loop, ConnectionEvents& events, ConnectionId id,
                                       const Destination& destination) {
   auto connection = std::make_shared<EnetConnection>(loop, events, id);
-  loop.resolver().look_up(
-      destination.url.address.host,
-      [connection, destination](const boost::asio::ip::address& ip, const std::string& problem) {
-        connection->start(destination, ip, problem);
-      });
+  loop.resolver().look_up(destination.url.address.host,
+                          [connection, destination](const asio::ip::address& ip, const std::string& problem) {
+                            connection->start(destination, ip, problem);
+                          });
   return connection;
 }
 

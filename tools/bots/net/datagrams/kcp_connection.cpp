@@ -1,18 +1,13 @@
 // KCP on a UDP connection.
 #include <fmt/core.h>
 
-#include <boost/asio/io_context.hpp>
-#include <boost/asio/steady_timer.hpp>
-
 #include "tools/bots/net/datagrams/kcp.hpp"
 #include "tools/bots/net/transports.hpp"
 
 namespace brainyard::swarm {
 namespace {
 
-class KcpConnection final : public Connection,
-                            private ConnectionEvents,
-                            public std::enable_shared_from_this<KcpConnection> {
+class KcpConnection final : public Connection, private ConnectionEvents {
  public:
   KcpConnection(EventLoop& loop, ConnectionEvents& events, ConnectionId id, const Destination& destination)
       : Connection(id, events),
@@ -62,7 +57,7 @@ class KcpConnection final : public Connection,
     if (kcp_.is_idle()) return is_closed() ? drop() : void();
     if (std::exchange(is_timed_, true)) return;
     timer_.expires_after(kInterval);
-    timer_.async_wait([this, self = shared_from_this()](boost::system::error_code) { ring(); });
+    timer_.async_wait([this, self = shared_from_this()](NetError) { ring(); });
   }
 
   void ring() {
@@ -89,7 +84,7 @@ class KcpConnection final : public Connection,
 
   Kcp kcp_;
   double timeout_;
-  boost::asio::steady_timer timer_;
+  asio::steady_timer timer_;
   std::shared_ptr<Connection> udp_;
   Instant start_ = SteadyClock::now();
   Instant silent_since_;

@@ -3,20 +3,19 @@
 #include <boost/asio/post.hpp>
 #include <vector>
 
-#include "tools/bots/net/resolver.hpp"
 #include "tools/bots/net/transports.hpp"
 
 namespace brainyard::swarm {
 namespace {
 
-class UdpConnection final : public Connection, public std::enable_shared_from_this<UdpConnection> {
+class UdpConnection final : public Connection {
  public:
   UdpConnection(EventLoop& loop, ConnectionEvents& events, ConnectionId id)
       : Connection(id, events), socket_(loop.io()) {}
 
-  void start(const boost::asio::ip::udp::endpoint& server, const std::string& problem) {
+  void start(const asio::ip::udp::endpoint& server, const std::string& problem) {
     if (is_closed() || !problem.empty()) return end({kCannotConnect, problem});
-    boost::system::error_code error;
+    NetError error;
     socket_.connect(server, error);
     if (!error) socket_.non_blocking(true, error);
     if (error) return end(fault_of(error));
@@ -26,27 +25,25 @@ class UdpConnection final : public Connection, public std::enable_shared_from_th
 
   // A datagram that the system has no room for is lost, as it might be anywhere on its way.
   void send(std::string_view bytes, const SendOptions& /*options*/) override {
-    boost::system::error_code error;
-    socket_.send(boost::asio::buffer(bytes.data(), bytes.size()), 0, error);
-    if (error == boost::asio::error::message_size)
+    NetError error;
+    socket_.send(asio::buffer(bytes.data(), bytes.size()), 0, error);
+    if (error == asio::error::message_size)
       throw std::runtime_error(std::to_string(bytes.size()) + " bytes do not fit in a UDP datagram");
-    if (!error || error == boost::asio::error::would_block || error == boost::asio::error::no_buffer_space)
-      return;
-    boost::asio::post(socket_.get_executor(),
-                      [this, self = shared_from_this(), fault = fault_of(error)] { end(fault); });
+    if (!error || error == asio::error::would_block || error == asio::error::no_buffer_space) return;
+    asio::post(socket_.get_executor(),
+               [this, self = shared_from_this(), fault = fault_of(error)] { end(fault); });
   }
 
  private:
   // UDP has no handshake, so only a server that has been heard from was ever there.
-  NetFault fault_of(boost::system::error_code error) const {
+  NetFault fault_of(NetError error) const {
     return {has_heard_ ? kDisconnected : kCannotConnect, describe_socket_error(error)};
   }
 
   void wait() {
-    socket_.async_wait(boost::asio::socket_base::wait_read,
-                       [this, self = shared_from_this()](boost::system::error_code error) {
-                         if (!error) read();
-                       });
+    socket_.async_wait(asio::socket_base::wait_read, [this, self = shared_from_this()](NetError error) {
+      if (!error) read();
+    });
   }
 
   // One buffer serves all of a thread's bots. A flood on one socket leaves the others their turn.
@@ -54,9 +51,9 @@ class UdpConnection final : public Connection, public std::enable_shared_from_th
     constexpr int kMostAtOnce = 32;
     thread_local std::vector<char> buffer(64 << 10);
     for (int count = 0; count < kMostAtOnce && socket_.is_open(); ++count) {
-      boost::system::error_code error;
-      const std::size_t size = socket_.receive(boost::asio::buffer(buffer), 0, error);
-      if (error == boost::asio::error::would_block) break;
+      NetError error;
+      const std::size_t size = socket_.receive(asio::buffer(buffer), 0, error);
+      if (error == asio::error::would_block) break;
       if (error) return end(fault_of(error));
       has_heard_ = true;
       report_bytes({buffer.data(), size});
@@ -66,11 +63,11 @@ class UdpConnection final : public Connection, public std::enable_shared_from_th
 
   void hang_up() override { drop(); }
   void drop() override {
-    boost::system::error_code ignored;
+    NetError ignored;
     socket_.close(ignored);
   }
 
-  boost::asio::ip::udp::socket socket_;
+  asio::ip::udp::socket socket_;
   bool has_heard_ = false;
 };
 
@@ -80,8 +77,8 @@ std::shared_ptr<Connection> open_udp(EventLoop& loop, ConnectionEvents& events, 
                                      const Destination& destination) {
   auto connection = std::make_shared<UdpConnection>(loop, events, id);
   loop.resolver().look_up(destination.url.address.host,
-                          [connection, port = destination.url.address.port](
-                              const boost::asio::ip::address& ip, const std::string& problem) {
+                          [connection, port = destination.url.address.port](const asio::ip::address& ip,
+                                                                            const std::string& problem) {
                             connection->start({ip, port}, problem);
                           });
   return connection;

@@ -1,7 +1,6 @@
 // A ByteStream in the shape that Beast asks of a stream. One type serves plain and secure WebSockets.
 #pragma once
 
-#include <boost/asio/io_context.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/beast/core/bind_handler.hpp>
 #include <boost/beast/core/buffers_prefix.hpp>
@@ -13,7 +12,7 @@ namespace brainyard::swarm {
 
 class BeastStream {
  public:
-  using executor_type = boost::asio::io_context::executor_type;
+  using executor_type = asio::io_context::executor_type;
 
   BeastStream(EventLoop& loop, const Destination& destination)
       : executor_(loop.io().get_executor()), bytes_(make_byte_stream(loop, destination)) {}
@@ -23,23 +22,23 @@ class BeastStream {
 
   template <class Buffers, class Handler>
   void async_read_some(const Buffers& buffers, Handler&& handler) {
-    const boost::asio::mutable_buffer first = boost::beast::buffers_front(buffers);
+    const asio::mutable_buffer first = boost::beast::buffers_front(buffers);
     bytes_->read_some(first, copyable(std::forward<Handler>(handler)));
   }
 
   // A frame's header and payload are joined, to leave in one packet and one TLS record.
   template <class Buffers, class Handler>
   void async_write_some(const Buffers& buffers, Handler&& handler) {
-    joined_.resize(boost::asio::buffer_size(buffers));
-    boost::asio::buffer_copy(boost::asio::buffer(joined_), buffers);
-    bytes_->write_all(boost::asio::buffer(joined_), copyable(std::forward<Handler>(handler)));
+    joined_.resize(asio::buffer_size(buffers));
+    asio::buffer_copy(asio::buffer(joined_), buffers);
+    bytes_->write_all(asio::buffer(joined_), copyable(std::forward<Handler>(handler)));
   }
 
  private:
   template <class Handler>
   static ByteStream::Transferred copyable(Handler&& handler) {
     return [shared = std::make_shared<std::decay_t<Handler>>(std::forward<Handler>(handler))](
-               boost::system::error_code error, std::size_t size) { (*shared)(error, size); };
+               NetError error, std::size_t size) { (*shared)(error, size); };
   }
 
   executor_type executor_;
@@ -53,8 +52,8 @@ inline void beast_close_socket(BeastStream& stream) { stream.bytes().close(); }
 template <class Handler>
 void async_teardown(boost::beast::role_type /*role*/, BeastStream& stream, Handler&& handler) {
   stream.bytes().close();
-  boost::asio::post(stream.get_executor(), boost::beast::bind_front_handler(std::forward<Handler>(handler),
-                                                                            boost::system::error_code()));
+  asio::post(stream.get_executor(),
+             boost::beast::bind_front_handler(std::forward<Handler>(handler), NetError()));
 }
 
 }  // namespace brainyard::swarm

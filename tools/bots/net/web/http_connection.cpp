@@ -12,9 +12,7 @@ namespace {
 
 namespace http = boost::beast::http;
 
-class HttpConnection final : public Connection,
-                             private ConnectionEvents,
-                             public std::enable_shared_from_this<HttpConnection> {
+class HttpConnection final : public Connection, private ConnectionEvents {
  public:
   HttpConnection(EventLoop& loop, ConnectionEvents& events, ConnectionId id, const Destination& destination)
       : Connection(id, events),
@@ -67,8 +65,8 @@ class HttpConnection final : public Connection,
     std::size_t used = 0;
     while (used < unread_.size() && !is_closed()) {
       if (!parser_) return end({kMalformedFrame, "HTTP: the server sent bytes that nobody had asked for"});
-      boost::system::error_code error;
-      used += parser_->put(boost::asio::buffer(unread_) + used, error);
+      NetError error;
+      used += parser_->put(asio::buffer(unread_) + used, error);
       if (error == http::error::need_more) break;
       if (error == http::error::body_limit) return end(over_limit(limit_));
       if (error) return end({kMalformedFrame, "HTTP: " + error.message()});
@@ -82,7 +80,7 @@ class HttpConnection final : public Connection,
   void ended(ConnectionId /*id*/, const NetFault& fault) override {
     const auto self = shared_from_this();
     if (fault.kind == kDisconnected && parser_ && parser_->is_header_done()) {
-      boost::system::error_code error;
+      NetError error;
       parser_->put_eof(error);
       if (!error) deliver();
     }

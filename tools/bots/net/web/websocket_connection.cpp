@@ -1,7 +1,6 @@
 // WebSocket, plain and secure.
 #include <fmt/core.h>
 
-#include <boost/asio/steady_timer.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/websocket/stream.hpp>
 #include <list>
@@ -14,8 +13,7 @@ namespace {
 
 namespace websocket = boost::beast::websocket;
 
-class WebSocketConnection final : public Connection,
-                                  public std::enable_shared_from_this<WebSocketConnection> {
+class WebSocketConnection final : public Connection {
  public:
   WebSocketConnection(EventLoop& loop, ConnectionEvents& events, ConnectionId id,
                       const Destination& destination)
@@ -38,8 +36,8 @@ class WebSocketConnection final : public Connection,
 
   void send(std::string_view bytes, const SendOptions& options) override {
     if (unsent_bytes_ > kMostUnsentBytes) {
-      return boost::asio::post(socket_.get_executor(),
-                               [this, self = shared_from_this()] { end(too_much_unsent()); });
+      return asio::post(socket_.get_executor(),
+                        [this, self = shared_from_this()] { end(too_much_unsent()); });
     }
     unsent_bytes_ += bytes.size();
     unsent_.push_back({std::string(bytes), options.text});
@@ -60,7 +58,7 @@ class WebSocketConnection final : public Connection,
     const auto response = std::make_shared<websocket::response_type>();
     response->result(0);
     socket_.async_handshake(*response, url.authority(), url.path.empty() ? "/" : url.path,
-                            [this, self = shared_from_this(), response](boost::system::error_code error) {
+                            [this, self = shared_from_this(), response](NetError error) {
                               if (error) return end({kHandshakeRefused, why_refused(error, *response)});
                               is_open_ = true;
                               read();
@@ -68,26 +66,25 @@ class WebSocketConnection final : public Connection,
                             });
   }
 
-  std::string why_refused(boost::system::error_code error, const websocket::response_type& response) const {
+  std::string why_refused(NetError error, const websocket::response_type& response) const {
     if (error == websocket::error::upgrade_declined)
       return fmt::format("the server answered the WebSocket handshake with status {}", response.result_int());
-    if (error == boost::beast::http::error::end_of_stream) error = boost::asio::error::eof;
+    if (error == boost::beast::http::error::end_of_stream) error = asio::error::eof;
     return bytes().fault_of(error).detail;
   }
 
   void read() {
-    socket_.async_read(message_,
-                       [this, self = shared_from_this()](boost::system::error_code error, std::size_t) {
-                         // A closing handshake ends the read early, and drops the socket itself.
-                         if (error && is_closed() && error == boost::asio::error::operation_aborted) return;
-                         if (error) return end(fault_of(error));
-                         report_bytes({static_cast<const char*>(message_.data().data()), message_.size()});
-                         message_.clear();
-                         read();
-                       });
+    socket_.async_read(message_, [this, self = shared_from_this()](NetError error, std::size_t) {
+      // A closing handshake ends the read early, and drops the socket itself.
+      if (error && is_closed() && error == asio::error::operation_aborted) return;
+      if (error) return end(fault_of(error));
+      report_bytes({static_cast<const char*>(message_.data().data()), message_.size()});
+      message_.clear();
+      read();
+    });
   }
 
-  NetFault fault_of(boost::system::error_code error) const {
+  NetFault fault_of(NetError error) const {
     if (error == websocket::error::closed) {
       const websocket::close_reason& why = socket_.reason();
       return {kDisconnected, fmt::format("the server closed the connection with code {}{}{}", why.code,
@@ -102,8 +99,8 @@ class WebSocketConnection final : public Connection,
   void write() {
     if (unsent_.empty()) return is_closed() ? say_goodbye() : void();
     socket_.text(unsent_.front().text);
-    socket_.async_write(boost::asio::const_buffer(boost::asio::buffer(unsent_.front().bytes)),
-                        [this, self = shared_from_this()](boost::system::error_code error, std::size_t) {
+    socket_.async_write(asio::const_buffer(asio::buffer(unsent_.front().bytes)),
+                        [this, self = shared_from_this()](NetError error, std::size_t) {
                           if (error) return;
                           unsent_bytes_ -= unsent_.front().bytes.size();
                           unsent_.pop_front();
@@ -113,13 +110,13 @@ class WebSocketConnection final : public Connection,
 
   void say_goodbye() {
     socket_.async_close(websocket::close_code::normal,
-                        [this, self = shared_from_this()](boost::system::error_code) { drop(); });
+                        [this, self = shared_from_this()](NetError) { drop(); });
   }
 
   void hang_up() override {
     if (!is_open_) return drop();
     deadline_.expires_after(duration_of(kLongestCloseSeconds));
-    deadline_.async_wait([this, self = shared_from_this()](boost::system::error_code) { drop(); });
+    deadline_.async_wait([this, self = shared_from_this()](NetError) { drop(); });
     if (unsent_.empty()) say_goodbye();
   }
 
@@ -129,7 +126,7 @@ class WebSocketConnection final : public Connection,
   }
 
   websocket::stream<BeastStream, false> socket_;
-  boost::asio::steady_timer deadline_;
+  asio::steady_timer deadline_;
   boost::beast::flat_buffer message_;
   std::list<Unsent> unsent_;  // The first is being written.
   std::size_t unsent_bytes_ = 0;
