@@ -49,17 +49,17 @@ Adapter::Adapter(const AdapterSurroundings& surroundings, std::uint64_t seed)
   lua_pushlightuserdata(state, &surroundings_);
   if (lua_pcall(state, 1, 1, 0) != 0) throw std::runtime_error(std::string(bytes_at(state, -1)));
   const RunSetup& setup = surroundings.setup;
-  call(AdapterEntry::kLoad, {json_object({{"file", setup.plan.adapter},
-                                          {"target", url_value(setup.target)},
-                                          {"vars", setup.plan.vars},
-                                          {"timeout", setup.plan.timeout},
-                                          {"tick_seconds", 1 / setup.plan.hz},
-                                          {"seed", static_cast<double>(seed)}})});
+  call("load", {json_object({{"file", setup.plan.adapter},
+                             {"target", url_value(setup.target)},
+                             {"vars", setup.plan.vars},
+                             {"timeout", setup.plan.timeout},
+                             {"tick_seconds", 1 / setup.plan.hz},
+                             {"seed", static_cast<double>(seed)}})});
 }
 
-// Between calls, the stack holds only the list of entries.
-lua_State* Adapter::begin_call(AdapterEntry entry) {
-  lua_rawgeti(state_.get(), 1, static_cast<int>(entry) + 1);
+// Between calls, the stack holds only the table of entries.
+lua_State* Adapter::begin_call(const char* entry) {
+  lua_getfield(state_.get(), 1, entry);
   return state_.get();
 }
 
@@ -69,17 +69,17 @@ void Adapter::end_call() {
     throw std::runtime_error(std::string(bytes_at(state, -1)));
 }
 
-void Adapter::call(AdapterEntry entry, std::initializer_list<Value> arguments) {
+void Adapter::call(const char* entry, std::initializer_list<Value> arguments) {
   lua_State* state = begin_call(entry);
   for (const Value& argument : arguments) push_value(state, argument);
   end_call();
 }
 
-void Adapter::opened(ConnectionId id) { call(AdapterEntry::kOpened, {Value::unsigned_integer(id)}); }
+void Adapter::opened(ConnectionId id) { call("opened", {Value::unsigned_integer(id)}); }
 
 void Adapter::received(ConnectionId id, std::string_view bytes, unsigned channel) {
   surroundings_.measurements.results.bytes_received += bytes.size();
-  lua_State* state = begin_call(AdapterEntry::kReceived);
+  lua_State* state = begin_call("received");
   lua_pushnumber(state, static_cast<double>(id));
   push_bytes(state, bytes);
   lua_pushnumber(state, channel);
@@ -90,14 +90,13 @@ void Adapter::answered(ConnectionId id, const HttpAnswer& answer) {
   const auto as_pair = [](const auto& header) {
     return Value::list({Value::string(header.first), Value::string(header.second)});
   };
-  call(AdapterEntry::kAnswered,
+  call("answered",
        {Value::unsigned_integer(id), Value::number(answer.status), json_list(answer.headers, as_pair),
         Value::string(answer.body), Value::boolean(answer.keeps_alive)});
 }
 
 void Adapter::ended(ConnectionId id, const NetFault& fault) {
-  call(AdapterEntry::kEnded,
-       {Value::unsigned_integer(id), Value::string(fault.kind), Value::string(fault.detail)});
+  call("ended", {Value::unsigned_integer(id), Value::string(fault.kind), Value::string(fault.detail)});
 }
 
 }  // namespace brainyard::swarm

@@ -1,6 +1,7 @@
 // A user's Lua adapter, in a state of its own. runtime/*.lua keeps its bots, connections, actions and timers.
 #pragma once
 
+#include <functional>
 #include <initializer_list>
 #include <memory>
 #include <unordered_map>
@@ -18,37 +19,12 @@ namespace brainyard::swarm {
 
 using Slot = std::uint32_t;  // A bot's place in its thread.
 
-// What an adapter tells the thread about a bot. Neither calls back into it.
-class BotControls {
- public:
-  virtual ~BotControls() = default;
-
-  // It has got into the game, so its brain starts.
-  virtual void play(Slot slot) = 0;
-  // It has closed its last connection.
-  virtual void depart(Slot slot) = 0;
-};
-
-// The functions of runtime/entries.lua, whose comments give their arguments.
-enum class AdapterEntry : std::uint8_t {
-  kLoad,
-  kArrive,
-  kLeave,
-  kOpened,
-  kReceived,
-  kAnswered,
-  kEnded,
-  kBeginTick,
-  kCommand,
-  kCancel,
-  kEndTick,
-  kWatch
-};
-
 // What the module "swarm.natives" works on.
 struct AdapterSurroundings {
   const RunSetup& setup;
-  BotControls& controls;
+  // Neither of these two calls back into the adapter.
+  std::function<void(Slot)> play;    // The bot has got into the game, so its brain starts.
+  std::function<void(Slot)> depart;  // It has closed its last connection.
   BotBrains& brains;
   Measurements& measurements;
   PacketLog& packets;
@@ -62,8 +38,8 @@ class Adapter final : public ConnectionEvents {
   // Throws, with the file and line, if the plan's adapter does not load.
   Adapter(const AdapterSurroundings& surroundings, std::uint64_t seed);
 
-  // Faults in the user's code are recorded, not thrown.
-  void call(AdapterEntry entry, std::initializer_list<Value> arguments);
+  // Calls a function of runtime/entries.lua. Faults in the user's code are recorded, not thrown.
+  void call(const char* entry, std::initializer_list<Value> arguments);
 
   void opened(ConnectionId id) override;
   void received(ConnectionId id, std::string_view bytes, unsigned channel) override;
@@ -71,7 +47,7 @@ class Adapter final : public ConnectionEvents {
   void ended(ConnectionId id, const NetFault& fault) override;
 
  private:
-  lua_State* begin_call(AdapterEntry entry);
+  lua_State* begin_call(const char* entry);
   void end_call();
 
   AdapterSurroundings surroundings_;

@@ -93,9 +93,9 @@ int close(lua_State* state) {
 
 // Bots, by their slots.
 
-template <void (BotControls::*tell)(Slot)>
+template <std::function<void(Slot)> AdapterSurroundings::*tell>
 int control(lua_State* state) {
-  (around(state).controls.*tell)(static_cast<Slot>(whole_at(state, 1)));
+  (around(state).*tell)(static_cast<Slot>(whole_at(state, 1)));
   return 0;
 }
 
@@ -207,8 +207,8 @@ constexpr luaL_Reg kAll[] = {{"open", guarded<open>},
                              {"ask", guarded<ask>},
                              {"has_reached_server", guarded<has_reached_server>},
                              {"close", guarded<close>},
-                             {"play", guarded<control<&BotControls::play>>},
-                             {"depart", guarded<control<&BotControls::depart>>},
+                             {"play", guarded<control<&AdapterSurroundings::play>>},
+                             {"depart", guarded<control<&AdapterSurroundings::depart>>},
                              {"set", guarded<tell_brain<&BotBrains::set>>},
                              {"send_event", guarded<tell_brain<&BotBrains::send_event>>},
                              {"end_command", guarded<end_command>},

@@ -19,7 +19,8 @@ BotThread::BotThread(const RunSetup& setup, std::size_t number, std::unique_ptr<
       phases_(static_cast<std::uint32_t>(std::max(kPhasesASecond / setup.plan.hz, 1.0))),
       measurements_(setup.plan.timeout),
       brains_(std::move(world), phases_),
-      adapter_({setup, *this, brains_, measurements_, packets_, loop_},
+      adapter_({setup, std::bind_front(&BotThread::play, this), std::bind_front(&BotThread::depart, this),
+                brains_, measurements_, packets_, loop_},
                setup.plan.seed % 1000003 * 1000003 + setup.first_bot * 257 + number) {
   loop_.resolver().look_up_now(setup.target.address.host);
   for (std::uint64_t index = 0; index < setup.cast.size(); ++index) {
@@ -58,16 +59,15 @@ bool BotThread::run(const std::atomic<bool>& stop) {
 
 void BotThread::tick(double due, std::uint64_t wanted) {
   follow_stages(due, wanted);
-  adapter_.call(AdapterEntry::kBeginTick, {Value::number(due)});
+  adapter_.call("begin_tick", {Value::number(due)});
   obey(brains_.tick(due));
-  adapter_.call(AdapterEntry::kEndTick, {});
+  adapter_.call("end_tick", {});
 }
 
 void BotThread::talk_to_watchers() {
   measurements_.publish();
   for (const AgentId id : packets_.take_wanted())
-    adapter_.call(AdapterEntry::kWatch,
-                  {Value::unsigned_integer(id), Value::number(PacketLog::kWatchSeconds)});
+    adapter_.call("watch", {Value::unsigned_integer(id), Value::number(PacketLog::kWatchSeconds)});
 }
 
 void BotThread::follow_stages(double due, std::uint64_t wanted) {
@@ -87,14 +87,14 @@ void BotThread::obey(const TickOutput& output) {
       const Value slot = Value::number(slot_of(command.agent));
       const Value id = batch.id_of(command) == 0 ? Value() : Value::unsigned_integer(batch.id_of(command));
       if (command.action == kCancel) {
-        adapter_.call(AdapterEntry::kCancel, {slot, id});
+        adapter_.call("cancel", {slot, id});
         continue;
       }
       std::vector<MapEntry> args;
       for (const Argument& argument : batch.arguments_of(command))
         args.push_back({Value::string(output.text_of(batch, argument.name)), argument.value});
-      adapter_.call(AdapterEntry::kCommand, {slot, Value::string(output.text_of(batch, command.action)),
-                                             Value::map(std::move(args)), id});
+      adapter_.call("command", {slot, Value::string(output.text_of(batch, command.action)),
+                                Value::map(std::move(args)), id});
     }
   }
   const TickReport& report = output.report;
@@ -112,10 +112,9 @@ void BotThread::arrive(Slot slot, double due) {
   ++present_;
   const Role& role = setup_.plan.mix[setup_.cast[bot.index]];
   brains_.expect(id_of(slot), role.vars);
-  adapter_.call(
-      AdapterEntry::kArrive,
-      {Value::number(slot), Value::number(due), Value::unsigned_integer(id_of(slot)),
-       Value::string(role.tree), role.vars, setup_.accounts.empty() ? Value() : setup_.accounts[bot.index]});
+  adapter_.call("arrive", {Value::number(slot), Value::number(due), Value::unsigned_integer(id_of(slot)),
+                           Value::string(role.tree), role.vars,
+                           setup_.accounts.empty() ? Value() : setup_.accounts[bot.index]});
 }
 
 // A bot that was sent away while it logged in gets no brain.
@@ -131,7 +130,7 @@ void BotThread::send_away(Slot slot) {
   Bot& bot = bots_[slot];
   if (!bot.is_present || std::exchange(bot.is_leaving, true)) return;
   brains_.remove(id_of(slot));
-  adapter_.call(AdapterEntry::kLeave, {Value::number(slot)});
+  adapter_.call("leave", {Value::number(slot)});
 }
 
 void BotThread::depart(Slot slot) {

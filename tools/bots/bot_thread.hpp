@@ -8,7 +8,7 @@
 
 namespace brainyard::swarm {
 
-class BotThread final : private BotControls {
+class BotThread {
  public:
   // Throws if the target has no address, or the adapter does not load.
   BotThread(const RunSetup& setup, std::size_t number, std::unique_ptr<BrainWorld> world);
@@ -39,8 +39,8 @@ class BotThread final : private BotControls {
     std::uint32_t visits;
   };
 
-  void play(Slot slot) override;
-  void depart(Slot slot) override;
+  void play(Slot slot);
+  void depart(Slot slot);
 
   AgentId id_of(Slot slot) const { return setup_.first_bot + bots_[slot].index; }
   Slot slot_of(AgentId id) const;

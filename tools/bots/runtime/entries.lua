@@ -1,4 +1,4 @@
--- What the swarm calls. The list at the end is in the order of AdapterEntry.
+-- What the swarm calls.
 local actions = require "swarm.actions"
 local faults = require "swarm.faults"
 local make_framer = require "swarm.framing"
@@ -12,6 +12,7 @@ local tasks = require "swarm.tasks"
 local visits = require "swarm.visits"
 
 local links = visits.links
+local entries = { watch = packets.watch }
 
 -- Each collection walks every bot, so it pays to let more garbage gather than Lua would.
 collectgarbage("setpause", 400)
@@ -39,7 +40,7 @@ local function check_adapter(adapter)
 end
 
 ---@param given swarm.Settings
-local function load_adapter(given)
+function entries.load(given)
   for name, value in pairs(given) do settings[name] = value end
   local file = settings.file
   math.randomseed(settings.seed)
@@ -64,7 +65,7 @@ end
 ---@param tree string
 ---@param vars table?
 ---@param account table?
-local function arrive(slot, due, id, tree, vars, account)
+function entries.arrive(slot, due, id, tree, vars, account)
   schedule.tick_due = due
   visits.start(make_link(slot, { id = id, tree = tree, vars = vars or {}, account = account }))
   visits.settle()
@@ -72,16 +73,15 @@ local function arrive(slot, due, id, tree, vars, account)
 end
 
 ---@param slot integer
-local function leave(slot)
+function entries.leave(slot)
   local link = links[slot]
   visits.send_away(link)
   visits.settle(link)
 end
 
---- An entry that takes a connection's number, and passes the rest of its arguments to that one's handler.
----@param event string
-local function for_socket(event)
-  return function(id, first, second, third, fourth)
+-- These take a connection's number, and pass the rest of their arguments to that one's handler.
+for _, event in ipairs { "opened", "received", "answered", "ended" } do
+  entries[event] = function(id, first, second, third, fourth)
     local socket = sockets.by_id[id]
     socket.private_events[event](socket, first, second, third, fourth)
     visits.settle(socket.private_link)
@@ -100,7 +100,7 @@ end
 ---@param name string
 ---@param args table
 ---@param id integer? If the tree awaits it.
-local function command(slot, name, args, id)
+function entries.command(slot, name, args, id)
   local link, adapter = links[slot], settings.adapter
   if link.stage ~= "playing" then return end
   local action = actions.begin(link, name, schedule.tick_due, id)
@@ -116,7 +116,7 @@ end
 --- The tree no longer waits. The clock does, since the game still owes an answer.
 ---@param slot integer
 ---@param id integer
-local function cancel(slot, id)
+function entries.cancel(slot, id)
   local link, hook = links[slot], settings.adapter.cancel
   for _, action in ipairs(link.open) do
     if action.private_command == id then
@@ -129,20 +129,17 @@ end
 
 --- Runs timers and timeouts. They go by the tick's due time, so that a swarm that is behind reads first.
 ---@param due number
-local function begin_tick(due)
+function entries.begin_tick(due)
   schedule.tick_due = due
   schedule.run_until(due, visits.settle)
   actions.expire(due, visits.settle)
 end
 
 --- No bot departs between two commands, as the second may be for it.
-local function end_tick()
+function entries.end_tick()
   visits.settle()
   schedule.tick_due = nil
   if packets.watches then packets.flush() end
 end
 
-return {
-  load_adapter, arrive, leave, for_socket "opened", for_socket "received", for_socket "answered", for_socket "ended",
-  begin_tick, command, cancel, end_tick, packets.watch,
-}
+return entries
