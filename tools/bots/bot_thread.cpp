@@ -13,7 +13,7 @@ constexpr double kMostOvertime = 30;
 }  // namespace
 
 // Bots are dealt to threads a round of phases at a time, so that each thread has work in every phase.
-BotThread::BotThread(const RunSetup& setup, std::size_t number, std::unique_ptr<BrainWorld> world)
+BotThread::BotThread(const RunSetup& setup, std::size_t number, std::shared_ptr<BrainWorld> world)
     : setup_(setup),
       number_(number),
       phases_(static_cast<std::uint32_t>(std::max(kPhasesASecond / setup.plan.hz, 1.0))),
@@ -48,20 +48,16 @@ bool BotThread::run(const std::atomic<bool>& stop) {
     loop_.run_until(measurements_.time_at(due));
     cut_short = cut_short || (due < end && (stop || measurements_.now() > end + kMostOvertime));
     over = due >= end || cut_short;
-    tick(due, over ? 0 : plan.bots_at(due));
+    follow_stages(due, over ? 0 : plan.bots_at(due));
+    adapter_.call("begin_tick", {Value::number(due)});
+    obey(brains_.tick(due));
+    adapter_.call("end_tick", {});
     if (!over) measurements_.tick_ended(due);
     if (ticks_ % 16 == 0) talk_to_watchers();
   }
   loop_.finish();
   measurements_.publish();
   return !cut_short;
-}
-
-void BotThread::tick(double due, std::uint64_t wanted) {
-  follow_stages(due, wanted);
-  adapter_.call("begin_tick", {Value::number(due)});
-  obey(brains_.tick(due));
-  adapter_.call("end_tick", {});
 }
 
 void BotThread::talk_to_watchers() {
@@ -121,7 +117,6 @@ void BotThread::arrive(Slot slot, double due) {
 void BotThread::play(Slot slot) {
   Bot& bot = bots_[slot];
   bot.has_played = true;
-  ++playing_;
   measurements_.bot_connected();
   if (!bot.is_leaving) brains_.add(id_of(slot), setup_.plan.mix[setup_.cast[bot.index]].tree);
 }
@@ -136,10 +131,7 @@ void BotThread::send_away(Slot slot) {
 void BotThread::depart(Slot slot) {
   Bot& bot = bots_[slot];
   if (!bot.is_leaving) brains_.remove(id_of(slot));
-  if (bot.has_played) {
-    --playing_;
-    measurements_.bot_gone();
-  }
+  if (bot.has_played) measurements_.bot_gone();
   bot.is_present = false;
   --present_;
   if (slot >= wanted_) return;

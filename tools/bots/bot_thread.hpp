@@ -11,7 +11,7 @@ namespace brainyard::swarm {
 class BotThread {
  public:
   // Throws if the target has no address, or the adapter does not load.
-  BotThread(const RunSetup& setup, std::size_t number, std::unique_ptr<BrainWorld> world);
+  BotThread(const RunSetup& setup, std::size_t number, std::shared_ptr<BrainWorld> world);
 
   // Returns once every bot has left. False if `stop` was set, or the thread fell too far behind to finish.
   bool run(const std::atomic<bool>& stop);
@@ -20,7 +20,6 @@ class BotThread {
   // Any thread may ask for these.
   PacketLog& packets() { return packets_; }
   bool has_bot(AgentId id) const;
-  std::uint64_t playing() const { return playing_; }
   // Grows for as long as the thread is not stuck.
   std::uint64_t ticks() const { return ticks_; }
 
@@ -44,7 +43,6 @@ class BotThread {
 
   AgentId id_of(Slot slot) const { return setup_.first_bot + bots_[slot].index; }
   Slot slot_of(AgentId id) const;
-  void tick(double due, std::uint64_t wanted);
   void follow_stages(double due, std::uint64_t wanted);
   void obey(const TickOutput& output);
   void arrive(Slot slot, double due);
@@ -61,7 +59,6 @@ class BotThread {
   Slot wanted_ = 0;  // The bots before this one should be playing.
   std::size_t present_ = 0;
   std::deque<Comeback> comebacks_;
-  std::atomic<std::uint64_t> playing_ = 0;
   std::atomic<std::uint64_t> ticks_ = 0;
   EventLoop loop_;
   Adapter adapter_;

@@ -17,23 +17,22 @@ constexpr std::chrono::seconds kPauseBetweenLooks{2};
 class OwnWorld final : public BrainWorld {
  public:
   OwnWorld(const BotTrees& trees, std::uint64_t seed, std::size_t thread)
-      : trees_(trees), world_(trees.latest(), seed), workspace_(thread) {}
+      : trees_(trees), offered_(trees.latest()), world_(offered_, seed), workspace_(thread) {}
 
   const TickOutput& tick(TickInput input) override {
-    if (const std::uint64_t reloads = trees_.reloads(); std::exchange(reloads_seen_, reloads) != reloads) {
-      if (!world_.adopt(trees_.latest()))
-        log_warn("some bots keep the old version, as the new one lacks a tree that they run");
-    }
+    const std::shared_ptr<const Library> before = std::exchange(offered_, trees_.latest());
+    if (offered_ != before && !world_.adopt(offered_))
+      log_warn("some bots keep the old version, as the new one lacks a tree that they run");
     world_.tick(input, output_, workspace_);
     return output_;
   }
 
  private:
   const BotTrees& trees_;
+  std::shared_ptr<const Library> offered_;
   World world_;
   Workspace workspace_;
   TickOutput output_;
-  std::uint64_t reloads_seen_ = 0;
 };
 
 std::shared_ptr<const Library> load_bot_trees(const Plan& plan, const BrainOptions& brains) {
@@ -63,8 +62,8 @@ BotTrees::BotTrees(const Plan& plan, const BrainOptions& brains)
       watcher_(brains.folders, kQuietBeforeReload, kPauseBetweenLooks, true),
       latest_(load_bot_trees(plan, brains)) {}
 
-std::unique_ptr<BrainWorld> BotTrees::make_world(std::size_t thread) const {
-  return std::make_unique<OwnWorld>(*this, plan_.seed, thread);
+std::shared_ptr<BrainWorld> BotTrees::make_world(std::size_t thread) const {
+  return std::make_shared<OwnWorld>(*this, plan_.seed, thread);
 }
 
 void BotTrees::reload_if_changed() {
@@ -75,7 +74,6 @@ void BotTrees::reload_if_changed() {
     log_info("the bots move to version {}", loaded->version);
     const std::lock_guard lock(mutex_);
     latest_.swap(loaded);
-    ++reloads_;
   } catch (const std::runtime_error& error) {
     log_warn("the bots stay on version {}: {}", latest()->version, error.what());
   }

@@ -1,7 +1,6 @@
 // The bots' trees and scripts, which are loaded again when their files change.
 #pragma once
 
-#include <atomic>
 #include <mutex>
 
 #include "base/project/brain_options.hpp"
@@ -24,13 +23,12 @@ class BotTrees {
   BotTrees(const Plan& plan, const BrainOptions& brains);
 
   // A world that runs in its caller's thread, and follows the reloads. It must not outlast this.
-  std::unique_ptr<BrainWorld> make_world(std::size_t thread) const;
+  std::shared_ptr<BrainWorld> make_world(std::size_t thread) const;
   // Files that do not load are logged, and the bots play on with what they have.
   void reload_if_changed();
 
-  // Any thread may ask for these.
+  // Any thread may ask.
   std::shared_ptr<const Library> latest() const;
-  std::uint64_t reloads() const { return reloads_; }
 
  private:
   const Plan& plan_;
@@ -38,7 +36,6 @@ class BotTrees {
   FileWatcher watcher_;
   mutable std::mutex mutex_;
   std::shared_ptr<const Library> latest_;
-  std::atomic<std::uint64_t> reloads_ = 0;
 };
 
 }  // namespace brainyard::swarm

@@ -22,7 +22,7 @@ class BrainWorld {
 class BotBrains {
  public:
   // Each brain runs in one tick of every `phases`, so that the bots do not all act at the same moment.
-  BotBrains(std::unique_ptr<BrainWorld> world, std::uint32_t phases)
+  BotBrains(std::shared_ptr<BrainWorld> world, std::uint32_t phases)
       : world_(std::move(world)), phases_(phases) {}
 
   // Until add(), what is set for the bot or sent to it is kept.
@@ -49,7 +49,7 @@ class BotBrains {
 
   void add_sightings();
 
-  std::unique_ptr<BrainWorld> world_;
+  std::shared_ptr<BrainWorld> world_;
   std::uint32_t phases_;
   TickInput input_;
   std::unordered_map<AgentId, Expected> expected_;

@@ -28,7 +28,6 @@ auto& entry_named(Table& table, std::string_view name) {
 }  // namespace
 
 void Progress::add(const Progress& other) {
-  bots_gained += other.bots_gained;
   waiting_gained += other.waiting_gained;
   actions += other.actions;
   errors += other.errors;
@@ -103,14 +102,12 @@ void Measurements::error(std::string_view kind, std::string_view detail, std::st
 void Measurements::bot_connected() {
   note_bots();
   ++bots_;
-  ++recent_.bots_gained;
   note_bots();
 }
 
 void Measurements::bot_gone() {
   note_bots();
   --bots_;
-  --recent_.bots_gained;
 }
 
 // Also fills in any intervals that passed while this thread was held up.
@@ -119,7 +116,7 @@ void Measurements::note_bots() {
   do {
     bots_noted_until_ = std::min(until, bots_noted_until_ + Timeline::kShortestIntervalMs / 1000.0);
     Interval& interval = results.timeline.at(bots_noted_until_);
-    interval.bots = std::max(interval.bots, bots_);
+    interval.bots = std::max(interval.bots, bots());
   } while (bots_noted_until_ < until);
 }
 

@@ -1,6 +1,7 @@
 // Takes down one thread's measurements. Times are seconds since the run began.
 #pragma once
 
+#include <atomic>
 #include <mutex>
 
 #include "base/threads/clock.hpp"
@@ -12,7 +13,6 @@ namespace brainyard::swarm {
 struct Progress {
   void add(const Progress& other);
 
-  std::int64_t bots_gained = 0;
   std::int64_t waiting_gained = 0;
   std::uint64_t actions = 0;
   std::uint64_t errors = 0;
@@ -42,6 +42,7 @@ class Measurements {
   void bot_connected();
   void bot_gone();
   void tick_ended(double due);
+  std::uint64_t bots() const { return bots_; }  // Any thread may ask.
 
   // Hands recent progress over to where any thread may take it.
   void publish();
@@ -61,7 +62,7 @@ class Measurements {
 
   double timeout_;
   Instant start_;
-  std::uint64_t bots_ = 0;
+  std::atomic<std::uint64_t> bots_ = 0;
   double bots_noted_until_ = 0;
   Progress recent_;
   std::mutex mutex_;

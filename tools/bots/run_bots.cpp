@@ -83,9 +83,6 @@ class Overseer {
     for (const auto& [kind, detail] : std::exchange(progress_.new_errors, {})) {
       if (kinds_seen_.insert(kind).second) log_warn("{}: {}", kind, detail);
     }
-    bots_ += std::exchange(progress_.bots_gained, 0);
-    waiting_ += std::exchange(progress_.waiting_gained, 0);
-    errors_ += std::exchange(progress_.errors, 0);
     if (progress_seconds_ > 0 && now >= next_line_) show(now);
   }
 
@@ -103,14 +100,16 @@ class Overseer {
 
  private:
   void show(double now) {
+    std::uint64_t bots = 0;
+    for (BotThread& bot_thread : threads_) bots += bot_thread.measurements().bots();
     const Latencies& waits = progress_.latencies;
     log_info(
         "{:.0f} of {:.0f} s: {} bots, {:.0f} actions/s, p50 {} ms, p99 {} ms, max {} ms, {} waiting, {} "
         "errors",
-        now, plan_.seconds(), bots_, static_cast<double>(progress_.actions) / (now - last_line_),
+        now, plan_.seconds(), bots, static_cast<double>(progress_.actions) / (now - last_line_),
         short_number(waits.milliseconds_at(500)), short_number(waits.milliseconds_at(990)),
-        short_number(waits.milliseconds_at(1000)), waiting_, errors_);
-    progress_ = {};
+        short_number(waits.milliseconds_at(1000)), progress_.waiting_gained, progress_.errors);
+    progress_ = {.waiting_gained = progress_.waiting_gained, .errors = progress_.errors};
     last_line_ = now;
     next_line_ = (std::floor(now / progress_seconds_) + 1) * progress_seconds_;
   }
@@ -120,11 +119,8 @@ class Overseer {
   double progress_seconds_;
   double next_line_;
   double last_line_ = 0;
-  Progress progress_;
+  Progress progress_;  // Since the last line, but its waiting actions and errors since the start.
   std::set<std::string> kinds_seen_;
-  std::int64_t bots_ = 0;
-  std::int64_t waiting_ = 0;
-  std::uint64_t errors_ = 0;
   std::uint64_t ticks_seen_ = 0;
   int still_rounds_ = 0;
 };

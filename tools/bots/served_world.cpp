@@ -10,10 +10,17 @@ namespace brainyard::swarm {
 namespace {
 
 // Stands where a game's connection would, with no bytes in between. It has one request under way at most.
-class SwarmAsGame final : public GameConnection {
+class ServedWorld final : public BrainWorld, public GameConnection {
  public:
-  SwarmAsGame(WorldHost& host, std::size_t thread)
-      : mailboxes_(host.mailboxes()), context_(host.driver_context(thread)), name_(world_of_thread(thread)) {}
+  ServedWorld(WorldHost& host, std::size_t thread)
+      : mailboxes_(host.mailboxes()),
+        context_(host.driver_context(thread)),
+        name_("bots-" + std::to_string(thread + 1)) {}
+
+  const TickOutput& tick(TickInput input) override {
+    ++ticks_;
+    return ask({.op = Op::kTick, .tick = ticks_, .ack = ticks_ - 1, .changes = std::move(input)});
+  }
 
   // Throws if it is refused. A light world answers on this thread, unless the console is looking at it.
   const TickOutput& ask(Request request) {
@@ -62,6 +69,7 @@ class SwarmAsGame final : public GameConnection {
   Mailboxes& mailboxes_;
   ThreadContext& context_;
   const std::string name_;
+  TickNumber ticks_ = 0;
   TickOutput output_;
   std::string refusal_;
   std::mutex mutex_;
@@ -69,29 +77,12 @@ class SwarmAsGame final : public GameConnection {
   bool is_done_ = false;
 };
 
-class ServedWorld final : public BrainWorld {
- public:
-  ServedWorld(WorldHost& host, std::size_t thread, std::uint64_t seed)
-      : game_(std::make_shared<SwarmAsGame>(host, thread)) {
-    game_->ask({.op = Op::kOpen, .seed = seed});
-  }
-
-  const TickOutput& tick(TickInput input) override {
-    ++ticks_;
-    return game_->ask({.op = Op::kTick, .tick = ticks_, .ack = ticks_ - 1, .changes = std::move(input)});
-  }
-
- private:
-  std::shared_ptr<SwarmAsGame> game_;
-  TickNumber ticks_ = 0;
-};
-
 }  // namespace
 
-std::string world_of_thread(std::size_t thread) { return "bots-" + std::to_string(thread + 1); }
-
-std::unique_ptr<BrainWorld> make_served_world(WorldHost& host, std::size_t thread, std::uint64_t seed) {
-  return std::make_unique<ServedWorld>(host, thread, seed);
+std::shared_ptr<BrainWorld> make_served_world(WorldHost& host, std::size_t thread, std::uint64_t seed) {
+  auto world = std::make_shared<ServedWorld>(host, thread);
+  world->ask({.op = Op::kOpen, .seed = seed});
+  return world;
 }
 
 }  // namespace brainyard::swarm

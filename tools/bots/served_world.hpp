@@ -9,10 +9,7 @@ class WorldHost;
 
 namespace brainyard::swarm {
 
-// "bots-1" for the first thread.
-std::string world_of_thread(std::size_t thread);
-
 // Its caller takes the place of the host's network thread of that number, which must not be running.
-std::unique_ptr<BrainWorld> make_served_world(WorldHost& host, std::size_t thread, std::uint64_t seed);
+std::shared_ptr<BrainWorld> make_served_world(WorldHost& host, std::size_t thread, std::uint64_t seed);
 
 }  // namespace brainyard::swarm

@@ -42,7 +42,7 @@ ServerOptions SwarmConsole::server_options(const BotOptions& options) {
   return server;
 }
 
-std::unique_ptr<BrainWorld> SwarmConsole::make_world(std::size_t thread) {
+std::shared_ptr<BrainWorld> SwarmConsole::make_world(std::size_t thread) {
   return make_served_world(*host_, thread, plan_.seed);
 }
 
@@ -87,7 +87,7 @@ SwarmConsole::Figures SwarmConsole::figures() {
   if (!threads_) return figures;
   for (BotThread& thread : *threads_) {
     figures.totals.add(thread.measurements().totals());
-    figures.bots += thread.playing();
+    figures.bots += thread.measurements().bots();
     figures.seconds = thread.measurements().now();
   }
   return figures;

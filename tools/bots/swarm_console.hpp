@@ -21,7 +21,7 @@ class SwarmConsole {
   SwarmConsole(const Plan& plan, const BotOptions& options);
 
   // It must not outlast this.
-  std::unique_ptr<BrainWorld> make_world(std::size_t thread);
+  std::shared_ptr<BrainWorld> make_world(std::size_t thread);
   // Shows these threads for as long as the result is kept. They must have their start time, and not run yet.
   std::shared_ptr<void> show(std::deque<BotThread>& threads);
 
