@@ -22,58 +22,33 @@ char separator_of_accounts(std::string_view text) {
   return found == std::string_view::npos ? ',' : names[found];
 }
 
-class AccountReader {
- public:
-  AccountReader(const std::string& file, std::uint64_t skipped, std::uint64_t wanted)
-      : file_(file), skipped_(skipped), wanted_(wanted) {}
+[[noreturn]] void refuse_row(const std::string& file, const CsvRow& row, const std::string& message) {
+  throw std::runtime_error(to_string(Diagnostic{.position = {file, row.line, 1}, .message = message}));
+}
 
-  bool take(const CsvRow& row) {
-    if (names_.empty()) {
-      take_names(row);
-    } else if (++rows > skipped_) {
-      accounts.push_back(account_in(row));
-    }
-    return accounts.size() < wanted_;
+void check_column_names(const std::string& file, const CsvRow& row) {
+  if (row.cells.size() > kMostAccountColumns)
+    refuse_row(file, row, fmt::format("there are more than {} columns", kMostAccountColumns));
+  for (auto name = row.cells.begin(); name != row.cells.end(); ++name) {
+    if (!name->empty() && std::find(row.cells.begin(), name, *name) != name)
+      refuse_row(file, row, fmt::format("two columns are named '{}'", *name));
   }
+}
 
-  std::vector<Value> accounts;
-  std::uint64_t rows = 0;
-
- private:
-  [[noreturn]] void refuse(const CsvRow& row, const std::string& message) const {
-    throw std::runtime_error(to_string(Diagnostic{Severity::kError, {file_, row.line, 1}, "", "", message}));
-  }
-
-  void take_names(const CsvRow& row) {
-    if (row.cells.size() > kMostAccountColumns)
-      refuse(row, fmt::format("there are more than {} columns", kMostAccountColumns));
-    for (const std::string& cell : row.cells) {
-      const Value name = cell.empty() ? Value() : Value::string(cell);
-      if (!cell.empty() && std::ranges::count(names_, name) > 0)
-        refuse(row, fmt::format("two columns are named '{}'", cell));
-      names_.push_back(name);
+Value account_in(const std::string& file, const CsvRow& row, const std::vector<Value>& names) {
+  std::vector<MapEntry> fields;
+  for (std::size_t column = 0; column < std::max(names.size(), row.cells.size()); ++column) {
+    const std::string_view cell = column < row.cells.size() ? std::string_view(row.cells[column]) : "";
+    if (column < names.size() && !names[column].as_string().empty()) {
+      fields.push_back({names[column], Value::string(cell)});
+    } else if (!cell.empty()) {
+      refuse_row(file, row,
+                 fmt::format("column {} has no name in the first row. Does a cell need quotes?",
+                             column_letters(column)));
     }
   }
-
-  Value account_in(const CsvRow& row) const {
-    std::vector<MapEntry> fields;
-    for (std::size_t column = 0; column < std::max(names_.size(), row.cells.size()); ++column) {
-      const std::string_view cell = column < row.cells.size() ? std::string_view(row.cells[column]) : "";
-      if (column < names_.size() && !names_[column].is_null()) {
-        fields.push_back({names_[column], Value::string(cell)});
-      } else if (!cell.empty()) {
-        refuse(row, fmt::format("column {} has no name in the first row. Does a cell need quotes?",
-                                column_letters(column)));
-      }
-    }
-    return Value::map(std::move(fields));
-  }
-
-  const std::string& file_;
-  std::uint64_t skipped_;
-  std::uint64_t wanted_;
-  std::vector<Value> names_;
-};
+  return Value::map(std::move(fields));
+}
 
 }  // namespace
 
@@ -81,16 +56,25 @@ std::vector<Value> read_accounts(const std::string& file, std::uint64_t first_bo
   const std::uint64_t skipped = std::max<std::uint64_t>(first_bot, 1) - 1;
   Diagnostics problems;
   const std::optional<std::string> text = decode_csv(file_bytes(file, kMostAccountBytes), file, problems);
-  AccountReader reader(file, skipped, bots);
-  if (!text || !read_csv(*text, separator_of_accounts(*text), file, problems,
-                         [&](const CsvRow& row) { return reader.take(row); }))
+  std::vector<Value> names, accounts;
+  std::uint64_t rows = 0;
+  const auto take = [&](const CsvRow& row) {
+    if (names.empty()) {
+      check_column_names(file, row);
+      std::ranges::transform(row.cells, std::back_inserter(names), Value::string);
+    } else if (++rows > skipped) {
+      accounts.push_back(account_in(file, row, names));
+    }
+    return accounts.size() < bots;
+  };
+  if (!text || !read_csv(*text, separator_of_accounts(*text), file, problems, take))
     throw std::runtime_error(to_string(problems.back()));
-  if (reader.accounts.size() < bots) {
+  if (accounts.size() < bots) {
     throw std::runtime_error(fmt::format("{} has {} under its row of names, and bots {} to {} need {}", file,
-                                         counted(reader.rows, "account"), first_bot, first_bot + bots - 1,
+                                         counted(rows, "account"), first_bot, first_bot + bots - 1,
                                          skipped + bots));
   }
-  return std::move(reader.accounts);
+  return accounts;
 }
 
 }  // namespace brainyard::swarm
