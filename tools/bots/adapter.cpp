@@ -3,6 +3,7 @@
 #include "base/text/json_fields.hpp"
 #include "core/embedded_file.hpp"
 #include "tools/bots/adapter_natives.hpp"
+#include "tools/bots/codecs/big_integers.hpp"
 #include "tools/bots/codecs/codecs.hpp"
 
 namespace brainyard {
@@ -15,16 +16,17 @@ namespace {
 // Takes the AdapterSurroundings, and returns the entries.
 int boot_adapter(lua_State* state) {
   luaL_openlibs(state);
+  prepare_big_integers(state);
   lua_getglobal(state, "package");
   lua_getfield(state, -1, "loaded");
   push_adapter_natives(state, *static_cast<AdapterSurroundings*>(lua_touserdata(state, 1)));
   lua_setfield(state, -2, "swarm.natives");
   lua_newtable(state);
-  for (const auto add :
-       {add_json_functions, add_pack_functions, add_msgpack_functions, add_protobuf_functions,
-        add_zlib_functions, add_text_functions, add_crypto_functions}) {
-    add(state);
-  }
+  for (const luaL_Reg* functions : {kJsonFunctions, kPackFunctions, kMsgpackFunctions, kProtobufFunctions,
+                                    kZlibFunctions, kTextFunctions, kCryptoFunctions})
+    luaL_setfuncs(state, functions, 0);
+  lua_pushlightuserdata(state, nullptr);
+  lua_setfield(state, -2, "null");
   lua_setfield(state, -2, "swarm.codecs");
   lua_getfield(state, -2, "preload");
   for (const EmbeddedFile& file : swarm_runtime_files()) {

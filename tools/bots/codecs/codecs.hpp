@@ -8,14 +8,14 @@
 
 namespace brainyard::swarm {
 
-// Each adds its functions to the table on top of the stack.
-void add_json_functions(lua_State* state);
+// Each list ends with a null entry.
+extern const luaL_Reg kJsonFunctions[];
 // string.pack and string.unpack of Lua 5.3, without alignment, and with varints.
-void add_pack_functions(lua_State* state);
-void add_msgpack_functions(lua_State* state);
-void add_protobuf_functions(lua_State* state);
-void add_zlib_functions(lua_State* state);
-void add_text_functions(lua_State* state);
-void add_crypto_functions(lua_State* state);
+extern const luaL_Reg kPackFunctions[];
+extern const luaL_Reg kMsgpackFunctions[];
+extern const luaL_Reg kProtobufFunctions[];
+extern const luaL_Reg kZlibFunctions[];
+extern const luaL_Reg kTextFunctions[];
+extern const luaL_Reg kCryptoFunctions[];
 
 }  // namespace brainyard::swarm

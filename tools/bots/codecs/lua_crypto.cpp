@@ -243,17 +243,14 @@ int random_bytes(lua_State* state) {
 
 }  // namespace
 
-void add_crypto_functions(lua_State* state) {
-  const luaL_Reg functions[] = {{"hash", guarded<hash_bytes>},
-                                {"hmac", guarded<hmac_bytes>},
-                                {"encrypt", guarded<encrypt_bytes>},
-                                {"decrypt", guarded<decrypt_bytes>},
-                                {"encryptor", guarded<start_cipher<true>>},
-                                {"decryptor", guarded<start_cipher<false>>},
-                                {"rsa_encrypt", guarded<encrypt_with_rsa>},
-                                {"random_bytes", guarded<random_bytes>},
-                                {nullptr, nullptr}};
-  luaL_setfuncs(state, functions, 0);
-}
+const luaL_Reg kCryptoFunctions[] = {{"hash", guarded<hash_bytes>},
+                                     {"hmac", guarded<hmac_bytes>},
+                                     {"encrypt", guarded<encrypt_bytes>},
+                                     {"decrypt", guarded<decrypt_bytes>},
+                                     {"encryptor", guarded<start_cipher<true>>},
+                                     {"decryptor", guarded<start_cipher<false>>},
+                                     {"rsa_encrypt", guarded<encrypt_with_rsa>},
+                                     {"random_bytes", guarded<random_bytes>},
+                                     {nullptr, nullptr}};
 
 }  // namespace brainyard::swarm

@@ -1,7 +1,6 @@
-// JSON, and the values that Lua has no way to write: null, an empty map and a 64-bit integer.
+// JSON, and the values that Lua has no way to write: an empty map and a 64-bit integer.
 #include "core/load/json.hpp"
 #include "core/value/text.hpp"
-#include "tools/bots/codecs/big_integers.hpp"
 #include "tools/bots/codecs/codecs.hpp"
 
 namespace brainyard::swarm {
@@ -38,16 +37,10 @@ int table_as_map(lua_State* state) {
 
 }  // namespace
 
-void add_json_functions(lua_State* state) {
-  const luaL_Reg functions[] = {{"to_json", guarded<encode_json>},
-                                {"from_json", guarded<decode_json>},
-                                {"integer", guarded<exact_integer>},
-                                {"map", guarded<table_as_map>},
-                                {nullptr, nullptr}};
-  prepare_big_integers(state);
-  luaL_setfuncs(state, functions, 0);
-  lua_pushlightuserdata(state, nullptr);
-  lua_setfield(state, -2, "null");
-}
+const luaL_Reg kJsonFunctions[] = {{"to_json", guarded<encode_json>},
+                                   {"from_json", guarded<decode_json>},
+                                   {"integer", guarded<exact_integer>},
+                                   {"map", guarded<table_as_map>},
+                                   {nullptr, nullptr}};
 
 }  // namespace brainyard::swarm

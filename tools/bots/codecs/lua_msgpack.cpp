@@ -168,7 +168,8 @@ class MsgpackReader {
     lua_setfield(state_, -2, "type");
     push_bytes(state_, take(token.length));
     lua_setfield(state_, -2, "bytes");
-    luaL_setmetatable(state_, kMsgpackBytes);
+    luaL_newmetatable(state_, kMsgpackBytes);
+    lua_setmetatable(state_, -2);
   }
 
   void push_array(std::uint32_t length, int depth) {
@@ -224,20 +225,16 @@ int make_msgpack_bytes(lua_State* state) {
   lua_insert(state, 1);
   lua_setfield(state, 1, "type");
   lua_setfield(state, 1, "bytes");
-  luaL_setmetatable(state, kMsgpackBytes);
+  luaL_newmetatable(state, kMsgpackBytes);
+  lua_setmetatable(state, -2);
   return 1;
 }
 
 }  // namespace
 
-void add_msgpack_functions(lua_State* state) {
-  const luaL_Reg functions[] = {{"to_msgpack", guarded<encode_msgpack>},
-                                {"from_msgpack", guarded<decode_msgpack>},
-                                {"msgpack_bytes", guarded<make_msgpack_bytes>},
-                                {nullptr, nullptr}};
-  luaL_newmetatable(state, kMsgpackBytes);
-  lua_pop(state, 1);
-  luaL_setfuncs(state, functions, 0);
-}
+const luaL_Reg kMsgpackFunctions[] = {{"to_msgpack", guarded<encode_msgpack>},
+                                      {"from_msgpack", guarded<decode_msgpack>},
+                                      {"msgpack_bytes", guarded<make_msgpack_bytes>},
+                                      {nullptr, nullptr}};
 
 }  // namespace brainyard::swarm

@@ -222,10 +222,7 @@ int unpack_values(lua_State* state) {
 
 }  // namespace
 
-void add_pack_functions(lua_State* state) {
-  const luaL_Reg functions[] = {
-      {"pack", guarded<pack_values>}, {"unpack", guarded<unpack_values>}, {nullptr, nullptr}};
-  luaL_setfuncs(state, functions, 0);
-}
+const luaL_Reg kPackFunctions[] = {
+    {"pack", guarded<pack_values>}, {"unpack", guarded<unpack_values>}, {nullptr, nullptr}};
 
 }  // namespace brainyard::swarm

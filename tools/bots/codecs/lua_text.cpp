@@ -62,12 +62,9 @@ int encode_for_url(lua_State* state) { return push_bytes(state, percent_encoded(
 
 }  // namespace
 
-void add_text_functions(lua_State* state) {
-  const luaL_Reg functions[] = {
-      {"to_base64", guarded<encode_base64>},   {"from_base64", guarded<decode_base64>},
-      {"to_hex", guarded<encode_hex>},         {"from_hex", guarded<decode_hex>},
-      {"url_encode", guarded<encode_for_url>}, {nullptr, nullptr}};
-  luaL_setfuncs(state, functions, 0);
-}
+const luaL_Reg kTextFunctions[] = {
+    {"to_base64", guarded<encode_base64>},   {"from_base64", guarded<decode_base64>},
+    {"to_hex", guarded<encode_hex>},         {"from_hex", guarded<decode_hex>},
+    {"url_encode", guarded<encode_for_url>}, {nullptr, nullptr}};
 
 }  // namespace brainyard::swarm

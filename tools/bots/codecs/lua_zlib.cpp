@@ -73,12 +73,9 @@ int crc32_of(lua_State* state) {
 
 }  // namespace
 
-void add_zlib_functions(lua_State* state) {
-  const luaL_Reg functions[] = {{"deflate", guarded<deflate_bytes>},
-                                {"inflate", guarded<inflate_bytes>},
-                                {"crc32", guarded<crc32_of>},
-                                {nullptr, nullptr}};
-  luaL_setfuncs(state, functions, 0);
-}
+const luaL_Reg kZlibFunctions[] = {{"deflate", guarded<deflate_bytes>},
+                                   {"inflate", guarded<inflate_bytes>},
+                                   {"crc32", guarded<crc32_of>},
+                                   {nullptr, nullptr}};
 
 }  // namespace brainyard::swarm

@@ -203,9 +203,6 @@ int load_protobuf(lua_State* state) {
 
 }  // namespace
 
-void add_protobuf_functions(lua_State* state) {
-  lua_pushcfunction(state, guarded<load_protobuf>);
-  lua_setfield(state, -2, "protobuf");
-}
+const luaL_Reg kProtobufFunctions[] = {{"protobuf", guarded<load_protobuf>}, {nullptr, nullptr}};
 
 }  // namespace brainyard::swarm
