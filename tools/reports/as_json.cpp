@@ -131,7 +131,7 @@ class ResultsReader {
       results.actions[to_text(one.key)] = action(one);
     for (const Json& one : fields_.members(fields_.required(root, "errors")))
       results.errors[to_text(one.key)] = {count(one, "count"), fields_.text(one["example"])};
-    fill(results.lag, fields_.required(root, "swarm_lag"));
+    add_buckets(results.lag, list(fields_.required(root, "swarm_lag"), "histogram"));
     results.timeline = timeline(fields_.required(root, "timeline"));
     add_details(results.timeline, root["timeline_details"]);
     for (const Json& one : fields_.members(root["counters"]))
@@ -148,10 +148,6 @@ class ResultsReader {
 
   std::span<const Json> list(const Json& object, std::string_view name) const {
     return StrictFields::list(fields_.required(object, name));
-  }
-
-  void fill(Latencies& latencies, const Json& object) const {
-    add_buckets(latencies, list(object, "histogram"));
   }
 
   void add_buckets(Latencies& latencies, std::span<const Json> buckets) const {
@@ -177,7 +173,7 @@ class ResultsReader {
   ActionResults action(const Json& json) const {
     ActionResults action{count(json, "count"), count(json, "failed"), count(json, "errors"),
                          count(json, "unanswered"), count(json, "held_back")};
-    fill(action.latencies, json);
+    add_buckets(action.latencies, list(json, "histogram"));
     return action;
   }
 
@@ -191,7 +187,7 @@ class ResultsReader {
       fields_.refuse(json["intervals"], "'intervals' is longer than any report's");
     for (const Json& one : list(json, "intervals")) {
       timeline.intervals.push_back({count(one, "bots"), count(one, "actions"), count(one, "errors")});
-      fill(timeline.intervals.back().latencies, one);
+      add_buckets(timeline.intervals.back().latencies, list(one, "histogram"));
     }
     return timeline;
   }

@@ -40,17 +40,13 @@ int ReportOutputs::deliver(const BotResults& results) const {
   if (earlier) verdict.comparison = compare_results(*earlier, results);
   // Each is tried, so that a full disk or a closed pipe does not cost the others.
   std::exception_ptr failure;
-  const auto attempt = [&failure](const auto& step) {
+  for (const auto& [file, render] : {std::pair(json_file, &results_as_json), {html_file, &results_as_html}}) {
     try {
-      step();
+      if (!file.empty()) write_file_atomically(file, render(results, verdict));
     } catch (const std::exception&) {
       failure = std::current_exception();
     }
-  };
-  if (!json_file.empty())
-    attempt([&] { write_file_atomically(json_file, results_as_json(results, verdict)); });
-  if (!html_file.empty())
-    attempt([&] { write_file_atomically(html_file, results_as_html(results, verdict)); });
+  }
   print((prints_json ? results_as_json : results_as_text)(results, verdict));
   if (failure) std::rethrow_exception(failure);
   return verdict.passed ? kExitOk : kExitFailed;
