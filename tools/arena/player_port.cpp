@@ -3,9 +3,6 @@
 #include <array>
 #include <cmath>
 
-#include "base/log/log.hpp"
-#include "base/net/sockets.hpp"
-
 namespace brainyard::arena {
 namespace {
 
@@ -28,13 +25,6 @@ std::uint64_t shown_hp(const Body& body) { return static_cast<std::uint64_t>(std
 
 }  // namespace
 
-struct PlayerPort::Listener {
-  asio::io_context events{1};
-  NetAcceptor acceptor{events.get_executor()};
-  NetTimer pause{events.get_executor()};
-  LimitedLog log{0.1, 1};
-};
-
 struct PlayerPort::Player {
   NetSocket socket;
   Micros join_by = 0;
@@ -45,13 +35,9 @@ struct PlayerPort::Player {
 };
 
 PlayerPort::PlayerPort(Game& game, const Address& address, std::uint64_t most_connections)
-    : game_(game),
-      address_(address),
-      most_connections_(most_connections),
-      listener_(std::make_unique<Listener>()) {
+    : game_(game), address_(address), most_connections_(most_connections) {
   try {
-    address_.port =
-        listen_on(listener_->acceptor, endpoint_of(address, listener_->events.get_executor())).port;
+    address_.port = listen_on(acceptor_, endpoint_of(address, events_.get_executor())).port;
   } catch (const boost::system::system_error& error) {
     throw std::runtime_error(
         fmt::format("cannot listen for players on {}: {}", to_string(address), error.code().message()));
@@ -59,21 +45,19 @@ PlayerPort::PlayerPort(Game& game, const Address& address, std::uint64_t most_co
   accept();
 }
 
-PlayerPort::~PlayerPort() = default;
-
 void PlayerPort::serve_until(Instant deadline) {
   // A game that has fallen behind still serves its players, but cannot be kept from its next round.
   const Instant latest = std::max(deadline, SteadyClock::now() + std::chrono::milliseconds(10));
-  listener_->events.run_until(deadline);
-  while (SteadyClock::now() < latest && listener_->events.poll_one() > 0) continue;
+  events_.run_until(deadline);
+  while (SteadyClock::now() < latest && events_.poll_one() > 0) continue;
 }
 
 void PlayerPort::accept() {
-  listener_->acceptor.async_accept([this](NetError error, NetSocket socket) {
+  acceptor_.async_accept([this](NetError error, NetSocket socket) {
     if (error) {
-      listener_->log.write(LogLevel::kWarn, "cannot accept a player: " + error.message());
-      listener_->pause.expires_after(kAcceptPause);
-      return listener_->pause.async_wait([this](const NetError&) { accept(); });
+      log_.write(LogLevel::kWarn, "cannot accept a player: " + error.message());
+      pause_.expires_after(kAcceptPause);
+      return pause_.async_wait([this](const NetError&) { accept(); });
     }
     socket.set_option(Tcp::no_delay(true), error);
     socket.non_blocking(true, error);
@@ -81,10 +65,9 @@ void PlayerPort::accept() {
     if (++connections_ <= most_connections_) {
       receive(players_.back());
     } else {
-      listener_->log.write(
-          LogLevel::kWarn,
-          fmt::format("the arena is full: its limit on file descriptors leaves room for {} players",
-                      most_connections_));
+      log_.write(LogLevel::kWarn,
+                 fmt::format("the arena is full: its limit on file descriptors leaves room for {} players",
+                             most_connections_));
       drop(*players_.back(), "the arena is full");
     }
     accept();

@@ -5,8 +5,8 @@
 #include <memory>
 #include <unordered_map>
 
-#include "base/settings/settings.hpp"
-#include "base/threads/clock.hpp"
+#include "base/log/log.hpp"
+#include "base/net/sockets.hpp"
 #include "tools/arena/game.hpp"
 #include "tools/arena/packets.hpp"
 
@@ -22,7 +22,6 @@ class PlayerPort {
  public:
   // Throws if it cannot listen.
   PlayerPort(Game& game, const Address& address, std::uint64_t most_connections);
-  ~PlayerPort();
 
   // Serves whoever is ready, at least once.
   void serve_until(Instant deadline);
@@ -34,7 +33,6 @@ class PlayerPort {
   const PlayerCounts& counts() const { return counts_; }
 
  private:
-  struct Listener;
   struct Player;
 
   void accept();
@@ -49,7 +47,10 @@ class PlayerPort {
   Game& game_;
   Address address_;
   std::uint64_t most_connections_;
-  std::unique_ptr<Listener> listener_;
+  asio::io_context events_{1};
+  NetAcceptor acceptor_{events_.get_executor()};
+  NetTimer pause_{events_.get_executor()};
+  LimitedLog log_{0.1, 1};
   std::vector<std::shared_ptr<Player>> players_;  // Those that have gone stay until the next round of views.
   std::uint64_t connections_ = 0;
   std::unordered_map<BodyId, Player*> player_of_;
