@@ -1,7 +1,6 @@
 // What `brainyard init --bots KIND` writes.
 #pragma once
 
-#include <string>
 #include <string_view>
 #include <vector>
 

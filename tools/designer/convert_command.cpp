@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <optional>
 
 #include "base/files/files.hpp"
 #include "base/loading/load_project.hpp"

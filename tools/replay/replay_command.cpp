@@ -1,5 +1,4 @@
 // `brainyard replay`: runs recordings again, as they were or under other brains.
-#include <algorithm>
 
 #include "base/loading/load_project.hpp"
 #include "base/log/log.hpp"

@@ -7,7 +7,6 @@
 #include "base/settings/program_version.hpp"
 #include "base/text/json_fields.hpp"
 #include "core/value/text.hpp"
-#include "tools/cli/command.hpp"
 
 namespace brainyard {
 namespace {

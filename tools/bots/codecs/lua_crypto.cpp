@@ -7,7 +7,6 @@
 #include <openssl/rand.h>
 #include <openssl/rsa.h>
 
-#include <array>
 #include <memory>
 
 #include "tools/bots/codecs/codecs.hpp"

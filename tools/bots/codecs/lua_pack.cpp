@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <cctype>
-#include <cmath>
 #include <protozero/buffer_string.hpp>
 #include <protozero/varint.hpp>
 

@@ -1,8 +1,6 @@
 // Where a connection goes, and how it is to be made.
 #pragma once
 
-#include <optional>
-
 #include "base/net/tls.hpp"
 #include "base/settings/settings.hpp"
 #include "tools/bots/net/connection.hpp"
