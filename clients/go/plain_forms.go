@@ -27,19 +27,10 @@ type plainWriter struct {
 	out writer
 }
 
-// fields has each field of a message, by its number.
-type fields map[int][]reader
-
-func fieldsOf(message reader) fields {
-	found := fields{}
-	for r := message.message(); r.next(); {
-		found[r.field] = append(found[r.field], r)
-	}
-	return found
+func (f fields) ids(field int) []uint64 {
+	return new(replyMemory).appendIDs(nil, f.last(field).content)
 }
-
-func (f fields) ids(field int) []uint64     { return new(replyMemory).appendIDs(nil, f[field][0].content) }
-func (f fields) numbers(field int) []uint64 { return f[field][0].appendNumbers(nil) }
+func (f fields) numbers(field int) []uint64 { return f.last(field).appendNumbers(nil) }
 
 // cells gives a Column's key, and its value in each row.
 func (p *plainWriter) cells(column reader, rows int) (string, []cell) {
@@ -75,7 +66,7 @@ func (p *plainWriter) block(r reader) {
 		}
 		_, cells := p.cells(column, len(ids))
 		start := out.begin(blockVars)
-		out.uint(columnKey, has[columnKey][0].number)
+		out.uint(columnKey, has.last(columnKey).number)
 		for _, one := range cells {
 			out.cell(columnValues, one)
 		}
@@ -99,7 +90,7 @@ func (p *plainWriter) events(block fields) {
 	for row, agent := range agents {
 		event := out.begin(changesEvents)
 		out.uint(eventAgent, agent)
-		out.uint(eventName, block[eventBlockName][0].number)
+		out.uint(eventName, block.last(eventBlockName).number)
 		if block[eventBlockFields] != nil {
 			data := out.begin(eventData)
 			out.bytes(valueMap, maps[row].data)

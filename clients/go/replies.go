@@ -84,9 +84,7 @@ func (p *reply) read(frame []byte) error {
 			p.readCommands(r.message())
 		case replyWelcome, replyOpened, replyAgents, replyExported, replyClosed, replyError:
 			p.op = r.field
-			for body := r.message(); body.next(); {
-				p.readField(&body)
-			}
+			p.readBody(fieldsOf(r))
 		}
 	}
 	if damaged {
@@ -95,26 +93,22 @@ func (p *reply) read(frame []byte) error {
 	return nil
 }
 
-func (p *reply) readField(r *reader) {
-	switch [2]int{p.op, r.field} {
-	case [2]int{replyOpened, openedTick}:
-		p.tick = r.number
-	case [2]int{replyOpened, openedTime}:
-		p.time = r.double()
-	case [2]int{replyOpened, openedEpoch}:
-		p.epoch = r.number
-	case [2]int{replyOpened, openedBulkForms}:
-		p.hasBulkForms = r.number != 0
-	case [2]int{replyAgents, agentsAgents}:
-		p.agents = append(p.agents, readSummary(r.message()))
-	case [2]int{replyExported, exportedBrains}:
-		p.brains = append(p.brains, r.text())
-	case [2]int{replyError, errorCode}:
-		p.refusal.Code = r.text()
-	case [2]int{replyError, errorMessage}:
-		p.refusal.Message = r.text()
-	case [2]int{replyError, errorAddress}:
-		p.address = r.text()
+func (p *reply) readBody(body fields) {
+	switch p.op {
+	case replyOpened:
+		p.tick, p.time = body.last(openedTick).number, body.last(openedTime).double()
+		p.epoch, p.hasBulkForms = body.last(openedEpoch).number, body.last(openedBulkForms).number != 0
+	case replyAgents:
+		for _, agent := range body[agentsAgents] {
+			p.agents = append(p.agents, readSummary(fieldsOf(agent)))
+		}
+	case replyExported:
+		for _, brain := range body[exportedBrains] {
+			p.brains = append(p.brains, brain.text())
+		}
+	case replyError:
+		p.refusal = Notice{Code: body.last(errorCode).text(), Message: body.last(errorMessage).text()}
+		p.address = body.last(errorAddress).text()
 	}
 }
 
@@ -152,53 +146,26 @@ func (p *reply) readCommands(r reader) {
 		case commandsRuns:
 			c.runs = r.appendNumbers(c.runs)
 		case commandsErrors:
-			p.notices = append(p.notices, readTickError(r.message()))
+			p.notices = append(p.notices, readTickError(fieldsOf(r)))
 		}
 	}
 	p.runs = c.appendTables(c.appendListed(p.runs))
 }
 
-func readTickError(r reader) (notice Notice) {
-	for r.next() {
-		switch r.field {
-		case tickErrorCode:
-			notice.Code = r.text()
-		case tickErrorMessage:
-			notice.Message = r.text()
-		case tickErrorAgent:
-			notice.Agent, notice.HasAgent = r.number, true
-		}
-	}
-	return notice
+func readTickError(body fields) Notice {
+	code, message := body.last(tickErrorCode).text(), body.last(tickErrorMessage).text()
+	return Notice{code, message, body.last(tickErrorAgent).number, body[tickErrorAgent] != nil}
 }
 
-func readSummary(r reader) (summary AgentSummary) {
-	for r.next() {
-		switch r.field {
-		case agentAgent:
-			summary.Agent = r.number
-		case agentTree:
-			summary.Tree = r.text()
-		case agentAwaiting:
-			summary.Awaiting = append(summary.Awaiting, readAwaited(r.message()))
+func readSummary(body fields) AgentSummary {
+	summary := AgentSummary{Agent: body.last(agentAgent).number, Tree: body.last(agentTree).text()}
+	for _, r := range body[agentAwaiting] {
+		awaited := fieldsOf(r)
+		command := Command{summary.Agent, awaited.last(awaitedAction).text(), nil, awaited.last(awaitedId).number}
+		if awaited[awaitedArgs] != nil {
+			command.Args = readMap(awaited.last(awaitedArgs).message(), deepestReceived)
 		}
-	}
-	for at := range summary.Awaiting {
-		summary.Awaiting[at].Agent = summary.Agent
+		summary.Awaiting = append(summary.Awaiting, command)
 	}
 	return summary
-}
-
-func readAwaited(r reader) (command Command) {
-	for r.next() {
-		switch r.field {
-		case awaitedId:
-			command.ID = r.number
-		case awaitedAction:
-			command.Action = r.text()
-		case awaitedArgs:
-			command.Args = readMap(r.message(), deepestReceived)
-		}
-	}
-	return command
 }

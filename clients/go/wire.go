@@ -133,12 +133,12 @@ func (r *reader) next() bool {
 	return !*r.damaged
 }
 
-func (r *reader) text() string    { return string(r.content) }
-func (r *reader) double() float64 { return math.Float64frombits(r.number) }
-func (r *reader) message() reader { return reader{rest: r.content, damaged: r.damaged} }
+func (r reader) text() string    { return string(r.content) }
+func (r reader) double() float64 { return math.Float64frombits(r.number) }
+func (r reader) message() reader { return reader{rest: r.content, damaged: r.damaged} }
 
 // appendNumbers reads a repeated field, packed or not.
-func (r *reader) appendNumbers(numbers []uint64) []uint64 {
+func (r reader) appendNumbers(numbers []uint64) []uint64 {
 	if r.wireType != wireBytes {
 		return append(numbers, r.number)
 	}
@@ -149,4 +149,23 @@ func (r *reader) appendNumbers(numbers []uint64) []uint64 {
 		numbers = append(numbers, list.varint())
 	}
 	return numbers
+}
+
+// fields has each field of a message, by its number. It allocates, so commands are not read this way.
+type fields map[int][]reader
+
+func fieldsOf(message reader) fields {
+	found := fields{}
+	for r := message.message(); r.next(); {
+		found[r.field] = append(found[r.field], r)
+	}
+	return found
+}
+
+// last gives an empty field if the message has none.
+func (f fields) last(field int) (r reader) {
+	if all := f[field]; len(all) > 0 {
+		r = all[len(all)-1]
+	}
+	return r
 }
