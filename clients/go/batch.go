@@ -21,12 +21,7 @@ func (b Batch) Points(key string, width int) []float64 {
 	if a := b.table.find(key); a != nil && a.numbers != nil && a.width == width {
 		return rowsOf(b, a.numbers, width)
 	}
-	return converted(b, view{"numbers", key, width}, func(value any, axis int) float64 {
-		if width > 0 {
-			value = coordinate(value, axis)
-		}
-		return toFloat(value)
-	})
+	return converted(b, view{"numbers", key, width}, toFloat)
 }
 
 // IDs gives an argument that is an agent's or entity's id.
@@ -34,7 +29,7 @@ func (b Batch) IDs(key string) []uint64 {
 	if a := b.table.find(key); a != nil && a.list == columnFixedIds {
 		return rowsOf(b, a.wholes, 0)
 	}
-	return converted(b, view{"ids", key, 0}, func(value any, _ int) uint64 { return toID(value) })
+	return converted(b, view{"ids", key, 0}, toID)
 }
 
 // Texts gives an argument that is a string.
@@ -46,7 +41,8 @@ func (b Batch) Bools(key string) []bool { return converted(b, view{"bools", key,
 // Values gives an argument of any kind, as Vars would hold it. It may allocate for each row.
 func (b Batch) Values(key string) []any { return converted(b, view{"values", key, 0}, as[any]) }
 
-func as[T any](value any, _ int) T {
+// as gives the zero value for one of another type.
+func as[T any](value any) T {
 	typed, _ := value.(T)
 	return typed
 }
@@ -74,14 +70,18 @@ type view struct {
 }
 
 // converted converts the whole table's argument, once for all of its batches.
-func converted[T any](b Batch, v view, convert func(value any, axis int) T) []T {
+func converted[T any](b Batch, v view, convert func(any) T) []T {
 	items, known := b.table.views[v].([]T)
 	if !known {
 		stride := orDefault(v.width, 1)
 		items = make([]T, len(b.table.agents)*stride)
 		if a := b.table.find(v.key); a != nil && !a.copyPlainly(items, v.width) {
 			for at := range items {
-				items[at] = convert(a.value(at/stride), at%stride)
+				value := a.value(at / stride)
+				if v.width > 0 {
+					value = coordinate(value, at%stride)
+				}
+				items[at] = convert(value)
 			}
 		}
 		if b.table.views == nil {

@@ -40,26 +40,17 @@ func (w *World) EmitMany(name string, agents []uint64, columns Columns) error {
 // ResultMany is Result for each row. The columns hold each row's first value, its second, and so on.
 func (w *World) ResultMany(agents, ids []uint64, successes []bool, values ...Column) error {
 	commands := Column{pack: func() (packed, error) { return packVarints(resultBlockIds, ids), nil }}
-	b, err := newBlock(changesResultBlocks, agents, nil)
-	if err != nil {
-		return err
+	b, err := newBlock(changesResultBlocks, agents, Columns{"ids": commands, "successes": Bools(successes)})
+	for at := 0; err == nil && at < len(values); at++ {
+		err = b.add(fmt.Sprint("value ", at+1), values[at])
 	}
-	for at, column := range append([]Column{commands, Bools(successes)}, values...) {
-		key := fmt.Sprint("value ", at-1)
-		if at < 2 {
-			key = [...]string{"ids", "successes"}[at]
-		}
-		if err := b.add(key, column); err != nil {
-			return err
-		}
-	}
-	if len(agents) > 0 {
+	if err == nil && len(agents) > 0 {
 		w.notes.sendBlock(b)
 	}
-	return nil
+	return err
 }
 
-// A block is one bulk call that waits for the next tick.
+// A block is one bulk call that waits for the next tick. The first two columns of results are their ids and successes.
 type block struct {
 	field   int // Of Changes.
 	name    string

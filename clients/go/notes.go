@@ -67,11 +67,7 @@ func (c *changes) block(field int, one *column) {
 
 func (c *changes) takeTable(t *table, removals, blocks int) {
 	if len(t.removed) > 0 {
-		start := c.begin(removals)
-		for _, id := range t.removed {
-			c.varint(id)
-		}
-		c.end(start)
+		c.varints(removals, t.removed)
 		t.removed, t.leaving = nil, map[uint64]bool{}
 	}
 	t.blocks.take(c)

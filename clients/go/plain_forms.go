@@ -53,11 +53,8 @@ func (p *plainWriter) block(r reader) {
 		return
 	}
 	defer out.end(out.begin(r.field))
-	ids, start := block.ids(blockFixedIds), out.begin(blockIds)
-	for _, id := range ids {
-		out.varint(id)
-	}
-	out.end(start)
+	ids := block.ids(blockFixedIds)
+	out.varints(blockIds, ids)
 	for _, column := range block[blockVars] {
 		has := fieldsOf(column)
 		if len(has[columnFixedIds])+len(has[columnTextIndexes])+len(has[columnUnset])+len(has[columnXyz]) == 0 {

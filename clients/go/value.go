@@ -32,10 +32,7 @@ func toFloat(value any) float64 {
 }
 
 // Int gives an integer.
-func (v Vars) Int(key string) int64 {
-	n, _ := v[key].(int64)
-	return n
-}
+func (v Vars) Int(key string) int64 { return as[int64](v[key]) }
 
 // ID gives an agent's or entity's id.
 func (v Vars) ID(key string) uint64 { return toID(v[key]) }
@@ -44,21 +41,14 @@ func toID(value any) uint64 {
 	if n, ok := value.(int64); ok && n >= 0 {
 		return uint64(n)
 	}
-	n, _ := value.(uint64)
-	return n
+	return as[uint64](value)
 }
 
 // Text gives a string.
-func (v Vars) Text(key string) string {
-	text, _ := v[key].(string)
-	return text
-}
+func (v Vars) Text(key string) string { return as[string](v[key]) }
 
 // Bool gives a boolean.
-func (v Vars) Bool(key string) bool {
-	flag, _ := v[key].(bool)
-	return flag
-}
+func (v Vars) Bool(key string) bool { return as[bool](v[key]) }
 
 const (
 	deepestSent     = 32

@@ -57,6 +57,14 @@ func (w *writer) bytes(field int, data []byte) {
 	w.data = append(w.data, data...)
 }
 
+// varints writes a packed list.
+func (w *writer) varints(field int, numbers []uint64) {
+	defer w.end(w.begin(field))
+	for _, n := range numbers {
+		w.varint(n)
+	}
+}
+
 // begin starts a message, and gives what end needs to fill in its length.
 func (w *writer) begin(field int) int {
 	w.header(field, 0)

@@ -126,11 +126,7 @@ func (w *World) Wait(ctx context.Context) error {
 // Export asks for the agents' brains, for Import. An unknown agent's is empty. Poll calls done.
 func (w *World) Export(agents []uint64, done func(brains []string, err error)) {
 	var body writer
-	start := body.begin(exportAgents)
-	for _, agent := range agents {
-		body.varint(agent)
-	}
-	body.end(start)
+	body.varints(exportAgents, agents)
 	w.session.ask(requestExport, body.data, func(p *reply, err error) { done(orDefault(p, &reply{}).brains, err) })
 }
 
