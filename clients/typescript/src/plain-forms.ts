@@ -12,14 +12,9 @@ import {
 } from "./fields.js";
 import type { Value } from "./types.js";
 import { toCell, writeCell } from "./values.js";
-import { Reader, type Whole, Writer } from "./wire.js";
+import { Reader, Writer } from "./wire.js";
 
-const BULK_FIELDS: number[] = [
-  ColumnField.fixedIds,
-  ColumnField.textIndexes,
-  ColumnField.unset,
-  ColumnField.xyz,
-];
+const BULK_FIELDS = [ColumnField.fixedIds, ColumnField.textIndexes, ColumnField.unset, ColumnField.xyz];
 
 /** Takes a Changes message of ours. */
 export function withoutBulkForms(changes: Buffer): Buffer {
@@ -29,57 +24,43 @@ export function withoutBulkForms(changes: Buffer): Buffer {
     const { field } = reader;
     if (field === ChangesField.names) names.push(reader.text());
     if (field === ChangesField.columns || field === ChangesField.entities)
-      out.message(field, () => writeBlock(out, reader.message(), names));
-    else if (field === ChangesField.eventBlocks) writeEvents(out, reader.message(), names);
-    else if (field === ChangesField.resultBlocks) writeResults(out, reader.message(), names);
+      out.message(field, () => writeBlock(out, reader, names));
+    else if (field === ChangesField.eventBlocks) writeEvents(out, reader, names);
+    else if (field === ChangesField.resultBlocks) writeResults(out, reader, names);
     else out.bytes(field, reader.content());
   }
   return out.view();
 }
 
-/** Takes a reader that is at a Column. */
-function readRows(at: Reader, rows: number, names: string[]): { key: string; values: Value[] } {
-  const argument = readArgument(at.message(), names);
+function readRows(column: Reader, rows: number, names: string[]): { key: string; values: Value[] } {
+  const argument = readArgument(column.message(), names);
   const values = Array.from({ length: rows }, (_, row) => argument.value(row));
-  const unset: Whole[] = [];
-  for (const column = at.message(); column.next();)
-    if (column.field === ColumnField.unset) column.appendWholes(unset);
-  for (const row of unset) values[Number(row)] = null;
+  for (const unset of column.all(ColumnField.unset))
+    for (const row of unset.appendWholes([])) values[Number(row)] = null;
   return { key: argument.key, values };
 }
 
-function hasBulkField(column: Reader): boolean {
-  while (column.next()) if (BULK_FIELDS.includes(column.field)) return true;
-  return false;
-}
-
 function writeBlock(out: Writer, block: Reader, names: string[]): void {
-  let rows = 0;
-  while (block.next()) {
-    if (block.field === BlockField.fixedIds) {
-      rows = block.content().length / 8;
-      out.message(BlockField.ids, () => out.varints(block.content()));
-    } else if (rows > 0 && hasBulkField(block.message())) {
-      const { key, values } = readRows(block, rows, names);
+  const ids = block.last(BlockField.fixedIds).content();
+  if (ids.length === 0) return out.raw(block.content());
+  out.message(BlockField.ids, () => out.varints(ids));
+  for (const column of block.all(BlockField.vars)) {
+    if (BULK_FIELDS.some((field) => column.all(field).length > 0)) {
+      const { key, values } = readRows(column, ids.length / 8, names);
       out.message(BlockField.vars, () => {
         out.uint(ColumnField.key, names.indexOf(key));
         for (const value of values) writeCell(out, ColumnField.values, toCell(value));
       });
     } else {
-      out.bytes(block.field, block.content());
+      out.bytes(BlockField.vars, column.content());
     }
   }
 }
 
 function writeEvents(out: Writer, block: Reader, names: string[]): void {
-  let name: Whole = 0;
-  let agents = new BigUint64Array();
-  const columns: ReturnType<typeof readRows>[] = [];
-  while (block.next()) {
-    if (block.field === EventBlockField.name) name = block.whole;
-    else if (block.field === EventBlockField.agents) agents = new BigUint64Array(block.copy());
-    else columns.push(readRows(block, agents.length, names));
-  }
+  const name = block.last(EventBlockField.name).whole;
+  const agents = new BigUint64Array(block.last(EventBlockField.agents).copy());
+  const columns = block.all(EventBlockField.fields).map((column) => readRows(column, agents.length, names));
   agents.forEach((agent, row) => {
     const data = new Map<string, Value | undefined>();
     for (const { key, values } of columns) if (values[row] !== null) data.set(key, values[row]);
@@ -92,20 +73,16 @@ function writeEvents(out: Writer, block: Reader, names: string[]): void {
 }
 
 function writeResults(out: Writer, block: Reader, names: string[]): void {
-  let agents = new BigUint64Array();
-  const [ids, successes, columns]: [Whole[], Whole[], Value[][]] = [[], [], []];
-  while (block.next()) {
-    if (block.field === ResultBlockField.agents) agents = new BigUint64Array(block.copy());
-    else if (block.field === ResultBlockField.ids) block.appendWholes(ids);
-    else if (block.field === ResultBlockField.successes) block.appendWholes(successes);
-    else columns.push(readRows(block, agents.length, names).values);
-  }
+  const agents = new BigUint64Array(block.last(ResultBlockField.agents).copy());
+  const ids = block.last(ResultBlockField.ids).appendWholes([]);
+  const successes = block.last(ResultBlockField.successes).content();
+  const columns = block.all(ResultBlockField.values).map((column) => readRows(column, agents.length, names));
   agents.forEach((agent, row) =>
     out.message(ChangesField.results, () => {
       out.uint(ResultField.agent, agent);
       out.uint(ResultField.id, ids[row] ?? 0);
       out.uint(ResultField.success, successes[row] ?? 0);
-      for (const values of columns) writeCell(out, ResultField.values, toCell(values[row]));
+      for (const { values } of columns) writeCell(out, ResultField.values, toCell(values[row]));
     }),
   );
 }

@@ -10,24 +10,14 @@ import {
   ReplyField,
   TickErrorField,
 } from "./fields.js";
-import type { AgentSummary, Command, Notice } from "./types.js";
+import type { AgentSummary, Notice } from "./types.js";
 import { readMap, readValue } from "./values.js";
 import { Reader, type Whole } from "./wire.js";
 
-/** The ops of Reply that a world acts on, by field. */
-const OPS = {
-  [ReplyField.welcome]: "welcome",
-  [ReplyField.opened]: "opened",
-  [ReplyField.commands]: "commands",
-  [ReplyField.agents]: "agents",
-  [ReplyField.exported]: "exported",
-  [ReplyField.closed]: "closed",
-  [ReplyField.error]: "error",
-} as const;
-
 /** One reply, joined from its parts. */
 export class Reply {
-  op: (typeof OPS)[keyof typeof OPS] | undefined;
+  /** Its field of Reply. */
+  op = 0;
   ref = 0;
   more = false;
 
@@ -44,7 +34,7 @@ export class Reply {
   readonly agents: AgentSummary[] = [];
   readonly brains: (string | null)[] = [];
 
-  readonly refusal: Notice = { code: "", message: "" };
+  refusal: Notice = { code: "", message: "" };
   address = "";
 
   addPart(frame: Buffer): void {
@@ -52,25 +42,29 @@ export class Reply {
     for (const reader = new Reader(frame); reader.next();) {
       if (reader.field === ReplyField.ref) this.ref = Number(readValue(reader.message()));
       else if (reader.field === ReplyField.more) this.more = reader.whole !== 0;
-      else if (reader.field in OPS) this.#readOp(reader);
+      else if (reader.field >= ReplyField.welcome && reader.field <= ReplyField.error) this.#readOp(reader);
     }
   }
 
-  #readOp(reader: Reader): void {
-    const op = (this.op = OPS[reader.field as keyof typeof OPS]);
-    const body = reader.message();
-    if (op === "commands") return this.#readCommands(body);
-    while (body.next()) {
-      const { field } = body;
-      if (op === "opened" && field === OpenedField.tick) this.tick = Number(body.whole);
-      if (op === "opened" && field === OpenedField.time) this.time = body.double();
-      if (op === "opened" && field === OpenedField.epoch) this.epoch = body.whole;
-      if (op === "opened" && field === OpenedField.bulkForms) this.hasBulkForms = body.whole !== 0;
-      if (op === "agents" && field === AgentsField.agents) this.agents.push(readSummary(body.message()));
-      if (op === "exported" && field === ExportedField.brains) this.brains.push(body.text() || null);
-      if (op === "error" && field === ErrorField.code) this.refusal.code = body.text();
-      if (op === "error" && field === ErrorField.message) this.refusal.message = body.text();
-      if (op === "error" && field === ErrorField.address) this.address = body.text();
+  #readOp(body: Reader): void {
+    this.op = body.field;
+    if (this.op === ReplyField.commands) {
+      this.#readCommands(body.message());
+    } else if (this.op === ReplyField.opened) {
+      this.tick = Number(body.last(OpenedField.tick).whole);
+      this.time = body.all(OpenedField.time).at(-1)?.double() ?? 0;
+      this.epoch = body.last(OpenedField.epoch).whole;
+      this.hasBulkForms = body.last(OpenedField.bulkForms).whole !== 0;
+    } else if (this.op === ReplyField.error) {
+      this.refusal = {
+        code: body.last(ErrorField.code).text(),
+        message: body.last(ErrorField.message).text(),
+      };
+      this.address = body.last(ErrorField.address).text();
+    } else if (this.op === ReplyField.agents) {
+      for (const agent of body.all(AgentsField.agents)) this.agents.push(readSummary(agent));
+    } else if (this.op === ReplyField.exported) {
+      for (const brain of body.all(ExportedField.brains)) this.brains.push(brain.text() || null);
     }
   }
 
@@ -108,23 +102,13 @@ function readTickError(reader: Reader): Notice {
   return notice;
 }
 
-function readSummary(reader: Reader): AgentSummary {
-  const summary: AgentSummary = { agent: 0n, tree: "", awaiting: [] };
-  while (reader.next()) {
-    if (reader.field === AgentField.agent) summary.agent = BigInt(reader.whole);
-    if (reader.field === AgentField.tree) summary.tree = reader.text();
-    if (reader.field === AgentField.awaiting) summary.awaiting.push(readAwaited(reader.message()));
-  }
-  for (const command of summary.awaiting) command.agent = summary.agent;
-  return summary;
-}
-
-function readAwaited(reader: Reader): Command {
-  const command: Command = { agent: 0n, action: "", args: {}, id: undefined };
-  while (reader.next()) {
-    if (reader.field === AwaitedField.id) command.id = BigInt(reader.whole);
-    if (reader.field === AwaitedField.action) command.action = reader.text();
-    if (reader.field === AwaitedField.args) command.args = readMap(reader.message());
-  }
-  return command;
+function readSummary(body: Reader): AgentSummary {
+  const agent = BigInt(body.last(AgentField.agent).whole);
+  const awaiting = body.all(AgentField.awaiting).map((awaited) => ({
+    agent,
+    action: awaited.last(AwaitedField.action).text(),
+    args: readMap(awaited.last(AwaitedField.args).message()),
+    id: BigInt(awaited.last(AwaitedField.id).whole),
+  }));
+  return { agent, tree: body.last(AgentField.tree).text(), awaiting };
 }

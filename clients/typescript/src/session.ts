@@ -1,5 +1,5 @@
 // Keeps one world open across broken connections, moves and server crashes.
-import { HelloField, OpenField, RequestField, TickField } from "./fields.js";
+import { HelloField, OpenField, ReplyField, RequestField, TickField } from "./fields.js";
 import { KeptTicks, type Tick } from "./kept-ticks.js";
 import { Link, splitAddress } from "./link.js";
 import { withoutBulkForms } from "./plain-forms.js";
@@ -197,13 +197,13 @@ export class Session {
   }
 
   #receive(reply: Reply): void {
-    if (reply.op === "error") {
+    if (reply.op === ReplyField.error) {
       this.#refused(reply);
-    } else if (reply.op === "welcome") {
+    } else if (reply.op === ReplyField.welcome) {
       this.#open();
-    } else if (reply.op === "opened") {
+    } else if (reply.op === ReplyField.opened) {
       this.#opened(reply);
-    } else if (reply.op === "commands") {
+    } else if (reply.op === ReplyField.commands) {
       if (this.#ticks.answer(reply.tick, reply.version)) {
         this.inbox.push(reply);
         this.#pauseMs = FIRST_PAUSE_MS;

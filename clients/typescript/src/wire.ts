@@ -170,10 +170,24 @@ export class Reader {
     return new Reader(this.#buffer, this.#contentStart, this.#at);
   }
 
+  /** Takes this field as a message, and gives a reader at each of its fields of that number. */
+  all(field: number): Reader[] {
+    const found: Reader[] = [];
+    for (let reader = this.message(); reader.next(); reader = new Reader(this.#buffer, reader.#at, this.#at))
+      if (reader.field === field) found.push(reader);
+    return found;
+  }
+
+  /** The last of those, or else a reader with 0 and no content. */
+  last(field: number): Reader {
+    return this.all(field).at(-1) ?? new Reader(this.#buffer, 0, 0);
+  }
+
   /** Reads a repeated field, packed or not. */
-  appendWholes(wholes: Whole[]): void {
+  appendWholes(wholes: Whole[]): Whole[] {
     if (this.#wireType === VARINT) wholes.push(this.whole);
     for (const packed = this.message(); packed.#at < packed.#end;) wholes.push(packed.#varint());
+    return wholes;
   }
 
   #byte(): number {
