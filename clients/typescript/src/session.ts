@@ -1,4 +1,6 @@
 // Keeps one world open across broken connections, moves and server crashes.
+import { EventEmitter } from "node:events";
+
 import { HelloField, OpenField, ReplyField, RequestField, TickField } from "./fields.js";
 import { KeptTicks, type Tick } from "./kept-ticks.js";
 import { Link, splitAddress } from "./link.js";
@@ -41,9 +43,10 @@ export class Session {
   /** What waits for `poll`. */
   readonly inbox: (Reply | Notice)[] = [];
   readonly requests = new Map<number, Request>();
+  /** Emits "change" when something may have changed. */
+  readonly news = new EventEmitter().setMaxListeners(0);
 
   readonly #settings: Settings;
-  readonly #wake: () => void;
   #ticks = new KeptTicks();
   #lastRef = 0;
 
@@ -60,10 +63,8 @@ export class Session {
   /** With a link, its timeout; without, the next try. */
   #timer: NodeJS.Timeout | undefined;
 
-  /** `wake` is called when something may have changed. */
-  constructor(settings: Settings, wake: () => void) {
+  constructor(settings: Settings) {
     this.#settings = settings;
-    this.#wake = wake;
     this.#connect();
   }
 
@@ -89,7 +90,7 @@ export class Session {
     this.#ticks = new KeptTicks();
     for (const request of this.requests.values()) request.reject(new WorldError(reason));
     this.requests.clear();
-    this.#wake();
+    this.news.emit("change");
   }
 
   #isOwed(): boolean {
@@ -118,7 +119,7 @@ export class Session {
     this.#link = new Link(address, tls, certified, {
       received: (reply) => {
         this.#receive(reply);
-        this.#wake();
+        this.news.emit("change");
       },
       progressed: () => this.#restartClock(),
       broke: (cause, isBadCertificate) => {
@@ -163,7 +164,7 @@ export class Session {
     this.#hangUp();
     this.#timer = setTimeout(() => this.#connect(), (this.#pauseMs * (1 + Math.random())) / 2);
     this.#pauseMs = Math.min(2 * this.#pauseMs, LONGEST_PAUSE_MS);
-    this.#wake();
+    this.news.emit("change");
   }
 
   #fail(reason: Notice): void {

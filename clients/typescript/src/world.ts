@@ -1,3 +1,5 @@
+import { once } from "node:events";
+
 import { Batch } from "./batch.js";
 import type { Column, Columns, Flags } from "./columns.js";
 import type { Run } from "./commands.js";
@@ -67,7 +69,6 @@ export class World {
   readonly #session: Session;
   readonly #maxInFlight: number;
   readonly #maxEvents: number;
-  readonly #waiters = new Set<() => void>();
   #ticksSent = 0;
   #ticksHandled = 0;
   #runsHandled = 0; // Of the inbox's first reply.
@@ -78,7 +79,7 @@ export class World {
   constructor(name: string, options: Options = {}) {
     this.#maxInFlight = checkCount("maxInFlight", options.maxInFlight ?? 4, 1);
     this.#maxEvents = checkCount("maxEvents", options.maxEvents ?? 100_000, 0);
-    this.#session = new Session(settingsFor(name, options), () => this.#waiters.forEach((wake) => wake()));
+    this.#session = new Session(settingsFor(name, options));
   }
 
   /** Why the world can go no further, unless it was closed. */
@@ -250,15 +251,8 @@ export class World {
       this.poll();
       if (condition()) return;
       if (this.#session.ended) throw new WorldError(this.#session.ended);
-      await new Promise<void>((resolve) => {
-        const wake = () => {
-          this.#waiters.delete(wake);
-          signal?.removeEventListener("abort", wake);
-          resolve();
-        };
-        this.#waiters.add(wake);
-        signal?.addEventListener("abort", wake);
-      });
+      // After an abort, the next turn throws the signal's own reason.
+      await once(this.#session.news, "change", { signal }).catch(() => undefined);
     }
   }
 
