@@ -196,6 +196,7 @@ end
 ---@class brainyard.Reply
 ---@field op? "welcome"|"opened"|"commands"|"agents"|"exported"|"error"
 ---@field ref? integer
+---@field request? brainyard.Request What it answers.
 ---@field more boolean
 ---@field body table<string, any> The op's plain fields.
 ---@field items any[] Its runs of commands, agents or brains.

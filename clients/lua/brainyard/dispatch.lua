@@ -81,21 +81,19 @@ local function deliver_commands(world, reply)
 end
 
 ---@param world brainyard.World
----@param ref integer
+---@param request brainyard.Request
 ---@param answer any
 ---@param failure? brainyard.Notice
-local function finish(world, ref, answer, failure)
-  local done = world.requests[ref]
-  world.requests[ref] = nil
-  if ref == world.session.destroy_ref then
+local function finish(world, request, answer, failure)
+  if request.ref == world.session.destroy_ref then
     world.session.destroy_ref = nil
     if answer then
       world:close()
     end
     answer = answer and true
   end
-  if done then
-    done(answer, failure)
+  if request.done then
+    request.done(answer, failure)
   end
 end
 
@@ -119,15 +117,15 @@ function dispatch.run(world)
     elseif reply.op == "commands" then
       world.current = reply
     elseif reply.op == "error" then
-      finish(world, reply.ref, nil, { code = reply.body.code, message = reply.body.message })
+      finish(world, reply.request, nil, { code = reply.body.code, message = reply.body.message })
     else
-      finish(world, reply.ref, reply.items)
+      finish(world, reply.request, reply.items)
     end
   end
   world.failure = world.session.failure
   deliver_notices(world)
-  while dispatch.ending(world) and next(world.requests) do
-    finish(world, (next(world.requests)), nil, dispatch.ending(world))
+  while dispatch.ending(world) and world.session.requests[1] do
+    finish(world, table.remove(world.session.requests, 1), nil, dispatch.ending(world))
   end
 end
 

@@ -25,10 +25,18 @@ local PASSING = { moved = true, draining = true, unavailable = true, unknown_wor
 ---@field now fun(): number In seconds.
 ---@field sleep fun(seconds: number)
 
+---@class brainyard.Request
+---@field ref integer
+---@field op string That field of a Request.
+---@field after_tick integer
+---@field done? fun(answer: any, failure?: brainyard.Notice)
+---@field sent? boolean
+
 ---@class brainyard.Session
 ---@field connected boolean
 ---@field failure? brainyard.Notice
 ---@field notices brainyard.Notice[]
+---@field requests brainyard.Request[] Those that have no answer yet.
 ---@field kept brainyard.Kept
 ---@field time number
 ---@field destroy_ref? integer The request to delete the world, while it has no answer.
@@ -55,7 +63,7 @@ function Session.new(world, options)
   end
   local self = setmetatable({ options = options, transport = options.transport, notices = {}, requests = {} }, Session)
   self.world, self.dial = bytes(REQUEST.world, world), options.transport.connector(options.tls)
-  self.kept, self.time, self.turn, self.pause, self.connected = Kept.new(0, 0), 0, 0, 0, false
+  self.kept, self.time, self.turn, self.pause, self.last_ref, self.connected = Kept.new(0, 0), 0, 0, 0, 0, false
   function self.notify(code, message)
     self.notices[#self.notices + 1] = { code = code, message = message }
   end
@@ -176,10 +184,12 @@ function Session:send_tick(time, changes)
   self:flush()
 end
 
----@param ref integer
----@param op string That field of a Request.
-function Session:send_request(ref, op)
-  self.requests[#self.requests + 1] = { ref = ref, op = op, after_tick = self.kept.last }
+---@param op integer Its field of Request.
+---@param body string
+---@param done? function
+function Session:send_request(op, body, done)
+  self.last_ref = self.last_ref + 1
+  table.insert(self.requests, { ref = self.last_ref, op = bytes(op, body), after_tick = self.kept.last, done = done })
   self:flush()
 end
 
@@ -218,12 +228,13 @@ function Session:next_frame()
 end
 
 ---@private
----@param ref? integer
+---@param reply brainyard.Reply
 ---@return boolean was_asked
-function Session:accept_answer(ref)
+function Session:accept_answer(reply)
   for index, request in ipairs(self.requests) do
-    if request.ref == ref then
-      return table.remove(self.requests, index) ~= nil
+    if request.ref == reply.ref then
+      reply.request = table.remove(self.requests, index)
+      return true
     end
   end
   return false
@@ -244,7 +255,7 @@ function Session:accept_refusal(reply)
     -- The reply to the deleting was lost, and the world is gone: all is as it should be.
     reply.op, reply.ref = nil, self.destroy_ref
   end
-  return self:accept_answer(reply.ref) or self:fail(code, message)
+  return self:accept_answer(reply) or self:fail(code, message)
 end
 
 ---@private
@@ -275,7 +286,7 @@ function Session:accept(reply)
     self.connected, self.outage_reported = true, false
     self.notify("connected", self.address)
   end
-  return self:accept_answer(reply.ref)
+  return self:accept_answer(reply)
 end
 
 ---Each tick's commands, once and in order, and the answers to requests. Nil if there is none now.

@@ -63,8 +63,6 @@ function World.new(name, options)
     batch_handlers = {},
     unhandled = {}, -- The actions that have been warned of.
     warnings = 0,
-    requests = {},
-    last_ref = 0,
     sent = 0,
     delivered = 0,
     runs_done = 0,
@@ -261,7 +259,7 @@ function World:wait(seconds)
     self:poll()
     if dispatch.ending(self) then
       return not self.failure
-    elseif self.session.connected and self.sent == self.delivered and not next(self.requests) then
+    elseif self.session.connected and self.sent == self.delivered and not self.session.requests[1] then
       return true
     elseif now() >= deadline then
       return false
@@ -284,18 +282,6 @@ function World:step(time)
   end
 end
 
----@param world brainyard.World
----@param op integer
----@param body string
----@param done? function
-local function request(world, op, body, done)
-  world.last_ref = world.last_ref + 1
-  world.requests[world.last_ref] = done or false
-  if not dispatch.ending(world) then
-    world.session:send_request(world.last_ref, encode.bytes(op, body))
-  end
-end
-
 ---@param agents brainyard.Id[]
 ---@param done fun(brains?: (string|false)[], failure?: brainyard.Notice) False stands for an unknown agent.
 function World:export(agents, done)
@@ -303,19 +289,19 @@ function World:export(agents, done)
   for index, agent in ipairs(agents) do
     ids[index] = encode.varint(id_of(agent))
   end
-  request(self, fields.request.export, encode.bytes(fields.export.agents, table.concat(ids)), done)
+  self.session:send_request(fields.request.export, encode.bytes(fields.export.agents, table.concat(ids)), done)
 end
 
 ---@param done fun(agents?: brainyard.Listed[], failure?: brainyard.Notice)
 function World:list(done)
-  request(self, fields.request.list, "", done)
+  self.session:send_request(fields.request.list, "", done)
 end
 
 ---Deletes the world from the server and its store, and then closes.
 ---@param done? fun(destroyed?: true, failure?: brainyard.Notice)
 function World:destroy(done)
-  request(self, fields.request.close, "", done)
-  self.session.destroy_ref = self.session.destroy_ref or self.last_ref
+  self.session:send_request(fields.request.close, "", done)
+  self.session.destroy_ref = self.session.destroy_ref or self.session.last_ref
 end
 
 ---Hangs up. The world stays on the server.
