@@ -109,7 +109,7 @@ end
 ---@param packed brainyard.Packed
 ---@param name fun(text: string): integer
 local function write_column(out, field, packed, name)
-  local start, unset = pieces.begin(out), {}
+  local start, unset = #out + 1, {}
   for row in (packed.unset or ""):gmatch("()\1") do
     unset[#unset + 1] = encode.varint(row - 1)
   end
@@ -117,7 +117,7 @@ local function write_column(out, field, packed, name)
     .. (packed.xyz and number(COLUMN.xyz, true) or "") .. (packed.texts or "")
     .. (unset[1] and bytes(COLUMN.unset, concat(unset)) or "")
   pieces.bytes(out, packed.list, packed.data)
-  pieces.finish(out, start, field)
+  pieces.enclose(out, start, field)
 end
 
 ---Appends that field of Changes.
@@ -129,7 +129,7 @@ function Blocks.write(out, block, name)
     return
   end
   local EVENTS, RESULTS, columns = fields.event_block, fields.result_block, block.columns
-  local start, first, field = pieces.begin(out), 1, fields.block.vars
+  local start, first, field = #out + 1, 1, fields.block.vars
   if block.field == CHANGES.event_blocks then
     out[#out + 1], field = number(EVENTS.name, name(block.name)), EVENTS.fields
     pieces.bytes(out, EVENTS.agents, block.ids)
@@ -148,7 +148,7 @@ function Blocks.write(out, block, name)
   for index = first, #columns do
     write_column(out, field, columns[index], name)
   end
-  pieces.finish(out, start, block.field)
+  pieces.enclose(out, start, block.field)
 end
 
 ---@private

@@ -55,12 +55,6 @@ local function unzigzag(folded)
   return integers.join(low % 2 == 1, floor(high / 2) + floor(half / WORD), half % WORD)
 end
 
----@param bytes string Eight of them.
----@return number
-local function double(bytes)
-  return arrays.number_at(bytes, 1, 8)
-end
-
 ---Part of a string. A reply's large lists are read where they lie, and not copied out at each level.
 ---@alias brainyard.Span {bytes: string, first: integer, last: integer}
 
@@ -140,15 +134,16 @@ end
 local map_of
 
 ---@param bytes string
+---@param null? table Stands for null, which is otherwise nil.
 ---@return brainyard.Value
-local function value_of(bytes)
+local function value_of(bytes, null)
   for _, kind, content in next_field, bytes, 1 do
     if kind == KIND.integer then
       return unzigzag(content)
     elseif kind == KIND.text or kind == KIND.unsigned_integer then
       return content
     elseif kind == KIND.number then
-      return double(content)
+      return arrays.number_at(content, 1, 8)
     elseif kind == KIND.boolean then
       return content ~= 0
     elseif kind == KIND.map then
@@ -156,13 +151,12 @@ local function value_of(bytes)
     elseif kind == KIND.list then
       local items = message(content, fields.value_list, { "items" }).items
       for index, item in ipairs(items) do
-        local value = value_of(item)
-        items[index] = value == nil and encode.null or value
+        items[index] = value_of(item, encode.null)
       end
       return items
     end
   end
-  return nil
+  return null
 end
 
 ---@param bytes string
@@ -208,13 +202,6 @@ local function fitting(holds)
   return holds or error("the reply's columns do not fit together", 0)
 end
 
----@param bytes string
----@return brainyard.Value
-local function item_of(bytes)
-  local value = value_of(bytes)
-  return value == nil and encode.null or value
-end
-
 ---@param runs brainyard.Run[]
 ---@param rows brainyard.CommandTable
 ---@param count integer
@@ -250,7 +237,7 @@ local function argument_of(bytes, names)
   else
     local items = body.values
     for row = 1, #items do
-      items[row] = item_of(items[row])
+      items[row] = value_of(items[row], encode.null)
     end
     for row, flag in ipairs(column(body.booleans)) do
       items[row] = flag ~= 0
@@ -309,7 +296,7 @@ local function read_listed(body, runs)
     local row = rows.taken + 1
     rows.agents.items[row], rows.agents.count, rows.ids[row] = agent, row, id
     for place = 1, count do
-      rows.arguments[place].items[row] = item_of(body.argument_values[before + place])
+      rows.arguments[place].items[row] = value_of(body.argument_values[before + place], encode.null)
     end
     before = before + count
     add_run(runs, rows, 1)
@@ -338,8 +325,8 @@ end
 ---@param reply brainyard.Reply
 function READERS.opened(bytes, reply)
   local body = message(bytes, fields.opened)
-  reply.body = { tick = body.tick or 0, epoch = body.epoch or 0, time = body.time and double(body.time) or 0 }
-  reply.body.has_bulk_forms = (body.bulk_forms or 0) ~= 0
+  reply.body = { tick = body.tick or 0, epoch = body.epoch or 0, has_bulk_forms = (body.bulk_forms or 0) ~= 0 }
+  reply.body.time = body.time and arrays.number_at(body.time, 1, 8) or 0
 end
 
 ---@param bytes string

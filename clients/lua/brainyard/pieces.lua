@@ -25,19 +25,12 @@ function pieces.bytes(out, field, content)
   out[#out + 1] = content
 end
 
----Starts a message, whose content is whatever is appended before `finish`.
+---Makes the pieces from `first` on the content of one field.
 ---@param out string[]
----@return integer start
-function pieces.begin(out)
-  out[#out + 1] = ""
-  return #out
-end
-
----@param out string[]
----@param start integer
+---@param first integer
 ---@param field integer
-function pieces.finish(out, start, field)
-  out[start] = encode.head(field, pieces.size(out, start))
+function pieces.enclose(out, first, field)
+  table.insert(out, first, encode.head(field, pieces.size(out, first)))
 end
 
 ---The same bytes, with small neighbours joined.
