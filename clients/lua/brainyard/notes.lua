@@ -1,7 +1,6 @@
 -- What the game has said since the last tick. Every call checks all that it is given before it notes any.
 local Blocks = require("brainyard.blocks")
 local Sheet = require("brainyard.sheet")
-local column = require("brainyard.column")
 local encode = require("brainyard.encode")
 local fields = require("brainyard.fields")
 local integers = require("brainyard.integers")
@@ -208,40 +207,19 @@ function Notes:emit(agent, group, name, data)
   return true
 end
 
----@private
----@param block brainyard.Block
+---@param block brainyard.Block Of results or of events.
+---@return boolean taken False if its events would pass max_events.
 function Notes:add_block(block)
+  if block.field == CHANGES.event_blocks then
+    if self.events + block.rows > self.max_events then
+      return false
+    end
+    self.events = self.events + block.rows
+  end
   if block.rows > 0 then
     self:add({ block = block })
     self.agents.blocks:add(block)
   end
-end
-
----@param agents brainyard.Id[]
----@param ids brainyard.Id[]
----@param successes boolean[]
----@param ... brainyard.Column
-function Notes:result_many(agents, ids, successes, ...)
-  local first_two = { ids = column.ids(ids), successes = column.bools(successes) }
-  local block = Blocks.block(CHANGES.result_blocks, agents, first_two)
-  for index = 1, select("#", ...) do
-    Blocks.add_column(block, "value " .. index, (select(index, ...)))
-  end
-  self:add_block(block)
-end
-
----@param name string
----@param agents brainyard.Id[]
----@param columns table<string, brainyard.Column>
----@return boolean
-function Notes:emit_many(name, agents, columns)
-  local block = Blocks.block(CHANGES.event_blocks, agents, columns)
-  block.name = checked_text(name, "an event's name")
-  if self.events + block.rows > self.max_events then
-    return false
-  end
-  self.events = self.events + block.rows
-  self:add_block(block)
   return true
 end
 

@@ -1,8 +1,10 @@
 -- A game's side of one world of agents. Only `step` and `wait` wait for the network. A call with an id, name,
 -- value or time that the protocol cannot carry raises an error, and changes nothing.
+local Blocks = require("brainyard.blocks")
 local Notes = require("brainyard.notes")
 local Session = require("brainyard.session")
 local Sheet = require("brainyard.sheet")
+local column = require("brainyard.column")
 local dispatch = require("brainyard.dispatch")
 local encode = require("brainyard.encode")
 local fields = require("brainyard.fields")
@@ -179,7 +181,12 @@ end
 ---@param successes boolean[]
 ---@param ... brainyard.Column Each row's first value, its second, and so on.
 function World:result_many(agents, ids, successes, ...)
-  self.notes:result_many(agents, ids, successes, ...)
+  local first_two = { ids = column.ids(ids), successes = column.bools(successes) }
+  local block = Blocks.block(fields.changes.result_blocks, agents, first_two)
+  for index = 1, select("#", ...) do
+    Blocks.add_column(block, "value " .. index, (select(index, ...)))
+  end
+  self.notes:add_block(block)
 end
 
 ---Sends each agent an event whose data is a map of its row.
@@ -188,7 +195,9 @@ end
 ---@param columns? table<string, brainyard.Column>
 ---@return boolean taken False if they would pass max_events.
 function World:emit_many(name, agents, columns)
-  return self.notes:emit_many(name, agents, columns or NONE)
+  local block = Blocks.block(fields.changes.event_blocks, agents, columns or NONE)
+  block.name = encode.checked_text(name, "an event's name")
+  return self.notes:add_block(block)
 end
 
 ---@param action string
