@@ -16,18 +16,20 @@ namespace Brainyard
         const int LengthBytes = 4, MostBacklog = 4 << 20;
         const int LongestReply = 1 << 30; // Also tells a JSON or HTTP peer from a frame.
 
-        sealed class Request
+        public sealed class Request
         {
             public ulong Ref, AfterTick;
-            public Writer Op;
+            public int Op; // Its field of Request.
+            public Writer Body;
+            public Action<Reply, Notice> Then; // Gets the reply, or else why there is none.
             public bool Sent;
         }
 
         readonly string world;
         readonly WorldOptions options;
         readonly KeptTicks kept;
-        readonly List<Request> requests = new List<Request>();
         ulong? epoch;
+        ulong lastRef;
         bool closed;
         bool hasBulkForms;
 
@@ -74,6 +76,7 @@ namespace Brainyard
         }
 
         public Queue<Notice> Notices { get; } = new Queue<Notice>();
+        public List<Request> Requests { get; } = new List<Request>(); // The world removes each as it finishes it.
         public Notice Failure { get; private set; }
         public bool Connected { get; private set; }
         public ulong LastTick => kept.Last;
@@ -88,9 +91,10 @@ namespace Brainyard
             Flush();
         }
 
-        public void SendRequest(ulong reference, Writer op)
+        public void SendRequest(int op, Writer body, Action<Reply, Notice> then)
         {
-            requests.Add(new Request { Ref = reference, AfterTick = kept.Last, Op = op });
+            Requests.Add(new Request { Ref = ++lastRef, AfterTick = kept.Last, Op = op, Body = body, Then = then });
+            if (op == RequestField.Close && DestroyRef == 0) DestroyRef = lastRef;
             Flush();
         }
 
@@ -175,7 +179,7 @@ namespace Brainyard
             link = null;
             Connected = false;
             input.Length = inputTaken = repliesOwed = 0;
-            foreach (Request request in requests) request.Sent = false;
+            foreach (Request request in Requests) request.Sent = false;
         }
 
         void Retry(string cause)
@@ -220,15 +224,15 @@ namespace Brainyard
             while (Connected && link.Backlog < MostBacklog)
             {
                 int unsent = 0;
-                while (unsent < requests.Count && requests[unsent].Sent) ++unsent;
-                bool requestIsDue = unsent < requests.Count && requests[unsent].AfterTick < nextToWrite;
+                while (unsent < Requests.Count && Requests[unsent].Sent) ++unsent;
+                bool requestIsDue = unsent < Requests.Count && Requests[unsent].AfterTick < nextToWrite;
                 if (!requestIsDue && nextToWrite > kept.Last) return;
                 int frame = BeginFrame(world);
                 if (requestIsDue)
                 {
-                    requests[unsent].Sent = true;
-                    output.Value(RequestField.Ref, requests[unsent].Ref);
-                    output.Append(requests[unsent].Op);
+                    Requests[unsent].Sent = true;
+                    output.Value(RequestField.Ref, Requests[unsent].Ref);
+                    output.Field(Requests[unsent].Op, Requests[unsent].Body);
                 }
                 else
                 {
@@ -268,7 +272,7 @@ namespace Brainyard
             if (reply.Op == ReplyField.Error) return AcceptRefusal();
             if (reply.Op == ReplyField.Welcome && !Connected) SendOpen();
             if (reply.Op == ReplyField.Opened && !Connected) AcceptOpened();
-            if (reply.Op != ReplyField.Commands) return AcceptAnswer();
+            if (reply.Op != ReplyField.Commands) return IsAnswer();
             if (!Connected || reply.Tick > kept.Answered + 1 || reply.Tick >= nextToWrite)
                 throw new InvalidDataException("the server answered a tick out of turn");
             pauseMs = 0;
@@ -310,11 +314,11 @@ namespace Brainyard
                 reply.Clear();
                 reply.Ref = DestroyRef;
             }
-            if (AcceptAnswer()) return true;
+            if (IsAnswer()) return true;
             Fail(reply.Refusal);
             return false;
         }
 
-        bool AcceptAnswer() => reply.Ref != 0 && requests.RemoveAll(request => request.Ref == reply.Ref) > 0;
+        bool IsAnswer() => reply.Ref != 0 && Requests.Exists(request => request.Ref == reply.Ref);
     }
 }

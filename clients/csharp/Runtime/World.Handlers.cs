@@ -1,6 +1,5 @@
 using System;
 using System.Collections.Generic;
-using System.Linq;
 using System.Threading.Tasks;
 
 namespace Brainyard
@@ -9,12 +8,9 @@ namespace Brainyard
     {
         // Each is an Action<Command> or an Action<Batch>.
         readonly Dictionary<string, Delegate> handlers = new Dictionary<string, Delegate>();
-        // Each gets the reply, or else why there is none.
-        readonly Dictionary<ulong, Action<Reply, Notice>> requests = new Dictionary<ulong, Action<Reply, Notice>>();
         // The actions that have been warned of. Scripts can make up any number.
         readonly HashSet<string> unhandled = new HashSet<string>();
         const int MostWarnings = 100;
-        ulong lastRef;
         bool polling, closed;
 
         long sent, delivered; // Counts of ticks.
@@ -189,21 +185,18 @@ namespace Brainyard
                     new Notice("errors_left_out", reply.ErrorsLeftOut + " more errors in this tick"));
         }
 
-        Task<T> Request<T>(Writer op, Func<Reply, T> read)
+        Task<T> Request<T>(int op, Writer body, Func<Reply, T> read)
         {
             var answer = new TaskCompletionSource<T>();
-            requests.Add(
-                ++lastRef, (reply, failure) =>
-                           {
-                               if (failure == null)
-                                   answer.SetResult(read(reply));
-                               else
-                                   answer.SetException(new WorldException(failure));
-                           });
-            if (HasEnded)
-                FailRequests();
-            else
-                session.SendRequest(lastRef, op);
+            session.SendRequest(
+                op, body, (reply, failure) =>
+                          {
+                              if (failure == null)
+                                  answer.SetResult(read(reply));
+                              else
+                                  answer.SetException(new WorldException(failure));
+                          });
+            if (HasEnded) FailRequests();
             return answer.Task;
         }
 
@@ -215,19 +208,18 @@ namespace Brainyard
                 session.DestroyRef = 0;
                 if (refusal == null) Close();
             }
-            Finish(reply.Ref, reply, refusal);
+            Finish(session.Requests.Find(request => request.Ref == reply.Ref), reply, refusal);
         }
 
         void FailRequests()
         {
-            while (requests.Count > 0) Finish(requests.Keys.Min(), null, Ending);
+            while (session.Requests.Count > 0) Finish(session.Requests[0], null, Ending);
         }
 
-        void Finish(ulong reference, Reply reply, Notice failure)
+        void Finish(Session.Request request, Reply reply, Notice failure)
         {
-            Action<Reply, Notice> then = requests[reference];
-            requests.Remove(reference);
-            then(reply, failure);
+            session.Requests.Remove(request);
+            request.Then(reply, failure);
         }
     }
 }

@@ -164,7 +164,7 @@ namespace Brainyard
             {
                 Poll();
                 if (HasEnded) return Failure == null;
-                if (Connected && InFlight == 0 && requests.Count == 0) return true;
+                if (Connected && InFlight == 0 && session.Requests.Count == 0) return true;
                 double leftMs =
                     longest.TotalMilliseconds - (Stopwatch.GetTimestamp() - began) * 1000.0 / Stopwatch.Frequency;
                 if (leftMs <= 0 && longest != System.Threading.Timeout.InfiniteTimeSpan) return false;
@@ -187,25 +187,19 @@ namespace Brainyard
         /// <summary>Copies brains: null for an unknown agent. The task ends inside <see cref="Poll"/>.</summary>
         public Task<string[]> ExportAsync(params ulong[] agents)
         {
-            var op = new Writer();
-            int start = op.Begin(RequestField.Export);
-            foreach (ulong agent in agents) op.Number(ExportField.Agents, agent);
-            op.End(start);
-            return Request(op, reply => reply.Brains.ToArray());
+            var body = new Writer();
+            foreach (ulong agent in agents) body.Number(ExportField.Agents, agent);
+            return Request(RequestField.Export, body, reply => reply.Brains.ToArray());
         }
 
         /// <summary>Lists the agents that the server has. The task ends inside <see cref="Poll"/>.</summary>
-        public Task<ListedAgent[]> ListAsync() => Request(EmptyOp(RequestField.List), reply => reply.Listed.ToArray());
+        public Task<ListedAgent[]> ListAsync() =>
+            Request(RequestField.List, new Writer(), reply => reply.Listed.ToArray());
 
         /// <summary>
         /// Deletes the world from the server and its store, then closes. The task ends inside <see cref="Poll"/>.
         /// </summary>
-        public Task DestroyAsync()
-        {
-            Task done = Request(EmptyOp(RequestField.Close), reply => true);
-            if (session.DestroyRef == 0) session.DestroyRef = lastRef;
-            return done;
-        }
+        public Task DestroyAsync() => Request(RequestField.Close, new Writer(), reply => true);
 
         /// <summary>Hangs up, and fails the requests that have no answer. The world stays on the server.</summary>
         public void Dispose()
@@ -220,13 +214,6 @@ namespace Brainyard
         {
             if (value.Kind >= ValueKind.Text) Writer.Check(value);
             return value;
-        }
-
-        static Writer EmptyOp(int field)
-        {
-            var op = new Writer();
-            op.Head(field, 0);
-            return op;
         }
     }
 }
