@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 
 namespace Brainyard
 {
@@ -9,32 +10,8 @@ namespace Brainyard
     /// </summary>
     public sealed class Batch
     {
-        // Arrays to lend to one handler.
-        sealed class Arrays<T>
-        {
-            sealed class Holder
-            {
-                public T[] Items = Array.Empty<T>();
-            }
-
-            readonly Pool<Holder> holders = new Pool<Holder>();
-
-            public T[] Take(int length)
-            {
-                Holder holder = holders.Add();
-                if (holder.Items.Length < length) holder.Items = new T[Math.Max(length, 2 * holder.Items.Length)];
-                return holder.Items;
-            }
-
-            public void Clear() => holders.Clear();
-        }
-
-        readonly Arrays<double> doubles = new Arrays<double>();
-        readonly Arrays<float> floats = new Arrays<float>();
-        readonly Arrays<ulong> ids = new Arrays<ulong>();
-        readonly Arrays<string> texts = new Arrays<string>();
-        readonly Arrays<bool> bools = new Arrays<bool>();
-        readonly Arrays<Value> values = new Arrays<Value>();
+        readonly List<Array> arrays = new List<Array>();
+        int lent; // So many of them, from the first, are in this batch's use.
         CommandTable table;
         int from;
 
@@ -62,12 +39,12 @@ namespace Brainyard
         {
             Argument argument = Find(key);
             int stride = Math.Max(width, 1), items = Count * stride;
-            double[] numbers = doubles.Take(items);
+            double[] numbers = Lend<double>(items);
             if (argument?.List == ColumnField.Numbers && argument.Width == width)
                 return Copy(argument.Data, stride * sizeof(double), numbers);
             if (argument?.List == ColumnField.Floats && argument.Width == width)
             {
-                float[] singles = Copy(argument.Data, stride * sizeof(float), floats.Take(items));
+                float[] singles = Copy(argument.Data, stride * sizeof(float), Lend<float>(items));
                 for (int at = 0; at < items; ++at) numbers[at] = singles[at];
                 return numbers;
             }
@@ -80,33 +57,41 @@ namespace Brainyard
         public ulong[] Ids(string key)
         {
             Argument argument = Find(key);
-            return argument?.List == ColumnField.FixedIds ? Copy(argument.Data, sizeof(ulong), ids.Take(Count))
-                                                          : Each(key, ids, value => value.AsId());
+            return argument?.List == ColumnField.FixedIds ? Copy(argument.Data, sizeof(ulong), Lend<ulong>(Count))
+                                                          : Each(key, value => value.AsId());
         }
 
         /// <summary>An argument that is a string.</summary>
-        public string[] Texts(string key) => Each(key, texts, value => value.AsText(""));
+        public string[] Texts(string key) => Each(key, value => value.AsText(""));
 
         /// <summary>An argument that is a boolean.</summary>
-        public bool[] Bools(string key) => Each(key, bools, value => value.AsBool());
+        public bool[] Bools(string key) => Each(key, value => value.AsBool());
 
         /// <summary>An argument of any kind. Lists and maps are allocated for each row.</summary>
-        public Value[] Values(string key) => Each(key, values, value => value);
+        public Value[] Values(string key) => Each(key, value => value);
 
         internal void Start(CommandTable rows, int first, int end)
         {
-            doubles.Clear();
-            floats.Clear();
-            ids.Clear();
-            texts.Clear();
-            bools.Clear();
-            values.Clear();
+            lent = 0;
             table = rows;
             from = first;
             Count = end - first;
-            Agents = Copy(table.Agents, sizeof(ulong), ids.Take(Count));
-            CommandIds = table.Ids.Count > 0 ? ids.Take(Count) : null;
+            Agents = Copy(table.Agents, sizeof(ulong), Lend<ulong>(Count));
+            CommandIds = table.Ids.Count > 0 ? Lend<ulong>(Count) : null;
             if (CommandIds != null) table.Ids.CopyTo(from, CommandIds, 0, Count);
+        }
+
+        // Takes the first spare array of that type, or makes one.
+        T[] Lend<T>(int length)
+        {
+            int at = lent;
+            while (at < arrays.Count && !(arrays[at] is T[])) ++at;
+            if (at == arrays.Count) arrays.Add(Array.Empty<T>());
+            var items = (T[])arrays[at];
+            if (items.Length < length) items = new T[Math.Max(length, 2 * items.Length)];
+            for (; at > lent; --at) arrays[at] = arrays[at - 1];
+            arrays[lent++] = items;
+            return items;
         }
 
         Argument Find(string key)
@@ -135,10 +120,10 @@ namespace Brainyard
             return into;
         }
 
-        T[] Each<T>(string key, Arrays<T> arrays, Func<Value, T> convert)
+        T[] Each<T>(string key, Func<Value, T> convert)
         {
             Argument argument = Find(key);
-            T[] items = arrays.Take(Count);
+            T[] items = Lend<T>(Count);
             for (int row = 0; row < Count; ++row) items[row] = convert(At(argument, row));
             return items;
         }

@@ -41,9 +41,9 @@ namespace Brainyard
 
         public Blocks Blocks { get; } = new Blocks();
 
-        // `value` has been checked.
         public void Set(ulong id, string key, Value value, bool always)
         {
+            if (value.Kind >= ValueKind.Text) Writer.Check(value);
             Cell cell = CellOf(id, key);
             if (value.IsNull)
             {

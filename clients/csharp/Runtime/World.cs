@@ -69,7 +69,7 @@ namespace Brainyard
                 });
 
         /// <summary>Sets a variable, unless that is the value that you last gave it.</summary>
-        public void Set(ulong agent, string key, Value value) => notes.Agents.Set(agent, key, Checked(value), false);
+        public void Set(ulong agent, string key, Value value) => notes.Agents.Set(agent, key, value, false);
 
         /// <summary>Sets a variable to the list [x, y], with no garbage.</summary>
         public void Set(ulong agent, string key, double x, double y) => notes.Agents.SetVector(agent, key, 2, x, y, 0);
@@ -79,14 +79,13 @@ namespace Brainyard
             notes.Agents.SetVector(agent, key, 3, x, y, z);
 
         /// <summary>Sets a variable regardless: for a key that the brain writes too.</summary>
-        public void Overwrite(ulong agent, string key, Value value) =>
-            notes.Agents.Set(agent, key, Checked(value), true);
+        public void Overwrite(ulong agent, string key, Value value) => notes.Agents.Set(agent, key, value, true);
 
         /// <summary>Sets a variable that all agents read.</summary>
-        public void SetShared(string key, Value value) => notes.Shared.Set(0, key, Checked(value), false);
+        public void SetShared(string key, Value value) => notes.Shared.Set(0, key, value, false);
 
         /// <summary>Sets a fact about a player or a thing.</summary>
-        public void SetEntity(ulong id, string key, Value value) => notes.Entities.Set(id, key, Checked(value), false);
+        public void SetEntity(ulong id, string key, Value value) => notes.Entities.Set(id, key, value, false);
 
         /// <summary>Sets a fact to the list [x, y], with no garbage.</summary>
         public void SetEntity(ulong id, string key, double x, double y) =>
@@ -209,11 +208,5 @@ namespace Brainyard
         }
 
         static double Micros(double seconds) => Math.Round(seconds * 1e6, MidpointRounding.AwayFromZero);
-
-        static Value Checked(Value value)
-        {
-            if (value.Kind >= ValueKind.Text) Writer.Check(value);
-            return value;
-        }
     }
 }
