@@ -137,7 +137,6 @@ namespace Brainyard
     sealed class Commands
     {
         readonly Pool<CommandTable> tables = new Pool<CommandTable>();
-        readonly TextCache cache;
 
         // Of the part being read.
         readonly List<string> names = new List<string>();
@@ -149,11 +148,6 @@ namespace Brainyard
 
         public readonly Pool<Run> Runs = new Pool<Run>();
 
-        public Commands(TextCache cache)
-        {
-            this.cache = cache;
-        }
-
         public void Clear()
         {
             tables.Clear();
@@ -161,7 +155,7 @@ namespace Brainyard
         }
 
         // Takes the commands of a Commands message, and passes over its other fields.
-        public void AddPart(Reader body)
+        public void AddPart(Reader body, TextCache cache)
         {
             ClearPart();
             while (body.Next())
@@ -181,7 +175,7 @@ namespace Brainyard
             }
             AddListed();
             int first = tables.Count;
-            foreach (Reader table in unreadTables) ReadTable(table);
+            foreach (Reader table in unreadTables) ReadTable(table, cache);
             for (int at = 0; at < pairs.Count; at += 2)
             {
                 Require(at + 1 < pairs.Count && pairs[at] < (ulong)unreadTables.Count);
@@ -231,7 +225,7 @@ namespace Brainyard
             Runs[Runs.Count - 1].To = table.RowsInRuns += (int)rows;
         }
 
-        void ReadTable(Reader body)
+        void ReadTable(Reader body, TextCache cache)
         {
             CommandTable table = tables.Add();
             table.Start(null);

@@ -22,24 +22,23 @@ namespace Brainyard
     /// <summary>A command's arguments. The next command reuses this object.</summary>
     public sealed class Arguments
     {
-        readonly List<string> names = new List<string>();
-        readonly List<Value> values = new List<Value>();
+        internal readonly List<KeyValuePair<string, Value>> Pairs = new List<KeyValuePair<string, Value>>();
 
         internal Arguments()
         {
         }
 
         /// <summary>How many there are.</summary>
-        public int Count => names.Count;
+        public int Count => Pairs.Count;
 
         /// <summary>Null if there is none of that name.</summary>
         public Value this[string name]
         {
             get
             {
-                for (int at = 0; at < names.Count; ++at)
+                foreach (var pair in Pairs)
                 {
-                    if (names[at] == name) return values[at];
+                    if (pair.Key == name) return pair.Value;
                 }
                 return Value.Null;
             }
@@ -49,20 +48,8 @@ namespace Brainyard
         public Vars ToVars()
         {
             var vars = new Vars();
-            for (int at = 0; at < names.Count; ++at) vars[names[at]] = values[at];
+            foreach (var pair in Pairs) vars[pair.Key] = pair.Value;
             return vars;
-        }
-
-        internal void Add(string name, Value value)
-        {
-            names.Add(name);
-            values.Add(value);
-        }
-
-        internal void Clear()
-        {
-            names.Clear();
-            values.Clear();
         }
     }
 

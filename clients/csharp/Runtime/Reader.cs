@@ -49,9 +49,7 @@ namespace Brainyard
         public double Double()
         {
             Take(Fixed64Type);
-            long bits = 0;
-            for (int start = Advance(8), index = 7; index >= 0; --index) bits = bits << 8 | bytes[start + index];
-            return BitConverter.Int64BitsToDouble(bits);
+            return BitConverter.ToDouble(bytes, Advance(sizeof(double)));
         }
 
         public Reader Message()

@@ -15,16 +15,11 @@ namespace Brainyard
         public string Version, Address;
         public Notice Refusal;
 
-        public readonly Commands Commands;
+        public readonly Commands Commands = new Commands();
         public readonly List<Notice> Errors = new List<Notice>();
 
         public readonly List<string> Brains = new List<string>();
         public readonly List<ListedAgent> Listed = new List<ListedAgent>();
-
-        public Reply()
-        {
-            Commands = new Commands(cache);
-        }
 
         public void Clear()
         {
@@ -61,7 +56,7 @@ namespace Brainyard
 
         void ReadCommands(Reader body)
         {
-            Commands.AddPart(body);
+            Commands.AddPart(body, cache);
             while (body.Next())
             {
                 switch (body.Field)

@@ -149,9 +149,12 @@ namespace Brainyard
             }
             else if (handler != null)
             {
-                arguments.Clear();
+                arguments.Pairs.Clear();
                 for (int at = 0; at < table.Arguments.Count; ++at)
-                    arguments.Add(table.Arguments[at].Key, table.Arguments[at].At(row));
+                {
+                    Argument column = table.Arguments[at];
+                    arguments.Pairs.Add(new KeyValuePair<string, Value>(column.Key, column.At(row)));
+                }
                 handler(new Command { Agent = agent, Action = table.Action, Args = arguments, Id = id });
             }
             else if (id != 0 && unhandled.Count < MostWarnings && unhandled.Add(table.Action))
