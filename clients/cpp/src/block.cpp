@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "clients/cpp/src/arguments.hpp"
 #include "clients/cpp/src/names.hpp"
 
 namespace brainyard::game {
@@ -41,12 +42,8 @@ void copy_rows(const AnyArray& from, std::size_t first, std::size_t end, char* t
                Convert convert) {
   const char* const items = from.first;
   const std::size_t stride = from.stride;
-  for (std::size_t row = first; row < end; ++row) {
-    Item item;
-    std::memcpy(&item, items + row * stride, sizeof item);
-    const auto converted = convert(item);
-    std::memcpy(to + row * apart, &converted, sizeof converted);
-  }
+  for (std::size_t row = first; row < end; ++row)
+    protobuf::store_at(to + row * apart, convert(protobuf::load<Item>(items + row * stride)));
 }
 
 // clang-format off
@@ -160,7 +157,8 @@ void copy_objects(const AnyArray& from, BlockColumn& column) {
 void check_indexes(const BlockColumn& column, std::size_t rows) {
   const std::size_t texts = column.values.size();
   for (std::size_t row = 0; row < rows; ++row) {
-    if (column.item<std::uint32_t>(row) >= texts && (column.unset.empty() || !column.unset[row]))
+    if (protobuf::load<std::uint32_t>(&column.items[4 * row]) >= texts &&
+        (column.unset.empty() || !column.unset[row]))
       refuse_array(column.key, "has an index outside its dictionary, in row " + std::to_string(row));
   }
 }
@@ -222,21 +220,12 @@ std::size_t BlockColumn::row_bytes() const {
 
 Value BlockColumn::value_at(std::size_t row) const {
   if (!unset.empty() && unset[row]) return {};
-  if (form == Form::kIntegers) return item<std::int64_t>(row);
-  if (form == Form::kIds) return item<std::uint64_t>(row);
-  if (form == Form::kBooleans) return items[row] != 0;
-  if (form == Form::kTexts || form == Form::kValues) return values[item<std::uint32_t>(row)];
-  const auto number = [&](std::size_t at) {
-    return form == Form::kFloats ? item<float>(at) : item<double>(at);
-  };
-  if (width == 0) return number(row);
-  std::vector<Value> parts;
-  std::vector<Value::Entry> entries;
-  for (std::size_t axis = 0; axis < width; ++axis) {
-    const double part = number(row * width + axis);
-    xyz ? void(entries.emplace_back(std::string(1, "xyz"[axis]), part)) : void(parts.emplace_back(part));
-  }
-  return xyz ? Value::map(std::move(entries)) : Value::list(std::move(parts));
+  const char* const item = &items[row * row_bytes()];
+  if (form == Form::kIntegers) return protobuf::load<std::int64_t>(item);
+  if (form == Form::kIds) return protobuf::load<std::uint64_t>(item);
+  if (form == Form::kBooleans) return *item != 0;
+  if (form == Form::kTexts || form == Form::kValues) return values[protobuf::load<std::uint32_t>(item)];
+  return bulk::ArgumentAccess::numbers(key, item, form == Form::kFloats, width, xyz).value(0);
 }
 
 Block::Block(protobuf::ChangesField kind, bulk::Ids row_ids, std::span<const bulk::Column> given)

@@ -16,12 +16,6 @@ struct BlockColumn {
 
   std::size_t row_bytes() const;
   Value value_at(std::size_t row) const;
-  template <class Item>
-  Item item(std::size_t index) const {
-    Item loaded;
-    std::memcpy(&loaded, items.data() + index * sizeof loaded, sizeof loaded);
-    return loaded;
-  }
 
   std::uint32_t name = 0;
   std::string key;
