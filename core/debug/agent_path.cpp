@@ -112,19 +112,15 @@ void AgentPath::mark_transitions(const Node& state, const Node* taken) {
 void AgentPath::leave(ChunkRun& run, Row row, std::size_t first_command) {
   // An agent that falls asleep after the tree's opening tests is taken from the queue at its end unseen.
   conclude_step(run.program.finished);
-  const NameTable& words = *run.world.library->words;
-  const auto text_of = [&](Word word) -> const std::string& {
-    return word < words.size() ? words[word] : run.batch.own_words[word - words.size()];
-  };
   const AgentId agent = run.chunk.ids[row];
   for (const Command& command : std::span(run.batch.commands).subspan(first_command)) {
     if (command.agent != agent) continue;
     SentCommand& sent = commands_.emplace_back();
     sent.id = run.batch.id_of(command);
     if (command.action == kCancel) continue;
-    sent.action = text_of(command.action);
+    sent.action = run.text_of(command.action);
     for (const Argument& argument : run.batch.arguments_of(command))
-      sent.args.push_back({Value::string(text_of(argument.name)).as_key(), argument.value});
+      sent.args.push_back({Value::string(run.text_of(argument.name)).as_key(), argument.value});
   }
 }
 

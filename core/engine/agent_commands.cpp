@@ -13,11 +13,6 @@ std::uint64_t largest_command(const Limits& limits) {
   return 8 * std::max(limits.blackboard_bytes, Limits().blackboard_bytes);
 }
 
-const std::string& text_of(const ChunkRun& run, Word word) {
-  const NameTable& words = *run.world.library->words;
-  return word < words.size() ? words[word] : run.batch.own_words[word - words.size()];
-}
-
 }  // namespace
 
 bool Agent::count_send() const {
@@ -41,17 +36,17 @@ bool Agent::count_send() const {
 
 [[gnu::noinline]] bool Agent::check_names_and_values(Word action, std::span<const Argument> arguments) const {
   const Word known = run_.world.library->words->size();
-  const auto is_text = [&](Word word) { return word < known || is_valid_utf8(text_of(run_, word)); };
+  const auto is_text = [&](Word word) { return word < known || is_valid_utf8(run_.text_of(word)); };
   bool names_are_text = is_text(action);
-  std::uint64_t bytes = text_of(run_, action).size();
+  std::uint64_t bytes = run_.text_of(action).size();
   for (const Argument& argument : arguments) {
     names_are_text = names_are_text && is_text(argument.name);
     if (argument.value.is_boxed() && !fits(argument.value)) return false;
-    bytes += text_of(run_, argument.name).size() + sizeof(Value) + argument.value.bytes();
+    bytes += run_.text_of(argument.name).size() + sizeof(Value) + argument.value.bytes();
     if (!argument.value.is_sendable()) {
       report(ErrorCode::kScriptError,
              fmt::format("the argument '{}' of '{}' holds infinity, NaN or invalid UTF-8",
-                         text_of(run_, argument.name), text_of(run_, action)));
+                         run_.text_of(argument.name), run_.text_of(action)));
       return false;
     }
   }
@@ -119,7 +114,7 @@ CommandId Agent::request(Word action, std::span<const Argument> arguments) const
   const Word known = run_.world.library->words->size();
   const auto keep = [&](Word word) {
     if (word < known) return word;
-    request.own_words.push_back(text_of(run_, word));
+    request.own_words.push_back(run_.text_of(word));
     return static_cast<Word>(known + request.own_words.size() - 1);
   };
   request.id = id;

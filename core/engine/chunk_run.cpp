@@ -272,8 +272,17 @@ Word ChunkRun::word_for(std::string_view name) {
   return known ? *known : words.size() + batch.own_words.intern(name);
 }
 
+const std::string& ChunkRun::text_of(Word word) const {
+  const NameTable& words = *world.library->words;
+  return word < words.size() ? words[word] : batch.own_words[word - words.size()];
+}
+
 void ChunkRun::drop_heard_events(Row row) {
-  if (AgentExtras* extras = chunk.find_extras(row)) {
+  if (const QueuedEvent* event = chunk.new_events.find(row)) {
+    if (event->heard_by == QueuedEvent::kUnheard) return;
+    room().give_back(event->bytes);
+    chunk.new_events.remove(row);
+  } else if (AgentExtras* extras = chunk.find_extras(row)) {
     std::erase_if(extras->events, [this](const QueuedEvent& event) {
       if (event.heard_by != QueuedEvent::kUnheard) room().give_back(event.bytes);
       return event.heard_by != QueuedEvent::kUnheard;

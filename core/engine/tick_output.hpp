@@ -155,6 +155,12 @@ struct TickOutput {
   const std::string& text_of(const CommandBatch& batch, Word word) const {
     return word < words->size() ? (*words)[word] : batch.own_words[word - words->size()];
   }
+  Value argument_map(const CommandBatch& batch, const Command& command) const {
+    std::vector<MapEntry> entries;
+    for (const Argument& argument : batch.arguments_of(command))
+      entries.push_back({Value::string(text_of(batch, argument.name)), argument.value});
+    return Value::map(std::move(entries));
+  }
   std::size_t command_count() const {
     std::size_t count = 0;
     for (const CommandBatch& batch : batches) count += batch.commands.size();

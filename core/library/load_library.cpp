@@ -13,7 +13,6 @@
 #include "core/game/read_game_file.hpp"
 #include "core/game/read_tables.hpp"
 #include "core/library/newly_read_files.hpp"
-#include "core/library/visit_project.hpp"
 #include "core/load/file_names.hpp"
 #include "core/load/load_trees.hpp"
 #include "core/nodes/built_in.hpp"
@@ -136,11 +135,7 @@ std::string version_hash(const ProjectFiles& files, const LoadOptions& options) 
   return fmt::format("{:016x}", XXH64(listing.data(), listing.size(), 0));
 }
 
-LoadResult load_library(const ProjectFiles& files, const LoadOptions& options) {
-  return visit_project(files, options, {});
-}
-
-LoadResult visit_project(const ProjectFiles& files, const LoadOptions& options, const ProjectVisitor& visit) {
+LoadResult load_library(const ProjectFiles& files, const LoadOptions& options, const ProjectVisitor& visit) {
   LoadResult first = load_files(files, files, options, visit);
   if (first.library) return first;
   Diagnostics skipped;

@@ -1,6 +1,7 @@
 // Turns a project's files into a version that worlds can run, all or nothing.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -11,6 +12,7 @@
 
 namespace brainyard {
 
+struct CompiledProject;
 struct Library;
 
 struct LoadResult {
@@ -20,7 +22,11 @@ struct LoadResult {
   std::vector<NodeSpec> nodes;  // Every node that a tree may name, scripted ones included.
 };
 
-LoadResult load_library(const ProjectFiles& files, const LoadOptions& options);
+using ProjectVisitor = std::function<void(const CompiledProject&)>;
+
+// If the project loads, any `visit` is called once, for a tool that needs to see what its nodes use.
+LoadResult load_library(const ProjectFiles& files, const LoadOptions& options,
+                        const ProjectVisitor& visit = {});
 
 // The hash that load_library would give, without loading. The order of the files does not matter.
 std::string version_hash(const ProjectFiles& files, const LoadOptions& options);

@@ -196,19 +196,14 @@ void forget_oldest_answer(const Agent& asker) {
   if (answers >= kAnswersKept) asker.release(*oldest);
 }
 
-std::string_view word_text(Word word) {
-  const NameTable& words = *current->run->world.library->words;
-  return word < words.size() ? words[word] : current->run->batch.own_words[word - words.size()];
-}
-
 // False, with the fault reported, if the game file declares the action with other arguments.
 [[gnu::noinline]] bool fits_declaration(const Declared<GameCommand>& commands, Word action) {
-  const GameCommand* command = commands.find(word_text(action));
+  const GameCommand* command = commands.find(current->run->text_of(action));
   if (!command) return true;
   std::vector<NamedValue>& named = current->named_arguments;
   named.clear();
   for (Argument& argument : current->arguments) {
-    const std::string_view name = word_text(argument.name);
+    const std::string_view name = current->run->text_of(argument.name);
     if (const GameField* field = command->args.find(name))
       argument.value = as_declared(argument.value, field->type);
     named.push_back({name, &argument.value});

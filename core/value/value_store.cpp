@@ -27,12 +27,6 @@ void ValueStore::clear() {
   next_ = end_ = nullptr;
 }
 
-std::size_t ValueStore::memory_bytes() const {
-  std::size_t words = 0;
-  for (const Block& block : blocks_) words += block.size;
-  return words * sizeof(std::uint64_t);
-}
-
 void ValueStore::open_block(std::size_t words) {
   if (blocks_used_ == blocks_.size()) blocks_.emplace_back();
   Block& block = blocks_[blocks_used_];

@@ -54,7 +54,6 @@ class ValueStore {
 
   // Keeps about as much memory as was used.
   void clear();
-  std::size_t memory_bytes() const;
 
   // For filling many at once: see Value::view.
   std::uint64_t* take(std::size_t words) {

@@ -238,15 +238,11 @@ class Player {
 
   SentCommand as_sent(const CommandBatch& batch, const Command& command) const {
     if (command.action == kCancel) return {now_, command.agent, true, {}, {}, output_.tick};
-    std::vector<MapEntry> args;
-    for (const Argument& argument : batch.arguments_of(command)) {
-      args.push_back({Value::string(output_.text_of(batch, argument.name)), argument.value});
-    }
     return {now_,
             command.agent,
             false,
             output_.text_of(batch, command.action),
-            Value::map(std::move(args)),
+            output_.argument_map(batch, command),
             output_.tick};
   }
 

@@ -47,12 +47,8 @@ std::vector<Value> traced_errors(const TickReport& report, AgentId agent) {
 Value traced_command(const TickOutput& output, const CommandBatch& batch, const Command& command) {
   const CommandId id = batch.id_of(command);
   if (command.action == kCancel) return json_object({{"cancel", id}});
-  std::vector<MapEntry> args;
-  for (const Argument& argument : batch.arguments_of(command)) {
-    args.push_back({Value::string(output.text_of(batch, argument.name)).as_key(), argument.value});
-  }
-  const Value plain =
-      json_object({{"action", output.text_of(batch, command.action)}, {"args", Value::map(std::move(args))}});
+  const Value plain = json_object(
+      {{"action", output.text_of(batch, command.action)}, {"args", output.argument_map(batch, command)}});
   return id == 0 ? plain : plain.with_field(Value::string("id"), Value::unsigned_integer(id));
 }
 

@@ -86,11 +86,8 @@ void BotThread::obey(const TickOutput& output) {
         adapter_.call("cancel", {slot, id});
         continue;
       }
-      std::vector<MapEntry> args;
-      for (const Argument& argument : batch.arguments_of(command))
-        args.push_back({Value::string(output.text_of(batch, argument.name)), argument.value});
       adapter_.call("command", {slot, Value::string(output.text_of(batch, command.action)),
-                                Value::map(std::move(args)), id});
+                                output.argument_map(batch, command), id});
     }
   }
   const TickReport& report = output.report;

@@ -13,7 +13,7 @@
 #include "core/check/game_draft.hpp"
 #include "core/engine/library.hpp"
 #include "core/game/read_game_file.hpp"
-#include "core/library/visit_project.hpp"
+#include "core/library/load_library.hpp"
 #include "core/nodes/built_in.hpp"
 #include "proto/codec.hpp"
 #include "server/recording/recording_reader.hpp"
@@ -45,10 +45,7 @@ void draft_from_output(const TickOutput& output, GameDraft& draft) {
   for (const CommandBatch& batch : output.batches) {
     for (const Command& command : batch.commands) {
       if (command.action == kCancel) continue;
-      std::vector<MapEntry> arguments;
-      for (const Argument& argument : batch.arguments_of(command))
-        arguments.push_back({Value::string(output.text_of(batch, argument.name)).as_key(), argument.value});
-      draft.saw_command(output.text_of(batch, command.action), Value::map(std::move(arguments)),
+      draft.saw_command(output.text_of(batch, command.action), output.argument_map(batch, command),
                         batch.id_of(command) != 0);
     }
   }
@@ -96,11 +93,10 @@ class InferCommand : public CliCommand {
       for (const RecordingSummary& file : find_recordings(recordings_, {}))
         draft_from_recording(file.name, draft);
     }
-    const LoadResult loaded =
-        has_errors(project.diagnostics)
-            ? load_project(project, brains_.load)
-            : visit_project(project.files, brains_.load,
-                            [&](const CompiledProject& all) { draft.add_project(all); });
+    const LoadResult loaded = has_errors(project.diagnostics)
+                                  ? load_project(project, brains_.load)
+                                  : load_library(project.files, brains_.load,
+                                                 [&](const CompiledProject& all) { draft.add_project(all); });
     if (!loaded.library) {
       log_diagnostics(loaded.diagnostics);
       throw std::runtime_error("the project must load before a game file can be drafted");
