@@ -33,6 +33,9 @@ foreach(suite ${suites})
     brainyard_test_program(${suite} unit/${suite} brainyard_core)
   endif()
 endforeach()
+if(BRAINYARD_SANITIZE)
+  target_compile_definitions(test_server PRIVATE BRAINYARD_SANITIZED)
+endif()
 target_link_libraries(test_allocation PRIVATE bench_common)
 
 # Each of these folders declares its own programs.

@@ -48,7 +48,7 @@ void AlarmClock::ring_due() {
       // A script may hold the last of the memory until its call fails. Putting the alarm back needs none.
       lock.lock();
       alarms_.insert(std::move(due));
-      if (changed_.wait_for(lock, kWaitForMemory, [this] { return stopping_; })) return;
+      changed_.wait_for(lock, kWaitForMemory, [this] { return stopping_; });
       continue;
     }
     lock.lock();

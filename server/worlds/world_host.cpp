@@ -4,6 +4,7 @@
 #include <thread>
 #include <utility>
 
+#include "base/threads/spare_memory.hpp"
 #include "server/worlds/mailbox.hpp"
 #include "server/worlds/shared_by_worlds.hpp"
 
@@ -18,6 +19,7 @@ constexpr Duration kSampleInterval = std::chrono::microseconds(997);
 }  // namespace
 
 WorldHost::WorldHost(const HostSetup& setup) : shared_(new SharedByWorlds{setup}) {
+  keep_spare_memory();
   if (setup.archive) plan_sweep();
 }
 
@@ -35,7 +37,10 @@ std::vector<RunningTick> WorldHost::running_ticks() const { return shared_->thre
 
 double WorldHost::oldest_unanswered_seconds() { return shared_->unanswered.oldest_seconds(mailboxes()); }
 
-void WorldHost::return_memory(bool anyway) { shared_->memory.return_memory(anyway); }
+void WorldHost::return_memory(bool anyway) {
+  shared_->memory.return_memory(anyway);
+  keep_spare_memory();
+}
 
 void WorldHost::deploy(Deployment deployment) { shared_->deployment.set(std::move(deployment)); }
 
