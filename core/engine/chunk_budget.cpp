@@ -6,9 +6,12 @@
 
 #include "core/engine/chunk_run.hpp"
 #include "core/engine/probe.hpp"
+#include "core/value/yield_point.hpp"
 
 namespace brainyard {
 namespace {
+
+constexpr std::uint64_t kWorkBetweenYields = 8192;
 
 std::uint64_t scaled_unless_set(const Limits& limits, std::uint64_t Limits::*limit) {
   constexpr Limits kDefaults;
@@ -62,6 +65,7 @@ bool ChunkRun::charge(Row row, std::uint64_t work) {
 }
 
 void ChunkRun::charge_tree(std::uint64_t work) {
+  if (spent_.work / kWorkBetweenYields != (spent_.work + work) / kWorkBetweenYields) yield_point();
   spent_.work += work;
   report.work += work;
   if (spent_.work >= allowance_.most.work) ask_to_pause();

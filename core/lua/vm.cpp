@@ -13,6 +13,7 @@
 #include "core/lua/native.hpp"
 #include "core/lua/runtime_files.hpp"
 #include "core/value/text.hpp"
+#include "core/value/yield_point.hpp"
 
 namespace brainyard::lua {
 namespace {
@@ -122,7 +123,11 @@ struct VmCallbacks {
 
   static std::int32_t has_stopped() noexcept { return current->stop != Stop::kNone; }
   static void run_out_of_steps() noexcept { current->stop_for(Stop::kSteps); }
-  static std::int32_t wants_collection(double coming) noexcept { return vm().wants_collection(coming); }
+  // A long call asks this every few thousand steps.
+  static std::int32_t wants_collection(double coming) noexcept {
+    yield_point();
+    return vm().wants_collection(coming);
+  }
   static void note_collection(double coming, double steps) noexcept {
     vm().bytes_after_collection_ = vm().bytes_;
     const double kept = static_cast<double>(vm().bytes_) - kMostBytesAStep * steps;
