@@ -1,4 +1,4 @@
-// An agent's faults, logs, step budget, random stream and events.
+// An agent's faults, logs, step budget and random stream.
 #include "core/engine/agent.hpp"
 
 #include <fmt/core.h>
@@ -97,34 +97,6 @@ Next Agent::halt(bool clean_up) const {
 Group* Agent::group() const {
   const AgentExtras* extras = run_.chunk.find_extras(row_);
   return extras ? extras->group : nullptr;
-}
-
-QueuedEvent* Agent::find_event(std::string_view name, std::int64_t after_tick) const {
-  for (QueuedEvent& event : events()) {
-    if (event.tick > after_tick && event.name.as_string() == name) return &event;
-  }
-  return nullptr;
-}
-
-Value Agent::consume(QueuedEvent& event) const {
-  stay_awake();  // A guard that has been checked may read `event.NAME`.
-  Value data = std::move(event.data);
-  run_.room().give_back(event.bytes);
-  std::vector<QueuedEvent>& queue = run_.chunk.extras(row_).events;
-  queue.erase(queue.begin() + (&event - queue.data()));
-  return data;
-}
-
-bool Agent::send_event(EventInput::To to, AgentId agent, const Value& name, const Value& data) const {
-  if (!fits(data) || !count_send() || !pay_for_mail(name.as_string(), data)) return false;
-  const Group* own = group();
-  if (to == EventInput::To::kGroup && !own) {
-    // An agent in no group is a group of one.
-    to = EventInput::To::kAgent;
-    agent = id();
-  }
-  run_.mail.events.push_back({id(), to, agent, to == EventInput::To::kGroup ? own->name : "", name, data});
-  return true;
 }
 
 }  // namespace brainyard

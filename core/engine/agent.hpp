@@ -172,14 +172,13 @@ class Agent {
 
   // Events.
 
-  std::span<QueuedEvent> events() const {
-    AgentExtras* extras = run_.chunk.find_extras(row_);
-    return extras ? std::span(extras->events) : std::span<QueuedEvent>();
-  }
+  std::span<QueuedEvent> events() const { return run_.chunk.events(row_); }
   // The oldest of that name to have arrived after the given tick.
   QueuedEvent* find_event(std::string_view name, std::int64_t after_tick = INT64_MIN) const;
   // Removes it, and returns its data.
   Value consume(QueuedEvent& event) const;
+  // Removes it, and succeeds with its data as the output.
+  Next end_with(QueuedEvent& event) const;
   bool send_event(EventInput::To to, AgentId agent, const Value& name, const Value& data) const;
 
   // The message gains the tree and the node.
@@ -197,8 +196,9 @@ class Agent {
   bool assign(std::uint32_t scope, std::string_view key, Slot slot, Value value) const;
   bool set_unscoped(std::string_view key, Slot slot, Value value) const;
   bool set_in_scope(ValueCell cell, Slot slot, Value value) const;
-  bool add_to_scope(const Scope& scope, std::string_view key, Slot slot, Value value) const;
+  bool add_to_scope(const Scope& scope, std::string_view key, Slot slot, const Value& value) const;
   bool fits(const Value& value) const;
+  bool move_into(const Variable& variable, Value& map) const;
   bool append_in_place(const Variable& variable, const Value& item) const;
   void list_fault(ErrorCode code, std::string_view cause) const;
   // These three report why they refuse.

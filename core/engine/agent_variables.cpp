@@ -50,7 +50,7 @@ bool Agent::store(ValueCell cell, Value value) const {
   return true;
 }
 
-void Agent::clear_passing_values() const {
+[[gnu::noinline]] void Agent::clear_passing_values() const {
   for (const ValueCell cell : node_.passing_values) store(cell, {});
 }
 
@@ -104,7 +104,7 @@ bool Agent::set_with_checks(const Variable& variable, Value value) const {
   }
 }
 
-bool Agent::write_each_output(std::span<const Value> values) const {
+[[gnu::noinline]] bool Agent::write_each_output(std::span<const Value> values) const {
   bool written = true;
   for (std::size_t index = 0; index < node_.outputs.size(); ++index) {
     written &= set(node_.outputs[index], index < values.size() ? values[index] : Value::null());
@@ -117,8 +117,7 @@ bool Agent::assign(std::uint32_t scope, std::string_view key, Slot slot, Value v
     const Scope& here = run_.program.scopes[scope];
     if (const Scope::Local* local = find_local(here, slot))
       return set_in_scope(local->cell, slot, std::move(value));
-    if (here.added && !(*this)[*here.added].field(key).is_null())
-      return add_to_scope(here, key, slot, std::move(value));
+    if (here.added && !(*this)[*here.added].field(key).is_null()) return add_to_scope(here, key, slot, value);
   }
   return set_unscoped(key, slot, std::move(value));
 }
@@ -129,7 +128,7 @@ bool Agent::set_local(std::string_view key, Value value) const {
   const Slot slot = run_.world.find_slot(key);
   if (const Scope::Local* local = find_local(scope, slot))
     return set_in_scope(local->cell, slot, std::move(value));
-  if (scope.added) return add_to_scope(scope, key, slot, std::move(value));
+  if (scope.added) return add_to_scope(scope, key, slot, value);
   report(ErrorCode::kScriptError,
          fmt::format("the scope has no variable '{}': add it to the Scope's vars", key));
   return false;
@@ -141,9 +140,8 @@ bool Agent::set_in_scope(ValueCell cell, Slot slot, Value value) const {
   return store(cell, std::move(value));
 }
 
-bool Agent::add_to_scope(const Scope& scope, std::string_view key, Slot slot, Value value) const {
-  return set_in_scope(*scope.added, slot,
-                      (*this)[*scope.added].with_field(Value::string(key), std::move(value)));
+bool Agent::add_to_scope(const Scope& scope, std::string_view key, Slot slot, const Value& value) const {
+  return set_in_scope(*scope.added, slot, (*this)[*scope.added].with_field(Value::string(key), value));
 }
 
 bool Agent::set_unscoped(std::string_view key, Slot slot, Value value) const {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <array>
 #include <utility>
 #include <vector>
 
@@ -56,6 +56,11 @@ class InputChecker {
   }
 
  private:
+  struct KnownField {
+    std::uint64_t key = 0;  // Its bits.
+    const GameField* field = nullptr;
+  };
+
   TickInput& copy() { return copy_ ? *copy_ : copy_.emplace(input_); }
 
   template <class Describe>
@@ -190,11 +195,15 @@ class InputChecker {
   }
 
   bool check_event(const EventInput& item) {
-    const GameEvent* event = game_.events->find(input_.names[item.name]);
+    if (std::exchange(event_name_, item.name) != item.name) {
+      event_ = game_.events->find(input_.names[item.name]);
+      event_fields_ = {};
+    }
+    const GameEvent* const event = event_;
     if (!event) count_undeclared(report_.undeclared_events, 1, "event", input_.names[item.name]);
     if (!event || event->fields.empty()) return true;
     const auto agent = item.to == EventInput::To::kAgent ? std::optional(item.agent) : std::nullopt;
-    if (!fits(item.data, {.kind = GameType::Kind::kMap})) {
+    if (!item.data.is_map() && !fits(item.data, {.kind = GameType::Kind::kMap})) {
       refuse(agent, [&] {
         return fmt::format("the data of the event '{}' must be a map, not {}", event->name,
                            show_value(item.data));
@@ -202,14 +211,22 @@ class InputChecker {
       return false;
     }
     const std::span<const MapEntry> entries = item.data.as_map();
-    return std::all_of(entries.begin(), entries.end(),
-                       [&](const MapEntry& entry) { return check_event_field(*event, entry, agent); });
+    for (std::size_t at = 0; at < entries.size(); ++at) {
+      KnownField& known = event_fields_[at % event_fields_.size()];
+      const bool is_known =
+          known.field && known.key == entries[at].key.bits() && known.field->type.table.empty();
+      if (is_known && fits(entries[at].value, known.field->type)) continue;
+      if (!check_event_field(*event, entries[at], agent, known)) return false;
+    }
+    return true;
   }
 
-  bool check_event_field(const GameEvent& event, const MapEntry& entry, std::optional<AgentId> agent) {
+  bool check_event_field(const GameEvent& event, const MapEntry& entry, std::optional<AgentId> agent,
+                         KnownField& known) {
     const std::string number = entry.key.is_string() ? "" : show_value(entry.key);
     const std::string_view name = entry.key.is_string() ? entry.key.as_string() : number;
     const GameField* field = event.fields.find(name);
+    known = {entry.key.bits(), field};
     if (!field) {
       count_undeclared(report_.undeclared_keys, 1, "event field", name);
     } else if (fits(entry.value, field->type)) {
@@ -239,6 +256,10 @@ class InputChecker {
   const Limits& limits_;
   TickReport& report_;
   std::optional<TickInput> copy_;
+  // Games send one event many times over, so it and its fields are looked up once for a run of them.
+  std::optional<InputName> event_name_;
+  const GameEvent* event_ = nullptr;
+  std::array<KnownField, 8> event_fields_;
 };
 
 }  // namespace

@@ -105,7 +105,8 @@ std::uint64_t Chunk::clear_values(std::span<const Row> rows) {
 std::size_t Chunk::column_bytes() const {
   const std::size_t words = 1 + program_->lasting_words + program_->passing_words;
   return sizeof *this + words * capacity() * sizeof(std::int64_t) + vars.memory_bytes() +
-         cells.memory_bytes() + entity_reads.memory_bytes() + std::span(variable_bytes_).size_bytes();
+         cells.memory_bytes() + entity_reads.memory_bytes() + new_events.memory_bytes() +
+         std::span(variable_bytes_).size_bytes();
 }
 
 std::size_t Chunk::matching_rows(Row row, std::span<const AgentId> wanted) const {
@@ -129,6 +130,11 @@ AgentExtras& Chunk::add_extras(Row row) {
   extras_.resize(capacity());
   extras_[row] = std::make_unique<AgentExtras>();
   return *extras_[row];
+}
+
+void Chunk::queue_new_event(Row row) {
+  if (QueuedEvent* event = new_events.find(row)) extras(row).events.push_back(std::move(*event));
+  new_events.remove(row);
 }
 
 void Chunk::apply_settings(Row row) {

@@ -10,6 +10,7 @@
 
 #include "core/engine/column_memory.hpp"
 #include "core/engine/entity_reads.hpp"
+#include "core/engine/new_events.hpp"
 #include "core/engine/program.hpp"
 #include "core/engine/tick_output.hpp"
 #include "core/engine/value_columns.hpp"
@@ -69,20 +70,6 @@ inline std::uint64_t request_bytes(std::span<const Argument> arguments) {
   for (const Argument& argument : arguments) bytes += argument.value.footprint();
   return bytes;
 }
-
-struct QueuedEvent {
-  static constexpr NodeIndex kUnheard = UINT32_MAX;
-
-  Value name;
-  Value data;
-  Micros time = 0;
-  std::int64_t tick = 0;  // The first tick that can see it.
-  // The last listener to hear it. Heard events are dropped once the listeners have run.
-  NodeIndex heard_by = kUnheard;
-  NodeIndex left_by = kUnheard;  // The last listener to hear it and leave it for other nodes.
-  std::uint32_t bytes = 0;       // What it adds to the world's. The receivers of one event share its data.
-  std::uint32_t ignored_before = 0;  // Chunk::ignored_events when it came.
-};
 
 // The parts of an agent that most never need, so they are allocated on first use.
 struct AgentExtras {
@@ -174,6 +161,14 @@ class Chunk {
     return found ? *found : add_extras(row);
   }
   bool has_extras() const { return !extras_.empty(); }
+  // The agent's own, oldest first. Between ticks they are all in its extras.
+  std::span<QueuedEvent> events(Row row) {
+    if (QueuedEvent* event = new_events.find(row)) return {event, 1};
+    AgentExtras* const found = find_extras(row);
+    return found ? std::span(found->events) : std::span<QueuedEvent>();
+  }
+  // If the agent has one in `new_events`, moves it to its extras.
+  void queue_new_event(Row row);
   // By row: what counts against blackboard_bytes. That is what the values in its columns hold, and its
   // unslotted variables.
   std::uint32_t* variable_bytes() {
@@ -221,6 +216,7 @@ class Chunk {
   RowSet held;  // Disabled or paused.
   RowSet staggered;
   EntityReads entity_reads;  // Kept up only if the program watches entities.
+  NewEvents new_events;
 
  private:
   AgentExtras& add_extras(Row row);

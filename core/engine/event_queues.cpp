@@ -33,14 +33,12 @@ std::vector<QueuedEvent> merged_queue(const TreeAgents& tree, Location at, std::
   const auto add_ignored_until = [&](std::size_t left) {
     for (; held > left; --held) {
       const QueuedEvent& event = tree.ignored_events[tree.ignored_events.size() - held];
-      if (keep(event)) queue.emplace_back(event).bytes = share_of_event(event, sharers);
+      if (keep(event)) queue.emplace_back(event).bytes = share_of_event(event.name, event.data, sharers);
     }
   };
-  if (const AgentExtras* extras = at.chunk->find_extras(at.row)) {
-    for (const QueuedEvent& event : extras->events) {
-      add_ignored_until(ignored_since(*at.chunk, event));
-      queue.push_back(event);
-    }
+  for (const QueuedEvent& event : at.chunk->events(at.row)) {
+    add_ignored_until(ignored_since(*at.chunk, event));
+    queue.push_back(event);
   }
   add_ignored_until(0);
   return queue;
@@ -100,7 +98,7 @@ void EventDelivery::expect(const Group* group, std::string_view name) {
   world_.progress.broadcasts.push_back({group, name});
 }
 
-bool EventDelivery::takes(const Program& program, std::string_view name) const {
+[[gnu::noinline]] bool EventDelivery::takes(const Program& program, std::string_view name) const {
   return !rules_2_ || program.can_take(name);
 }
 
@@ -137,16 +135,37 @@ void EventDelivery::choose_what_to_skip() {
   }
 }
 
-bool EventDelivery::send(Location at, QueuedEvent event) {
-  const Program& program = at.chunk->program();
-  if (&program != last_program_ || event.name != last_name_) {
+bool EventDelivery::is_taken(const Program& program, const Value& name) {
+  if (rules_2_ && (&program != last_program_ || name.bits() != last_name_.bits())) {
     last_program_ = &program;
-    last_name_ = event.name;
-    last_was_taken_ = takes(program, event.name.as_string());
+    last_name_ = name;
+    last_was_taken_ = takes(program, name.as_string());
   }
-  if (!last_was_taken_) return true;
-  event.bytes = share_of_event(event, 1);
+  return !rules_2_ || last_was_taken_;
+}
+
+[[gnu::noinline]] bool EventDelivery::send(Location at, QueuedEvent&& event) {
+  if (!is_taken(at.chunk->program(), event.name)) return true;
+  event.bytes = share_of_event(event.name, event.data, 1);
   return push(at, std::move(event));
+}
+
+bool EventDelivery::send_now(Location at, const Value& name, const Value& data) {
+  Chunk& chunk = *at.chunk;
+  const auto tick = static_cast<std::int64_t>(world_.tick);
+  if (!chunk.events(at.row).empty() || chunk.ignored_events_of(at.row) != 0) [[unlikely]]
+    return send(at, {name, data, world_.now, tick});
+  if (!is_taken(chunk.program(), name)) return true;
+  const std::uint32_t bytes = share_of_event(name, data, 1);
+  if (!room_.take(bytes)) return false;
+  const AgentExtras* const settings = rules_2_ ? chunk.find_extras(at.row) : nullptr;
+  QueuedEvent& event = chunk.new_events.add(at.row, name, data);
+  event.time = world_.now;
+  event.tick = settings ? first_tick_to_run(*settings, chunk.ids[at.row], tick) : tick;
+  event.bytes = bytes;
+  event.ignored_before = chunk.ignored_events;
+  chunk.wake(at.row);
+  return true;
 }
 
 bool EventDelivery::send(const Group* group, QueuedEvent event) {
@@ -156,24 +175,24 @@ bool EventDelivery::send(const Group* group, QueuedEvent event) {
     return std::all_of(world_.trees.begin(), world_.trees.end(),
                        [&](auto& tree) { return send_to_tree(tree.second, event); });
   }
-  event.bytes = share_of_event(event, group->members.size());
+  event.bytes = share_of_event(event.name, event.data, group->members.size());
   return std::all_of(group->members.begin(), group->members.end(), [&](AgentId member) {
     const Location at = world_.index.find(member);
-    return !takes(at.chunk->program(), event.name.as_string()) || push(at, event);
+    return !takes(at.chunk->program(), event.name.as_string()) || push(at, QueuedEvent(event));
   });
 }
 
 bool EventDelivery::send_to_tree(TreeAgents& tree, QueuedEvent event) {
   if (tree.chunks.front()->program().can_take(event.name.as_string())) {
-    event.bytes = share_of_event(event, agent_count(tree));
+    event.bytes = share_of_event(event.name, event.data, agent_count(tree));
     return std::all_of(tree.chunks.begin(), tree.chunks.end(), [&](const auto& chunk) {
       bool fits = true;
-      chunk->occupied.for_each([&](Row row) { fits = fits && push({chunk.get(), row}, event); });
+      chunk->occupied.for_each([&](Row row) { fits = fits && push({chunk.get(), row}, QueuedEvent(event)); });
       return fits;
     });
   }
   if (rules_2_) return true;
-  event.bytes = share_of_event(event, 1);
+  event.bytes = share_of_event(event.name, event.data, 1);
   if (!room_.take(event.bytes)) return false;
   tree.ignored_events.push_back(std::move(event));
   for (const auto& chunk : tree.chunks) chunk->add_ignored_event();
@@ -181,9 +200,10 @@ bool EventDelivery::send_to_tree(TreeAgents& tree, QueuedEvent event) {
   return true;
 }
 
-bool EventDelivery::push(Location at, QueuedEvent event) {
+bool EventDelivery::push(Location at, QueuedEvent&& event) {
   if (!room_.take(event.bytes)) return false;
   Chunk& chunk = *at.chunk;
+  chunk.queue_new_event(at.row);
   AgentExtras& extras = chunk.extras(at.row);
   if (rules_2_) event.tick = first_tick_to_run(extras, chunk.ids[at.row], event.tick);
   event.ignored_before = chunk.ignored_events;
@@ -207,8 +227,9 @@ void EventDelivery::finish() {
 // Drops the oldest, whether they are the agent's own or ignored ones.
 void EventDelivery::trim(Location at) {
   Chunk& chunk = *at.chunk;
+  chunk.queue_new_event(at.row);
   AgentExtras* const extras = chunk.find_extras(at.row);
-  const std::span<const QueuedEvent> own = extras ? extras->events : std::span<const QueuedEvent>();
+  const std::span<const QueuedEvent> own = chunk.events(at.row);
   std::uint32_t held = chunk.ignored_events_of(at.row);
   if (own.size() + held <= most_) return;
   report_.events_dropped += own.size() + held - most_;

@@ -30,7 +30,9 @@ class EventDelivery {
   // First announce each event that goes to a group, or for null to the world. The name must outlast this.
   void expect(const Group* group, std::string_view name);
   // Then send all of them, in order. False if the world had no room, for some receiver or all.
-  bool send(Location at, QueuedEvent event);
+  bool send(Location at, QueuedEvent&& event);
+  // The game's, just before the agents run. It may go into their chunks' NewEvents.
+  bool send_now(Location at, const Value& name, const Value& data);
   bool send(const Group* group, QueuedEvent event);
   void finish();
 
@@ -38,8 +40,9 @@ class EventDelivery {
   void choose_what_to_skip();
   std::size_t count_takers(const Group* group, std::string_view name) const;
   bool takes(const Program& program, std::string_view name) const;
+  bool is_taken(const Program& program, const Value& name);
   bool send_to_tree(TreeAgents& tree, QueuedEvent event);
-  bool push(Location at, QueuedEvent event);
+  bool push(Location at, QueuedEvent&& event);
   void trim(Location at);
   void trim_commonest(std::vector<QueuedEvent>& queue);
   void trim_tree(TreeAgents& tree);

@@ -24,7 +24,7 @@ void read_ignored_events(ByteReader& in, std::vector<QueuedEvent>& events) {
   for (std::size_t left = in.count(4); left > 0 && in.ok(); --left) {
     events.push_back({Value::string(in.text()), in.value(), shifted(in.signed_number(), 0),
                       shifted(in.signed_number(), 0)});
-    events.back().bytes = share_of_event(events.back(), 1);
+    events.back().bytes = share_of_event(events.back().name, events.back().data, 1);
   }
 }
 

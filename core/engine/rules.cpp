@@ -34,6 +34,7 @@ void put_off_timers(Chunk& chunk, Row row, Micros by, Micros now) {
 void forget_events_and_memory(Chunk& chunk, Row row) {
   const Program& program = chunk.program();
   if (AgentExtras* extras = chunk.find_extras(row)) extras->events.clear();
+  chunk.new_events.remove(row);
   if (chunk.ignored_events_of(row) != 0) chunk.set_ignored_events(row, 0);
   for (std::int32_t word = 0; word < program.lasting_words; ++word)
     chunk.words({-1 - word})[row] = program.initial_words[word];

@@ -7,6 +7,7 @@
 #include "core/engine/blackboard.hpp"
 #include "core/engine/changes.hpp"
 #include "core/engine/event_queues.hpp"
+#include "core/value/prefetch.hpp"
 
 namespace brainyard {
 namespace {
@@ -97,7 +98,8 @@ void deliver_sent_events(WorldState& world, TickReport& report, ByteRoom& room) 
 }  // namespace
 
 void Changes::send_events() {
-  if (input_.events.empty()) return;
+  const std::span<const EventInput> items = input_.events;
+  if (items.empty()) return;
   std::vector<Value>& names = world_.progress.event_names;
   names.resize(std::max<std::size_t>(names.size(), input_.names.size()));
   const auto is_too_large = [this](const EventInput& item) {
@@ -108,37 +110,55 @@ void Changes::send_events() {
                        item.to == EventInput::To::kGroup ? input_.names[item.group] : std::string_view());
   };
   EventDelivery delivery(world_, output_.report, output_.room);
-  for (const EventInput& item : input_.events) {
-    if (const auto audience = audience_for(item); audience && !is_too_large(item)) {
-      delivery.expect(*audience, input_.names[item.name]);
-    } else if (const AgentExtras* extras = extras_of(world_.index.find(item.agent))) {
-      __builtin_prefetch(extras->events.data());
-    }
-  }
   std::optional<InputName> last_name;
-  for (const EventInput& item : input_.events) {
+  for (const EventInput& item : items) {
+    if (std::exchange(last_name, item.name) != item.name) {
+      const std::string& name = input_.names[item.name];
+      if (!names[item.name].is_string() || names[item.name].as_string() != name)
+        names[item.name] = Value::repeated_string(name);
+    }
+    if (item.to == EventInput::To::kAgent || is_too_large(item)) continue;
+    if (const auto audience = audience_for(item)) delivery.expect(*audience, input_.names[item.name]);
+  }
+  const auto refuse = [&](const EventInput& item, Location at) __attribute__((noinline)) {
     const auto agent = item.to == EventInput::To::kAgent ? std::optional(item.agent) : std::nullopt;
-    const std::string& name = input_.names[item.name];
     if (is_too_large(item)) {
       error(ErrorCode::kLimit, agent,
-            too_large(name, "an event", "blackboard_bytes", limits_.blackboard_bytes));
-      continue;
+            too_large(input_.names[item.name], "an event", "blackboard_bytes", limits_.blackboard_bytes));
+    } else if (at || !agent || locate(*agent, "events")) {
+      error(ErrorCode::kLimit, agent, "events: " + no_room_for("an event", limits_));
     }
-    Value& shared_name = names[item.name];
-    if (std::exchange(last_name, item.name) != item.name &&
-        (!shared_name.is_string() || shared_name.as_string() != name))
-      shared_name = Value::repeated_string(name);
-    QueuedEvent event{shared_name, item.data, world_.now, static_cast<std::int64_t>(world_.tick)};
-    const Location at = agent ? locate(*agent, "events") : Location();
+  };
+  const auto send_to_many = [&](const EventInput& item) __attribute__((noinline)) {
     const auto audience = audience_for(item);
-    if (at ? delivery.send(at, std::move(event)) : !audience || delivery.send(*audience, std::move(event)))
-      continue;
-    error(ErrorCode::kLimit, agent, "events: " + no_room_for("an event", limits_));
-  }
+    return !audience || delivery.send(*audience, {names[item.name], item.data, world_.now,
+                                                  static_cast<std::int64_t>(world_.tick)});
+  };
+  // Agents are found several at a time, so that the cache misses overlap.
+  std::array<Location, AgentIndex::kLookUpsTogether> found;
+  const auto send = [&](std::span<const EventInput> some) __attribute__((flatten)) {
+    for (std::size_t at = 0; at < some.size(); ++at) {
+      found[at] = world_.index.find(some[at].agent);
+      if (const AgentExtras* extras = extras_of(found[at])) __builtin_prefetch(&extras->events);
+      prefetch_contents(some[at].data);
+    }
+    for (std::size_t at = 0; at < some.size(); ++at) {
+      const EventInput& item = some[at];
+      const bool sent =
+          !is_too_large(item) && (item.to == EventInput::To::kAgent
+                                      ? found[at] && delivery.send_now(found[at], names[item.name], item.data)
+                                      : send_to_many(item));
+      if (!sent) refuse(item, found[at]);
+    }
+  };
+  for (std::size_t first = 0; first < items.size(); first += found.size())
+    send(items.subspan(first, std::min(found.size(), items.size() - first)));
   delivery.finish();
 }
 
 void deliver_mail(WorldState& world, TickReport& report, ByteRoom& room) {
+  for (Chunk* chunk : world.progress.chunks)
+    chunk->new_events.clear([chunk](Row row) { chunk->queue_new_event(row); });
   deliver_group_writes(world, report, room);
   deliver_sent_events(world, report, room);
 }

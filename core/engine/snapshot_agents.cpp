@@ -245,7 +245,7 @@ void StoredAgents::place_extras(StoredExtras& stored, WorldState& world, Locatio
   for (QueuedEvent& event : extras.events) {
     event.time = shifted(event.time, shift.time);
     event.tick = shifted(event.tick, shift.ticks);
-    event.bytes = share_of_event(event, 1);
+    event.bytes = share_of_event(event.name, event.data, 1);
     event.ignored_before = at.chunk->ignored_events;
   }
   const NameTable& words = *world.library->words;

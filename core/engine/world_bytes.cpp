@@ -10,10 +10,10 @@ std::uint64_t stored_bytes_of(const PendingCommand& request) {
   return request_bytes(request.arguments) + request.values.footprint();
 }
 
-std::uint32_t share_of_event(const QueuedEvent& event, std::size_t receivers) {
-  const std::uint64_t content = event.name.bytes() + event.data.footprint();
+std::uint32_t share_of_event(const Value& name, const Value& data, std::size_t receivers) {
+  const std::uint64_t content = name.bytes() + data.footprint();
   const std::uint64_t share = (content + receivers - 1) / receivers;
-  return static_cast<std::uint32_t>(std::min<std::uint64_t>(sizeof event + share, UINT32_MAX));
+  return static_cast<std::uint32_t>(std::min<std::uint64_t>(sizeof(QueuedEvent) + share, UINT32_MAX));
 }
 
 std::uint64_t stored_bytes_of(std::span<const QueuedEvent> events) {

@@ -15,7 +15,7 @@ namespace brainyard {
 constexpr std::uint64_t kAgentBytes = 64;
 
 // For QueuedEvent::bytes.
-std::uint32_t share_of_event(const QueuedEvent& event, std::size_t receivers);
+std::uint32_t share_of_event(const Value& name, const Value& data, std::size_t receivers);
 
 std::uint64_t stored_bytes_of(const PendingCommand& request);
 std::uint64_t stored_bytes_of(std::span<const QueuedEvent> events);

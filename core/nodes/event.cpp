@@ -22,7 +22,7 @@ void unset(const Variable& variable, const Node& node, std::span<const Row> rows
 class Event : public Steps<Event> {
  public:
   explicit Event(NodeBuilder& builder)
-      : name_(lasting(builder.arg("name")).as_string()),  // So that the game's events share their name.
+      : name_(lasting(builder.arg("name"))),  // So that the game's events share their name.
         within_(builder, "within"),
         takes_all_(builder.arg("all").is_true()) {
     traits = {.repeatable = true, .writes_outputs = true};
@@ -36,26 +36,32 @@ class Event : public Steps<Event> {
     const Node& node = *point.node;
     Row* const with_events = run.workspace.spare_rows.data();
     Row* const without = run.queues.tail(node.on_failure);
-    for (const Row row : rows) {
+    for (const Row row : run.chunk.has_extras() ? rows : std::span<const Row>()) {
       if (const AgentExtras* extras = run.chunk.find_extras(row)) __builtin_prefetch(&extras->events);
     }
     std::size_t count = 0;
     for (std::size_t at = 0; at < rows.size(); ++at) {
       with_events[count] = without[at - count] = rows[at];
-      count += !Agent(run, node, rows[at]).events().empty();
+      count += !run.chunk.events(rows[at]).empty();
     }
     run.queues.advance(node.on_failure, rows.size() - count);
     for (const Variable& output : node.outputs) unset(output, node, {without, rows.size() - count}, run);
-    for (const Row row : std::span(with_events, count))
-      __builtin_prefetch(Agent(run, node, row).events().data());
-    Steps::run(point, {with_events, count}, run);
+    for (const Row row : std::span(with_events, run.chunk.has_extras() ? count : 0))
+      __builtin_prefetch(run.chunk.events(row).data());
+    if (within_.given() || takes_all_) return Steps::run(point, {with_events, count}, run);
+    for_each_agent_until_paused(point, {with_events, count}, run, [this](Agent agent) {
+      QueuedEvent& oldest = agent.events().front();
+      QueuedEvent* const event =
+          oldest.name.bits() == name_.bits() ? &oldest : agent.find_event(name_.as_string());
+      return event ? agent.end_with(*event) : agent.give_up();
+    });
   }
 
   Next enter(Agent agent) const {
     const std::optional<Micros> within = within_.span(agent);
     if (!within) return agent.give_up();
     std::optional<Value> data;
-    while (QueuedEvent* event = data && !takes_all_ ? nullptr : agent.find_event(name_)) {
+    while (QueuedEvent* event = data && !takes_all_ ? nullptr : agent.find_event(name_.as_string())) {
       const bool stale = within_.given() && agent.now() - event->time > *within;
       Value taken = agent.consume(*event);
       if (!stale && !data) data = std::move(taken);
@@ -68,7 +74,7 @@ class Event : public Steps<Event> {
   }
 
  private:
-  std::string name_;
+  Value name_;
   NumberArg within_;
   bool takes_all_;
   std::optional<Variable> variable_;
@@ -92,7 +98,7 @@ class WaitForEvent : public Steps<WaitForEvent> {
  private:
   Next take_after(Agent agent, std::int64_t tick) const {
     QueuedEvent* event = agent.find_event(name_, tick);
-    return event ? agent.end(true, agent.consume(*event)) : agent.waiting();
+    return event ? agent.end_with(*event) : agent.waiting();
   }
 
   std::string name_;

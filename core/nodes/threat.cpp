@@ -59,22 +59,11 @@ Next store_threat(const Agent& agent, const Value& table) {
   return agent.end(agent.set(agent.node().inputs.front(), table));
 }
 
-// A table and each of its large ids has a box of its own. Asking for a whole queue's lets the misses overlap.
+// Asking for a whole queue's tables lets the cache misses overlap.
 template <class Self>
 struct ThreatSteps : Steps<Self> {
   void run(const Point& point, std::span<const Row> rows, ChunkRun& run) const override {
-    constexpr std::size_t kMostPrefetchedIds = 8;
-    const auto table_of = [&](Row row) -> const Value& {
-      return brainyard::Agent(run, *point.node, row).input(0);
-    };
-    for (const Row row : rows) prefetch_contents(table_of(row));
-    for (const Row row : rows) {
-      const std::span<const MapEntry> entries = table_of(row).as_map();
-      for (const MapEntry& entry : entries.first(std::min(entries.size(), kMostPrefetchedIds))) {
-        if (entry.key.is_big_int())
-          __builtin_prefetch(reinterpret_cast<const void*>(entry.key.bits() << 16 >> 16));
-      }
-    }
+    for (const Row row : rows) prefetch_contents(brainyard::Agent(run, *point.node, row).input(0));
     Steps<Self>::run(point, rows, run);
   }
 };

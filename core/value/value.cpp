@@ -1,6 +1,7 @@
 #include "core/value/value.hpp"
 
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 #include <cmath>
 #include <cstring>
 #include <functional>
@@ -23,7 +24,9 @@ std::uint32_t saturated(std::uint64_t count) {
   return static_cast<std::uint32_t>(std::min<std::uint64_t>(count, UINT32_MAX));
 }
 
-// A box may outlast a view.
+using MapParts = boost::container::small_vector<const Value*, 4 * kFewEntries>;
+
+// A list may outlast a view.
 void own(Value& value) {
   if (value.is_view()) value = Value(std::as_const(value));
 }
@@ -35,15 +38,14 @@ const Value& Value::null() { return kNullValue; }
 Value Value::allocate(std::uint64_t tag, std::uint64_t count, std::size_t payload_bytes) {
   const std::size_t bytes = sizeof(Box) + payload_bytes;
   auto* box = new (take_box_memory(bytes))
-      Box{{1}, 0, true, false, false, size_class_of(bytes), count, saturated(payload_bytes), 1};
+      Box{{1}, 0, true, false, false, false, size_class_of(bytes), count, saturated(payload_bytes), 1};
   return Value(tag << 48 | reinterpret_cast<std::uint64_t>(box));
 }
 
 void Value::release() noexcept {
   // The only owner need not tell anybody.
   if (is_shared() && box()->references.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
-  if (is_list()) std::destroy_n(payload<Value>(), box()->count);
-  if (is_map()) std::destroy_n(payload<MapEntry>(), box()->count);
+  if (box()->holds_counted) std::destroy_n(payload<Value>(), box()->count * (is_map() ? 2 : 1));
   give_back_box_memory(box(), box()->size_class);
 }
 
@@ -53,8 +55,9 @@ void Value::account_for(const Value& part) const {
       static_cast<std::uint16_t>(std::clamp<std::uint32_t>(part.depth() + 1, whole.depth, UINT16_MAX));
   whole.sendable = whole.sendable && part.is_sendable();
   if (!part.is_boxed()) return;
+  whole.holds_counted = whole.holds_counted || part.is_counted();
   whole.bytes = saturated(whole.bytes + part.bytes());
-  whole.boxes = saturated(std::uint64_t{whole.boxes} + part.box()->boxes);
+  whole.boxes = saturated(whole.boxes + (part.footprint() - part.bytes()) / kBoxOverhead);
 }
 
 std::uint64_t Value::box_view() const {
@@ -114,6 +117,7 @@ void Value::append(Value item) {
     copy.depth = box()->depth;
     copy.sendable = box()->sendable;
     copy.has_room = true;
+    copy.holds_counted = box()->holds_counted;
     copy.bytes = box()->bytes;
     copy.boxes = box()->boxes;
     *this = std::move(roomy);
@@ -126,8 +130,6 @@ void Value::append(Value item) {
 Value Value::map_from(std::span<MapEntry> entries) {
   for (MapEntry& entry : entries) {
     if (may_spell_integer(entry.key.as_string())) entry.key = entry.key.as_key();
-    own(entry.key);
-    own(entry.value);
   }
   const auto ascending = [](const MapEntry& a, const MapEntry& b) { return key_less(a.key, b.key); };
   if (std::adjacent_find(entries.begin(), entries.end(), std::not_fn(ascending)) != entries.end()) {
@@ -141,13 +143,61 @@ Value Value::map_from(std::span<MapEntry> entries) {
     entries = {std::unique(entries.rbegin(), entries.rend(), same_key).base(), entries.end()};
   }
 
-  Value result = allocate(kMapTag, entries.size(), entries.size() * sizeof(MapEntry));
-  result.box()->depth = 1;
-  for (const MapEntry& entry : entries) {
-    result.account_for(entry.key);
-    result.account_for(entry.value);
+  MapParts parts;
+  for (const MapEntry& entry : entries) parts.insert(parts.end(), {&entry.key, &entry.value});
+  return map_in_order({parts.data(), parts.size()});
+}
+
+[[gnu::flatten]] Value Value::map_in_order(std::span<const Value* const> parts) {
+  // Most maps are an event's data or a table by id, and hold only these, which own nothing.
+  std::uint64_t ids = 0, strings = 0, string_bytes = 0, numbers = 0;
+  for (const Value* part : parts) {
+    ids += part->shape() == kIdShape;
+    numbers += (part->bits_ >> 52 & 0x7FF) != 0x7FF;
+    if (part->shape() != kLastingShape) continue;
+    ++strings;
+    string_bytes += part->box()->count;
   }
-  std::uninitialized_move(entries.begin(), entries.end(), result.payload<MapEntry>());
+  if (ids + strings + numbers != parts.size()) return map_of_any_parts(parts);
+  Value result = allocate(kMapTag, parts.size() / 2, (parts.size() + ids) * sizeof(Value));
+  Box& whole = *result.box();
+  whole.depth = 1;
+  whole.bytes = saturated(parts.size() * sizeof(Value) + string_bytes);
+  whole.boxes = saturated(1 + ids + strings);
+  std::uint64_t* next = result.payload<std::uint64_t>();
+  std::uint64_t* inside = next + parts.size();
+  for (const Value* part : parts) {
+    std::uint64_t bits = part->bits_;
+    if ((bits & kShapeMask) == kIdShape) {
+      *inside = *reinterpret_cast<const std::uint64_t*>(bits - kIdShape);
+      bits = kIdShape | reinterpret_cast<std::uint64_t>(inside++);
+    }
+    new (next++) Value(bits);
+  }
+  return result;
+}
+
+[[gnu::noinline]] Value Value::map_of_any_parts(std::span<const Value* const> parts) {
+  // A boxed position is shared, as any other box is.
+  const auto shape_inside = [](const Value& part) {
+    return part.is_view() || part.is_big_int() ? part.view_shape() : 0;
+  };
+  std::size_t words = parts.size();
+  for (const Value* part : parts) words += words_in(shape_inside(*part));
+  Value result = allocate(kMapTag, parts.size() / 2, words * sizeof(Value));
+  result.box()->depth = 1;
+  result.box()->bytes = saturated(parts.size() * sizeof(Value));
+  Value* next = result.payload<Value>();
+  std::uint64_t* inside = result.payload<std::uint64_t>() + parts.size();
+  for (const Value* part : parts) {
+    if (const std::uint64_t shape = shape_inside(*part)) {
+      new (next) Value(view(shape, inside));
+      inside = std::copy_n(part->view_words(), words_in(shape), inside);
+    } else {
+      new (next) Value(*part);
+    }
+    result.account_for(*next++);
+  }
   return result;
 }
 
@@ -203,15 +253,17 @@ const Value& Value::field(const Value& key) const {
   return found != entries.end() && found->key == key ? found->value : kNullValue;
 }
 
-Value Value::with_field(const Value& key, Value value) const {
-  const Value normal = key.as_key();
-  std::vector<MapEntry> entries;
-  entries.reserve(as_map().size() + 1);
-  for (const MapEntry& entry : as_map()) {
-    if (entry.key != normal) entries.push_back(entry);
+Value Value::with_field(const Value& key, const Value& value) const {
+  const Value spelt = key.is_string() ? key.as_key() : Value();
+  const Value& normal = key.is_string() ? spelt : key;
+  const std::span<const MapEntry> entries = as_map();
+  const auto place = std::ranges::lower_bound(entries, normal, key_less, &MapEntry::key);
+  MapParts parts;
+  for (auto entry = entries.begin();; ++entry) {
+    if (entry == place && !value.is_null()) parts.insert(parts.end(), {&normal, &value});
+    if (entry == entries.end()) return map_in_order({parts.data(), parts.size()});
+    if (entry != place || entry->key != normal) parts.insert(parts.end(), {&entry->key, &entry->value});
   }
-  if (!value.is_null()) entries.push_back({normal, std::move(value)});
-  return map(std::move(entries));
 }
 
 bool Value::same_content(const Value& a, const Value& b) {

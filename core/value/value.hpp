@@ -23,8 +23,9 @@ struct MapEntry;
 // What games send most needs no box of its own, and the low bits of the address say so. None of this can be
 // told from a value's content, size or type.
 // - A lasting string is kept once for the whole process, and is never freed.
-// - A view is a position or a large id whose words lie in a column or a ValueStore, and it lasts only as long
-//   as they do. A copy of a view is an ordinary value, but a moved one is still a view.
+// - A view is a position or a large id whose words lie in a column, a ValueStore or the map that holds it,
+//   and it lasts only as long as they do. A copy of a view is an ordinary value, but a moved one is still a
+//   view.
 class Value {
  public:
   enum class Type : std::uint8_t { kNull, kBool, kNumber, kBigInt, kString, kList, kMap };
@@ -90,9 +91,12 @@ class Value {
   static Value list(std::vector<Value> items) { return list_from(items); }
   // Sorts by key; the last of equal keys wins. Keys must pass is_key(), and go through as_key().
   static Value map(std::vector<MapEntry> entries);
-  // These two move from the caller's own memory, which spares a vector.
+  // These two spare a vector. They may move from the caller's memory, or change its order.
   static Value list_from(std::span<Value> items);
   static Value map_from(std::span<MapEntry> entries);
+  // From a key, its value, the next key, and so on. The keys must be distinct, in order, and as as_key()
+  // gives them. It is one allocation, with any positions and large ids inside it.
+  static Value map_in_order(std::span<const Value* const> parts);
   // The words must be as the shape says.
   static Value view(std::uint64_t shape, const std::uint64_t* words) {
     return Value(shape | reinterpret_cast<std::uint64_t>(words));
@@ -160,7 +164,7 @@ class Value {
   const Value& field(std::string_view key) const;
   const Value& field(const Value& key) const;
   // A copy of this map with one entry changed; null removes it.
-  Value with_field(const Value& key, Value value) const;
+  Value with_field(const Value& key, const Value& value) const;
 
   // Makes this list one item longer. If nothing else refers to it, that mostly needs no copy.
   void append(Value item);
@@ -200,6 +204,7 @@ class Value {
     bool sendable;
     bool negative : 1;            // Big integers only; `count` is then the magnitude.
     bool has_room : 1;            // Lists only: its memory reaches to the next power of two of items.
+    bool holds_counted : 1;       // Some part has to be released with it.
     std::uint8_t size_class : 4;  // See box_memory.hpp.
     std::uint64_t count;
     std::uint32_t bytes;
@@ -210,6 +215,7 @@ class Value {
   explicit constexpr Value(std::uint64_t bits) : bits_(bits) {}
   static Value allocate(std::uint64_t tag, std::uint64_t count, std::size_t payload_bytes);
   static Value big_integer(__int128 integer);
+  static Value map_of_any_parts(std::span<const Value* const> parts);
   static Value counted_string(std::string_view text);
   // Null if it is not in the table, and either `most_kept` are there already or it is not text.
   static Value find_lasting(std::string_view text, std::uint64_t hash, std::size_t most_kept);

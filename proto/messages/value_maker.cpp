@@ -76,59 +76,44 @@ Value ValueMaker::list(std::size_t mark) {
   return Value::view(Value::list_shape(items.size()), words);
 }
 
-bool ValueMaker::has_recent_keys(const Value* keys, std::size_t count, std::size_t step) const {
-  if (count != recent_count_) return false;
-  for (std::size_t at = 0; at < count; ++at) {
-    if (keys[at * step].bits() != recent_keys_[at]) return false;
-  }
-  return true;
-}
-
-Value ValueMaker::map_of(std::size_t mark, std::size_t step, std::size_t gap) {
+Value ValueMaker::map_of(std::size_t mark, std::size_t step, std::size_t gap, RecentKeys& recent) {
   const std::size_t count = (std::exchange(used_, mark) - mark) / 2;
   budget.pay_for_boxes(1, count * sizeof(MapEntry));
   Value* const keys = parts_.data() + mark;
-  if (!has_recent_keys(keys, count, step)) return map_of_new_keys(keys, count, step, gap);
-
-  bool is_point = recent_are_axes_;
-  for (std::size_t at = 0; is_point && at < count; ++at) is_point = is_finite_number(keys[at * step + gap]);
-  if (is_point) {
-    std::uint64_t* const words = store.take(2 * count);
-    for (std::size_t at = 0; at < count; ++at) {
-      words[2 * recent_places_[at]] = recent_keys_[at];
-      words[2 * recent_places_[at] + 1] = keys[at * step + gap].bits();
-    }
-    return Value::view(Value::map_shape(count), words);
-  }
+  if (!recent.are(keys, count, step)) recent.remember(keys, count, step);
+  if (recent.size() == count) return recent.map_of(keys + gap, step, store);
+  entries_.clear();
   for (std::size_t at = 0; at < count; ++at)
-    entries_[recent_places_[at]] = {std::move(keys[at * step]), std::move(keys[at * step + gap])};
-  return Value::map_from(std::span(entries_).first(count));
+    entries_.push_back({std::move(keys[at * step]), std::move(keys[at * step + gap])});
+  return Value::map_from(entries_);
 }
 
-Value ValueMaker::map_of_new_keys(Value* keys, std::size_t count, std::size_t step, std::size_t gap) {
-  recent_count_ = 0;
-  recent_are_axes_ = false;
-  if (entries_.size() < count) entries_.resize(count);
-  bool all_lasting = count <= kFewKeys;
+void RecentKeys::remember(const Value* keys, std::size_t count, std::size_t step) {
+  count_ = 0;
+  are_axes_ = false;
+  if (count > kMost) return;
   for (std::size_t at = 0; at < count; ++at) {
-    all_lasting = all_lasting && keys[at * step].shape() == Value::kLastingShape;
-    if (all_lasting) recent_keys_[at] = keys[at * step].bits();
-    entries_[at] = {std::move(keys[at * step]), std::move(keys[at * step + gap])};
+    keys_[at] = keys[at * step].shape() == Value::kLastingShape ? keys[at * step].as_key() : Value();
+    if (!keys_[at].is_string()) return;
   }
-  Value map = Value::map_from(std::span(entries_).first(count));
-  const std::span<const MapEntry> sorted = map.as_map();
-  if (!all_lasting || sorted.size() != count) return map;
+  const std::span<const Value> known(keys_.data(), count);
+  bool are_axes = count == 2 || count == 3;
   for (std::size_t at = 0; at < count; ++at) {
-    const auto found = std::find_if(sorted.begin(), sorted.end(), [&](const MapEntry& entry) {
-      return entry.key.bits() == recent_keys_[at];
-    });
-    if (found == sorted.end()) return map;  // It spelt an integer.
-    recent_places_[at] = static_cast<std::uint8_t>(found - sorted.begin());
+    if (std::ranges::count(known, known[at]) > 1) return;
+    places_[at] = static_cast<std::uint8_t>(
+        std::ranges::count_if(known, [&](const Value& other) { return key_less(other, known[at]); }));
+    are_axes = are_axes && known[at] == axis_names()[places_[at]];
   }
-  recent_count_ = count;
-  recent_are_axes_ = map.view_shape() != 0;
-  if (!recent_are_axes_) return map;
-  return store.copy(Value::view(map.view_shape(), map.view_words()));
+  count_ = count;
+  are_axes_ = are_axes;
+}
+
+bool RecentKeys::are(const Value* keys, std::size_t count, std::size_t step) const {
+  if (count != count_) return false;
+  for (std::size_t at = 0; at < count; ++at) {
+    if (keys[at * step].bits() != keys_[at].bits()) return false;
+  }
+  return true;
 }
 
 }  // namespace brainyard

@@ -101,8 +101,12 @@ void decode_event_heads(std::string_view bytes, DecodeBudget& budget, std::vecto
     }
   });
   budget.spend(agents.size() * sizeof(EventInput));
-  for (const AgentId agent : agents)
-    events.push_back({.to = EventInput::To::kAgent, .agent = agent, .name = name});
+  for (const AgentId agent : agents) {
+    EventInput& event = events.emplace_back();
+    event.to = EventInput::To::kAgent;
+    event.agent = agent;
+    event.name = name;
+  }
 }
 
 void decode_event_data(std::string_view bytes, ValueReader& values, const NameTable& names,
@@ -122,16 +126,18 @@ void decode_event_data(std::string_view bytes, ValueReader& values, const NameTa
   }
   if (columns.empty()) return;
 
-  ValueMaker& maker = values.maker;
-  std::vector<EventDataField> fields = sorted_fields(reader, columns, names, events.size(), maker.budget);
+  DecodeBudget& budget = values.maker.budget;
+  const std::vector<EventDataField> fields = sorted_fields(reader, columns, names, events.size(), budget);
+  std::vector<const Value*> parts(2 * fields.size());
   for (std::size_t row = 0; row < events.size(); ++row) {
-    const std::size_t mark = maker.mark();
-    for (EventDataField& field : fields) {
+    std::size_t count = 0;
+    for (const EventDataField& field : fields) {
       if (field.values[row].is_null()) continue;
-      maker.add(Value(field.key));
-      maker.add(std::move(field.values[row]));
+      parts[count++] = &field.key;
+      parts[count++] = &field.values[row];
     }
-    events[row].data = maker.map(mark);
+    budget.pay_for_boxes(1, count * sizeof(Value));
+    events[row].data = Value::map_in_order({parts.data(), count});
     values.check_depth(events[row].data);
   }
 }

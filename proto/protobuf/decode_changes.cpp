@@ -62,6 +62,7 @@ class ChangesReader {
           break;
         case kEvents:
           event(reader.bytes());
+          reader.each_short(kEvents, [this](std::string_view item) { event(item); });
           break;
         default:
           reader.refuse_unknown();
@@ -288,12 +289,18 @@ class ChangesReader {
     if (maker.mark() > mark) result.values = maker.list(mark);
   }
 
-  void event(std::string_view bytes) {
+  [[gnu::flatten]] void event(std::string_view bytes) {
     using enum EventField;
     EventInput& event = paid_for(changes_.events.emplace_back());
     if (take_varint(bytes, kAgent, event.agent)) event.to = EventInput::To::kAgent;
     take_name(bytes, kName, event.name);
     if (std::string_view data; take_short(bytes, kData, data)) event.data = values_.read(data);
+    if (!bytes.empty()) rest_of_event(bytes, event);
+    use_name(event.name);
+  }
+
+  [[gnu::noinline]] void rest_of_event(std::string_view bytes, EventInput& event) {
+    using enum EventField;
     Reader reader(bytes, "Event");
     reader.each_field<EventField>([&](EventField field) {
       switch (field) {
@@ -315,7 +322,6 @@ class ChangesReader {
           reader.refuse_unknown();
       }
     });
-    use_name(event.name);
   }
 
   void event_block(std::string_view bytes) {

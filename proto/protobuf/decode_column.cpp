@@ -92,7 +92,9 @@ class ColumnReader {
   void add_items(ColumnField field) {
     ValueStore& store = maker_.store;
     const auto number = [](double item) { return Value::number(item); };
-    const auto id = [&store](std::uint64_t item) { return store.unsigned_integer(item); };
+    const auto id = [&store](std::uint64_t item) __attribute__((flatten)) {
+      return store.unsigned_integer(item);
+    };
     switch (field) {
       case kNumbers:
         return reader_.append_fixed<double>(items_, number);

@@ -28,8 +28,8 @@ FieldNames joined_fields(FieldNames first, const FieldNames& second) {
   return first;
 }
 
-Value with_member(const Value& map, std::string_view key, Value value) {
-  return map.with_field(Value::string(key), std::move(value));
+Value with_member(const Value& map, std::string_view key, const Value& value) {
+  return map.with_field(Value::string(key), value);
 }
 
 class ScenarioReader : StrictFields {

@@ -1,6 +1,8 @@
 // Once their buffers have grown, the codecs allocate for a message, but never for each of its items.
 #include <gtest/gtest.h>
 
+#include <thread>
+
 #include "proto/codec.hpp"
 #include "tests/requests/write_request.hpp"
 #include "tests/support/notation.hpp"
@@ -61,6 +63,20 @@ TEST(WireAllocation, DecodingMakesNoneForEachValueEventOrResult) {
     EXPECT_LE(allocations_when_warm(decode), kAllocationsOfAMessage) << spelling.name;
     EXPECT_EQ(decoded.changes.events.size(), kWireItems);
   }
+}
+
+// A network thread decodes events, and a worker frees their data. A thread that ends frees the last few for
+// good.
+TEST(WireAllocation, OneThreadReusesWhatAnotherHasFreed) {
+  constexpr std::size_t kMaps = 20000;
+  const Value data = values_of_a_game().back();
+  std::vector<Value> maps;
+  const auto make_and_hand_over = [&] {
+    while (maps.size() < kMaps) maps.push_back(data.with_field(Value::string("amount"), Value::number(1)));
+    std::thread([&maps] { maps.clear(); }).join();
+  };
+  Value::lasting_string("amount");
+  EXPECT_LT(allocations_when_warm(make_and_hand_over), kMaps / 8);
 }
 
 TEST(WireAllocation, EncodingMakesNoneForEachCommand) {

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <string>
@@ -97,6 +98,25 @@ TEST(WorldBytes, TheRunningCountFollowsEveryKindOfChange) {
   change("{control: [{agent: 1, tree: 'u'}, {agent: 2, reset: true}], shared: {s: null}}");
   change("{despawn: [1, 2, 3], forget: [2]}");
   EXPECT_EQ(game.world().state().stored_bytes, 0);
+}
+
+TEST(WorldBytes, AnEventsDataCountsWhereverItEndsUpAndIsRefusedPastTheBlackboardsLimit) {
+  Game game(
+      {{"t.json", tree_file("Sequence[Event{name: 'hit'}(-> blow), block{bind: {n: 'blow.n'}}(text)]")}},
+      {.limits = {.blackboard_bytes = 200}});
+  const auto hit = [](int agent, int n) {
+    return fmt::format("{{agent: {}, name: 'hit', data: {{by: 18446744073709551615, n: {}}}}}", agent, n);
+  };
+  game.tick("{spawn: [{agent: 1, tree: 't'}, {agent: 2, tree: 't', vars: {text: '" + std::string(180, 'x') +
+            "'}}]}");
+  game.tick("{events: [" + hit(1, 5) + ", " + hit(2, 6) + ", " + hit(1, 7) + "]}");
+  EXPECT_EQ(game.world().inspect(1)->vars.field("blow"), value_of("{by: 18446744073709551615, n: 5}"));
+  EXPECT_TRUE(game.world().inspect(2)->vars.field("blow").is_null());
+  EXPECT_NE(game.error_messages().find("'blow' would take the blackboard past"), std::string::npos);
+  expect_count_to_be_exact(game.world());
+  game.tick("{events: [{agent: 2, name: 'other'}]}");
+  EXPECT_EQ(game.world().inspect(1)->vars.field("blow").field("n"), Value::number(7));
+  expect_count_to_be_exact(game.world());
 }
 
 TEST(Costs, PushMovesAListOnlyWhenItHasDoubled) {

@@ -1,4 +1,5 @@
 // The golden frames are the output of `protoc --encode` for the text beside each, after a length.
+#include "core/load/json.hpp"
 #include "tests/unit/proto/outputs.hpp"
 
 namespace brainyard::test {
@@ -90,6 +91,35 @@ TEST(Protobuf, TakesEmptyPackedListsBesideAFullOne) {
         protobuf_as_json(
             tick_changing(wrapped(2, "") + wrapped(9, wrapped(1, "\x07\x08") + wrapped(2, lists)))),
         R"({"op":"tick","world":"w","tick":0,"time":0,"columns":[{"agents":[7,8],"vars":{"a":[1,2]}}]})");
+  }
+}
+
+// The decoders remember the last map's keys at each depth.
+TEST(Protobuf, AMapReadsAlikeWhateverMapCameBeforeIt) {
+  for (const char* key : {"a", "b", "7"}) Value::lasting_string(key);
+  const std::vector<std::string> maps = {R"({"a":1,"b":18446744073709551615})",
+                                         R"({"a":null,"b":{"a":{"x":1,"y":2},"b":{"a":{"a":{"a":1}}}}})",
+                                         R"({"a":"long)" + std::string(200, 'g') + R"(","b":[1,2]})",
+                                         R"({"a":1})",
+                                         R"({"a":1,"b":2,"x":3})",
+                                         R"({"7":1,"a":2})",
+                                         R"({"x":1,"y":2})",
+                                         R"({"x":1,"y":"far"})",
+                                         "{}"};
+  for (const std::string& before : maps) {
+    for (const std::string& map : maps) {
+      Request request{.op = Op::kTick, .world = "w", .tick = 1};
+      for (const std::string* data : {&before, &map, &map})
+        request.changes.events.push_back(
+            {.name = request.changes.names.intern("hit"), .data = parse_json_value(*data)});
+      for (const Encoding encoding : kEncodings) {
+        const Request read = request_of(frame_of(encoding, request), encoding);
+        ASSERT_EQ(read.changes.events.size(), 3U);
+        EXPECT_EQ(to_json(read.changes.events[0].data), before);
+        EXPECT_EQ(to_json(read.changes.events[1].data), map);
+        EXPECT_EQ(to_json(read.changes.events[2].data), map);
+      }
+    }
   }
 }
 

@@ -44,6 +44,32 @@ TEST(Views, NeverHoldWhatCannotBeSent) {
   }
 }
 
+TEST(Views, AMapKeepsThemInsideItselfAndMeasuresAsIfTheyWereBoxes) {
+  ValueStore store;
+  std::vector<MapEntry> entries;
+  entries.push_back({Value::string("pos"), store.axes(std::array{4.0, 5.0})});
+  entries.push_back({store.unsigned_integer(UINT64_MAX), store.list(std::array{1.0, 2.0, 3.0})});
+  entries.push_back({Value::integer(INT64_MIN), store.unsigned_integer(1ULL << 63)});
+  Value map = Value::map(std::move(entries));
+  store.clear();
+  std::fill_n(store.take(16), 16, 0);
+  EXPECT_EQ(to_json(map), R"({"-9223372036854775808":9223372036854775808,"18446744073709551615":[1,2,3],)"
+                          R"("pos":{"x":4,"y":5}})");
+
+  std::vector<Value> boxed_parts;
+  for (const MapEntry& entry : map.as_map()) boxed_parts.insert(boxed_parts.end(), {entry.key, entry.value});
+  const Value list = Value::list(std::move(boxed_parts));
+  EXPECT_EQ(map.bytes(), list.bytes());
+  EXPECT_EQ(map.footprint(), list.footprint());
+  EXPECT_EQ(map.depth(), 2U);
+
+  const Value pos = map.field("pos");
+  map = map.with_field(map.as_map()[1].key, map.field("pos")).with_field(Value::string("pos"), {});
+  EXPECT_EQ(to_json(map),
+            R"({"-9223372036854775808":9223372036854775808,"18446744073709551615":{"x":4,"y":5}})");
+  EXPECT_EQ(to_json(pos), R"({"x":4,"y":5})");
+}
+
 TEST(Views, ACopyOutlivesTheStoreAndSoDoesAListMadeOfThem) {
   ValueStore store;
   const Value view = store.list(std::array{1.0, 2.0, 3.0});
