@@ -3,11 +3,15 @@
 
 The server has default limits and 2 GiB. A sound tree shares the world, and a light world ticks beside it.
 It fails if the sound tree misses a tick or a push is not rolled back. A missed time is only marked.
+
+The two clients stand for games on other machines, but share the processors here. So that the figures are the
+server's, the light world's client comes before the server's threads, and the large world's after them.
 """
 import argparse
 import contextlib
 import json
 import multiprocessing
+import os
 import random
 import resource
 import shutil
@@ -16,6 +20,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -29,6 +34,7 @@ MOST_ORDINARY_TICKS = 400
 MOST_P99_RATIO = 3
 LIGHT_PERIOD = 0.002
 SOUND_AGENTS = 10
+SERVER_NICENESS = 10
 
 TASKS = {
     "Endless": "while true do end",
@@ -71,6 +77,7 @@ class Outcome(NamedTuple):
 @contextlib.contextmanager
 def served(quick: bool) -> Iterator[tuple[harness.Server, Path]]:
     def cap() -> None:
+        os.nice(SERVER_NICENESS)
         if not (harness.built_with("address") or harness.built_with("thread")):  # These reserve terabytes.
             resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
 
@@ -157,7 +164,8 @@ def check(holds: bool, what: str) -> None:
 
 
 def tick_until_rolled_back(client: harness.Client, good: str) -> float:
-    """Gives the slowest round trip."""
+    """Gives the slowest round trip. The calling thread keeps the lowest priority afterwards."""
+    os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
     slowest = 0.0
     deadline = time.monotonic() + harness.PATIENCE
     while time.monotonic() < deadline:
@@ -184,10 +192,10 @@ def push_runaway(name: str, agents: int, rounds: int, quick: bool) -> Outcome:
         for _ in range(rounds):
             client.open(fresh=True)
             client.tick(spawn=spawn)
-            with light_world(server, light):
+            with light_world(server, light), ThreadPoolExecutor(1) as thread:
                 answer = server.http("POST", "/api/reload?force=true")[1]
                 check(answer["outcome"] == "live", str(answer))
-                slowest = max(slowest, tick_until_rolled_back(client, good))
+                slowest = max(slowest, thread.submit(tick_until_rolled_back, client, good).result())
         client.ask("close", world="w")
         time.sleep(0 if quick else 0.5)
         return Outcome(slowest, light, server.metric("brainyard_resident_bytes"))
