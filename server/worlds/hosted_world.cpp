@@ -75,9 +75,12 @@ WorldWeight HostedWorld::weight(const Request* request) const {
   if (request ? request->op != Op::kTick : !clock_) return cost_.weight(agents_.count());
   const TickInput& changes = request ? request->changes : clock_->pending().joined();
   const std::uint64_t agents = world_.agent_count() + changes.spawn.size();
-  const bool same_version = request && !request->version.empty() ? request->version == version_->hash
-                                                                 : deployment_ == shared_.deployment.number();
-  return same_version && cost_.is_known(changes, agents) ? cost_.weight(agents) : WorldWeight::kHeavy;
+  const bool holds =
+      request && !request->version.empty()
+          ? request->version == version_->hash
+          : deployment_ == shared_.deployment.number() ||
+                cost_.holds_under(*shared_.deployment.get()->version_for(name_)->library, world_);
+  return holds && cost_.is_known(changes, agents) ? cost_.weight(agents) : WorldWeight::kHeavy;
 }
 
 void HostedWorld::note_hot_memory(HotMemory& memory) const {
@@ -223,7 +226,7 @@ bool HostedWorld::move_to(const std::shared_ptr<Version>& version) {
   if (version == version_) return true;
   if (!world_.adopt(version->library)) return false;
   storage_.note_version(version->hash);
-  cost_.forget();
+  if (!cost_.holds_under(*version->library, world_)) cost_.forget();
   --version_->worlds;
   ++version->worlds;
   version_ = version;

@@ -2,6 +2,10 @@
 
 #include <algorithm>
 
+#include "core/engine/library.hpp"
+#include "core/engine/world.hpp"
+#include "core/game/game_file.hpp"
+
 namespace brainyard {
 namespace {
 
@@ -29,6 +33,13 @@ void for_each_given_tree(const TickInput& changes, const Visit& visit) {
   }
 }
 
+bool is_same_native_tree(const Program* before, const Program* after) {
+  if (!before || !after) return before == after;
+  return before->root().subtree_hash == after->root().subtree_hash &&
+         std::ranges::none_of(after->nodes,
+                              [](const Node& node) { return node.behavior->traits.calls_script; });
+}
+
 }  // namespace
 
 void TickCost::add(Duration cost, const TickInput& changes, std::uint64_t agents) {
@@ -39,6 +50,18 @@ void TickCost::add(Duration cost, const TickInput& changes, std::uint64_t agents
     if (has_measured(tree) || trees_.size() == kMostMeasuredTrees) return;
     trees_.insert(std::ranges::lower_bound(trees_, tree), tree);
   });
+}
+
+bool TickCost::holds_under(const Library& next, const World& world) const {
+  const Library& now = *world.library();
+  const auto shared_parts = [](const Library& library) {
+    return std::tuple(library.rules, library.uses_space, library.game ? library.game->tables_hash : 0);
+  };
+  const auto is_same = [&](const std::string& tree) {
+    return is_same_native_tree(now.find(tree), next.find(tree));
+  };
+  return shared_parts(now) == shared_parts(next) && std::ranges::all_of(trees_, is_same) &&
+         std::ranges::all_of(world.trees_in_use(), is_same);
 }
 
 void TickCost::forget() {

@@ -10,6 +10,9 @@
 
 namespace brainyard {
 
+class World;
+struct Library;
+
 enum class WorldWeight : std::uint8_t {
   kLight,   // Inline, on the network thread that read the request.
   kMedium,  // Queued as a brief task, which a worker may run between two jobs of a heavy tick.
@@ -20,7 +23,10 @@ class TickCost {
  public:
   // A tick with these changes took `cost`, and left so many agents.
   void add(Duration cost, const TickInput& changes, std::uint64_t agents);
-  // The world has a new version, of which earlier ticks say nothing.
+  // Whether earlier ticks say what the world will cost under another version: all its trees are as they were,
+  // and call no script.
+  bool holds_under(const Library& next, const World& world) const;
+  // For a version under which they do not.
   void forget();
 
   // False if the tick brings a tree that has not been measured, or much growth. `agents` counts its spawns.

@@ -70,6 +70,30 @@ TEST(WorkerPool, TheReserveTakesTasksWhileEveryWorkerIsHeldUp) {
   pool.stop();
 }
 
+TEST(TickCost, HoldsUnderAVersionOnlyIfTheWorldsTreesAreUnchangedAndCallNoScript) {
+  const auto files = [](const char* own, const char* other, const char* script = "") {
+    return test::Files{
+        {"t.json", test::tree_file(own)}, {"u.json", test::tree_file(other)}, {"s.lua", script}};
+  };
+  test::Game game(files("Sequence[sit, Wait{time: 1}]", "sit"));
+  game.tick("{spawn: [{agent: 1, tree: 't'}]}");
+  TickCost cost;
+  const auto holds_under = [&](const test::Files& next) {
+    return cost.holds_under(*test::library_of(next), game.world());
+  };
+  const test::Files other_changed = files("Sequence[sit, Wait{time: 1}]", "stand");
+  EXPECT_TRUE(holds_under(other_changed));
+  EXPECT_FALSE(holds_under(files("Sequence[sit, Wait{time: 2}]", "sit")));
+  EXPECT_FALSE(
+      holds_under(files("Sequence[sit, Wait{time: 1}]", "sit", "brainyard.watch('hp', function() end)")));
+
+  // A tree that it has measured may be given to agents again.
+  TickInput spawning;
+  spawning.spawn.push_back({2, spawning.names.intern("u")});
+  cost.add({}, spawning, 1);
+  EXPECT_FALSE(holds_under(other_changed));
+}
+
 std::uint64_t grow_until_refused(MemoryShare& share) {
   std::uint64_t bytes = 0;
   while (const std::uint64_t room = share.room(2)) share.set(bytes += room);
