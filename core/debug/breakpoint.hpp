@@ -14,6 +14,7 @@ struct BreakpointPlace {
   Happening on = Happening::kEntered;
   std::string key;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the comparison with 0 for a pointer's.
   auto operator<=>(const BreakpointPlace&) const = default;
 };
 

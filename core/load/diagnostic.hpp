@@ -10,6 +10,7 @@
 namespace brainyard {
 
 struct Position {
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the comparison with 0 for a pointer's.
   auto operator<=>(const Position&) const = default;
 
   std::string file;        // As the user knows it: "trees/monsters/wolf.json".
