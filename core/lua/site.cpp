@@ -154,7 +154,7 @@ Site::Results Site::call(Phase phase, std::span<const Row> rows, ChunkRun& run, 
   for (frame.next = 0; frame.next < frame.count && !run.must_pause();) {
     const std::int32_t first = frame.next;
     const std::optional<Failure> failure =
-        vm.call(Entry::kRunBatch, description_, {static_cast<double>(number_), static_cast<double>(phase)});
+        vm.call_task(definition_, description_, {static_cast<double>(number_), static_cast<double>(phase)});
     vm.list_staged_commands();
     if (!failure) break;
     frame.next = std::max(frame.next, first + 1);

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "core/engine/agent.hpp"
+#include "core/engine/budget.hpp"
 #include "core/lua/layouts.hpp"
 #include "core/lua/native.hpp"
 #include "core/lua/runtime_files.hpp"
@@ -30,6 +31,8 @@ constexpr std::uint64_t kLastResortBytes = 64 << 20;
 constexpr double kMostBytesAStep = 256;
 // In units of work. Fresh memory is slow to touch, and the collector walks it again and again as it grows.
 constexpr std::uint64_t kPriceOfAKeptByte = 2;
+
+constexpr std::size_t kFillsRemembered = 256;
 
 constexpr std::size_t kLongestCause = 1000;
 constexpr int kFramesSearched = 5000;
@@ -347,6 +350,28 @@ std::optional<Failure> Vm::call(Entry entry, const Value& argument, std::initial
   return failure;
 }
 
+std::optional<Failure> Vm::call_task(const Definition& task, const Value& argument,
+                                     std::initializer_list<double> numbers) {
+  const TaskInTick now(&run->world, run->world.tick, &task);
+  std::uint64_t spent = 0;
+  for (const auto& [filler, work] : fills_) spent += filler == now ? work : 0;
+  if (spent >= world_work_limit(limits)) {
+    return Failure{Stop::kMemory, "",
+                   fmt::format("was not run, as it passed the limit script_bytes ({}) earlier in this tick",
+                               limits.script_bytes)};
+  }
+  const std::uint64_t bytes_before = bytes_;
+  bytes_when_discarded_ = 0;
+  std::optional<Failure> failure = call(Entry::kRunBatch, argument, numbers);
+  if (failure && failure->stop == Stop::kMemory) {
+    if (fills_.size() == kFillsRemembered) fills_.erase(fills_.begin());
+    // Only this call's growth counts, so that a task which just took the last of the memory is not blamed.
+    const std::uint64_t growth = bytes_when_discarded_ - std::min(bytes_when_discarded_, bytes_before);
+    fills_.emplace_back(now, limits.script_bytes + kPriceOfAKeptByte * growth);
+  }
+  return failure;
+}
+
 // Where the stack or the heap runs out may differ between VMs, so such a call costs all that it could have
 // spent.
 void Vm::charge_failed_call(Stop reason) {
@@ -375,6 +400,7 @@ void Vm::recover_memory() {
   if (could_help && call_protected(Entry::kCollect, {}) != 0) return close();
   bytes_after_collection_ = bytes_;
   if (bytes_ <= most_kept) return;
+  bytes_when_discarded_ = bytes_;
   run->charge_tree(kPriceOfAKeptByte * (bytes_ - std::min(bytes_, bytes_before_tick_)));
   run->world.vm_was_filled.store(true, std::memory_order_relaxed);
   close();

@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <utility>
 
 #include "core/engine/world_facts.hpp"
@@ -13,6 +14,8 @@
 struct lua_State;
 
 namespace brainyard::lua {
+
+struct Definition;
 
 // The functions of runtime/boot.lua.
 enum class Entry : std::uint8_t {
@@ -44,6 +47,11 @@ class Vm : public Context {
   // Throws only what a native threw, such as std::bad_alloc. The VM can still be used after that.
   std::optional<Failure> call(Entry entry, const Value& argument, std::initializer_list<double> numbers = {});
 
+  // As call(), for a batch of `task`. A task that has spent a world's work on filling this VM fails
+  // without running for the rest of the tick. Otherwise each tree that uses it would fill the VM again.
+  std::optional<Failure> call_task(const Definition& task, const Value& argument,
+                                   std::initializer_list<double> numbers);
+
   // As of the end of the last call. Any thread may ask.
   std::uint64_t memory_bytes() const { return published_bytes_.load(std::memory_order_relaxed); }
 
@@ -72,6 +80,9 @@ class Vm : public Context {
   std::uint64_t least_kept_bytes_ = 0;  // Of those after the collection, too many for its call to have made.
   std::pair<const WorldFacts*, TickNumber> tick_;
   std::uint64_t bytes_before_tick_ = 0;
+  std::uint64_t bytes_when_discarded_ = 0;  // By the last batch; 0 if it left the VM in place.
+  using TaskInTick = std::tuple<const WorldFacts*, TickNumber, const Definition*>;
+  std::vector<std::pair<TaskInTick, std::uint64_t>> fills_;  // The latest, each with its cost in work.
   std::atomic<std::uint64_t> published_bytes_{0};
   bool in_call_ = false;
   std::vector<std::pair<Entry, Value>> loading_calls_;

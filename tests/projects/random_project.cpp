@@ -54,16 +54,25 @@ void choose_limits(Dice& dice, Limits& limits) {
   limits.agent_commands = dice.between(20, 200);
 }
 
-// Running out of Lua's memory is the one way in which results may differ.
-bool may_have_run_out_of_memory(const RandomProject& project) {
+// The places in a project's script that may fill a Lua VM.
+std::uint64_t count_hoarders(const RandomProject& project) {
   const std::string& script = project.files.back().bytes;
-  return script.find("cache[") != std::string::npos || script.find("s = s .. s end") != std::string::npos;
+  std::uint64_t count = 0;
+  for (const char* hoarder : {"cache[bb:id()] = {}", "cache[#cache", "s = s .. s end"}) {
+    for (std::size_t at = 0; (at = script.find(hoarder, at)) != std::string::npos; ++at) ++count;
+  }
+  return count;
 }
 
+// Running out of Lua's memory is the one way in which results may differ.
+bool may_have_run_out_of_memory(const RandomProject& project) { return count_hoarders(project) > 0; }
+
 // The world stops at its limit, but each agent that is under way may finish a call and its exit handlers.
-std::uint64_t most_work_allowed(const Limits& limits, std::size_t threads) {
-  // Filling a VM is charged all at once, and each thread has one.
-  return 3 * world_work_limit(limits) + 3 * limits.script_bytes * threads;
+std::uint64_t most_work_allowed(const RandomProject& project, std::size_t threads) {
+  const Limits& limits = project.scenario.options.limits;
+  // Filling a VM is charged all at once, and each task that hoards may fill each thread's.
+  const std::uint64_t fills = threads * std::max<std::uint64_t>(count_hoarders(project), 1);
+  return 3 * world_work_limit(limits) + 3 * limits.script_bytes * fills;
 }
 
 double processor_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
@@ -117,7 +126,7 @@ std::optional<std::string> play(const RandomProject& project, Played& played) {
         played.faults += output.report.faults;
       }
       played.most_work = std::max(played.most_work, output.report.work);
-      if (output.report.work > most_work_allowed(scenario.options.limits, kWays[way].threads))
+      if (output.report.work > most_work_allowed(project, kWays[way].threads))
         return fmt::format("tick {} is overlong: its work is {} ({})", output.tick, output.report.work,
                            kWays[way].name);
       const std::string reply = runs[way].reply() + fmt::format("work {}\n", output.report.work);

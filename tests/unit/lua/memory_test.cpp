@@ -61,6 +61,46 @@ TEST(ScriptMemory, ATreeThatKeepsFillingTheHeapIsCutShort) {
   EXPECT_GT(game.output().report.agents_cut, 800U);
 }
 
+TEST(ScriptMemory, ATaskThatFillsTheHeapDoesSoOnceInATickHoweverManyTreesUseIt) {
+  constexpr std::uint64_t kHeap = 4 << 20;
+  Files files{{"s.lua", "local kept = {} " +
+                            task("T", "while true do kept[#kept + 1] = ('x'):rep(20000) .. #kept end") +
+                            task("Sound", "bb:emit('sound')")},
+              {"z.json", tree_file("Sound")}};
+  std::string spawns = "{agent: 99, tree: 'z'}";
+  for (int tree = 0; tree < 20; ++tree) {
+    files.push_back({"t" + std::to_string(tree) + ".json", tree_file("T")});
+    spawns += ", {agent: " + std::to_string(tree) + ", tree: 't" + std::to_string(tree) + "'}";
+  }
+  LoadOptions options = with_heap_of(kHeap);
+  options.limits.world_work = 2 * kHeap;
+  Game game(files, options);
+  for (const std::string& changes : {"{spawn: [" + spawns + "]}", std::string("{}")}) {
+    game.tick(changes);
+    EXPECT_EQ(game.output().report.faults, 20U);
+    EXPECT_EQ(game.output().command_count(), 1U);
+    EXPECT_GT(game.output().report.work, 2 * kHeap);
+    EXPECT_LT(game.output().report.work, 4 * kHeap);
+    EXPECT_TRUE(holds(game.error_messages(), "was not run, as it passed the limit script_bytes"));
+  }
+}
+
+TEST(ScriptMemory, ATaskThatOnlyTakesTheLastOfTheHeapGoesOnRunning) {
+  LoadOptions options = with_heap_of(4 << 20);
+  options.limits.world_work = 8 << 20;
+  const std::string keep = "for i = 1, bb:get('pieces') do kept[#kept + 1] = ('x'):rep(20000) .. #kept end ";
+  Game game({{"s.lua", "local kept = {} " + task("Much", keep) + task("Little", keep + "bb:emit('done')")},
+             {"a.json", tree_file("Much")},
+             {"b.json", tree_file("Little")},
+             {"c.json", tree_file("Little")}},
+            options);
+  game.tick(
+      "{spawn: [{agent: 1, tree: 'a', vars: {pieces: 170}}, {agent: 2, tree: 'b', vars: {pieces: 60}},"
+      "{agent: 3, tree: 'c', vars: {pieces: 1}}]}");
+  EXPECT_EQ(game.output().report.faults, 1U);
+  EXPECT_EQ(game.output().command_count(), 1U);
+}
+
 TEST(ScriptMemory, ALiteralIsChargedByItsSize) {
   const std::string keep =
       "local kept = {} for i = 1, bb:get('copies') do kept[i] = " + literal_of(65536) + " end return #kept";
