@@ -20,7 +20,7 @@ void wake_trees(WorldState& world, Affected affected) {
 }  // namespace
 
 void Changes::find_slots() {
-  std::vector<Slot>& slots = world_.progress.slots;
+  std::vector<Slot>& slots = world_.progress->slots;
   slots.clear();
   for (const std::string& name : input_.names.names()) slots.push_back(world_.find_slot(name));
   for (const ColumnBlock& block : input_.columns) {
@@ -38,7 +38,7 @@ void Changes::share() {
   for (const Assignment& item : input_.vars(input_.shared)) {
     const std::string& key = input_.names[item.key];
     const Variables::Outcome outcome = world_.shared.set(key, item.value, limits_.shared_bytes, output_.room);
-    const Slot slot = world_.progress.slots[item.key];
+    const Slot slot = world_.progress->slots[item.key];
     if (Variables::refused(outcome)) {
       error(ErrorCode::kLimit, {},
             write_refusal(outcome, key, "the shared variables", &Limits::shared_bytes, limits_));
@@ -55,7 +55,7 @@ void Changes::share() {
 
 void Changes::update_entities() {
   Entities& entities = world_.entities;
-  std::vector<EntityId>& changed = world_.progress.changed_entities;
+  std::vector<EntityId>& changed = world_.progress->changed_entities;
   changed.clear();
   const auto note_change = [&](EntityId id) {
     changed.push_back(id);
@@ -65,7 +65,7 @@ void Changes::update_entities() {
     if (const auto place = entities.find(id)) output_.room.give_back(entities.footprint(*place));
     if (entities.erase(id)) note_change(id);
   }
-  std::vector<Entities::Key>& keys = world_.progress.entity_keys;
+  std::vector<Entities::Key>& keys = world_.progress->entity_keys;
   for (const ColumnBlock& block : input_.entities) {
     keys.clear();
     for (const Column& column : block.columns) keys.push_back(entities.key(input_.names[column.key]));
@@ -114,7 +114,7 @@ void Changes::set(Location at, InputName name, const Value& value) {
   const std::string& key = input_.names[name];
   const AgentExtras* extras = is_group_key(key) ? at.chunk->find_extras(at.row) : nullptr;
   if (!extras || !extras->group)
-    return perceive(*at.chunk, at.row, world_.progress.slots[name], key, value, limits_, output_.report,
+    return perceive(*at.chunk, at.row, world_.progress->slots[name], key, value, limits_, output_.report,
                     output_.room);
   const Variables::Outcome outcome = world_.write_group_variable(*extras->group, key, value, output_.room);
   if (Variables::refused(outcome))

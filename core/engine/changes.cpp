@@ -11,10 +11,10 @@ TickError unknown_agent(AgentId id, std::string_view field) {
 Changes::Changes(WorldState& world, WorkspaceState& workspace)
     : world_(world),
       workspace_(workspace),
-      input_(*world.progress.input),
+      input_(*world.progress->input),
       limits_(world.library->limits),
-      batch_(world.progress.output->batches.front()),
-      output_(world.progress.outputs.front()) {}
+      batch_(world.progress->output->batches.front()),
+      output_(world.progress->outputs.front()) {}
 
 void Changes::apply(Team* team) {
   find_slots();

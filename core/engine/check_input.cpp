@@ -40,7 +40,7 @@ class InputChecker {
   InputChecker(const TickInput& input, const Library& library, TickReport& report)
       : input_(input), game_(*library.game), limits_(library.limits), report_(report) {}
 
-  std::optional<TickInput> run() {
+  std::unique_ptr<TickInput> run() {
     DeclaredKeys vars(game_.vars, input_.names, "variable");
     DeclaredKeys shared(game_.shared, input_.names, "shared variable");
     DeclaredKeys facts(game_.entities, input_.names, "entity fact");
@@ -61,7 +61,7 @@ class InputChecker {
     const GameField* field = nullptr;
   };
 
-  TickInput& copy() { return copy_ ? *copy_ : copy_.emplace(input_); }
+  TickInput& copy() { return *(copy_ ? copy_ : copy_ = std::make_unique<TickInput>(input_)); }
 
   template <class Describe>
   void refuse(std::optional<AgentId> agent, const Describe& describe) {
@@ -255,7 +255,7 @@ class InputChecker {
   const GameFile& game_;
   const Limits& limits_;
   TickReport& report_;
-  std::optional<TickInput> copy_;
+  std::unique_ptr<TickInput> copy_;
   // Games send one event many times over, so it and its fields are looked up once for a run of them.
   std::optional<InputName> event_name_;
   const GameEvent* event_ = nullptr;
@@ -264,8 +264,8 @@ class InputChecker {
 
 }  // namespace
 
-std::optional<TickInput> without_bad_values(const TickInput& input, const Library& library,
-                                            TickReport& report) {
+std::unique_ptr<TickInput> without_bad_values(const TickInput& input, const Library& library,
+                                              TickReport& report) {
   return InputChecker(input, library, report).run();
 }
 

@@ -51,14 +51,14 @@ template <class Visit>
 }  // namespace
 
 void plan_columns(WorldState& world, std::uint32_t block, Team* team, TickReport& report) {
-  const std::span<const AgentId> ids = world.progress.input->columns[block].ids;
+  const std::span<const AgentId> ids = world.progress->input->columns[block].ids;
   const auto plan = [&](Chunk* chunk, ColumnWrite write) {
     chunk ? chunk->writes.add(block, write) : refuse_row(world, ids[write.first], report);
   };
   if (!team || ids.size() <= 2 * kIdsInASlice)
     return find_runs(world.index, ids, plan_leading_rows(world, block, ids), plan);
 
-  std::vector<ColumnSlice>& slices = world.progress.slices;
+  std::vector<ColumnSlice>& slices = world.progress->slices;
   const std::size_t count = (ids.size() + kIdsInASlice - 1) / kIdsInASlice;
   slices.resize(std::max(slices.size(), count));
   const auto find_slice = [&](std::size_t slice, Workspace&) {

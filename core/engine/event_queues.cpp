@@ -90,12 +90,12 @@ EventDelivery::EventDelivery(WorldState& world, TickReport& report, ByteRoom& ro
       room_(room),
       most_(world.library->limits.agent_events),
       rules_2_(world.library->rules >= 2) {
-  world.progress.broadcasts.clear();
-  world.progress.overfull.clear();
+  world.progress->broadcasts.clear();
+  world.progress->overfull.clear();
 }
 
 void EventDelivery::expect(const Group* group, std::string_view name) {
-  world_.progress.broadcasts.push_back({group, name});
+  world_.progress->broadcasts.push_back({group, name});
 }
 
 [[gnu::noinline]] bool EventDelivery::takes(const Program& program, std::string_view name) const {
@@ -115,7 +115,7 @@ std::size_t EventDelivery::count_takers(const Group* group, std::string_view nam
 }
 
 void EventDelivery::choose_what_to_skip() {
-  std::vector<Broadcast>& broadcasts = world_.progress.broadcasts;
+  std::vector<Broadcast>& broadcasts = world_.progress->broadcasts;
   const std::size_t most_alike = rules_2_ ? std::max(most_, kFewestInAFlood) : most_;
   if (broadcasts.size() <= most_alike) return;
   struct Tally {
@@ -170,7 +170,7 @@ bool EventDelivery::send_now(Location at, const Value& name, const Value& data) 
 
 bool EventDelivery::send(const Group* group, QueuedEvent event) {
   if (next_broadcast_ == 0) choose_what_to_skip();
-  if (world_.progress.broadcasts[next_broadcast_++].skipped) return true;
+  if (world_.progress->broadcasts[next_broadcast_++].skipped) return true;
   if (!group) {
     return std::all_of(world_.trees.begin(), world_.trees.end(),
                        [&](auto& tree) { return send_to_tree(tree.second, event); });
@@ -209,13 +209,13 @@ bool EventDelivery::push(Location at, QueuedEvent&& event) {
   event.ignored_before = chunk.ignored_events;
   extras.events.push_back(std::move(event));
   if (extras.events.size() + chunk.ignored_events_of(at.row) > most_ && !std::exchange(extras.overfull, true))
-    world_.progress.overfull.push_back(at);
+    world_.progress->overfull.push_back(at);
   chunk.wake(at.row);
   return true;
 }
 
 void EventDelivery::finish() {
-  for (const Location at : world_.progress.overfull) {
+  for (const Location at : world_.progress->overfull) {
     AgentExtras& extras = at.chunk->extras(at.row);
     extras.overfull = false;
     rules_2_ ? trim_commonest(extras.events) : trim(at);

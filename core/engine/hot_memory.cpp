@@ -3,22 +3,11 @@
 #include "core/engine/world_state.hpp"
 
 namespace brainyard {
-namespace {
-
-// A larger world has work enough to make its misses matter little.
-constexpr std::size_t kMostHotAgents = 128;
-
-}  // namespace
 
 void HotMemory::add_world(const World& world) {
   const WorldState& state = world.state();
   add_object(state);
-  if (state.index.size() > kMostHotAgents) return;
-  const TickInProgress& progress = state.progress;
-  add_items(progress.outputs);
-  add_items(progress.slots);
-  add_items(progress.chunks);
-  add_items(progress.jobs);
+  if (state.index.size() > kMostAgentsInASmallWorld) return;
   for (const auto& tree_agents : state.trees) {
     add_object(tree_agents);
     add_items(tree_agents.second.chunks);
@@ -44,8 +33,8 @@ void HotMemory::add_output(const TickOutput& output) {
 
 void HotMemory::prefetch() const {
   asm volatile("");  // GCC drops a call to a function that does nothing but prefetch.
-  for (std::size_t index = 0; index < count_; ++index) {
-    const std::uintptr_t piece = pieces_[index];
+  for (const auto& noted : std::span(pieces_).first(count_.load(kRelaxed))) {
+    const std::uintptr_t piece = noted.load(kRelaxed);
     for (std::size_t line = 0; line < piece % kLine; ++line)
       __builtin_prefetch(reinterpret_cast<const void*>(piece + line * kLine), 1);
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <span>
 
@@ -12,15 +13,17 @@ namespace brainyard {
 class World;
 struct TickOutput;
 
-// Only a hint: a piece may have been freed since it was noted.
+// Only a hint: a piece may have been freed since it was noted. One thread may prefetch while another notes.
 class HotMemory {
  public:
-  void clear() { count_ = 0; }
+  void clear() { count_.store(0, kRelaxed); }
   void add(const void* start, std::size_t bytes) {
-    if (bytes == 0 || count_ == pieces_.size()) return;
+    const std::size_t count = count_.load(kRelaxed);
+    if (bytes == 0 || count == pieces_.size()) return;
     const auto address = reinterpret_cast<std::uintptr_t>(start);
     const std::size_t lines = std::min((address % kLine + bytes + kLine - 1) / kLine, kLine - 1);
-    pieces_[count_++] = address / kLine * kLine + lines;
+    pieces_[count].store(address / kLine * kLine + lines, kRelaxed);
+    count_.store(count + 1, kRelaxed);
   }
   template <class Object>
   void add_object(const Object& object) {
@@ -38,9 +41,11 @@ class HotMemory {
 
  private:
   static constexpr std::size_t kLine = 64;
+  static constexpr std::memory_order kRelaxed = std::memory_order_relaxed;
 
-  std::size_t count_ = 0;
-  std::array<std::uintptr_t, 39> pieces_{};  // The first line's address, plus the number of lines.
+  std::atomic<std::size_t> count_ = 0;
+  std::array<std::atomic<std::uintptr_t>, 39>
+      pieces_{};  // The first line's address, plus the number of lines.
 };
 
 }  // namespace brainyard

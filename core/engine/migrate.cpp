@@ -59,7 +59,7 @@ struct Restarted {
 using RestartsByNode = std::map<NodeIndex, Restarted>;
 
 void log_restarts(WorldState& world, const Program& program, const RestartsByNode& restarts) {
-  TickReport& report = world.progress.outputs.front().report;
+  TickReport& report = world.progress->outputs.front().report;
   for (const auto& [index, agents] : restarts) {
     if (report.log.size() >= world.library->limits.tick_log_lines) {
       ++report.log_lines_left_out;
@@ -93,7 +93,8 @@ void abort_changed_nodes(WorldState& world, Chunk& chunk, const Transfer& transf
     if (rows.empty()) return;
     for (const Row row : rows)
       ++tally.try_emplace(restarts[row], Restarted{chunk.ids[row]}).first->second.count;
-    ChunkRun(world, chunk, workspace, world.progress.output->batches.front(), world.progress.outputs.front())
+    ChunkRun(world, chunk, workspace, world.progress->output->batches.front(),
+             world.progress->outputs.front())
         .restart_nodes(rows, restarts.data());
   }
 }
@@ -219,7 +220,7 @@ void migrate(WorldState& world, std::shared_ptr<const Library> library, Workspac
     log_restarts(world, *before->find(entry.first), restarts);
   }
   if (!plans.same_words)
-    renumber_words(world.progress.output->batches.front(), *before->words, *library->words);
+    renumber_words(world.progress->output->batches.front(), *before->words, *library->words);
   carry_blackboards(world, std::move(library), plans);
 }
 

@@ -20,8 +20,8 @@ class ColumnWriter {
       : chunk_(chunk),
         output_(output),
         limits_(world.library->limits),
-        key_(world.progress.input->names[column.key]),
-        slot_(world.progress.slots[column.key]),
+        key_(world.progress->input->names[column.key]),
+        slot_(world.progress->slots[column.key]),
         fresh_(column.values.data()),
         values_(slot_ == kNoSlot ? nullptr : chunk.vars.writable(slot_)),
         watched_(chunk.program().watches(slot_)) {}
@@ -164,8 +164,8 @@ class ColumnWriter {
                                                 std::uint32_t block, Row row) {
   const Program& program = chunk.program();
   bool may_wake = false;
-  for (const Column& column : world.progress.input->columns[block].columns) {
-    const Slot slot = world.progress.slots[column.key];
+  for (const Column& column : world.progress->input->columns[block].columns) {
+    const Slot slot = world.progress->slots[column.key];
     if (slot != kNoSlot) __builtin_prefetch(chunk.vars[slot] + row);
     may_wake |= program.watches(slot);
   }
@@ -199,7 +199,7 @@ void prefetch_columns(const WorldState& world, const Chunk& chunk) {
 }
 
 void write_columns(const WorldState& world, Chunk& chunk, JobOutput& output) {
-  const TickInput& input = *world.progress.input;
+  const TickInput& input = *world.progress->input;
   chunk.writes.for_each_block([&](std::uint32_t block, std::span<const ColumnWrite> writes) {
     for (const Column& column : input.columns[block].columns) {
       if (!is_group_key(input.names[column.key])) ColumnWriter(world, chunk, column, output).write(writes);

@@ -56,8 +56,8 @@ Value value_after(const Mail::GroupWrite& write, const Group& group, const World
 
 void deliver_group_writes(WorldState& world, TickReport& report, ByteRoom& room) {
   const Limits& limits = world.library->limits;
-  std::vector<Mail::GroupWrite>& writes = gather_mail(world.progress, &Mail::group_writes);
-  for (const std::uint32_t index : world.progress.order) {
+  std::vector<Mail::GroupWrite>& writes = gather_mail(*world.progress, &Mail::group_writes);
+  for (const std::uint32_t index : world.progress->order) {
     const Mail::GroupWrite& write = writes[index];
     const auto group = world.groups.find(write.group);
     if (group == world.groups.end()) continue;
@@ -73,15 +73,15 @@ void deliver_group_writes(WorldState& world, TickReport& report, ByteRoom& room)
 
 void deliver_sent_events(WorldState& world, TickReport& report, ByteRoom& room) {
   const Limits& limits = world.library->limits;
-  std::vector<Mail::SentEvent>& events = gather_mail(world.progress, &Mail::events);
+  std::vector<Mail::SentEvent>& events = gather_mail(*world.progress, &Mail::events);
   if (events.empty()) return;
   EventDelivery delivery(world, report, room);
-  for (const std::uint32_t index : world.progress.order) {
+  for (const std::uint32_t index : world.progress->order) {
     const Mail::SentEvent& sent = events[index];
     if (const auto audience = audience_of(world, sent.to, sent.group))
       delivery.expect(*audience, sent.name.as_string());
   }
-  for (const std::uint32_t index : world.progress.order) {
+  for (const std::uint32_t index : world.progress->order) {
     const Mail::SentEvent& sent = events[index];
     QueuedEvent event{sent.name, sent.data, world.now, static_cast<std::int64_t>(world.tick + 1)};
     const Location at = sent.to == EventInput::To::kAgent ? world.index.find(sent.agent) : Location();
@@ -100,7 +100,7 @@ void deliver_sent_events(WorldState& world, TickReport& report, ByteRoom& room) 
 void Changes::send_events() {
   const std::span<const EventInput> items = input_.events;
   if (items.empty()) return;
-  std::vector<Value>& names = world_.progress.event_names;
+  std::vector<Value>& names = world_.progress->event_names;
   names.resize(std::max<std::size_t>(names.size(), input_.names.size()));
   const auto is_too_large = [this](const EventInput& item) {
     return item.data.bytes() > limits_.blackboard_bytes;
@@ -157,7 +157,7 @@ void Changes::send_events() {
 }
 
 void deliver_mail(WorldState& world, TickReport& report, ByteRoom& room) {
-  for (Chunk* chunk : world.progress.chunks)
+  for (Chunk* chunk : world.progress->chunks)
     chunk->new_events.clear([chunk](Row row) { chunk->queue_new_event(row); });
   deliver_group_writes(world, report, room);
   deliver_sent_events(world, report, room);

@@ -39,7 +39,7 @@ class CostlyTick {
  public:
   CostlyTick(WorldState& world, Workspace& workspace, Team* team)
       : world_(world),
-        progress_(world.progress),
+        progress_(*world.progress),
         workspace_(workspace),
         team_(team),
         most_work_(world_work_limit(world.library->limits)),

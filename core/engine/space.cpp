@@ -15,7 +15,7 @@ void wake_programs(const WorldState& world, Affected affected) {
 
 // Each chunk's job would write these, but other chunks' agents are about to read them.
 void write_columns_now(WorldState& world) {
-  JobOutput& output = world.progress.outputs.front();
+  JobOutput& output = world.progress->outputs.front();
   output.room_for_columns = {output.room.left()};
   world.for_each_chunk([&](Chunk& chunk) { write_columns(world, chunk, output); });
   output.room.grown += std::exchange(output.room_for_columns, {}).grown;
@@ -55,7 +55,7 @@ Space::Space(WorldState& world) : position_slot_(world.find_slot(world.library->
 
 void Space::update(WorldState& world) {
   tick_ = world.tick;
-  for (const AgentId id : world.progress.input->despawn) {
+  for (const AgentId id : world.progress->input->despawn) {
     if (!world.index.find(id)) watchers_.forget(id);
   }
   if (has_agents()) update_agents(world);
@@ -86,10 +86,10 @@ void Space::drop_agent(AgentId id) {
 void Space::update_agents(WorldState& world) {
   write_columns_now(world);
   changed_agents_.clear();
-  for (const AgentId id : world.progress.input->despawn) {
+  for (const AgentId id : world.progress->input->despawn) {
     if (!world.index.find(id)) drop_agent(id);
   }
-  std::vector<Entities::Key>& keys = world.progress.entity_keys;
+  std::vector<Entities::Key>& keys = world.progress->entity_keys;
   keys.clear();
   for (const std::string& key : keys_) keys.push_back(agents_.key(key));
   world.for_each_chunk([&](Chunk& chunk) {
@@ -159,7 +159,7 @@ void Space::watch(WorldState& world) {
   constexpr TickNumber kTicksBetweenRefits = 64;
   std::array<double, kMostSampledRadii> radii{};
   std::size_t sampled = 0;
-  for (JobOutput& output : world.progress.outputs) {
+  for (JobOutput& output : world.progress->outputs) {
     for (const double radius : output.mail.radii) {
       if (sampled < radii.size()) radii[sampled++] = radius;
     }
@@ -188,7 +188,7 @@ void update_space(WorldState& world) {
 }
 
 void wake_for_new_members(WorldState& world) {
-  const TickInput& input = *world.progress.input;
+  const TickInput& input = *world.progress->input;
   if (!world.library->watches_members ||
       (input.spawn.empty() && input.despawn.empty() && input.control.empty()))
     return;

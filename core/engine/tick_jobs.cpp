@@ -23,7 +23,7 @@ struct JobCounts {
 // Where a job ends decides how the budget is shared. So it must not depend on which chunks seem to have work,
 // which a restored world may see differently.
 JobCounts plan_jobs(WorldState& world) {
-  TickInProgress& progress = world.progress;
+  TickInProgress& progress = *world.progress;
   progress.chunks.clear();
   progress.jobs.clear();
   const bool has_budget = world.library->limits.world_work < kNoLimit;
@@ -64,7 +64,7 @@ JobCounts plan_jobs(WorldState& world) {
 
 template <class AllowanceFor>
 void run_chunks(WorldState& world, std::size_t number, Workspace& workspace, AllowanceFor allowance_for) {
-  TickInProgress& progress = world.progress;
+  TickInProgress& progress = *world.progress;
   TickJob& job = progress.jobs[number];
   JobOutput& output = progress.outputs[1 + number];
   std::size_t index = job.next;
@@ -109,7 +109,7 @@ ByteRoom room_after_jobs(const TickInProgress& progress) {
 }
 
 void run_jobs(WorldState& world, Workspace& workspace, Team* team) {
-  TickInProgress& progress = world.progress;
+  TickInProgress& progress = *world.progress;
   const JobCounts counts = plan_jobs(world);
   const std::size_t jobs = progress.jobs.size();
   if (jobs == 0) return;

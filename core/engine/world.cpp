@@ -63,14 +63,17 @@ void take_up_next_version(WorldState& world, Workspace& workspace) {
   const bool tables_changed = tables_hash(*world.library) != tables_hash(*world.next_library);
   migrate(world, std::exchange(world.next_library, nullptr), workspace.state());
   world.space = nullptr;
-  for (JobOutput& output : world.progress.outputs) output.mail.searches.clear();
+  for (JobOutput& output : world.progress->outputs) {
+    output.mail.searches.clear();
+    output.mail.radii.clear();
+  }
   // An agent may be waiting on a cell, though its tree is the same.
   if (tables_changed) world.for_each_chunk([](Chunk& chunk) { chunk.wake_all(); });
   for (auto& entry : world.trees) {
     entry.second.proven = false;
     review_ignored_events(world, entry.second);
   }
-  ByteRoom& room = world.progress.outputs.front().room;
+  ByteRoom& room = world.progress->outputs.front().room;
   world.stored_bytes += room.grown;
   // Only then can keys have lost their columns, and variables kept by name take more.
   if (world.extra_keys.size() == WorldFacts::kMostExtraKeys)
@@ -85,8 +88,8 @@ bool may_abort_agents(const TickInput& input) {
 
 // `mended` must last until the tick ends.
 void begin_tick(WorldState& world, const TickInput& input, TickOutput& output, Workspace& workspace,
-                Team* team, std::optional<TickInput>& mended) {
-  TickInProgress& progress = world.progress;
+                Team* team, std::unique_ptr<TickInput>& mended) {
+  TickInProgress& progress = *world.progress;
   progress.input = &input;
   progress.output = &output;
   if (progress.outputs.empty()) progress.outputs.emplace_back();
@@ -108,7 +111,7 @@ void begin_tick(WorldState& world, const TickInput& input, TickOutput& output, W
   }
   if (world.library->uses_space && may_abort_agents(input)) update_space(world);
   if (world.library->game) mended = without_bad_values(input, *world.library, output.report);
-  if (mended) progress.input = &*mended;
+  if (mended) progress.input = mended.get();
   output.version = world.library->version;
   if (output.words != world.library->words) output.words = world.library->words;
   Changes(world, workspace.state()).apply(team);
@@ -117,7 +120,7 @@ void begin_tick(WorldState& world, const TickInput& input, TickOutput& output, W
 }
 
 void finish_tick(WorldState& world) {
-  TickInProgress& progress = world.progress;
+  TickInProgress& progress = *world.progress;
   TickReport& report = progress.output->report;
   for (JobOutput& output : progress.outputs) merge_report(report, output.report, world.library->limits);
   ByteRoom room = room_after_jobs(progress);
@@ -156,10 +159,17 @@ World::~World() = default;
 
 void World::tick(const TickInput& input, TickOutput& output, Workspace& workspace, Team* team) {
   WorldState& world = *state_;
-  std::optional<TickInput> mended;
+  const bool borrows = !world.progress;
+  if (borrows) world.progress = std::move(workspace.spare_progress_);
+  if (!world.progress) world.progress = std::make_unique<TickInProgress>();
+  std::unique_ptr<TickInput> mended;
   begin_tick(world, input, output, workspace, team, mended);
   run_jobs(world, workspace, team);
   finish_tick(world);
+  // Small worlds share their thread's, which stays in the cache. A world that may have made it large keeps
+  // it.
+  if (borrows && agent_count() <= kMostAgentsInASmallWorld && output.report.work < kLittleWork)
+    workspace.spare_progress_ = std::move(world.progress);
 }
 
 bool World::adopt(std::shared_ptr<const Library> library) {

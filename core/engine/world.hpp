@@ -14,6 +14,7 @@ namespace brainyard {
 
 class WorldProbe;
 struct Library;
+struct TickInProgress;
 struct WorkspaceState;
 struct WorldState;
 
@@ -31,7 +32,10 @@ class Workspace {
   WorkspaceState& state() { return *state_; }
 
  private:
+  friend class World;
+
   std::unique_ptr<WorkspaceState> state_;
+  std::unique_ptr<TickInProgress> spare_progress_;
 };
 
 // Threads that share the work of a large tick.

@@ -15,6 +15,9 @@
 namespace brainyard {
 
 // The agents of one tree. Only the last chunk is sure not to be empty.
+// A server may have thousands of such worlds, and their ticks mostly wait for memory.
+constexpr std::size_t kMostAgentsInASmallWorld = 128;
+
 struct TreeAgents {
   std::vector<std::unique_ptr<Chunk>> chunks;
   std::size_t first_with_room = 0;  // No chunk before it has any.
@@ -106,7 +109,7 @@ struct WorldState : WorldFacts {
   AgentIndex index;
   std::map<std::string, Group, std::less<>> groups;
   std::shared_ptr<const Library> next_library;
-  TickInProgress progress;
+  std::unique_ptr<TickInProgress> progress;  // Between ticks, a small world has none. See World::tick.
 
  private:
   Location claim_row(const Program& program, AgentId id);

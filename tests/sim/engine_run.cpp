@@ -15,7 +15,9 @@ EngineRun::EngineRun(std::shared_ptr<const Library> library, std::uint64_t seed,
 
 std::size_t EngineRun::tick(const TickInput& input) {
   jobs_ = 0;
-  world.tick(input, output, workers_.front(), workers_.size() > 1 ? this : nullptr);
+  // As in a server, a thread's worlds use one workspace. Whatever one leaves there would show in another.
+  thread_local Workspace shared;
+  workers_.size() > 1 ? world.tick(input, output, workers_.front(), this) : world.tick(input, output, shared);
   return jobs_;
 }
 
