@@ -186,12 +186,12 @@ bool Session::answer_inline(Request& request, std::size_t bytes) {
     return mailbox && mailbox->answer_inline(*this, request, bytes, driver_);
   }
   WorldOrder::Turn& turn = world_order_.begin_turn(request.world);
-  if (turn.mailbox && turn.mailbox->answer_inline(*this, request, bytes, driver_, &turn.memory)) return true;
+  if (turn.mailbox && turn.mailbox->answer_inline(*this, request, bytes, driver_)) return true;
 
   // The world is busy or heavy; or it is new here, or was closed and made again.
   const std::shared_ptr<Mailbox> before = std::exchange(turn.mailbox, mailboxes_.find(request.world));
-  const bool answered = turn.mailbox && turn.mailbox != before &&
-                        turn.mailbox->answer_inline(*this, request, bytes, driver_, &turn.memory);
+  const bool answered =
+      turn.mailbox && turn.mailbox != before && turn.mailbox->answer_inline(*this, request, bytes, driver_);
   if (world_order_.size() > 2 * held.size()) world_order_.clear();  // Most of its worlds have gone.
   return answered;
 }

@@ -6,12 +6,10 @@
 #include <string>
 #include <unordered_map>
 
-#include "core/engine/hot_memory.hpp"
 #include "core/value/prefetch.hpp"
+#include "server/worlds/mailbox.hpp"
 
 namespace brainyard {
-
-class Mailbox;
 
 class WorldOrder {
  public:
@@ -19,7 +17,6 @@ class WorldOrder {
     std::string world;
     std::shared_ptr<Mailbox> mailbox;  // Null until the caller has found it.
     Turn* next = nullptr;              // What followed last time.
-    HotMemory memory;
   };
 
   // Valid until clear().
@@ -30,12 +27,9 @@ class WorldOrder {
       turn = &entry->second;
       if (is_new) turn->world = world;
       if (last_) last_->next = turn;
-      turn->memory.prefetch();
+      if (turn->mailbox) turn->mailbox->hot_memory().prefetch();
     }
-    if (const Turn* next = turn->next; next && next != turn) {
-      next->memory.prefetch();
-      if (next->next) prefetch_object(*next->next);
-    }
+    if (turn->next != turn) prefetch_after(*turn);
     return *(last_ = turn);
   }
 
@@ -46,6 +40,17 @@ class WorldOrder {
   }
 
  private:
+  // Each step reads what the turn before this one fetched.
+  static void prefetch_after(const Turn& turn) {
+    const Turn* const first = turn.next;
+    if (!first || !first->mailbox) return;
+    first->mailbox->hot_memory().prefetch();
+    const Turn* const second = first->next;
+    if (!second || !second->mailbox) return;
+    prefetch_object(second->mailbox->hot_memory());
+    if (second->next) prefetch_object(*second->next);
+  }
+
   std::unordered_map<std::string, Turn> turns_;
   Turn* last_ = nullptr;
 };

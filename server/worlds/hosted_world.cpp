@@ -53,7 +53,7 @@ HostedWorld::HostedWorld(SharedByWorlds& shared, const std::string& name, World 
 }
 
 void HostedWorld::restore(const Resumption& found) {
-  if (found.claim.hz > 0) clock_.emplace(found.claim.hz);
+  if (found.claim.hz > 0) clock_ = std::make_unique<WorldClock>(found.claim.hz);
   if (found.checkpoint.epoch != epoch()) return;  // The rest was a former holder's.
   if (clock_) clock_->restore(found.checkpoint);
   for (const std::string& reply : found.checkpoint.replies) {
@@ -101,7 +101,8 @@ void HostedWorld::reopen(const Request& open, bool takes_over) {
   if (takes_over || (runs_freely && !clock_)) kept_.acknowledge(world_.tick_number());
   if (runs_freely) {
     const double rate = open.hz.value_or(hz());
-    (clock_ ? *clock_ : clock_.emplace(rate)).start(rate, world_.time(), !open.epoch);
+    if (!clock_) clock_ = std::make_unique<WorldClock>(rate);
+    clock_->start(rate, world_.time(), !open.epoch);
   } else {
     clock_.reset();
     agents_.set(world_.agent_count());

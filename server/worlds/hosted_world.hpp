@@ -37,7 +37,7 @@ class HostedWorld {
   Ownership& ownership() { return ownership_; }
   WorldStorage& storage() { return storage_; }
   // Empty unless the world is free-running.
-  std::optional<WorldClock>& clock() { return clock_; }
+  WorldClock* clock() { return clock_.get(); }
   std::uint64_t epoch() const { return ownership_.epoch(); }
   std::uint64_t seed() const { return seed_; }
   double hz() const { return clock_ ? clock_->hz() : 0; }
@@ -88,7 +88,7 @@ class HostedWorld {
   std::vector<std::shared_ptr<WorldObserver>> observers_;
   Ownership ownership_;
   WorldStorage storage_;
-  std::optional<WorldClock> clock_;
+  std::unique_ptr<WorldClock> clock_;  // Apart, so that a world in lockstep takes less of the cache.
   bool pushes_tables_ = false;
 };
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/engine/hot_memory.hpp"
 #include "server/worlds/shared_by_worlds.hpp"
 
 namespace brainyard {
@@ -10,11 +9,12 @@ namespace {
 
 // How long a visitor lets the queue go first. The queue may be waiting for a thread that does not come.
 constexpr Duration kVisitorsPatience = std::chrono::milliseconds(20);
+constexpr std::uint64_t kAnswersBetweenNotes = 8;
 
 }  // namespace
 
-bool Mailbox::answer_inline(GameConnection& from, Request& request, std::size_t bytes, ThreadContext& context,
-                            HotMemory* touched) {
+bool Mailbox::answer_inline(GameConnection& from, Request& request, std::size_t bytes,
+                            ThreadContext& context) {
   Lock lock(mutex_);
   if (in_use_ || retired_ || visitors_ > 0 || !queue_.empty() || weight(&request) != WorldWeight::kLight)
     return false;
@@ -22,11 +22,6 @@ bool Mailbox::answer_inline(GameConnection& from, Request& request, std::size_t 
   lock.unlock();
   const bool here = !slot_.needs_store(from, request, context);
   if (here) answer(from, request, bytes, context);
-  if (touched && slot_.world()) {
-    touched->clear();
-    touched->add_object(*this);
-    slot_.world()->note_hot_memory(*touched);
-  }
   lock.lock();
   end_turn(lock);
   return here;
@@ -134,6 +129,12 @@ void Mailbox::answer(GameConnection& from, Request& request, std::size_t bytes, 
     const Refusal refusal{RefusalCode::kStateLost, std::string("the world was lost: ") + error.what()};
     from.reply({request.ref, name(), refusal}, context);
   }
+  // It seldom moves once the first few ticks have made it.
+  const std::uint64_t answers = ++answers_;
+  if (!slot_.world() || (answers > kAnswersBetweenNotes && answers % kAnswersBetweenNotes != 0)) return;
+  hot_memory_.clear();
+  hot_memory_.add(this, sizeof *this - sizeof hot_memory_);
+  slot_.world()->note_hot_memory(hot_memory_);
 }
 
 // Only while no thread has the world.

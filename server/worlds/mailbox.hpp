@@ -7,6 +7,7 @@
 #include <memory>
 #include <mutex>
 
+#include "core/engine/hot_memory.hpp"
 #include "server/worlds/mailboxes.hpp"
 #include "server/worlds/world_slot.hpp"
 
@@ -18,9 +19,7 @@ class Mailbox final : public std::enable_shared_from_this<Mailbox> {
 
   // Answers on the calling thread, which saves two thread hops, if the world is idle and the request
   // is known to be light.
-  // It then lists in `touched` the memory that its next tick is likely to need.
-  bool answer_inline(GameConnection& from, Request& request, std::size_t bytes, ThreadContext& context,
-                     HotMemory* touched = nullptr);
+  bool answer_inline(GameConnection& from, Request& request, std::size_t bytes, ThreadContext& context);
   // False, with the work untouched, if this mailbox has been retired.
   bool post(QueuedWork& work);
   void resume();
@@ -29,6 +28,8 @@ class Mailbox final : public std::enable_shared_from_this<Mailbox> {
   bool visit(const std::function<void(WorldSlot&)>& visitor);
 
   const std::string& name() const { return slot_.name(); }
+  // What the next tick is likely to need, by whichever route the last one ran. Any thread may prefetch it.
+  const HotMemory& hot_memory() const { return hot_memory_; }
 
  private:
   using Lock = std::unique_lock<std::mutex>;
@@ -53,7 +54,9 @@ class Mailbox final : public std::enable_shared_from_this<Mailbox> {
   // Visitors and the queue take turns when both want the world.
   bool queue_is_next_ = false;
   std::size_t visitors_ = 0;
+  std::uint64_t answers_ = 0;  // Only the thread that has the world uses it.
   std::condition_variable turn_ended_;
+  HotMemory hot_memory_;
 };
 
 }  // namespace brainyard

@@ -151,8 +151,7 @@ std::optional<Refusal> WorldSlot::open_here(GameConnection& from, const Request&
   if (!world_) install(found, request.seed, stored);
   cancel_alarm();
   world_->reopen(request, takes_over);
-  if (const std::optional<WorldClock>& clock = world_->clock())
-    set_alarm(clock->due(), &WorldSlot::tick_freely);
+  if (const WorldClock* clock = world_->clock()) set_alarm(clock->due(), &WorldSlot::tick_freely);
   // A plain reconnect is not on a store thread, and changes nothing that is stored. A new holder cannot
   // resend the ticks of the one before, so it needs checkpoints of the world as it is now.
   if (context.may_wait) {
@@ -264,7 +263,7 @@ void WorldSlot::cancel_alarm() {
 }
 
 void WorldSlot::tick_freely(ThreadContext& context) {
-  std::optional<WorldClock>& clock = world_->clock();
+  WorldClock* const clock = world_->clock();
   if (!clock) return;
   const std::int64_t missed = clock->advance(SteadyClock::now());
   set_alarm(clock->due(), &WorldSlot::tick_freely);
