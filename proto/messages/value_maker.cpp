@@ -81,7 +81,7 @@ Value ValueMaker::map_of(std::size_t mark, std::size_t step, std::size_t gap, Re
   budget.pay_for_boxes(1, count * sizeof(MapEntry));
   Value* const keys = parts_.data() + mark;
   if (!recent.are(keys, count, step)) recent.remember(keys, count, step);
-  if (recent.size() == count) return recent.map_of(keys + gap, step, store);
+  if (recent.size() == count) return recent.map_of(count > 0 ? keys + gap : keys, step, store);
   entries_.clear();
   for (std::size_t at = 0; at < count; ++at)
     entries_.push_back({std::move(keys[at * step]), std::move(keys[at * step + gap])});
