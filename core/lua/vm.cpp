@@ -84,6 +84,10 @@ std::string error_as_text(lua_State* state) {
   return fmt::format("raised an error that is a {} value", luaL_typename(state, 1));
 }
 
+bool tells_of_overflow(std::string_view message) {
+  return message.ends_with("stack overflow") || message == "error in error handling";
+}
+
 std::string fit_to_send(std::string_view text) { return repaired_utf8(cut_utf8(text, kLongestCause)); }
 
 // LuaJIT speaks of the blackboard as the C type that it is.
@@ -140,9 +144,7 @@ struct VmCallbacks {
 
   // The handler may get no room to run in, so this is called again once the stack has unwound.
   static void note_error(const char* bytes, std::int32_t size) noexcept {
-    const std::string_view message(bytes, size);
-    if (message.ends_with("stack overflow") || message == "error in error handling")
-      current->stop_for(Stop::kStack);
+    if (tells_of_overflow(std::string_view(bytes, size))) current->stop_for(Stop::kStack);
   }
 
   // An error handler. It moves the blame for an error in the runtime to the script line that led there. With
@@ -169,6 +171,8 @@ struct VmCallbacks {
     const bool from_runtime = is_text && message.starts_with(kRuntimeMark);
     lua_settop(state, 1);
     if (!always && !from_runtime && current->stop == Stop::kNone) return false;
+    // When the stack overflows on leaving compiled code, older LuaJITs crash if asked for the line.
+    if (vm().run && tells_of_overflow(message)) return false;
 
     const std::optional<ScriptFrame> frame = innermost_script(state);
     if (current->stop != Stop::kNone) {

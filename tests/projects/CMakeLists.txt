@@ -16,3 +16,9 @@ if(BRAINYARD_SANITIZE)
 endif()
 
 add_test(NAME random_projects COMMAND random_projects --seeds ${seeds})
+
+# Each of these overflows Lua's stack on leaving compiled code, which no short script has been seen to do.
+foreach(seed 501224 501496)
+  add_test(NAME random_project_${seed} COMMAND random_projects --from ${seed} --seeds 1)
+  set_tests_properties(random_project_${seed} PROPERTIES LABELS release_only)
+endforeach()
