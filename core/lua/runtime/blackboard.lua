@@ -10,7 +10,8 @@ local values = require "values"
 local views = require "views"
 
 local type, error, rawequal, floor, rshift = type, error, rawequal, math.floor, require("bit").rshift
-local digits_of, word_of, SPREAD, uint64 = ids.digits_of, ids.word_of, ids.SPREAD, ffi.typeof "uint64_t"
+local digits_of, word_of, SPREAD = ids.digits_of, ids.word_of, ids.SPREAD
+local cast, is_type, int64, uint64 = ffi.cast, ffi.istype, ffi.typeof "int64_t", ffi.typeof "uint64_t"
 local frame, get_slot, set_slot, decode, encode = host.frame, host.get_slot, host.set_slot, values.decode, values.encode
 local charge, charge_bytes, stop = budget.charge, budget.charge_bytes, budget.stop
 local words, send, stage = commands.words, commands.send, commands.stage
@@ -79,7 +80,7 @@ local bare_id = ffi.new "uint64_t[1]"
 
 --- Whether it comes from views.id_in().
 local function is_bare_id(value)
-  return type(value) == "cdata" and ffi.istype(uint64, value)
+  return type(value) == "cdata" and is_type(uint64, value)
 end
 
 local function ask_for_entity(entity, key)
@@ -107,7 +108,7 @@ local function read_entity(slot, entity, key, shortcut)
   elseif word then
     place = place_of(word[0])
   elseif type(entity) == "number" and entity >= 0 and entity <= 2 ^ 53 and floor(entity) == entity then
-    place = place_of(ffi.cast(uint64, entity))
+    place = place_of(cast(int64, entity))
   end
   if place >= 0 then
     local raw = frame.entity_columns[slot][place]
@@ -230,7 +231,7 @@ end
 function methods.result(_, request)
   local status = REQUEST_STATUS[host.request_status(id(request, "result"))]
   if status == "running" then return status end
-  local items = ffi.cast("const double*", host.contents(host.returned()))
+  local items = cast("const double*", host.contents(host.returned()))
   charge(frame.length * frame.length / 16)
   return status, unpack_from(items, 1, frame.length)
 end
