@@ -61,6 +61,7 @@ class Changes {
   // Looks agents up several at a time, so that the cache misses overlap. `visit` may despawn.
   template <class Item, class Visit>
   void for_each_located(const std::vector<Item>& items, std::string_view field, Visit visit) {
+    if (items.empty()) return;
     std::array<Location, AgentIndex::kLookUpsTogether> found;
     for (std::size_t first = 0; first < items.size(); first += found.size()) {
       const std::size_t count = std::min(found.size(), items.size() - first);

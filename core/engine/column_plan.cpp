@@ -21,6 +21,7 @@ std::size_t plan_leading_rows(WorldState& world, std::uint32_t block, std::span<
 template <class Visit>
 [[gnu::flatten]] void find_runs(const AgentIndex& index, std::span<const AgentId> ids, std::size_t first,
                                 Visit visit) {
+  if (first == ids.size()) return;
   std::array<Location, AgentIndex::kLookUpsTogether> found;
   for (std::size_t wanted = 2; first < ids.size();) {
     const std::size_t count = std::min(wanted, ids.size() - first);

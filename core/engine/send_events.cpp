@@ -159,6 +159,10 @@ void Changes::send_events() {
 void deliver_mail(WorldState& world, TickReport& report, ByteRoom& room) {
   for (Chunk* chunk : world.progress->chunks)
     chunk->new_events.clear([chunk](Row row) { chunk->queue_new_event(row); });
+  const auto has_mail = [](const JobOutput& output) {
+    return !output.mail.group_writes.empty() || !output.mail.events.empty();
+  };
+  if (std::ranges::none_of(world.progress->outputs, has_mail)) return;
   deliver_group_writes(world, report, room);
   deliver_sent_events(world, report, room);
 }

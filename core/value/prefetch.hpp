@@ -17,6 +17,8 @@ template <class Object>
 [[gnu::always_inline]] inline void prefetch_object(const Object& object) {
   for (std::size_t at = 0; at < sizeof(Object); at += 64)
     __builtin_prefetch(reinterpret_cast<const char*>(&object) + at);
+  // An object seldom starts where a cache line does.
+  __builtin_prefetch(reinterpret_cast<const char*>(&object) + sizeof(Object) - 1);
 }
 
 }  // namespace brainyard

@@ -23,15 +23,16 @@ inline void put_uint64(std::string& out, Tag tag, std::uint64_t number) {
 inline void put_double(std::string& out, Tag tag, double number) {
   protozero::pbf_writer(out).add_double(tag.number, number);
 }
-inline void put_bytes(std::string& out, Tag tag, std::string_view bytes) {
-  protozero::pbf_writer(out).add_bytes(tag.number, bytes.data(), bytes.size());
-}
 
 // What comes before `size` bytes of a message, text or packed list.
-inline void put_head(std::string& out, Tag tag, std::size_t size) {
+[[gnu::flatten]] inline void put_head(std::string& out, Tag tag, std::size_t size) {
   const auto wire = static_cast<std::uint32_t>(protozero::pbf_wire_type::length_delimited);
   protozero::add_varint_to_buffer(&out, tag.number << 3 | wire);
   protozero::add_varint_to_buffer(&out, size);
+}
+inline void put_bytes(std::string& out, Tag tag, std::string_view bytes) {
+  put_head(out, tag, bytes.size());
+  out += bytes;
 }
 
 // A message or packed list is whatever is appended between these two. Unlike protozero's nested writers, they

@@ -103,9 +103,9 @@ Value ValueReader::read_like_last(std::string_view bytes, std::uint64_t depth_le
 [[gnu::noinline]] Value ValueReader::read_new_map(std::string_view bytes, std::uint64_t depth_left) {
   using enum ValueMapField;
   // Deeper maps share the last place, which is never read.
-  std::optional<LastMap>& kept =
-      last_maps_[std::min<std::uint64_t>(depth_limit - depth_left, kLevelsRemembered)];
-  LastMap& last = kept ? *kept : *(kept = LastMap());
+  auto& kept = last_maps_[std::min<std::uint64_t>(depth_limit - depth_left, kLevelsRemembered)];
+  if (!kept) kept = std::make_unique<LastMap>();
+  LastMap& last = *kept;
   const std::size_t mark = maker.mark();
   const std::string_view whole = bytes;
   const std::uint64_t spent_before = maker.budget.spent();

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <array>
-#include <optional>
+#include <memory>
 #include <string_view>
 
 #include "proto/messages/value_maker.hpp"
@@ -61,7 +61,7 @@ class ValueReader {
   Value read_new_map(std::string_view bytes, std::uint64_t depth_left);
   [[noreturn]] void refuse_depth() const;
 
-  std::array<std::optional<LastMap>, kLevelsRemembered + 1> last_maps_;  // By how deep they are nested.
+  std::array<std::unique_ptr<LastMap>, kLevelsRemembered + 1> last_maps_;  // By how deep they are nested.
 };
 
 // One that owns its memory.

@@ -48,7 +48,7 @@ void put_map(std::string& out, Tag tag, const Value& map) {
 std::size_t begin_frame(std::string& out, const Value& ref, std::string_view world) {
   const std::size_t start = out.append(kFrameLengthBytes, '\0').size();
   if (!ref.is_null()) put_value(out, ReplyField::kRef, ref);
-  put_nonempty(out, ReplyField::kWorld, world);
+  if (!world.empty()) put_bytes(out, ReplyField::kWorld, world);
   return start;
 }
 

@@ -24,7 +24,8 @@ inline void put_nonempty(std::string& out, Tag tag, std::string_view text) {
   if (!text.empty()) put_text(out, tag, text);
 }
 
-// A frame is whatever is appended between these two. Requests and replies both start with a ref and a world.
+// A frame is whatever is appended between these two. Requests and replies both start with a ref and a world,
+// whose name must be valid UTF-8.
 std::size_t begin_frame(std::string& out, const Value& ref, std::string_view world);
 void end_frame(std::string& out, std::size_t start);
 

@@ -1,7 +1,7 @@
 // The outputs of ticks that a client has not acknowledged, so that it may ask for them again.
 #pragma once
 
-#include <deque>
+#include <boost/circular_buffer.hpp>
 #include <memory>
 
 #include "core/engine/tick_output.hpp"
@@ -25,6 +25,7 @@ class KeptReplies {
 
   // Past a limit the oldest go, but never the newest.
   void keep(std::shared_ptr<TickOutput> output, std::uint64_t bytes) {
+    if (kept_.full()) kept_.set_capacity(2 * kept_.size() + 1);
     kept_.push_back({std::move(output), bytes});
     bytes_ += bytes;
     while (kept_.size() > 1 && (kept_.size() > most_replies_ || bytes_ > most_bytes_)) drop_oldest();
@@ -41,7 +42,7 @@ class KeptReplies {
     return nullptr;
   }
 
-  const std::deque<Kept>& all() const { return kept_; }
+  const boost::circular_buffer<Kept>& all() const { return kept_; }
   std::uint64_t bytes() const { return bytes_; }
 
   std::vector<std::shared_ptr<const TickOutput>> lend() {
@@ -64,7 +65,7 @@ class KeptReplies {
   std::uint64_t most_replies_;
   std::uint64_t most_bytes_;
   std::uint64_t bytes_ = 0;
-  std::deque<Kept> kept_;
+  boost::circular_buffer<Kept> kept_;  // A lone reply stays at one address, where it can be prefetched.
   std::shared_ptr<TickOutput> spare_;
 };
 

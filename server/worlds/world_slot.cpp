@@ -107,6 +107,7 @@ std::optional<ReplyBody> WorldSlot::dispatch(GameConnection& from, Request& requ
 }
 
 std::optional<Refusal> WorldSlot::tick(const Request& request, ThreadContext& context) {
+  if (request.version.empty()) return world_->tick(request, nullptr, context);
   const NamedVersion named = std::exchange(named_, {});
   std::optional<Refusal> refusal = world_->tick(request, named.version, context);
   if (refusal && refusal->code == RefusalCode::kUnknownVersion && !named.trouble.empty())
