@@ -333,7 +333,6 @@ std::optional<Failure> Vm::call(Entry entry, const Value& argument, std::initial
   given = &argument;
   stop = Stop::kNone;
   least_kept_bytes_ = 0;
-  if (entry == Entry::kRunBatch) note_tick();
   int status = call_protected(entry, numbers);
   // Short calls never check the cap themselves.
   if (status == 0 && wants_collection(0)) status = call_protected(Entry::kCheckMemory, {});
@@ -356,9 +355,9 @@ std::optional<Failure> Vm::call(Entry entry, const Value& argument, std::initial
 
 std::optional<Failure> Vm::call_task(const Definition& task, const Value& argument,
                                      std::initializer_list<double> numbers) {
-  const TaskInTick now(&run->world, run->world.tick, &task);
+  note_tick();
   std::uint64_t spent = 0;
-  for (const auto& [filler, work] : fills_) spent += filler == now ? work : 0;
+  for (const Fill& fill : fills_) spent += fill.world == &run->world && fill.task == &task ? fill.work : 0;
   if (spent >= world_work_limit(limits)) {
     return Failure{Stop::kMemory, "",
                    fmt::format("was not run, as it passed the limit script_bytes ({}) earlier in this tick",
@@ -371,7 +370,7 @@ std::optional<Failure> Vm::call_task(const Definition& task, const Value& argume
     if (fills_.size() == kFillsRemembered) fills_.erase(fills_.begin());
     // Only this call's growth counts, so that a task which just took the last of the memory is not blamed.
     const std::uint64_t growth = bytes_when_discarded_ - std::min(bytes_when_discarded_, bytes_before);
-    fills_.emplace_back(now, limits.script_bytes + kPriceOfAKeptByte * growth);
+    fills_.push_back({&run->world, run->world.tick, &task, limits.script_bytes + kPriceOfAKeptByte * growth});
   }
   return failure;
 }
@@ -391,7 +390,10 @@ void Vm::charge_failed_call(Stop reason) {
 
 void Vm::note_tick() {
   const std::pair now(&run->world, run->world.tick);
-  if (std::exchange(tick_, now) != now) bytes_before_tick_ = bytes_;
+  if (std::exchange(tick_, now) == now) return;
+  bytes_before_tick_ = bytes_;
+  // Another world's tick may only have been interrupted, so its fills stay.
+  std::erase_if(fills_, [&](const Fill& fill) { return fill.world == now.first && fill.tick != now.second; });
 }
 
 // Discards the VM if the scripts' own state fills it. Only this tick's growth is charged, so a tree that

@@ -5,7 +5,6 @@
 #include <initializer_list>
 #include <optional>
 #include <string>
-#include <tuple>
 #include <utility>
 
 #include "core/engine/world_facts.hpp"
@@ -60,6 +59,14 @@ class Vm : public Context {
 
   using Allocator = void* (*)(void*, void*, std::size_t, std::size_t);
 
+  // A time that a task filled the VM, and what that cost.
+  struct Fill {
+    const WorldFacts* world;
+    TickNumber tick;
+    const Definition* task;
+    std::uint64_t work;
+  };
+
   void open();
   void close();
   bool restart();
@@ -81,8 +88,7 @@ class Vm : public Context {
   std::pair<const WorldFacts*, TickNumber> tick_;
   std::uint64_t bytes_before_tick_ = 0;
   std::uint64_t bytes_when_discarded_ = 0;  // By the last batch; 0 if it left the VM in place.
-  using TaskInTick = std::tuple<const WorldFacts*, TickNumber, const Definition*>;
-  std::vector<std::pair<TaskInTick, std::uint64_t>> fills_;  // The latest, each with its cost in work.
+  std::vector<Fill> fills_;
   std::atomic<std::uint64_t> published_bytes_{0};
   bool in_call_ = false;
   std::vector<std::pair<Entry, Value>> loading_calls_;
