@@ -1,5 +1,6 @@
 // The events that an agent takes and sends.
 #include "core/engine/agent.hpp"
+#include "core/engine/blackboard.hpp"
 
 namespace brainyard {
 
@@ -36,11 +37,9 @@ bool Agent::move_into(const Variable& variable, Value& map) const {
       price::of(map) > price::kScriptNode || map.depth() > run_.limits.value_depth)
     return false;
   Value& old = run_.chunk.vars.writable(variable.slot)[row_];
-  std::uint32_t& held = run_.chunk.variable_bytes()[row_];
-  const std::uint64_t bytes = held - old.bytes() + map.bytes();
-  if (bytes > run_.limits.blackboard_bytes || !run_.replace_bytes(old.footprint(), map.footprint()))
+  if (Variables::refused(count_replacement(run_.chunk, row_, old, map, run_.limits, run_.room())))
     return false;
-  held = static_cast<std::uint32_t>(bytes);
+  run_.check_growth();
   old = std::move(map);
   return true;
 }

@@ -20,13 +20,9 @@ Variables::Outcome write_boxed_or_unslotted(Chunk& chunk, Row row, Slot slot, st
   if (old.is_view() && old.shape() == value.shape())
     return overwrite_view(old, value) ? Variables::Outcome::kChanged : Variables::Outcome::kUnchanged;
   if (old.bits() >> 48 == value.bits() >> 48 && old == value) return Variables::Outcome::kUnchanged;
-  std::uint32_t& held = chunk.variable_bytes()[row];
-  const std::uint64_t bytes = held - old.bytes() + value.bytes();
-  if (bytes > held && bytes > limits.blackboard_bytes) return Variables::Outcome::kTooLarge;
-  if (!room.replace(old.footprint(), value.footprint())) return Variables::Outcome::kNoRoom;
-  chunk.vars.put(slot, row, value);
-  held = static_cast<std::uint32_t>(bytes);
-  return Variables::Outcome::kChanged;
+  const Variables::Outcome outcome = count_replacement(chunk, row, old, value, limits, room);
+  if (!Variables::refused(outcome)) chunk.vars.put(slot, row, value);
+  return outcome;
 }
 
 void move_into_slots(Chunk& chunk, const WorldFacts& world) {

@@ -8,6 +8,18 @@
 
 namespace brainyard {
 
+// Counts the bytes of a value that is about to replace `old` in one of the agent's columns, unless they would
+// pass a limit.
+inline Variables::Outcome count_replacement(Chunk& chunk, Row row, const Value& old, const Value& value,
+                                            const Limits& limits, ByteRoom& room) {
+  std::uint32_t& held = chunk.variable_bytes()[row];
+  const std::uint64_t bytes = held - old.bytes() + value.bytes();
+  if (bytes > held && bytes > limits.blackboard_bytes) return Variables::Outcome::kTooLarge;
+  if (!room.replace(old.footprint(), value.footprint())) return Variables::Outcome::kNoRoom;
+  held = static_cast<std::uint32_t>(bytes);
+  return Variables::Outcome::kChanged;
+}
+
 Variables::Outcome write_boxed_or_unslotted(Chunk& chunk, Row row, Slot slot, std::string_view key,
                                             const Value& value, const Limits& limits, ByteRoom& room);
 

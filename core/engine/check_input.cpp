@@ -61,7 +61,10 @@ class InputChecker {
     const GameField* field = nullptr;
   };
 
-  TickInput& copy() { return *(copy_ ? copy_ : copy_ = std::make_unique<TickInput>(input_)); }
+  TickInput& copy() {
+    if (!copy_) copy_ = std::make_unique<TickInput>(input_);
+    return *copy_;
+  }
 
   template <class Describe>
   void refuse(std::optional<AgentId> agent, const Describe& describe) {

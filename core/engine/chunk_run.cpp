@@ -272,11 +272,6 @@ Word ChunkRun::word_for(std::string_view name) {
   return known ? *known : words.size() + batch.own_words.intern(name);
 }
 
-const std::string& ChunkRun::text_of(Word word) const {
-  const NameTable& words = *world.library->words;
-  return word < words.size() ? words[word] : batch.own_words[word - words.size()];
-}
-
 void ChunkRun::drop_heard_events(Row row) {
   if (const QueuedEvent* event = chunk.new_events.find(row)) {
     if (event->heard_by == QueuedEvent::kUnheard) return;

@@ -166,7 +166,7 @@ class ChunkRun {
   void rotate_commands(Row row, std::size_t first, std::size_t middle);
   // The version's number for a name, or one of this batch's own.
   Word word_for(std::string_view name);
-  const std::string& text_of(Word word) const;
+  const std::string& text_of(Word word) const { return batch.text_of(*world.library->words, word); }
   void drop_heard_events(Row row);
 
   // The budget, in chunk_budget.cpp. Nodes use it through Agent.

@@ -44,8 +44,8 @@ class HotMemory {
   static constexpr std::memory_order kRelaxed = std::memory_order_relaxed;
 
   std::atomic<std::size_t> count_ = 0;
-  std::array<std::atomic<std::uintptr_t>, 39>
-      pieces_{};  // The first line's address, plus the number of lines.
+  // Each is its first line's address, plus the number of lines.
+  std::array<std::atomic<std::uintptr_t>, 39> pieces_{};
 };
 
 }  // namespace brainyard

@@ -34,7 +34,7 @@ class NewEvents {
   QueuedEvent& add(Row row, const Value& name, const Value& data) {
     if (row >= places_.size()) places_.resize(row + 1U);
     Item& item = list_.emplace_back(name, data, row);
-    places_[row] = ++count_;
+    places_[row] = static_cast<std::uint16_t>(list_.size());
     return item.event;
   }
   void remove(Row row) {
@@ -47,7 +47,6 @@ class NewEvents {
       if (places_[item.row] != 0) keep(item.row);
     }
     list_.clear();
-    count_ = 0;
   }
   std::size_t memory_bytes() const { return list_.capacity() * sizeof(Item) + places_.size() * sizeof(Row); }
 
@@ -60,7 +59,6 @@ class NewEvents {
   };
 
   std::vector<Item> list_;
-  std::uint16_t count_ = 0;
   std::vector<std::uint16_t> places_;  // By row: 0, or 1 + an index into `list_`.
 };
 

@@ -60,6 +60,9 @@ struct CommandBatch {
   ValueStore store;
   NameTable own_words;  // Names that scripts made up while running.
 
+  const std::string& text_of(const NameTable& words, Word word) const {
+    return word < words.size() ? words[word] : own_words[word - words.size()];
+  }
   CommandId id_of(const Command& command) const {
     return command.detail != 0 && command.detail >> kShortDetailShift == 0 ? details[command.detail - 1].id
                                                                            : 0;
@@ -153,7 +156,7 @@ struct TickOutput {
   TickReport report;
 
   const std::string& text_of(const CommandBatch& batch, Word word) const {
-    return word < words->size() ? (*words)[word] : batch.own_words[word - words->size()];
+    return batch.text_of(*words, word);
   }
   Value argument_map(const CommandBatch& batch, const Command& command) const {
     std::vector<MapEntry> entries;

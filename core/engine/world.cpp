@@ -57,10 +57,9 @@ void clear_batch(CommandBatch& batch) {
   batch.clear();
 }
 
-std::uint64_t tables_hash(const Library& library) { return library.game ? library.game->tables_hash : 0; }
-
 void take_up_next_version(WorldState& world, Workspace& workspace) {
-  const bool tables_changed = tables_hash(*world.library) != tables_hash(*world.next_library);
+  const bool tables_changed =
+      tables_hash_of(world.library->game.get()) != tables_hash_of(world.next_library->game.get());
   migrate(world, std::exchange(world.next_library, nullptr), workspace.state());
   world.space = nullptr;
   for (JobOutput& output : world.progress->outputs) {

@@ -14,10 +14,10 @@
 
 namespace brainyard {
 
-// The agents of one tree. Only the last chunk is sure not to be empty.
 // A server may have thousands of such worlds, and their ticks mostly wait for memory.
 constexpr std::size_t kMostAgentsInASmallWorld = 128;
 
+// The agents of one tree. Only the last chunk is sure not to be empty.
 struct TreeAgents {
   std::vector<std::unique_ptr<Chunk>> chunks;
   std::size_t first_with_room = 0;  // No chunk before it has any.

@@ -103,7 +103,9 @@ struct GameFile {
   std::uint64_t tables_hash = 0;
 };
 
-// The variable that holds positions. `game` may be null.
+// In both of these, `game` may be null.
+inline std::uint64_t tables_hash_of(const GameFile* game) { return game ? game->tables_hash : 0; }
+// The variable that holds positions.
 inline std::string_view position_key_of(const GameFile* game) {
   return game && game->space ? std::string_view(game->space->position_key) : "pos";
 }

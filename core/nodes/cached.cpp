@@ -23,7 +23,7 @@ class Cached : public Steps<Cached> {
     for (const std::string& key : keys)
       seen_.push_back({builder.variable(key), builder.lasting_value("seen " + key)});
     // Named after the child, so that a reload which changes the child or a table forgets its result.
-    const std::uint64_t tables = builder.game() ? builder.game()->tables_hash : 0;
+    const std::uint64_t tables = tables_hash_of(builder.game());
     result_ = builder.lasting_word(fmt::format("result of {:x}", child.subtree_hash ^ tables));
   }
 

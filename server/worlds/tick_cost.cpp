@@ -55,7 +55,7 @@ void TickCost::add(Duration cost, const TickInput& changes, std::uint64_t agents
 bool TickCost::holds_under(const Library& next, const World& world) const {
   const Library& now = *world.library();
   const auto shared_parts = [](const Library& library) {
-    return std::tuple(library.rules, library.uses_space, library.game ? library.game->tables_hash : 0);
+    return std::tuple(library.rules, library.uses_space, tables_hash_of(library.game.get()));
   };
   const auto is_same = [&](const std::string& tree) {
     return is_same_native_tree(now.find(tree), next.find(tree));
