@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/admin/routes.hpp"
-#include "server/storage/change_record.hpp"
+#include "server/storage/version_history.hpp"
 
 namespace brainyard {
 

@@ -3,21 +3,18 @@
 #include <xxhash.h>
 
 #include <algorithm>
-#include <cctype>
 #include <protozero/pbf_reader.hpp>
 #include <protozero/pbf_writer.hpp>
 #include <set>
 #include <utility>
 
 #include "base/log/log.hpp"
-#include "base/text/json_fields.hpp"
 #include "core/load/json.hpp"
 #include "server/storage/records.hpp"
 
 namespace brainyard {
 namespace {
 
-constexpr std::uint64_t kHistoryFormat = 1;
 constexpr std::size_t kMostTrials = 1000;
 
 // A pack is this line with the checksum of the rest, and then Protobuf fields. Each path precedes its bytes.
@@ -31,64 +28,6 @@ enum PackField : protozero::pbf_tag_type {
 
 std::string pack_heading(std::string_view body) {
   return fmt::format("brainyard version 1 {:016x}\n", XXH3_64bits(body.data(), body.size()));
-}
-
-// A hash becomes a file name, so it must be nothing else.
-bool is_hash(std::string_view text) {
-  return !text.empty() &&
-         std::all_of(text.begin(), text.end(), [](unsigned char code) { return std::isalnum(code); });
-}
-
-Value past_version_json(const PastVersion& past) {
-  return json_object({{"version", past.hash},
-                      {"live_since", past.live_since},
-                      {"rolled_back", past.rolled_back},
-                      {"first_live", past.first_live}});
-}
-
-Value history_json(const VersionHistory& history) {
-  // Releases that know nothing of trials pass over them, so the format is still 1.
-  const Value trials = json_list(history.trials, [](const auto& entry) {
-    const auto& [server, trial] = entry;
-    const Value rate = trial.former_fault_rate ? Value::number(*trial.former_fault_rate) : Value();
-    return json_object({{"server", server},
-                        {"version", trial.version},
-                        {"former_fault_rate", rate},
-                        {"crashes", trial.crashes},
-                        {"running", trial.running}});
-  });
-  return json_object({{"format", kHistoryFormat},
-                      {"changes", json_list(history.changes, change_json)},
-                      {"trials", trials},
-                      {"versions", json_list(history.versions, past_version_json)},
-                      {"canary", history.canary},
-                      {"canary_worlds", history.canary_worlds},
-                      {"held", history.held}});
-}
-
-VersionHistory history_from(const Value& json) {
-  VersionHistory history;
-  for (const Value& past : json.field("versions").as_list()) {
-    const std::string hash(past.field("version").as_string());
-    if (!is_hash(hash)) continue;
-    const std::uint64_t since = past.field("live_since").to_unsigned().value_or(0);
-    history.versions.push_back({hash, since, past.field("rolled_back").is_true(),
-                                past.field("first_live").to_unsigned().value_or(since)});
-  }
-  for (const Value& change : json.field("changes").as_list()) history.changes.push_back(change_from(change));
-  if (is_hash(json.field("canary").as_string())) history.canary = json.field("canary").as_string();
-  for (const Value& world : json.field("canary_worlds").as_list())
-    history.canary_worlds.emplace_back(world.as_string());
-  history.held = json.field("held").as_string();
-  for (const Value& trial : json.field("trials").as_list()) {
-    const Value& rate = trial.field("former_fault_rate");
-    if (!is_hash(trial.field("version").as_string())) continue;
-    history.trials[std::string(trial.field("server").as_string())] = {
-        std::string(trial.field("version").as_string()),
-        rate.is_number() ? std::optional(rate.to_double()) : std::nullopt,
-        trial.field("crashes").to_unsigned().value_or(0), trial.field("running").is_true()};
-  }
-  return history;
 }
 
 }  // namespace

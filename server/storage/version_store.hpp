@@ -10,36 +10,10 @@
 #include <vector>
 
 #include "core/load/project.hpp"
-#include "server/storage/change_record.hpp"
 #include "server/storage/version_files.hpp"
+#include "server/storage/version_history.hpp"
 
 namespace brainyard {
-
-struct PastVersion {
-  std::string hash;
-  std::uint64_t live_since = 0;  // Unix time, of the last time that it went live.
-  bool rolled_back = false;
-  std::uint64_t first_live = 0;  // Both times are 0 for a canary that was rolled back.
-};
-
-// A version that one server was loading or had on trial.
-struct TrialRecord {
-  bool operator==(const TrialRecord&) const = default;
-
-  std::string version;  // Empty for none.
-  std::optional<double> former_fault_rate;
-  std::uint64_t crashes = 0;
-  bool running = true;  // A start that finds this set knows that the process did not stop in good order.
-};
-
-struct VersionHistory {
-  std::vector<PastVersion> versions;  // Oldest first; the last is live.
-  std::string canary;
-  std::vector<std::string> canary_worlds;
-  std::string held;  // The hash of files that were rolled back, and must not be loaded again by themselves.
-  std::vector<ChangeRecord> changes;          // Oldest first.
-  std::map<std::string, TrialRecord> trials;  // By server, since a cluster shares its history.
-};
 
 // A version's files as one checksummed string, and back.
 std::string pack_version(const ProjectFiles& files);

@@ -1,7 +1,6 @@
 #include "server/versions/releases.hpp"
 
 #include <algorithm>
-#include <ctime>
 #include <map>
 
 #include "base/loading/load_project.hpp"
@@ -15,7 +14,6 @@ namespace {
 // One that concerns no file.
 Diagnostic problem(std::string message) { return {.message = std::move(message)}; }
 
-constexpr std::size_t kMostChanges = 500;
 constexpr Duration kFilesRefreshInterval = std::chrono::seconds(1);
 
 Diagnostics only_errors(Diagnostics problems) {
@@ -67,10 +65,10 @@ TrialRecord Releases::count_crash() {
     return !past.rolled_back && past.hash != trial.version;
   };
   if (std::ranges::none_of(history.versions, is_other)) return {};
-  record("rollback", std::find_if(history.versions.rbegin(), history.versions.rend(), is_other)->hash,
-         trial.version, {.via = "trial", .note = "it " + failure});
+  history.record("rollback", std::find_if(history.versions.rbegin(), history.versions.rend(), is_other)->hash,
+                 trial.version, {.via = "trial", .note = "it " + failure});
   if (history.canary == trial.version) {
-    keep_withdrawn_canary();
+    history.keep_withdrawn_canary();
     history.canary.clear();
     history.canary_worlds.clear();
   }
@@ -106,13 +104,13 @@ bool Releases::start_as_before(const ProjectOnDisk& project) {
 
 void Releases::start_from_files(const ProjectOnDisk& project) {
   Diagnostics problems;
-  const std::shared_ptr<Version> version = load(project, problems);
+  const std::shared_ptr<Version> version = loaded_.load(project, problems);
   log_diagnostics(problems);
   if (version) {
     store_.put(version->hash, project.files);
     state_.history.held.clear();
     const std::string before = state_.history.versions.empty() ? "" : state_.version();
-    if (before != version->hash) record("push", version->hash, before, {"start"});
+    if (before != version->hash) state_.history.record("push", version->hash, before, {"start"});
     return deploy({version});
   }
   if (!start_from_store("the files on disk have errors")) throw std::runtime_error("the files have errors");
@@ -125,9 +123,9 @@ bool Releases::start_from_store(const std::string& reason) {
   Deployment stored;
   Diagnostics problems;
   for (auto past = before.versions.rbegin(); past != before.versions.rend() && !stored.live; ++past) {
-    if (!past->rolled_back) stored.live = load_stored(past->hash, problems);
+    if (!past->rolled_back) stored.live = loaded_.load_stored(past->hash, problems);
   }
-  if (stored.live && !before.canary.empty()) stored.canary = load_stored(before.canary, problems);
+  if (stored.live && !before.canary.empty()) stored.canary = loaded_.load_stored(before.canary, problems);
   if (stored.canary) stored.canary_worlds = before.canary_worlds;
   log_diagnostics(only_errors(problems));
   if (!stored.live) return false;
@@ -178,7 +176,7 @@ ReleaseResult Releases::take_files(const ProjectOnDisk& project, const ReloadReq
   if (!version) {
     // Loading runs the scripts, which may be what kills the process.
     if (options_.rollback_window > 0 && starting_trial_.version != files) store_.save_trial({files});
-    version = load(project, problems);
+    version = loaded_.load(project, problems);
   }
   if (!version) return refuse_files(problems);
   const std::vector<std::string>& worlds =
@@ -197,14 +195,15 @@ ReleaseResult Releases::take_files(const ProjectOnDisk& project, const ReloadReq
       next.canary_worlds == deployment_.canary_worlds) {
     // The watcher may have been first with these files, and it knows of no commit.
     const bool has_note = !request.cause.commit.empty() || !request.cause.note.empty();
-    if (has_note) record("note", version->hash, "", request.cause);
+    if (has_note) state_.history.record("note", version->hash, "", request.cause);
     if (was_held || has_note) save_history();
     return {ReleaseOutcome::kUnchanged};
   }
   log_diagnostics(problems);
   store_.put(version->hash, project.files);
   put_on_trial(version);
-  record(next.canary ? "canary" : "push", version->hash, deployment_.newest()->hash, request.cause);
+  state_.history.record(next.canary ? "canary" : "push", version->hash, deployment_.newest()->hash,
+                        request.cause);
   deploy(next);
   ++state_.reloads;
   state_.rollback_reason.clear();
@@ -230,7 +229,7 @@ ReleaseResult Releases::promote(const ChangeCause& cause) {
   Diagnostics problems;
   if (!keeps_trees_in_use(next, problems)) return {ReleaseOutcome::kRefused, problems};
   put_on_trial(next.live);
-  record("promote", next.live->hash, deployment_.live->hash, cause);
+  state_.history.record("promote", next.live->hash, deployment_.live->hash, cause);
   deploy(next);
   log_info("version {} is live", next.live->hash);
   publish();
@@ -256,39 +255,20 @@ ReleaseResult Releases::go_back(std::string_view to, const std::string& held, co
   if (!target) return {ReleaseOutcome::kRefused, problems};
   const bool stays_live = *target == deployment_.live->hash;
   if (stays_live && !deployment_.canary) return {ReleaseOutcome::kUnchanged};
-  const Deployment next{stays_live ? deployment_.live : load_stored(*target, problems)};
+  const Deployment next{stays_live ? deployment_.live : loaded_.load_stored(*target, problems)};
   if (!next.live || !keeps_trees_in_use(next, problems))
     return {ReleaseOutcome::kRefused, only_errors(problems)};
 
   state_.history.held = held == next.live->hash ? "" : held;
   state_.history.versions.back().rolled_back = !stays_live;
-  keep_withdrawn_canary();
-  record("rollback", next.live->hash, deployment_.newest()->hash, cause);
+  state_.history.keep_withdrawn_canary();
+  state_.history.record("rollback", next.live->hash, deployment_.newest()->hash, cause);
   trial_.reset();
   state_.rollback_reason.clear();
   deploy(next);
   ++state_.rollbacks;
   log_warn("rolled back to version {}", next.live->hash);
   return {ReleaseOutcome::kRolledBack};
-}
-
-// So that it stays in the list, and its files can be compared and restored.
-void Releases::keep_withdrawn_canary() {
-  VersionHistory& history = state_.history;
-  if (history.canary.empty()) return;
-  const auto past = std::ranges::find(history.versions, history.canary, &PastVersion::hash);
-  if (past == history.versions.end()) {
-    history.versions.insert(history.versions.end() - 1, {history.canary, 0, true});
-  } else {
-    past->rolled_back = true;
-  }
-}
-
-void Releases::record(std::string action, std::string version, std::string before, const ChangeCause& cause) {
-  std::vector<ChangeRecord>& changes = state_.history.changes;
-  if (changes.size() >= kMostChanges) changes.erase(changes.begin());
-  changes.push_back({static_cast<std::uint64_t>(std::time(nullptr)), std::move(action), std::move(version),
-                     std::move(before), cause});
 }
 
 void Releases::note_files_after_rollback(const std::string& files) {
@@ -315,7 +295,7 @@ std::optional<std::string> Releases::rollback_target(std::string_view to, Diagno
 void Releases::tend() {
   refresh_version_files();
   const std::lock_guard lock(turn_);
-  const bool freed = free_unused();
+  const bool freed = loaded_.free_unused();
   measure_memory();
   judge_trial();
   // A bad version may have left much behind in the allocator, though no world stores it.
@@ -372,58 +352,17 @@ void Releases::stop() {
   store_.save_trial(record);
 }
 
-std::shared_ptr<Version> Releases::load(const ProjectOnDisk& project, Diagnostics& problems) {
-  const Instant began = SteadyClock::now();
-  LoadResult result = load_project(project, brains_.load);
-  problems.insert(problems.end(), result.diagnostics.begin(), result.diagnostics.end());
-  if (!result.library) return nullptr;
-  state_.load_seconds = seconds_in(SteadyClock::now() - began);
-  return keep_loaded(std::move(result.library));
-}
-
-std::shared_ptr<Version> Releases::keep_loaded(std::shared_ptr<const Library> library) {
-  const std::lock_guard lock(loaded_mutex_);
-  return loaded_.emplace_back(std::make_shared<Version>(std::move(library)));
-}
-
-std::vector<std::shared_ptr<Version>> Releases::loaded() const {
-  const std::lock_guard lock(loaded_mutex_);
-  return loaded_;
-}
-
-bool Releases::free_unused() {
-  const std::lock_guard lock(loaded_mutex_);
-  return 0 < std::erase_if(loaded_, [](const auto& version) {
-           return version.use_count() == 1 && version->library.use_count() == 1;
-         });
-}
-
 std::shared_ptr<Version> Releases::recall(const std::string& hash) {
-  if (std::shared_ptr<Version> deployed = host_.deployment()->find(hash)) return deployed;
-  const std::lock_guard lock(recall_mutex_);
-  for (const std::shared_ptr<Version>& version : loaded()) {
-    if (version->hash == hash) return version;
-  }
-  const std::optional<ProjectFiles> files = stored_files(hash);
-  if (!files || version_hash(*files, brains_.load) != hash) return nullptr;
-  LoadResult result = load_project(ProjectOnDisk{*files}, brains_.load);
-  return result.library ? keep_loaded(std::move(result.library)) : nullptr;
-}
-
-std::optional<ProjectFiles> Releases::stored_files(const std::string& hash) const {
-  std::optional<ProjectFiles> files = store_.get(hash);
-  if (!files) return std::nullopt;
-  files->trees_folder = hash + "/trees";
-  files->scripts_folder = hash + "/scripts";
-  return files;
+  const std::shared_ptr<Version> deployed = host_.deployment()->find(hash);
+  return deployed ? deployed : loaded_.recall(hash);
 }
 
 std::set<std::string> Releases::needed_versions() {
   std::set<std::string> needed;
   if (const WorldArchive* archive = host_.setup().archive) {
     // First those in memory: a world may be about to take one up, and notes its need before it lets go.
-    free_unused();
-    for (const std::shared_ptr<Version>& version : loaded()) needed.insert(version->hash);
+    loaded_.free_unused();
+    for (const std::shared_ptr<Version>& version : loaded_.all()) needed.insert(version->hash);
     needed.merge(archive->needed_versions());
   }
   return needed;
@@ -441,28 +380,10 @@ void Releases::refresh_version_files() {
   next_refresh_ = SteadyClock::now() + kFilesRefreshInterval;
 }
 
-std::shared_ptr<Version> Releases::load_stored(const std::string& hash, Diagnostics& problems) {
-  std::optional<ProjectFiles> files;
-  try {
-    files = stored_files(hash);
-  } catch (const StoreAway& error) {
-    problems.push_back(problem(fmt::format("the stored version {} cannot be read: {}", hash, error.what())));
-    return nullptr;
-  }
-  if (!files) {
-    problems.push_back(problem(fmt::format("the stored version {} is missing or damaged", hash)));
-    return nullptr;
-  }
-  std::shared_ptr<Version> version = load({*files}, problems);
-  // Under other settings the same files have another hash.
-  if (version && version->hash != hash) store_.put(version->hash, *files);
-  return version;
-}
-
 bool Releases::keeps_trees_in_use(const Deployment& next, Diagnostics& problems) {
   const Version& arriving = *next.newest();
   const std::vector<std::string> trees = tree_names(*arriving.library);
-  const std::vector<std::shared_ptr<Version>> versions = loaded();
+  const std::vector<std::shared_ptr<Version>> versions = loaded_.all();
   const bool drops_a_tree = std::any_of(versions.begin(), versions.end(), [&trees](const auto& version) {
     if (version->worlds == 0) return false;
     const std::vector<std::string> old = tree_names(*version->library);
@@ -489,20 +410,7 @@ bool Releases::keeps_trees_in_use(const Deployment& next, Diagnostics& problems)
 
 // The store is written first, so that no tick runs under a version that a restart would not know.
 void Releases::deploy(Deployment next) {
-  std::vector<PastVersion>& versions = state_.history.versions;
-  if (versions.empty() || versions.back().hash != next.live->hash) {
-    const auto now = static_cast<std::uint64_t>(std::time(nullptr));
-    const auto before = std::ranges::find(versions, next.live->hash, &PastVersion::hash);
-    const std::uint64_t first = before != versions.end() && before->first_live > 0 ? before->first_live : now;
-    if (before != versions.end()) versions.erase(before);
-    versions.push_back({next.live->hash, now, false, first});
-  }
-  while (versions.size() > options_.kept_versions) {
-    // A run of bad pushes must not push the good versions out.
-    const auto bad =
-        std::find_if(versions.begin(), versions.end(), [](const auto& past) { return past.rolled_back; });
-    versions.erase(bad == versions.end() ? versions.begin() : bad);
-  }
+  state_.history.make_live(next.live->hash, options_.kept_versions);
   state_.history.canary = next.canary ? next.canary->hash : "";
   state_.history.canary_worlds = next.canary_worlds;
   save_history();
@@ -517,7 +425,7 @@ Diagnostic Releases::held_problem() const {
 }
 
 void Releases::measure_memory() {
-  const std::vector<std::shared_ptr<Version>> versions = loaded();
+  const std::vector<std::shared_ptr<Version>> versions = loaded_.all();
   state_.loaded_versions = versions.size();
   state_.script_bytes = 0;
   for (const auto& version : versions) state_.script_bytes += script_memory_bytes(*version->library);
@@ -529,6 +437,7 @@ void Releases::measure_memory() {
 void Releases::publish() {
   store_.save_trial(trial_record());
   measure_memory();
+  state_.load_seconds = loaded_.load_seconds();
   state_.failed_writes = store_.failed_writes();
   const std::lock_guard lock(published_mutex_);
   published_ = state_;

@@ -8,8 +8,8 @@
 
 #include "base/project/brain_options.hpp"
 #include "base/threads/clock.hpp"
-#include "server/storage/version_store.hpp"
 #include "server/versions/file_changes.hpp"
+#include "server/versions/loaded_versions.hpp"
 #include "server/versions/reload_options.hpp"
 #include "server/versions/trial.hpp"
 #include "server/worlds/deployment.hpp"
@@ -128,17 +128,8 @@ class Releases {
   ReleaseResult go_back(std::string_view to, const std::string& held, const ChangeCause& cause);
   void hold(const std::string& files);
   void rename_held_files();
-  // The next save of the history stores it.
-  void record(std::string action, std::string version, std::string before, const ChangeCause& cause);
-  void keep_withdrawn_canary();
   void note_files_after_rollback(const std::string& files);
   std::optional<std::string> rollback_target(std::string_view to, Diagnostics& problems) const;
-  std::shared_ptr<Version> load(const ProjectOnDisk& project, Diagnostics& problems);
-  std::shared_ptr<Version> load_stored(const std::string& hash, Diagnostics& problems);
-  std::optional<ProjectFiles> stored_files(const std::string& hash) const;
-  std::shared_ptr<Version> keep_loaded(std::shared_ptr<const Library> library);
-  std::vector<std::shared_ptr<Version>> loaded() const;
-  bool free_unused();
   std::set<std::string> needed_versions();
   void save_history();
   void refresh_version_files();
@@ -158,6 +149,7 @@ class Releases {
 
   std::mutex turn_;
   VersionStore store_;
+  LoadedVersions loaded_{store_, brains_.load};
   ReleaseStatus state_;
   Deployment deployment_;
   std::optional<Trial> trial_;
@@ -165,10 +157,6 @@ class Releases {
   bool may_pass_later_ = false;  // The files were refused for a cause outside them.
 
   Instant next_refresh_;
-
-  std::mutex recall_mutex_;  // So that worlds which want the same version load it once.
-  mutable std::mutex loaded_mutex_;
-  std::vector<std::shared_ptr<Version>> loaded_;  // So that no tick pays for destroying one.
 
   mutable std::mutex published_mutex_;
   ReleaseStatus published_;

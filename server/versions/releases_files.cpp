@@ -120,7 +120,7 @@ NamedFiles Releases::files_of(std::string_view name) const {
   }
   if (fitting.size() != 1)
     throw UsageError(fmt::format("{} of the versions that are kept start with '{}'", fitting.size(), name));
-  std::optional<ProjectFiles> files = stored_files(*fitting.begin());
+  std::optional<ProjectFiles> files = loaded_.stored_files(*fitting.begin());
   if (!files)
     throw std::runtime_error(fmt::format("the stored version {} is missing or damaged", *fitting.begin()));
   return {*fitting.begin(), std::move(*files)};
