@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(brainyard VERSION 0.1.0 LANGUAGES CXX)
+project(brainyard VERSION 0.2.0 LANGUAGES CXX)
 
 include(cmake/options.cmake)
 include(cmake/dependencies.cmake)

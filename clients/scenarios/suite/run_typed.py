@@ -34,7 +34,7 @@ LANGUAGES = {
         "play.go",
         "brains/brains.go",
         "gofmt -d brains | (! grep ''); [ -e go.mod ] || go mod init game 2>/dev/null;"
-        'go mod edit -require brainyard@v0.1.0 -replace brainyard="$CLIENTS/go"; go build -buildvcs=false',
+        'go mod edit -require brainyard@v0.2.0 -replace brainyard="$CLIENTS/go"; go build -buildvcs=false',
         "./game",
     ),
     "lua": ("play.lua", "brains.lua", "", 'LUA_PATH="$OUT/tree/share/lua/5.1/?.lua;;" lua5.1 play.lua'),

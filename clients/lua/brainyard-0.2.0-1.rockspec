@@ -1,7 +1,7 @@
 rockspec_format = "3.0"
 package = "brainyard"
-version = "0.1.0-1"
-source = { url = "file://brainyard-0.1.0.tar.gz" }
+version = "0.2.0-1"
+source = { url = "file://brainyard-0.2.0.tar.gz" }
 description = {
   summary = "Connects a game to brainyard, a server for behavior trees.",
   detailed = "Inside skynet it needs nothing more. Elsewhere it needs luasocket, and for TLS luasec.",
