@@ -7,7 +7,9 @@ jit.opt.start("maxtrace=30000", "maxmcode=65536", "sizemcode=256")
 jit.opt.start("loopunroll=200", "callunroll=8", "maxrecord=12000", "maxsnap=2000", "maxirconst=2000")
 -- LuaJIT counts loop turns in only 64 shared counters. With hundreds of tasks warming slowly, it could give up on a
 -- short loop inside a task before it tried the task's own loop, and then neither would ever be compiled.
-jit.opt.start("hotloop=12")
+-- And until that loop is compiled, a branch of a helper that all tasks share is traced on through it, for up to 200
+-- turns. So loops are compiled well before branches.
+jit.opt.start("hotloop=4", "hotexit=40")
 
 -- Traces of the set-up would only get in the way of those of tasks.
 jit.off()

@@ -39,9 +39,9 @@ constexpr Miscompiled kMiscompiled[] = {
      "t[3] end return r",
      "1830"},
     {"FieldThatChangesType",
-     "local last, c = {seen = false}, 0 for i = 1, 60 do if last.seen then c = c + 1 end "
+     "local last, c = {seen = false}, 0 for i = 1, 200 do if last.seen then c = c + 1 end "
      "local t = {seen = true} if i < n then t.seen = false end last = t end return c",
-     "60 - n"},
+     "200 - n"},
     {"ItemReadBeforeItsListGrows",
      "local r = 0 for i = 1, 60 do local t = {i, 2, 3} local first = t[1] t[4] = 0 t.x = 0 r = r + first end "
      "return r",
