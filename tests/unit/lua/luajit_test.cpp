@@ -42,10 +42,16 @@ constexpr Miscompiled kMiscompiled[] = {
      "local last, c = {seen = false}, 0 for i = 1, 200 do if last.seen then c = c + 1 end "
      "local t = {seen = true} if i < n then t.seen = false end last = t end return c",
      "200 - n"},
-    {"ItemReadBeforeItsListGrows",
-     "local r = 0 for i = 1, 60 do local t = {i, 2, 3} local first = t[1] t[4] = 0 t.x = 0 r = r + first end "
-     "return r",
+    {"ItemReadBeforeItsListGrows",  // A short list would stay where it is.
+     "local lists, r = {}, 0 for i = 1, 60 do lists[i] = {} for k = 1, 32 do lists[i][k] = i end end "
+     "for i = 1, 60 do local t = lists[i] local first = t[1] t[33] = 0 r = r + first end return r",
      "1830"},
+    {"ItemPastTheEndOfANewList",
+     "local function mark(t, most) local last "
+     "for i = 1, most do t[i] = i last = t t = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10} end return last[most] end "
+     "local long = {} for i = 1, 60 do long[i] = i end for _ = 1, n do mark(long, 10) end "
+     "return mark(long, 25)",
+     "25"},
     {"NanLimit",
      "local c, l = 0, {} for i = 1, 60 do l[i] = i >= n and i < n + 5 and 0 / 0 or 1 end "
      "for i = 1, 60 do for _ = 1, l[i] do c = c + 1 end end return c",
