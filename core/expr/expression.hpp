@@ -164,8 +164,6 @@ struct RowPartition {
 
 class Expression {
  public:
-  static constexpr std::size_t kMostRows = 1024;
-
   // On a syntax error, returns nothing and sets `error`, which names the place within the text.
   // With `has_candidate`, `it` is Environment::candidate.
   static std::optional<Expression> compile(std::string_view text, VariableBinder& binder, std::string& error,
