@@ -26,7 +26,8 @@ class ColumnWriter {
         values_(slot_ == kNoSlot ? nullptr : chunk.vars.writable(slot_)),
         watched_(chunk.program().watches(slot_)) {}
 
-  void write(std::span<const ColumnWrite> writes) {
+  // `upcoming` is the column to be written next, whose scattered values are fetched meanwhile.
+  void write(std::span<const ColumnWrite> writes, const Value* upcoming) {
     Scattered scattered;
     const Value* const fresh = fresh_;
     for (std::size_t next = 0; next < writes.size();) {
@@ -35,8 +36,10 @@ class ColumnWriter {
       if (run.count == 1) {
         const std::span<const ColumnWrite> singles =
             writes.subspan(next, std::min(writes.size() - next, kChunkRows));
-        for (; count < singles.size() && singles[count].count == 1; ++count)
+        for (; count < singles.size() && singles[count].count == 1; ++count) {
+          __builtin_prefetch(upcoming + singles[count].first);
           scattered[count] = {fresh[singles[count].first].bits(), singles[count].row};
+        }
         next += count;
       } else {
         ++next;
@@ -201,8 +204,11 @@ void prefetch_columns(const WorldState& world, const Chunk& chunk) {
 void write_columns(const WorldState& world, Chunk& chunk, JobOutput& output) {
   const TickInput& input = *world.progress->input;
   chunk.writes.for_each_block([&](std::uint32_t block, std::span<const ColumnWrite> writes) {
-    for (const Column& column : input.columns[block].columns) {
-      if (!is_group_key(input.names[column.key])) ColumnWriter(world, chunk, column, output).write(writes);
+    const auto& columns = input.columns[block].columns;
+    for (std::size_t at = 0; at < columns.size(); ++at) {
+      if (is_group_key(input.names[columns[at].key])) continue;
+      const Column& upcoming = columns[std::min(at + 1, columns.size() - 1)];
+      ColumnWriter(world, chunk, columns[at], output).write(writes, upcoming.values.data());
     }
     chunk.may_have_changed = true;
   });
