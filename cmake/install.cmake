@@ -62,6 +62,8 @@ Trees and Lua tasks reload from disk while the agents run.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION net)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# Going by symbols alone, Debian 12's LuaJIT of 2022 would do, but the server loads no project on it.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libluajit2-5.1-2 (>= 2.1-20230119) | libluajit-5.1-2 (>= 2.1.0)")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA conffiles postinst prerm postrm)
 list(TRANSFORM CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA PREPEND ${PROJECT_SOURCE_DIR}/packaging/debian/)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)

@@ -91,6 +91,10 @@ class PackagingTest(ProjectTest):
         depends = self.call("dpkg-deb", "--field", package, "Depends")
         for library in ["libc6", "libhiredis", "libluajit", "libssl3", "libspdlog", "libstdc++6"]:
             self.assertIn(library, depends)
+        lowest = re.findall(r"libluajit-5\.1-2 \(>= (\S+)\)", depends)
+        faulty = "2.1.0~beta3+git20220320+dfsg-4.1"
+        is_too_old = ["dpkg", "--compare-versions", faulty, "lt"]
+        self.assertIn(0, [subprocess.call([*is_too_old, each]) for each in lowest], depends)
         for line in self.call("dpkg-deb", "--contents", package).splitlines():
             self.assertRegex(line, r"^(drwxr-xr-x|-rw[-x]r-[-x]r-[-x]) root/root .* \./(etc|usr)/")
 
