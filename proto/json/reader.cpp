@@ -180,22 +180,24 @@ bool Reader::boolean() {
   return false;
 }
 
-// Most numbers in a game's perception have under eight digits on each side of the point. Whether one has a
-// point at all cannot be predicted, so a mask stands in for that branch.
+// Most numbers in a game's perception have under eight digits on each side of the point.
 [[gnu::always_inline]] inline Value Reader::any_number() {
   constexpr std::ptrdiff_t kMostRead = 1 + 8 + 1 + 8 + 1;
   if (end_ - at_ < kMostRead) return medium_number();
   const bool negative = *at_ == '-';
   const char* const first = at_ + negative;
-  const DigitRun whole = leading_digits(first), part = leading_digits(first + whole.length + 1);
-  const unsigned has_point = first[whole.length] == '.', mask = 0 - has_point, decimals = part.length & mask;
-  const char* const end = first + whole.length + has_point + decimals;
-  const bool has_leading_zero = (*first == '0') & (whole.length > 1);
-  if ((whole.length - 1 >= 7) | (decimals - has_point >= 7) | has_leading_zero | is_exponent_mark(*end))
-    return medium_number();
+  const DigitRun whole = leading_digits(first);
+  if ((whole.length - 1 >= 7) | ((*first == '0') & (whole.length > 1))) return medium_number();
+  const char* end = first + whole.length;
+  DigitRun part{};
+  if (*end == '.') {
+    part = leading_digits(end + 1);
+    if (part.length - 1 >= 7) return medium_number();
+    end += 1 + part.length;
+  }
+  if (is_exponent_mark(*end)) return medium_number();
   at_ = end;
-  return exact_quotient(whole.number * kWholePowersOfTen[decimals] + (part.number & mask), decimals,
-                        negative);
+  return exact_quotient(whole.number * kWholePowersOfTen[part.length] + part.number, part.length, negative);
 }
 
 Value Reader::medium_number() {

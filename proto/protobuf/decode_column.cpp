@@ -7,6 +7,8 @@
 
 #include "core/value/yield_point.hpp"
 
+#include "core/value/holds_box.hpp"
+
 namespace brainyard::protobuf {
 namespace {
 
@@ -220,7 +222,8 @@ class ColumnReader {
 
 void decode_column(std::string_view bytes, ValueReader& values, Column& column) {
   column.key = 0;
-  if (any_is_counted(column.values)) column.values.clear();
+  if (holds_box(column.values.data(), column.values.size()) && any_is_counted(column.values))
+    column.values.clear();
   ColumnReader(bytes, values, column).read();
   yield_point();
 }
