@@ -138,11 +138,11 @@ void CommandWriter::add_parts(const Value& value) {
   text_.append(value.is_list() ? "]" : "}");
 }
 
-std::string_view CommandWriter::text_of(const CommandBatch& batch, const Command& command) {
+[[gnu::always_inline]] inline void CommandWriter::add_command(const CommandBatch& batch,
+                                                              const Command& command) {
   const bool cancels = command.action == kCancel;
   const std::string_view action = cancels ? "" : quoted(command.action);
-  text_.clear();
-  char* at = write_unsigned(write_literal(text_.make_room(kUsualTextBytes + action.size()), "{\"agent\":"),
+  char* at = write_unsigned(write_literal(text_.make_room(kUsualTextBytes + action.size()), ",{\"agent\":"),
                             command.agent);
   if (cancels) {
     at = write_unsigned(write_literal(at, ",\"cancel\":"), batch.id_of(command));
@@ -162,7 +162,12 @@ std::string_view CommandWriter::text_of(const CommandBatch& batch, const Command
     if (const CommandId id = batch.id_of(command)) at = write_unsigned(write_literal(at, ",\"id\":"), id);
   }
   text_.filled_to(write_literal(at, "}"));
-  return text_.bytes();
+}
+
+std::string_view CommandWriter::text_of(const CommandBatch& batch, std::span<const Command> commands) {
+  text_.clear();
+  for (const Command& command : commands) add_command(batch, command);
+  return text_.bytes().substr(1);
 }
 
 }  // namespace brainyard::json

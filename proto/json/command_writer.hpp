@@ -2,6 +2,7 @@
 // figure.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,11 +16,12 @@ class CommandWriter {
  public:
   void start_frame(const TickOutput& output);
   void start_batch(const CommandBatch& batch) { names_.start_batch(batch); }
-  // It lasts until the next call.
-  std::string_view text_of(const CommandBatch& batch, const Command& command);
+  // With commas between them. It lasts until the next call.
+  std::string_view text_of(const CommandBatch& batch, std::span<const Command> commands);
 
  private:
   std::string_view quoted(Word word);
+  void add_command(const CommandBatch& batch, const Command& command);
   void add_value(const Value& value);
   void add_parts(const Value& value);
 

@@ -38,6 +38,8 @@ class SplitLists {
     if (out_.size() - line_start_ > room_ && cut > line_start_ + head_bytes_) move_to_next_line(cut, item);
   }
 
+  bool has_room_for(std::size_t bytes) const { return out_.size() - line_start_ + 1 + bytes <= room_; }
+
   void add_json(const auto& content) {
     add([&] { JsonWriter(out_).write(content); });
   }
@@ -175,7 +177,17 @@ void encode_commands(const CommandsReply& reply, std::uint64_t frame_bytes, std:
   for (const CommandBatch& batch : reply.output.batches) {
     yield_point();
     commands.start_batch(batch);
-    for (const Command& command : batch.commands) lists.add([&] { out += commands.text_of(batch, command); });
+    // Copying a few at once costs less than copying each as soon as it is written.
+    constexpr std::size_t kCopiedTogether = 16;
+    const std::span<const Command> all = batch.commands;
+    for (std::size_t at = 0; at < all.size(); at += kCopiedTogether) {
+      const std::span<const Command> few = all.subspan(at, std::min(all.size() - at, kCopiedTogether));
+      if (const std::string_view text = commands.text_of(batch, few); lists.has_room_for(text.size())) {
+        lists.add([&] { out += text; });
+        continue;
+      }
+      for (const Command& command : few) lists.add([&] { out += commands.text_of(batch, {&command, 1}); });
+    }
   }
   lists.switch_list("],\"errors\":[");
   for (const TickError& error : reply.output.report.errors) {

@@ -161,6 +161,14 @@ TEST(Replies, AreTheSameBytesHoweverTheTickWasBatched) {
   }
 }
 
+TEST(Replies, AreSplitAtTheSameCommandWhetherWrittenOneOrManyAtATime) {
+  const auto one_by_one = busy_output(1), together = busy_output(1000);
+  for (std::uint64_t limit = 900; limit < 1500; ++limit) {
+    ASSERT_EQ(bytes_of(Encoding::kJson, together, {limit}), bytes_of(Encoding::kJson, one_by_one, {limit}))
+        << limit;
+  }
+}
+
 TEST(Replies, AreSplitToFitTheFrameLimitAndLoseNothing) {
   const auto check = [](const auto& reply) {
     for (const Encoding encoding : kEncodings) {
