@@ -366,7 +366,7 @@ std::optional<Failure> Vm::call_task(const Definition& task, const Value& argume
   const std::uint64_t bytes_before = bytes_;
   bytes_when_discarded_ = 0;
   std::optional<Failure> failure = call(Entry::kRunBatch, argument, numbers);
-  if (failure && failure->stop == Stop::kMemory) {
+  if (failure && (failure->stop == Stop::kMemory || bytes_when_discarded_ != 0)) {
     if (fills_.size() == kFillsRemembered) fills_.erase(fills_.begin());
     // Only this call's growth counts, so that a task which just took the last of the memory is not blamed.
     const std::uint64_t growth = bytes_when_discarded_ - std::min(bytes_when_discarded_, bytes_before);

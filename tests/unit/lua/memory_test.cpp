@@ -85,6 +85,26 @@ TEST(ScriptMemory, ATaskThatFillsTheHeapDoesSoOnceInATickHoweverManyTreesUseIt) 
   }
 }
 
+TEST(ScriptMemory, ATaskThatFillsTheHeapInCallsThatFailOtherwiseIsStoppedToo) {
+  constexpr std::uint64_t kHeap = 4 << 20;
+  Files files{
+      {"s.lua", "local kept = {} " + task("T",
+                                          "kept[#kept + 1] = ('x'):rep(1000) .. #kept "
+                                          "for i = 1, 300 do kept[#kept + 1] = {i} end error('no')")}};
+  std::string spawns;
+  for (int tree = 0; tree < 600; ++tree) {
+    files.push_back({"t" + std::to_string(tree) + ".json", tree_file("T")});
+    spawns += (tree == 0 ? "{agent: " : ", {agent: ") + std::to_string(tree) + ", tree: 't" +
+              std::to_string(tree) + "'}";
+  }
+  LoadOptions options = with_heap_of(kHeap);
+  options.limits.world_work = kHeap;
+  Game game(files, options);
+  game.tick("{spawn: [" + spawns + "]}");
+  EXPECT_GT(game.output().report.work, kHeap);
+  EXPECT_LT(game.output().report.work, 4 * kHeap);
+}
+
 TEST(ScriptMemory, ATaskThatOnlyTakesTheLastOfTheHeapGoesOnRunning) {
   LoadOptions options = with_heap_of(4 << 20);
   options.limits.world_work = 8 << 20;
