@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <optional>
 
-#include "core/value/yield_point.hpp"
-
 #include "core/value/holds_box.hpp"
+#include "core/value/yield_point.hpp"
 
 namespace brainyard::protobuf {
 namespace {
@@ -222,6 +221,7 @@ class ColumnReader {
 
 void decode_column(std::string_view bytes, ValueReader& values, Column& column) {
   column.key = 0;
+  // The first scan is the faster, and settles a column of plain numbers.
   if (holds_box(column.values.data(), column.values.size()) && any_is_counted(column.values))
     column.values.clear();
   ColumnReader(bytes, values, column).read();
