@@ -8,6 +8,7 @@
 #include "core/load/fields.hpp"
 #include "core/load/file_names.hpp"
 #include "core/load/strict_fields.hpp"
+#include "core/load/tree_index.hpp"
 #include "core/value/text.hpp"
 
 namespace brainyard {
@@ -19,24 +20,10 @@ constexpr int kMostListDepth = 8;
 constexpr double kMostTimeoutSeconds = 1e9;
 
 // Resolves "." and "..". Nothing if the path is absolute, or leaves the folder that `folder` starts from.
-std::optional<std::string> joined_path(std::string_view folder, std::string path) {
-  std::replace(path.begin(), path.end(), '\\', '/');
-  if (path.starts_with('/') || path.find(':') != std::string::npos) return std::nullopt;
-  std::string joined(folder);
-  path += '/';
-  for (std::size_t start = 0, end = 0; start < path.size(); start = end + 1) {
-    end = path.find('/', start);
-    const std::string_view part = std::string_view(path).substr(start, end - start);
-    if (part == "..") {
-      if (joined.empty()) return std::nullopt;
-      joined.pop_back();
-      joined.erase(joined.rfind('/') + 1);
-    } else if (!part.empty() && part != ".") {
-      joined.append(part).push_back('/');
-    }
-  }
-  if (joined.empty()) return std::nullopt;
-  joined.pop_back();
+std::optional<std::string> joined_path(std::string_view folder, std::string_view path) {
+  if (path.find_first_of("/\\") == 0 || path.find(':') != std::string_view::npos) return std::nullopt;
+  std::string joined = normal_path(fmt::format("{}{}", folder, path));
+  if (joined.empty() || joined == ".." || joined.starts_with("../")) return std::nullopt;
   return joined;
 }
 
@@ -177,8 +164,7 @@ class GameFileReader : StrictFields {
     if (std::find(std::begin(kTypeNames), std::end(kTypeNames), json.key.as_string()) != std::end(kTypeNames))
       refuse(json, fmt::format("'{}' is a type, so it cannot name a table", json.key.as_string()));
     const Json& name = required(json, "file");
-    const std::optional<std::string> path =
-        joined_path(game_.path.substr(0, game_.path.rfind('/') + 1), std::string(trim_spaces(text(name))));
+    const std::optional<std::string> path = joined_path(folder_of(game_.path), trim_spaces(text(name)));
     if (!path) refuse_value(name, "a file under the trees folder, named from the game file's folder");
     GameTable table{.path = *path,
                     .key = to_text(key.key),

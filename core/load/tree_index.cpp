@@ -9,9 +9,7 @@
 #include "core/load/reporter.hpp"
 
 namespace brainyard {
-namespace {
 
-// With "/" between parts, and without "." or any ".." that can be worked out.
 std::string normal_path(std::string_view path) {
   std::vector<std::string_view> parts;
   while (!path.empty()) {
@@ -25,8 +23,6 @@ std::string normal_path(std::string_view path) {
   }
   return fmt::format("{}", fmt::join(parts, "/"));
 }
-
-}  // namespace
 
 std::string_view without_tree_extension(std::string_view path) {
   const std::string_view extension = path.substr(std::min(path.rfind('.'), path.size()));

@@ -12,6 +12,8 @@
 
 namespace brainyard {
 
+// With "/" between parts, and without "." or any ".." that can be worked out.
+std::string normal_path(std::string_view path);
 // "a/b.json" gives "a/b". Only the extensions of tree files are removed.
 std::string_view without_tree_extension(std::string_view path);
 // Scenarios, Policy networks and schemas lie among trees, and have readers of their own.

@@ -42,8 +42,13 @@ TEST(GameFile, ATypoIsNamedWithItsPlaceAndTheNearestName) {
   EXPECT_THAT(game_file_error("{'vars': {'a': 'int', 'a': 'id'}}"), HasSubstr("'a' is given twice"));
   EXPECT_THAT(game_file_error("{'rules': 3}"), HasSubstr("from 1 to 2"));
   EXPECT_THAT(game_file_error("{'commands': {'Go': {'timeout': 1}}}"), HasSubstr("needs \"await\""));
-  EXPECT_THAT(game_file_error("{'tables': {'t': {'file': '../t.csv', 'key': 'k', 'columns': {'k': 'int'}}}}"),
-              HasSubstr("a file under the trees folder"));
+  for (const std::string file :
+       {"../t.csv", "a/../../t.csv", R"(..\\t.csv)", "/t.csv", R"(\\t.csv)", "C:t.csv", "..", "a/.."}) {
+    EXPECT_THAT(
+        game_file_error("{'tables': {'t': {'file': '" + file + "', 'key': 'k', 'columns': {'k': 'int'}}}}"),
+        HasSubstr("a file under the trees folder"))
+        << file;
+  }
   EXPECT_THAT(game_file_error("{'tables': {'t': {'file': 't.csv', 'key': 'k', 'columns': {'k': 't'}}}}"),
               HasSubstr("defined by itself"));
 }
