@@ -1,7 +1,5 @@
 #include "server/recording/recording_clock.hpp"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <ctime>
 
@@ -36,8 +34,6 @@ RecordingClock::RecordingClock(const std::string& path) {
   const auto started =
       static_cast<UnixMicros>(std::min<std::uint64_t>(heading.started_at, kLatestClock / 1000));
   marks_.push_back({heading.checkpoint_tick + 1, started * 1000});
-  if (struct stat status{}; ::stat(path.c_str(), &status) == 0)
-    last_written_ = status.st_mtim.tv_sec * 1'000'000 + status.st_mtim.tv_nsec / 1000;
   try {
     for (auto head = file.head_at(file.after_heading()); head; head = file.head_at(head->end())) {
       if (head->kind == BlockKind::kVersion && head->time > 0)
@@ -51,7 +47,7 @@ RecordingClock::RecordingClock(const std::string& path) {
 UnixMicros RecordingClock::clock_at(TickNumber tick, Micros time) {
   for (; next_ < marks_.size() && marks_[next_].tick <= tick; ++next_) last_ = {time, marks_[next_].clock};
   // A fast game's time runs ahead of the clock until the next mark.
-  const UnixMicros latest = next_ < marks_.size() ? marks_[next_].clock : last_written_;
+  const UnixMicros latest = next_ < marks_.size() ? marks_[next_].clock : INT64_MAX;
   return std::min(last_.estimate_for(time), std::max(latest, last_.clock));
 }
 

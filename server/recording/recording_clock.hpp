@@ -43,7 +43,6 @@ class RecordingClock {
   std::vector<Marked> marks_;
   std::size_t next_ = 0;
   ClockMark last_;
-  UnixMicros last_written_ = INT64_MAX;
 };
 
 }  // namespace brainyard

@@ -152,14 +152,15 @@ void RecordingWriter::write_stretch(RecordingFile& recording, const TickStretch&
   const bool reloaded = stretch.version->hash != recording.versions.back().hash;
   std::string out;
   const ClockMark& began = stretch.began;
+  const Micros most_drift = std::min(kMostClockDrift, static_cast<Micros>(options_.flush_seconds * 1e6 / 2));
   if (!recording.clock) recording.clock = {began.time, recording.next_clock};
-  if (reloaded || std::abs(recording.clock->estimate_for(began.time) - began.clock) > kMostClockDrift) {
+  if (reloaded || std::abs(recording.clock->estimate_for(began.time) - began.clock) > most_drift) {
     add_version(out, recording, *stretch.version, first_tick, began.clock);
     recording.clock = began;
   }
   append_block(out, {BlockKind::kTicks, stretch.last_tick, stretch.last_time}, stretch.bytes);
   // The game ran fast. If it now pauses, these ticks must not seem to have run during the pause.
-  if (recording.clock->estimate_for(stretch.last_time) - stretch.last_clock > kMostClockDrift) {
+  if (recording.clock->estimate_for(stretch.last_time) - stretch.last_clock > most_drift) {
     append_block(out, {BlockKind::kVersion, stretch.last_tick + 1, stretch.last_clock},
                  stretch.version->hash);
     recording.clock.reset();

@@ -1,16 +1,18 @@
 """The one explanation that ctl, replays, the log and scenario failures give, and searches of recordings."""
 import json
+import math
+import os
 import re
 import shutil
 import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta, timezone
-from pathlib import Path
 
 from console_api import ConsoleApiTest
-from harness import command, node, tree, wait_for
+from harness import REPOSITORY, command, node, tree, wait_for
 
+FIXTURES = REPOSITORY / "tests/fixtures"
 CAST = command("cast", input=["spell"], **{"await": True})
 SPELL = {**tree(node("Guard", CAST, value="mana >= cost")), "input": ["spell", "cost"]}
 FIGHT = node(
@@ -170,14 +172,16 @@ class Searching(ConsoleApiTest):
     def test_a_recording_is_searched_by_clock_time_agent_and_action(self):
         say = command("say", input=["word"])
         shout = node("Sequence", node("WaitUntil", value="word"), say, node("Runner"))
-        self.start({"t": shout}, "--record", "tapes", "--record-flush", 0.3)
+        flush = 0.3
+        self.start({"t": shout}, "--record", "tapes", "--record-flush", flush)
         # The game's time runs far ahead of the clock, within one block of the file, and then it pauses.
         self.spawn("t", {1: {"word": "early"}, 2: {}}, time=1000)
         self.game.tick(time=2000)
         self.game.tick(time=2500)
         wait_for(lambda: [one for one in self.get("recordings")["recordings"] if one.get("last_tick") == 3])
-        middle = datetime.now(timezone(timedelta(hours=8))).replace(microsecond=0) + timedelta(seconds=1)
-        wait_for(lambda: time.time() > middle.timestamp())
+        # A tick's clock time is right only to within the flush, so none may be that near the boundary.
+        middle = datetime.fromtimestamp(math.ceil(time.time() + flush), timezone(timedelta(hours=8)))
+        wait_for(lambda: time.time() > middle.timestamp() + flush)
         self.game.tick(time=3000, set=[{"agent": 2, "vars": {"word": "late"}}], despawn=[1])
         self.game.ask("close", world="w")
         [listed] = finished_recordings(self)
@@ -197,8 +201,32 @@ class Searching(ConsoleApiTest):
         self.get("find", recording="../" + listed["recording"], status=404)
         self.assertIn("no difference", self.brainyard("replay", "tapes").stdout)
 
+    def clock_times(self):
+        found = json.loads(self.brainyard("recordings", "tapes", "--json", "--action", "*").stdout)["found"]
+        return [one["clock"] for one in found]
+
+    def test_a_short_flush_gives_close_clock_times_while_the_games_time_stands_still(self):
+        self.start({"t": command("say")}, "--record", "tapes", "--record-flush", 0.01)
+        self.spawn("t", {1: {}}, time=1)
+        wait_for(lambda: [one for one in self.get("recordings")["recordings"] if one.get("last_tick") == 1])
+        later = time.time() + 0.05
+        wait_for(lambda: time.time() > later)
+        self.game.tick(time=1)
+        self.game.ask("close", world="w")
+        finished_recordings(self)
+        self.assertGreater(self.clock_times()[1], later - 0.015)
+
+    def test_clock_times_do_not_depend_on_the_files_date(self):
+        # An archive may shift the date by a time zone, or set it to 1970.
+        (self.folder / "tapes").mkdir()
+        copy = shutil.copy(FIXTURES / "recording-1/incident.recording", self.folder / "tapes")
+        times = self.clock_times()
+        self.assertLess(times[0], times[-1])
+        os.utime(copy, (0, 0))
+        self.assertEqual(self.clock_times(), times)
+
     def test_a_recording_of_the_first_release_is_searched_too(self):
-        fixture = Path(__file__).parent.parent / "fixtures" / "recording-1"
+        fixture = FIXTURES / "recording-1"
         shutil.copytree(fixture, self.folder / "tapes")
         replies = [json.loads(line) for line in (fixture / "replies.jsonl").read_text().splitlines()]
         commands = [(reply["tick"], one) for reply in replies for one in reply["commands"]]
