@@ -1,6 +1,7 @@
 // Points in a hashed grid. Adding and removing one take constant time.
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
 #include <vector>
@@ -42,12 +43,18 @@ class PointGrid {
       for (Cell& cell : cells_) visit(std::span(cell.entries));
       return;
     }
+    // All are found before any is visited, so that their cache misses overlap.
+    boost::container::small_vector<std::span<Entry>, 9> near;
     for (std::uint64_t across = left; across <= right; ++across) {
       for (std::uint64_t down = top; down <= bottom; ++down) {
         const auto found = numbers_.find(across << 32 | down);
-        if (found != numbers_.end()) visit(std::span(cells_[found->second].entries));
+        if (found != numbers_.end()) near.emplace_back(cells_[found->second].entries);
       }
     }
+    for (const std::span<Entry> entries : near) {
+      for (const Entry& entry : entries) __builtin_prefetch(&entry.radius);
+    }
+    for (const std::span<Entry> entries : near) visit(entries);
   }
 
  private:

@@ -154,6 +154,21 @@ void Space::update_thing(const WorldState& world, std::uint64_t id) {
   }
 }
 
+void Space::watch_places(const WorldState& world, std::span<const Mail::Search> searches) {
+  std::array<AgentId, AgentIndex::kLookUpsTogether> ids;
+  while (!searches.empty()) {
+    const std::span<const Mail::Search> some = searches.first(std::min(searches.size(), ids.size()));
+    searches = searches.subspan(some.size());
+    for (std::size_t at = 0; at < some.size(); ++at) world.index.prefetch(ids[at] = some[at].agent);
+    watchers_.prefetch(std::span(ids).first(some.size()));
+    for (const Mail::Search& search : some) {
+      const Location at = world.index.find(search.agent);
+      if (!at || !at.chunk->program().watches_space || at.chunk->awake.has(at.row)) continue;
+      if (!watchers_.watch(search.agent, search.centre, search.radius, world.tick)) at.chunk->wake(at.row);
+    }
+  }
+}
+
 void Space::watch(WorldState& world) {
   constexpr std::size_t kMostSampledRadii = 63;
   constexpr TickNumber kTicksBetweenRefits = 64;
@@ -164,11 +179,7 @@ void Space::watch(WorldState& world) {
       if (sampled < radii.size()) radii[sampled++] = radius;
     }
     output.mail.radii.clear();
-    for (const Mail::Search& search : output.mail.searches) {
-      const Location at = world.index.find(search.agent);
-      if (!at || !at.chunk->program().watches_space || at.chunk->awake.has(at.row)) continue;
-      if (!watchers_.watch(search.agent, search.centre, search.radius, world.tick)) at.chunk->wake(at.row);
-    }
+    watch_places(world, output.mail.searches);
     output.mail.searches.clear();
   }
   if (sampled == 0 || world.tick < next_refit_) return;

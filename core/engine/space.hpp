@@ -71,6 +71,7 @@ class Space {
   void update_agents(WorldState& world);
   void update_agents_of(const Chunk& chunk, std::span<const Entities::Key> keys);
   void update_thing(const WorldState& world, std::uint64_t id);
+  void watch_places(const WorldState& world, std::span<const Mail::Search> searches);
   void note_change_at(const Position3& point) {
     if (!watchers_.empty()) watchers_.take_watchers_of(point, tick_, to_wake_);
   }

@@ -33,6 +33,17 @@ bool SpaceWatchers::watch(AgentId agent, const Position3& centre, double radius,
   return true;
 }
 
+void SpaceWatchers::prefetch(std::span<const AgentId> agents) {
+  found_.clear();
+  for (const AgentId agent : agents) {
+    if (const auto watched = by_agent_.find(agent); watched != by_agent_.end())
+      found_.push_back(&watched->second);
+  }
+  for (const Watched* watched : found_) {
+    for (const auto& [level, handle] : watched->places) __builtin_prefetch(&levels_.at(level)[handle]);
+  }
+}
+
 void SpaceWatchers::forget(AgentId agent) {
   const auto watched = by_agent_.find(agent);
   if (watched == by_agent_.end()) return;
