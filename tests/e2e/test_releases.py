@@ -100,3 +100,5 @@ class ThisRelease(ProjectTest):
             self.assertTrue(files, pattern)
             for file in files:
                 self.assertEqual(re.search(r"\d+\.\d+\.\d+", file.read_text())[0], version, file)
+        for file in "docs/clients/go.md", "clients/scenarios/suite/run_typed.py":
+            self.assertIn(f"brainyard@v{version} ", (REPOSITORY / file).read_text(), file)
