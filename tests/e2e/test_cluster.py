@@ -4,7 +4,7 @@ import subprocess
 
 from fleet import PASSWORD, SHORT_LEASE, Player, Redis, Relay
 from harness import BRIEF, REPOSITORY, wait_for
-from resending import Game, Refused, ResendingTest
+from resending import AHEAD, Game, Refused, ResendingTest
 
 WORLD_KEY = "brainyard:world:" + hashlib.sha256(b"w").hexdigest()[:32]
 RECORDS = ["claim", "checkpoint-a", "checkpoint-b"]
@@ -131,7 +131,9 @@ class Holding(ClusterTest):
     def test_ctl_fails_while_a_drain_cannot_store_and_the_server_keeps_trying(self):
         server = self.member()
         player = self.player(server, 3)
+        self.settle(player, server)
         self.redis.ask("CONFIG", "SET", "maxmemory", 1)
+        player.play(AHEAD)  # A world whose last tick is stored already can be handed over.
         done = self.brainyard("ctl", "drain", "--admin", server.admin_address, "--timeout", BRIEF, status=1)
         self.assertIn("timeout", done.stderr)
         player.play(10)
