@@ -46,7 +46,9 @@ class Console(BotTest):
         self.assertEqual(report["errors"], {})
 
     def test_any_bot_shows_its_tree_and_its_decoded_packets_and_trees_reload(self):
-        self.assertEqual(self.ask("/api/inspect?world=bots-2&agent=5")["vars"], {"bot": 5})
+        inspect = "/api/inspect?world=bots-2&agent=5"
+        wait_for(lambda: self.ask(inspect) != 404, "a connected bot's first tick")
+        self.assertEqual(self.ask(inspect)["vars"], {"bot": 5})
         wait_for(lambda: self.ask("/api/watch?world=bots-2&agent=5")["ticks"])
         packets = wait_for(lambda: len(found := self.ask("/api/packets?agent=5")["packets"]) > 3 and found)
         sent, received = packets[:2] if packets[0]["direction"] == "sent" else packets[1:3]
